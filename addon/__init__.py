@@ -1,13 +1,16 @@
 """Blender data in and out."""
 
-from . import command, properties
+from . import command, handlers, properties
+from .overlay import drawing, flags
+
+_PARTS = (properties, command, handlers, drawing, flags)
 
 
 def register() -> None:
-    properties.register()
-    command.register()
+    for part in _PARTS:
+        part.register()
 
 
 def unregister() -> None:
-    command.unregister()
-    properties.unregister()
+    for part in reversed(_PARTS):
+        part.unregister()

@@ -28,11 +28,16 @@ def all_curves(owner: Any) -> Iterator[Any]:
         return
     yield from action_curves(data.action, data.action_slot)
     yield from data.drivers
+    for strip in strips_of(data):
+        yield from action_curves(strip.action, strip.action_slot)
+
+
+def strips_of(data: Any) -> Iterator[Any]:
     strips = [strip for track in data.nla_tracks for strip in track.strips]
     while strips:
         strip = strips.pop()
         strips.extend(strip.strips)
-        yield from action_curves(strip.action, strip.action_slot)
+        yield strip
 
 
 def moves_itself(obj: Any, preview: Any = None) -> bool:

@@ -167,12 +167,14 @@ def add_empty(context: Any, parent: Any, kind: str, where: Any, name: str = "") 
     return empty
 
 
-def select_only(context: Any, obj: Any) -> None:
+def select_only(context: Any, *objects: Any) -> None:
+    """The last is made active."""
     context.view_layer.update()
     for other in context.selected_objects:
         other.select_set(False)
-    obj.select_set(True)
-    context.view_layer.objects.active = obj
+    for obj in objects:
+        obj.select_set(True)
+        context.view_layer.objects.active = obj
 
 
 def home_for(context: Any, parent: Any) -> Any:

@@ -6,13 +6,14 @@ from collections.abc import Generator
 from typing import Any, TypeVar
 
 from ..core.errors import RefusedError
-from . import results
+from . import markers, results, staleness
 from .preview import links
 from .preview.writing import check_previewable, write_preview
 from .reading.scene import read_scenario
 
 T = TypeVar("T")
 Progress = tuple[str, float]
+SIMULATING = "Simulating"
 
 
 def finish(steps: Generator[Any, None, T]) -> T:
@@ -36,12 +37,15 @@ def bake(scene: Any, view_layer: Any) -> Generator[Progress, None, list[str]]:
     if not reading.actors:
         raise RefusedError("there is nothing to bake; select an object and use Make Body first")
     check_previewable(reading)
+    baked_from = staleness.baked_now(scene, view_layer)
     run = Run(reading.scenario)
     for share in run:
-        yield "Simulating", 0.3 + 0.55 * share
+        yield SIMULATING, 0.3 + 0.55 * share
     yield from _stage("Writing keys", 0.85, 0.15, write_preview(scene, reading, run.recording))
     warnings = results.warnings_of(reading, run.recording)
-    results.remember(scene, reading.timeline, run.recording, warnings)
+    results.remember(scene, reading, run.recording, warnings)
+    markers.sync(scene)
+    scene.hitchpoint.baked_from = baked_from
     view_layer.update()
     return warnings
 
@@ -50,6 +54,8 @@ def clear(scene: Any, view_layer: Any) -> None:
     links.unlink(links.links_of(scene))
     links.remove_unused_proxies()
     results.forget(scene)
+    if scene.hitchpoint.auto_update:  # Or the preview would come straight back.
+        scene.hitchpoint.auto_update = False
     view_layer.update()
 
 

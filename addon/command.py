@@ -13,6 +13,7 @@ from ..core.errors import FileError, RefusedError
 from ..core.export.attachments import attachments_document
 from ..core.export.targets import export
 from ..core.scenario.problems import Problem
+from . import checks
 from .baking import finish
 from .preview.writing import check_previewable
 from .reading.attachments import read_attachments
@@ -42,11 +43,15 @@ def run(options: argparse.Namespace) -> list[Problem]:
     attachments, problems = read_attachments(context.scene, context.view_layer, only)
     if options.command == "export":
         return problems + export(attachments, options.output, options.target.upper())
+    findings = checks.find_at_start(context)
     reading = finish(read_scenario(context.scene, context.view_layer))
     check_previewable(reading)
-    return list(
-        dict.fromkeys(reading.problems + problems + attachments_document(attachments.bodies)[1])
-    )
+    known = {
+        finding.subject for finding in findings if finding.code in ("NO_BODY", "IGNORED_ANIMATION")
+    }
+    more = reading.problems + problems + attachments_document(attachments.bodies)[1]
+    listed = [Problem(finding.subject, finding.message) for finding in findings]
+    return listed + [problem for problem in dict.fromkeys(more) if problem.subject not in known]
 
 
 def _from_blender(arguments: list[str]) -> int:

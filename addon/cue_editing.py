@@ -9,9 +9,11 @@ from ..core.errors import InvalidValueError
 from ..core.kinds import suggestion
 from ..core.scenario.cues import ACTIONS, Cue
 from ..core.settings import read_value, settings_of
+from . import changes, markers
+from .properties.cues import can_be_subject, can_be_target
 from .properties.generate import label, value_of
 from .properties.objects import kind_of
-from .properties.scene import can_be_subject, can_be_target, new_cue
+from .properties.scene import new_cue
 from .properties.versions import check_version
 
 
@@ -48,6 +50,35 @@ def add_cue(
     cue.keep_pose = not {"position", "rotation_euler"} & set(fields)
     for name, value in fields.items():
         setattr(cue, name, value)
+    markers.add(cue)
+
+
+def remove_cue(scene: Any, index: int) -> None:
+    data = scene.hitchpoint
+    data.cues.remove(index)
+    data.active_cue_index = max(min(data.active_cue_index, len(data.cues) - 1), 0)
+    changes.setting_changed(data, None)
+    markers.sync(scene)
+
+
+def move_cue(scene: Any, step: int) -> None:
+    data = scene.hitchpoint
+    index = data.active_cue_index + step
+    if 0 <= index < len(data.cues):
+        data.cues.move(data.active_cue_index, index)
+        data.active_cue_index = index
+        changes.setting_changed(data, None)
+
+
+def points_at_nothing(cue: Any, view_layer: Any) -> str:
+    """The role, if any, that a cue needs and that is empty, deleted or excluded."""
+    action = ACTIONS[cue.action.lower()]
+    needs_target = action.needs == ("target",) or bool(action.targets and cue.target)
+    for role in ("subject", "target") if needs_target else ("subject",):
+        obj = getattr(cue, role)
+        if obj is None or obj.name not in view_layer.objects:
+            return role
+    return ""
 
 
 def _look_up(scene: Any, name: str) -> tuple[Any, str]:

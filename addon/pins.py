@@ -13,6 +13,14 @@ from .properties.versions import write_all
 from .reading import frames
 from .units import metres_per_unit
 
+# A custom property on the empties that we made as places, which a preset may tidy away.
+MADE_AS_PLACE = "_hitchpoint_place"
+
+
+def mark_as_pin(empty: Any, unit: float) -> None:
+    empty.empty_display_type, empty.empty_display_size = "SPHERE", 0.05 / unit
+    empty[MADE_AS_PLACE] = empty.show_in_front = True
+
 
 def add_filter(seat: Any, node: str = "LEFT_HAND", kind: str = "PIN") -> Any:
     authoring.check_editable([seat])
@@ -48,7 +56,7 @@ def add_pins(context: Any, seat: Any) -> None:
         empty = authoring.add_empty(
             context, seat, "NONE", where, f"{seat.name} {label(node.lower())}"
         )
-        empty.empty_display_type, empty.empty_display_size = "SPHERE", 0.05 / unit
+        mark_as_pin(empty, unit)
         (pinned.get(node) or add_filter(seat, node)).place = empty
         pinned = {entry.node: entry for entry in settings.filters if entry.type == "PIN"}
     authoring.select_only(context, seat)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from ..core.events import Event
 from ..core.poses import Array
 from ..core.posture import ARMS
 from ..core.recording import JointLoad, Recording
+from ..core.story import Narrator
 from .preview.posing import can_pose
 from .properties.generate import label
 from .reading.scene import Reading
 from .rigs.detection import unreadable
+from .story import remember_events
 from .units import Timeline
 
 
@@ -25,9 +27,10 @@ def sentence(message: str) -> str:
 def warnings_of(reading: Reading, recording: Recording) -> list[str]:
     found = [problem.message for problem in reading.problems + recording.problems]
     found += _unposed(reading, recording)
+    narrator = Narrator(reading.scenario)
     for event in recording.events:
         if event.type in ("refused", "near_miss"):
-            words = _refusal(event) if event.type == "refused" else _near_miss(reading, event)
+            words = narrator.tell(event)
             found.append(f"frame {reading.timeline.frame_of(event.time):.0f}: {words}")
     return found
 
@@ -53,32 +56,41 @@ def _unposed(reading: Reading, recording: Recording) -> list[str]:
     return list(found)
 
 
-def _refusal(event: Event) -> str:
-    return (
-        f'{label(event.details["do"])} for "{event.subject}" was refused: {event.details["reason"]}'
-    )
-
-
-def _near_miss(reading: Reading, event: Event) -> str:
-    ends = [end for end in reading.scenario.sockets if end.name in (event.subject, event.target)]
-    distance = min(end.position_tolerance for end in ends)
-    angle = min(end.rotation_tolerance for end in ends)
-    came, turned = event.details["distance"], event.details["angle"]
-    grouped = came <= distance and turned <= angle
-    needs = (
-        "the rest of their group wasn't in place"
-        if grouped
-        else f"they need {distance * 100:.3g} cm and {angle:.3g}°"
-    )
-    return f'"{event.subject}" came within {came * 100:.1f} cm and {turned:.0f}° of "{event.target}"; {needs}'
-
-
-def remember(scene: Any, timeline: Timeline, recording: Recording, warnings: Iterable[str]) -> None:
-    data = scene.hitchpoint
+def remember(scene: Any, reading: Reading, recording: Recording, warnings: Iterable[str]) -> None:
+    data, timeline = scene.hitchpoint, reading.timeline
     data.bake_summary = f"Frames {timeline.first} to {timeline.last}"
     data.messages.clear()
     for warning in warnings:
         data.messages.add().text = sentence(warning)
+    remember_events(scene, reading, recording.events)
+    _remember_spans(data, timeline, recording)
+    _remember_joints(data, timeline, recording)
+
+
+def _remember_spans(data: Any, timeline: Timeline, recording: Recording) -> None:
+    spans = [
+        (
+            "ATTRACTING" if each.attracting else "CANDIDATE",
+            each.male,
+            each.female,
+            each.first,
+            each.last,
+        )
+        for each in recording.approaches
+    ]
+    spans += [("SEATED", r.character, r.seat, r.first, r.last) for r in recording.rides if r.seat]
+    data.spans.clear()
+    for state, subject, target, first, last in spans:
+        start, end = (
+            math.ceil(timeline.frame_of(t / timeline.rate) - 1e-6) for t in (first, last + 1)
+        )
+        if end > start:
+            entry = data.spans.add()
+            entry.state, entry.subject, entry.target = state, subject, target
+            entry.first_frame, entry.last_frame = start, end - 1
+
+
+def _remember_joints(data: Any, timeline: Timeline, recording: Recording) -> None:
     data.joints.clear()
     breaks = {
         (e.subject, round(e.time * recording.rate)) for e in recording.events if e.type == "break"
@@ -117,5 +129,6 @@ def load_at(entry: Any, key: str, frame: int) -> float | None:
 
 
 def forget(scene: Any) -> None:
-    for name in ("bake_summary", "messages", "joints", "active_joint_index"):
+    lists = "messages", "joints", "events", "spans"
+    for name in ("bake_summary", "baked_from", "active_joint_index", "active_event_index", *lists):
         scene.hitchpoint.property_unset(name)

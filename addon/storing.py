@@ -69,13 +69,9 @@ class Writer:
         store_values(group, settings)
         if isinstance(settings, SeatSettings):
             self._store_seat(obj, group, settings)
-        elif (
-            isinstance(settings, GrabberSettings)
-            and settings.attach_to != GrabberSettings.attach_to
-        ):
-            group.attach_to = self._place(
-                obj, settings.attach_to, group.attach_to, "Hold Point", "GRAB"
-            )
+        elif isinstance(settings, GrabberSettings):
+            place = None if settings.attach_to == GrabberSettings.attach_to else settings.attach_to
+            group.attach_to = self._place(obj, place, group.attach_to, "Hold Point", "GRAB")
 
     def _store_seat(self, obj: Any, group: Any, seat: SeatSettings) -> None:
         group.parent_space = self._bodies[seat.parent_space] if seat.parent_space else None

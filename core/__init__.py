@@ -16,7 +16,7 @@ from .errors import (
     StaleError,
 )
 from .events import Event
-from .recording import JointLoad, Motion, Recording, Ride
+from .recording import Approach, JointLoad, Motion, Recording, Ride
 from .scenario.bodies import BodySettings, WorldSettings
 from .scenario.characters import AttachSettings, CharacterSettings
 from .scenario.cues import Cue
@@ -49,6 +49,7 @@ _NEED_ENGINE = {
 }
 
 __all__ = [
+    "Approach",
     "AttachSettings",
     "Body",
     "BodySettings",

@@ -9,7 +9,8 @@ import numpy as np
 from .characters.attachment import Attachment
 from .characters.character import Character
 from .poses import Array
-from .recording import JointLoad, Motion, Recording, Ride
+from .recording import Approach, JointLoad, Motion, Recording, Ride
+from .sockets.pairing import Pair
 from .sockets.socket import Connection
 from .world import World
 
@@ -25,11 +26,12 @@ class Recorder:
         self._character_states = np.empty((ticks, len(self._characters), 11))
         self._rides: list[Ride] = []
         self._open: dict[str, tuple[Attachment, int, dict[str, list[tuple[float, ...]]]]] = {}
-        self._loads = _LoadLog(world)
+        self._loads, self._approaches = _LoadLog(world), _ApproachLog(world)
 
     def record(self) -> None:
         tick = self._world.tick
         self._loads.record()
+        self._approaches.record()
         if self._bodies:
             self._body_states[tick] = self._world._stage.space.states.motion[self._rows]
         for column, character in enumerate(self._characters):
@@ -81,7 +83,34 @@ class Recorder:
             world._stage.jumps,
             self._loads.finish(),
             world.problems,
+            self._approaches.finish(self._ticks),
         )
+
+
+class _ApproachLog:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._since: dict[Pair, int] = {}
+        self._done: list[Approach] = []
+
+    def record(self) -> None:
+        taken, tick = self._world._matcher.taken_pairs(), self._world.tick
+        if taken.keys() != self._since.keys():
+            self._end([pair for pair in self._since if pair not in taken], tick)
+            for pair in taken:
+                self._since.setdefault(pair, tick)
+
+    def _end(self, pairs: list[Pair], tick: int) -> None:
+        self._done += [
+            Approach(
+                pair.male.name, pair.female.name, self._since.pop(pair), tick - 1, pair.attracts
+            )
+            for pair in pairs
+        ]
+
+    def finish(self, ticks: int) -> list[Approach]:
+        self._end(list(self._since), ticks)
+        return self._done
 
 
 class _LoadLog:

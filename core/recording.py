@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -88,6 +88,17 @@ class JointLoad:
         }
 
 
+@dataclass(frozen=True)
+class Approach:
+    """Two sockets were each other's candidates from tick `first` to tick `last`, both included."""
+
+    male: str
+    female: str
+    first: int
+    last: int
+    attracting: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Recording:
     rate: float
@@ -98,6 +109,7 @@ class Recording:
     jumps: dict[str, list[int]] = field(default_factory=dict)
     loads: list[JointLoad] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    approaches: list[Approach] = field(default_factory=list)
 
     @property
     def times(self) -> Array:
@@ -112,6 +124,7 @@ class Recording:
             "rides": [ride.to_dict() for ride in self.rides],
             "jumps": self.jumps,
             "loads": [load.to_dict() for load in self.loads],
+            "approaches": [asdict(approach) for approach in self.approaches],
             "problems": [{"subject": subject, "message": text} for subject, text in self.problems],
             "tracks": {name: track.to_dict() for name, track in self.tracks.items()},
         }
@@ -154,6 +167,7 @@ class Recording:
                     for load in data["loads"]
                 ],
                 [Problem(**problem) for problem in data["problems"]],
+                [Approach(**approach) for approach in data.get("approaches", ())],
             )
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise InvalidValueError(

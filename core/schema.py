@@ -114,7 +114,9 @@ def _recording() -> Schema:
         "problems": _list(_object({"subject": _TEXT, "message": _TEXT})),
         "tracks": _map(track),
     }
-    return _file(recording.FORMAT, body, {})
+    ends = {"male": _TEXT, "female": _TEXT, "first": _TICK, "last": _TICK}
+    approach = _object({**ends, "attracting": {"type": "boolean"}})
+    return _file(recording.FORMAT, body, {"approaches": _list(approach)})
 
 
 def _attachments() -> Schema:

@@ -1,18 +1,31 @@
 """Thin: check, call one thing, report."""
 
+from typing import Any
+
 import bpy
 
-from . import authoring, bake, cues, files, seats
+from . import authoring, bake, checks, cues, editors, files, handles, placing, points, seats
 
-CLASSES = (*authoring.CLASSES, *seats.CLASSES, *cues.CLASSES, *bake.CLASSES, *files.CLASSES)
+_MODULES = (authoring, placing, points, handles, editors, seats, cues, checks, bake, files)
+CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
+_shortcuts: list[tuple[Any, Any]] = []
 
 
 def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
+    context: Any = bpy.context
+    if keys := context.window_manager.keyconfigs.addon:
+        keymap = keys.keymaps.new(name="Dopesheet", space_type="DOPESHEET_EDITOR")
+        _shortcuts.append(
+            (keymap, keymap.keymap_items.new("hitchpoint.drag_cue", "LEFTMOUSE", "PRESS"))
+        )
 
 
 def unregister() -> None:
     bake.abort_running_bake()
+    while _shortcuts:
+        keymap, item = _shortcuts.pop()
+        keymap.keymap_items.remove(item)
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

@@ -4,13 +4,11 @@ from typing import Any
 
 from bpy.props import EnumProperty
 
-from ..addon import authoring
+from ..addon import authoring, demos
 from ..addon.properties.generate import enum_items
-from ..addon.properties.objects import KINDS, POINT_KINDS, SHAPES, body_of, kind_of, noun_of
+from ..addon.properties.objects import POINT_ITEMS, POINT_KINDS, SHAPES, body_of, kind_of, noun_of
 from ..core.scenario.bodies import MOTION
 from .base import FRESH, Operator, count
-
-_POINT_ITEMS = [item for item in KINDS if item[0] in POINT_KINDS]
 
 
 def _candidates(context: Any) -> list[Any]:
@@ -86,9 +84,7 @@ class HITCHPOINT_OT_make_grabber(_OnSelection):
 
 
 class _MakesPoint(Operator):
-    kind: EnumProperty(
-        name="Kind", description="What the point is for", items=_POINT_ITEMS, **FRESH
-    )
+    kind: EnumProperty(name="Kind", description="What the point is for", items=POINT_ITEMS, **FRESH)
 
 
 class HITCHPOINT_OT_add_point(_MakesPoint):
@@ -139,7 +135,38 @@ class HITCHPOINT_OT_make_point(_MakesPoint):
         )
 
 
+class HITCHPOINT_OT_add_demo(Operator):
+    """Build and bake a demo, in a new scene of this file"""
+
+    bl_idname = "hitchpoint.add_demo"
+    bl_label = "Add Demo"
+    bl_options = {"UNDO"}
+
+    demo: EnumProperty(
+        name="Demo",
+        description="Which one",
+        items=[
+            (key.upper(), *words, number)
+            for number, (key, words) in enumerate(demos.TITLES.items())
+        ],
+        **FRESH,
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        return None if context.mode == "OBJECT" else "Switch to Object Mode"
+
+    def run(self, context: Any) -> None:
+        before = context.scene.name
+        scene = demos.add_demo(context, self.demo.lower())
+        self.report(
+            {"INFO"},
+            f'This is the new scene "{scene.name}"; press Space to play. Yours is "{before}"',
+        )
+
+
 CLASSES = (
+    HITCHPOINT_OT_add_demo,
     HITCHPOINT_OT_make_body,
     HITCHPOINT_OT_make_character,
     HITCHPOINT_OT_make_grabber,

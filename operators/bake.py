@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..addon import baking
+from ..addon import baking, handlers
 from ..addon.preview.applying import apply_preview
 from ..core.errors import HitchpointError
 from .base import Operator, count
@@ -23,6 +23,7 @@ class _Job:
 
     def __init__(self, context: Any) -> None:
         self.steps: Generator[baking.Progress, None, list[str]]
+        handlers.auto_update.cancel()
         self.steps = baking.bake(context.scene, context.view_layer)
         self._manager, self._workspace = context.window_manager, context.workspace
         self._timer = self._manager.event_timer_add(0.01, window=context.window)

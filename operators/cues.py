@@ -2,11 +2,15 @@
 
 from typing import Any
 
-from bpy.props import EnumProperty, FloatVectorProperty, IntProperty, StringProperty
+import bpy
+from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
-from ..addon import cue_editing
+from ..addon import cue_editing, quick_cues
+from ..addon.overlay.flags import flag_at
 from ..addon.properties import generate
-from ..addon.properties.scene import ACTION_ITEMS, CUE_BY_HAND, CUE_DEFAULTS
+from ..addon.properties.cues import ACTION_ITEMS, CUE_BY_HAND, CUE_DEFAULTS
+from ..addon.results import sentence
+from ..core.errors import HitchpointError, RefusedError
 from ..core.scenario.cues import Cue
 from ..core.settings import settings_of
 from .base import FRESH, Operator
@@ -67,9 +71,7 @@ class HITCHPOINT_OT_remove_cue(_OnActiveCue):
     bl_label = "Remove Cue"
 
     def run(self, context: Any) -> None:
-        data = context.scene.hitchpoint
-        data.cues.remove(data.active_cue_index)
-        data.active_cue_index = max(min(data.active_cue_index, len(data.cues) - 1), 0)
+        cue_editing.remove_cue(context.scene, context.scene.hitchpoint.active_cue_index)
 
 
 class HITCHPOINT_OT_move_cue(_OnActiveCue):
@@ -85,11 +87,126 @@ class HITCHPOINT_OT_move_cue(_OnActiveCue):
     )
 
     def run(self, context: Any) -> None:
+        cue_editing.move_cue(context.scene, -1 if self.direction == "UP" else 1)
+
+
+class HITCHPOINT_OT_drag_cue(Operator):
+    """Drag a cue's flag to another frame"""
+
+    bl_idname = "hitchpoint.drag_cue"
+    bl_label = "Drag Cue"
+    bl_options = {"UNDO", "INTERNAL", "BLOCKING"}
+
+    def run(self, context: Any) -> None:
+        raise RefusedError("it needs the pointer; from a script, set the cue's frame")
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        index = flag_at(context, event.mouse_region_x, event.mouse_region_y)
+        if index is None or not context.scene.is_editable:
+            return {"PASS_THROUGH"}
         data = context.scene.hitchpoint
-        index = data.active_cue_index + (-1 if self.direction == "UP" else 1)
-        if 0 <= index < len(data.cues):
-            data.cues.move(data.active_cue_index, index)
-            data.active_cue_index = index
+        data.active_cue_index, self._frame, self._start = (
+            index,
+            data.cues[index].frame,
+            event.mouse_region_x,
+        )
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[Any]:
+        data = context.scene.hitchpoint
+        cue = data.cues[data.active_cue_index]
+        context.area.tag_redraw()
+        if event.type == "MOUSEMOVE":
+            start, now = (
+                context.region.view2d.region_to_view(x, 0)[0]
+                for x in (self._start, event.mouse_region_x)
+            )
+            cue.frame = self._frame + round(now - start)
+        elif event.type in ("ESC", "RIGHTMOUSE"):
+            cue.frame = self._frame
+            return {"CANCELLED"}
+        elif (event.type, event.value) == ("LEFTMOUSE", "RELEASE"):
+            return {"FINISHED" if cue.frame != self._frame else "CANCELLED"}
+        return {"RUNNING_MODAL"}
 
 
-CLASSES = (HITCHPOINT_OT_add_cue, HITCHPOINT_OT_remove_cue, HITCHPOINT_OT_move_cue)
+class _Now(Operator):
+    """A cue at the current frame, for what is selected or the only one that there is."""
+
+    action = ""
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        try:
+            quick_cues.roles(context, cls.action, fresh=bpy.app.background)
+        except HitchpointError as error:
+            return sentence(str(error))
+        return None
+
+    def fields(self) -> dict[str, Any]:
+        return {}
+
+    def run(self, context: Any) -> None:
+        frame, (subject, target) = (
+            context.scene.frame_current,
+            quick_cues.roles(context, self.action),
+        )
+        cue_editing.add_cue(context.scene, self.action, frame, subject, target, self.fields())
+        self.report({"INFO"}, f'{self.bl_label.removesuffix(" Now")}: "{subject}" at frame {frame}')
+
+
+class HITCHPOINT_OT_sit_now(_Now):
+    """Have the character sit in the selected seat at the current frame"""
+
+    bl_idname = "hitchpoint.sit_now"
+    bl_label = "Sit Here Now"
+    action = "SIT"
+
+
+class HITCHPOINT_OT_leave_now(_Now):
+    """Have the character, or whoever is in the selected seat, let go at the current frame"""
+
+    bl_idname = "hitchpoint.leave_now"
+    bl_label = "Leave Now"
+    action = "DETACH"
+
+
+class HITCHPOINT_OT_grab_now(_Now):
+    """Have the grabber pick up what it points at, at the current frame"""
+
+    bl_idname = "hitchpoint.grab_now"
+    bl_label = "Grab Now"
+    action = "GRAB"
+
+
+class HITCHPOINT_OT_throw_now(_Now):
+    """Have the grabber throw what it holds at the current frame"""
+
+    bl_idname = "hitchpoint.throw_now"
+    bl_label = "Throw Now"
+    action = "THROW"
+
+    speed: FloatProperty(
+        name="Speed (m/s)",
+        description="Added along the grabber's aim",
+        default=5,
+        min=0,
+        max=1000,
+        **FRESH,
+    )
+
+    def fields(self) -> dict[str, Any]:
+        return {"velocity": (self.speed, 0, 0)}
+
+
+CLASSES = (
+    HITCHPOINT_OT_add_cue,
+    HITCHPOINT_OT_remove_cue,
+    HITCHPOINT_OT_move_cue,
+    HITCHPOINT_OT_drag_cue,
+    HITCHPOINT_OT_sit_now,
+    HITCHPOINT_OT_leave_now,
+    HITCHPOINT_OT_grab_now,
+    HITCHPOINT_OT_throw_now,
+)

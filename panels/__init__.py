@@ -2,17 +2,39 @@
 
 import bpy
 
-from . import cues, gltf, grabbers, menus, objects, seats, sidebar, sockets
-
-CLASSES = (
-    *objects.CLASSES,
-    *sidebar.CLASSES,
-    *seats.CLASSES,
-    *sockets.CLASSES,
-    *grabbers.CLASSES,
-    *cues.CLASSES,
-    *menus.CLASSES,
+from . import (
+    cues,
+    gizmos,
+    gltf,
+    grabbers,
+    menus,
+    objects,
+    overlay,
+    presets,
+    preview,
+    problems,
+    seats,
+    sidebar,
+    sockets,
+    tool,
 )
+
+# A panel comes after its parent.
+_MODULES = (
+    presets,
+    objects,
+    sidebar,
+    cues,
+    preview,
+    problems,
+    overlay,
+    seats,
+    sockets,
+    grabbers,
+    menus,
+    gizmos,
+)
+CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
 
 def register() -> None:
@@ -21,9 +43,11 @@ def register() -> None:
     for menu, draw in menus.ENTRIES:
         menu.append(draw)
     gltf.register()
+    tool.register()
 
 
 def unregister() -> None:
+    tool.unregister()
     gltf.unregister()
     for menu, draw in menus.ENTRIES:
         menu.remove(draw)

@@ -4,19 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+import bpy
+
+from ..addon.cue_editing import points_at_nothing
+from ..addon.properties.cues import fields_in_use
 from ..addon.properties.generate import label
-from ..addon.properties.scene import fields_in_use
 from ..core.scenario.cues import ACTIONS
 from .widgets import ListRows, SidebarPanel, fields, form
-
-
-def _is_incomplete(cue: Any) -> bool:
-    action = ACTIONS[cue.action.lower()]
-    needed = [
-        cue.subject,
-        *([cue.target] if action.needs == ("target",) or (action.targets and cue.target) else []),
-    ]
-    return any(obj is None or not obj.users_collection for obj in needed)
 
 
 class HITCHPOINT_UL_cues(ListRows):
@@ -28,7 +22,7 @@ class HITCHPOINT_UL_cues(ListRows):
             words += f", {item.target.name}"
         row = layout.row(align=True)
         row.active = not item.mute
-        row.alert = _is_incomplete(item)
+        row.alert = bool(points_at_nothing(item, bpy.context.view_layer))
         row.label(
             text=f"{item.frame}  {words}", icon="ERROR" if row.alert else "NONE", translate=False
         )
@@ -38,20 +32,48 @@ class HITCHPOINT_UL_cues(ListRows):
 
 class HITCHPOINT_PT_cues(SidebarPanel):
     bl_label = "Cues"
-    bl_order = 1
+    bl_order = 2
 
     def draw(self, context: Any) -> None:
         layout, data = form(self.layout), context.scene.hitchpoint
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for name in ("sit_now", "leave_now", "grab_now", "throw_now"):
+            grid.operator("hitchpoint." + name)
         row = layout.row()
-        row.template_list("HITCHPOINT_UL_cues", "", data, "cues", data, "active_cue_index", rows=4)
+        row.template_list("HITCHPOINT_UL_cues", "", data, "cues", data, "active_cue_index", rows=3)
         column = row.column(align=True)
         column.operator_menu_enum("hitchpoint.add_cue", "action", text="", icon="ADD")
         column.operator("hitchpoint.remove_cue", text="", icon="REMOVE")
-        column.separator()
-        column.operator("hitchpoint.move_cue", text="", icon="TRIA_UP").direction = "UP"
-        column.operator("hitchpoint.move_cue", text="", icon="TRIA_DOWN").direction = "DOWN"
-        if 0 <= data.active_cue_index < len(data.cues):
-            _draw_cue(layout.column(), data.cues[data.active_cue_index])
+        column.menu("HITCHPOINT_MT_cues", text="", icon="DOWNARROW_HLT")
+
+
+class HITCHPOINT_MT_cues(bpy.types.Menu):
+    bl_label = "Cues"
+    bl_description = "Reorder the cues, or hide their markers"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator("hitchpoint.move_cue", text="Move Up", icon="TRIA_UP").direction = "UP"
+        layout.operator(
+            "hitchpoint.move_cue", text="Move Down", icon="TRIA_DOWN"
+        ).direction = "DOWN"
+        layout.separator()
+        layout.prop(context.scene.hitchpoint, "show_markers")
+
+
+class HITCHPOINT_PT_cue(SidebarPanel):
+    bl_label = "Selected Cue"
+    bl_parent_id = "HITCHPOINT_PT_cues"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        data = context.scene.hitchpoint
+        return bool(0 <= data.active_cue_index < len(data.cues))
+
+    def draw(self, context: Any) -> None:
+        data = context.scene.hitchpoint
+        _draw_cue(form(self.layout).column(), data.cues[data.active_cue_index])
 
 
 def _draw_cue(layout: Any, cue: Any) -> None:
@@ -76,4 +98,4 @@ def _draw_cue(layout: Any, cue: Any) -> None:
         fields(row, cue, "ease", active=cue.use_ease, text="")
 
 
-CLASSES = (HITCHPOINT_UL_cues, HITCHPOINT_PT_cues)
+CLASSES = (HITCHPOINT_UL_cues, HITCHPOINT_MT_cues, HITCHPOINT_PT_cues, HITCHPOINT_PT_cue)

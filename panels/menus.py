@@ -1,4 +1,4 @@
-"""Entries in Blender's Add, File > Export and File > Import menus."""
+"""Entries in Blender's Add, Object, Mesh, Pose, File > Export and File > Import menus."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from . import gltf
 
 class HITCHPOINT_MT_add(bpy.types.Menu):
     bl_label = "Hitchpoint"
+    bl_description = "Add a point at the 3D cursor, a mannequin or a demo"
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -20,13 +21,45 @@ class HITCHPOINT_MT_add(bpy.types.Menu):
             layout.operator("hitchpoint.add_point", text=text, icon=icon_of(kind)).kind = kind
         layout.operator("hitchpoint.add_mannequin", text="Mannequin", icon="ARMATURE_DATA")
         layout.separator()
-        layout.operator("hitchpoint.make_body", icon=icon_of("BODY"))
-        layout.operator("hitchpoint.make_character", icon=icon_of("CHARACTER"))
-        layout.operator("hitchpoint.make_grabber", icon=icon_of("GRABBER"))
+        layout.operator_menu_enum("hitchpoint.add_demo", "demo", text="Demo", icon="SCENE_DATA")
+
+
+class HITCHPOINT_MT_points(bpy.types.Menu):
+    bl_label = "Hitchpoint"
+    bl_description = "Add, copy and convert points"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_menu_enum("hitchpoint.mirror_points", "axis", icon="MOD_MIRROR")
+        layout.operator("hitchpoint.array_points", icon="MOD_ARRAY")
+        layout.operator("hitchpoint.copy_settings", icon="COPYDOWN")
+        layout.operator("hitchpoint.flip_socket", icon="ARROW_LEFTRIGHT")
+        layout.operator("hitchpoint.snap_together", icon="SNAP_ON")
+        layout.separator()
+        layout.operator_menu_enum(
+            "hitchpoint.add_point", "kind", text="Add Point at Cursor", icon="CURSOR"
+        )
+        layout.operator_menu_enum(
+            "hitchpoint.make_point", "kind", text="Make Empty a Point", icon="EMPTY_AXIS"
+        )
+        layout.operator("hitchpoint.adopt_empties", icon="IMPORT")
+        layout.separator()
+        for kind in ("BODY", "CHARACTER", "GRABBER"):
+            layout.operator(f"hitchpoint.make_{kind.lower()}", icon=icon_of(kind))
 
 
 def _add_entry(self: Any, context: Any) -> None:
     self.layout.menu("HITCHPOINT_MT_add", icon="SNAP_ON")
+
+
+def _object_entry(self: Any, context: Any) -> None:
+    self.layout.menu("HITCHPOINT_MT_points")
+
+
+def _selection_entry(self: Any, context: Any) -> None:
+    self.layout.operator_menu_enum(
+        "hitchpoint.points_from_selection", "kind", text="Hitchpoint Points"
+    )
 
 
 def _export_entries(self: Any, context: Any) -> None:
@@ -39,9 +72,12 @@ def _import_entry(self: Any, context: Any) -> None:
     self.layout.operator("hitchpoint.import_attachments", text="Hitchpoint Attachments (.json)")
 
 
-CLASSES = (HITCHPOINT_MT_add,)
+CLASSES = (HITCHPOINT_MT_add, HITCHPOINT_MT_points)
 ENTRIES: list[tuple[Any, Any]] = [
     (bpy.types.VIEW3D_MT_add, _add_entry),
+    (bpy.types.VIEW3D_MT_object, _object_entry),
+    (bpy.types.VIEW3D_MT_edit_mesh, _selection_entry),
+    (bpy.types.VIEW3D_MT_pose, _selection_entry),
     (bpy.types.TOPBAR_MT_file_export, _export_entries),
     (bpy.types.TOPBAR_MT_file_import, _import_entry),
 ]

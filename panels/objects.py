@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..addon.preview.links import preview_constraint
+from ..addon.preview.following import is_paused
 from ..addon.properties.objects import POINT_KINDS, body_of, kind_of
 from .widgets import fields, form, paragraph
 
@@ -24,6 +24,12 @@ class HITCHPOINT_PT_object(_PhysicsTab):
     def poll(cls, context: Any) -> bool:
         return context.object is not None
 
+    def draw_header_preset(self, context: Any) -> None:
+        layout: Any = self.layout
+        if kind_of(context.object) in ("SEAT", "SOCKET"):
+            layout.emboss = "NONE"
+            layout.popover("HITCHPOINT_PT_presets", text="", icon="PRESET")
+
     def draw(self, context: Any) -> None:
         layout, obj = form(self.layout), context.object
         layout.prop(obj.hitchpoint, "kind")
@@ -35,15 +41,16 @@ class HITCHPOINT_PT_object(_PhysicsTab):
         elif kind == "CHARACTER":
             character = obj.hitchpoint.character
             fields(layout, character, "measure")
-            if not character.measure:
-                fields(layout, character, "height", "radius")
+            fields(layout, character, "height", "radius", active=not character.measure)
             fields(layout, character, "scale", "mass", "tags")
         elif kind == "SEAT":
             fields(layout, obj.hitchpoint.seat, "enabled", "persistent", "ease")
         elif kind == "SOCKET":
             fields(layout, obj.hitchpoint.socket, "enabled", "polarity", "type")
-        if preview_constraint(obj):
-            paragraph(layout, context, "Previewed: changes show after the next bake.", "INFO")
+        if is_paused(obj):
+            paragraph(
+                layout, context, "Moved since the bake, so it is shown where it starts.", "INFO"
+            )
 
 
 class Section(_PhysicsTab):
@@ -74,8 +81,7 @@ class HITCHPOINT_PT_dynamics(Section):
         fields(layout, settings, "linear_damping", text="Damping")
         fields(layout, settings, "angular_damping", text="Spin Damping")
         fields(layout, settings, "use_center_of_mass", text="Set Center")
-        if settings.use_center_of_mass:
-            fields(layout, settings, "center_of_mass")
+        fields(layout, settings, "center_of_mass", active=settings.use_center_of_mass)
 
 
 class HITCHPOINT_PT_start(Section):

@@ -1,14 +1,11 @@
-"""The workflow, in the 3D Viewport's sidebar: set up, preview, export."""
-
-from __future__ import annotations
+"""The start and the end of the workflow, in the 3D Viewport's sidebar: set up, and export."""
 
 from typing import Any
 
-from ..addon.preview.links import preview_constraint
-from ..addon.properties.objects import icon_of, kind_of, noun_of
+from ..addon.preview.following import is_paused
+from ..addon.properties.objects import POINT_KINDS, icon_of, kind_of
+from .tool import kind_in_hand
 from .widgets import SidebarPanel, fields, form, paragraph
-
-_MESSAGES_SHOWN = 8
 
 
 class HITCHPOINT_PT_set_up(SidebarPanel):
@@ -17,62 +14,51 @@ class HITCHPOINT_PT_set_up(SidebarPanel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
+        placing = context.mode == "OBJECT"
         column = layout.column(align=True)
-        column.operator("hitchpoint.make_body", icon=icon_of("BODY"))
-        column.operator("hitchpoint.make_character", icon=icon_of("CHARACTER"))
-        column.operator("hitchpoint.make_grabber", icon=icon_of("GRABBER"))
+        column.label(
+            text="Pick a point, then click the model"
+            if placing
+            else "On the selected faces or bones"
+        )
+        row = column.row(align=True)
+        row.scale_y = 1.3
+        for kind in POINT_KINDS:
+            operator = "hitchpoint.use_tool" if placing else "hitchpoint.points_from_selection"
+            pressed = placing and kind == kind_in_hand(context)
+            row.operator(
+                operator, text=kind.title(), icon=icon_of(kind), depress=pressed
+            ).kind = kind
         column = layout.column(align=True)
-        column.operator_menu_enum("hitchpoint.add_point", "kind", icon="ADD")
-        column.operator_menu_enum(
-            "hitchpoint.make_point", "kind", text="Make Empty a Point", icon="EMPTY_AXIS"
-        )
-        column.operator("hitchpoint.adopt_empties", icon="IMPORT")
-        obj = context.active_object
-        if obj is None or kind_of(obj) == "NONE":
-            return
-        box, kind = layout.box(), kind_of(obj)
-        box.label(text=f"{obj.name}: {noun_of(kind)}", icon=icon_of(kind), translate=False)
-        if kind == "BODY":
-            fields(form(box), obj.hitchpoint.body, "motion", "shape")
-        elif kind == "SEAT":
-            box.operator("hitchpoint.add_pins", icon="PINNED")
-        elif kind == "SOCKET":
-            fields(form(box), obj.hitchpoint.socket, "polarity", "type")
-        if preview_constraint(obj):
-            paragraph(box, context, "Previewed: moving it shows after the next bake.", "INFO")
-
-
-class HITCHPOINT_PT_preview(SidebarPanel):
-    bl_label = "Preview"
-    bl_order = 2
-
-    def draw(self, context: Any) -> None:
-        layout, data, status = (
-            form(self.layout),
-            context.scene.hitchpoint,
-            context.window_manager.hitchpoint,
-        )
-        fields(layout, data, "rate")
-        row = layout.row()
-        row.scale_y = 1.4
-        if status.baking:
-            row.progress(factor=status.progress, text=f"{status.progress:.0%}, Esc cancels")
-        else:
-            row.operator("hitchpoint.bake", icon="PHYSICS")
+        column.label(text="Make the selection a")
+        row = column.row(align=True)
+        for kind in ("BODY", "CHARACTER", "GRABBER"):
+            row.operator(f"hitchpoint.make_{kind.lower()}", text=kind.title())
         row = layout.row(align=True)
-        row.operator("hitchpoint.clear_bake", text="Clear", icon="X")
-        row.operator("hitchpoint.apply_bake", text="Apply", icon="KEYINGSET")
-        if data.bake_summary:
-            layout.label(text=data.bake_summary, icon="CHECKMARK")
-        for message in data.messages[:_MESSAGES_SHOWN]:
-            paragraph(layout.box(), context, message.text, "ERROR")
-        if len(data.messages) > _MESSAGES_SHOWN:
-            layout.label(text=f"{len(data.messages) - _MESSAGES_SHOWN} more in the Info editor")
+        row.operator("hitchpoint.add_mannequin", text="Mannequin", icon="ADD")
+        row.operator("hitchpoint.snap_together", text="Snap", icon="SNAP_ON")
+        row.menu("HITCHPOINT_MT_points", text="", icon="DOWNARROW_HLT")
+        if context.active_object and kind_of(context.active_object) != "NONE":
+            _draw_active(layout.box(), context, context.active_object)
+
+
+def _draw_active(box: Any, context: Any, obj: Any) -> None:
+    kind, row = kind_of(obj), box.row()
+    row.label(text=obj.name, icon=icon_of(kind), translate=False)
+    if kind in ("SEAT", "SOCKET"):
+        row.popover("HITCHPOINT_PT_presets", text="", icon="PRESET")
+    row.operator("hitchpoint.show_settings", text="", icon="PROPERTIES")
+    if kind == "BODY":
+        fields(form(box), obj.hitchpoint.body, "motion", "shape")
+    elif kind == "SOCKET":
+        fields(form(box), obj.hitchpoint.socket, "polarity", "type")
+    if is_paused(obj):
+        paragraph(box, context, "Moved since the bake, so it is shown where it starts.", "INFO")
 
 
 class HITCHPOINT_PT_export(SidebarPanel):
     bl_label = "Export"
-    bl_order = 3
+    bl_order = 7
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -81,4 +67,4 @@ class HITCHPOINT_PT_export(SidebarPanel):
         row.operator("hitchpoint.export_scenario", text="Scenario", icon="FILE")
 
 
-CLASSES = (HITCHPOINT_PT_set_up, HITCHPOINT_PT_preview, HITCHPOINT_PT_export)
+CLASSES = (HITCHPOINT_PT_set_up, HITCHPOINT_PT_export)

@@ -7,7 +7,8 @@ import subprocess
 
 import jsonschema
 import pytest
-from environment import ROOT, WORK
+import window
+from environment import WORK
 from referencing import Registry, Resource
 from referencing.jsonschema import DRAFT202012
 from scenes import asset
@@ -59,14 +60,7 @@ def check_omi(document):
 
 
 def desktop(program, folder, shell):
-    """Runs a shell line in `folder`, where there is a real Godot or Blender, and returns what it printed."""
-    tool = ROOT.parent / "shared" / "tools" / "desktop"
-    start = [] if shutil.which(program) else [tool]
-    if start and not (tool.exists() and os.geteuid() == 0):
-        pytest.skip(f"needs {program} on PATH, or {tool} and root")
-    result = subprocess.run(
-        [*start, "bash", "-c", shell], cwd=folder, capture_output=True, text=True, timeout=1200
-    )
-    if "set-up failed" in result.stdout + result.stderr:
-        pytest.skip(f"{tool} couldn't set itself up, so {program} WAS NOT RUN")
-    return result.stdout + result.stderr
+    try:
+        return window.desktop(program, folder, shell)
+    except window.NoWindowError as error:
+        pytest.skip(str(error))

@@ -51,8 +51,8 @@ def test_imports_go_one_way(layer):
 
 
 def test_generated_files_are_current():
-    for path, text in generated.files().items():
-        assert path.read_text(encoding="utf-8") == text, "run: python3 tools/dev.py schemas"
+    for path, content in generated.files().items():
+        assert path.read_bytes() == content, "run: python3 tools/dev.py schemas"
 
 
 def test_the_manifest_the_wheel_list_and_pyproject_agree():

@@ -10,15 +10,16 @@ from environment import BLENDERS, ROOT, SetUpError, prepare
 
 COMMANDS = {
     "demo": "build, bake and render a demo (NAME, or the loop) into dist/demo/",
-    "test": "run ruff, mypy and the tests; further arguments go to pytest",
+    "test": "run ruff, mypy and the tests; further arguments go to pytest. --window: those in a real window",
     "build": "write validated zips for Windows, macOS and Linux into dist/",
     "bench": "run the benchmarks (all, or those NAMEd)",
-    "schemas": "write the JSON Schemas and the manual's settings tables again",
+    "schemas": "write the JSON Schemas, the manual's settings tables and the icon again",
+    "screenshots": "take the manual's screenshots again, in a real window",
 }
 
 
 def main() -> int:
-    listing = "\n".join(f"  {name:8} {text}" for name, text in COMMANDS.items())
+    listing = "\n".join(f"  {name:12} {text}" for name, text in COMMANDS.items())
     parser = argparse.ArgumentParser(
         description=f"{__doc__}\n\n{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter,

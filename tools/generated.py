@@ -1,10 +1,11 @@
-"""Committed files that are made from the settings' declarations. A test keeps them current."""
+"""Committed files that are made by code. A test keeps them current."""
 
 from __future__ import annotations
 
 import json
 from pathlib import Path
 
+import icon
 from environment import ROOT
 
 from hitchpoint.core import kinds
@@ -25,7 +26,7 @@ These names are the same in scenario files, in Python and in Blender. Wherever `
 """
 
 
-def files() -> dict[Path, str]:
+def files() -> dict[Path, bytes]:
     result = {
         ROOT / "core" / "schemas" / f"{name}.schema.json": readable_json(schema)
         for name, schema in schemas().items()
@@ -34,7 +35,8 @@ def files() -> dict[Path, str]:
     tables = [_table(f"`{key}`", cls) for key, cls in sections.items()]
     tables += [_table("A seat's `filters`", NodeFilters), _table("A node's `filters`", PoseFilter)]
     result[ROOT / "docs" / "settings.md"] = "\n".join([_INTRODUCTION, *tables])
-    return result
+    texts = {path: text.encode() for path, text in result.items()}
+    return {**texts, ROOT / "panels" / "place_point.dat": icon.place_point()}
 
 
 def _table(title: str, cls: type[Settings]) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import extension
 from environment import ROOT, WORK, SetUpError
+from window import NoWindowError
 
 
 def _python(*arguments: str, cwd: Path = ROOT) -> int:
@@ -36,6 +37,10 @@ def check_types() -> int:
 def test(arguments: list[str]) -> int:
     """With arguments, only the tests that they choose."""
     results = []
+    if "--window" in arguments:
+        return _python(
+            "pytest", "tests/window", *(each for each in arguments if each != "--window")
+        )
     if not arguments:
         results += [_python("ruff", "check"), _python("ruff", "format", "--check"), check_types()]
     results.append(_python("pytest", *arguments))
@@ -51,8 +56,8 @@ def build(arguments: list[str]) -> int:
 def schemas(arguments: list[str]) -> int:
     import generated
 
-    for path, text in generated.files().items():
-        path.write_text(text, encoding="utf-8", newline="\n")
+    for path, content in generated.files().items():
+        path.write_bytes(content)
         print(path)
     return 0
 
@@ -60,9 +65,15 @@ def schemas(arguments: list[str]) -> int:
 def demo(arguments: list[str]) -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         extension.install(Path(scratch))
-        import demos
+        import pictures
 
-        return demos.main(arguments, ROOT / "dist" / "demo")
+        return pictures.main(arguments, ROOT / "dist" / "demo")
+
+
+def screenshots(arguments: list[str]) -> int:
+    import manual
+
+    return manual.main(arguments)
 
 
 def bench(arguments: list[str]) -> int:
@@ -74,13 +85,13 @@ def bench(arguments: list[str]) -> int:
 
 
 TASKS: dict[str, Callable[[list[str]], int]] = {
-    task.__name__: task for task in (test, build, schemas, demo, bench)
+    task.__name__: task for task in (test, build, schemas, demo, screenshots, bench)
 }
 
 if __name__ == "__main__":
     try:
         code = TASKS[sys.argv[1]](sys.argv[2:])
-    except SetUpError as error:
+    except (SetUpError, NoWindowError) as error:
         print(error, file=sys.stderr)
         code = 2
     except Exception:  # noqa: BLE001

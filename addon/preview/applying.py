@@ -18,6 +18,7 @@ from ..reading.items import Item, Items
 from ..reading.sampler import Sampler
 from ..units import Timeline
 from . import links
+from .following import is_paused
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,9 @@ def apply_preview(scene: Any, view_layer: Any) -> tuple[int, list[str]]:
     ]
     if not found:
         raise RefusedError("there is no preview to apply; bake first")
+    if paused := next((obj for obj in scene.objects if is_paused(obj)), None):
+        raise RefusedError(f'"{paused.name}" has been moved since the bake; bake again first')
+    found = [(owner, constraint) for owner, constraint in found if not constraint.mute]
     owners = {
         obj: _item_for(items, obj) for obj in dict.fromkeys(owner.id_data for owner, _ in found)
     }

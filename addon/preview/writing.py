@@ -17,6 +17,7 @@ from ...core.transform import Pose
 from ..animation import write_curves
 from ..reading.scene import Actor, Reading, is_simulated
 from . import links
+from .following import remember_placements
 from .posing import Poser, can_pose
 from .proxies import name_plainly, new_bag, new_proxy
 
@@ -57,6 +58,7 @@ def write_preview(
             yield done / len(reading.actors)
         links.unlink(links.links_of(scene))
         links.link(made)
+        remember_placements(made)
     finally:
         links.remove_unused_proxies()
     for _, _, target in made:

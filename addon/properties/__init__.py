@@ -6,13 +6,18 @@ from typing import Any
 
 import bpy
 
-from . import objects, scene
+from . import objects, results, scene
 
-CLASSES = (*objects.CLASSES, *scene.CLASSES)
+CLASSES = (*objects.CLASSES, *results.CLASSES, *scene.CLASSES)
 _ROOTS: dict[Any, Any] = {
     bpy.types.Object: objects.HitchpointObject,
     bpy.types.Scene: scene.HitchpointScene,
     bpy.types.WindowManager: scene.HitchpointStatus,
+}
+
+_ON_MARKERS = {
+    "hitchpoint_cue": "The ID of the cue that it stands for; 0 on the artist's own markers",
+    "hitchpoint_frame": "Its frame when it last agreed with its cue",
 }
 
 
@@ -21,9 +26,14 @@ def register() -> None:
         bpy.utils.register_class(cls)
     for owner, group in _ROOTS.items():
         owner.hitchpoint = bpy.props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})
+    for name, description in _ON_MARKERS.items():
+        prop = bpy.props.IntProperty(description=description, options={"HIDDEN"})
+        setattr(bpy.types.TimelineMarker, name, prop)
 
 
 def unregister() -> None:
+    for name in _ON_MARKERS:
+        delattr(bpy.types.TimelineMarker, name)
     for owner in _ROOTS:
         del owner.hitchpoint
     for cls in reversed(CLASSES):

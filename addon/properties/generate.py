@@ -13,10 +13,15 @@ from bpy import props
 from ...core import kinds
 from ...core.scenario.bodies import Place
 from ...core.settings import REQUIRED, Nested, Setting, Settings, settings_of
+from ..changes import setting_changed
 from ..units import metres_per_unit, typed
 
 # Nothing here is sampled over time, so nothing may be animated.
-STORED: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+STORED: dict[str, Any] = {
+    "options": set(),
+    "override": {"LIBRARY_OVERRIDABLE"},
+    "update": setting_changed,
+}
 
 # Blender's name for each unit, and the power of the unit scale that it multiplies it by for show.
 _UNITS = {
@@ -51,11 +56,13 @@ def from_settings(
     skip: Collection[str] = (),
     switches: dict[str, tuple[str, bool]] | None = None,
     defaults: dict[str, Any] | None = None,
+    suggest: Collection[str] = (),
 ) -> Callable[[Any], Any]:
     """Gives a property group a property for each setting.
 
     `switches` maps a setting to a checkbox and the state in which the setting counts. Changing the
-    setting flips the checkbox, so that a script's value is never ignored.
+    setting flips the checkbox, so that a script's value is never ignored. The text settings in
+    `suggest` offer the values that the file's other objects have.
     """
 
     def decorate(group: Any) -> Any:
@@ -67,6 +74,8 @@ def from_settings(
             common = dict(STORED)
             if name in group.switches:
                 common["update"] = _flipper(*group.switches[name])
+            if name in suggest:
+                common.update(search=_used_values(name), search_options={"SUGGESTION", "SORT"})
             annotations.update(make(settings_of(cls)[name], common, (defaults or {}).get(name)))
         group.__annotations__ = {**annotations, **group.__annotations__}
         return group
@@ -79,6 +88,17 @@ def _flipper(switch: str, state: bool) -> Callable[[Any, Any], None]:
         setattr(self, switch, state)
 
     return flip
+
+
+def _used_values(name: str) -> Callable[[Any, Any, str], list[str]]:
+    def search(self: Any, context: Any, typed_so_far: str) -> list[str]:
+        kind = self.id_data.hitchpoint.kind
+        objects: Any = bpy.data.objects
+        ours = (obj.hitchpoint for obj in objects if obj.is_property_set("hitchpoint"))
+        found = {getattr(getattr(data, kind.lower()), name) for data in ours if data.kind == kind}
+        return sorted(found - {""})
+
+    return search
 
 
 def make(

@@ -19,6 +19,7 @@ from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.grabs import GrabberSettings, GrabPointSettings
 from ...core.scenario.seats import NodeFilters, PoseFilter, SeatSettings
 from ...core.scenario.sockets import SocketSettings
+from .. import changes
 from ..rigs.skeleton import ROLES
 from .generate import STORED, from_settings, label
 from .versions import DATA_VERSION, version_property, write_all
@@ -41,6 +42,7 @@ KINDS = [
 ]
 KIND_OF_NOUN = {item[1].lower(): item[0] for item in KINDS}
 POINT_KINDS = ("SEAT", "SOCKET", "GRAB")
+POINT_ITEMS = [item for item in KINDS if item[0] in POINT_KINDS]
 SHAPES = [
     ("BOX", "Box", "The box around it", "MESH_CUBE", 0),
     ("SPHERE", "Sphere", "A ball as wide as its longest side", "MESH_UVSPHERE", 1),
@@ -126,7 +128,9 @@ class HitchpointSeat(PropertyGroup):
     )
 
 
-@from_settings(SocketSettings, skip=FROM_OBJECT, defaults={"type": "default"})
+@from_settings(
+    SocketSettings, skip=FROM_OBJECT, defaults={"type": "default"}, suggest=("type", "group")
+)
 class HitchpointSocket(PropertyGroup):
     pass
 
@@ -142,6 +146,8 @@ class HitchpointGrabber(PropertyGroup):
 
 
 def _kind_changed(self: Any, context: Any) -> None:
+    changes.restructured()
+    changes.setting_changed(self, context)
     if self.version <= DATA_VERSION:
         self.version = DATA_VERSION
         if group := getattr(self, self.kind.lower(), None):
@@ -154,8 +160,7 @@ class HitchpointObject(PropertyGroup):
         name="Kind",
         description="What this object is to Hitchpoint",
         items=KINDS,
-        update=_kind_changed,
-        **STORED,
+        **{**STORED, "update": _kind_changed},
     )
     body: PointerProperty(type=HitchpointBody, **STORED)
     character: PointerProperty(type=HitchpointCharacter, **STORED)

@@ -1,4 +1,4 @@
-"""`Scene.hitchpoint`: the tick rate, the cues, and what the last bake had to say."""
+"""`Scene.hitchpoint` and `WindowManager.hitchpoint`."""
 
 # No `from __future__ import annotations`: Blender reads these annotations as values.
 from typing import Any
@@ -6,109 +6,25 @@ from typing import Any
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
-    EnumProperty,
     FloatProperty,
-    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Object, PropertyGroup
+from bpy.types import PropertyGroup
 
 from ...core.scenario.bodies import WorldSettings
-from ...core.scenario.cues import ACTIONS, USUAL_SPEED, Cue
-from .generate import STORED, enum_items, from_settings
-from .objects import kind_of, noun_of
+from .. import markers
+from .cues import HitchpointCue
+from .generate import STORED, from_settings
+from .results import (
+    HitchpointEvent,
+    HitchpointJoint,
+    HitchpointMessage,
+    HitchpointProblem,
+    HitchpointSpan,
+)
 from .versions import DATA_VERSION, version_property, write_all
-
-ACTION_ITEMS = enum_items({name: action.help for name, action in ACTIONS.items()})
-CUE_DEFAULTS = {"keep_pose": True, "value": True, "speed": USUAL_SPEED}
-# Fields of a cue that aren't made from core's settings.
-CUE_BY_HAND = ("time", "do", "subject", "target", "rotation")
-
-
-def can_be_subject(action: str, obj: Any) -> bool:
-    return _is_one_of(obj, ACTIONS[action.lower()].subjects)
-
-
-def can_be_target(action: str, obj: Any) -> bool:
-    at_a_place = action == "WALK_TO" or (action == "ATTACH" and obj.type == "EMPTY")
-    return at_a_place or _is_one_of(obj, ACTIONS[action.lower()].targets)
-
-
-def _is_one_of(obj: Any, nouns: tuple[str, ...]) -> bool:
-    holds_others = obj.instance_type == "COLLECTION" and bool(nouns)
-    return holds_others or noun_of(kind_of(obj)) in nouns
-
-
-def _part_property(role: str) -> Any:
-    return StringProperty(
-        name="Inside",
-        description=f"If the {role} is a collection instance: the name of the object within it",
-        **STORED,
-    )
-
-
-_CUE_SWITCHES = {
-    "ease": ("use_ease", True),
-    "impulse": ("use_impulse", True),
-    "velocity": ("use_impulse", False),
-}
-
-
-@from_settings(Cue, skip=CUE_BY_HAND, switches=_CUE_SWITCHES, defaults=CUE_DEFAULTS)
-class HitchpointCue(PropertyGroup):
-    action: EnumProperty(name="Action", description="What happens", items=ACTION_ITEMS, **STORED)
-    frame: IntProperty(name="Frame", description="When it happens", default=1, **STORED)
-    mute: BoolProperty(name="Mute", description="Leave this cue out of the bake", **STORED)
-    subject: PointerProperty(
-        name="Subject",
-        description="Who or what it happens to",
-        type=Object,
-        poll=lambda self, obj: can_be_subject(self.action, obj),
-        **STORED,
-    )
-    target: PointerProperty(
-        name="Target",
-        description="What it is aimed at",
-        type=Object,
-        poll=lambda self, obj: can_be_target(self.action, obj),
-        **STORED,
-    )
-    subject_part: _part_property("subject")
-    target_part: _part_property("target")
-    rotation_euler: FloatVectorProperty(
-        name="Rotation",
-        description="How the character is turned on the body",
-        subtype="EULER",
-        **STORED,
-    )
-    use_impulse: BoolProperty(
-        name="By Impulse",
-        description="Throw with an impulse, so that heavy things go slower",
-        **STORED,
-    )
-    use_ease: BoolProperty(
-        name="Ease", description="Blend into the pose over a time of this cue's own", **STORED
-    )
-
-
-class HitchpointMessage(PropertyGroup):
-    text: StringProperty(name="Message", description="What the bake found", options=set())
-
-
-class HitchpointJoint(PropertyGroup):
-    """A connection that the bake made. Its "force" and "torque" items hold a value for each frame."""
-
-    male: StringProperty(name="Male", description="The socket that made the joint")
-    female: StringProperty(name="Female", description="Its partner")
-    first_frame: IntProperty(name="First Frame", description="When it connected")
-    last_frame: IntProperty(name="Last Frame", description="When it parted, or the bake ended")
-    broke: BoolProperty(name="Broke", description="Whether its load broke it")
-    peak_force: FloatProperty(name="Peak Force", description="The most that it carried, in N")
-    peak_torque: FloatProperty(name="Peak Torque", description="The most that it carried, in N·m")
-    max_force: FloatProperty(name="Max Force", description="Its limit when baked; 0 for none")
-    max_torque: FloatProperty(name="Max Torque", description="Its limit when baked; 0 for none")
 
 
 def _on_by_default(name: str, description: str) -> Any:
@@ -122,10 +38,76 @@ class HitchpointGltf(PropertyGroup):
     extras: _on_by_default("All Settings", "Write every setting under extras.hitchpoint")
 
 
+class HitchpointOverlay(PropertyGroup):
+    enabled: _on_by_default("Hitchpoint", "Show what each point will do")
+    seats: _on_by_default("Seats", "Draw each seat's surface and exit")
+    sitters: _on_by_default("Sitters", "Draw a ghost on each empty seat")
+    sockets: _on_by_default("Sockets", "Draw each socket's polarity, type, forward axis and roll")
+    grabs: _on_by_default("Grabbing", "Draw grab points, and each grabber's ray and hold point")
+    ranges: _on_by_default("Ranges", "Draw how far sockets search, seats invite and grabbers reach")
+    limits: _on_by_default("Limits", "Draw how far each joint can turn")
+    shapes: _on_by_default("Collision Shapes", "Draw what each body and character collides as")
+    links: _on_by_default("Links", "In the preview, draw which sockets are paired, and their loads")
+    labels: _on_by_default("Labels", "Write socket types, loads and exits next to them")
+    only_selected: BoolProperty(
+        name="Only Selected",
+        description="Draw only what is selected, or is on something selected",
+        **STORED,
+    )
+
+
+def _is_out_of_date(data: Any) -> bool:
+    from ..staleness import is_out_of_date  # It reads these properties.
+
+    return is_out_of_date(data.id_data)
+
+
+def _go_to_event(data: Any, context: Any) -> None:
+    from ..story import go_to
+
+    go_to(context, data.active_event_index)
+
+
 @from_settings(WorldSettings, skip=("duration", "gravity"))
 class HitchpointScene(PropertyGroup):
     version: version_property()
     gltf: PointerProperty(type=HitchpointGltf, **STORED)
+    overlay: PointerProperty(type=HitchpointOverlay, **STORED)
+    show_markers: BoolProperty(
+        name="Show on Timeline",
+        description="Give each cue a marker, which can be dragged to another frame",
+        default=True,
+        options=set(),
+        update=lambda self, context: markers.sync(self.id_data),
+    )
+    auto_update: BoolProperty(
+        name="Auto Update",
+        description="Bake again after each edit. It adds no undo steps",
+        **STORED,
+    )
+    baked_from: StringProperty(
+        name="Baked From",
+        description="A digest of what the preview was made from",
+        options={"HIDDEN"},
+    )
+    is_out_of_date: BoolProperty(
+        name="Out of Date",
+        description="Whether there is a preview, and the scene has changed since it was baked",
+        get=_is_out_of_date,
+    )
+    events: CollectionProperty(
+        name="Events", description="What happened in the last bake", type=HitchpointEvent
+    )
+    active_event_index: IntProperty(
+        name="Event",
+        description="Click an event to go to its frame and select its objects",
+        min=0,
+        options=set(),
+        update=_go_to_event,
+    )
+    spans: CollectionProperty(
+        name="Spans", description="What was near or on what in the last bake", type=HitchpointSpan
+    )
     cues: CollectionProperty(name="Cues", description="What happens when", type=HitchpointCue)
     active_cue_index: IntProperty(
         name="Active Cue", description="The cue being edited", options=set()
@@ -149,6 +131,15 @@ class HitchpointStatus(PropertyGroup):
 
     baking: BoolProperty(name="Baking", description="Whether a bake is running")
     progress: FloatProperty(name="Progress", description="How much of the bake is done")
+    update_error: StringProperty(name="Error", description="Why Auto Update couldn't bake")
+    problems: CollectionProperty(
+        name="Problems",
+        description="What the last check of the scene found",
+        type=HitchpointProblem,
+    )
+    active_problem_index: IntProperty(
+        name="Problem", description="The problem that is explained below", min=0
+    )
 
 
 def adopt_scene(scene: Any) -> None:
@@ -157,21 +148,6 @@ def adopt_scene(scene: Any) -> None:
     if data.version == 0 and scene.is_editable:
         data.rate, data.version = data.rate, DATA_VERSION
         write_all(data.gltf)
-
-
-def fields_in_use(cue: Any) -> list[str]:
-    """Of the fields that a stored cue's action can take, those that count as it is set now."""
-    action = ACTIONS[cue.action.lower()]
-    unused = {"ease"} if not cue.use_ease else set()
-    if cue.action == "WALK_TO" and cue.target:
-        unused.add("position")
-    if cue.action == "THROW":
-        unused.add("velocity" if cue.use_impulse else "impulse")
-    return [
-        name
-        for name in (*action.needs, *action.takes)
-        if name in cue.generated and name not in unused
-    ]
 
 
 def new_cue(scene: Any) -> Any:
@@ -183,11 +159,4 @@ def new_cue(scene: Any) -> Any:
     return cue
 
 
-CLASSES = (
-    HitchpointCue,
-    HitchpointGltf,
-    HitchpointJoint,
-    HitchpointMessage,
-    HitchpointScene,
-    HitchpointStatus,
-)
+CLASSES = (HitchpointCue, HitchpointGltf, HitchpointOverlay, HitchpointScene, HitchpointStatus)

@@ -53,20 +53,22 @@ def read_attachments(
     return attachments, [*layout.problems, *fixed_exits(seats, moving)]
 
 
-def _bone_of(item: Item) -> str:
-    obj = item.obj
-    on_rig = obj.parent_type == "BONE" and item.parent and item.parent.obj.type == "ARMATURE"
-    return str(obj.parent_bone) if on_rig and obj.parent_bone in obj.parent.data.bones else ""
+def _bone_of(item: Item) -> tuple[Item, str] | None:
+    """The rig and the bone that it hangs from: itself, or by an empty between them."""
+    for each in (item, *filter(None, [item.parent])):
+        obj, rig = each.obj, each.parent
+        if obj.type == "EMPTY" and obj.parent_type == "BONE" and rig and rig.obj.type == "ARMATURE":
+            return (rig, obj.parent_bone) if obj.parent_bone in rig.obj.data.bones else None
+    return None
 
 
 def _bone_point(layout: Layout, item: Item) -> BonePoint:
-    rig, sampler = item.parent, layout.sampler
-    assert rig is not None
-    bone = sampler.matrix(rig) @ frames.as_array(
-        sampler.evaluated(rig).pose.bones[_bone_of(item)].matrix
-    )
+    found, sampler = _bone_of(item), layout.sampler
+    assert found is not None
+    rig, name = found
+    bone = sampler.matrix(rig) @ frames.as_array(sampler.evaluated(rig).pose.bones[name].matrix)
     frames.check_matrices(item, bone)
     frame = frames.point_pose(np.asarray(bone), "SEAT", layout.unit)
     return BonePoint(
-        item.name, rig.name, _bone_of(item), frame.inverse() @ layout.pose_on(None, item, item.kind)
+        item.name, rig.name, name, frame.inverse() @ layout.pose_on(None, item, item.kind)
     )

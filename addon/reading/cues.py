@@ -12,9 +12,9 @@ from ...core.scenario.cues import ACTIONS, Cue
 from ...core.scenario.problems import Problem
 from ...core.settings import settings_of
 from ...core.transform import from_euler, vec
+from ..properties.cues import fields_in_use
 from ..properties.generate import label, value_of
 from ..properties.objects import noun_of
-from ..properties.scene import fields_in_use
 from .items import Item
 from .layout import Layout
 
@@ -80,7 +80,7 @@ def _resolve(layout: Layout, stored: Any, role: str, nouns: tuple[str, ...]) -> 
     obj, part = getattr(stored, role), getattr(stored, role + "_part")
     if obj is None:
         return None
-    item = layout.pointed_at(obj, f"its {role}")
+    item = layout.items.pointed_at(obj, f"its {role}")
     if obj.instance_type != "COLLECTION" or (not part and noun_of(item.kind) in nouns):
         return item
     inside = {

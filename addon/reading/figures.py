@@ -16,9 +16,8 @@ from ..rigs import detection
 from ..rigs.holds import Hold, holds_for
 from ..rigs.skeleton import ROLES, Roles, Skeleton
 from . import frames
-from .geometry import Geometry, surface_of
+from .geometry import Geometry, Source, surface_of
 from .items import Item
-from .sampler import Sampler
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +40,7 @@ class Figure:
 
 
 def measure(
-    item: Item, sampler: Sampler, geometry: Geometry, unit: float, afresh: bool = False
+    item: Item, sampler: Source, geometry: Geometry, unit: float, afresh: bool = False
 ) -> Figure:
     """A rig's bones are those stored on the character, unless there are none or `afresh` is set."""
     drawn = frames.point_pose(sampler.matrix(item), item.kind, unit)
@@ -133,7 +132,7 @@ def _stance(skeleton: Skeleton, roles: Roles, mirrored: bool) -> transform.Quat:
     return quat(poses.from_matrix(np.column_stack([left, poses.cross(up, left), up])))
 
 
-def _skin(item: Item, rig: Item, sampler: Sampler, into: Array) -> list[Array]:
+def _skin(item: Item, rig: Item, sampler: Source, into: Array) -> list[Array]:
     return [
         poses.transformed(into @ sampler.matrix(part), surface_of(part.obj.data).vertices)
         for part in (item, *item.parts())

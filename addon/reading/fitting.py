@@ -7,10 +7,23 @@ from mathutils import geometry
 
 from ...core import poses
 from ...core.errors import InvalidValueError
+from ...core.kinds import within
 from ...core.poses import Array
 from ...core.scenario import shapes
-from ...core.transform import vec
-from .geometry import Surface, joined
+from ...core.transform import DOWN, Pose, vec
+from . import frames
+from .geometry import Geometry, Surface, joined
+from .items import Item
+
+
+def shape_of(body: Item, pose: Pose, unit: float, source: Geometry) -> shapes.Shape:
+    """For a body that is at `pose`."""
+    into, kind = frames.into(pose, unit), body.settings.shape
+    surfaces = [] if kind == "NONE" else source.gather(body, into, kind == "COMPOUND")
+    try:
+        return fit(kind, surfaces, poses.normalised(into[:3, :3] @ DOWN))
+    except InvalidValueError as error:
+        raise within(body.label, error) from None
 
 
 def fit(kind: str, surfaces: list[Surface], down: Array) -> shapes.Shape:

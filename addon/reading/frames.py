@@ -74,10 +74,28 @@ def point_pose(matrix: Array, kind: str, unit: float) -> Pose:
     return Pose(transform.scaled(vec(columns[3]), unit), transform.from_axes(*axes))
 
 
+def point_matrices(matrices: Array, kind: str, unit: float) -> Array:
+    """The same for many at once, as matrices from metres on the point to the world."""
+    first, second = _KEPT_AXES.get(kind, _FACING_AXES)
+    third, rigid = 3 - first - second, matrices.copy()
+    forward, drawn = poses.normalised(matrices[:, :3, first]), matrices[:, :3, second]
+    rigid[:, :3, first] = forward
+    rigid[:, :3, second] = poses.normalised(drawn - forward * (forward * drawn).sum(1)[:, None])
+    rigid[:, :3, third] = poses.cross(rigid[:, :3, (third + 1) % 3], rigid[:, :3, (third + 2) % 3])
+    rigid[:, :3, :3] /= unit
+    return rigid
+
+
+def body_pose(item: Item, matrix: Array, unit: float) -> Pose:
+    return Pose(vec(matrix[:3, 3] * unit), transform.quat(split(matrix, mirror_signs(item))[0]))
+
+
+def aiming(grabber: Any, matrix: Array) -> Array:
+    return matrix @ _LOOKING if grabber.type in ("CAMERA", "LIGHT") else matrix
+
+
 def aim_pose(grabber: Any, matrix: Array, unit: float) -> Pose:
-    return point_pose(
-        matrix @ _LOOKING if grabber.type in ("CAMERA", "LIGHT") else matrix, "GRABBER", unit
-    )
+    return point_pose(aiming(grabber, matrix), "GRABBER", unit)
 
 
 def to_matrix(pose: Pose, unit: float) -> Array:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import bpy
 import numpy as np
@@ -11,9 +11,8 @@ import numpy as np
 from ...core import poses
 from ...core.poses import Array
 from .items import Item
-from .sampler import Sampler
 
-_SURFACE_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
+SURFACE_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
 class Surface(NamedTuple):
@@ -45,20 +44,27 @@ def surface_of(mesh: Any) -> Surface:
 def has_geometry(obj: Any) -> bool:
     """A quick guess, without evaluating anything."""
     family = (obj, *obj.children_recursive)
-    return any(o.type in _SURFACE_TYPES or o.instance_type == "COLLECTION" for o in family)
+    return any(o.type in SURFACE_TYPES or o.instance_type == "COLLECTION" for o in family)
+
+
+class Source(Protocol):
+    """The scene at one moment."""
+
+    def evaluated(self, item: Item) -> Any: ...
+    def matrix(self, item: Item) -> Array: ...
 
 
 class Geometry:
     """Evaluated geometry, read once for each mesh however many objects share it."""
 
-    def __init__(self, sampler: Sampler) -> None:
+    def __init__(self, sampler: Source) -> None:
         self._sampler = sampler
         self._read: dict[Any, list[Surface]] = {}
 
     def own(self, item: Item) -> list[Surface]:
         """In the item's own space: its mesh, and each that its modifiers instance."""
         obj = item.obj
-        if obj.type not in _SURFACE_TYPES:
+        if obj.type not in SURFACE_TYPES:
             return []
         key = obj.data if obj.type == "MESH" and not obj.modifiers else obj
         if key not in self._read:
@@ -88,7 +94,7 @@ def _surfaces(source: Any) -> Iterator[Surface]:
             yield from (part.moved(back @ np.array(obj.matrix_world)) for part in _surfaces(obj))
         return
     if isinstance(source, bpy.types.Object):
-        if source.type not in _SURFACE_TYPES:
+        if source.type not in SURFACE_TYPES:
             return
         if not any(modifier.type == "NODES" for modifier in source.modifiers):
             if mesh := source.to_mesh():

@@ -27,7 +27,10 @@ def read_grabber(layout: Layout, item: Item, things: Mapping[Item, Named]) -> Gr
     pose = frames.aim_pose(item.obj, layout.sampler.matrix(item), layout.unit)
     if (empty := values.pop("attach_to")) is not None:
         values["attach_to"] = _hold_point(
-            layout, item, layout.pointed_at(empty, f"the hold point of {item.label}", item), pose
+            layout,
+            item,
+            layout.items.pointed_at(empty, f"the hold point of {item.label}", item),
+            pose,
         )
     local = (things[holder].pose if holder else IDENTITY).inverse() @ pose
     return GrabberSettings(

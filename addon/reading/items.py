@@ -82,11 +82,13 @@ def may_move(obj: Any, stop: Any = None) -> bool:
 class Items:
     """In order of name, so that the result doesn't depend on how the Outliner is arranged."""
 
-    def __init__(self, view_layer: Any) -> None:
+    def __init__(self, view_layer: Any, update: bool = True) -> None:
+        """Nothing may be updated while Blender draws."""
         self.all: list[Item] = []
         self._by_object: dict[tuple[Item | None, Any], Item] = {}
         self._names: set[str] = set()
-        view_layer.update()
+        if update:
+            view_layer.update()
         self._add(view_layer.objects, None, 0)
 
     def of_kind(self, *kinds: str) -> list[Item]:
@@ -98,6 +100,15 @@ class Items:
         while (instancer, obj) not in self._by_object and instancer:
             instancer = instancer.instancer
         return self._by_object.get((instancer, obj))
+
+    def pointed_at(self, obj: Any, role: str, seen_from: Item | None = None) -> Item:
+        item = self.find(obj, seen_from)
+        if item is None:
+            raise InvalidValueError(
+                f'{role}, "{obj.name}", has been deleted or is in an excluded collection; '
+                "bring it back or pick another"
+            )
+        return item
 
     def _add(self, objects: Iterable[Any], instancer: Item | None, depth: int) -> None:
         prefix = instancer.name + "/" if instancer else ""

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core.errors import InvalidValueError
 from ...core.scenario.bodies import Point
 from ...core.scenario.problems import Problem
 from ...core.transform import Pose, Vec, quat, vec
+from .. import markers
 from ..properties.generate import values_of
 from ..properties.objects import POINT_KINDS
 from ..properties.versions import check_version
@@ -25,6 +25,7 @@ class Layout:
 
     def __init__(self, scene: Any, view_layer: Any) -> None:
         check_version(scene)
+        markers.take_drags(scene)
         self.scene = scene
         self.unit = metres_per_unit(scene)
         self.timeline = Timeline.of(scene)
@@ -93,12 +94,3 @@ class Layout:
             values.update(pose._asdict())
             points[item] = item.settings.settings_class(name=item.name, body=body.name, **values)
         return points
-
-    def pointed_at(self, obj: Any, role: str, seen_from: Item | None = None) -> Item:
-        item = self.items.find(obj, seen_from)
-        if item is None:
-            raise InvalidValueError(
-                f'{role}, "{obj.name}", has been deleted or is in an excluded collection; '
-                "bring it back or pick another"
-            )
-        return item

@@ -6,9 +6,7 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any
 
-from ...core import poses
 from ...core.errors import InvalidValueError
-from ...core.kinds import within
 from ...core.playback import Poses
 from ...core.poses import Array
 from ...core.scenario.bodies import BodySettings, Named, WorldSettings
@@ -16,13 +14,13 @@ from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.model import Scenario
 from ...core.scenario.problems import Problem, find_problems
 from ...core.scenario.seats import SeatSettings
-from ...core.transform import DOWN, IDENTITY
+from ...core.transform import IDENTITY
 from ..properties.generate import values_of
 from ..units import Timeline, gravity
 from . import frames
 from .cues import read_cues
 from .figures import Figure, Rig, measure
-from .fitting import fit
+from .fitting import shape_of
 from .geometry import Geometry
 from .grabbers import grabber_track, holder_of, read_grabber
 from .items import Item
@@ -50,6 +48,7 @@ class Reading:
     unit: float
     actors: dict[str, Actor]
     exact: dict[str, Poses]
+    items: dict[str, Item]
 
 
 def read_scenario(scene: Any, view_layer: Any) -> Generator[float, None, Reading]:
@@ -61,13 +60,21 @@ def read_scenario(scene: Any, view_layer: Any) -> Generator[float, None, Reading
     with layout.sampler:
         layout.rewind()
         for item in layout.items.of_kind("BODY", "CHARACTER"):
-            _check_control(item)
+            check_control(item)
         things, actors = yield from read_things(layout)
         cues = read_cues(layout, {thing.name: thing for thing in things.values()})
         exact = yield from _add_movement(layout, things, actors)
     scenario = Scenario.of(world, things.values(), cues)
     problems = layout.problems + find_problems(scenario)
-    return Reading(scenario, problems, timeline, layout.unit, actors, exact)
+    return Reading(
+        scenario,
+        problems,
+        timeline,
+        layout.unit,
+        actors,
+        exact,
+        {item.name: item for item in things},
+    )
 
 
 def read_things(
@@ -133,7 +140,7 @@ def is_simulated(item: Item) -> bool:
     return item.kind == "CHARACTER" or (item.kind == "BODY" and item.settings.motion == "DYNAMIC")
 
 
-def _check_control(item: Item) -> None:
+def check_control(item: Item) -> None:
     """Refuses what would be drawn in one place and simulated in another."""
     rigid = item.obj.rigid_body
     if is_simulated(item):
@@ -153,14 +160,7 @@ def _check_control(item: Item) -> None:
 
 def _body(layout: Layout, item: Item, geometry: Geometry) -> BodySettings:
     pose, stored = layout.body_frame(item)[0], item.settings
-    into = frames.into(pose, layout.unit)
-    surfaces = (
-        [] if stored.shape == "NONE" else geometry.gather(item, into, stored.shape == "COMPOUND")
-    )
-    try:
-        shape = fit(stored.shape, surfaces, poses.normalised(into[:3, :3] @ DOWN))
-    except InvalidValueError as error:
-        raise within(item.label, error) from None
+    shape = shape_of(item, pose, layout.unit, geometry)
     values = values_of(stored)
     if stored.motion != "DYNAMIC":
         values.update(linear_velocity=None, angular_velocity=None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ...core.errors import InvalidValueError
@@ -28,19 +29,15 @@ def body_under(item: Item) -> Item | None:
 
 
 def seat_values(layout: Layout, seat: Item, body: Item) -> dict[str, Any]:
-    def place(obj: Any, role: str) -> Place | None:
-        if obj is None:
-            return None
-        empty = layout.pointed_at(obj, f"{role} of {seat.label}", seat)
+    def place(obj: Any, role: str) -> Place:
+        empty = layout.items.pointed_at(obj, f"{role} of {seat.label}", seat)
         owner = body_under(empty)
         name = Owner.BODY if owner is body else owner.name if owner else None
         return Place(body=name, **layout.pose_on(owner, empty, "SEAT")._asdict())
 
-    values = values_of(seat.settings)
-    for name in PLACES:
-        values[name] = place(values[name], f"the {label(name).lower()}")
+    values = placed_values(seat, place)
     if values["parent_space"] is not None:
-        parent = layout.pointed_at(
+        parent = layout.items.pointed_at(
             values["parent_space"], f"the parent space of {seat.label}", seat
         )
         if parent.kind != "BODY":
@@ -48,6 +45,18 @@ def seat_values(layout: Layout, seat: Item, body: Item) -> dict[str, Any]:
                 f'{seat.label}: its parent space, "{parent.name}", isn\'t a body; make it one'
             )
         values["parent_space"] = parent.name
+    return values
+
+
+def placed_values(seat: Item, locate: Callable[[Any, str], Place]) -> dict[str, Any]:
+    """`locate` gives the place for an empty, which has the role named. `parent_space` is as stored."""
+
+    def place(obj: Any, role: str) -> Place | None:
+        return None if obj is None else locate(obj, role)
+
+    values = values_of(seat.settings)
+    for name in PLACES:
+        values[name] = place(values[name], f"the {label(name).lower()}")
     entries: dict[tuple[str, bool], list[dict[str, Any]]] = {}
     for stored in seat.settings.filters:
         fields, node = values_of(stored), stored.node.lower()

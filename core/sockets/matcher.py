@@ -70,6 +70,9 @@ class Matcher:
         pair = self._taken.get(socket)
         return (pair.male if pair.female is socket else pair.female) if pair else None
 
+    def taken_pairs(self) -> dict[Pair, None]:
+        return dict.fromkeys(self._taken.values())
+
     def start(self) -> None:
         """The match before tick 0, put off until it is needed so that everything is there for it."""
         if self._unstarted:

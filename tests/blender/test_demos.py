@@ -1,15 +1,12 @@
 """Each demo does what it says."""
 
-import importlib
-
 import bpy
 from builders import near
 from scenes import *
 
 
 def baked(name):
-    importlib.import_module(f"demos.{name}").build()
-    ops.bake()
+    ops.add_demo(demo=name.upper())
     assert messages() == ""
     return bpy.context.scene
 

@@ -51,7 +51,7 @@ def test_cues_part_and_switch_sockets():
 def test_a_near_miss_and_an_overlap_are_explained():
     hook_and_load(gap=0.03)
     ops.bake()
-    assert '"Pin" came within 3.0 cm and 0° of "Eye"; they need 1 cm and 5°' in messages()
+    assert '"Pin" missed "Eye": came within 3 cm and 0°; needs 1 cm and 5°' in messages()
     bpy.data.objects["Pin"].location.z, bpy.data.objects["Load"].location.z = 0.3, 4.2
     ops.bake()
     assert "overlap by 20.0 cm" in messages()

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-NAMES = ("pile", "sockets", "crowds", "export")
+NAMES = ("pile", "sockets", "crowds", "export", "authoring")
 
 
 @dataclass
@@ -21,7 +21,9 @@ class Result:
 
     @property
     def met(self) -> bool:
-        return (self.at_least or 0) <= self.ratio <= (self.at_most or float("inf"))
+        return (self.at_least or 0) <= self.ratio and (
+            self.at_most is None or self.ratio <= self.at_most
+        )
 
     def __str__(self) -> str:
         target = f"at least {self.at_least:g}" if self.at_least else f"at most {self.at_most:g}"

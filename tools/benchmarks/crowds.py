@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from demos import kit
-from demos.kit import bpy, ops
+from installed import bpy, kit, ops, start
 
 from hitchpoint.core import World
 
@@ -11,7 +10,7 @@ from . import Result, seconds
 
 
 def _bake_riders(count: int) -> float:
-    kit.start()
+    start()
     deck = kit.box("Deck", (30, 30, 0.2), (0, 0, 0), "steel")
     kit.keys(deck, "rotation_euler", {1: (0, 0, 0), 250: (0.3, 0, 6)})
     bpy.context.scene.frame_set(1)

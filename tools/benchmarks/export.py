@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import tempfile
 
-from demos import kit
-from demos.kit import bpy, ops
+from installed import bpy, kit, ops, start
 
 from . import Result, seconds
 
 
 def _scene(count: int) -> None:
     """Ten points on each body: eight sockets, a seat and a grab point."""
-    kit.start()
+    start()
     bpy.ops.mesh.primitive_cube_add()
     mesh = bpy.context.object.data
     for index in range(count // 10):

@@ -6,14 +6,13 @@ import itertools
 import random
 from typing import Any
 
-from demos import kit
-from demos.kit import bpy, ops
+from installed import bpy, kit, ops, start
 
 from . import Result, seconds
 
 
 def _scene() -> tuple[Any, list[Any]]:
-    kit.start()
+    start()
     bpy.ops.mesh.primitive_cube_add(size=1)
     floor, dice, boxes = bpy.context.object, random.Random(1), []
     floor.location, floor.scale = (0, 0, -0.5), (200, 200, 1)

@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import bpy
+from mathutils import Vector
+
+from .. import pins
 from . import kit
-from .kit import Vector, bpy, ops
 
 RADIUS, SPEED, RUN_UP, FRAMES = 4.5, 12.0, 16.0, 120
 HEIGHT, SIDESTEP = 0.5, 2.6
@@ -38,7 +41,8 @@ def _track() -> None:
             kit.rod("Strut", ((at.x + spread, at.y * 1.35, 0), at), 0.09, "steel")
 
 
-def _cart() -> Any:
+def _cart() -> dict[str, Any]:
+    """Returns its seats."""
     cart = kit.empty("Cart")
     kit.box("Chassis", (1.1, 3, 0.25), (0, -0.1, 0.3), "blue", cart)
     kit.box("Nose", (1.1, 0.3, 0.45), (0, -1.45, 0.6), "blue", cart)
@@ -59,31 +63,33 @@ def _cart() -> Any:
         at, angle = rail(SPEED * (frame - 1) / 24)
         kit.keys(cart, "location", {frame: at})
         kit.keys(cart, "rotation_euler", {frame: (-angle, 0, 0)})
-    bpy.context.scene.frame_set(1)
+    kit.scene().frame_set(1)
     kit.body(cart, "KINEMATIC", "COMPOUND")
+    seats = {}
     for name, y in ROWS.items():
-        seat = kit.point(f"{name} Seat", "SEAT", (0, y, 0.83), cart, foot=(0, -0.33, -0.4))
+        seat = seats[name] = kit.point(
+            f"{name} Seat", "SEAT", (0, y, 0.83), cart, foot=(0, -0.33, -0.4)
+        )
         _hands(seat, *((0.35, -0.15, 1.08) if name == "Front" else (0.2, -0.39, 0.38)))
-    return cart
+    return seats
 
 
 def _hands(seat: Any, x: float, y: float, z: float) -> None:
-    kit.select(seat)
-    ops.add_pins()
+    pins.add_pins(bpy.context, seat)
     for entry in seat.hitchpoint.seat.filters:
         if entry.node.endswith("HAND"):
             entry.place.location = (x if entry.node == "LEFT_HAND" else -x, y, z)
 
 
 def build() -> kit.Shot:
-    bpy.context.scene.frame_end = FRAMES
+    kit.scene().frame_end = FRAMES
     kit.ground()
     _track()
-    _cart()
-    kit.mannequin("Steady", (2, RUN_UP + 1, 0), 1.8, "green")
-    kit.mannequin("Daring", (2, RUN_UP - 1, 0), 1.8, "yellow")
-    ops.add_cue(action="SIT", frame=1, subject="Steady", target="Back Seat")
-    ops.add_cue(action="SIT", frame=1, subject="Daring", target="Front Seat")
-    ops.add_cue(action="DETACH", frame=57, subject="Daring")
+    seats = _cart()
+    steady = kit.mannequin("Steady", (2, RUN_UP + 1, 0), 1.8, "green")
+    daring = kit.mannequin("Daring", (2, RUN_UP - 1, 0), 1.8, "yellow")
+    kit.cue("SIT", 1, steady, seats["Back"])
+    kit.cue("SIT", 1, daring, seats["Front"])
+    kit.cue("DETACH", 57, daring)
     trails = {"Cart": (22, 43), "Steady": (22, 43), "Daring": (22, 43, 67, 74, 81, 88, 95, 110)}
     return kit.Shot((23.5, -6, 6), (0, 4.5, 4.9), frame=56, lens=37, trails=trails)

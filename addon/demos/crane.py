@@ -6,7 +6,6 @@ import math
 from typing import Any
 
 from . import kit
-from .kit import bpy, ops
 
 REACH, HIGH, LOW = 5.0, 4.2, 1.45
 ANY_WAY_UP = {"type": "magnet", "rotation_tolerance": math.pi, "cooldown": 2}
@@ -42,7 +41,7 @@ def _crane() -> tuple[Any, Any]:
 
 
 def build() -> kit.Shot:
-    bpy.context.scene.frame_end = 330
+    kit.scene().frame_end = 330
     kit.ground("sand")
     jib, magnet = _crane()
     _load("Crate", -1.3, 0.9, 60, "wood")
@@ -65,9 +64,9 @@ def build() -> kit.Shot:
     }
     heights |= {220: LOW, 250: LOW, 285: 3.2, 295: 3.2, 305: 5.8}
     kit.keys(magnet, "location", {frame: (REACH, 0, z) for frame, z in heights.items()})
-    bpy.context.scene.frame_set(1)
+    kit.scene().frame_set(1)
     kit.body(magnet, "KINEMATIC", "CYLINDER")
     pull = {"attraction": True, "attraction_max_force": 4500, "max_force": 5500}
-    kit.point("Magnet Face", "SOCKET", (0, 0, -0.15), magnet, **pull, **ANY_WAY_UP)
-    ops.add_cue(action="DISCONNECT", frame=148, subject="Magnet Face")
+    face = kit.point("Magnet Face", "SOCKET", (0, 0, -0.15), magnet, **pull, **ANY_WAY_UP)
+    kit.cue("DISCONNECT", 148, face)
     return kit.Shot((12, -16, 5.5), (2.2, 0, 3.7), frame=303, lens=36)

@@ -6,7 +6,6 @@ import math
 from typing import Any
 
 from . import kit
-from .kit import bpy, ops
 
 TOP = 0.8
 ALONG_X = (0, math.pi / 2, 0)
@@ -32,13 +31,12 @@ def _hand() -> Any:
         155: (-0.7, -0.4, 1.35), 163: (-0.2, -0.4, 1.5),
     }  # fmt: skip
     kit.keys(hand, "location", path)
-    kit.select(hand)
-    ops.make_grabber()
+    hand.hitchpoint.kind = "GRABBER"
     return kit.configure(hand, attach_to=kit.empty("Grip", (0.06, 0, 0), hand), spring_stiffness=6)
 
 
 def build() -> kit.Shot:
-    bpy.context.scene.frame_end = 230
+    kit.scene().frame_end = 230
     kit.ground("sand")
     for name, size, x, y in (("Bench", (1.6, 1.8), 0.4, 0), ("Shelf", (0.5, 1), 2.8, -0.4)):
         kit.body(kit.box(name, (*size, TOP), (x, y, TOP / 2), "steel"), "STATIC")
@@ -69,8 +67,8 @@ def build() -> kit.Shot:
                 "CYLINDER",
                 mass=0.2,
             )
-    _hand()
+    hand = _hand()
     for frame, action in ((24, "GRAB"), (88, "DROP"), (124, "GRAB")):
-        ops.add_cue(action=action, frame=frame, subject="Hand")
-    ops.add_cue(action="THROW", frame=160, subject="Hand", velocity=(3.4, 0, 1.7))
+        kit.cue(action, frame, hand)
+    kit.cue("THROW", 160, hand, velocity=(3.4, 0, 1.7))
     return kit.Shot((-1, -4.6, 2.5), (1.35, 0, 1.1), frame=176, trails={"Crate": (164, 168, 172)})

@@ -6,7 +6,6 @@ import math
 from typing import Any
 
 from . import kit
-from .kit import bpy, ops
 
 RADIUS, HUB, DROP, GONDOLAS = 4.2, 6.25, 1.85, 6
 START, STOP, FRAMES = 110, 470, 580
@@ -28,7 +27,7 @@ def _wheel() -> Any:
     for x in (-2.8, 2.8):
         kit.rod("Leg", ((x, 1.7, 0), (0, 1.4, HUB)), 0.14, "steel")
     kit.keys(wheel, "rotation_euler", {START: (0, 0, 0), STOP: (0, math.tau, 0)})
-    bpy.context.scene.frame_set(1)
+    kit.scene().frame_set(1)
     return kit.body(wheel, "KINEMATIC", "NONE")
 
 
@@ -59,7 +58,7 @@ def _gondola(wheel: Any, index: int) -> Any:
 
 
 def build() -> kit.Shot:
-    bpy.context.scene.frame_end = FRAMES
+    kit.scene().frame_end = FRAMES
     kit.ground()
     wheel = _wheel()
     lowest, *_ = (_gondola(wheel, index) for index in range(GONDOLAS))
@@ -68,9 +67,9 @@ def build() -> kit.Shot:
         entry = {"auto_enter": True, "enter_distance": 0.9, "ease": 0.7, "allowed_tags": name}
         leaving = {"restore_mode": "EXIT_POINT", "restore_reference": step}
         seat = kit.point(f"{name} Seat", "SEAT", (x, 0.28, 0.45), lowest, **entry, **leaving)
-        kit.configure(kit.mannequin(name, (3 * x, -4.6, 0), height, colour), tags=name)
-        ops.add_cue(action="WALK_TO", frame=1, subject=name, target=seat.name)
-        ops.add_cue(action="DETACH", frame=STOP + 20, subject=name)
-        ops.add_cue(action="WALK_TO", frame=STOP + 32, subject=name, position=(5 * x, -3.5, 0))
+        rider = kit.configure(kit.mannequin(name, (3 * x, -4.6, 0), height, colour), tags=name)
+        kit.cue("WALK_TO", 1, rider, seat)
+        kit.cue("DETACH", STOP + 20, rider)
+        kit.cue("WALK_TO", STOP + 32, rider, position=(5 * x, -3.5, 0))
     trails = dict.fromkeys(("Tall", "Short"), (FRAMES,))
     return kit.Shot((-9, -20, 4.5), (0, 0, 4.7), frame=START + 150, lens=31, trails=trails)

@@ -1,0 +1,188 @@
+"""Problems with single objects, with cues, and with the installation."""
+
+from __future__ import annotations
+
+import importlib.util
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core import poses
+from ...core.errors import InvalidValueError
+from ...core.scenario.cues import ACTIONS
+from .. import authoring, cue_editing
+from ..animation import TRANSFORM_PATHS, all_curves
+from ..properties.cues import can_be_subject, can_be_target
+from ..properties.generate import label
+from ..properties.objects import POINT_KINDS
+from ..reading import frames
+from ..reading.geometry import SURFACE_TYPES
+from ..reading.items import Item
+from ..reading.scene import check_control, is_simulated
+from ..reading.survey import Survey
+from .finding import Finding, Fix, fix_for, setter
+
+# A loose point belongs to a body if it is this near (m) to that body's box, and to no other's.
+_NEAR = 0.5
+_SHAPES = {"CONVEX_HULL": "HULL", "CONE": "HULL"}
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    if survey.ours and importlib.util.find_spec("rapier3d") is None:
+        message = (
+            "the physics engine's wheel is missing, so nothing can be baked; placing points and "
+            "exporting still work. Install the Hitchpoint zip that was made for this platform"
+        )
+        yield Finding("NO_ENGINE", "", message)
+    for item in survey.ours:
+        try:
+            frames.check_matrices(item, survey.authored(item))
+            yield from (_actor if item.kind in ("BODY", "CHARACTER") else _point)(survey, item)
+        except InvalidValueError as error:
+            yield Finding("WRONG_VALUE", item.name, str(error))
+    if survey.scene.is_property_set("hitchpoint"):
+        yield from _cues(survey)
+
+
+def _point(survey: Survey, item: Item) -> Iterator[Finding]:
+    for_export = item.obj.parent_type == "BONE" and item.nearest("CHARACTER")
+    if item.kind in POINT_KINDS and item.nearest("BODY") is None and not for_export:
+        message = f"{item.label} isn't under a body, so it is left out; parent it to one"
+        yield Finding("NO_BODY", item.name, message, _find_home(survey, item))
+    survey.settings(item)
+
+
+def _find_home(survey: Survey, item: Item) -> Fix | None:
+    above = next(
+        (up for up in item.ancestors() if up.kind == "NONE" and up.obj.type == "MESH"), None
+    )
+    if above and not item.nearest("CHARACTER"):
+        model = above.obj
+        return fix_for(
+            above,
+            f'Make "{above.name}" a Body',
+            lambda context: authoring.make_still_bodies(context.scene, [model]),
+        )
+    bodies = [
+        body
+        for body in survey.of_kind("BODY")
+        if not body.instancer and item not in body.ancestors()
+    ]
+    near = bodies if len(bodies) == 1 else [b for b in bodies if _gap(survey, b, item) < _NEAR]
+    if len(near) != 1 or item.instancer:
+        return None
+    return fix_for(
+        item,
+        f'Parent to "{near[0].name}"',
+        lambda context: authoring.make_points(context, [item.obj], item.kind, near[0].obj),
+    )
+
+
+def _gap(survey: Survey, body: Item, item: Item) -> float:
+    corners = np.concatenate(
+        [
+            poses.transformed(survey.authored(part), np.array(part.obj.bound_box))
+            for part in (body, *body.parts())
+        ]
+    )
+    point = survey.authored(item)[:3, 3]
+    return math.dist(point, np.clip(point, corners.min(0), corners.max(0))) * survey.unit
+
+
+def _actor(survey: Survey, item: Item) -> Iterator[Finding]:
+    rigid = item.obj.rigid_body
+    if rigid and rigid.type == "ACTIVE" and not rigid.kinematic:
+        message = (
+            f"{item.label} is also an active Blender rigid body, so two simulations would move it"
+        )
+        fix = fix_for(item, "Convert to Hitchpoint", lambda context: _convert(context, item))
+        yield Finding("RIGID_BODY", item.name, message + "; convert it, or remove one", fix)
+        return
+    check_control(item)
+    if item.kind == "BODY" and item.settings.motion != "KINEMATIC" and _is_keyed(item):
+        message = (
+            f"{item.label} is {item.settings.motion.lower()}, so its animation is ignored; set its "
+            "Motion to Kinematic to follow it"
+        )
+        yield Finding(
+            "IGNORED_ANIMATION",
+            item.name,
+            message,
+            setter(item, "Make Kinematic", motion="KINEMATIC"),
+        )
+    solid = any(part.obj.type in SURFACE_TYPES for part in (item, *item.parts()))
+    if item.kind == "BODY" and item.settings.shape != "NONE" and not solid:
+        message = f"{item.label} has no geometry to fit a shape to; parent a mesh to it, or give it no shape"
+        motion = item.settings.motion.replace("DYNAMIC", "KINEMATIC")
+        yield Finding(
+            "NO_GEOMETRY",
+            item.name,
+            message,
+            setter(item, "Give It No Shape", shape="NONE", motion=motion),
+        )
+
+
+def _is_keyed(item: Item) -> bool:
+    """Whether it, or a plain parent, has keys that differ."""
+    for each in (item, *item.ancestors()):
+        if each is not item and is_simulated(each):
+            break
+        for curve in all_curves(each.obj):
+            if curve.data_path.startswith(TRANSFORM_PATHS) and not curve.mute:
+                keys = np.empty(len(curve.keyframe_points) * 2, np.float32)
+                curve.keyframe_points.foreach_get("co", keys)
+                if len(keys) and np.ptp(keys[1::2]) > 1e-6:
+                    return True
+    return False
+
+
+def _convert(context: Any, item: Item) -> None:
+    obj, rigid = item.obj, item.obj.rigid_body
+    if item.kind == "BODY":
+        body = item.settings
+        body.motion = "DYNAMIC"
+        body.shape = _SHAPES.get(rigid.collision_shape, rigid.collision_shape)
+        body.mass, body.friction, body.restitution = rigid.mass, rigid.friction, rigid.restitution
+        body.layers = rigid.collision_collections[:]
+        # Blender's is the share of the speed that is lost in a second.
+        for name in ("linear_damping", "angular_damping"):
+            setattr(body, name, -math.log(max(1 - getattr(rigid, name), 1e-6)))
+    with context.temp_override(object=obj, active_object=obj):
+        bpy.ops.rigidbody.object_remove()
+
+
+def _cues(survey: Survey) -> Iterator[Finding]:
+    scene = survey.scene
+    for index, cue in enumerate(scene.hitchpoint.cues):
+        if cue.mute or not (fault := _cue_fault(survey, cue)):
+            continue
+        title = f"cue {index + 1} ({label(cue.action.lower())} at frame {cue.frame})"
+        fix = Fix("Remove Cue", lambda context, at=index: cue_editing.remove_cue(scene, at))  # type: ignore[misc]
+        subject = cue.subject.name if cue.subject else ""
+        yield Finding(
+            "BROKEN_CUE",
+            subject,
+            f"{title} {fault}; pick another, or remove the cue",
+            fix,
+            f"#{index}",
+        )
+
+
+def _cue_fault(survey: Survey, cue: Any) -> str:
+    if role := cue_editing.points_at_nothing(cue, survey.view_layer):
+        obj = getattr(cue, role)
+        return (
+            f'has a {role}, "{obj.name}", that is deleted or excluded' if obj else f"has no {role}"
+        )
+    action = ACTIONS[cue.action.lower()]
+    for role, fits, nouns in (
+        ("subject", can_be_subject, action.subjects),
+        ("target", can_be_target, action.targets),
+    ):
+        obj = getattr(cue, role)
+        if obj and nouns and not fits(cue.action, obj):
+            return f'has a {role}, "{obj.name}", that isn\'t a {" or ".join(nouns)}'
+    return ""

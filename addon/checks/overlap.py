@@ -1,0 +1,78 @@
+"""Whether two bodies' shapes are inside each other by more than the engine allows."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import numpy as np
+from mathutils.bvhtree import BVHTree
+
+from ...core import poses
+from ..changes import Memo
+from ..outlines import normals_of, surfaces_of
+from ..reading import frames
+from ..reading.geometry import Surface
+from ..reading.items import Item
+from ..reading.survey import Survey
+
+# Metres off each body.
+_SKIN = 0.003
+
+_answers: Memo[bool] = Memo()
+
+
+def overlap(survey: Survey, first: Item, second: Item) -> bool:
+    shapes = survey.shape(first), survey.shape(second)
+    between = frames.to_matrix(survey.pose(first).inverse() @ survey.pose(second), 1)
+
+    def test() -> bool:
+        own = [_shrunk(part) for part in surfaces_of(shapes[0])]
+        others = [_shrunk(part).moved(between) for part in surfaces_of(shapes[1])]
+        return any(_meet(a, b) for a, b in itertools.product(own, others))
+
+    return _answers.get((first.name, second.name), (*shapes, between.round(4).tobytes()), test)
+
+
+def _shrunk(surface: Surface) -> Surface:
+    """Each vertex goes inward by as much as takes every face around it back by the skin."""
+    vertices, corners = np.unique(
+        surface.vertices[surface.triangles.ravel()], axis=0, return_inverse=True
+    )
+    triangles = corners.reshape(-1, 3)
+    a, b, c = (vertices[triangles[:, corner]] - vertices.mean(0) for corner in range(3))
+    if (a * poses.cross(b, c)).sum() < 0:  # Mirrored.
+        triangles = triangles[:, ::-1]
+    normals = np.repeat(normals_of(Surface(vertices, triangles)), 3, axis=0)
+    squares, sums = np.tile(np.eye(3) * 1e-3, (len(vertices), 1, 1)), np.zeros((len(vertices), 3))
+    np.add.at(squares, triangles.ravel(), normals[:, :, None] * normals[:, None])
+    np.add.at(sums, triangles.ravel(), normals)
+    return Surface(vertices - _SKIN * np.linalg.solve(squares, sums[..., None])[..., 0], triangles)
+
+
+def _meet(a: Surface, b: Surface) -> bool:
+    if not (len(a.triangles) and len(b.triangles)):
+        return False
+    if (a.vertices.min(0) > b.vertices.max(0)).any() or (
+        b.vertices.min(0) > a.vertices.max(0)
+    ).any():
+        return False
+    trees: list[Any] = [
+        BVHTree.FromPolygons(s.vertices.tolist(), s.triangles.tolist()) for s in (a, b)
+    ]
+    return bool(trees[0].overlap(trees[1])) or _is_inside(a, trees[1]) or _is_inside(b, trees[0])
+
+
+def _is_inside(part: Surface, tree: BVHTree) -> bool:
+    """For surfaces that don't cross, or only where they lie in one plane."""
+    centre = part.vertices.mean(0)
+    samples = part.vertices[:: max(len(part.vertices) // 8, 1)]
+    for point in (centre + 0.999 * (samples - centre)).tolist():
+        rays = [(0.0, 0.6, 0.8), (0.0, -0.6, -0.8)]
+        normals = [tree.ray_cast(point, ray)[1] for ray in rays]
+        if all(
+            normal is not None and normal.dot(ray) > 0
+            for normal, ray in zip(normals, rays, strict=True)
+        ):
+            return True
+    return False

@@ -1,0 +1,47 @@
+"""Demo scenes, built from code. Each module's `build()` fills the current scene."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from .. import authoring, baking
+from . import kit
+
+# .blend files don't store these, but scripts name them.
+TITLES = {
+    "loop": ("Loop", "A cart loops with two riders, and one lets go"),
+    "crane": ("Crane", "A magnet lifts one load, and drops a heavier one"),
+    "hand": ("Hand", "A hand plugs in a battery, then throws a crate"),
+    "ferris": ("Ferris Wheel", "Two mannequins walk to hinged gondolas, ride, and step off"),
+}
+
+
+def build(name: str) -> kit.Shot:
+    shot: kit.Shot = importlib.import_module(f"{__name__}.{name}").build()
+    scene = kit.scene()
+    scene.camera = kit.empty("Camera", shot.eye, data=bpy.data.cameras.new("Camera"))
+    scene.camera.data.lens, scene.camera.data.clip_end = shot.lens, 1000
+    aim = Vector(shot.target) - Vector(shot.eye)
+    scene.camera.rotation_euler = aim.to_track_quat("-Z", "Y").to_euler()
+    scene.frame_set(scene.frame_start)
+    authoring.select_only(bpy.context)
+    return shot
+
+
+def add_demo(context: Any, name: str) -> Any:
+    """In a scene of its own, so that the artist's frame range, units and cues don't come into it."""
+    scene = bpy.data.scenes.new(f"{TITLES[name][0]} Demo")
+    window = context.window or context.window_manager.windows[0]
+    window.scene = scene
+    with context.temp_override(window=window, scene=scene, view_layer=scene.view_layers[0]):
+        shot = build(name)
+        baking.finish(baking.bake(scene, scene.view_layers[0]))
+    if view := getattr(context.space_data, "region_3d", None):
+        aim = Vector(shot.target) - Vector(shot.eye)
+        view.view_location, view.view_distance = shot.target, aim.length
+        view.view_rotation, view.view_perspective = aim.to_track_quat("-Z", "Y"), "PERSP"
+    return scene

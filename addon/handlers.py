@@ -1,0 +1,154 @@
+"""Everything that Blender calls of its own accord. What takes time waits until the artist pauses."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from . import changes, checks, markers
+from .changes import clock
+from .preview import following
+from .updating import AutoUpdate
+
+_PAUSE_SECONDS = 0.35
+_MARKER_EDITORS: tuple[Any, ...] = (
+    bpy.types.SpaceDopeSheetEditor,
+    bpy.types.SpaceGraphEditor,
+    bpy.types.SpaceNLA,
+    bpy.types.SpaceSequenceEditor,
+)
+# Blender's own operators that may hold on to data while they run. Other add-ons keep one running for ever.
+_BUSY = (
+    "TRANSFORM_OT",
+    "OBJECT_OT",
+    "MARKER_OT",
+    "GIZMOGROUP_OT",
+    "HITCHPOINT_OT",
+    "ANIM_OT",
+    "MESH_OT",
+    "ACTION_OT",
+    "GRAPH_OT",
+    "POSE_OT",
+)
+
+auto_update = AutoUpdate()
+_watchers: list[tuple[Any, Any]] = []
+_settled: list[object] = [None]
+
+
+def _settle_soon() -> None:
+    if bpy.app.background:
+        return
+    if bpy.app.timers.is_registered(_settle):
+        bpy.app.timers.unregister(_settle)
+    bpy.app.timers.register(_settle, first_interval=_PAUSE_SECONDS, persistent=True)
+
+
+def _settle() -> float | None:
+    app: Any = bpy.app
+    manager: Any = bpy.context.window_manager
+    if not manager.windows:
+        return None
+    running = (each.bl_idname for window in manager.windows for each in window.modal_operators)
+    if any(name.startswith(_BUSY) for name in running) or app.is_job_running("RENDER"):
+        return _PAUSE_SECONDS
+    window = bpy.context.window or manager.windows[0]
+    with bpy.context.temp_override(window=window):
+        more = settle(bpy.context)
+    for area in (area for each in manager.windows for area in each.screen.areas):
+        if area.type in ("VIEW_3D", "DOPESHEET_EDITOR"):
+            for region in area.regions:
+                if not more or region.type == "UI":
+                    region.tag_redraw()
+    return 0.01 if more else None
+
+
+def settle(context: Any) -> bool:
+    """Brings the markers, the problems and the preview up to date. Returns whether there is more to do."""
+    scene, view_layer = context.scene, context.view_layer
+    if markers.were_edited(scene):
+        markers.sync(scene)
+    view_layer.update()
+    state = (
+        scene.session_uid,
+        view_layer.name,
+        clock.edits,
+        scene.frame_current == scene.frame_start,
+    )
+    if _settled[0] != state:
+        _settled[0] = state
+        following.release_copies(scene)
+        if scene.is_property_set("hitchpoint") and any(cue.uid for cue in scene.hitchpoint.cues):
+            markers.sync(scene)
+        checks.refresh(context)
+    # An undo step in Edit Mode holds only the mesh.
+    if not scene.is_property_set("hitchpoint") or context.mode not in ("OBJECT", "POSE"):
+        return False
+    return auto_update.work(scene, view_layer, context.window_manager.hitchpoint)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _updated(scene: Any, depsgraph: Any) -> None:
+    if depsgraph.mode == "VIEWPORT":
+        following.follow_edits(changes.note_updates(depsgraph))
+        _settle_soon()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _frame_changed(scene: Any, depsgraph: Any) -> None:
+    clock.tick()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _let_go(*_: Any) -> None:
+    auto_update.cancel()
+    changes.reloaded()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _reloaded(*_: Any) -> None:
+    changes.reloaded()
+    _settle_soon()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _saving(*_: Any) -> None:
+    for scene in bpy.data.scenes:
+        markers.take_drags(scene)
+
+
+def _watch_markers() -> None:
+    if not bpy.app.timers.is_registered(_settle) and markers.were_edited(bpy.context.scene):
+        _settle_soon()
+
+
+_HANDLERS = {
+    "depsgraph_update_post": _updated,
+    "frame_change_post": _frame_changed,
+    "save_pre": _saving,
+    **dict.fromkeys(("undo_pre", "redo_pre", "load_pre"), _let_go),
+    **dict.fromkeys(("undo_post", "redo_post", "load_post", "blend_import_post"), _reloaded),
+}
+
+
+def register() -> None:
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).append(handler)
+    for editor in _MARKER_EDITORS:
+        _watchers.append(
+            (editor, editor.draw_handler_add(_watch_markers, (), "WINDOW", "POST_PIXEL"))
+        )
+    _settle_soon()
+
+
+def unregister() -> None:
+    if bpy.app.timers.is_registered(_settle):
+        bpy.app.timers.unregister(_settle)
+    while _watchers:
+        editor, watcher = _watchers.pop()
+        editor.draw_handler_remove(watcher, "WINDOW")
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).remove(handler)
+    _let_go()

@@ -1,0 +1,60 @@
+"""The point that a click would place, drawn under the pointer."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+import gpu
+import numpy as np
+from bpy_extras import view3d_utils
+from mathutils import Matrix
+
+from ...core.presets import BUILT_IN
+from ...core.scenario.seats import SeatSettings
+from ...core.scenario.sockets import SocketSettings
+from ..authoring import POINT_SIZE
+from ..editing.placing import Recipe, Spot, orientation, spot_along
+from ..units import metres_per_unit
+from . import glyphs, sitters
+from .drawing import Drawing
+from .sketch import Sketch
+
+
+def spot_under(context: Any, pointer: Sequence[float], centred: bool) -> Spot | None:
+    """`pointer` is in the region's pixels."""
+    view = context.region, context.region_data, pointer
+    origin = view3d_utils.region_2d_to_origin_3d(*view, clamp=context.space_data.clip_end)
+    return spot_along(context, origin, view3d_utils.region_2d_to_vector_3d(*view), centred)
+
+
+def draw_at(context: Any, spot: Spot, recipe: Recipe) -> None:
+    """From a tool's cursor, which draws in the window's pixels."""
+    detail, sketch = glyphs.Detail(POINT_SIZE, False, False, True), Sketch()
+    settings = (recipe.preset or BUILT_IN["CHAIR" if recipe.kind == "SEAT" else "PLUG"]).settings
+    if recipe.kind == "GRAB":
+        parts = [glyphs.grip(POINT_SIZE)]
+    elif isinstance(settings, SeatSettings):
+        parts = [sitters.surface(settings, detail), sitters.ghost(settings)]
+    else:
+        assert isinstance(settings, SocketSettings)
+        settings = dataclasses.replace(
+            settings, polarity="female" if recipe.female else "male", max_torque=None
+        )
+        parts = [glyphs.socket(settings, glyphs.WHITE, detail)]
+    matrix = (
+        Matrix.Translation(spot.location)
+        @ (orientation(context, spot, recipe) * (1 / metres_per_unit(context.scene))).to_4x4()
+    )
+    for part in parts:
+        sketch.include(part, np.array([matrix], float))
+    state: Any = gpu.state
+    matrices: Any = gpu.matrix
+    region, was = context.region, state.viewport_get()
+    with matrices.push_pop(), matrices.push_pop_projection():
+        state.viewport_set(region.x, region.y, region.width, region.height)
+        matrices.load_matrix(context.region_data.view_matrix)
+        matrices.load_projection_matrix(context.region_data.window_matrix)
+        Drawing(sketch).draw(context.preferences.system.ui_scale, depth=False)
+        state.viewport_set(*was)

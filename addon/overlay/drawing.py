@@ -1,0 +1,136 @@
+"""Puts the overlay on the screen. While the scene is unchanged, it only draws what it has."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from ...core.errors import HitchpointError
+from ..changes import Memo, clock
+from ..reading.survey import Survey
+from .picture import compose
+from .sketch import BOLD, FACE_LAYERS, SOLID, WIRE, Colour, Label, Sketch
+
+_MOST_LABELS = 40
+_WIDTHS = {BOLD: 2.0}
+_handles: list[Any] = []
+
+
+class Drawing:
+    """A sketch on the GPU."""
+
+    def __init__(self, sketch: Sketch) -> None:
+        self.labels = [label for label in sketch.labels if label.text][:_MOST_LABELS]
+        self._batches = []
+        for layer, (vertices, colours) in sketch.arrays().items():
+            faces = layer in FACE_LAYERS
+            shader = gpu.shader.from_builtin("SMOOTH_COLOR" if faces else "POLYLINE_SMOOTH_COLOR")
+            content: Any = {
+                "pos": vertices.astype(np.float32),
+                "color": np.ascontiguousarray(colours, np.float32),
+            }
+            self._batches.append(
+                (layer, shader, batch_for_shader(shader, "TRIS" if faces else "LINES", content))
+            )
+
+    def draw(self, scale: float, depth: bool = True) -> None:
+        state: Any = gpu.state
+        state.blend_set("ALPHA")
+        for layer, shader, batch in self._batches:
+            state.depth_test_set("LESS_EQUAL" if depth and layer in (SOLID, WIRE) else "NONE")
+            state.depth_mask_set(False)
+            state.face_culling_set("BACK" if layer == SOLID else "NONE")
+            if layer not in FACE_LAYERS:
+                shader.uniform_float("viewportSize", state.viewport_get()[2:])
+                shader.uniform_float("lineWidth", _WIDTHS.get(layer, 1.0) * scale)
+            batch.draw(shader)
+        state.face_culling_set("NONE")
+        state.depth_test_set("NONE")
+        state.blend_set("NONE")
+
+
+_drawings: Memo[Drawing] = Memo()
+
+
+def _current(context: Any) -> Drawing | None:
+    scene, space = context.scene, context.space_data
+    hidden = scene.is_property_set("hitchpoint") and not scene.hitchpoint.overlay.enabled
+    if hidden or not space.overlay.show_overlays or context.window_manager.hitchpoint.baking:
+        return None
+
+    def make() -> Drawing:
+        try:
+            return Drawing(compose(Survey(scene, context.view_layer, fresh=False), space))
+        except HitchpointError:  # The list of problems has it.
+            return Drawing(Sketch())
+
+    own_view = space.as_pointer() if space.local_view or space.use_local_collections else None
+    return _drawings.get(
+        (scene.session_uid, context.view_layer.name, own_view), clock.anything, make
+    )
+
+
+def _draw_shapes() -> None:
+    context: Any = bpy.context
+    if drawing := _current(context):
+        drawing.draw(context.preferences.system.ui_scale)
+
+
+def _draw_labels() -> None:
+    context: Any = bpy.context
+    drawing = _current(context)
+    if drawing and drawing.labels and context.scene.hitchpoint.overlay.labels:
+        write_labels(context, drawing.labels)
+
+
+def write_labels(context: Any, labels: list[Label]) -> None:
+    """Each on a dark plate, beside its point. One that would land on another moves down, or is left out."""
+    region, scale = context.region, context.preferences.system.ui_scale
+    projection = np.array(context.region_data.perspective_matrix)
+    points = np.array([(*label.position, 1) for label in labels]) @ projection.T
+    placed: list[tuple[float, float, float, Label]] = []
+    line, plates = 18 * scale, Sketch()
+    blf.size(0, 11 * scale)
+    for label, (x, y, _, w) in zip(labels, points.tolist(), strict=True):
+        if w <= 0 or max(abs(x), abs(y)) > w:
+            continue
+        x, y = (x / w + 1) * region.width / 2 + line, (y / w + 1) * region.height / 2 + line / 2
+        width = blf.dimensions(0, label.text)[0] + 8 * scale
+        for row in (y, y - line):
+            if not any(
+                abs(row - v) < line - 1 and x < u + wide and u < x + width
+                for u, v, wide, _ in placed
+            ):
+                placed.append((x, row, width, label))
+                plates.plate(x, row, width, line - 2 * scale)
+                break
+    Drawing(plates).draw(scale)
+    for x, y, _, label in placed:
+        write(label.text, x + 4 * scale, y + 4 * scale, label.colour, 11 * scale)
+
+
+def write(text: str, x: float, y: float, colour: Colour, size: float) -> None:
+    blf.size(0, size)
+    blf.color(0, *colour)
+    blf.position(0, round(x), round(y), 0)
+    blf.draw(0, text)
+
+
+_STAGES: dict[Any, Callable[[], None]] = {"POST_VIEW": _draw_shapes, "POST_PIXEL": _draw_labels}
+
+
+def register() -> None:
+    for stage, draw in _STAGES.items():
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def unregister() -> None:
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    _drawings.clear()

@@ -1,0 +1,70 @@
+"""Cues as flags in a timeline that is too short to show markers, as Blender 5's is when it starts."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+from ..markers import title
+from .drawing import Drawing, write
+from .glyphs import SEAT, WHITE
+from .sketch import Sketch, arc
+
+# In pixels, before the interface's scale.
+_ROOM_FOR_MARKERS, _RULER, _RADIUS = 75, 23, 6
+_handles: list[Any] = []
+
+
+def flags_of(context: Any) -> list[tuple[int, float, float]]:
+    """Each cue's place in the list and in the region; none where Blender shows the markers itself."""
+    scene, region, scale = context.scene, context.region, context.preferences.system.ui_scale
+    if not (scene.is_property_set("hitchpoint") and scene.hitchpoint.show_markers):
+        return []
+    if bpy.app.version < (5, 0, 0) or region.height >= _ROOM_FOR_MARKERS * scale:
+        return []
+    y = region.height - (_RULER + _RADIUS + 2) * scale
+    return [
+        (index, region.view2d.view_to_region(cue.frame, 0, clip=False)[0], y)
+        for index, cue in enumerate(scene.hitchpoint.cues)
+    ]
+
+
+def flag_at(context: Any, x: float, y: float) -> int | None:
+    reach = (_RADIUS + 2) * context.preferences.system.ui_scale
+    near = [
+        (abs(u - x), index)
+        for index, u, v in flags_of(context)
+        if max(abs(u - x), abs(v - y)) <= reach
+    ]
+    return min(near)[1] if near else None
+
+
+def _draw() -> None:
+    context: Any = bpy.context
+    flags, scale = (
+        sorted(flags_of(context), key=lambda flag: flag[1]),
+        context.preferences.system.ui_scale,
+    )
+    if not flags:
+        return
+    data, sketch = context.scene.hitchpoint, Sketch()
+    for number, (index, x, y) in enumerate(flags):
+        colour = WHITE if index == data.active_cue_index else SEAT
+        sketch.fan(
+            (x, y, 0), arc(_RADIUS * scale, centre=(x, y, 0), span=(1.57, 7.85), steps=3), colour
+        )
+        room = flags[number + 1][1] - x if number + 1 < len(flags) else context.region.width
+        letters = max(int((room / scale - 16) / 6), 0)
+        write(title(data.cues[index])[:letters], x + 9 * scale, y - 4 * scale, colour, 11 * scale)
+    Drawing(sketch).draw(scale)
+
+
+def register() -> None:
+    _handles.append(
+        bpy.types.SpaceDopeSheetEditor.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL")
+    )
+
+
+def unregister() -> None:
+    bpy.types.SpaceDopeSheetEditor.draw_handler_remove(_handles.pop(), "WINDOW")

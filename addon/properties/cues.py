@@ -1,0 +1,116 @@
+"""A cue, as a scene stores it."""
+
+# No `from __future__ import annotations`: Blender reads these annotations as values.
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Object, PropertyGroup
+
+from ...core.scenario.cues import ACTIONS, USUAL_SPEED, Cue
+from .. import changes, markers
+from .generate import STORED, enum_items, from_settings
+from .objects import kind_of, noun_of
+
+ACTION_ITEMS = enum_items({name: action.help for name, action in ACTIONS.items()})
+CUE_DEFAULTS = {"keep_pose": True, "value": True, "speed": USUAL_SPEED}
+# Fields of a cue that aren't made from core's settings.
+CUE_BY_HAND = ("time", "do", "subject", "target", "rotation")
+
+
+def can_be_subject(action: str, obj: Any) -> bool:
+    return _is_one_of(obj, ACTIONS[action.lower()].subjects)
+
+
+def can_be_target(action: str, obj: Any) -> bool:
+    at_a_place = action == "WALK_TO" or (action == "ATTACH" and obj.type == "EMPTY")
+    return at_a_place or _is_one_of(obj, ACTIONS[action.lower()].targets)
+
+
+def _is_one_of(obj: Any, nouns: tuple[str, ...]) -> bool:
+    holds_others = obj.instance_type == "COLLECTION" and bool(nouns)
+    return holds_others or noun_of(kind_of(obj)) in nouns
+
+
+def _part_property(role: str) -> Any:
+    return StringProperty(
+        name="Inside",
+        description=f"If the {role} is a collection instance: the name of the object within it",
+        **STORED,
+    )
+
+
+_CUE_SWITCHES = {
+    "ease": ("use_ease", True),
+    "impulse": ("use_impulse", True),
+    "velocity": ("use_impulse", False),
+}
+
+
+def _frame_changed(cue: Any, context: Any) -> None:
+    changes.setting_changed(cue, context)
+    markers.follow(cue)
+
+
+@from_settings(Cue, skip=CUE_BY_HAND, switches=_CUE_SWITCHES, defaults=CUE_DEFAULTS)
+class HitchpointCue(PropertyGroup):
+    action: EnumProperty(name="Action", description="What happens", items=ACTION_ITEMS, **STORED)
+    frame: IntProperty(
+        name="Frame",
+        description="When it happens",
+        default=1,
+        **{**STORED, "update": _frame_changed},
+    )
+    uid: IntProperty(name="ID", description="What ties it to its marker", options={"HIDDEN"})
+    mute: BoolProperty(name="Mute", description="Leave this cue out of the bake", **STORED)
+    subject: PointerProperty(
+        name="Subject",
+        description="Who or what it happens to",
+        type=Object,
+        poll=lambda self, obj: can_be_subject(self.action, obj),
+        **STORED,
+    )
+    target: PointerProperty(
+        name="Target",
+        description="What it is aimed at",
+        type=Object,
+        poll=lambda self, obj: can_be_target(self.action, obj),
+        **STORED,
+    )
+    subject_part: _part_property("subject")
+    target_part: _part_property("target")
+    rotation_euler: FloatVectorProperty(
+        name="Rotation",
+        description="How the character is turned on the body",
+        subtype="EULER",
+        **STORED,
+    )
+    use_impulse: BoolProperty(
+        name="By Impulse",
+        description="Throw with an impulse, so that heavy things go slower",
+        **STORED,
+    )
+    use_ease: BoolProperty(
+        name="Ease", description="Blend into the pose over a time of this cue's own", **STORED
+    )
+
+
+def fields_in_use(cue: Any) -> list[str]:
+    """Of the fields that a stored cue's action can take, those that count as it is set now."""
+    action = ACTIONS[cue.action.lower()]
+    unused = {"ease"} if not cue.use_ease else set()
+    if cue.action == "WALK_TO" and cue.target:
+        unused.add("position")
+    if cue.action == "THROW":
+        unused.add("velocity" if cue.use_impulse else "impulse")
+    return [
+        name
+        for name in (*action.needs, *action.takes)
+        if name in cue.generated and name not in unused
+    ]

@@ -1,0 +1,53 @@
+"""Auto Update: a bake that runs between the artist's edits, and gives way to the next one."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Generator
+from typing import Any
+
+from ..core.errors import HitchpointError
+from . import baking
+from .changes import clock
+from .results import sentence
+
+_SLICE_SECONDS = 0.05
+
+
+class AutoUpdate:
+    """It calls no operator, so it adds no undo step and leaves the redo panel as it is."""
+
+    def __init__(self) -> None:
+        self._steps: Generator[baking.Progress, None, list[str]] | None = None
+        self._since: tuple[int, int] | None = None
+        self._failed: tuple[int, int] | None = None
+
+    def cancel(self) -> None:
+        steps, self._steps = self._steps, None
+        if steps:
+            steps.close()
+
+    def work(self, scene: Any, view_layer: Any, status: Any) -> bool:
+        """Does a slice of what there is to do, and returns whether there is more."""
+        data, now = scene.hitchpoint, (scene.session_uid, clock.anything)
+        if self._since != (scene.session_uid, clock.edits):
+            self.cancel()
+        if not (data.auto_update and (data.is_out_of_date or not data.bake_summary)):
+            self.cancel()
+            status.update_error = ""
+            return False
+        if self._failed == now:
+            return False
+        self._steps = self._steps or baking.bake(scene, view_layer)
+        deadline = time.monotonic() + _SLICE_SECONDS
+        try:
+            # Only the simulation, which doesn't touch the scene, can be left half done.
+            while next(self._steps)[0] != baking.SIMULATING or time.monotonic() < deadline:
+                pass
+        except StopIteration:
+            self._steps, status.update_error = None, ""
+        except HitchpointError as error:
+            self._steps, status.update_error = None, sentence(str(error))
+            self._failed = scene.session_uid, clock.anything
+        self._since = scene.session_uid, clock.edits
+        return self._steps is not None

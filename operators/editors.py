@@ -1,0 +1,77 @@
+"""Operators that only lead somewhere in Blender's own interface."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty
+
+from ..addon.editing.placing import TOOL
+from ..addon.properties.objects import POINT_ITEMS, noun_of
+from .base import FRESH, Operator
+
+
+class HITCHPOINT_OT_use_tool(Operator):
+    """Pick up the Place Point tool, or put it down again"""
+
+    bl_idname = "hitchpoint.use_tool"
+    bl_label = "Place Points"
+    bl_options = {"INTERNAL"}
+
+    kind: EnumProperty(name="Kind", description="What it places", items=POINT_ITEMS, **FRESH)
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        usable = context.mode == "OBJECT" and context.area and context.area.type == "VIEW_3D"
+        return None if usable else "It works in the 3D Viewport, in Object Mode"
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return (
+            f"Place a {noun_of(properties.kind)} wherever you click on a model. Press again to stop"
+        )
+
+    def run(self, context: Any) -> None:
+        def options() -> Any:
+            return context.workspace.tools.from_space_view3d_mode("OBJECT").operator_properties(
+                "hitchpoint.place_point"
+            )
+
+        in_hand = (
+            context.workspace.tools.from_space_view3d_mode("OBJECT", create=True).idname == TOOL
+        )
+        context.area.tag_redraw()
+        if in_hand and options().kind == self.kind:
+            bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
+            return
+        bpy.ops.wm.tool_set_by_id(name=TOOL)
+        if options().kind != self.kind:
+            options().kind, options().preset = self.kind, ""
+
+
+class HITCHPOINT_OT_show_settings(Operator):
+    """Show all of the active object's settings, in the Physics tab of the Properties editor"""
+
+    bl_idname = "hitchpoint.show_settings"
+    bl_label = "All Settings"
+    bl_options = {"INTERNAL"}
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if context.object is None:
+            return "Select an object"
+        return None if _editors(context) else "Open a Properties editor first"
+
+    def run(self, context: Any) -> None:
+        _editors(context)[0].context = "PHYSICS"
+
+
+def _editors(context: Any) -> list[Any]:
+    areas = context.screen.areas if context.screen and not bpy.app.background else ()
+    return [
+        area.spaces.active
+        for area in areas
+        if area.type == "PROPERTIES" and not area.spaces.active.use_pin_id
+    ]
+
+
+CLASSES = (HITCHPOINT_OT_use_tool, HITCHPOINT_OT_show_settings)

@@ -1,0 +1,181 @@
+"""Operators that put points on surfaces and bones."""
+
+import math
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
+from bpy_extras import view3d_utils
+from mathutils import Vector, geometry
+
+from ..addon.editing import placing
+from ..addon.editing.presets import find_preset, presets_for
+from ..addon.overlay.cursor import spot_under
+from ..addon.properties.generate import enum_items
+from ..addon.properties.objects import POINT_ITEMS, noun_of
+from ..core.errors import HitchpointError, InvalidValueError
+from ..core.scenario.sockets import POLARITY
+from .base import FRESH, Operator, count
+
+_DRAG_PIXELS = 12
+
+
+def _preset_names(self: Any, context: Any, typed: str) -> list[tuple[str, str]]:
+    return [(preset.name, preset.description) for preset in presets_for(self.kind).values()]
+
+
+class _Places(Operator):
+    kind: EnumProperty(name="Kind", description="What the point is for", items=POINT_ITEMS, **FRESH)
+    polarity: EnumProperty(
+        name="Polarity",
+        description="A male points out of the surface and a female into it, so that the two mate",
+        items=enum_items(POLARITY.options),
+        **FRESH,
+    )
+    preset: StringProperty(
+        name="Preset", description="The settings that it starts with", search=_preset_names, **FRESH
+    )
+    turn: FloatProperty(
+        name="Turn", description="About the surface's normal", subtype="ANGLE", step=1500, **FRESH
+    )
+
+    def recipe(self) -> placing.Recipe:
+        preset = find_preset(self.kind, self.preset) if self.preset else None
+        return placing.Recipe(self.kind, self.polarity == "FEMALE", preset, self.turn)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        layout.prop(self, "kind")
+        if self.kind == "SOCKET":
+            layout.prop(self, "polarity")
+        if self.kind != "GRAB":
+            layout.prop(self, "preset")
+        layout.prop(self, "turn")
+
+    def tell(self, points: list[Any], bodies: list[Any]) -> None:
+        made = "".join(f'; "{body.name}" is now a body' for body in bodies[:3])
+        self.report({"INFO"}, f"Placed {count(len(points), noun_of(self.kind))}{made}")
+
+
+class HITCHPOINT_OT_place_point(_Places):
+    """Click a surface to place a point there, and drag to turn it. The model becomes a body"""
+
+    bl_idname = "hitchpoint.place_point"
+    bl_label = "Place Point"
+
+    object: StringProperty(name="Object", description="Whose surface it is on", **FRESH)
+    location: FloatVectorProperty(
+        name="Location", description="In the world", subtype="TRANSLATION", **FRESH
+    )
+    normal: FloatVectorProperty(
+        name="Normal", description="Out of the surface, in the world", default=(0, 0, 1), **FRESH
+    )
+    use_face_center: BoolProperty(
+        name="Face Center", description="Go to the middle of the face that is clicked", **FRESH
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        return None if context.mode == "OBJECT" else "Switch to Object Mode"
+
+    def run(self, context: Any) -> None:
+        obj = context.view_layer.objects.get(self.object) if self.object else context.active_object
+        if obj is None:
+            raise InvalidValueError(f'there is no object "{self.object}" to place it on')
+        if not Vector(self.normal).length > 1e-9:
+            raise InvalidValueError("normal can't be zero; give the direction out of the surface")
+        spot = placing.Spot(obj, self.location.copy(), Vector(self.normal))
+        self.tell(*placing.place_points(context, [spot], self.recipe()))
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if context.region_data is None:
+            return self.execute(context)
+        self._start = Vector((event.mouse_region_x, event.mouse_region_y))
+        spot = spot_under(context, self._start[:], self.use_face_center)
+        if spot is None:
+            self.report({"INFO"}, "Click on a model's surface")
+            return {"CANCELLED"}
+        if self.preset not in (preset.name for preset in presets_for(self.kind).values()):
+            self.preset = ""  # Left over from another kind.
+        self.object, self.location, self.normal, self.turn = (
+            spot.obj.name,
+            spot.location,
+            spot.normal,
+            0,
+        )
+        self._spot = spot
+        placing.aiming[:] = [(spot, self.recipe())]
+        context.area.header_text_set("Drag to turn it. Ctrl: steps of 15°. Esc: cancel")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[Any]:
+        if event.type in ("ESC", "RIGHTMOUSE") or (
+            event.value == "RELEASE" and event.type == "LEFTMOUSE"
+        ):
+            self.cancel(context)
+            return self.execute(context) if event.type == "LEFTMOUSE" else {"CANCELLED"}
+        pointer = Vector((event.mouse_region_x, event.mouse_region_y))
+        if event.type == "MOUSEMOVE" and (pointer - self._start).length > _DRAG_PIXELS:
+            view, spot = (context.region, context.region_data, pointer[:]), self._spot
+            origin = view3d_utils.region_2d_to_origin_3d(*view)
+            end = origin + view3d_utils.region_2d_to_vector_3d(*view)
+            if hit := geometry.intersect_line_plane(origin, end, spot.location, spot.normal):
+                turn, step = (
+                    placing.turn_toward(context, spot, self.recipe(), hit),
+                    math.radians(15),
+                )
+                self.turn = round(turn / step) * step if event.ctrl else turn
+                placing.aiming[:] = [(spot, self.recipe())]
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        placing.aiming.clear()
+        if context.area:
+            context.area.header_text_set(None)
+
+
+class HITCHPOINT_OT_points_from_selection(_Places):
+    """Add a point for each selected face, vertex or bone, and go back to Object Mode"""
+
+    bl_idname = "hitchpoint.points_from_selection"
+    bl_label = "Points from Selection"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if context.mode == "EDIT_MESH":
+            chosen = any(obj.data.total_vert_sel for obj in context.objects_in_mode)
+            return None if chosen else "Select some faces or vertices"
+        if context.mode in ("POSE", "EDIT_ARMATURE"):
+            return None if _selected_bones(context) else "Select some bones"
+        return "Select faces or vertices in Edit Mode, or bones in Pose Mode"
+
+    def run(self, context: Any) -> None:
+        recipe, mode, bones = self.recipe(), context.object.mode, _selected_bones(context)
+        spots = placing.selected_spots(context) if context.mode == "EDIT_MESH" else []
+        # An undo step in Edit Mode couldn't hold the new objects.
+        bpy.ops.object.mode_set(mode="OBJECT")
+        try:
+            if spots:
+                self.tell(*placing.place_points(context, spots, recipe))
+            else:
+                self.tell(placing.place_on_bones(context, bones, recipe), [])
+        except HitchpointError:
+            bpy.ops.object.mode_set(mode=mode)
+            raise
+
+
+def _selected_bones(context: Any) -> list[tuple[Any, str]]:
+    if context.mode == "POSE":
+        return [(bone.id_data, bone.name) for bone in context.selected_pose_bones or ()]
+    rigs = context.objects_in_mode if context.mode == "EDIT_ARMATURE" else ()
+    return [
+        (rig, bone.name)
+        for rig in rigs
+        for bone in rig.data.edit_bones
+        if bone.select and not bone.hide
+    ]
+
+
+CLASSES = (HITCHPOINT_OT_place_point, HITCHPOINT_OT_points_from_selection)

@@ -1,0 +1,240 @@
+"""Operators that copy, flip and snap points, and give them presets."""
+
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    StringProperty,
+)
+
+from ..addon.editing import copying, presets, snapping
+from ..addon.properties.objects import POINT_KINDS, kind_of, noun_of
+from ..addon.units import metres_per_unit
+from ..core.transform import vec
+from .base import FRESH, Operator, count
+
+
+def _selected(context: Any, *kinds: str) -> list[Any]:
+    return [obj for obj in context.selected_objects if kind_of(obj) in kinds]
+
+
+class _OnPoints(Operator):
+    kinds: tuple[str, ...] = POINT_KINDS
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if context.mode != "OBJECT":
+            return "Switch to Object Mode"
+        if not any(kind_of(obj) in cls.kinds for obj in context.selected_objects):
+            return "Select a " + " or ".join(map(noun_of, cls.kinds))
+        return None
+
+
+class HITCHPOINT_OT_mirror_points(_OnPoints):
+    """Copy the selected points across an axis of their body, with their pins and exits. .L becomes .R"""
+
+    bl_idname = "hitchpoint.mirror_points"
+    bl_label = "Mirror Points"
+
+    axis: EnumProperty(
+        name="Axis",
+        description="The body's axis along which the copies are reversed",
+        items=[(axis, axis, f"Across the body's {axis} axis") for axis in "XYZ"],
+        **FRESH,
+    )
+
+    def run(self, context: Any) -> None:
+        copies = copying.mirror_points(context, "XYZ".index(self.axis))
+        self.report({"INFO"}, f"Mirrored {count(len(copies), 'point')}")
+
+
+class HITCHPOINT_OT_array_points(_OnPoints):
+    """Make a row of copies of the selected points, with their pins and exits"""
+
+    bl_idname = "hitchpoint.array_points"
+    bl_label = "Row of Points"
+
+    count: IntProperty(
+        name="Copies",
+        description="How many to add",
+        default=2,
+        min=1,
+        max=1000,
+        soft_max=20,
+        **FRESH,
+    )
+    offset: FloatVectorProperty(
+        name="Offset",
+        description="From each to the next, along the body's axes; by default 0.6 m along X",
+        subtype="TRANSLATION",
+        min=-1e6,
+        max=1e6,
+        **FRESH,
+    )
+
+    def run(self, context: Any) -> None:
+        if not self.properties.is_property_set("offset"):
+            self.offset = 0.6 / metres_per_unit(context.scene), 0, 0
+        copies = copying.array_points(context, self.count, vec(self.offset))
+        self.report({"INFO"}, f"Added {count(len(copies), 'point')}")
+
+
+class HITCHPOINT_OT_flip_socket(_OnPoints):
+    """Turn the selected sockets to face the other way, or swap male and female"""
+
+    bl_idname = "hitchpoint.flip_socket"
+    bl_label = "Flip Socket"
+    kinds = ("SOCKET",)
+
+    direction: BoolProperty(
+        name="Direction", description="Turn it half way round its up axis", default=True, **FRESH
+    )
+    polarity: BoolProperty(name="Polarity", description="Swap male and female", **FRESH)
+
+    def run(self, context: Any) -> None:
+        copying.flip_sockets(context, self.direction, self.polarity)
+
+
+class HITCHPOINT_OT_copy_settings(Operator):
+    """Give the active object's settings to the other selected ones of its kind"""
+
+    bl_idname = "hitchpoint.copy_settings"
+    bl_label = "Copy Settings to Selected"
+
+    keep_polarity: BoolProperty(
+        name="Keep Polarity", description="Leave each socket male or female", **FRESH
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        active = context.active_object
+        if active is None or kind_of(active) in ("NONE", "GRAB"):
+            return "Make the object with the settings the active one"
+        if not any(
+            obj != active and kind_of(obj) == kind_of(active) for obj in context.selected_objects
+        ):
+            return f"Select another {noun_of(kind_of(active))}, then Shift-click this one"
+        return None
+
+    def run(self, context: Any) -> None:
+        active = context.active_object
+        others = [obj for obj in _selected(context, kind_of(active)) if obj != active]
+        presets.copy_settings(context, active, others, self.keep_polarity)
+        self.report({"INFO"}, f"Copied to {count(len(others), 'object')}")
+
+
+class HITCHPOINT_OT_snap_together(Operator):
+    """Move the selected socket's body, and what is mated to it, so that it mates with the active socket"""
+
+    bl_idname = "hitchpoint.snap_together"
+    bl_label = "Snap Together"
+
+    turn: FloatProperty(
+        name="Turn",
+        description="About the socket's forward axis",
+        subtype="ANGLE",
+        step=9000,
+        **FRESH,
+    )
+    next_socket: IntProperty(
+        name="Next Socket", description="Use another free socket of the part that moves", **FRESH
+    )
+    next_target: IntProperty(
+        name="Next Target", description="Use another free socket of the part that stays", **FRESH
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if context.mode != "OBJECT":
+            return "Switch to Object Mode"
+        if context.active_object is None or all(
+            obj == context.active_object for obj in context.selected_objects
+        ):
+            return "Select a socket or a part, then Shift-click the one to snap it to"
+        return None
+
+    def run(self, context: Any) -> None:
+        done, notes = snapping.snap_selection(
+            context, self.turn, self.next_socket, self.next_target
+        )
+        self.report({"INFO"}, done)
+        self.warn(notes)
+
+
+class _OnPreset(Operator):
+    name: StringProperty(name="Name", description="The preset's name", **FRESH)
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        return (
+            None
+            if context.object and kind_of(context.object) in ("SEAT", "SOCKET")
+            else "Select a seat or a socket"
+        )
+
+
+class HITCHPOINT_OT_apply_preset(_OnPreset):
+    """Give the selected seats or sockets a preset's settings"""
+
+    bl_idname = "hitchpoint.apply_preset"
+    bl_label = "Apply Preset"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        known = presets.presets_for(kind_of(context.object)).values() if context.object else ()
+        return next(
+            (each.description for each in known if each.name == properties.name), cls.__doc__ or ""
+        )
+
+    def run(self, context: Any) -> None:
+        kind = kind_of(context.object)
+        objects = list(dict.fromkeys([context.object, *_selected(context, kind)]))
+        presets.apply_preset(context, objects, presets.find_preset(kind, self.name))
+
+
+class HITCHPOINT_OT_save_preset(_OnPreset):
+    """Keep the active point's settings and pins as a preset of your own, for every file"""
+
+    bl_idname = "hitchpoint.save_preset"
+    bl_label = "Save Preset"
+    bl_options: set[Any] = set()
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
+
+    def run(self, context: Any) -> None:
+        presets.save_preset(context, context.object, self.name)
+        self.report({"INFO"}, f'Saved the preset "{self.name.strip()}"')
+
+
+class HITCHPOINT_OT_remove_preset(_OnPreset):
+    """Delete this preset of yours. It can't be undone"""
+
+    bl_idname = "hitchpoint.remove_preset"
+    bl_label = "Remove Preset"
+    bl_options: set[Any] = set()
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return context.window_manager.invoke_confirm(
+            self, event, message=f'Delete "{self.name}"?', confirm_text="Delete"
+        )
+
+    def run(self, context: Any) -> None:
+        presets.remove_preset(kind_of(context.object), self.name)
+
+
+CLASSES = (
+    HITCHPOINT_OT_mirror_points,
+    HITCHPOINT_OT_array_points,
+    HITCHPOINT_OT_flip_socket,
+    HITCHPOINT_OT_copy_settings,
+    HITCHPOINT_OT_snap_together,
+    HITCHPOINT_OT_apply_preset,
+    HITCHPOINT_OT_save_preset,
+    HITCHPOINT_OT_remove_preset,
+)

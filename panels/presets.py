@@ -1,0 +1,44 @@
+"""The presets of a seat or a socket."""
+
+from typing import Any
+
+import bpy
+
+from ..addon.editing.presets import own_presets
+from ..addon.properties.objects import kind_of, noun_of
+from ..core.presets import BUILT_IN
+from .widgets import paragraph
+
+
+class HITCHPOINT_PT_presets(bpy.types.Panel):
+    """Ready-made settings, and your own"""
+
+    bl_label = "Presets"
+    bl_space_type = "PROPERTIES"
+    bl_region_type = "HEADER"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.object is not None
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        own, faults = own_presets()
+        column = layout.column(align=True)
+        column.emboss = "PULLDOWN_MENU"
+        for preset in (*BUILT_IN.values(), *own.values()):
+            if preset.settings.noun == noun_of(kind_of(context.object)):
+                row = column.row(align=True)
+                row.operator(
+                    "hitchpoint.apply_preset", text=preset.name, translate=False
+                ).name = preset.name
+                if preset in own.values():
+                    row.operator(
+                        "hitchpoint.remove_preset", text="", icon="REMOVE"
+                    ).name = preset.name
+        for fault in faults:
+            paragraph(layout, context, fault, "ERROR")
+        layout.operator("hitchpoint.save_preset", text="Save as Preset...", icon="ADD")
+
+
+CLASSES = (HITCHPOINT_PT_presets,)

@@ -1,0 +1,84 @@
+"""Baking, and what happened in the bake."""
+
+from typing import Any
+
+from .widgets import ListRows, SidebarPanel, paragraph
+
+_MESSAGES_SHOWN = 4
+_ICONS = {
+    "attach": "CON_FLOOR", "detach": "LOOP_BACK", "connect": "LINKED", "disconnect": "UNLINKED",
+    "break": "MOD_EXPLODE", "grab": "VIEW_PAN", "drop": "SORT_ASC", "throw": "CURVE_PATH",
+    "grab_break": "MOD_EXPLODE", "destroy": "TRASH",
+}  # fmt: skip
+
+
+class HITCHPOINT_PT_preview(SidebarPanel):
+    bl_label = "Preview"
+    bl_order = 3
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        data, status = context.scene.hitchpoint, context.window_manager.hitchpoint
+        stale = not status.baking and data.is_out_of_date
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        row.scale_y = 1.4
+        if status.baking:
+            row.progress(factor=status.progress, text=f"{status.progress:.0%}, Esc cancels")
+        else:
+            row.operator("hitchpoint.bake", text="Bake Again" if stale else "Bake", icon="PHYSICS")
+        row = column.row(align=True)
+        row.operator("hitchpoint.clear_bake", text="Clear", icon="X")
+        row.operator("hitchpoint.apply_bake", text="Apply", icon="KEYINGSET")
+        row = layout.row()
+        row.prop(data, "auto_update")
+        row.prop(data, "rate", text="Hz")
+        if data.auto_update and status.update_error:
+            paragraph(layout.box(), context, status.update_error, "CANCEL")
+        if stale:
+            row = layout.row()
+            row.alert = not data.auto_update or bool(status.update_error)
+            row.label(text="Out of date: the scene has changed", icon="TIME")
+        elif data.bake_summary:
+            layout.label(text=f"Up to date: {data.bake_summary.lower()}", icon="CHECKMARK")
+        for message in data.messages[:_MESSAGES_SHOWN]:
+            paragraph(layout.box(), context, message.text, "ERROR")
+        if len(data.messages) > _MESSAGES_SHOWN:
+            layout.label(text=f"{len(data.messages) - _MESSAGES_SHOWN} more in the Info editor")
+
+
+class HITCHPOINT_UL_events(ListRows):
+    @staticmethod
+    def draw_row(layout: Any, item: Any) -> None:
+        layout.label(
+            text=f"{item.frame}  {item.text}", icon=_ICONS.get(item.type, "ERROR"), translate=False
+        )
+
+
+class HITCHPOINT_PT_events(SidebarPanel):
+    bl_label = "Events"
+    bl_parent_id = "HITCHPOINT_PT_preview"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.scene.hitchpoint.events)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        data = context.scene.hitchpoint
+        layout.template_list(
+            "HITCHPOINT_UL_events",
+            "",
+            data,
+            "events",
+            data,
+            "active_event_index",
+            rows=2,
+            maxrows=5,
+        )
+        event = data.events[min(data.active_event_index, len(data.events) - 1)]
+        if len(event.text) > 32:  # The list cuts it short.
+            paragraph(layout, context, event.text)
+
+
+CLASSES = (HITCHPOINT_PT_preview, HITCHPOINT_UL_events, HITCHPOINT_PT_events)

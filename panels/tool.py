@@ -1,0 +1,75 @@
+"""The toolbar's Place Point tool."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..addon.editing import placing
+from ..addon.editing.presets import presets_for
+from ..addon.overlay import cursor
+
+ID = placing.TOOL
+
+
+def kind_in_hand(context: Any) -> str:
+    """What the tool would place, or nothing if another tool is active."""
+    tool = context.workspace and context.workspace.tools.from_space_view3d_mode("OBJECT")
+    return (
+        tool.operator_properties("hitchpoint.place_point").kind
+        if tool and tool.idname == ID
+        else ""
+    )
+
+
+class PlacePoint(bpy.types.WorkSpaceTool):
+    bl_space_type = "VIEW_3D"
+    bl_context_mode = "OBJECT"
+    bl_idname = ID
+    bl_label = "Place Point"
+    bl_description = "Click a surface to place a seat, socket or grab point there. Drag to turn it"
+    bl_icon = str(Path(__file__).with_name("place_point"))  # Blender adds ".dat".
+    bl_cursor = "CROSSHAIR"
+    bl_keymap = (("hitchpoint.place_point", {"type": "LEFTMOUSE", "value": "PRESS"}, None),)
+
+    @staticmethod
+    def draw_settings(context: Any, layout: Any, tool: Any) -> None:
+        options = tool.operator_properties("hitchpoint.place_point")
+        layout.prop(options, "kind", expand=context.region.type == "TOOL_HEADER")
+        if options.kind == "SOCKET":
+            layout.prop(options, "polarity")
+        if options.kind != "GRAB":
+            layout.prop(options, "preset", placeholder="Default")
+        layout.prop(options, "use_face_center")
+
+    @staticmethod
+    def draw_cursor(context: Any, tool: Any, pointer: tuple[int, int]) -> None:
+        context, options = bpy.context, tool.operator_properties("hitchpoint.place_point")
+        if placing.aiming:
+            cursor.draw_at(context, *placing.aiming[0])
+            return
+        if context.region_data is None or context.window.modal_operators:
+            return
+        within = pointer[0] - context.region.x, pointer[1] - context.region.y
+        if spot := cursor.spot_under(context, within, options.use_face_center):
+            known = presets_for(options.kind).values() if options.preset else ()
+            preset = next((each for each in known if each.name == options.preset), None)
+            cursor.draw_at(
+                context, spot, placing.Recipe(options.kind, options.polarity == "FEMALE", preset)
+            )
+
+
+def register() -> None:
+    bpy.utils.register_tool(PlacePoint, separator=True)
+
+
+def unregister() -> None:
+    context: Any = bpy.context
+    # Or its cursor would go on being drawn.
+    for window in context.window_manager.windows:
+        tool = window.workspace.tools.from_space_view3d_mode("OBJECT")
+        for area in window.screen.areas if tool and tool.idname == ID else ():
+            if area.type == "VIEW_3D":
+                with context.temp_override(window=window, area=area):
+                    bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
+    bpy.utils.unregister_tool(PlacePoint)

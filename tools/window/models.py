@@ -1,0 +1,38 @@
+"""Inside Blender: bare models for the window's scripts to work on."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+bpy: Any = importlib.import_module("bpy")
+
+
+def kit() -> Any:
+    return importlib.import_module("bl_ext.user_default.hitchpoint.addon.demos.kit")
+
+
+def clear() -> None:
+    bpy.data.batch_remove(list(bpy.data.objects))
+
+
+def kart() -> Any:
+    """It drives off along -Y from frame 30. Nothing in it is Hitchpoint's yet."""
+    clear()
+    make = kit()
+    make.box("Ground", (60, 60, 0.2), (0, 0, -0.1), "steel")
+    root = make.box("Kart", (1.5, 2.4, 0.16), (0, 0, 0.24), "red")
+    make.box("Bench", (1.3, 0.55, 0.36), (0, 0.45, 0.26), "white", root)
+    make.box("Backrest", (1.3, 0.12, 0.95), (0, 0.78, 0.55), "white", root)
+    make.box("Nose", (1.5, 0.35, 0.45), (0, -1.02, 0.3), "red", root)
+    for x in (-1, 1):
+        for y in (-0.8, 0.8):
+            make.rod("Wheel", ((0.76 * x, y, 0.03), (0.96 * x, y, 0.03)), 0.27, "dark", root)
+    make.keys(root, "location", {30: (0, 0, 0.24), 130: (0, -14, 0.24)})
+    bpy.context.scene.frame_end = 130
+    bpy.context.scene.frame_set(1)
+    return root
+
+
+def select(*objects: Any) -> None:
+    kit().authoring.select_only(bpy.context, *objects)

@@ -9,11 +9,15 @@ from ..core.errors import RefusedError
 from . import markers, results, staleness
 from .preview import links
 from .preview.writing import check_previewable, write_preview
+from .reading import paths
 from .reading.scene import read_scenario
 
 T = TypeVar("T")
 Progress = tuple[str, float]
 SIMULATING = "Simulating"
+
+# The scene that was baked last, by session_uid, and its `Run`.
+last_run: dict[int, Any] = {}
 
 
 def finish(steps: Generator[Any, None, T]) -> T:
@@ -33,18 +37,21 @@ def bake(scene: Any, view_layer: Any) -> Generator[Progress, None, list[str]]:
     """
     from ..core.runner import Run  # Only now is the engine needed.
 
+    markers.take_drags(scene)
+    baked_from = staleness.baked_now(scene, view_layer)
     reading = yield from _stage("Reading", 0.0, 0.3, read_scenario(scene, view_layer))
     if not reading.actors:
         raise RefusedError("there is nothing to bake; select an object and use Make Body first")
     check_previewable(reading)
-    baked_from = staleness.baked_now(scene, view_layer)
-    run = Run(reading.scenario)
+    run = Run(reading.scenario, last_run.get(scene.session_uid), checkpoints=True)
     for share in run:
         yield SIMULATING, 0.3 + 0.55 * share
     yield from _stage("Writing keys", 0.85, 0.15, write_preview(scene, reading, run.recording))
     warnings = results.warnings_of(reading, run.recording)
     results.remember(scene, reading, run.recording, warnings)
     markers.sync(scene)
+    last_run.clear()
+    last_run[scene.session_uid] = run
     scene.hitchpoint.baked_from = baked_from
     view_layer.update()
     return warnings
@@ -54,9 +61,15 @@ def clear(scene: Any, view_layer: Any) -> None:
     links.unlink(links.links_of(scene))
     links.remove_unused_proxies()
     results.forget(scene)
+    release_memory()
     if scene.hitchpoint.auto_update:  # Or the preview would come straight back.
         scene.hitchpoint.auto_update = False
     view_layer.update()
+
+
+def release_memory() -> None:
+    last_run.clear()
+    paths.forget()
 
 
 def _stage(

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from . import changes, checks, markers
+from . import baking, changes, checks, markers
 from .changes import clock
 from .preview import following
 from .updating import AutoUpdate
@@ -108,6 +108,12 @@ def _let_go(*_: Any) -> None:
 
 
 @persistent  # type: ignore[untyped-decorator]
+def _closing(*_: Any) -> None:
+    _let_go()
+    baking.release_memory()
+
+
+@persistent  # type: ignore[untyped-decorator]
 def _reloaded(*_: Any) -> None:
     changes.reloaded()
     _settle_soon()
@@ -128,7 +134,8 @@ _HANDLERS = {
     "depsgraph_update_post": _updated,
     "frame_change_post": _frame_changed,
     "save_pre": _saving,
-    **dict.fromkeys(("undo_pre", "redo_pre", "load_pre"), _let_go),
+    "load_pre": _closing,
+    **dict.fromkeys(("undo_pre", "redo_pre"), _let_go),
     **dict.fromkeys(("undo_post", "redo_post", "load_post", "blend_import_post"), _reloaded),
 }
 
@@ -151,4 +158,4 @@ def unregister() -> None:
         editor.draw_handler_remove(watcher, "WINDOW")
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
-    _let_go()
+    _closing()

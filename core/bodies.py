@@ -114,9 +114,13 @@ class Body(Holder):
             if cut:
                 stage.mark_jump(self.name)
             own = self._settings.rotation
+            arrival = track.pose_at(end, own)
             velocity, spin = track.velocity_at(end)
             self._solid.drive(
-                lambda share: track.pose_at(end - (1 - share) * dt, own), velocity, spin, cut
+                lambda share: arrival if share == 1 else track.pose_at(end - (1 - share) * dt, own),
+                velocity,
+                spin,
+                cut,
             )
             return
         start = self.transform

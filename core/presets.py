@@ -91,7 +91,9 @@ BUILT_IN = {
         back_angle=122,
         knee=(0, -0.25, -0.28),
         foot=(0, -0.12, -0.68),
-        filters=_pins(hand=(0.1, -0.3, 0.25), knee=(0.33, -0.3, -0.1), foot=(0.34, -0.1, -0.55)),
+        filters=_pins(
+            hand=(0.1, -0.3, 0.25), knee=(0.33, -0.278, -0.146), foot=(0.34, -0.1, -0.55)
+        ),
     ),
     "STANDING": _seat("Standing", "On its feet, as on a platform", position_node="feet"),
     "LYING": _seat(

@@ -8,7 +8,6 @@ import numpy as np
 
 from .characters.attachment import Attachment
 from .characters.character import Character
-from .poses import Array
 from .recording import Approach, JointLoad, Motion, Recording, Ride
 from .sockets.pairing import Pair
 from .sockets.socket import Connection
@@ -28,6 +27,14 @@ class Recorder:
         self._open: dict[str, tuple[Attachment, int, dict[str, list[tuple[float, ...]]]]] = {}
         self._loads, self._approaches = _LoadLog(world), _ApproachLog(world)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A checkpoint leaves out the tracks, which `resume` takes from a run that has ended."""
+        return {**vars(self), "_body_states": None, "_character_states": None}
+
+    def resume(self, ended: Recorder) -> None:
+        self._body_states = ended._body_states.copy()
+        self._character_states = ended._character_states.copy()
+
     def record(self) -> None:
         tick = self._world.tick
         self._loads.record()
@@ -35,9 +42,18 @@ class Recorder:
         if self._bodies:
             self._body_states[tick] = self._world._stage.space.states.motion[self._rows]
         for column, character in enumerate(self._characters):
-            pose = character.transform
-            state = *pose.position, *pose.rotation, *character.velocity, character.scale
-            self._character_states[tick, column] = state
+            pose, attachment = character.transform, character._attachment
+            velocity = (
+                attachment.body._solid.velocity_at(pose.position)
+                if attachment
+                else character.velocity
+            )
+            self._character_states[tick, column] = (
+                *pose.position,
+                *pose.rotation,
+                *velocity,
+                character.scale,
+            )
             self._follow_ride(character, tick)
 
     def _follow_ride(self, character: Character, tick: int) -> None:
@@ -118,14 +134,15 @@ class _LoadLog:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._readings: list[Array] = []
+        self._readings: dict[int, bytes] = {}
         self._first: dict[Connection, int] = {}
         self._end: dict[Connection, int] = {}
         self._revision = -1
 
     def record(self) -> None:
         world, space = self._world, self._world._stage.space
-        self._readings.append(space.meter.readings.astype(np.float32))
+        if len(space.meter.readings):
+            self._readings[world.tick] = space.meter.readings.astype(np.float32).tobytes()
         if self._revision != space.joints.revision:
             self._revision = space.joints.revision
             for connection in world.connections:
@@ -135,8 +152,9 @@ class _LoadLog:
                     self._end.setdefault(connection, world.tick)
 
     def finish(self) -> list[JointLoad]:
-        table = np.zeros((len(self._readings), len(self._readings[-1]), 2))
-        for tick, readings in enumerate(self._readings):
+        table = np.zeros((self._world.tick + 1, len(self._world._stage.space.meter.readings), 2))
+        for tick, raw in self._readings.items():
+            readings = np.frombuffer(raw, np.float32).reshape(-1, 2)
             table[tick, : len(readings)] = readings
         loads = []
         for connection, first in self._first.items():

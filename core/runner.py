@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from .checkpoints import Checkpoints
 from .errors import RefusedError, StaleError
 from .recorder import Recorder
 from .recording import Recording
@@ -62,25 +63,48 @@ def build_world(scenario: Scenario) -> World:
 
 
 class Run:
-    """A simulation that can be done a little at a time. Iterating gives the share done."""
+    """A simulation that can be done a little at a time. Iterating gives the share done.
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._scenario = scenario
+    With `checkpoints`, a later run that differs only in its cues can take this one as `earlier`, and
+    start from just before the first difference. The result is the same as from the start.
+    """
+
+    def __init__(
+        self, scenario: Scenario, earlier: Run | None = None, checkpoints: bool = False
+    ) -> None:
+        self.scenario, self._earlier = scenario, earlier
+        self._due: dict[int, list[Cue]] = {}
+        for cue in scenario.cues:
+            self._due.setdefault(scenario.world.tick_at(cue.time), []).append(cue)
+        self._checkpoints = Checkpoints(scenario.world.last_tick if checkpoints else 0)
+        self.resumed_at = 0
         self.recording: Recording
+        self._recorder: Recorder
 
     def __iter__(self) -> Iterator[float]:
-        settings = self._scenario.world
-        world = build_world(self._scenario)
-        due: dict[int, list[Cue]] = {}
-        for cue in self._scenario.cues:
-            due.setdefault(settings.tick_at(cue.time), []).append(cue)
-        recorder = Recorder(world, settings.last_tick + 1)
-        for tick in range(settings.last_tick + 1):
+        ticks = self.scenario.world.last_tick + 1
+        world, recorder = self._start(ticks)
+        for tick in range(self.resumed_at, ticks):
             if tick:
                 world.step()
-            for cue in due.get(tick, ()):
+            for cue in self._due.get(tick, ()):
                 carry_out(world, cue)
             recorder.record()
-            yield tick / (settings.last_tick + 1)
+            self._checkpoints.offer(tick, world._stage.space, (world, recorder))
+            yield tick / ticks
         world.finish()
-        self.recording = recorder.finish()
+        self.recording, self._recorder = recorder.finish(), recorder
+
+    def _start(self, ticks: int) -> tuple[World, Recorder]:
+        earlier, self._earlier = self._earlier, None
+        if earlier and self.scenario.differs_only_in_cues(earlier.scenario):
+            changed = (
+                t for t in {*self._due, *earlier._due} if self._due.get(t) != earlier._due.get(t)
+            )
+            if kept := self._checkpoints.inherit(earlier._checkpoints, min(changed, default=ticks)):
+                world, recorder = kept.thaw()
+                recorder.resume(earlier._recorder)
+                self.resumed_at = world.tick + 1
+                return world, recorder
+        world = build_world(self.scenario)
+        return world, Recorder(world, ticks)

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, dataclass
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from .errors import InvalidValueError
 from .kinds import Kind, Name, Rotation, Schema, Vector, WrongValueError, suggestion, within
 from .transform import NO_TURN, ZERO, Pose, Quat, Vec, from_euler
@@ -179,6 +181,22 @@ class Nested(Kind):
 
     def schema(self) -> Schema:
         return self.cls.schema()
+
+
+class HasTables:
+    """Equality for settings that hold arrays. It must come before `Settings` among the bases."""
+
+    def __eq__(self, other: object) -> bool:
+        names = settings_of(type(self))
+        return type(other) is type(self) and (
+            other is self or all(np.array_equal(getattr(self, n), getattr(other, n)) for n in names)
+        )
+
+    def __hash__(self) -> int:
+        values = (getattr(self, name) for name in settings_of(type(self)))
+        return hash(
+            tuple((len(v), *np.ravel(v[0])) if isinstance(v, np.ndarray) else v for v in values)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

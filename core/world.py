@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 from typing import Any, TypeAlias, TypeVar
 
@@ -126,7 +127,9 @@ class World:
 
     def add_seat(self, settings: Given[SeatSettings] = None, /, **fields: Any) -> Seat:
         chosen = self._settings(SeatSettings, settings, fields)
-        self._seats.append(Seat(self._stage, chosen, lambda: self.characters))
+        self._seats.append(
+            Seat(self._stage, chosen, functools.partial(getattr, self, "characters"))
+        )
         return self._seats[-1]
 
     def add_socket(self, settings: Given[SocketSettings] = None, /, **fields: Any) -> Socket:

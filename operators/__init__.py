@@ -16,7 +16,8 @@ def register() -> None:
         bpy.utils.register_class(cls)
     context: Any = bpy.context
     if keys := context.window_manager.keyconfigs.addon:
-        keymap = keys.keymaps.new(name="Dopesheet", space_type="DOPESHEET_EDITOR")
+        # The Dope Sheet's own keymap comes after its scroll bar, which lies under the flags.
+        keymap = keys.keymaps.new(name="View2D")
         _shortcuts.append(
             (keymap, keymap.keymap_items.new("hitchpoint.drag_cue", "LEFTMOUSE", "PRESS"))
         )

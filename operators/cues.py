@@ -97,6 +97,11 @@ class HITCHPOINT_OT_drag_cue(Operator):
     bl_label = "Drag Cue"
     bl_options = {"UNDO", "INTERNAL", "BLOCKING"}
 
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        here = context.area and context.region and (context.area.type, context.region.type)
+        return None if here == ("DOPESHEET_EDITOR", "WINDOW") else "It works in the Timeline"
+
     def run(self, context: Any) -> None:
         raise RefusedError("it needs the pointer; from a script, set the cue's frame")
 
@@ -153,7 +158,7 @@ class _Now(Operator):
             quick_cues.roles(context, self.action),
         )
         cue_editing.add_cue(context.scene, self.action, frame, subject, target, self.fields())
-        self.report({"INFO"}, f'{self.bl_label.removesuffix(" Now")}: "{subject}" at frame {frame}')
+        self.report({"INFO"}, f'Added a cue for "{subject}" at frame {frame}. Bake to see it')
 
 
 class HITCHPOINT_OT_sit_now(_Now):

@@ -25,8 +25,8 @@ from ..reading.scene import check_control, is_simulated
 from ..reading.survey import Survey
 from .finding import Finding, Fix, fix_for, setter
 
-# A loose point belongs to a body if it is this near (m) to that body's box, and to no other's.
-_NEAR = 0.5
+# A loose point belongs to a body if it is this near (m) to that body's box, and clearly nearer than to any other's.
+_NEAR, _MOST_COMPARED = 0.5, 200
 _SHAPES = {"CONVEX_HULL": "HULL", "CONE": "HULL"}
 
 
@@ -71,8 +71,11 @@ def _find_home(survey: Survey, item: Item) -> Fix | None:
         for body in survey.of_kind("BODY")
         if not body.instancer and item not in body.ancestors()
     ]
-    near = bodies if len(bodies) == 1 else [b for b in bodies if _gap(survey, b, item) < _NEAR]
-    if len(near) != 1 or item.instancer:
+    gaps = {body: _gap(survey, body, item) for body in bodies[:_MOST_COMPARED]}
+    near = sorted(gaps, key=gaps.__getitem__)
+    if not near or item.instancer or len(bodies) > _MOST_COMPARED:
+        return None
+    if len(near) > 1 and gaps[near[0]] > min(_NEAR, gaps[near[1]] / 1.5 - 0.01):
         return None
     return fix_for(
         item,

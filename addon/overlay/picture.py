@@ -48,7 +48,13 @@ class _Picture:
         if not survey.ours:
             return
         self._data = survey.scene.hitchpoint
-        self._show = self._data.overlay
+        self._show, frame = self._data.overlay, survey.scene.frame_current
+        stays = (
+            s
+            for s in self._data.spans
+            if s.state == "SEATED" and s.first_frame <= frame <= s.last_frame
+        )
+        self._seated = {stay.subject: stay.target for stay in stays}
         shown = [
             i
             for i in survey.ours
@@ -119,7 +125,7 @@ class _Picture:
         self._placed.setdefault(sketch, []).append(matrix)
 
     def _points(self, points: list[Item], near: set[Item]) -> None:
-        show, frame = self._show, self._survey.scene.frame_current
+        show, taken = self._show, set(self._seated.values())
         on = {
             "SEAT": show.seats or show.sitters,
             "SOCKET": show.sockets,
@@ -127,11 +133,6 @@ class _Picture:
             "GRABBER": show.grabs,
         }
         points = [item for item in points if on[item.kind]]
-        taken = {
-            s.target
-            for s in self._data.spans
-            if s.state == "SEATED" and s.first_frame <= frame <= s.last_frame
-        }
         free = [
             item
             for item in points
@@ -209,7 +210,7 @@ class _Picture:
         if not frames.are_sound(survey.matrix(item)):
             return
         if item.kind == "CHARACTER":
-            if selected:
+            if selected and item.name not in self._seated:  # A rider collides with nothing.
                 self._capsule(item)
             return
         try:

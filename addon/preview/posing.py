@@ -66,12 +66,13 @@ class Poser:
             nearest = held[
                 np.maximum(np.searchsorted(held, np.arange(len(clip.moves)), "right") - 1, 0)
             ]
-            moves, rows = np.unique(clip.moves[nearest], axis=0, return_inverse=True)
+            firsts, rows = _runs(clip.moves[nearest])
+            moves = clip.moves[nearest[firsts]]
             moved = np.tile(np.eye(4), (len(moves), 1, 1))
             moved[:, :3, :3], moved[:, :3, 3] = poses.to_matrix(moves[:, 3:]), moves[:, :3]
             rest = matrices.as_array(armature.data.bones[bone].matrix_local)
             posed = np.linalg.inv(rig.to_character) @ moved @ rig.to_character @ rest
-            rotation = poses.continuous(matrices.split(posed, np.ones(3))[0][rows.ravel()])
+            rotation = poses.continuous(matrices.split(posed, np.ones(3))[0][rows])
             proxy = new_proxy(f"{name} {bone}")
             proxy.rotation_mode, proxy[links.WEIGHT] = "QUATERNION", 0.0
             proxy[links.HAD_ANIMATION] = links.had_animation(armature)
@@ -82,7 +83,7 @@ class Poser:
             )
             yield links.Link(armature.pose.bones[bone], "COPY_ROTATION", proxy)
             if clip.placed:
-                write_curves(bag, "location", self._frames, posed[rows.ravel(), :3, 3], clip.hold)
+                write_curves(bag, "location", self._frames, posed[rows, :3, 3], clip.hold)
                 yield links.Link(armature.pose.bones[bone], "COPY_LOCATION", proxy)
 
     def _add_ride(self, clips: dict[str, _Clip], ride: Ride, rig: Rig) -> None:
@@ -130,6 +131,12 @@ class Poser:
             clip.hold[rows[after][:1] - 1] = True
 
 
+def _runs(table: Array) -> tuple[Array, Array]:
+    """Where each run of equal rows starts, and which run each row is in."""
+    starts = np.append(True, (table[1:] != table[:-1]).any(axis=1))
+    return np.flatnonzero(starts), np.cumsum(starts) - 1
+
+
 def _smooth(share: Array) -> Array:
     share = np.clip(share, 0, 1)
     return np.asarray(share * share * (3 - 2 * share))
@@ -142,7 +149,7 @@ def _postures(
     table = np.hstack(
         [np.zeros((len(moments), 1)), *(rows[moments] for rows in ride.targets.values())]
     )
-    _, firsts, which = np.unique(table, axis=0, return_index=True, return_inverse=True)
+    firsts, which = _runs(table)
     postures = []
     for moment in moments[firsts]:
         rows = {node: values[moment] for node, values in ride.targets.items()}
@@ -151,7 +158,7 @@ def _postures(
             for node, row in rows.items()
         }
         postures.append(solve(character, seat, scale, targets))
-    return postures, which.ravel()
+    return postures, which
 
 
 def _left_behind(track: Motion, ride: Ride, character: CharacterSettings, rate: float) -> Array:

@@ -57,8 +57,11 @@ def split(matrices: Array, signs: Array) -> tuple[Array, Array]:
     signs = np.broadcast_to(signs, linear.shape[:-1]).copy()
     signs[..., 0] *= np.sign(np.linalg.det(linear)) * signs.prod(-1)
     scale = np.linalg.norm(linear, axis=-2) * signs
-    left, _, right = np.linalg.svd(linear / scale[..., None, :])
-    return poses.from_matrix(left @ right), scale
+    axes = linear / scale[..., None, :]
+    if np.abs(np.swapaxes(axes, -1, -2) @ axes - np.eye(3)).max(initial=0) > 1e-6:  # Sheared.
+        left, _, right = np.linalg.svd(axes)
+        axes = left @ right
+    return poses.from_matrix(axes), scale
 
 
 def point_pose(matrix: Array, kind: str, unit: float) -> Pose:

@@ -16,6 +16,7 @@ from ..preview.links import PROXY_MARK, is_ours
 from ..properties.generate import SHOWN
 from ..properties.objects import kind_of
 from ..units import gravity, metres_per_unit
+from .geometry import SURFACE_TYPES
 from .items import Item
 from .survey import Survey
 
@@ -52,9 +53,17 @@ _FOLLOWED = {
 }
 
 
+_OF_THE_SCENE = {
+    "CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "MESH_SEQUENCE_CACHE", "MESH_CACHE", "TRANSFORM_CACHE",
+    "FOLLOW_TRACK", "CAMERA_SOLVER", "OBJECT_SOLVER", "SIMULATION_OUTPUT",
+}  # fmt: skip
+
+
 class _Block(NamedTuple):
     digest: bytes
     uses: list[Any]
+    # Whether it may come out differently in another scene, or unless every frame is played in order.
+    needs_scene: bool
 
 
 _blocks: Memo[_Block] = Memo()
@@ -83,6 +92,12 @@ def fingerprint(survey: Survey) -> str:
     return _wholes.get((scene.session_uid, survey.view_layer.name), stamp, whole)
 
 
+def dependencies(objects: Iterable[Any]) -> tuple[list[bytes], bool]:
+    """The digests of all that their motion may depend on, and whether any of it needs its own scene."""
+    blocks = list(_closure(objects))
+    return sorted(block.digest for block in blocks), any(block.needs_scene for block in blocks)
+
+
 def forget() -> None:
     """Blender doesn't tell of every change to a hidden object."""
     _blocks.clear()
@@ -94,7 +109,9 @@ def _taking_part(ours: list[Item]) -> Iterator[Item]:
         yield item
         yield item.outermost
         if item.kind in ("BODY", "CHARACTER"):
-            yield from (part for part in item.parts() if part.obj.type not in ("CAMERA", "LIGHT"))
+            for part in item.parts():
+                if part.obj.type in (*SURFACE_TYPES, "ARMATURE") or part.obj.instance_collection:
+                    yield part
 
 
 def _closure(roots: Iterable[Any]) -> Iterator[_Block]:
@@ -138,7 +155,7 @@ def _read(block: Any) -> _Block:
             _read_fcurve(reader, curve)
     if data := getattr(block, "animation_data", None):
         _read_animation(reader, data)
-    return _Block(reader.hash.digest(), reader.uses)
+    return _Block(reader.hash.digest(), reader.uses, reader.needs_scene)
 
 
 def _read_object(reader: _Reader, obj: Any) -> None:
@@ -146,6 +163,10 @@ def _read_object(reader: _Reader, obj: Any) -> None:
     reader.fields(obj, _OBJECT)
     reader.custom(obj)
     reader.add(kind)
+    reader.needs_scene |= bool(obj.rigid_body and obj.rigid_body.type == "ACTIVE")
+    reader.needs_scene |= any(
+        each.type in _OF_THE_SCENE for each in (*obj.modifiers, *obj.constraints)
+    )
     if kind != "NONE":
         reader.struct(getattr(obj.hitchpoint, kind.lower()))
     for modifier in obj.modifiers:
@@ -185,6 +206,7 @@ def _read_nodes(reader: _Reader, tree: Any) -> None:
         reader.fields(node, [name for name in _editable(node) if name not in shared])
         for socket in (*node.inputs, *node.outputs):
             reader.fields(socket, ["default_value"] if hasattr(socket, "default_value") else [])
+    reader.needs_scene |= any(node.type in _OF_THE_SCENE for node in tree.nodes)
     for link in tree.links:
         reader.add(
             link.from_node.name, link.from_socket.name, link.to_node.name, link.to_socket.name
@@ -200,8 +222,12 @@ def _read_animation(reader: _Reader, data: Any) -> None:
         reader.fields(strip, _STRIP)
     for curve in drivers:
         _read_fcurve(reader, curve)
-        reader.add(curve.driver.type, curve.driver.expression)
-        for target in (target for each in curve.driver.variables for target in each.targets):
+        driver = curve.driver
+        reader.add(driver.type, driver.expression)
+        reader.needs_scene |= driver.type == "SCRIPTED" and not driver.is_simple_expression
+        reader.needs_scene |= any(each.type == "CONTEXT_PROP" for each in driver.variables)
+        for target in (target for each in driver.variables for target in each.targets):
+            reader.needs_scene |= bool(target.id and target.id.id_type not in _FOLLOWED)
             reader.add(target.id, target.data_path, target.bone_target, target.transform_type)
 
 
@@ -237,6 +263,7 @@ class _Reader:
     def __init__(self, block: Any) -> None:
         self.hash = hashlib.blake2b(digest_size=16)
         self.uses: list[Any] = []
+        self.needs_scene = False
         self._block = block
         self._animated: dict[str, set[int]] = {}
         for curve in all_curves(block) if hasattr(block, "animation_data") else ():

@@ -12,7 +12,7 @@ from ...core.playback import Poses
 from ...core.poses import Array
 from ...core.scenario.track import Track
 from ..properties.objects import POINT_KINDS
-from . import frames
+from . import frames, paths
 from .grabbers import holder_of
 from .items import Item
 from .layout import Layout
@@ -58,7 +58,7 @@ def read_movement(
     followed = list(
         dict.fromkeys([*movers, *riding, *riding.values(), *hands, *filter(None, hands.values())])
     )
-    matrices = yield from layout.sampler.follow(followed, at)
+    matrices = yield from paths.follow(layout.sampler, followed, at)
 
     movement = Movement()
     for item in movers:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from typing import Any, Self
 
@@ -26,7 +26,7 @@ class Sampler(ExitStack):
     ) -> None:
         """`items` are all that will be asked about. The `preview` is off unless it is wanted."""
         super().__init__()
-        self._scene, self._view_layer = scene, view_layer
+        self.scene, self._view_layer = scene, view_layer
         self._objects = list(dict.fromkeys(item.obj for item in items))
         self._preview = preview
         self._start = scene.frame_current, scene.frame_subframe
@@ -45,7 +45,7 @@ class Sampler(ExitStack):
 
     def _restore(self) -> None:
         if self._unkeyed:
-            self._scene.frame_set(self._start[0], subframe=self._start[1])
+            self.scene.frame_set(self._start[0], subframe=self._start[1])
             self._unkeyed.restore()
         self._view_layer.update()
 
@@ -75,12 +75,12 @@ class Sampler(ExitStack):
             if obj.hide_viewport or obj.animation_data:
                 tree.nodes.new("GeometryNodeObjectInfo").inputs["Object"].default_value = obj
         probe.modifiers.new("Probe", "NODES").node_group = tree
-        self._scene.collection.objects.link(probe)
+        self.scene.collection.objects.link(probe)
 
     def go(self, frame: float) -> None:
         self._unkeyed = self._unkeyed or UnkeyedValues()
         whole = math.floor(frame)
-        self._scene.frame_set(whole, subframe=frame - whole)
+        self.scene.frame_set(whole, subframe=frame - whole)
         self._matrices = {}
 
     def evaluated(self, item: Item) -> Any:
@@ -96,18 +96,13 @@ class Sampler(ExitStack):
             self._matrices[item] = matrix
         return self._matrices[item]
 
-    def follow(
-        self, followed: Sequence[Followed], frames: Array
-    ) -> Generator[float, None, dict[Followed, Array]]:
-        """The world matrix of each at each frame. Yields the share done."""
-        result = np.empty((len(followed), len(frames), 4, 4))
-        for column, frame in enumerate(frames if followed else ()):
-            self.go(frame)
-            for row, each in enumerate(followed):
-                if isinstance(each, Item):
-                    result[row, column] = self.matrix(each)
-                else:
-                    bone = self.evaluated(each[0]).pose.bones[each[1]]
-                    result[row, column] = self.matrix(each[0]) @ as_array(bone.matrix)
-            yield column / len(frames)
-        return dict(zip(followed, result, strict=True))
+    def matrices(self, followed: Sequence[Followed]) -> Array:
+        return np.array(
+            [
+                self.matrix(each) if isinstance(each, Item) else self._bone(*each)
+                for each in followed
+            ]
+        )
+
+    def _bone(self, rig: Item, name: str) -> Array:
+        return np.asarray(self.matrix(rig) @ as_array(self.evaluated(rig).pose.bones[name].matrix))

@@ -65,6 +65,9 @@ class Capsule:
         self.place(feet, ZERO)
         space.changed()
 
+    def reconnect(self) -> None:
+        self._body = self._space.world.rigid_bodies[self.handle]
+
     def remove(self) -> None:
         del self._space.stand_ins[self._collider]
         self._space.world.remove_body(self.handle)

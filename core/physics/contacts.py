@@ -37,7 +37,10 @@ class Contacts:
         watched = b if not a.dynamic and isinstance(b, Solid) else a
         watched.filters += change
         watched.refresh_contacts()
-        # The engine calls back into Python for each nearby pair, so only while there is need.
+        self.hook()
+
+    def hook(self) -> None:
+        """The engine calls back into Python for each nearby pair, so only while there is need."""
         hooks: Any = self if self.ignored else None
         self._space.world.physics_hooks = hooks
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -9,11 +11,12 @@ import rapier3d as rp
 
 from ..errors import EngineError
 from ..kinds import LAYER_COUNT
-from ..transform import ZERO, Pose, Vec, add, quat, sub
+from ..transform import ZERO, Pose, Vec, sub
 
 # Dynamic bodies carry this bit, and it is all that a character's capsule looks for.
 DYNAMIC_BIT = 1 << LAYER_COUNT
 EVERY_GROUP = (1 << 32) - 1
+_RAW_POSE = struct.Struct("<8x7f")
 
 
 def isometry(pose: Pose, origin: Vec = ZERO) -> rp.Isometry3:
@@ -21,7 +24,12 @@ def isometry(pose: Pose, origin: Vec = ZERO) -> rp.Isometry3:
 
 
 def pose_of(value: rp.Isometry3, origin: Vec = ZERO) -> Pose:
-    return Pose(add(value.translation.to_tuple(), origin), quat(value.rotation.to_tuple()))
+    # Several times faster than reading its parts.
+    i, j, k, w, x, y, z = _RAW_POSE.unpack(value.to_bytes())
+    size = math.hypot(i, j, k, w)
+    return Pose(
+        (x + origin[0], y + origin[1], z + origin[2]), (i / size, j / size, k / size, w / size)
+    )
 
 
 def layer_bits(layers: Iterable[int]) -> int:

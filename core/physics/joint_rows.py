@@ -32,7 +32,8 @@ class JointRows:
         self.bodies = np.array([[s.index for s in j.solids] for j in joints], dtype=int).reshape(
             -1, 2
         )
-        self._views = [world.impulse_joints[j.handle] for j in joints if j.handle is not None]
+        self._handles = [joint.handle for joint in joints if joint.handle is not None]
+        self.look_into(world)
         self._limited = [
             (row, 6 + column, axis)
             for row, joint in enumerate(joints)
@@ -59,6 +60,9 @@ class JointRows:
         # With the joints along the last axis, each step below is a few long vector operations.
         self._yields = np.ascontiguousarray(yields.transpose(1, 2, 3, 0))
         self._samples: list[Array] = []
+
+    def look_into(self, world: rp.PhysicsWorld) -> None:
+        self._views = [world.impulse_joints[handle] for handle in self._handles]
 
     def sample(self) -> None:
         """After each substep: the engine remembers only the last."""

@@ -72,6 +72,10 @@ class LoadMeter:
             tree.begin()
         return True
 
+    def reconnect(self) -> None:
+        if self._rows and self._revision == self._space.joints.revision:
+            self._rows.look_into(self._space.world)
+
     def sample(self) -> None:
         if self._rows:
             self._rows.sample()

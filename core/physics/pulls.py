@@ -57,7 +57,10 @@ class Spring:
     def __init__(self, space: Space) -> None:
         self._space = space
         self._handle = space.world.add_body(rp.RigidBody.kinematic_position_based())
-        self._anchor = space.world.rigid_bodies[self._handle]
+
+    @property
+    def _anchor(self) -> rp.RigidBody:
+        return self._space.world.rigid_bodies[self._handle]
 
     def remove(self) -> None:
         self._space.world.remove_body(self._handle)

@@ -93,6 +93,10 @@ class Solid:
             self.refresh_contacts()
         self.space.changed(self)
 
+    def reconnect(self) -> None:
+        if self.alive:
+            self.body = self.space.world.rigid_bodies[self.handle]
+
     def refresh_contacts(self) -> None:
         """The engine ignores a change of rules for bodies that already touch, until they are reshaped."""
         hooks = rp.ActiveHooks.FILTER_CONTACT_PAIRS if self.filters else rp.ActiveHooks.NONE
@@ -159,7 +163,7 @@ class Solid:
         if (end, velocity, spin) == (self._pose, self._velocity, self._spin):
             return
         self._pose, self._velocity, self._spin = end, velocity, spin
-        self.space.changed(self, moved=False)
+        self.space.driven(self, (*end.position, *end.rotation, *velocity, *spin))
         if cut:
             self.body.position = isometry(end, self.space.origin)
         else:

@@ -7,7 +7,6 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import numpy as np
 import rapier3d as rp
 
 from ..errors import EngineError
@@ -79,6 +78,9 @@ class Space:
         if solid is not None:
             self._states.mark(solid)
 
+    def driven(self, solid: Solid, motion: tuple[float, ...]) -> None:
+        self._states.drive(solid, motion)
+
     @property
     def states(self) -> States:
         self._states.refresh(self.world, self.origin)
@@ -135,6 +137,17 @@ class Space:
             self.world.impulse_joints.remove(handle, True)
         self.paths, self.forced, self._pulls, self.pulled = [], [], [], set()
 
+    def reconnect(self, world: rp.PhysicsWorld) -> None:
+        """After being copied, without its engine or any view into that."""
+        self.world = world
+        world.set_num_threads(1)
+        self.contacts.hook()
+        self.meter.reconnect()
+        for solid in self._states.solids:
+            solid.reconnect()
+        for capsule in self.stand_ins.values():
+            capsule.reconnect()
+
     def _choose_threads(self) -> None:
         """Threads only cost time in a small scene. The result is the same with any number."""
         wanted = (
@@ -148,12 +161,13 @@ class Space:
     def _steps_for_speed(self) -> int:
         """How often to look for contacts in this tick. Also has the engine sweep what is fast."""
         states = self.states
-        rows = states.lively[np.isfinite(states.thickness[states.lively])]
-        travel = np.linalg.norm(states.motion[rows, 7:], axis=1) / self.rate
-        wanted = max(CONTACT_RATE / self.rate, travel.max(initial=0) / _LONGEST_STRIDE, 1)
+        movers = states.speeds(self.rate / 2)
+        fastest = max((speed for _, speed, _ in movers), default=0.0)
+        wanted = max(CONTACT_RATE / self.rate, fastest / self.rate / _LONGEST_STRIDE, 1)
         steps = int(2 ** math.ceil(math.log2(wanted) - 1e-9))
         # The engine doesn't sweep two such bodies against each other, so they can't all be.
-        fast = [states.solid(i) for i in rows[travel / min(steps, 8) > states.thickness[rows] / 2]]
+        risky = self.rate * min(steps, 8) / 2
+        fast = [states.solids[row] for row, speed, thickness in movers if speed > risky * thickness]
         for solids, swept in ((self._swept, False), (fast, True)):
             for solid in solids:
                 if solid.simulated:

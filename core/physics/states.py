@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 import rapier3d as rp
 
@@ -17,6 +19,8 @@ _POSE, _VELOCITY, _SPIN = slice(0, 7), slice(7, 10), slice(10, 13)
 # These change only when a solid is welded or parted.
 _CENTRE, _THICKNESS, _OFFSET, _TURN = slice(13, 16), 16, slice(17, 20), slice(20, 24)
 _WELDED = 24
+# For up to this many, plain Python is faster than numpy.
+FEW = 8
 
 
 def _vectors(raw: list[bytes]) -> Array:
@@ -29,10 +33,11 @@ class States:
     def __init__(self) -> None:
         self._rows = np.zeros((0, 25))
         self._moved = np.zeros(0, bool)
-        self._solids: list[Solid] = []
+        self.solids: list[Solid] = []
         self._by_handle: dict[int, list[Solid]] = {}
         self._awake: list[Solid] = []
         self._changed: dict[int, Solid] = {}
+        self._driven: dict[int, tuple[float, ...]] = {}
         self._handles: list[rp.RigidBodyHandle] = []
         self._stepped = self._regrouped = False
         # The rows of all that may be moving: the dynamic that are awake, and the kinematic.
@@ -49,10 +54,6 @@ class States:
         return self._rows[:, _SPIN]
 
     @property
-    def thickness(self) -> Array:
-        return self._rows[:, _THICKNESS]
-
-    @property
     def anything_awake(self) -> bool:
         return bool(self._awake)
 
@@ -61,26 +62,30 @@ class States:
         moved, self._moved = self._moved, np.zeros(len(self._moved), bool)
         return moved
 
-    def solid(self, index: int) -> Solid:
-        return self._solids[index]
-
     def add(self, solid: Solid) -> None:
-        solid.index = len(self._solids)
-        self._solids.append(solid)
+        solid.index = len(self.solids)
+        self.solids.append(solid)
 
     def mark(self, solid: Solid) -> None:
         for part in solid.lump if solid.index not in self._changed else ():
             self._changed[part.index] = part
 
+    def drive(self, solid: Solid, motion: tuple[float, ...]) -> None:
+        """A kinematic body's new pose, velocity and spin."""
+        self._driven[solid.index] = motion
+
     def mark_step(self) -> None:
         self._stepped = True
 
     def refresh(self, world: rp.PhysicsWorld, origin: Vec) -> None:
-        if not (self._changed or self._stepped):
+        if not (self._changed or self._stepped or self._driven):
             return
-        if extra := len(self._solids) - len(self._rows):
+        if extra := len(self.solids) - len(self._rows):
             self._rows = np.pad(self._rows, ((0, extra), (0, 0)))
             self._moved = np.pad(self._moved, (0, extra))
+        driven = list(self._driven)
+        for index in driven:
+            self._rows[index, :13], self._moved[index] = self._driven.pop(index), True
         singly, self._changed = self._changed, {}
         for index, solid in singly.items():
             pose, offset = solid.pose, solid.offset
@@ -91,7 +96,7 @@ class States:
                 self._by_handle[solid.handle.index] = solid.lump
         woken = [solid for solid in singly.values() if solid.simulated]
         self._regrouped |= any(solid.dynamic for solid in singly.values())
-        lively = list(singly)
+        lively = [*driven, *singly]
         if self._stepped:
             handles = world.active_bodies()
             reading = self._awake
@@ -102,22 +107,50 @@ class States:
                 reading = list(dict.fromkeys(self._awake + [s for s in reading if s.alive] + woken))
             self._handles, self._regrouped = handles, False
             self._stepped, self.lively = False, np.zeros(0, int)
-            lively += self._read(reading, origin) if reading else []
+            if reading:
+                lively += (
+                    self._read_few(reading) if len(reading) <= FEW else self._read(reading, origin)
+                )
         else:
             self._awake += woken
         self.lively = np.concatenate([self.lively, np.array(lively, dtype=int)])
 
+    def _read_few(self, solids: list[Solid]) -> list[int]:
+        for solid in solids:
+            (position, rotation), row = solid.pose, self._rows[solid.index]
+            if [*position, *rotation] != row[_POSE].tolist():
+                self._moved[solid.index] = True
+            row[:13] = *position, *rotation, *solid.velocity_at(position), *solid.spin
+        return [solid.index for solid in solids]
+
+    def speeds(self, risky: float) -> list[tuple[int, float, float]]:
+        """The row, speed and thickness of each that has a shape and may be moving.
+
+        Of many, only the fastest, and those that go more than `risky` times their thickness in a second.
+        """
+        rows = self.lively
+        if len(rows) > 2 * FEW:
+            table = self._rows[rows]
+            speed = np.linalg.norm(table[:, _VELOCITY], axis=1) * np.isfinite(table[:, _THICKNESS])
+            rows = rows[(speed == speed.max()) | (speed > risky * table[:, _THICKNESS])]
+        found = zip(rows.tolist(), self._rows.take(rows, axis=0).tolist(), strict=True)
+        return [
+            (i, math.hypot(*row[_VELOCITY]), row[_THICKNESS])
+            for i, row in found
+            if row[_THICKNESS] < math.inf
+        ]
+
     def _read(self, solids: list[Solid], origin: Vec) -> list[int]:
         index = [solid.index for solid in solids]
-        rows = self._rows[index]
+        rows = self._rows.take(index, axis=0)
         raw = np.frombuffer(b"".join([s.body.position.to_bytes() for s in solids]), _RAW_POSE)
         velocity = _vectors([solid.body.linvel.to_bytes() for solid in solids])
-        position = raw["position"] + np.array(origin)
-        rotation = poses.normalised(raw["rotation"].astype(float))
-        if rows[:, _OFFSET].any() or rows[:, _TURN][:, :3].any():
+        position, rotation = raw["position"] + np.array(origin), raw["rotation"].astype(float)
+        rotation /= np.sqrt((rotation * rotation).sum(1))[:, None]
+        if rows[:, _OFFSET.start : _TURN.stop - 1].any():
             position += poses.rotate(rotation, rows[:, _OFFSET])
             rotation = poses.multiply(rotation, rows[:, _TURN])
-        pose = np.hstack([position, rotation])
+        pose = np.concatenate([position, rotation], axis=1)
         # Spin matters only where the origin isn't the centre of mass, and for welds.
         turning = np.flatnonzero(rows[:, _CENTRE].any(axis=1) | (rows[:, _WELDED] > 0))
         if len(turning):

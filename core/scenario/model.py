@@ -63,6 +63,9 @@ class Scenario(Settings):
         for key in THING_LISTS:
             yield from getattr(self, key)
 
+    def differs_only_in_cues(self, other: Scenario) -> bool:
+        return all(getattr(self, key) == getattr(other, key) for key in ("world", *THING_LISTS))
+
     def center(self) -> Vec:
         """The middle of what the engine moves, which is where it should be most precise."""
         free = [*self.characters, *(body for body in self.bodies if body.motion == "dynamic")]

@@ -12,7 +12,7 @@ from .. import poses
 from ..errors import InvalidValueError
 from ..kinds import Choice, Kind, ListOf, Number, Schema, Table, Vector, WrongValueError
 from ..poses import Array
-from ..settings import REQUIRED, Posed, read_value, setting
+from ..settings import REQUIRED, HasTables, Posed, read_value, setting
 from ..transform import IDENTITY, Pose, Vec
 
 MIN_SIZE = 1e-4
@@ -135,7 +135,7 @@ class Capsule(Shape):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Hull(Shape):
+class Hull(HasTables, Shape):
     type = "hull"
     points: Array = setting(REQUIRED, Table(3), "Points that it is wrapped around")
 
@@ -148,7 +148,7 @@ class Hull(Shape):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Mesh(Shape):
+class Mesh(HasTables, Shape):
     type = "mesh"
     vertices: Array = setting(REQUIRED, Table(3), "Corners of the triangles")
     triangles: Array = setting(REQUIRED, Table(3, whole=True), "Three vertex numbers each, from 0")

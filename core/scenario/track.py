@@ -12,8 +12,8 @@ from .. import poses
 from ..errors import InvalidValueError
 from ..kinds import Table
 from ..poses import Array
-from ..settings import REQUIRED, Settings, setting
-from ..transform import ZERO, Pose, Quat, Vec, lerp, slerp, vec
+from ..settings import REQUIRED, HasTables, Settings, setting
+from ..transform import ZERO, Pose, Quat, Vec, lerp, slerp
 
 # Samples further apart than this are corners that someone typed, not points on a curve.
 LONGEST_SMOOTH_STEP = 0.15
@@ -22,7 +22,7 @@ JUMP_SPEED = 30.0
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Track(Settings):
+class Track(HasTables, Settings):
     times: Array = setting(REQUIRED, Table(0), "Seconds, rising")
     positions: Array = setting(REQUIRED, Table(3), "One for each time, in world space")
     rotations: Array | None = setting(None, Table(4), "One for each time; none keeps its own")
@@ -46,14 +46,13 @@ class Track(Settings):
                 )
 
     def pose_at(self, time: float, own_rotation: Quat) -> Pose:
-        times = self._times
-        index = max(bisect.bisect_right(times, time) - 1, 0)
-        after = min(index + 1, len(times) - 1)
-        share = max(time - times[index], 0) / (times[after] - times[index] or 1.0)
-        position = lerp(vec(self.positions[index]), vec(self.positions[after]), share)
-        if self.rotations is None:
-            return Pose(position, own_rotation)
-        return Pose(position, slerp(self._turns[index], self._turns[after], share))
+        times, places, turns = self._times, self._places, self._turns
+        index = max(bisect.bisect_right(times, time + 1e-9) - 1, 0)
+        if time - times[index] < 1e-9 or index == len(times) - 1:
+            return Pose(places[index], turns[index] if turns else own_rotation)
+        share = (time - times[index]) / (times[index + 1] - times[index])
+        turn = slerp(turns[index], turns[index + 1], share) if turns else own_rotation
+        return Pose(lerp(places[index], places[index + 1], share), turn)
 
     def velocity_at(self, time: float) -> tuple[Vec, Vec]:
         """Linear (m/s) and angular (rad/s, world axes). At a corner, what it arrives with."""
@@ -61,21 +60,32 @@ class Track(Settings):
         if len(times) < 2 or not times[0] - 1e-9 <= time <= times[-1] + 1e-9:
             return ZERO, ZERO
         step = min(max(bisect.bisect_left(times, time - 1e-9) - 1, 0), len(times) - 2)
-        slopes, bends = self._rates
-        rates = slopes[step] + bends[step] * (time - (times[step] + times[step + 1]) / 2)
-        return vec(rates[:3]), vec(rates[3:])
+        x, y, z, u, v, w, dx, dy, dz, du, dv, dw = self._rates[step].tolist()
+        late = time - (times[step] + times[step + 1]) / 2
+        return (x + dx * late, y + dy * late, z + dz * late), (
+            u + du * late,
+            v + dv * late,
+            w + dw * late,
+        )
 
     def jumps_between(self, start: float, end: float) -> bool:
-        return any(a < end - 1e-9 and b > start + 1e-9 for a, b in self._jump_spans)
+        spans = self._jump_spans
+        return bool(spans) and any(a < end - 1e-9 and b > start + 1e-9 for a, b in spans)
 
     @cached_property
     def _times(self) -> list[float]:
         return list(self.times.tolist())
 
     @cached_property
+    def _places(self) -> list[Vec]:
+        return list(zip(*self.positions.T.tolist(), strict=True))
+
+    @cached_property
     def _turns(self) -> list[Quat]:
-        assert self.rotations is not None
-        return [(x, y, z, w) for x, y, z, w in poses.normalised(self.rotations).tolist()]
+        if self.rotations is None:
+            return []
+        turns = poses.continuous(poses.normalised(self.rotations))
+        return list(zip(*turns.T.tolist(), strict=True))
 
     @cached_property
     def _jumps(self) -> Array:
@@ -92,7 +102,7 @@ class Track(Settings):
         return [(self._times[step], self._times[step + 1]) for step in self._jumps]
 
     @cached_property
-    def _rates(self) -> tuple[Array, Array]:
+    def _rates(self) -> Array:
         """Each step's mean linear and angular velocity, and how fast those change within it."""
         steps = np.diff(self.times)[:, None]
         turns = np.zeros((len(steps), 3))
@@ -102,7 +112,7 @@ class Track(Settings):
         slopes = np.hstack([np.diff(self.positions, axis=0), turns]) / steps
         for step in self._jumps:
             slopes[step] = slopes[step - 1 if step else 1]
-        return slopes, np.hstack([_bends(slopes[:, :3], steps), _bends(slopes[:, 3:], steps)])
+        return np.hstack([slopes, _bends(slopes[:, :3], steps), _bends(slopes[:, 3:], steps)])
 
 
 def _bends(slopes: Array, steps: Array) -> Array:

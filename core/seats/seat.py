@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 
@@ -136,7 +137,10 @@ class Seat(OnBody):
             rider.transform.point(rider._node(node)), rider.rotation
         )
         local = IDENTITY if settings.restore_mode == "exit_point" else entry
-        return lambda: Exit(self._locate(place) @ local, node, self._body_of(place))
+        return functools.partial(self._exit_at, place, local, node)
+
+    def _exit_at(self, place: Place | None, local: Pose, node: str) -> Exit:
+        return Exit(self._locate(place) @ local, node, self._body_of(place))
 
     def _refusal(self, character: Character) -> str | None:
         settings = self._settings

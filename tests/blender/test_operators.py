@@ -1,3 +1,5 @@
+import sys
+
 import bpy
 import pytest
 from builders import near
@@ -152,3 +154,51 @@ def test_disabling_leaves_nothing_behind():
         assert not [name for name in dir(bpy.types) if name.startswith("HITCHPOINT_")]
     finally:
         bpy.ops.preferences.addon_enable(module=MODULE)
+
+
+def test_disabling_leaves_no_handler_class_or_tool_behind():
+    def traces():
+        lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
+        handlers = [
+            f for each in lists if isinstance(each, list) for f in each if MODULE in f.__module__
+        ]
+        bases = (
+            "Operator",
+            "Panel",
+            "Menu",
+            "UIList",
+            "GizmoGroup",
+            "PropertyGroup",
+            "FileHandler",
+        )
+        classes = [cls for base in bases for cls in getattr(bpy.types, base).__subclasses__()]
+        for cls in classes:
+            classes += cls.__subclasses__()
+        classes = [cls for cls in classes if MODULE in cls.__module__ and "bl_rna" in vars(cls)]
+        owners = (
+            bpy.types.Object,
+            bpy.types.Scene,
+            bpy.types.WindowManager,
+            bpy.types.TimelineMarker,
+        )
+        properties = [
+            p for owner in owners for p in owner.bl_rna.properties if "hitchpoint" in p.identifier
+        ]
+        toolbar = sys.modules["bl_ui.space_toolsystem_toolbar"].VIEW3D_PT_tools_active._tools[
+            "OBJECT"
+        ]
+        tools = [tool for tool in toolbar if "hitchpoint" in getattr(tool, "idname", "")]
+        keymaps = bpy.context.window_manager.keyconfigs.addon.keymaps
+        keys = [
+            item
+            for keymap in keymaps
+            for item in keymap.keymap_items
+            if "hitchpoint" in item.idname.lower()
+        ]
+        return handlers, classes, properties, tools, keys
+
+    assert all(traces())
+    bpy.ops.preferences.addon_disable(module=MODULE)
+    left = traces()
+    bpy.ops.preferences.addon_enable(module=MODULE)
+    assert left == ([], [], [], [], [])

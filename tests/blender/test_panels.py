@@ -47,7 +47,7 @@ def draw_everything(seen):
             stand_in = types.SimpleNamespace(layout=Layout(seen))
             for name, method in inspect.getmembers(cls, inspect.isfunction):
                 setattr(stand_in, name, types.MethodType(method, stand_in))
-            for name in ("draw_header", "draw"):
+            for name in ("draw_header", "draw_header_preset", "draw"):
                 getattr(stand_in, name, lambda _: None)(bpy.context)
     sys.modules["io_scene_gltf2"].exporter_extension_layout_draw["Hitchpoint"](
         bpy.context, Layout(seen)
@@ -75,6 +75,7 @@ def test_every_setting_and_operator_is_on_a_panel(scene, unit_scale):
     seen = set()
     draw_everything(seen)
     table, _, _ = turntable_ride()
+    point("Loose", cube("Plain"))
     crate = body(cube("Crate", location=(0, 0, 4)))
     point("Pin", crate, kind="SOCKET")
     configure(point("Eye", table, (0, 0, 1), "SOCKET"), polarity="FEMALE")
@@ -99,13 +100,20 @@ def test_every_setting_and_operator_is_on_a_panel(scene, unit_scale):
         groups += [group] if group else []
         for _ in variations(group) if group else [None]:
             draw_everything(seen)
+    select(bpy.data.objects["SOCKET"])
+    ops.save_preset(name="Mine")
+    ops.check()
+    for index in range(len(bpy.context.window_manager.hitchpoint.problems)):
+        bpy.context.window_manager.hitchpoint.active_problem_index = index
+        draw_everything(seen)
+    ops.remove_preset(name="Mine")
     for group in groups:
         for name in group.generated:
             twin = unit_scale != 1 and name + "_shown" in group.bl_rna.properties
             assert (type(group).__name__, name + "_shown" * twin) in seen
-    assert {
-        cls.__name__ for cls in installed("operators").CLASSES if "_OT_" in cls.__name__
-    } <= seen
+    by_pointer = {"HITCHPOINT_OT_" + name for name in ("place_point", "drag_handle", "drag_cue")}
+    operators = {cls.__name__ for cls in installed("operators").CLASSES if "_OT_" in cls.__name__}
+    assert operators - seen == by_pointer
 
 
 def test_everything_has_a_tooltip():

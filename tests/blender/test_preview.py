@@ -68,7 +68,7 @@ def test_a_cancelled_bake_leaves_the_scene_and_the_last_preview(stage, scene):
     before = snapshot()
     steps = installed("addon.baking").bake(scene, bpy.context.view_layer)
     reached = (share for name, share in steps if name == stage)
-    assert len(list(itertools.islice(reached, 20 if stage == "Reading" else 3))) >= 3
+    assert len(list(itertools.islice(reached, 6 if stage == "Reading" else 3))) >= 3
     steps.close()
     assert snapshot() == before
     assert where(rider, 20, HIPS) == near(where(bpy.data.objects["Seat"]), 1e-4)

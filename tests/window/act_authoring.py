@@ -79,7 +79,11 @@ def drag_cues(window):
     top = window.area("DOPESHEET_EDITOR").y + window.area("DOPESHEET_EDITOR").height + 1
     yield from window.drag((700, top), (700, top + 110))
     yield from window.wait(0.5)
-    yield from window.drag(window.on_timeline(data().cues[0].frame), window.on_timeline(60))
+    # Blender makes no drags of simulated events, so the marker is moved by its key.
+    yield from window.click(window.on_timeline(data().cues[0].frame))
+    yield from window.press("G")
+    yield from window.move(window.on_timeline(60))
+    yield from window.press("RET")
     yield from window.until(lambda: data().cues[0].frame > 40, 10)
     assert bpy.context.scene.timeline_markers["Mine"].frame == 100
 

@@ -38,7 +38,7 @@ def run() -> list[Result]:
     ops.bake()
     taken = []
     for _ in range(3):
-        cars[-1].hitchpoint.body.mass += 10  # So that nothing of the last bake can be used.
+        cars[0].delta_location.z += 0.01  # So that nothing of the last bake can be used.
         taken.append(seconds(ops.bake))
     length = (_FRAMES - 1) / 24
     detail = f"{min(taken):.2f} s for {length:.0f} s"

@@ -74,7 +74,8 @@ class Window:
             yield from self.send("MOUSEMOVE", **keys)
 
     def press(self, key: str, **keys: Any) -> Steps:
-        yield from self.send(key, "PRESS", **keys)
+        typed = {"unicode": key[-1]} if key.startswith("NUMPAD_") and key[-1].isdigit() else {}
+        yield from self.send(key, "PRESS", **typed, **keys)
         yield from self.send(key, "RELEASE", **keys)
 
     def click(self, at: Pixel, **keys: Any) -> Steps:

@@ -20,6 +20,7 @@ def steps(window: Any) -> Any:
     yield from window.click(window.pixel((0.33, 0.58, 0.68)))
     yield from window.call(ops.use_tool, kind="SEAT")
     yield from window.call(ops.show_settings)
+    yield from window.move((200, 800))
     yield from window.screenshot("tutorial-seat")
 
     seat = bpy.data.objects["Seat"]

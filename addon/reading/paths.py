@@ -1,0 +1,141 @@
+"""World matrices over many frames.
+
+Stepping the artist's scene evaluates all of it. A scene of our own, with an empty on each thing that
+is followed, evaluates only what they depend on. It is used wherever it gives the same answer.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Generator, Hashable, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.poses import Array
+from . import inputs
+from .items import Item
+from .sampler import Followed, Sampler
+
+_NAME = ".Hitchpoint Sampling"
+_TIMING = (
+    "fps",
+    "fps_base",
+    "frame_map_old",
+    "frame_map_new",
+    "use_simplify",
+    "simplify_subdivision",
+)
+_PACKAGE = __name__.rsplit(".", 3)[0]
+
+# The last answer, with all that it depended on.
+_last: list[tuple[Hashable, Array]] = []
+
+
+def forget() -> None:
+    _last.clear()
+
+
+def follow(
+    sampler: Sampler, followed: Sequence[Followed], frames: Array
+) -> Generator[float, None, dict[Followed, Array]]:
+    """The matrix of each at each frame. Yields the share done."""
+    if not followed:
+        return {}
+    items = [each if isinstance(each, Item) else each[0] for each in followed]
+    digests, needs_scene = inputs.dependencies(link.obj for item in items for link in _chain(item))
+    found = None
+    if not (needs_scene or _others_watch_the_frame()):
+        names = [
+            each.name if isinstance(each, Item) else (each[0].name, each[1]) for each in followed
+        ]
+        timing = [getattr(sampler.scene.render, name) for name in _TIMING]
+        key = (*digests, *names, *timing, frames.tobytes())
+        if _last and _last[0][0] == key:
+            found = _last[0][1]
+        else:
+            found = yield from _apart(sampler.scene, followed, frames)
+        _last[:] = [(key, found)]
+    if found is None or not _agrees(sampler, followed, frames, found):
+        forget()
+        found = np.empty((len(followed), len(frames), 4, 4))
+        for column, frame in enumerate(frames):
+            sampler.go(frame)
+            found[:, column] = sampler.matrices(followed)
+            yield column / len(frames)
+    return dict(zip(followed, found, strict=True))
+
+
+def _chain(item: Item) -> list[Item]:
+    """Itself, then each instancer that it is inside."""
+    return [item, *(_chain(item.instancer) if item.instancer else ())]
+
+
+def _others_watch_the_frame() -> bool:
+    """A script may animate anything from there, and isn't expecting our scene."""
+    handlers = (*bpy.app.handlers.frame_change_pre, *bpy.app.handlers.frame_change_post)
+    return any(
+        not (getattr(each, "__module__", "") or "").startswith(_PACKAGE) for each in handlers
+    )
+
+
+def _agrees(sampler: Sampler, followed: Sequence[Followed], frames: Array, found: Array) -> bool:
+    """A last guard, against some dependency that we don't know of."""
+    column = int(len(frames) * 0.618)
+    sampler.go(frames[column])
+    return bool(np.allclose(sampler.matrices(followed), found[:, column], rtol=1e-6, atol=1e-6))
+
+
+def _apart(
+    scene: Any, followed: Sequence[Followed], frames: Array
+) -> Generator[float, None, Array]:
+    def keys(each: Followed) -> list[tuple[Any, str]]:
+        item, bone = (each, "") if isinstance(each, Item) else each
+        return [(link.obj, bone if link is item else "") for link in _chain(item)]
+
+    wanted = list(dict.fromkeys(key for each in followed for key in keys(each)))
+    raw = np.empty((len(frames), len(wanted) * 16), np.float32)
+    with ExitStack() as undo:
+        side = _scene_for(scene, wanted, undo)
+        for row, frame in enumerate(frames.tolist()):
+            whole = math.floor(frame)
+            side.frame_set(whole, subframe=frame - whole)
+            if not row:
+                probes = (
+                    side.collection.children[0].evaluated_get(side.view_layers[0].depsgraph).objects
+                )
+            probes.foreach_get("matrix_world", raw[row])
+            if row % 16 == 0:
+                yield row / len(frames)
+    matrices = dict(
+        zip(wanted, raw.reshape(len(frames), -1, 4, 4).transpose(1, 0, 3, 2), strict=True)
+    )
+    found = np.empty((len(followed), len(frames), 4, 4))
+    for row, each in enumerate(followed):
+        own, *outer = keys(each)
+        found[row] = matrices[own]
+        for key in outer:
+            found[row, :, :3, 3] -= key[0].instance_collection.instance_offset[:]
+            found[row] = matrices[key].astype(float) @ found[row]
+    return found
+
+
+def _scene_for(scene: Any, wanted: list[tuple[Any, str]], undo: ExitStack) -> Any:
+    """With an empty that has the matrix of each object or bone, in that order."""
+    data: Any = bpy.data
+    made = [side := data.scenes.new(_NAME), probes := data.collections.new(_NAME)]
+    undo.callback(data.batch_remove, made)
+    for name in _TIMING:
+        setattr(side.render, name, getattr(scene.render, name))
+    for number, (obj, bone) in enumerate(wanted):
+        made.append(probe := data.objects.new(f"{_NAME} {number}", None))
+        if bone or obj.type == "CURVE":  # A curve would carry a child along its path.
+            constraint = probe.constraints.new("COPY_TRANSFORMS")
+            constraint.target, constraint.subtarget = obj, bone
+        else:
+            probe.parent = obj
+        probes.objects.link(probe)
+    side.collection.children.link(probes)
+    return side

@@ -1,0 +1,68 @@
+"""Copies of a running simulation, engine and all, from which it goes on bit for bit."""
+
+from __future__ import annotations
+
+import io
+import pickle
+from typing import Any
+
+import rapier3d as rp
+
+from ..settings import Settings
+from .engine import guarded
+from .space import Space
+
+_VIEWS = (rp.PhysicsWorld, rp.RigidBody, rp.ImpulseJoint)
+
+
+def _shared(index: int) -> Any:
+    """Only a name: `_Thawer` puts its own function in its place."""
+    raise NotImplementedError
+
+
+class _Freezer(pickle.Pickler):
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self.shared: list[Any] = [None]
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, _VIEWS):
+            return _shared, (0,)
+        # Settings, shapes and handles never change, so the copy can use the same ones.
+        if isinstance(value, Settings) or type(value).__module__.startswith("rapier"):
+            self.shared.append(value)
+            return _shared, (len(self.shared) - 1,)
+        return NotImplemented
+
+
+class _Thawer(pickle.Unpickler):
+    shared: list[Any]
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == (__name__, _shared.__name__):
+            return self.shared.__getitem__
+        return super().find_class(module, name)
+
+
+class Snapshot:
+    """Of any objects that refer to one space. It lives only in memory, and is never read from a file."""
+
+    def __init__(self, space: Space, contents: Any) -> None:
+        file = io.BytesIO()
+        freezer = _Freezer(file)
+        freezer.dump((space, contents))
+        self._objects, self._shared = file.getvalue(), freezer.shared
+        with guarded("keeping a checkpoint"):
+            self._engine = space.world.snapshot()
+
+    @property
+    def size(self) -> int:
+        return len(self._objects) + len(self._engine)
+
+    def thaw(self) -> Any:
+        thawer = _Thawer(io.BytesIO(self._objects))
+        thawer.shared = self._shared
+        space, contents = thawer.load()
+        with guarded("going back to a checkpoint"):
+            space.reconnect(rp.PhysicsWorld.restore(self._engine))
+        return contents

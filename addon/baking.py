@@ -3,31 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Generator
-from typing import Any, TypeVar
+from typing import Any
 
 from ..core.errors import RefusedError
+from ..core.steps import Progress, stage
 from . import markers, results, staleness
 from .preview import links
 from .preview.writing import check_previewable, write_preview
 from .reading import paths
 from .reading.scene import read_scenario
 
-T = TypeVar("T")
-Progress = tuple[str, float]
 SIMULATING = "Simulating"
 
 # The scene that was baked last, by session_uid, and its `Run`.
 last_run: dict[int, Any] = {}
-
-
-def finish(steps: Generator[Any, None, T]) -> T:
-    """Runs a stepwise job to its end."""
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            result: T = end.value
-            return result
 
 
 def bake(scene: Any, view_layer: Any) -> Generator[Progress, None, list[str]]:
@@ -39,14 +28,14 @@ def bake(scene: Any, view_layer: Any) -> Generator[Progress, None, list[str]]:
 
     markers.take_drags(scene)
     baked_from = staleness.baked_now(scene, view_layer)
-    reading = yield from _stage("Reading", 0.0, 0.3, read_scenario(scene, view_layer))
+    reading = yield from stage("Reading", 0.0, 0.3, read_scenario(scene, view_layer))
     if not reading.actors:
         raise RefusedError("there is nothing to bake; select an object and use Make Body first")
     check_previewable(reading)
     run = Run(reading.scenario, last_run.get(scene.session_uid), checkpoints=True)
     for share in run:
         yield SIMULATING, 0.3 + 0.55 * share
-    yield from _stage("Writing keys", 0.85, 0.15, write_preview(scene, reading, run.recording))
+    yield from stage("Writing keys", 0.85, 0.15, write_preview(scene, reading, run.recording))
     warnings = results.warnings_of(reading, run.recording)
     results.remember(scene, reading, run.recording, warnings)
     markers.sync(scene)
@@ -70,16 +59,3 @@ def clear(scene: Any, view_layer: Any) -> None:
 def release_memory() -> None:
     last_run.clear()
     paths.forget()
-
-
-def _stage(
-    name: str, start: float, span: float, steps: Generator[float, None, T]
-) -> Generator[Progress, None, T]:
-    try:
-        while True:
-            yield name, start + span * next(steps)
-    except StopIteration as end:
-        result: T = end.value
-        return result
-    finally:
-        steps.close()

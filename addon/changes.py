@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -63,6 +63,15 @@ def setting_changed(group: Any, context: Any) -> None:
     """The `update` of every stored property."""
     uid = group.id_data.session_uid
     clock.settings[uid] = clock.blocks[uid] = clock.edits = clock.tick()
+
+
+def suspect(objects: Iterable[Any]) -> None:
+    """Blender doesn't tell of an edit that it evaluates together with a change of frame."""
+    for obj in objects:
+        for block in filter(
+            None, (obj, obj.data, obj.animation_data and obj.animation_data.action)
+        ):
+            clock.blocks[block.session_uid] = clock.edits = clock.tick()
 
 
 def restructured() -> None:

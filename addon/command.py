@@ -9,15 +9,18 @@ from typing import Any
 import bpy
 
 from ..core import cli
+from ..core.analysis.guides import PRESETS, RideGuides
 from ..core.errors import FileError, RefusedError
 from ..core.export.attachments import attachments_document
 from ..core.export.targets import export
 from ..core.scenario.problems import Problem
+from ..core.steps import finish
 from . import checks
-from .baking import finish
 from .preview.writing import check_previewable
+from .properties.generate import values_of
 from .reading.attachments import read_attachments
 from .reading.scene import read_scenario
+from .ride.analysing import analyse
 
 _registered: list[Any] = []
 
@@ -35,6 +38,13 @@ def run(options: argparse.Namespace) -> list[Problem]:
             f"can't read {options.blend} as a .blend file: {str(error).strip()}"
         ) from error
     context: Any = bpy.context
+    if options.command == "report":
+        guides = RideGuides.merged(
+            values_of(context.scene.hitchpoint.ride), PRESETS.get(options.limits, {})
+        )
+        analysed = finish(analyse(context.scene, context.view_layer, guides))
+        analysed.save(options.output, context.scene)
+        return [Problem("", warning) for warning in analysed.warnings]
     only = None
     if getattr(options, "collection", None):
         if options.collection not in bpy.data.collections:

@@ -35,7 +35,7 @@ _BUSY = (
 
 auto_update = AutoUpdate()
 _watchers: list[tuple[Any, Any]] = []
-_settled: list[object] = [None]
+_seen: dict[str, object] = {}
 
 
 def _settle_soon() -> None:
@@ -71,14 +71,18 @@ def settle(context: Any) -> bool:
     if markers.were_edited(scene):
         markers.sync(scene)
     view_layer.update()
+    animating = context.screen and context.screen.is_animation_playing
+    if _seen.get("frame") != scene.frame_current and not animating:
+        _seen["frame"] = scene.frame_current
+        changes.suspect(view_layer.objects.selected)
     state = (
         scene.session_uid,
         view_layer.name,
         clock.edits,
         scene.frame_current == scene.frame_start,
     )
-    if _settled[0] != state:
-        _settled[0] = state
+    if _seen.get("state") != state:
+        _seen["state"] = state
         following.release_copies(scene)
         if scene.is_property_set("hitchpoint") and any(cue.uid for cue in scene.hitchpoint.cues):
             markers.sync(scene)
@@ -99,6 +103,9 @@ def _updated(scene: Any, depsgraph: Any) -> None:
 @persistent  # type: ignore[untyped-decorator]
 def _frame_changed(scene: Any, depsgraph: Any) -> None:
     clock.tick()
+    # One that is due isn't put off, or playback would put it off for ever.
+    if depsgraph and depsgraph.mode == "VIEWPORT" and not bpy.app.timers.is_registered(_settle):
+        _settle_soon()
 
 
 @persistent  # type: ignore[untyped-decorator]

@@ -13,8 +13,7 @@ from .reading.survey import Survey
 def roles(context: Any, action: str, fresh: bool = True) -> tuple[str, str]:
     """The names of the subject and the target."""
     survey = Survey(context.scene, context.view_layer, fresh)
-    objects = sorted(context.selected_objects, key=lambda obj: obj != context.active_object)
-    selected = [item for obj in objects if (item := survey.items.find(obj))]
+    selected = _selected(context, survey)
     if action == "SIT":
         seat = _one(survey, selected, "SEAT", "place one first")
         return _one(
@@ -26,12 +25,31 @@ def roles(context: Any, action: str, fresh: bool = True) -> tuple[str, str]:
     return _one(survey, selected, "GRABBER", "use Make Grabber first").name, ""
 
 
+def player(context: Any, fresh: bool = True) -> Item:
+    survey = Survey(context.scene, context.view_layer, fresh)
+    return _one(survey, _selected(context, survey), "CHARACTER", "add a Mannequin first")
+
+
+def selected_of(context: Any, survey: Survey, kind: str) -> list[Item]:
+    return _standing_for(_selected(context, survey), kind)
+
+
+def _selected(context: Any, survey: Survey) -> list[Item]:
+    objects = sorted(context.selected_objects, key=lambda obj: obj != context.active_object)
+    return [item for obj in objects if (item := survey.items.find(obj))]
+
+
+def _standing_for(selected: list[Item], kind: str) -> list[Item]:
+    """A click on a rider lands on its skin, and a pin stands for its seat."""
+    return [
+        found for item in selected if (found := item if item.kind == kind else item.nearest(kind))
+    ]
+
+
 def _one(survey: Survey, selected: list[Item], kind: str, advice: str) -> Item:
     noun = noun_of(kind)
-    # A click on a rider lands on its skin, and a pin stands for its seat.
-    for item in selected:
-        if found := item if item.kind == kind else item.nearest(kind):
-            return found
+    if found := _standing_for(selected, kind):
+        return found[0]
     every, chosen = survey.of_kind(kind), set(selected)
     if not every:
         raise RefusedError(f"the scene has no {noun}; {advice}")
@@ -47,7 +65,7 @@ def _one(survey: Survey, selected: list[Item], kind: str, advice: str) -> Item:
 
 
 def _last_sitter(survey: Survey, selected: list[Item]) -> Item | None:
-    if any(item.kind == "CHARACTER" or item.nearest("CHARACTER") for item in selected):
+    if _standing_for(selected, "CHARACTER"):
         return None
     scene, seats = survey.scene, {item.obj for item in selected if item.kind == "SEAT"}
     cues = [

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..core.poses import Array
@@ -18,6 +19,9 @@ from .reading.scene import Reading
 from .rigs.detection import unreadable
 from .story import remember_events
 from .units import Timeline
+
+# A custom property on the empty and the action that hold a rider's curves: the rider's name.
+CURVES_MARK = "_hitchpoint_rider"
 
 
 def sentence(message: str) -> str:
@@ -132,3 +136,17 @@ def forget(scene: Any) -> None:
     lists = "messages", "joints", "events", "spans"
     for name in ("bake_summary", "baked_from", "active_joint_index", "active_event_index", *lists):
         scene.hitchpoint.property_unset(name)
+    if scene.hitchpoint.is_property_set("ride"):
+        for name in ("analysed_from", "riders", "notes", "active_rider_index", "active_note_index"):
+            scene.hitchpoint.ride.property_unset(name)
+    remove_curves(scene)
+
+
+def remove_curves(scene: Any, rider: str | None = None) -> None:
+    """One rider's, or everyone's."""
+    empties = [
+        obj for obj in scene.objects if CURVES_MARK in obj and rider in (None, obj[CURVES_MARK])
+    ]
+    actions = {obj.animation_data.action for obj in empties if obj.animation_data} - {None}
+    ours = [*empties, *(action for action in actions if CURVES_MARK in action)]
+    bpy.data.batch_remove([block for block in ours if block.is_editable])

@@ -22,6 +22,8 @@ def is_out_of_date(scene: Any) -> bool:
         return False
     view_layer = bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
     try:
+        if bpy.app.background:  # A script's edits may not have been evaluated yet.
+            return bool(baked_now(scene, view_layer) != data.baked_from)
         return bool(inputs.fingerprint(Survey(scene, view_layer, fresh=False)) != data.baked_from)
     except HitchpointError:  # It was sound when it was baked. The list of problems has the cause.
         return True

@@ -28,14 +28,9 @@ def remember_events(scene: Any, reading: Reading, events: list[Event]) -> None:
             _objects[name] = reading.items[name].outermost.obj.session_uid
 
 
-def go_to(context: Any, index: int) -> None:
-    scene = context.scene
-    if index >= len(scene.hitchpoint.events):
-        return
-    event = scene.hitchpoint.events[index]
-    names = event.target, event.subject
-    scene.frame_set(event.frame)
-    select_named(context, names)
+def go_to(context: Any, frame: int, subject: str, target: str) -> None:
+    context.scene.frame_set(frame)
+    select_named(context, (target, subject))
 
 
 def select_named(context: Any, names: tuple[str, ...]) -> list[Any]:

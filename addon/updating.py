@@ -7,6 +7,7 @@ from collections.abc import Generator
 from typing import Any
 
 from ..core.errors import HitchpointError
+from ..core.steps import Progress
 from . import baking
 from .changes import clock
 from .results import sentence
@@ -18,7 +19,7 @@ class AutoUpdate:
     """It calls no operator, so it adds no undo step and leaves the redo panel as it is."""
 
     def __init__(self) -> None:
-        self._steps: Generator[baking.Progress, None, list[str]] | None = None
+        self._steps: Generator[Progress, None, list[str]] | None = None
         self._since: tuple[int, int] | None = None
         self._failed: tuple[int, int] | None = None
 

@@ -7,6 +7,8 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from .analysis.guides import RideGuides
+from .analysis.report import RideReport, analysis, check_match
 from .errors import (
     EngineError,
     FileError,
@@ -25,6 +27,7 @@ from .scenario.model import Scenario
 from .scenario.problems import Problem, find_problems
 from .scenario.seats import SeatSettings
 from .scenario.sockets import SocketSettings
+from .steps import finish
 from .transform import Pose
 
 if TYPE_CHECKING:
@@ -74,6 +77,8 @@ __all__ = [
     "Recording",
     "RefusedError",
     "Ride",
+    "RideGuides",
+    "RideReport",
     "Scenario",
     "Seat",
     "SeatSettings",
@@ -82,6 +87,7 @@ __all__ = [
     "StaleError",
     "World",
     "WorldSettings",
+    "analyze",
     "find_problems",
     "simulate",
 ]
@@ -93,15 +99,30 @@ def __getattr__(name: str) -> Any:
     return getattr(importlib.import_module("." + _NEED_ENGINE[name], __name__), name)
 
 
-def simulate(scenario: Scenario | Mapping[str, Any] | str | os.PathLike[str]) -> Recording:
+_Given = Scenario | Mapping[str, Any] | str | os.PathLike[str]
+
+
+def _as_scenario(given: _Given) -> Scenario:
+    if isinstance(given, str | os.PathLike):
+        return Scenario.load(given)
+    return given if isinstance(given, Scenario) else Scenario.from_dict(given)
+
+
+def analyze(
+    scenario: _Given, recording: Recording | None = None, guides: RideGuides | None = None
+) -> RideReport:
+    """What its riders feel and hit, and who fits its seats. With no recording, it is simulated first."""
+    scenario = _as_scenario(scenario)
+    recording = recording or simulate(scenario)
+    check_match(scenario, recording)
+    return finish(analysis(scenario, recording, guides or RideGuides()))
+
+
+def simulate(scenario: _Given) -> Recording:
     """Runs a scenario, given as an object, as the contents of its file, or as that file's path."""
     from .runner import Run
 
-    if isinstance(scenario, str | os.PathLike):
-        scenario = Scenario.load(scenario)
-    elif not isinstance(scenario, Scenario):
-        scenario = Scenario.from_dict(scenario)
-    run = Run(scenario)
+    run = Run(_as_scenario(scenario))
     for _ in run:
         pass
     return run.recording

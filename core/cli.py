@@ -7,9 +7,13 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from . import Problem, Scenario, find_problems, simulate
+from . import Problem, Scenario, analyze, find_problems, simulate
+from .analysis.guides import PRESETS, RideGuides
+from .analysis.report import check_name, check_riders
 from .errors import FileError, HitchpointError, RefusedError
 from .export.targets import TARGETS
+from .kinds import Number
+from .settings import read_value
 
 BlendCommand = Callable[[argparse.Namespace], list[Problem]]
 
@@ -39,21 +43,41 @@ def _parser() -> argparse.ArgumentParser:
         "check", help="list a .blend file's problems; exits 1 if it has any"
     )
     command.add_argument("blend", metavar="BLEND")
+    command = commands.add_parser(
+        "report", help="write what the riders feel and hit, as CSV or a page"
+    )
+    command.add_argument("source", metavar="SOURCE", help="a scenario or a .blend file")
+    command.add_argument(
+        "-o", "--output", metavar="FILE", required=True, help="a .csv or .html file"
+    )
+    command.add_argument(
+        "--limits",
+        type=str.lower,
+        choices=PRESETS,
+        help="by default thrill, or a .blend file's own",
+    )
+    command.add_argument("--fps", type=float, default=24.0, help="for a scenario's frame numbers")
     return parser
 
 
 def main(arguments: Sequence[str] | None = None, with_blender: BlendCommand = no_blender) -> int:
     options = _parser().parse_args(arguments)
-    source, output = (
-        vars(options).get("blend") or vars(options).get("scenario", ""),
-        vars(options).get("output", ""),
-    )
+    given = vars(options)
+    if options.command == "report" and options.source.lower().endswith(".blend"):
+        options.blend = options.source
+    source = given.get("blend") or given.get("scenario") or given.get("source", "")
+    output = given.get("output", "")
     try:
         if os.path.exists(source) and os.path.exists(output) and os.path.samefile(source, output):
             raise FileError(f"{output} is the input itself; choose another file to write")
-        problems = (
-            _simulate(source, output) if options.command == "simulate" else with_blender(options)
-        )
+        if options.command == "report":
+            check_name(output)
+        if "blend" in given:
+            problems = with_blender(options)
+        else:
+            problems = (
+                _report(options) if options.command == "report" else _simulate(source, output)
+            )
     except HitchpointError as error:
         print(f"hitchpoint: {error}", file=sys.stderr)
         return 2
@@ -63,6 +87,20 @@ def main(arguments: Sequence[str] | None = None, with_blender: BlendCommand = no
     for problem in problems:
         print(f"hitchpoint: warning: {problem.message}", file=sys.stderr)
     return int(options.command == "check" and bool(problems))
+
+
+def _report(options: argparse.Namespace) -> list[Problem]:
+    fps = read_value("--fps", Number(0, 10_000, above=True), options.fps)
+    scenario = Scenario.load(options.source)
+    recording = simulate(scenario)
+    check_riders(recording)
+    problems = find_problems(scenario) + recording.problems
+    report = analyze(scenario, recording, RideGuides.preset(options.limits or "thrill"))
+    title = os.path.basename(options.source).partition(".")[0]
+    report.save(
+        options.output, fps, title=title, warnings=[problem.message for problem in problems]
+    )
+    return problems
 
 
 def _simulate(source: str, output: str) -> list[Problem]:

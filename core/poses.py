@@ -81,3 +81,9 @@ def from_matrix(m: Array) -> Array:
 
 def transformed(matrix: Array, points: Array) -> Array:
     return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
+
+
+def runs(table: Array) -> tuple[Array, Array]:
+    """Where each run of equal rows starts, and which run each row is in."""
+    starts = np.append(True, (table[1:] != table[:-1]).any(axis=1))
+    return np.flatnonzero(starts), np.cumsum(starts) - 1

@@ -7,11 +7,15 @@ body rigidly from where it is at rest, so it fits any rig, whatever the axes of 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from . import transform as tf
+from .poses import Array, runs
+from .recording import Ride
 from .scenario.characters import CharacterSettings
 from .scenario.seats import SeatSettings
 from .transform import FACING, IDENTITY, UP, Pose, Quat, Vec, X, add, cross, dot, rotate, sub, unit
@@ -101,6 +105,31 @@ def solve(
     if posture.segments or targets or (seated and not {"hips", "chest"} & set(character.tracked)):
         posture.segments["torso"] = torso
     return posture
+
+
+def along_ride(
+    character: CharacterSettings, seat: SeatSettings | None, scale: float, ride: Ride, moments: Array,
+    only: Collection[str] | None = None,
+) -> tuple[list[Posture], Array]:  # fmt: skip
+    """Each posture in turn, and which one each of the ride's ticks in `moments` has.
+
+    With `only`, the targets of other nodes are left out.
+    """
+    if seat is None:
+        return [Posture(character)], np.zeros(len(moments), int)
+    wanted = {node: rows for node, rows in ride.targets.items() if only is None or node in only}
+    firsts, which = runs(
+        np.hstack([np.zeros((len(moments), 1)), *(rows[moments] for rows in wanted.values())])
+    )
+    postures = []
+    for moment in moments[firsts]:
+        rows = {node: values[moment] for node, values in wanted.items()}
+        targets = {
+            node: Target(tf.vec(row[:3]), tf.quat(row[3:]) if len(row) > 3 else None)
+            for node, row in rows.items()
+        }
+        postures.append(solve(character, seat, scale, targets))
+    return postures, which
 
 
 def _moving(rest: Vec, posed: Vec, rotation: Quat) -> Pose:

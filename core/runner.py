@@ -53,6 +53,13 @@ def carry_out(world: World, cue: Cue) -> None:
             stage.emit("refused", cue.subject, cue.target, do=cue.do, reason=str(error))
 
 
+def cues_by_tick(scenario: Scenario) -> dict[int, list[Cue]]:
+    due: dict[int, list[Cue]] = {}
+    for cue in scenario.cues:
+        due.setdefault(scenario.world.tick_at(cue.time), []).append(cue)
+    return due
+
+
 def build_world(scenario: Scenario) -> World:
     """A scenario's world at tick 0, before any cue."""
     world = World(scenario.world, center=scenario.center())
@@ -73,9 +80,7 @@ class Run:
         self, scenario: Scenario, earlier: Run | None = None, checkpoints: bool = False
     ) -> None:
         self.scenario, self._earlier = scenario, earlier
-        self._due: dict[int, list[Cue]] = {}
-        for cue in scenario.cues:
-            self._due.setdefault(scenario.world.tick_at(cue.time), []).append(cue)
+        self._due = cues_by_tick(scenario)
         self._checkpoints = Checkpoints(scenario.world.last_tick if checkpoints else 0)
         self.resumed_at = 0
         self.recording: Recording

@@ -217,6 +217,10 @@ class Holder(Thing):
     def _grabber_pose(self) -> Pose:
         return IDENTITY
 
+    def _gaze_pose(self) -> Pose:
+        """How what it carries is turned by where it looks."""
+        return IDENTITY
+
     def _support(self) -> Solid | None:
         """What it stands or rides on."""
         return None

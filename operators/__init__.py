@@ -4,9 +4,36 @@ from typing import Any
 
 import bpy
 
-from . import authoring, bake, checks, cues, editors, files, handles, placing, points, seats
+from . import (
+    authoring,
+    bake,
+    checks,
+    cues,
+    editors,
+    files,
+    handles,
+    jobs,
+    placing,
+    play,
+    points,
+    ride,
+    seats,
+)
 
-_MODULES = (authoring, placing, points, handles, editors, seats, cues, checks, bake, files)
+_MODULES = (
+    authoring,
+    placing,
+    points,
+    handles,
+    editors,
+    seats,
+    cues,
+    checks,
+    bake,
+    ride,
+    play,
+    files,
+)
 CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 _shortcuts: list[tuple[Any, Any]] = []
 
@@ -24,7 +51,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    bake.abort_running_bake()
+    jobs.interrupt()
     while _shortcuts:
         keymap, item = _shortcuts.pop()
         keymap.keymap_items.remove(item)

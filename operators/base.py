@@ -25,8 +25,9 @@ class Operator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        baking = context.window_manager.hitchpoint.baking
-        reason = "Wait for the bake, or press Esc to cancel it" if baking else cls.obstacle(context)
+        status = context.window_manager.hitchpoint
+        busy = status.baking or status.playing
+        reason = "Wait for Hitchpoint, or press Esc to stop it" if busy else cls.obstacle(context)
         if reason:
             cls.poll_message_set(reason)
         return not reason

@@ -11,12 +11,14 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 
 from ..addon import importing
-from ..addon.baking import finish
 from ..addon.reading.attachments import read_attachments
 from ..addon.reading.scene import read_scenario
+from ..addon.ride import analysing
+from ..core.analysis.report import check_name
 from ..core.errors import FileError, RefusedError
 from ..core.export.attachments import load_attachments
 from ..core.export.targets import TARGETS, export
+from ..core.steps import finish
 from .base import FRESH, Operator, count
 
 
@@ -136,6 +138,48 @@ class HITCHPOINT_OT_export_scenario(_Export):
         self.warn(problem.message for problem in reading.problems)
 
 
+class HITCHPOINT_OT_export_ride_report(_Export):
+    """Write what each rider feels and hits: as one page with plots, or as CSV with a row for each tick"""
+
+    bl_idname = "hitchpoint.export_ride_report"
+    bl_label = "Export Ride Report"
+
+    filter_glob: StringProperty(default="*.csv;*.html", options={"HIDDEN"})
+    format: EnumProperty(
+        name="Format",
+        description="What to write. From a script, the file's ending decides",
+        items=[
+            ("HTML", "Page", "Plots, peaks, warnings, events and joint loads, in one file"),
+            ("CSV", "CSV", "A row for each rider and tick"),
+        ],
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        return analysing.what_to_do_first(context.scene)
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        self._ending = self.filename_ext = "." + self.format.lower()
+        return super().invoke(context, event)
+
+    def check(self, context: Any) -> Any:
+        typed = os.path.splitext(self.filepath)[1].lower()
+        if typed in (".csv", ".html") and getattr(self, "_ending", "") == "." + self.format.lower():
+            self.format = typed[1:].upper()
+        self._ending = self.filename_ext = "." + self.format.lower()
+        return super().check(context)
+
+    def run(self, context: Any) -> None:
+        path = self.path()
+        check_name(path)
+        finish(analysing.analyse(context.scene, context.view_layer)).save(path, context.scene)
+        self.report({"INFO"}, f"Wrote {path}")
+        if context.scene.hitchpoint.is_out_of_date:
+            self.warn(
+                ["the report is of the scene as it is now, which the preview isn't; bake again"]
+            )
+
+
 class HITCHPOINT_OT_import_attachments(_OnFile):
     """Put an attachments file's points on the bodies of the same names, updating those that are there"""
 
@@ -175,6 +219,7 @@ class HITCHPOINT_FH_attachments(bpy.types.FileHandler):
 CLASSES = (
     HITCHPOINT_OT_export_attachments,
     HITCHPOINT_OT_export_scenario,
+    HITCHPOINT_OT_export_ride_report,
     HITCHPOINT_OT_import_attachments,
     HITCHPOINT_OT_adopt_empties,
     HITCHPOINT_FH_attachments,

@@ -66,6 +66,9 @@ def _export_entries(self: Any, context: Any) -> None:
     gltf.register()  # In case its add-on was enabled after ours.
     self.layout.operator("hitchpoint.export_attachments", text="Hitchpoint Attachments")
     self.layout.operator("hitchpoint.export_scenario", text="Hitchpoint Scenario (.json)")
+    self.layout.operator(
+        "hitchpoint.export_ride_report", text="Hitchpoint Ride Report (.html, .csv)"
+    )
 
 
 def _import_entry(self: Any, context: Any) -> None:

@@ -15,6 +15,8 @@ _TOGGLES = (
     "limits",
     "links",
     "labels",
+    "path",
+    "readout",
     "shapes",
     "only_selected",
 )

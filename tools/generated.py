@@ -8,7 +8,7 @@ from pathlib import Path
 import icon
 from environment import ROOT
 
-from hitchpoint.core import kinds
+from hitchpoint.core import RideGuides, kinds
 from hitchpoint.core.files import readable_json
 from hitchpoint.core.scenario.bodies import Place, WorldSettings
 from hitchpoint.core.scenario.cues import Cue
@@ -34,6 +34,7 @@ def files() -> dict[Path, bytes]:
     sections: dict[str, type[Settings]] = {"world": WorldSettings, **THING_LISTS, "cues": Cue}
     tables = [_table(f"`{key}`", cls) for key, cls in sections.items()]
     tables += [_table("A seat's `filters`", NodeFilters), _table("A node's `filters`", PoseFilter)]
+    tables.append(_table("Ride guides", RideGuides))
     result[ROOT / "docs" / "settings.md"] = "\n".join([_INTRODUCTION, *tables])
     texts = {path: text.encode() for path, text in result.items()}
     return {**texts, ROOT / "panels" / "place_point.dat": icon.place_point()}

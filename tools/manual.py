@@ -11,7 +11,7 @@ import extension
 import window
 from environment import ROOT
 
-SCRIPTS = ("tutorial", "gallery")
+SCRIPTS = ("tutorial", "gallery", "riding")
 
 
 def main(arguments: list[str]) -> int:

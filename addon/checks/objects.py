@@ -25,7 +25,7 @@ from ..reading.scene import check_control, is_simulated
 from ..reading.survey import Survey
 from .finding import Finding, Fix, fix_for, setter
 
-# A loose point belongs to a body if it is this near (m) to that body's box, and clearly nearer than to any other's.
+# A loose point belongs to a body whose box is this near (m), and clearly the nearest.
 _NEAR, _MOST_COMPARED = 0.5, 200
 _SHAPES = {"CONVEX_HULL": "HULL", "CONE": "HULL"}
 

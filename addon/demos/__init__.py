@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
+from ...core.steps import finish
 from .. import authoring, baking
 from . import kit
 
@@ -17,6 +18,7 @@ TITLES = {
     "crane": ("Crane", "A magnet lifts one load, and drops a heavier one"),
     "hand": ("Hand", "A hand plugs in a battery, then throws a crate"),
     "ferris": ("Ferris Wheel", "Two mannequins walk to hinged gondolas, ride, and step off"),
+    "coaster": ("Coaster", "A ride to analyze: forces, airtime, and a sign that hangs too low"),
 }
 
 
@@ -39,7 +41,7 @@ def add_demo(context: Any, name: str) -> Any:
     window.scene = scene
     with context.temp_override(window=window, scene=scene, view_layer=scene.view_layers[0]):
         shot = build(name)
-        baking.finish(baking.bake(scene, scene.view_layers[0]))
+        finish(baking.bake(scene, scene.view_layers[0]))
     if view := getattr(context.space_data, "region_3d", None):
         aim = Vector(shot.target) - Vector(shot.eye)
         view.view_location, view.view_distance = shot.target, aim.length

@@ -21,8 +21,8 @@ from ...core.scenario.bodies import BodySettings, Named, Point
 from ...core.scenario.problems import Problem
 from ...core.scenario.seats import SeatSettings
 from ...core.scenario.shapes import Cylinder, Mesh
+from ...core.steps import finish
 from ...core.transform import UP, Pose, X, Y, from_euler, quat, vec
-from ..baking import finish
 from ..preview.links import previews_muted
 from ..properties.objects import kind_of
 from ..reading import frames

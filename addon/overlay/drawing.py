@@ -14,11 +14,12 @@ from gpu_extras.batch import batch_for_shader
 from ...core.errors import HitchpointError
 from ..changes import Memo, clock
 from ..reading.survey import Survey
+from . import ride
 from .picture import compose
-from .sketch import BOLD, FACE_LAYERS, SOLID, WIRE, Colour, Label, Sketch
+from .sketch import BOLD, FACE_LAYERS, PATH, SOLID, WIRE, Colour, Label, Sketch
 
 _MOST_LABELS = 40
-_WIDTHS = {BOLD: 2.0}
+_WIDTHS = {BOLD: 2.0, PATH: 5.0}
 _handles: list[Any] = []
 
 
@@ -43,7 +44,7 @@ class Drawing:
         state: Any = gpu.state
         state.blend_set("ALPHA")
         for layer, shader, batch in self._batches:
-            state.depth_test_set("LESS_EQUAL" if depth and layer in (SOLID, WIRE) else "NONE")
+            state.depth_test_set("LESS_EQUAL" if depth and layer in (SOLID, WIRE, PATH) else "NONE")
             state.depth_mask_set(False)
             state.face_culling_set("BACK" if layer == SOLID else "NONE")
             if layer not in FACE_LAYERS:
@@ -56,12 +57,14 @@ class Drawing:
 
 
 _drawings: Memo[Drawing] = Memo()
+_readouts: Memo[Sketch | None] = Memo()
 
 
 def _current(context: Any) -> Drawing | None:
     scene, space = context.scene, context.space_data
     hidden = scene.is_property_set("hitchpoint") and not scene.hitchpoint.overlay.enabled
-    if hidden or not space.overlay.show_overlays or context.window_manager.hitchpoint.baking:
+    status = context.window_manager.hitchpoint
+    if hidden or not space.overlay.show_overlays or status.baking or status.playing:
         return None
 
     def make() -> Drawing:
@@ -87,6 +90,32 @@ def _draw_labels() -> None:
     drawing = _current(context)
     if drawing and drawing.labels and context.scene.hitchpoint.overlay.labels:
         write_labels(context, drawing.labels)
+    scene = context.scene
+    if drawing and scene.is_property_set("hitchpoint") and scene.hitchpoint.overlay.readout:
+        draw_panel(
+            context,
+            _readouts.get(None, (scene.session_uid, clock.anything), lambda: ride.readout(scene)),
+            ride.WIDTH,
+        )
+
+
+def draw_panel(context: Any, sketch: Sketch | None, width: float) -> None:
+    """A sketch in pixels, in the viewport's lower right corner, clear of the sidebar."""
+    if sketch is None:
+        return
+    scale = context.preferences.system.ui_scale
+    covered = sum(
+        r.width
+        for r in context.area.regions
+        if r.type == "UI" and context.preferences.system.use_region_overlap
+    )
+    corner = np.diag([scale, scale, 1.0, 1.0])
+    corner[:2, 3] = max(context.region.width - covered - (width + 14) * scale, 0), 14 * scale
+    placed = Sketch()
+    placed.include(sketch, corner[None])
+    Drawing(placed).draw(scale)
+    for label in placed.labels:
+        write(label.text, label.position[0], label.position[1], label.colour, 11 * scale)
 
 
 def write_labels(context: Any, labels: list[Label]) -> None:

@@ -19,6 +19,7 @@ from ..reading.survey import Survey
 from . import glyphs, sitters
 from .glyphs import Detail
 from .links import draw_links
+from .ride import draw_path
 from .sketch import FINE, WIRE, Colour, Sketch, X, Y, Z, arc, faded
 
 # Beyond these numbers, only what is selected is drawn in full.
@@ -87,6 +88,8 @@ class _Picture:
                 self._shape(item)
         for sketch, matrices in self._placed.items():
             self.sketch.include(sketch, np.array(matrices))
+        if self._show.path:
+            draw_path(self.sketch, survey.scene, survey.unit)
         if self._show.links and self._data.bake_summary:
             sockets = {
                 item.name: self._sized(item)

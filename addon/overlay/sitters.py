@@ -13,7 +13,8 @@ from ...core.posture import ARMS, LIMBS, Posture, Target, solve
 from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.seats import SeatSettings
 from ...core.seats.filters import Sitting
-from ...core.transform import IDENTITY, Pose, Vec, vec
+from ...core.seats.trial import try_seat
+from ...core.transform import Pose, Vec, vec
 from ..reading import frames
 from .glyphs import OFF, SEAT, Detail
 from .sketch import FINE, SOLID, Colour, Sketch, X, Y, Z, across, arc, faded
@@ -81,14 +82,7 @@ def _exit(sketch: Sketch, place: Pose, title: str, colour: Colour) -> None:
 
 @functools.lru_cache(maxsize=64)
 def ghost(seat: SeatSettings) -> Sketch:
-    scale = min(max(1.0, seat.min_scale or 0), seat.max_scale or math.inf)
-    at = (seat.position_reference or IDENTITY).position
-    turn = (seat.rotation_reference or IDENTITY).rotation
-    node = _RIDER.node("root" if seat.position_node == "none" else seat.position_node)
-    feet = Pose(transform.sub(at, transform.rotate(turn, transform.scaled(node, scale))), turn)
-    sitting = Sitting(_RIDER, seat, scale)
-    # Long enough for a smoothed or slowed node to have arrived.
-    sitting.update(0.0, 1e6, lambda place: feet.inverse() @ place.pose)
+    feet, scale, sitting, _ = try_seat(_RIDER, seat, lambda place: place.pose)
     figure, sketch = Sketch(), Sketch()
     _figure(
         figure,

@@ -14,8 +14,8 @@ from ...core.poses import Array
 Colour = tuple[float, float, float, float]
 X, Y, Z = np.eye(3)
 ORIGIN = np.zeros(3)
-# In the order that they are drawn. The scene hides the first two, but nothing hides the rest.
-LAYERS = SOLID, WIRE, TINT, FINE, BOLD = "solid", "wire", "tint", "fine", "bold"
+# In the order that they are drawn. The scene hides the first three, but nothing hides the rest.
+LAYERS = SOLID, WIRE, PATH, TINT, FINE, BOLD = "solid", "wire", "path", "tint", "fine", "bold"
 FACE_LAYERS = (SOLID, TINT)
 
 

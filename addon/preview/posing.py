@@ -10,11 +10,10 @@ import numpy as np
 
 from ...core import poses
 from ...core.poses import Array
-from ...core.posture import Posture, Target, solve
+from ...core.posture import Posture, along_ride
 from ...core.recording import Motion, Recording, Ride
 from ...core.scenario.bodies import TIME_SLACK
 from ...core.scenario.characters import CharacterSettings
-from ...core.scenario.seats import SeatSettings
 from ...core.transform import Pose, quat, vec
 from ..animation import write_curves
 from ..reading import frames as matrices
@@ -42,6 +41,18 @@ def can_pose(rig: Rig) -> bool:
     return rig.item.instancer is None and bool(rig.item.obj.is_editable)
 
 
+def holds_in(rig: Rig, posture: Posture) -> list[Hold]:
+    return [hold for part, found in rig.holds.items() if part in posture.segments for hold in found]
+
+
+def bone_matrices(rig: Rig, bone: str, moves: Array) -> Array:
+    """In the armature's space, from a segment's moves: rows of a position and a rotation."""
+    moved = np.tile(np.eye(4), (len(moves), 1, 1))
+    moved[:, :3, :3], moved[:, :3, 3] = poses.to_matrix(moves[:, 3:]), moves[:, :3]
+    rest = matrices.as_array(rig.item.obj.data.bones[bone].matrix_local)
+    return np.asarray(np.linalg.inv(rig.to_character) @ moved @ rig.to_character @ rest)
+
+
 class Poser:
     def __init__(self, reading: Reading, recording: Recording) -> None:
         self._recording, timeline = recording, reading.timeline
@@ -66,12 +77,9 @@ class Poser:
             nearest = held[
                 np.maximum(np.searchsorted(held, np.arange(len(clip.moves)), "right") - 1, 0)
             ]
-            firsts, rows = _runs(clip.moves[nearest])
+            firsts, rows = poses.runs(clip.moves[nearest])
             moves = clip.moves[nearest[firsts]]
-            moved = np.tile(np.eye(4), (len(moves), 1, 1))
-            moved[:, :3, :3], moved[:, :3, 3] = poses.to_matrix(moves[:, 3:]), moves[:, :3]
-            rest = matrices.as_array(armature.data.bones[bone].matrix_local)
-            posed = np.linalg.inv(rig.to_character) @ moved @ rig.to_character @ rest
+            posed = bone_matrices(rig, bone, moves)
             rotation = poses.continuous(matrices.split(posed, np.ones(3))[0][rows])
             proxy = new_proxy(f"{name} {bone}")
             proxy.rotation_mode, proxy[links.WEIGHT] = "QUATERNION", 0.0
@@ -102,13 +110,8 @@ class Poser:
         weight = weight * (1 - _smooth((times[rows] - end) / STAND_UP_TIME))
         scale = 1.0 if track.scale is None else float(track.scale[ride.first])
         moments = np.minimum(ticks[rows], ride.last) - ride.first
-        postures, which = _postures(character, self._seats[ride.seat or ""], scale, ride, moments)
-        holds: dict[str, Hold] = {
-            hold.bone: hold
-            for part, found in rig.holds.items()
-            if part in postures[0].segments
-            for hold in found
-        }
+        postures, which = along_ride(character, self._seats[ride.seat or ""], scale, ride, moments)
+        holds: dict[str, Hold] = {hold.bone: hold for hold in holds_in(rig, postures[0])}
         lag = _left_behind(track, ride, character, recording.rate) if after.any() else np.zeros(3)
         for bone, hold in holds.items():
             count = len(times)
@@ -131,34 +134,9 @@ class Poser:
             clip.hold[rows[after][:1] - 1] = True
 
 
-def _runs(table: Array) -> tuple[Array, Array]:
-    """Where each run of equal rows starts, and which run each row is in."""
-    starts = np.append(True, (table[1:] != table[:-1]).any(axis=1))
-    return np.flatnonzero(starts), np.cumsum(starts) - 1
-
-
 def _smooth(share: Array) -> Array:
     share = np.clip(share, 0, 1)
     return np.asarray(share * share * (3 - 2 * share))
-
-
-def _postures(
-    character: CharacterSettings, seat: SeatSettings, scale: float, ride: Ride, moments: Array
-) -> tuple[list[Posture], Array]:
-    """Each different posture, and which one each of the ride's ticks in `moments` has."""
-    table = np.hstack(
-        [np.zeros((len(moments), 1)), *(rows[moments] for rows in ride.targets.values())]
-    )
-    firsts, which = _runs(table)
-    postures = []
-    for moment in moments[firsts]:
-        rows = {node: values[moment] for node, values in ride.targets.items()}
-        targets = {
-            node: Target(vec(row[:3]), quat(row[3:]) if len(row) > 3 else None)
-            for node, row in rows.items()
-        }
-        postures.append(solve(character, seat, scale, targets))
-    return postures, which
 
 
 def _left_behind(track: Motion, ride: Ride, character: CharacterSettings, rate: float) -> Array:

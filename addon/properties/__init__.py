@@ -6,9 +6,9 @@ from typing import Any
 
 import bpy
 
-from . import objects, results, scene
+from . import objects, results, ride, scene
 
-CLASSES = (*objects.CLASSES, *results.CLASSES, *scene.CLASSES)
+CLASSES = (*objects.CLASSES, *results.CLASSES, *ride.CLASSES, *scene.CLASSES)
 _ROOTS: dict[Any, Any] = {
     bpy.types.Object: objects.HitchpointObject,
     bpy.types.Scene: scene.HitchpointScene,

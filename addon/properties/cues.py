@@ -3,6 +3,7 @@
 # No `from __future__ import annotations`: Blender reads these annotations as values.
 from typing import Any
 
+import numpy as np
 from bpy.props import (
     BoolProperty,
     EnumProperty,
@@ -13,13 +14,17 @@ from bpy.props import (
 )
 from bpy.types import Object, PropertyGroup
 
+from ...core.poses import Array
 from ...core.scenario.cues import ACTIONS, USUAL_SPEED, Cue
+from ...core.transform import FACING
 from .. import changes, markers
 from .generate import STORED, enum_items, from_settings
 from .objects import kind_of, noun_of
 
 ACTION_ITEMS = enum_items({name: action.help for name, action in ACTIONS.items()})
-CUE_DEFAULTS = {"keep_pose": True, "value": True, "speed": USUAL_SPEED}
+CUE_DEFAULTS = {"keep_pose": True, "value": True, "speed": USUAL_SPEED, "direction": FACING}
+# A take stores an action's place in this table: only append.
+STEERING = (("walk", "velocity"), ("look", "direction"))
 # Fields of a cue that aren't made from core's settings.
 CUE_BY_HAND = ("time", "do", "subject", "target", "rotation")
 
@@ -99,6 +104,20 @@ class HitchpointCue(PropertyGroup):
     use_ease: BoolProperty(
         name="Ease", description="Blend into the pose over a time of this cue's own", **STORED
     )
+
+
+class HitchpointTake(PropertyGroup):
+    """How a player walked and looked. Its "steering" item has rows of a frame, an action and a vector."""
+
+    subject: PointerProperty(name="Character", description="Who was played", type=Object, **STORED)
+    subject_part: _part_property("subject")
+    mute: BoolProperty(
+        name="Mute", description="Leave this take's steering out of the bake", **STORED
+    )
+
+
+def steering_of(take: Any) -> Array:
+    return np.array(take.get("steering", ()), float).reshape(-1, 5)
 
 
 def fields_in_use(cue: Any) -> list[str]:

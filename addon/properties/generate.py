@@ -154,7 +154,7 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[
     arguments = {
         **common,
         "unit": blender_unit,
-        "precision": 1 if factor != 1 or unit in ("N", "N·m", "Hz") else 3,
+        "precision": 1 if factor != 1 or unit in ("N", "N·m", "Hz") else 2 if unit == "g" else 3,
     }
     make_property: Any = props.FloatVectorProperty
     if isinstance(kind, kinds.Number):

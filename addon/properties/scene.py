@@ -15,7 +15,7 @@ from bpy.types import PropertyGroup
 
 from ...core.scenario.bodies import WorldSettings
 from .. import markers
-from .cues import HitchpointCue
+from .cues import HitchpointCue, HitchpointTake
 from .generate import STORED, from_settings
 from .results import (
     HitchpointEvent,
@@ -24,6 +24,7 @@ from .results import (
     HitchpointProblem,
     HitchpointSpan,
 )
+from .ride import HitchpointRide
 from .versions import DATA_VERSION, version_property, write_all
 
 
@@ -49,6 +50,12 @@ class HitchpointOverlay(PropertyGroup):
     shapes: _on_by_default("Collision Shapes", "Draw what each body and character collides as")
     links: _on_by_default("Links", "In the preview, draw which sockets are paired, and their loads")
     labels: _on_by_default("Labels", "Write socket types, loads and exits next to them")
+    path: _on_by_default(
+        "Ride Path", "After an analysis, draw the rider's path coloured by g, and its strikes"
+    )
+    readout: _on_by_default(
+        "Readout", "After an analysis, show the rider's speed and forces at this frame"
+    )
     only_selected: BoolProperty(
         name="Only Selected",
         description="Draw only what is selected, or is on something selected",
@@ -65,7 +72,9 @@ def _is_out_of_date(data: Any) -> bool:
 def _go_to_event(data: Any, context: Any) -> None:
     from ..story import go_to
 
-    go_to(context, data.active_event_index)
+    if data.active_event_index < len(data.events):
+        event = data.events[data.active_event_index]
+        go_to(context, event.frame, event.subject, event.target)
 
 
 @from_settings(WorldSettings, skip=("duration", "gravity"))
@@ -109,6 +118,10 @@ class HitchpointScene(PropertyGroup):
         name="Spans", description="What was near or on what in the last bake", type=HitchpointSpan
     )
     cues: CollectionProperty(name="Cues", description="What happens when", type=HitchpointCue)
+    takes: CollectionProperty(
+        name="Takes", description="Steering kept from Play", type=HitchpointTake
+    )
+    ride: PointerProperty(type=HitchpointRide, **STORED)
     active_cue_index: IntProperty(
         name="Active Cue", description="The cue being edited", options=set()
     )
@@ -129,7 +142,8 @@ class HitchpointScene(PropertyGroup):
 class HitchpointStatus(PropertyGroup):
     """On the window manager, so never saved or undone."""
 
-    baking: BoolProperty(name="Baking", description="Whether a bake is running")
+    baking: BoolProperty(name="Baking", description="Whether a bake or an analysis is running")
+    playing: BoolProperty(name="Playing", description="Whether a character is being played")
     progress: FloatProperty(name="Progress", description="How much of the bake is done")
     update_error: StringProperty(name="Error", description="Why Auto Update couldn't bake")
     problems: CollectionProperty(
@@ -148,6 +162,7 @@ def adopt_scene(scene: Any) -> None:
     if data.version == 0 and scene.is_editable:
         data.rate, data.version = data.rate, DATA_VERSION
         write_all(data.gltf)
+        write_all(data.ride)
 
 
 def new_cue(scene: Any) -> Any:
@@ -159,4 +174,11 @@ def new_cue(scene: Any) -> Any:
     return cue
 
 
-CLASSES = (HitchpointCue, HitchpointGltf, HitchpointOverlay, HitchpointScene, HitchpointStatus)
+CLASSES = (
+    HitchpointCue,
+    HitchpointTake,
+    HitchpointGltf,
+    HitchpointOverlay,
+    HitchpointScene,
+    HitchpointStatus,
+)

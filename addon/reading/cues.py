@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...core.errors import InvalidValueError
@@ -12,7 +12,7 @@ from ...core.scenario.cues import ACTIONS, Cue
 from ...core.scenario.problems import Problem
 from ...core.settings import settings_of
 from ...core.transform import from_euler, vec
-from ..properties.cues import fields_in_use
+from ..properties.cues import STEERING, fields_in_use, steering_of
 from ..properties.generate import label, value_of
 from ..properties.objects import noun_of
 from .items import Item
@@ -20,7 +20,12 @@ from .layout import Layout
 
 
 def read_cues(layout: Layout, taking_part: Mapping[str, object]) -> list[Cue]:
-    cues = []
+    cues = [
+        cue
+        for take in layout.scene.hitchpoint.takes
+        if not take.mute
+        for cue in _steering(layout, take)
+    ]
     for number, stored in enumerate(layout.scene.hitchpoint.cues, 1):
         if not stored.mute:
             title = f"cue {number} ({label(stored.action.lower())} at frame {stored.frame})"
@@ -29,6 +34,21 @@ def read_cues(layout: Layout, taking_part: Mapping[str, object]) -> list[Cue]:
             except InvalidValueError as error:
                 raise within(title, error) from None
     return cues
+
+
+def _steering(layout: Layout, take: Any) -> Iterator[Cue]:
+    """A take whose character is gone steers no one."""
+    try:
+        player = _resolve(layout, take, "subject", ("character",))
+    except InvalidValueError:
+        return
+    if player is None or player.kind != "CHARACTER":
+        return
+    for frame, action, *vector in steering_of(take).tolist():
+        if frame <= layout.timeline.last:
+            do, field = STEERING[int(action)]
+            time = max(layout.timeline.time_of(frame), 0.0)
+            yield Cue.from_dict({"time": time, "do": do, "subject": player.name, field: vector})
 
 
 def _cue(layout: Layout, stored: Any, title: str, taking_part: Mapping[str, object]) -> Cue:

@@ -81,6 +81,9 @@ def fingerprint(survey: Survey) -> str:
     def whole() -> str:
         for cue in scene.hitchpoint.cues:
             own.struct(cue)
+        for take in scene.hitchpoint.takes:
+            own.struct(take)
+            own.add(np.array(take.get("steering", ()), float).tobytes())
         roots = [item.obj for item in _taking_part(survey.ours)]
         own.add(
             [item.name for item in survey.ours],
@@ -88,7 +91,7 @@ def fingerprint(survey: Survey) -> str:
         )
         return own.hash.hexdigest()
 
-    stamp = own.hash.digest(), len(scene.hitchpoint.cues), clock.edits
+    stamp = own.hash.digest(), len(scene.hitchpoint.cues), len(scene.hitchpoint.takes), clock.edits
     return _wholes.get((scene.session_uid, survey.view_layer.name), stamp, whole)
 
 
@@ -96,6 +99,12 @@ def dependencies(objects: Iterable[Any]) -> tuple[list[bytes], bool]:
     """The digests of all that their motion may depend on, and whether any of it needs its own scene."""
     blocks = list(_closure(objects))
     return sorted(block.digest for block in blocks), any(block.needs_scene for block in blocks)
+
+
+def paths_behind(objects: list[Any]) -> list[Any]:
+    """The curves, other than their own, that their motion may depend on."""
+    used = {each for block in _closure(objects) for each in block.uses if each.id_type == "OBJECT"}
+    return list({obj.data for obj in used if obj.type == "CURVE" and obj.data.use_path})
 
 
 def forget() -> None:

@@ -7,8 +7,8 @@ is followed, evaluates only what they depend on. It is used wherever it gives th
 from __future__ import annotations
 
 import math
-from collections.abc import Generator, Hashable, Sequence
-from contextlib import ExitStack
+from collections.abc import Generator, Hashable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
@@ -30,8 +30,12 @@ _TIMING = (
 )
 _PACKAGE = __name__.rsplit(".", 3)[0]
 
-# The last answer, with all that it depended on.
-_last: list[tuple[Hashable, Array]] = []
+# Blender follows a curve by its display resolution, which makes noise of any acceleration.
+_SMOOTH_RESOLUTION, _MOST_PATH_POINTS = 256, 100_000
+
+# The last few answers, by all that they depended on.
+_last: dict[Hashable, Array] = {}
+_MOST_KEPT = 3
 
 
 def forget() -> None:
@@ -53,11 +57,11 @@ def follow(
         ]
         timing = [getattr(sampler.scene.render, name) for name in _TIMING]
         key = (*digests, *names, *timing, frames.tobytes())
-        if _last and _last[0][0] == key:
-            found = _last[0][1]
-        else:
+        if (found := _last.pop(key, None)) is None:
             found = yield from _apart(sampler.scene, followed, frames)
-        _last[:] = [(key, found)]
+        _last[key] = found
+        if len(_last) > _MOST_KEPT:
+            del _last[next(iter(_last))]
     if found is None or not _agrees(sampler, followed, frames, found):
         forget()
         found = np.empty((len(followed), len(frames), 4, 4))
@@ -66,6 +70,23 @@ def follow(
             found[:, column] = sampler.matrices(followed)
             yield column / len(frames)
     return dict(zip(followed, found, strict=True))
+
+
+@contextmanager
+def true_curves(view_layer: Any, movers: list[Item]) -> Iterator[None]:
+    """For a moment, has the paths that they follow evaluated as finely as they were drawn."""
+    curves = inputs.paths_behind([link.obj for item in movers for link in _chain(item)])
+    splines = [(s, s.resolution_u) for curve in curves for s in curve.splines if s.type != "POLY"]
+    try:
+        for spline, resolution in splines:
+            finest = min(_SMOOTH_RESOLUTION, _MOST_PATH_POINTS // max(spline.point_count_u, 1))
+            spline.resolution_u = max(resolution, finest)
+        view_layer.update()
+        yield
+    finally:
+        for spline, resolution in splines:
+            spline.resolution_u = resolution
+        view_layer.update()
 
 
 def _chain(item: Item) -> list[Item]:

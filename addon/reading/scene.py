@@ -17,7 +17,7 @@ from ...core.scenario.seats import SeatSettings
 from ...core.transform import IDENTITY
 from ..properties.generate import values_of
 from ..units import Timeline, gravity
-from . import frames
+from . import frames, paths
 from .cues import read_cues
 from .figures import Figure, Rig, measure
 from .fitting import shape_of
@@ -51,8 +51,13 @@ class Reading:
     items: dict[str, Item]
 
 
-def read_scenario(scene: Any, view_layer: Any) -> Generator[float, None, Reading]:
-    """Yields the share done. Closing it early puts the scene back."""
+def read_scenario(
+    scene: Any, view_layer: Any, smooth: bool = False
+) -> Generator[float, None, Reading]:
+    """Yields the share done. Closing it early puts the scene back.
+
+    With `smooth`, what follows a curve follows it as it was drawn, and not as Blender shows it.
+    """
     layout = Layout(scene, view_layer)
     timeline = layout.timeline
     duration = timeline.last_tick / timeline.rate
@@ -63,7 +68,9 @@ def read_scenario(scene: Any, view_layer: Any) -> Generator[float, None, Reading
             check_control(item)
         things, actors = yield from read_things(layout)
         cues = read_cues(layout, {thing.name: thing for thing in things.values()})
-        exact = yield from _add_movement(layout, things, actors)
+        movers = [item for item in layout.items.of_kind("BODY") if smooth and item.may_move()]
+        with paths.true_curves(view_layer, movers):
+            exact = yield from _add_movement(layout, things, actors)
     scenario = Scenario.of(world, things.values(), cues)
     problems = layout.problems + find_problems(scenario)
     return Reading(

@@ -16,6 +16,8 @@ from ..scenario.characters import AIM_AHEAD, JOINTS, NODES, AttachSettings, Char
 from ..scenario.cues import USUAL_SPEED, WALKING_SPEED
 from ..stage import Holder, Stage, Thing, command
 from ..transform import (
+    IDENTITY,
+    NO_TURN,
     UP,
     ZERO,
     Pose,
@@ -24,6 +26,8 @@ from ..transform import (
     add,
     from_rotation_vector,
     heading,
+    heading_along,
+    inverse,
     length,
     level,
     multiply,
@@ -59,6 +63,7 @@ class Character(Holder):
         self._attachment: Attachment | None = None
         self._righting: Righting | None = None
         self._last: Pose | None = None
+        self._gaze = NO_TURN  # From straight ahead, in its own axes.
 
     @property
     def settings(self) -> CharacterSettings:
@@ -182,6 +187,24 @@ class Character(Holder):
                     self._walker.capsule.radius + thing._walker.capsule.radius
                 )
         self._free_walker("walk").head_for(ZERO, errand)
+        self._walker.looks, self._gaze = False, NO_TURN
+
+    @command
+    def look(self, direction: Vec) -> None:
+        """Aims its grabbers that way. On its feet it turns to face that way too, until a `walk_to`."""
+        direction = self._read("direction", Vector(""), direction)
+        if not any(direction):
+            raise InvalidValueError(f"{self.label}: direction can't be zero")
+        walker = self._walker
+        walker.looks = True
+        if not self._attachment and any(level(direction)):
+            walker.heading += math.remainder(heading_along(direction) - walker.heading, math.tau)
+        own = rotate(
+            inverse(self.rotation if self._attachment else walker.pose.rotation), direction
+        )
+        pitch = math.atan2(own[2], length(level(own)))
+        turn = heading_along(own) if length(level(own)) > 1e-9 * length(own) else 0.0
+        self._gaze = multiply(about_z(turn), from_rotation_vector((-pitch, 0.0, 0.0)))
 
     @command
     def jump(self) -> None:
@@ -217,6 +240,11 @@ class Character(Holder):
     def _grabber_pose(self) -> Pose:
         return Pose(self._node("view"), AIM_AHEAD)
 
+    def _gaze_pose(self) -> Pose:
+        if self._gaze == NO_TURN:
+            return IDENTITY
+        return about_node(self._node("view"), self._gaze, self._node("view"))
+
     def _support(self) -> Solid | None:
         if self._attachment:
             return self._attachment.body._solid
@@ -237,7 +265,7 @@ class Character(Holder):
         attachment.start = self._stage.time
         if attachment.ease > 0:
             attachment.entry = attachment.body.transform.inverse() @ before
-        self._attachment, self._righting = attachment, None
+        self._attachment, self._righting, self._gaze = attachment, None, NO_TURN
         attachment.body._dependants.insert(0, self._leave)
         self._note_jump(before, scale)
         self._stage.emit("attach", self.name, attachment.target.name)
@@ -267,6 +295,7 @@ class Character(Holder):
             upright, velocity, solid, walker.terrain.is_floor(rotate(pose.rotation, UP))
         )
         self._unhook()
+        self._gaze = NO_TURN
         walker.stand_up(
             upright.point(self._node("hips")), at_once=node != ZERO and not attachment.exit
         )

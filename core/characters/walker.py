@@ -67,6 +67,7 @@ class Walker:
         self._errand: Errand | None = None
         self._shoves: dict[Solid, tuple[Hit, Vec]] = {}
         self.crouching = False
+        self.looks = False  # Whether it keeps its heading, whichever way it walks.
         self._weight = 0.0
         self._ground_fall: float | None = None  # The ground's upward speed a tick ago.
         self._fresh = True
@@ -187,7 +188,7 @@ class Walker:
         self._stride = add(
             before, capped(sub(self._wanted, before), self.settings.acceleration * dt)
         )
-        if self._wanted != ZERO:
+        if self._wanted != ZERO and not self.looks:
             turn = math.remainder(heading_along(self._wanted) - self.heading, math.tau)
             self.heading += min(max(turn, -_TURN_RATE * dt), _TURN_RATE * dt)
         motion = scaled(add(before, self._stride), dt / 2)

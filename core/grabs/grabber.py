@@ -176,8 +176,9 @@ class Grabber(Thing):
         settings, time = self._settings, self._stage.time
         if settings.track:
             return settings.track.pose_at(time, self._local.rotation)
-        track = settings.local_track
-        return parent @ (track.pose_at(time, self._local.rotation) if track else self._local)
+        if settings.local_track:
+            return parent @ settings.local_track.pose_at(time, self._local.rotation)
+        return (parent @ self._parent._gaze_pose() if self._parent else parent) @ self._local
 
     def _hold_point(self, own: Pose) -> Pose:
         place = self._settings.attach_to

@@ -54,6 +54,9 @@ ACTIONS = {
     ),
     "jump": Action("Jump, or leave a seat that allows it", ("character",)),
     "crouch": Action("Crouch, or stand up again", ("character",), takes=("value",)),
+    "look": Action(
+        "Face and aim along a direction, however it walks", ("character",), needs=("direction",)
+    ),
 }
 
 
@@ -76,6 +79,7 @@ class Cue(Settings):
         None, VELOCITY, "A walk's, in world axes; or what a throw adds, in the grabber's"
     )
     speed: float | None = setting(None, WALKING_SPEED, "How fast it walks; by default 1.4 m/s")
+    direction: Vec | None = setting(None, Vector(""), "Where it looks, in world axes")
     value: bool | None = setting(None, Flag(), "On or off")
 
     @property
@@ -95,6 +99,8 @@ class Cue(Settings):
             if name not in allowed:
                 takes = ", ".join(sorted(allowed)) or "only a subject"
                 raise InvalidValueError(f'"{self.do}" doesn\'t take {name}; it takes {takes}')
+        if self.direction is not None and not any(self.direction):
+            raise InvalidValueError("direction can't be zero")
         count = sum(name in given for name in action.needs)
         if action.needs and count != 1:
             both = ", but not both" if count else ""

@@ -166,9 +166,7 @@ class Mesh(HasTables, Shape):
 
     def solid_triangles(self) -> Array:
         """Those that are more than a line or a point."""
-        a, b, c = (self.vertices[self.triangles[:, corner]] for corner in range(3))
-        doubled_area = np.linalg.norm(poses.cross(b - a, c - a), axis=-1)
-        return np.asarray(self.triangles[doubled_area > 1e-12])
+        return np.asarray(self.triangles[has_area(self.vertices, self.triangles)])
 
     def _reach(self, axes: Array) -> Array:
         return _extent(self.vertices, axes)
@@ -199,6 +197,11 @@ class NoShape(Shape):
 SHAPES: dict[str, type[Shape]] = {
     shape.type: shape for shape in (Box, Sphere, Capsule, Cylinder, Hull, Mesh, Compound, NoShape)
 }
+
+
+def has_area(vertices: Array, triangles: Array) -> Array:
+    a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
+    return np.asarray(np.linalg.norm(poses.cross(b - a, c - a), axis=-1) > 1e-12)
 
 
 def principal_extents(points: Array) -> tuple[Array, Array]:

@@ -80,9 +80,11 @@ def test_every_setting_and_operator_is_on_a_panel(scene, unit_scale):
     point("Pin", crate, kind="SOCKET")
     configure(point("Eye", table, (0, 0, 1), "SOCKET"), polarity="FEMALE")
     ops.bake()
+    ops.analyze_ride()
+    scene.hitchpoint.takes.add()
     scene.unit_settings.scale_length = unit_scale
     ops.add_cue(action="ATTACH", subject="Rider", target=table.name)
-    groups = [scene.hitchpoint, scene.hitchpoint.cues[-1]]
+    groups = [scene.hitchpoint, scene.hitchpoint.cues[-1], scene.hitchpoint.ride]
     for _ in variations(groups[1]):
         draw_everything(seen)
     for kind, *_ in installed("addon.properties.objects").KINDS[1:]:

@@ -1,4 +1,3 @@
-import itertools
 import math
 import subprocess
 import sys
@@ -66,9 +65,10 @@ def test_a_cancelled_bake_leaves_the_scene_and_the_last_preview(stage, scene):
     ops.bake()
     scene.hitchpoint.cues[1].frame = 10
     before = snapshot()
+    installed("addon.baking").release_memory()
     steps = installed("addon.baking").bake(scene, bpy.context.view_layer)
     reached = (share for name, share in steps if name == stage)
-    assert len(list(itertools.islice(reached, 6 if stage == "Reading" else 3))) >= 3
+    assert next(share for share in reached if share > 0) < 0.99
     steps.close()
     assert snapshot() == before
     assert where(rider, 20, HIPS) == near(where(bpy.data.objects["Seat"]), 1e-4)

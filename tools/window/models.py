@@ -36,3 +36,25 @@ def kart() -> Any:
 
 def select(*objects: Any) -> None:
     kit().authoring.select_only(bpy.context, *objects)
+
+
+def playground() -> None:
+    """A mannequin, a seat on a slow turntable, and a crate on a table."""
+    clear()
+    make, scene = kit(), bpy.context.scene
+    scene.frame_end = 2400
+    make.body(make.box("Ground", (60, 60, 1), (0, 0, -0.5), "grass"), "STATIC")
+    table = make.rod("Turntable", ((0, 0, 0), (0, 0, 0.12)), 1.3, "steel")
+    make.box("Stool", (0.5, 0.5, 0.45), (0.7, 0, 0.28), "red", table)
+    table.driver_add("rotation_euler", 2).driver.expression = "frame / 60"
+    make.point(
+        "Seat",
+        "SEAT",
+        (0.7, 0, 0.51),
+        make.body(table, "KINEMATIC", "COMPOUND"),
+        ease=0.4,
+        enter_distance=2,
+    )
+    make.body(make.box("Table", (1.6, 1.6, 1), (0, -5, 0.5), "white"), "STATIC")
+    make.body(make.box("Crate", (0.5, 0.5, 0.5), (0, -4.6, 1.25), "wood"), "DYNAMIC", mass=4)
+    select(make.mannequin("Mannequin", (0, 4.5, 0), 1.8, "yellow"))

@@ -1,0 +1,109 @@
+"""The analysed ride: the rider's path coloured by g, its strikes, and the readout."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ...core.poses import Array
+from ..ride.analysing import active_rider, figures_of, matches_preview
+from .glyphs import WHITE, WRONG
+from .sketch import BOLD, FINE, PATH, Colour, Sketch, X, Y, Z, arc
+
+_SCALE = np.array([0.0, 1.0, 2.0, 3.0, 4.0])
+_COLOURS = np.array(
+    [
+        (0.3, 0.5, 1, 1),
+        (0.25, 0.9, 0.6, 1),
+        (1, 0.92, 0.25, 1),
+        (1, 0.55, 0.1, 1),
+        (1, 0.15, 0.2, 1),
+    ]
+)
+_SOFT: Colour = (0.75, 0.78, 0.82, 1)
+_MOST_MARKED = 30
+WIDTH, HEIGHT = 250, 142
+
+
+def tints(g: Array) -> Array:
+    return np.column_stack([np.interp(g, _SCALE, channel) for channel in _COLOURS.T])
+
+
+def shown_rider(scene: Any) -> Any:
+    return active_rider(scene) if scene.hitchpoint.ride.riders and matches_preview(scene) else None
+
+
+def draw_path(sketch: Sketch, scene: Any, unit: float) -> None:
+    if (rider := shown_rider(scene)) is None:
+        return
+    table = figures_of(rider)
+    points, felt = table[:, -3:], np.linalg.norm(table[:, 1:4], axis=1)
+    ends = np.column_stack([np.arange(len(points) - 1), np.arange(1, len(points))]).ravel()
+    sketch.add(PATH, points[ends], tints(felt)[ends])
+    notes = [
+        note
+        for note in scene.hitchpoint.ride.notes
+        if note.subject == rider.name or note.kind == "pop"
+    ]
+    for note in notes[:_MOST_MARKED]:
+        rows = (
+            np.arange(
+                max(note.first_frame, rider.first_frame), min(note.last_frame, rider.last_frame) + 1
+            )
+            - rider.first_frame
+        )
+        if note.kind == "strike":
+            for u, v in ((X, Y), (Y, Z), (Z, X)):
+                sketch.path(arc(note.radius, u, v, np.array(note.position)), WRONG, BOLD)
+            sketch.label(note.position, f"Strikes {note.object}", WRONG)
+        elif note.kind in ("limit", "pop") and len(rows):
+            # A comb, so that it doesn't take colour to see.
+            sketch.add(FINE, np.stack([points[rows], points[rows] + Z * 0.6 / unit], 1), WHITE)
+            worst = rows[felt[rows].argmin() if note.object == "down" else felt[rows].argmax()]
+            sketch.label(
+                points[worst], "Pop" if note.kind == "pop" else f"{felt[worst]:.1f} g", WHITE
+            )
+
+
+def readout(scene: Any) -> Sketch | None:
+    """In pixels from its lower left corner."""
+    if (rider := shown_rider(scene)) is None:
+        return None
+    sketch, row, ride = Sketch(), scene.frame_current - rider.first_frame, scene.hitchpoint.ride
+    riding = 0 <= row <= rider.last_frame - rider.first_frame
+    speed, forward, side, up = figures_of(rider)[row, :4].tolist() if riding else (0, 0, 0, 0)
+    sketch.plate(0, 0, WIDTH, HEIGHT, (0.06, 0.06, 0.06, 0.82))
+    sketch.label((12, 120, 0), rider.name[:18], WHITE)
+    sketch.label(
+        (140, 120, 0), f"{speed:.1f} m/s, {speed * 3.6:.0f} km/h" if riding else "Not riding", WHITE
+    )
+    bars = (
+        ("Up", up, ride.down, ride.up),
+        ("Side", side, -ride.side, ride.side),
+        ("Forward", forward, -ride.backward, ride.forward),
+    )
+    for number, (name, value, low, high) in enumerate(bars):
+        y, span, beyond = (
+            96 - 20 * number,
+            max(abs(low), high, 0.1) * 1.15,
+            riding and not low <= value <= high,
+        )
+        sketch.label((12, y, 0), name, _SOFT)
+        sketch.plate(68, y, 110, 9, (1, 1, 1, 0.12))
+        sketch.plate(
+            123, y, 55 * min(max(value / span, -1), 1), 9, WRONG if beyond else (0.35, 0.78, 1, 1)
+        )
+        for limit in (low, high):
+            sketch.plate(122.5 + 55 * limit / span, y - 2, 1.5, 13, WHITE)
+        sketch.label(
+            (186, y, 0), f"{round(value, 2) + 0:+.2f} g" + " !" * beyond, WRONG if beyond else WHITE
+        )
+    if riding and up < ride.airtime_below:
+        sketch.label((12, 32, 0), "Airtime", WHITE)
+    for step, colour in enumerate(tints(np.linspace(0, 4, 40)).tolist()):
+        sketch.plate(68 + 4 * step, 28, 4, 6, tuple(colour))
+    sketch.label((12, 12, 0), "Path", _SOFT)
+    for g in _SCALE:
+        sketch.label((64 + 39 * g, 12, 0), f"{g:g} g", _SOFT)
+    return sketch

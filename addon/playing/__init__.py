@@ -1,0 +1,1 @@
+"""Play: the live world in the viewport, and keeping a take of it."""

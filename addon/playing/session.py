@@ -1,0 +1,146 @@
+"""One go at playing a character. Until it is kept, all that it does to the scene is undone on leaving."""
+
+from __future__ import annotations
+
+import math
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+
+from ...core.errors import RefusedError
+from ...core.steps import finish
+from .. import authoring
+from ..preview.writing import check_previewable
+from ..reading.grabbers import holder_of
+from ..reading.items import Item
+from ..reading.sampler import Sampler
+from ..reading.scene import read_scenario
+from ..reading.survey import Survey
+from . import takes
+from .puppets import Puppets
+
+# On a slow machine, time slows down rather than leaping ahead.
+_LONGEST_STRIDE = 0.25
+
+
+class Session(ExitStack):
+    def __init__(self, context: Any, character: Item) -> None:
+        """From the current frame, or from the first if less than a second is left."""
+        from ...core.play import Play
+
+        super().__init__()
+        self._scene, self._view_layer = scene, view_layer = context.scene, context.view_layer
+        self._character, self._owed = character, 0.0
+        with ExitStack() as undo:
+            hand, self._lent = self._grabber_for(context, undo)
+            now = scene.frame_current
+            self.first_frame = (
+                now
+                if scene.frame_start <= now <= scene.frame_end - scene.render.fps
+                else scene.frame_start
+            )
+            with takes.set_aside(scene, self._superseded(hand), character, self.first_frame):
+                self.reading = finish(read_scenario(scene, view_layer))
+            check_previewable(self.reading)
+            timeline = self.reading.timeline
+            self.play = Play(self.reading.scenario, character.name, hand.name, timeline.fps)
+            self._hand, self._puppets = hand, Puppets(self.reading, self.play.world)
+            while self.play.world.tick < self.play.world.settings.tick_at(
+                timeline.time_of(self.first_frame)
+            ):
+                self.play.step(in_control=False)
+            if not self.play.character.is_valid:
+                raise RefusedError(
+                    f"{character.label} has been destroyed by this frame; go to an earlier one"
+                )
+            self._sampler = undo.enter_context(Sampler(scene, view_layer, []))
+            undo.callback(self._puppets.remove)
+            self._puppets.hang()
+            self.show()
+            self.push(undo.pop_all())
+
+    def _grabber_for(self, context: Any, undo: ExitStack) -> tuple[Item, Any]:
+        """Its own, or one that is lent to it: then also that object."""
+        name = self._character.name
+
+        def own() -> Item | None:
+            grabbers = Survey(context.scene, context.view_layer).of_kind("GRABBER")
+            return next(
+                (
+                    g
+                    for g in grabbers
+                    if (h := holder_of(g)) and h.name == name and not g.may_move(h)
+                ),
+                None,
+            )
+
+        if found := own():
+            return found, None
+        if self._character.instancer:
+            raise RefusedError(
+                f"{self._character.label} is in an instance and has no grabber; give it one in its collection"
+            )
+        selected, active = context.selected_objects, context.view_layer.objects.active
+        authoring.make_grabbers(context, [self._character.obj])
+        lent = context.view_layer.objects.active
+        undo.callback(self._take_back, lent)
+        lent.empty_display_size /= 20  # It is in the player's face.
+        authoring.select_only(context, *selected)
+        context.view_layer.objects.active = active
+        found = own()
+        assert found is not None
+        return found, lent
+
+    def _take_back(self, lent: Any) -> None:
+        if self._lent is not None:
+            bpy.data.objects.remove(lent)
+
+    def _superseded(self, hand: Item) -> list[int]:
+        """The places in the list of the player's own cues from here on."""
+        own = {
+            (item.outermost.obj, item.name.partition(item.outermost.name + "/")[2])
+            for item in (self._character, hand)
+        }
+        cues = enumerate(self._scene.hitchpoint.cues)
+        return [
+            index
+            for index, cue in cues
+            if not cue.mute
+            and cue.frame > self.first_frame
+            and {(cue.subject, cue.subject_part), (cue.subject, "")} & own
+        ]
+
+    @property
+    def frame(self) -> float:
+        return float(round(self.reading.timeline.frame_of(self.play.world.time), 6))
+
+    def advance(self, seconds: float) -> None:
+        world = self.play.world
+        self._owed += min(seconds, _LONGEST_STRIDE) * world.settings.rate
+        while self._owed >= 1 and not self.play.has_ended:
+            self._owed -= 1
+            self.play.step()
+
+    def show(self, first_person: bool = False) -> None:
+        self._puppets.show(self.play.character if first_person else None)
+        self._sampler.go(self.frame)
+
+    def keep(self) -> tuple[int, int]:
+        """Ends it, and writes the take. Returns its last frame, and how many older cues it muted."""
+        play = self.play
+        for _ in range(
+            round(play.world.settings.rate / 4)
+        ):  # To a tick that is on a frame, if one is near.
+            if not (self.frame.is_integer() or play.has_ended):
+                play.step(in_control=False)
+        play.stop()
+        superseded = self._superseded(self._hand)
+        if self._lent is not None and any(
+            cue.subject == self._hand.name for _, cue in play.actions
+        ):
+            self._lent.empty_display_size *= 20
+            self._lent = None
+        self.close()
+        takes.write(self._scene, self._character, self.first_frame, play, superseded)
+        return min(math.floor(self.frame), self._scene.frame_end), len(superseded)

@@ -1,0 +1,139 @@
+"""What the player sees: the view from the character, its aim, the seats, and the keys."""
+
+from __future__ import annotations
+
+import textwrap
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core import transform as tf
+from ..overlay import glyphs, sitters
+from ..overlay.drawing import Drawing, draw_panel, write_labels
+from ..overlay.sketch import FINE, Colour, Sketch, Y, Z, arc, faded
+from ..reading import frames
+from ..results import sentence
+from .session import Session
+
+_LOOKING = tf.from_euler((90.0, 0.0, 180.0))
+_VIEW = ("view_perspective", "view_location", "view_rotation", "view_distance")
+_KEYS = (
+    ("W A S D", "Walk; Shift runs"),
+    ("Mouse", "Look; the wheel zooms"),
+    ("Space", "Jump"),
+    ("E", "Enter or leave a seat"),
+    ("Left click", "Grab or drop"),
+    ("Right click", "Throw"),
+    ("Enter", "Keep the take"),
+    ("Esc", "Leave, changing nothing"),
+)
+_WIDTH, _LINE = 250, 18
+_KEY: Colour = (1.0, 0.85, 0.3, 1)
+
+
+class View(ExitStack):
+    def __init__(self, context: Any, session: Session) -> None:
+        super().__init__()
+        self._session, self._area, self._view = session, context.area, context.space_data.region_3d
+        self.distance = 1.8  # From behind the eyes, in heights of the character.
+        space = context.space_data
+        for owner, name in (
+            *((self._view, name) for name in _VIEW),
+            (space, "lens"),
+            (space, "show_gizmo"),
+            (space, "lock_object"),
+            (space, "lock_cursor"),
+        ):
+            value = getattr(owner, name)
+            self.callback(setattr, owner, name, value.copy() if name in _VIEW[1:3] else value)
+        space.lens, space.show_gizmo, space.lock_object, space.lock_cursor = 35, False, None, False
+        self._view.view_perspective = "PERSP"
+        for stage, draw in (("POST_VIEW", self._draw_world), ("POST_PIXEL", self._draw_keys)):
+            editor: Any = bpy.types.SpaceView3D
+            self.callback(
+                editor.draw_handler_remove,
+                editor.draw_handler_add(draw, (), "WINDOW", stage),
+                "WINDOW",
+            )
+        self.callback(self._area.tag_redraw)
+        self._labels: list[Any] = []
+
+    def zoom(self, steps: int) -> None:
+        self.distance = min(max(self.distance + 0.6 * steps, 0.0), 6.0)
+
+    @property
+    def first_person(self) -> bool:
+        return self.distance < 0.1
+
+    def follow(self) -> None:
+        play, unit = self._session.play, self._session.reading.unit
+        height = play.character.settings.height * play.character.scale
+        # Over the right shoulder, so that the character doesn't hide what it aims at.
+        aside = tf.ZERO if self.first_person else (-0.25 * height, 0.0, 0.08 * height)
+        pivot = tf.add(play.character.node("view"), tf.rotate(play.view, aside))
+        x, y, z, w = tf.multiply(play.view, _LOOKING)
+        self._view.view_location, self._view.view_rotation = (
+            tf.scaled(pivot, 1 / unit),
+            (w, x, y, z),
+        )
+        self._view.view_distance = max(self.distance * height, 0.001) / unit
+        self._area.tag_redraw()
+
+    def _draw_world(self) -> None:
+        context: Any = bpy.context
+        if context.area != self._area:
+            return
+        play, unit, world = self._session.play, self._session.reading.unit, Sketch()
+        inviting = play.inviting_seat
+        for seat in play.world.seats:
+            if seat.rider is None and seat.enabled:
+                mark = Sketch()
+                mark.path(arc(0.2), faded(glyphs.SEAT, 0.8))
+                if seat is inviting:
+                    mark.include(
+                        sitters.surface(seat.settings, glyphs.Detail(1, False, False, False)),
+                        np.eye(4)[None],
+                        labelled=False,
+                    )
+                    mark.label(Z * 0.4, f"E: sit in {seat.name}", glyphs.WHITE)
+                world.include(mark, frames.to_matrix(seat.transform, 1)[None])
+        if play.grabber.is_valid and not play.grabber.held_body:
+            end = play.grabber.transform.point(
+                (play.grabber.settings.max_grab_point_distance, 0.0, 0.0)
+            )
+            world.dashes(play.grabber.position, end, glyphs.GRAB, 0.06, FINE)
+            world.path(
+                arc(0.03, Y, Z, steps=12) @ frames.to_matrix(play.grabber.transform, 1)[:3, :3].T
+                + end,
+                glyphs.GRAB,
+            )
+        sketch = Sketch()
+        sketch.include(world, np.diag([1 / unit] * 3 + [1])[None])
+        self._labels = sketch.labels
+        Drawing(sketch).draw(context.preferences.system.ui_scale)
+
+    def _draw_keys(self) -> None:
+        context: Any = bpy.context
+        if context.area != self._area:
+            return
+        if self._labels:
+            write_labels(context, self._labels)
+        session, sketch = self._session, Sketch()
+        state = (
+            "The last frame: Enter or Esc"
+            if session.play.has_ended
+            else f"Frame {session.frame:.0f} of {context.scene.frame_end}"
+        )
+        notice = textwrap.wrap(sentence(session.play.refusal), 38)
+        lines = [(f"Playing {session.play.character.name}"[:38], ""), (state, ""), *_KEYS]
+        sketch.plate(
+            0, 0, _WIDTH, _LINE * (len(lines) + len(notice)) + 14, (0.06, 0.06, 0.06, 0.82)
+        )
+        for row, (key, does) in enumerate(reversed(lines)):
+            sketch.label((12, 12 + _LINE * row, 0), key, _KEY if does else glyphs.WHITE)
+            sketch.label((90, 12 + _LINE * row, 0), does, glyphs.WHITE)
+        for row, line in enumerate(reversed(notice), len(lines)):
+            sketch.label((12, 12 + _LINE * row, 0), line, (1.0, 0.55, 0.5, 1))
+        draw_panel(context, sketch, _WIDTH)

@@ -1,0 +1,137 @@
+"""All that is drawn, as obstacles for a ride: bodies or not, and by their real surfaces."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+from typing import Any
+
+import numpy as np
+
+from ...core import poses
+from ...core.analysis.obstacles import Obstacle, presence
+from ...core.errors import InvalidValueError
+from ...core.kinds import within
+from ...core.poses import Array
+from ...core.recording import Recording
+from ...core.scenario.shapes import Mesh, has_area
+from ...core.transform import IDENTITY
+from ..units import Timeline, metres_per_unit
+from . import frames, paths
+from .geometry import SURFACE_TYPES, Geometry, Surface, joined, surface_of
+from .items import Item, Items
+from .sampler import Sampler
+from .scene import is_simulated
+
+
+def read_scenery(
+    scene: Any, view_layer: Any, recording: Recording
+) -> Generator[float, None, list[Obstacle]]:
+    """Yields the share done. Each keeps the shape that it has on the first frame."""
+    timeline, unit, items = Timeline.of(scene), metres_per_unit(scene), Items(view_layer)
+    scenery = list(_solid(scene, items))
+    with Sampler(
+        scene, view_layer, [link for item in scenery for link in (item, *item.ancestors())]
+    ) as sampler:
+        sampler.go(timeline.first)
+        geometry, found, free = Geometry(sampler), list[Obstacle](), dict[Item, Obstacle]()
+        scattered = _scattered(view_layer, items)
+        for done, item in enumerate(scenery):
+            matrix = sampler.matrix(item)
+            body = item if item.kind == "BODY" else item.nearest("BODY")
+            track = recording.tracks.get(body.name) if body else None
+            carried = body and (
+                body is item or is_simulated(body) or not item.may_move(within=body)
+            )
+            moves = not carried and item.may_move()
+            surfaces = [part.moved(matrix) for part in geometry.own(item)] + scattered.get(item, [])
+            if not (surfaces and frames.are_sound(matrix)):
+                continue
+            pose = frames.body_pose(item, matrix, unit) if moves else IDENTITY
+            path = np.array([pose.position]), np.array([pose.rotation])
+            if body and carried and track:
+                pose, path = (
+                    frames.body_pose(body, sampler.matrix(body), unit),
+                    (track.position, track.rotation),
+                )
+            if shape := _mesh(item, joined(surfaces).moved(frames.into(pose, unit))):
+                name = body.name if body else None
+                found.append(
+                    Obstacle(item.name, shape, *path, name, presence(recording, name or ""))
+                )
+                if moves:
+                    free[item] = found[-1]
+            yield 0.5 * done / len(scenery)
+        matrices = yield from paths.follow(sampler, list(free), timeline.tick_frames())
+    for item, obstacle in free.items():
+        _set_path(obstacle, item, matrices[item], unit)
+    return found
+
+
+def _solid(scene: Any, items: Items) -> Iterator[Item]:
+    """Less the characters, and helpers such as cutters and cages."""
+    left_out = (
+        set(scene.hitchpoint.ride.ignore.all_objects) if scene.hitchpoint.ride.ignore else set()
+    )
+    for collection in scene.collection.children_recursive:
+        left_out.update(collection.all_objects if collection.hide_render else ())
+    for item in items.all:
+        obj, outer = item.obj, item.outermost.obj
+        if obj.type not in SURFACE_TYPES or left_out.intersection((obj, outer)):
+            continue
+        helper = obj.hide_render or outer.hide_render or obj.display_type == "WIRE"
+        # What is instanced on its parent's vertices or faces is drawn only there.
+        helper |= bool(obj.parent and obj.parent.instance_type in ("VERTS", "FACES"))
+        wearer = items.find(obj.find_armature(), item) or item
+        owners = (
+            each if each.kind in ("BODY", "CHARACTER") else each.nearest("BODY", "CHARACTER")
+            for each in (item, wearer)
+        )
+        if not (helper and item.kind != "BODY") and not any(
+            o and o.kind == "CHARACTER" for o in owners
+        ):
+            yield item
+
+
+def _scattered(view_layer: Any, items: Items) -> dict[Item, list[Surface]]:
+    """What particles, vertices and faces instance, in the world."""
+    sources = {
+        i.obj: i
+        for i in items.all
+        if not i.instancer and (i.obj.instance_type in ("VERTS", "FACES") or i.obj.particle_systems)
+    }
+    found: dict[Item, list[Surface]] = {}
+    meshes: dict[int, Surface] = {}
+    for instance in view_layer.depsgraph.object_instances if sources else ():
+        source = sources.get(instance.parent.original) if instance.is_instance else None
+        if source and instance.object.type == "MESH":
+            mesh = instance.object.data
+            surface = meshes.get(mesh.as_pointer()) or meshes.setdefault(
+                mesh.as_pointer(), surface_of(mesh)
+            )
+            found.setdefault(source, []).append(
+                surface.moved(frames.as_array(instance.matrix_world))
+            )
+    return found
+
+
+def _mesh(item: Item, surface: Surface) -> Mesh | None:
+    if not has_area(surface.vertices, surface.triangles).any():
+        return None
+    try:
+        return Mesh(vertices=surface.vertices, triangles=surface.triangles)
+    except InvalidValueError as error:
+        raise InvalidValueError(
+            f"{within(item.label, error)}; or put it in the collection that the analysis ignores"
+        ) from None
+
+
+def _set_path(obstacle: Obstacle, item: Item, matrices: Array, unit: float) -> None:
+    """While it is scaled to nothing, it isn't there."""
+    present = np.isfinite(matrices).all(axis=(1, 2)) & (
+        np.abs(np.linalg.det(np.nan_to_num(matrices))) > 1e-18
+    )
+    matrices = np.where(present[:, None, None], matrices, matrices[0])
+    if np.ptp(matrices, axis=0).max() > 1e-6:
+        obstacle.position = matrices[:, :3, 3] * unit
+        obstacle.rotation = poses.continuous(frames.split(matrices, frames.mirror_signs(item))[0])
+    obstacle.present = present if obstacle.present is None else present & obstacle.present

@@ -1,0 +1,126 @@
+"""A camera at a rider's eyes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...core.errors import RefusedError
+from ...core.scenario.characters import CharacterSettings
+from ...core.transform import Pose, from_euler
+from .. import authoring, quick_cues
+from ..reading import frames
+from ..reading.figures import measure
+from ..reading.geometry import Geometry
+from ..reading.items import Item
+from ..reading.sampler import Sampler
+from ..reading.survey import Survey
+
+_MARK = "_hitchpoint_ride_camera"
+_LEVEL = "Level Horizon"
+# From facing -Y with Z up, to looking along -Z with Y up.
+_LOOKING = Pose(rotation=from_euler((90.0, 0.0, 180.0)))
+
+
+def rider_for(context: Any, name: str) -> Item:
+    """The one that is named, or selected, or chosen in the analysis, or the first to get on."""
+    survey, data = Survey(context.scene, context.view_layer), context.scene.hitchpoint
+    people = {item.name: item for item in survey.of_kind("CHARACTER")}
+    if name and name not in people:
+        raise RefusedError(
+            f'there is no character "{name}"; the characters are {", ".join(people) or "none"}'
+        )
+    chosen = [item.name for item in quick_cues.selected_of(context, survey, "CHARACTER")]
+    listed = [rider.name for rider in data.ride.riders[data.ride.active_rider_index :]]
+    boarded = [event.subject for event in data.events if event.type == "attach"]
+    for each in (name, *chosen, *listed, *boarded):
+        if each in people:
+            return people[each]
+    raise RefusedError("no rider was found; select a character")
+
+
+def add_camera(context: Any, rider: Item, level: bool) -> Any:
+    """A rider has one: asking again only changes its horizon."""
+    holder, bone, eye, metre = _eyes(context, rider)
+    camera: Any = next(
+        (
+            child
+            for child in holder.children
+            if child.get(_MARK) == rider.name and child.users_collection
+        ),
+        None,
+    )
+    if camera is None:
+        data: Any = bpy.data
+        camera = data.objects.new(f"{rider.name} View", bpy.data.cameras.new(f"{rider.name} View"))
+        # Its own face is nearer than this.
+        camera.data.lens, camera.data.clip_start, camera.data.clip_end = (
+            18,
+            0.12 * metre,
+            2000 * metre,
+        )
+        camera.data.display_size, camera[_MARK] = 0.2 * metre, rider.name
+        _hang(context, camera, holder, bone, eye)
+    if old := camera.constraints.get(_LEVEL):
+        aim = old.target
+        camera.constraints.remove(old)
+        if aim and _MARK in aim:
+            bpy.data.objects.remove(aim)
+    if level:
+        aim = bpy.data.objects.new(f"{rider.name} View Aim", None)
+        aim.empty_display_size, aim[_MARK] = 0.01 * metre, ""
+        _hang(context, aim, holder, bone, eye @ frames.to_matrix(Pose((0.0, 0.0, -10 * metre)), 1))
+        constraint = camera.constraints.new("TRACK_TO")
+        constraint.name, constraint.target = _LEVEL, aim
+        constraint.track_axis, constraint.up_axis = "TRACK_NEGATIVE_Z", "UP_Y"
+    context.view_layer.update()
+    return camera
+
+
+def _hang(context: Any, obj: Any, holder: Any, bone: str, local: Any) -> None:
+    obj.parent = holder
+    if bone:
+        obj.parent_type, obj.parent_bone = "BONE", bone
+    # There, it leaves the object's own transform for the artist to adjust.
+    obj.matrix_parent_inverse = Matrix(local.tolist())
+    authoring.home_for(context, holder).objects.link(obj)
+
+
+def _eyes(context: Any, rider: Item) -> tuple[Any, str, Any, float]:
+    """The object and bone to hang a camera on, its matrix from there, and a metre at the rider's size."""
+    survey = Survey(context.scene, context.view_layer)
+    with Sampler(
+        context.scene, context.view_layer, [rider, *rider.parts(), rider.outermost]
+    ) as sampler:
+        frames.check_matrices(rider, sampler.matrix(rider))
+        figure = measure(rider, sampler, Geometry(sampler), survey.unit)
+        height = (
+            figure.height if rider.settings.measure and figure.height else rider.settings.height
+        )
+        view = CharacterSettings.from_dict(
+            {"name": rider.name, "height": height, "nodes": figure.nodes}
+        ).node("view")
+        eye, rig = frames.to_matrix(figure.feet @ Pose(view) @ _LOOKING, survey.unit), figure.rig
+        metre = height / 1.8 / survey.unit
+        if not (rig and "head" in rig.roles and rig.item.instancer is None):
+            return (
+                rider.outermost.obj,
+                "",
+                np.linalg.inv(sampler.matrix(rider.outermost)) @ eye,
+                metre,
+            )
+        head = rig.item.obj.data.bones[rig.roles["head"]]
+        tail = (
+            Matrix()
+            if head.use_relative_parent
+            else head.matrix_local @ Matrix.Translation((0, head.length, 0))
+        )
+        return (
+            rig.item.obj,
+            head.name,
+            np.linalg.inv(sampler.matrix(rig.item) @ frames.as_array(tail)) @ eye,
+            metre,
+        )

@@ -1,0 +1,45 @@
+"""A rider's figures as F-curves, on an empty that Clear Bake takes away again."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..animation import channel_bag, write_curves
+from ..authoring import select_only
+from ..results import CURVES_MARK, remove_curves
+from ..units import Timeline
+from .analysing import FIGURES, figures_of
+
+# The others would dwarf these, so they start hidden.
+_COLOURS = {"g_forward": (0.55, 0.86, 0.2), "g_side": (1.0, 0.3, 0.35), "g_up": (0.25, 0.6, 1.0)}
+
+
+def add_curves(context: Any, name: str) -> Any:
+    scene = context.scene
+    remove_curves(scene, name)
+    rides = [rider for rider in scene.hitchpoint.ride.riders if rider.name == name]
+    frames = np.concatenate([np.arange(rider.first_frame, rider.last_frame + 1) for rider in rides])
+    frames, rows = np.unique(frames, return_index=True)
+    table = np.concatenate([figures_of(rider) for rider in rides])[rows]
+    empty: Any = bpy.data.objects.new(f"{name} Forces", None)
+    action: Any = bpy.data.actions.new(empty.name)
+    empty[CURVES_MARK] = action[CURVES_MARK] = name
+    empty.empty_display_size, empty.hide_render = 0.01, True
+    scene.collection.objects.link(empty)
+    bag, hold = channel_bag(empty, action), np.append(np.diff(frames) > 1, False)
+    for column, figure in enumerate(FIGURES[:-3]):
+        empty[figure] = 0.0
+        [curve] = write_curves(
+            bag, f'["{figure}"]', frames * Timeline.of(scene).remap, table[:, [column]], hold
+        )
+        curve.hide, curve.select = figure not in _COLOURS, figure in _COLOURS
+        for flag in ("select_control_point", "select_left_handle", "select_right_handle"):
+            curve.keyframe_points.foreach_set(flag, np.zeros(len(curve.keyframe_points), bool))
+        if figure in _COLOURS:
+            curve.color_mode, curve.color = "CUSTOM", _COLOURS[figure]
+        curve.update()
+    select_only(context, empty)
+    return empty

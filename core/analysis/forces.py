@@ -1,0 +1,182 @@
+"""Speed, g, jerk and turn rates at a rider's seat, and the pops in its vehicle's animation."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import poses
+from ..poses import Array
+from ..recording import Recording, Ride
+from ..scenario.model import Scenario
+from ..transform import ZERO, Pose, quat, scaled, vec
+from . import signals
+
+G = 9.81
+# From a character's X, Y and Z to forward, left and up.
+_RIDER_AXES = np.array([[0.0, 1, 0], [-1, 0, 0], [0, 0, 1]])
+# A pop is over within this (s), and is at least this far (m) or this much of a turn (radians).
+_POP_TIME, _POP_DISTANCE, _POP_ANGLE = 0.055, 0.01, math.radians(1.5)
+
+
+class Pop(NamedTuple):
+    first: int  # The ticks on either side of it.
+    last: int
+    distance: float
+    angle: float
+
+
+@dataclass(frozen=True, eq=False)
+class Forces:
+    """One ride's figures, a row for each tick of it. Vectors are along forward, left and up."""
+
+    rider: str
+    body: str
+    seat: str | None
+    first: int
+    position: Array  # Of the seat, in the world.
+    speed: Array
+    g: Array
+    jerk: Array  # g a second.
+    turn: Array  # Roll, pitch and yaw, in degrees a second.
+    pops: tuple[Pop, ...]
+
+    @property
+    def ticks(self) -> Array:
+        return np.arange(self.first, self.first + len(self.speed))
+
+
+def body_poses(scenario: Scenario, recording: Recording, name: str) -> tuple[Array, Array]:
+    """At every tick, for a static body too."""
+    if track := recording.tracks.get(name):
+        return track.position, track.rotation
+    body = next(body for body in scenario.bodies if body.name == name)
+    return np.tile(body.position, (recording.ticks, 1)), np.tile(
+        body.rotation, (recording.ticks, 1)
+    )
+
+
+def forces_of(scenario: Scenario, recording: Recording, ride: Ride, last_sound: int) -> Forces:
+    """From the seat's own motion, before and after the ride too: boarding is no force, and leaves no edge.
+
+    Ticks after `last_sound` take its figures.
+    """
+    rate, (origin, axes) = recording.rate, body_poses(scenario, recording, ride.body)
+    local = _mounting(
+        scenario, recording, ride, Pose(vec(origin[ride.last]), quat(axes[ride.last]))
+    )
+    start = max(ride.first - round(2 * rate), 0)
+    end = max(
+        min(ride.last + round(2 * rate), last_sound, _last_tick_of(recording, ride.body)), start
+    )
+    rows = slice(start, end + 1)
+    position = origin[rows] + poses.rotate(axes[rows], np.array(local.position))
+    rotation = poses.multiply(axes[rows], np.array(local.rotation))
+    if len(position) < 3:  # Too short to differentiate.
+        position = position[0] + np.outer(
+            np.arange(3) / rate, recording.tracks[ride.character].velocity[ride.first]
+        )
+        rotation = np.tile(rotation[0], (3, 1))
+    steps = np.diff(position, axis=0)
+    turns = poses.rotation_vector(poses.multiply(poses.inverse(rotation[:-1]), rotation[1:]))
+    pops = []
+    if any(body.name == ride.body and body.motion == "kinematic" for body in scenario.bodies):
+        cuts = [
+            tick - start - 1 for tick in recording.jumps.get(ride.body, ()) if start < tick <= end
+        ]
+        pops = _mend(steps, turns, cuts, rate)
+    pull = np.diff(steps, axis=0) * rate**2 - scenario.world.gravity
+    felt = poses.rotate(poses.inverse(rotation[1:-1]), pull) @ _RIDER_AXES / G
+    g = signals.low_pass(np.pad(felt, ((1, 1), (0, 0)), "edge"), rate)
+    turn = signals.low_pass(np.degrees(signals.at_ticks(turns)) @ _RIDER_AXES * rate, rate)
+    own = np.clip(np.arange(ride.first, ride.last + 1) - start, 0, len(position) - 1)
+    return Forces(
+        ride.character,
+        ride.body,
+        ride.seat,
+        ride.first,
+        position[own],
+        np.linalg.norm(signals.at_ticks(steps), axis=1)[own] * rate,
+        g[own],
+        np.linalg.norm(np.gradient(g, axis=0), axis=1)[own] * rate,
+        turn[own],
+        tuple(
+            pop._replace(first=pop.first + start, last=pop.last + start)
+            for pop in pops
+            if pop.last + start > ride.first and pop.first + start < ride.last
+        ),
+    )
+
+
+def _last_tick_of(recording: Recording, body: str) -> int:
+    ends = (e for e in recording.events if (e.type, e.subject) == ("destroy", body))
+    return next((round(event.time * recording.rate) for event in ends), recording.ticks - 1)
+
+
+def _mounting(scenario: Scenario, recording: Recording, ride: Ride, body: Pose) -> Pose:
+    """On the body: the node that was put on the seat, or else the feet, with the rider's axes."""
+    track, node = recording.tracks[ride.character], ZERO
+    seat = next((seat for seat in scenario.seats if seat.name == ride.seat), None)
+    if seat and seat.position_node != "none":
+        rider = next(each for each in scenario.characters if each.name == ride.character)
+        node = scaled(
+            rider.node(seat.position_node), 1.0 if track.scale is None else track.scale[ride.last]
+        )
+    feet = Pose(vec(track.position[ride.last]), quat(track.rotation[ride.last]))
+    return body.inverse() @ feet @ Pose(node)
+
+
+def _mend(steps: Array, turns: Array, cuts: list[int], rate: float) -> list[Pop]:
+    """Finds the pops and smooths them out of the steps, or they would drown the ride's own figures.
+
+    A running median follows a change of speed, however sudden, but not a jump.
+    """
+    half, popped = max(math.ceil(_POP_TIME * rate), 2), np.zeros(len(steps), bool)
+    popped[cuts] = True
+    for series, least in (
+        ((steps, _POP_DISTANCE), (turns, _POP_ANGLE)) if len(steps) > 2 * half else ()
+    ):
+        usual = signals.running_median(series, half)
+        bend = np.linalg.norm(np.diff(series, axis=0, prepend=series[:1]), axis=1, keepdims=True)
+        noise = (half + 1) * signals.running_median(bend, 2 * half)[:, 0] + 0.05 * np.linalg.norm(
+            usual, axis=1
+        )
+        popped |= np.linalg.norm(series - usual, axis=1) > least + noise
+    if popped.all() or not popped.any():
+        return []
+    # Its first and last steps may hold only a little of it.
+    popped = (
+        np.convolve(popped, [1, 1, 1], "same") > 0 if (~popped).sum() > 3 * popped.sum() else popped
+    )
+    rows, jumps = np.arange(len(steps)), []
+    for series in (steps, turns):
+        smooth = np.column_stack(
+            [np.interp(rows, rows[~popped], column[~popped]) for column in series.T]
+        )
+        jumps.append(series - smooth)
+        series[:] = smooth
+    pops = []
+    for first, last in signals.stretches(popped):
+        # A jump there and back again is as large as its furthest point.
+        distance, angle = (
+            np.linalg.norm(each[first : last + 1].cumsum(0), axis=1).max() for each in jumps
+        )
+        at_an_end = first == 0 or last == len(steps) - 1
+        # Blender eases out of a first key and into a last one, however fast the rest is.
+        paces = (2 * np.linalg.norm(each[first]) for each in (steps, turns))
+        if at_an_end and all(
+            size <= limit + 1e-6 for size, limit in zip((distance, angle), paces, strict=True)
+        ):
+            continue
+        pops.append(
+            Pop(
+                first + 1 if last > first else first,
+                max(last, first + 1),
+                float(distance),
+                math.degrees(angle),
+            )
+        )
+    return pops

@@ -1,0 +1,78 @@
+"""What a rider might hit."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import poses
+from ..poses import Array
+from ..recording import Recording
+from ..scenario.model import Scenario
+from ..scenario.shapes import Shape
+
+if TYPE_CHECKING:
+    from ..physics.distances import Field
+
+
+@dataclass(eq=False)
+class Obstacle:
+    name: str
+    shape: Shape
+    # One row if it stays still, or else one for each tick.
+    position: Array
+    rotation: Array
+    body: str | None = None  # That it is, or is a part of.
+    present: Array | None = None  # For each tick; none if it is always there.
+
+    @property
+    def moves(self) -> bool:
+        return len(self.position) > 1
+
+    @functools.cached_property
+    def bounds(self) -> Array:
+        return self.shape.bounds()
+
+    @functools.cached_property
+    def field(self) -> Field:
+        """Made only for what comes near enough to matter."""
+        from ..physics.distances import Field
+
+        return Field(self.name, self.shape)
+
+    def rows(self, ticks: Array) -> Array:
+        return ticks if self.moves else np.zeros(1, int)
+
+    def local(self, points: Array, ticks: Array) -> Array:
+        """Points in the world, one for each of those ticks, in its own frame."""
+        rows = self.rows(ticks)
+        return poses.rotate(poses.inverse(self.rotation[rows]), points - self.position[rows])
+
+    def gaps(self, points: Array) -> Array:
+        """How far points in its own frame are from its box."""
+        return np.asarray(np.linalg.norm(points - np.clip(points, *self.bounds), axis=1))
+
+
+def presence(recording: Recording, name: str) -> Array | None:
+    ends = (e for e in recording.events if (e.type, e.subject) == ("destroy", name))
+    end = next(ends, None)
+    return None if end is None else np.arange(recording.ticks) < round(end.time * recording.rate)
+
+
+def bodies_as_obstacles(scenario: Scenario, recording: Recording) -> list[Obstacle]:
+    found = []
+    for body in scenario.bodies:
+        if any(body.shape.pieces()):
+            track = recording.tracks.get(body.name)
+            path = (
+                (track.position, track.rotation)
+                if track
+                else (np.array([body.position]), np.array([body.rotation]))
+            )
+            found.append(
+                Obstacle(body.name, body.shape, *path, body.name, presence(recording, body.name))
+            )
+    return found

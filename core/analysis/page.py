@@ -1,0 +1,210 @@
+"""The report as one page that needs no other file. Every name passes through `escape`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..poses import Array
+from ..recording import JointLoad
+from ..story import Narrator
+from . import signals
+from .forces import Forces
+from .guides import BRIEF, DISCLAIMER, FEELS, LIMITS
+from .notes import Note, pressing, rows_in
+from .plots import Line, plot
+
+if TYPE_CHECKING:
+    from .report import RideReport
+
+_MOST_ROWS, _MOST_JOINTS = 500, 24
+_KINDS = {"limit": "Force", "pop": "Pop", "strike": "Strike", "fit": "Fit"}
+_STYLE = """
+:root { color-scheme: light dark; --ink: #1c2330; --soft: #5b6677; --rule: #dde2ea; --paper: #fff;
+  --bad: #c5281c; --s0: #0b6bcb; --s1: #c26a00; --s2: #128a60; }
+@media (prefers-color-scheme: dark) { :root { --ink: #e6eaf0; --soft: #9aa6b8; --rule: #333b48;
+  --paper: #171b22; --bad: #ff7b6e; --s0: #63b0ff; --s1: #ffb454; --s2: #4fd6a3; } }
+body { font: 15px/1.45 system-ui, sans-serif; color: var(--ink); background: var(--paper);
+  max-width: 920px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere; }
+h1 { margin-bottom: 0; } h2 { margin: 1.8em 0 .4em; }
+h2 small, p.soft { color: var(--soft); font-weight: 400; }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
+th, td { text-align: left; padding: .3em .8em .3em 0; border-bottom: 1px solid var(--rule);
+  vertical-align: top; }
+th { color: var(--soft); font-weight: 500; font-size: 13px; } td:first-child, th { overflow-wrap: normal; }
+figure { margin: 1em 0 0; break-inside: avoid; } figcaption { font-size: 13px; }
+figcaption svg { margin-left: 1em; }
+text { fill: var(--soft); font-size: 11px; } .grid { stroke: var(--rule); } .zero { stroke: var(--soft); }
+.limit { stroke: var(--bad); stroke-dasharray: 6 4; } .band { fill: var(--bad); opacity: .16; }
+.line { fill: none; stroke-width: 1.6; stroke-linejoin: round; } .s0 { stroke: var(--s0); }
+.s1 { stroke: var(--s1); stroke-dasharray: 7 3; } .s2 { stroke: var(--s2); stroke-dasharray: 2 3; }
+"""
+
+
+def _table(
+    title: str, head: Sequence[str], rows: Iterable[Sequence[str]], otherwise: str = ""
+) -> str:
+    rows, heading = list(rows), f"<h2>{title}</h2>" if title else ""
+    if not rows:
+        return f"{heading}<p>{otherwise}</p>" if otherwise else ""
+    lines = ["".join(f"<th>{escape(cell)}</th>" for cell in head)]
+    lines += ["".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows[:_MOST_ROWS]]
+    more = (
+        f'<p class="soft">And {len(rows) - _MOST_ROWS:,} more.</p>'
+        if len(rows) > _MOST_ROWS
+        else ""
+    )
+    return f"{heading}<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>{more}"
+
+
+class Page:
+    def __init__(self, report: RideReport, fps: float, first_frame: int) -> None:
+        self._report, self._fps, self._first = report, fps, first_frame
+        self._rate = report.recording.rate
+
+    def html(self, title: str, warnings: Sequence[str]) -> str:
+        report, narrator = self._report, Narrator(self._report.scenario)
+        found = [(_KINDS[n.kind], self._when(n), n.text) for n in report.notes if n.kind != "clear"]
+        found += [("Bake", "", text) for text in warnings]
+        events = (
+            (f"{self._frame(event.time):.0f}", narrator.tell(event))
+            for event in report.recording.events
+        )
+        closest = ((self._when(note), note.text) for note in report.notes if note.kind == "clear")
+        length = (report.recording.ticks - 1) / self._rate
+        parts = [
+            f"<h1>{escape(title)}</h1>",
+            f'<p class="soft">{length:.1f} s at {self._fps:.4g} frames a second. {escape(DISCLAIMER)}</p>',
+            _table("Warnings", ("Sort", "Frames", "What"), found, "None."),
+            _table(
+                f"Peaks <small>held for {BRIEF:g} s</small>",
+                ("Rider", "Top speed", "Up (g)", "Side (g)", "Forward (g)", "Jerk", "Airtime"),
+                map(self._peaks, report.rides),
+            ),
+            _table("Closest passes", ("Frame", "What"), closest),
+            *(part for ride in report.rides for part in self._ride(ride)),
+            *self._joints(),
+            _table("Events", ("Frame", "What"), events),
+            self._guides(),
+        ]
+        return (
+            '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+            '<meta name="viewport" content="width=device-width, initial-scale=1">'
+            f"<title>{escape(title)}</title><style>{_STYLE}</style></head><body>\n"
+            + "\n".join(parts)
+            + "\n</body></html>\n"
+        )
+
+    def _frame(self, time: float) -> float:
+        return self._first + time * self._fps
+
+    def _when(self, note: Note) -> str:
+        ends = (f"{self._frame(time):.0f}" for time in (note.start, note.end) if time is not None)
+        return "–".join(dict.fromkeys(ends))
+
+    def _peaks(self, ride: Forces) -> list[str]:
+        rows = rows_in(BRIEF, self._rate)
+        peak = {
+            name: round(signals.held_peak(pressing(ride.g, name), rows)[0], 2) for name in LIMITS
+        }
+        airtime = np.count_nonzero(ride.g[:, 2] < self._report.guides.airtime_below) / self._rate
+        return [
+            ride.rider,
+            f"{ride.speed.max():.1f} m/s",
+            f"{0 - peak['down']:.2f} to {peak['up'] + 0:.2f}",
+            f"{peak['side']:.2f}",
+            f"{0 - peak['backward']:.2f} to {peak['forward'] + 0:.2f}",
+            f"{signals.held_peak(ride.jerk, rows)[0]:.1f} g/s",
+            f"{airtime:.1f} s",
+        ]
+
+    def _ride(self, ride: Forces) -> Iterator[str]:
+        guides, frames = self._report.guides, self._first + ride.ticks / self._rate * self._fps
+        where = f"on {ride.seat or ride.body}, frames {frames[0]:.0f} to {frames[-1]:.0f}"
+        yield f"<h2>{escape(ride.rider)} <small>{escape(where)}</small></h2>"
+        for axis, title in ((2, "Up (g)"), (1, "Side (g, left is positive)"), (0, "Forward (g)")):
+            names = [name for name, (own, _) in LIMITS.items() if own == axis]
+            limits = [
+                guides.limit(name) * sign
+                for name in names
+                for sign in ([LIMITS[name][1]] if LIMITS[name][1] else (1, -1))
+            ]
+            bands = [
+                (self._frame(note.start or 0), self._frame(note.end or 0))
+                for note in self._report.notes
+                if (note.kind, note.subject) == ("limit", ride.rider) and note.object in names
+                if frames[0] - 1e-6 <= self._frame(note.start or 0) <= frames[-1]
+            ]
+            yield plot(title, [Line(title, frames, ride.g[:, axis])], limits, bands)
+        yield plot("Speed (m/s)", [Line("Speed", frames, ride.speed)], height=110)
+        turns = [
+            Line(name, frames, ride.turn[:, axis])
+            for axis, name in enumerate(("Roll", "Pitch", "Yaw"))
+        ]
+        yield plot("Turn rate (°/s)", turns, least_span=20, height=120)
+        yield plot("Jerk (g/s)", [Line("Jerk", frames, ride.jerk)], height=100)
+
+    def _joints(self) -> Iterator[str]:
+        loads = sorted(self._report.recording.loads, key=lambda load: -_share(load))
+        rows = (
+            [
+                f"{load.male} on {load.female}",
+                *(
+                    f"{values.max():,.0f}" + (f" of {limit:,.0f}" if limit else "")
+                    for values, limit in _sides(load)
+                ),
+                f"{_share(load):.0%}" + (", broke" if _share(load) > 1 else "")
+                if load.max_force or load.max_torque
+                else "No limit",
+            ]
+            for load in loads
+        )
+        yield _table(
+            "Joint loads", ("Joint", "Peak force (N)", "Peak torque (N·m)", "Of its limit"), rows
+        )
+        for load in loads[:_MOST_JOINTS]:
+            frames = (
+                self._first + (load.first + np.arange(len(load.force))) / self._rate * self._fps
+            )
+            for (values, limit), name in zip(
+                _sides(load), ("force (N)", "torque (N·m)"), strict=True
+            ):
+                if limit or values is load.force:
+                    yield plot(
+                        f"{load.male}: {name}",
+                        [Line(name, frames, values)],
+                        [limit] if limit else [],
+                        least_span=(limit or 1) / 1.5,
+                        height=110,
+                    )
+
+    def _guides(self) -> str:
+        guides = self._report.guides
+        rows = (
+            (
+                FEELS[name].capitalize(),
+                *(f"{getattr(guides, name + end):g} g" for end in ("", "_sustained")),
+            )
+            for name in LIMITS
+        )
+        method = (
+            f"Forces are at the seat, in the rider's axes, with gravity: sitting still is +1 g up. They are "
+            f"low-passed at {signals.CUTOFF:g} Hz. Dashed lines are the limits for {BRIEF:g} s, "
+            "and stretches "
+            f"beyond a limit are shaded. The reach envelope's radius is {guides.reach:g} m."
+        )
+        head = "Pressed", f"For {BRIEF:g} s", f"For {guides.sustained_time:g} s"
+        return _table("Guides", head, rows) + f'<p class="soft">{escape(method)}</p>'
+
+
+def _sides(load: JointLoad) -> tuple[tuple[Array, float | None], ...]:
+    return (load.force, load.max_force), (load.torque, load.max_torque)
+
+
+def _share(load: JointLoad) -> float:
+    return max(
+        (float(values.max()) / limit for values, limit in _sides(load) if limit), default=0.0
+    )

@@ -1,0 +1,154 @@
+"""A whole ride's analysis, and its files."""
+
+from __future__ import annotations
+
+import csv
+import io
+import os
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import files
+from ..errors import FileError, InvalidValueError, RefusedError
+from ..recording import Recording
+from ..scenario.model import Scenario
+from . import notes, page
+from .clearance import Pass, Sweeper, balls_of
+from .fit import Misfit, misfits
+from .forces import Forces, forces_of
+from .guides import RideGuides
+from .notes import Note
+from .obstacles import Obstacle, bodies_as_obstacles
+
+COLUMNS = (
+    "time", "frame", "rider", "speed", "g_forward", "g_side", "g_up", "jerk", "roll_rate", "pitch_rate",
+    "yaw_rate", "airtime", "x", "y", "z", "seat", "body",
+)  # fmt: skip
+_PAGES = (".html", ".htm")
+
+
+@dataclass(frozen=True, eq=False)
+class RideReport:
+    scenario: Scenario
+    recording: Recording
+    guides: RideGuides
+    rides: list[Forces]
+    passes: list[Pass]
+    misfits: list[Misfit]
+    notes: list[Note]
+
+    def save(
+        self,
+        path: files.FilePath,
+        fps: float = 24.0,
+        first_frame: int = 1,
+        title: str = "",
+        warnings: Sequence[str] = (),
+    ) -> None:
+        """A page if the name ends in .html, or else CSV."""
+        if is_page(path):
+            files.write_text(
+                path, page.Page(self, fps, first_frame).html(title or "Ride report", warnings)
+            )
+        else:
+            files.write_text(path, self._csv(fps, first_frame))
+
+    def _csv(self, fps: float, first_frame: int) -> str:
+        rows = []
+        for ride in self.rides:
+            times, rider = ride.ticks / self.recording.rate, _as_text(ride.rider)
+            airtime = (ride.g[:, 2] < self.guides.airtime_below).tolist()
+            numbers = np.column_stack(
+                [
+                    times,
+                    first_frame + times * fps,
+                    ride.speed,
+                    ride.g,
+                    ride.jerk,
+                    ride.turn,
+                    ride.position,
+                ]
+            )
+            ends = _as_text(ride.seat or ""), _as_text(ride.body)
+            rows += [
+                [*row[:2], rider, *row[2:10], int(light), *row[10:], *ends]
+                for row, light in zip(
+                    np.char.mod("%.6f", numbers.round(6) + 0.0).tolist(), airtime, strict=True
+                )
+            ]
+        text = io.StringIO()
+        csv.writer(text).writerows([COLUMNS, *rows])
+        return text.getvalue()
+
+
+def is_page(path: files.FilePath) -> bool:
+    return os.path.splitext(path)[1].lower() in _PAGES
+
+
+def check_name(path: files.FilePath) -> None:
+    if os.path.splitext(path)[1].lower() in (".blend", ".json"):
+        raise FileError(f"{path} isn't a name for a report; end it in .csv or .html")
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula."""
+    return (
+        "'" + name
+        if name.lstrip().startswith(("=", "+", "-", "@")) or name[:1] in ("\t", "\r")
+        else name
+    )
+
+
+def check_riders(recording: Recording) -> None:
+    if not recording.rides:
+        raise RefusedError("no one rides; give a character a Sit or Attach cue first")
+
+
+def check_match(scenario: Scenario, recording: Recording) -> None:
+    names = {thing.name for thing in scenario.things()}
+    used = {
+        name
+        for ride in recording.rides
+        for name in (ride.character, ride.body, ride.seat or ride.body)
+    }
+    if not used <= names or (recording.rate, recording.ticks) != (
+        scenario.world.rate,
+        scenario.world.last_tick + 1,
+    ):
+        raise InvalidValueError("the recording isn't of this scenario; simulate the scenario again")
+
+
+def analysis(
+    scenario: Scenario,
+    recording: Recording,
+    guides: RideGuides,
+    obstacles: Sequence[Obstacle] | None = None,
+    last_sound: int | None = None,
+) -> Generator[float, None, RideReport]:
+    """Yields the share done. By default the obstacles are the bodies' shapes."""
+    rate, last = recording.rate, recording.ticks - 1 if last_sound is None else last_sound
+    obstacles = bodies_as_obstacles(scenario, recording) if obstacles is None else obstacles
+    rides = [forces_of(scenario, recording, ride, last) for ride in recording.rides]
+    sweeper, passes = Sweeper(obstacles), list[Pass]()
+    for number, (ride, forces) in enumerate(zip(recording.rides, rides, strict=True)):
+        cuts = [tick for pop in forces.pops for tick in range(pop.first + 1, pop.last + 1)]
+        for ball in balls_of(
+            scenario, recording, ride, guides.reach, [*cuts, *recording.jumps.get(ride.body, ())]
+        ):
+            for found in sweeper.sweep(ride, ball):
+                passes += [found] if found else []
+                yield number / len(rides)
+    unfit = list(misfits(scenario, obstacles, guides))
+    timed = [note for forces in rides for note in notes.beyond_limits(forces, guides, rate)]
+    timed += [
+        *notes.of_pops(rides, rate),
+        *(notes.of_pass(each, rate) for each in passes if each.clearance < 0),
+    ]
+    told = [
+        *sorted(timed, key=lambda note: note.start or 0),
+        *map(notes.of_misfit, unfit),
+        *(notes.of_pass(each, rate) for each in passes if each.clearance >= 0),
+    ]
+    return RideReport(scenario, recording, guides, rides, passes, unfit, told)

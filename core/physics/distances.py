@@ -1,0 +1,56 @@
+"""How far points are from one shape, and where rays meet it."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import rapier3d as rp
+
+from ..scenario import shapes
+from ..transform import Pose, Vec, sub, vec
+from . import colliders, meshes
+from .engine import guarded, isometry
+
+# The engine is centimetres out beside a triangle much longer than this (m).
+_LONGEST_EDGE = 64.0
+
+
+class Field:
+    """In the shape's own frame. A mesh is a surface, and any other shape is solid."""
+
+    def __init__(self, name: str, shape: shapes.Shape) -> None:
+        self._centre = vec(shape.bounds().mean(0))
+        self._world = rp.PhysicsWorld(gravity=(0.0, 0.0, 0.0))
+        with guarded(f'measuring "{name}"'):
+            for piece, pose in shape.pieces():
+                for built, offset in self._build(piece):
+                    self._world.add_collider(
+                        rp.Collider.new(built).position(isometry(pose @ offset, self._centre))
+                    )
+            self._world.update_query_pipeline()
+        self._queries = self._world.query_pipeline
+
+    @staticmethod
+    def _build(piece: shapes.Shape) -> list[colliders.Piece]:
+        if not isinstance(piece, shapes.Mesh):
+            placed = colliders.build(piece, dynamic=False)
+            return [(built, piece.pose.inverse() @ pose) for built, pose in placed]
+        vertices, triangles = meshes.subdivided(
+            piece.vertices, piece.solid_triangles(), _LONGEST_EDGE
+        )
+        centre = (vertices.min(0) + vertices.max(0)) / 2
+        surface = rp.SharedShape.trimesh(
+            (vertices - centre).astype(np.float32), triangles.astype(np.uint32)
+        )
+        return [(surface, Pose(vec(centre)))]
+
+    def distance(self, point: Vec) -> float:
+        point = sub(point, self._centre)
+        found = self._queries.project_point(point, True)
+        return math.dist(point, found[1].point.to_tuple()) if found else math.inf
+
+    def ray(self, start: Vec, direction: Vec, reach: float) -> float:
+        """How far it goes; infinite if it meets nothing within reach."""
+        found = self._queries.cast_ray(rp.Ray(sub(start, self._centre), direction), reach, False)
+        return found[1] if found else math.inf

@@ -1,0 +1,32 @@
+"""Jobs that are done a little at a time: generators that yield their progress and return their result."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Progress = tuple[str, float]
+
+
+def finish(steps: Generator[Any, None, T]) -> T:
+    """Runs a stepwise job to its end."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+
+
+def stage(
+    name: str, start: float, span: float, steps: Generator[float, None, T]
+) -> Generator[Progress, None, T]:
+    try:
+        while True:
+            yield name, start + span * next(steps)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    finally:
+        steps.close()

@@ -1,0 +1,133 @@
+"""Operators for playing a character."""
+
+import time
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty
+
+from ..addon import baking, quick_cues
+from ..addon.playing import takes
+from ..addon.playing.session import Session
+from ..addon.playing.view import View
+from ..addon.results import sentence
+from ..core.errors import HitchpointError, RefusedError
+from ..core.steps import finish
+from .base import FRESH, Operator, count
+from .jobs import Busy, Modal
+
+_WISHES = {"SPACE": "jump", "E": "use", "LEFTMOUSE": "hold", "RIGHTMOUSE": "throw"}
+_WAYS = {
+    "W": 0,
+    "UP_ARROW": 0,
+    "S": 1,
+    "DOWN_ARROW": 1,
+    "A": 2,
+    "LEFT_ARROW": 2,
+    "D": 3,
+    "RIGHT_ARROW": 3,
+}
+RADIANS_PER_PIXEL = 0.003
+
+
+class HITCHPOINT_OT_play(Modal):
+    """Walk, ride, grab and throw as the character, from this frame on. Enter keeps the take"""
+
+    bl_idname = "hitchpoint.play"
+    bl_label = "Play"
+    bl_options = {"UNDO", "BLOCKING", "GRAB_CURSOR"}
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        try:
+            quick_cues.player(context, fresh=bpy.app.background)
+        except HitchpointError as error:
+            return sentence(str(error))
+        return None if context.mode == "OBJECT" else "Switch to Object Mode"
+
+    def run(self, context: Any) -> None:
+        raise RefusedError(
+            "it needs the keyboard and a 3D Viewport; from a script, add cues or use the live World"
+        )
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if bpy.app.background or not (context.area and context.area.type == "VIEW_3D"):
+            return self.execute(context)
+
+        def begin(busy: Busy) -> None:
+            self._session = busy.enter_context(Session(context, quick_cues.player(context)))
+            self._view = busy.enter_context(View(context, self._session))
+            self._view.follow()
+            busy.callback(context.window.cursor_modal_restore)
+            context.window.cursor_modal_set("NONE")
+            context.workspace.status_text_set(
+                "Playing. Enter keeps the take, and Esc leaves the scene as it was"
+            )
+
+        self._held: set[int] = set()
+        self._pointer, self._then = (event.mouse_x, event.mouse_y), 0.0
+        return self.start(context, "playing", 1 / 60, begin)
+
+    def handle(self, context: Any, event: Any) -> set[Any]:
+        controls, pressed = (
+            self._session.play.controls,
+            event.value == "PRESS" and not event.is_repeat,
+        )
+        if event.type in ("RET", "NUMPAD_ENTER") and pressed:
+            return self._keep(context)
+        if event.type == "TIMER":
+            now = time.monotonic()
+            self._session.advance(now - self._then if self._then else 0.0)
+            self._then = now
+            self._session.show(self._view.first_person)
+            self._view.follow()
+        elif event.type == "MOUSEMOVE":
+            (x, y), self._pointer = self._pointer, (event.mouse_x, event.mouse_y)
+            controls.aim(
+                (x - event.mouse_x) * RADIANS_PER_PIXEL, (event.mouse_y - y) * RADIANS_PER_PIXEL
+            )
+        elif event.type in _WAYS and event.value in ("PRESS", "RELEASE"):
+            (self._held.add if event.value == "PRESS" else self._held.discard)(_WAYS[event.type])
+        elif event.type in _WISHES and pressed:
+            controls.wishes.append(_WISHES[event.type])
+        elif event.type in ("WHEELUPMOUSE", "WHEELDOWNMOUSE"):
+            self._view.zoom(-1 if event.type == "WHEELUPMOUSE" else 1)
+        elif event.type == "WINDOW_DEACTIVATE":  # The keys' releases will go to another window.
+            self._held.clear()
+        forward, back, left, right = (way in self._held for way in range(4))
+        controls.forward, controls.left, controls.running = (
+            forward - back,
+            left - right,
+            event.shift,
+        )
+        return {"RUNNING_MODAL"}
+
+    def _keep(self, context: Any) -> set[Any]:
+        frame, muted = self._session.keep()
+        self._busy.close()
+        try:
+            self.warn(finish(baking.bake(context.scene, context.view_layer)))
+        except HitchpointError as error:  # The take is written, and must get its undo step.
+            self.warn([f"the take is kept, but can't be baked: {error}"])
+        context.scene.frame_set(frame)
+        replaced = f", and muted {count(muted, 'cue')} that it replaces" if muted else ""
+        self.report({"INFO"}, f"Kept the take{replaced}")
+        return {"FINISHED"}
+
+
+class HITCHPOINT_OT_remove_take(Operator):
+    """Remove this take's walking and looking. The cues that it added stay in the list"""
+
+    bl_idname = "hitchpoint.remove_take"
+    bl_label = "Remove Take"
+    bl_options = {"UNDO"}
+
+    index: IntProperty(name="Index", description="Which", min=0, **FRESH)
+
+    def run(self, context: Any) -> None:
+        if self.index >= len(context.scene.hitchpoint.takes):
+            raise RefusedError("there is no such take")
+        takes.remove(context.scene, self.index)
+
+
+CLASSES = (HITCHPOINT_OT_play, HITCHPOINT_OT_remove_take)

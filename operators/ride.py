@@ -110,6 +110,7 @@ class HITCHPOINT_OT_show_ride_curves(Operator):
             region = next(region for region in area.regions if region.type == "WINDOW")
             with context.temp_override(area=area, region=region):
                 bpy.ops.graph.view_all()
+                bpy.ops.anim.channels_expand(all=True)
         return result
 
 
@@ -132,6 +133,9 @@ class HITCHPOINT_OT_add_ride_camera(_OnRide):
             # The viewport's own camera, so that the one for rendering stays.
             space.use_local_camera = context.scene.camera != made
             space.camera, space.region_3d.view_perspective = made, "CAMERA"
+            region = next(region for region in context.area.regions if region.type == "WINDOW")
+            with context.temp_override(region=region):
+                bpy.ops.view3d.view_center_camera()
         self.report({"INFO"}, f'Press Space to ride with "{made.name}"')
 
 

@@ -39,6 +39,7 @@ class HITCHPOINT_UL_notes(ListRows):
 
 class HITCHPOINT_PT_ride(SidebarPanel):
     bl_label = "Ride"
+    bl_options = {"DEFAULT_CLOSED"}
     bl_order = 5
 
     def draw(self, context: Any) -> None:
@@ -128,6 +129,7 @@ class HITCHPOINT_PT_clearance(_Guides):
 
 class HITCHPOINT_PT_play(SidebarPanel):
     bl_label = "Play"
+    bl_options = {"DEFAULT_CLOSED"}
     bl_order = 6
 
     def draw(self, context: Any) -> None:

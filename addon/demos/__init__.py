@@ -30,7 +30,9 @@ def build(name: str) -> kit.Shot:
     aim = Vector(shot.target) - Vector(shot.eye)
     scene.camera.rotation_euler = aim.to_track_quat("-Z", "Y").to_euler()
     scene.frame_set(scene.frame_start)
+    scene.camera.hide_set(True)  # The view starts just behind it.
     authoring.select_only(bpy.context)
+    scene.view_layers[0].objects.active = None
     return shot
 
 

@@ -10,31 +10,31 @@ import numpy as np
 from mathutils import Vector
 
 from ...core.analysis.guides import PRESETS
+from ..animation import all_curves
 from . import kit
 
-POINTS, LIFT = 32, 1.5  # The car has the energy to climb this much (m) above the top.
-# Heights round the circuit, by the share of it.
-PROFILE = {0.0: 14.0, 0.19: 1.6, 0.36: 2.6, 0.5: 9.4, 0.64: 2.4, 0.8: 4.0, 1.0: 14.0}
+POINTS = 96
+TOP = 15.5  # The height that the car has the energy to climb to.
+# Each hill's share of the way round, its height and its width.
+HILLS = ((0.0, 12.4, 0.085), (0.5, 6.4, 0.04), (1.0, 12.4, 0.085))
 
 
 def _place(share: float) -> Vector:
-    shares = list(PROFILE)
-    index = min(int(np.searchsorted(shares, share % 1, "right")), len(shares) - 1)
-    start, end = shares[index - 1], shares[index]
-    blend = (1 - math.cos(math.pi * (share % 1 - start) / (end - start))) / 2
-    height = PROFILE[start] + (PROFILE[end] - PROFILE[start]) * blend
-    return Vector((20 * math.cos(share * math.tau), -34 * math.sin(share * math.tau), height))
+    rise = sum(
+        height * math.exp(-(((share % 1 - at) / width) ** 2) / 2) for at, height, width in HILLS
+    )
+    return Vector((20 * math.cos(share * math.tau), -34 * math.sin(share * math.tau), 1.6 + rise))
 
 
 def _speed(height: float) -> float:
-    return math.sqrt(2 * 9.81 * (max(PROFILE.values()) + LIFT - height))
+    return math.sqrt(2 * 9.81 * (TOP - height))
 
 
 def _bank(share: float) -> float:
     """Most of the lean that would leave no sideways force."""
     x, y = math.cos(share * math.tau), math.sin(share * math.tau)
     curvature = 20 * 34 / ((20 * y) ** 2 + (34 * x) ** 2) ** 1.5
-    return 0.8 * math.atan(_speed(_place(share).z) ** 2 * curvature / 9.81 / 1.4)
+    return 0.75 * math.atan(_speed(_place(share).z) ** 2 * curvature / 9.81)
 
 
 def _path() -> Any:
@@ -42,10 +42,10 @@ def _path() -> Any:
     curve.dimensions, curve.twist_mode, curve.use_path = "3D", "Z_UP", True
     spline = curve.splines.new("BEZIER")
     spline.bezier_points.add(POINTS - 1)
-    spline.use_cyclic_u, spline.tilt_interpolation = True, "CARDINAL"
+    spline.use_cyclic_u, spline.tilt_interpolation = True, "BSPLINE"
     for index, point in enumerate(spline.bezier_points):
         share = index / POINTS
-        tangent = (_place(share + 1e-4) - _place(share - 1e-4)) / (6e-4 * POINTS)
+        tangent = (_place(share + 1e-3) - _place(share - 1e-3)) / (6e-3 * POINTS)
         point.co, point.tilt = _place(share), _bank(share)
         point.handle_left, point.handle_right = point.co - tangent, point.co + tangent
     return kit.empty("Track", data=curve)
@@ -89,6 +89,9 @@ def _coast(follow: Any) -> int:
         "offset_factor",
         {frame: np.interp((frame - 1) / 24, times, shares) for frame in range(1, last + 2)},
     )
+    for curve in all_curves(follow.id_data):
+        curve.extrapolation = "LINEAR"  # Or it would start from rest, within one frame.
+        curve.update()
     return int(last)
 
 
@@ -112,7 +115,7 @@ def _build_round(car: Any, follow: Any) -> None:
         top = matrix @ Vector((0, 0, -0.4))
         kit.rod("Post", ((top.x, top.y, 0), top[:]), 0.16, "steel")
     arch = kit.empty("Arch")
-    arch.matrix_world = frames[124]
+    arch.matrix_world = frames[133]
     kit.box("Sign", (3.6, 0.08, 0.7), (0, 0, 2.05), "yellow", arch)
     kit.tube(
         "Frame",

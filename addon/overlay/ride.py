@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ...core.analysis.guides import LIMITS
+from ...core.analysis.notes import pressing
 from ...core.poses import Array
 from ..ride.analysing import active_rider, figures_of, matches_preview
 from .glyphs import WHITE, WRONG
@@ -60,9 +62,14 @@ def draw_path(sketch: Sketch, scene: Any, unit: float) -> None:
         elif note.kind in ("limit", "pop") and len(rows):
             # A comb, so that it doesn't take colour to see.
             sketch.add(FINE, np.stack([points[rows], points[rows] + Z * 0.6 / unit], 1), WHITE)
-            worst = rows[felt[rows].argmin() if note.object == "down" else felt[rows].argmax()]
+            axis = table[:, 1 + LIMITS.get(note.object, (2, 1))[0]]
+            worst = (
+                rows[pressing(table[rows, 1:4], note.object).argmax()]
+                if note.kind == "limit"
+                else rows[0]
+            )
             sketch.label(
-                points[worst], "Pop" if note.kind == "pop" else f"{felt[worst]:.1f} g", WHITE
+                points[worst], "Pop" if note.kind == "pop" else f"{axis[worst]:+.1f} g", WHITE
             )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import bpy
@@ -30,16 +31,16 @@ def add_curves(context: Any, name: str) -> Any:
     empty.empty_display_size, empty.hide_render = 0.01, True
     scene.collection.objects.link(empty)
     bag, hold = channel_bag(empty, action), np.append(np.diff(frames) > 1, False)
+    keyed = frames * Timeline.of(scene).remap
     for column, figure in enumerate(FIGURES[:-3]):
         empty[figure] = 0.0
-        [curve] = write_curves(
-            bag, f'["{figure}"]', frames * Timeline.of(scene).remap, table[:, [column]], hold
-        )
+        [curve] = write_curves(bag, f'["{figure}"]', keyed, table[:, [column]], hold)
         curve.hide, curve.select = figure not in _COLOURS, figure in _COLOURS
-        for flag in ("select_control_point", "select_left_handle", "select_right_handle"):
-            curve.keyframe_points.foreach_set(flag, np.zeros(len(curve.keyframe_points), bool))
         if figure in _COLOURS:
             curve.color_mode, curve.color = "CUSTOM", _COLOURS[figure]
         curve.update()
+        # A dot for each key would hide the line and its colour.
+        curve.convert_to_samples(math.floor(keyed[0]), math.ceil(keyed[-1]) + 1)
+    empty.animation_data.action_slot.show_expanded = True
     select_only(context, empty)
     return empty

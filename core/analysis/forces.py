@@ -82,15 +82,17 @@ def forces_of(scenario: Scenario, recording: Recording, ride: Ride, last_sound: 
         rotation = np.tile(rotation[0], (3, 1))
     steps = np.diff(position, axis=0)
     turns = poses.rotation_vector(poses.multiply(poses.inverse(rotation[:-1]), rotation[1:]))
-    pops = []
+    pops, lead, trail = list[Pop](), 0, 0
     if any(body.name == ride.body and body.motion == "kinematic" for body in scenario.bodies):
         cuts = [
             tick - start - 1 for tick in recording.jumps.get(ride.body, ()) if start < tick <= end
         ]
-        pops = _mend(steps, turns, cuts, rate)
+        pops, lead, trail = _mend(steps, turns, cuts, rate)
     pull = np.diff(steps, axis=0) * rate**2 - scenario.world.gravity
     felt = poses.rotate(poses.inverse(rotation[1:-1]), pull) @ _RIDER_AXES / G
-    g = signals.low_pass(np.pad(felt, ((1, 1), (0, 0)), "edge"), rate)
+    lead, trail = (lead, trail) if lead + trail < len(felt) else (0, 0)
+    felt = np.pad(felt[lead : len(felt) - trail], ((lead + 1, trail + 1), (0, 0)), "edge")
+    g = signals.low_pass(felt, rate)
     turn = signals.low_pass(np.degrees(signals.at_ticks(turns)) @ _RIDER_AXES * rate, rate)
     own = np.clip(np.arange(ride.first, ride.last + 1) - start, 0, len(position) - 1)
     return Forces(
@@ -129,10 +131,12 @@ def _mounting(scenario: Scenario, recording: Recording, ride: Ride, body: Pose) 
     return body.inverse() @ feet @ Pose(node)
 
 
-def _mend(steps: Array, turns: Array, cuts: list[int], rate: float) -> list[Pop]:
+def _mend(steps: Array, turns: Array, cuts: list[int], rate: float) -> tuple[list[Pop], int, int]:
     """Finds the pops and smooths them out of the steps, or they would drown the ride's own figures.
 
-    A running median follows a change of speed, however sudden, but not a jump.
+    A running median follows a change of speed, however sudden, but not a jump. Also returns how many
+    steps at each end say nothing of the ride, since Blender eases out of a first key and into a
+    last one, however fast the rest is.
     """
     half, popped = max(math.ceil(_POP_TIME * rate), 2), np.zeros(len(steps), bool)
     popped[cuts] = True
@@ -146,7 +150,7 @@ def _mend(steps: Array, turns: Array, cuts: list[int], rate: float) -> list[Pop]
         )
         popped |= np.linalg.norm(series - usual, axis=1) > least + noise
     if popped.all() or not popped.any():
-        return []
+        return [], 0, 0
     # Its first and last steps may hold only a little of it.
     popped = (
         np.convolve(popped, [1, 1, 1], "same") > 0 if (~popped).sum() > 3 * popped.sum() else popped
@@ -158,18 +162,18 @@ def _mend(steps: Array, turns: Array, cuts: list[int], rate: float) -> list[Pop]
         )
         jumps.append(series - smooth)
         series[:] = smooth
-    pops = []
+    pops, ends = [], [0, 0]
     for first, last in signals.stretches(popped):
         # A jump there and back again is as large as its furthest point.
         distance, angle = (
             np.linalg.norm(each[first : last + 1].cumsum(0), axis=1).max() for each in jumps
         )
         at_an_end = first == 0 or last == len(steps) - 1
-        # Blender eases out of a first key and into a last one, however fast the rest is.
         paces = (2 * np.linalg.norm(each[first]) for each in (steps, turns))
         if at_an_end and all(
             size <= limit + 1e-6 for size, limit in zip((distance, angle), paces, strict=True)
         ):
+            ends[first > 0] = last - first + 2 * half
             continue
         pops.append(
             Pop(
@@ -179,4 +183,4 @@ def _mend(steps: Array, turns: Array, cuts: list[int], rate: float) -> list[Pop]
                 math.degrees(angle),
             )
         )
-    return pops
+    return pops, ends[0], ends[1]

@@ -52,8 +52,8 @@ def beyond_limits(forces: Forces, guides: RideGuides, rate: float) -> Iterator[N
                 if last - first + 1 >= rows_in(least, rate):
                     peak = signals.held_peak(values[first : last + 1], rows_in(BRIEF, rate))[0]
                     felt = (
-                        "is light in the seat, at"
-                        if name == "down" and peak < 0
+                        ("is light in the seat, at" if peak < 0 else "is lifted out of the seat at")
+                        if name == "down"
                         else f"is pressed {FEELS[name]} at"
                     )
                     text = (

@@ -248,8 +248,9 @@ MOVES = (
 def test_leaving_play_leaves_the_scene_exactly_as_it_was():
     rider = playground()
     ops.add_cue(action="JUMP", frame=30, subject=rider.name)
+    animate(rider.pose.bones["head"], "rotation_quaternion", {1: (1, 0, 0, 0)})
     ops.bake()
-    rider.pose.bones["head"].rotation_quaternion.x = 0.2
+    rider.pose.bones["head"].rotation_quaternion.x = 0.2  # Not keyed yet.
     before = snapshot(), bpy.context.scene.hitchpoint.cues[0].mute
     with played(*MOVES[:5]) as session:
         assert session.play.character.seat and where(rider) == near(

@@ -126,6 +126,17 @@ def test_sudden_stops_tight_turns_and_linear_keys_are_not_pops():
         assert not notes(analyze(ride(vehicle, seat={"position": (5, 0, 0)})), "pop")
 
 
+def test_easing_out_of_the_first_key_is_neither_a_pop_nor_a_force():
+    def path(time):
+        frames = time * 24
+        return ((frames if frames > 1 else frames * frames * (2 - frames)) / 2, 0, 0), NO_TURN
+
+    report = analyze(ride(car(path)))
+    assert not notes(report, "pop") and report.rides[0].g == near(
+        np.tile((0, 0, 1), (241, 1)), 1e-6
+    )
+
+
 def beam(y, z, shape=mesh):
     size = (6, 0.02, 0.02)
     return fixed(

@@ -42,9 +42,9 @@ def start(window):
     return made[0]
 
 
-def face(window, play, point):
+def face(window, play, point, tries=3):
     """By moving the mouse."""
-    for _ in range(3):
+    for _ in range(tries):
         x, y, z, w = play.view
         ahead = Quaternion((w, x, y, z)) @ Vector((0, -1, 0))
         toward = (Vector(point) - Vector(play.grabber.position)).normalized()
@@ -56,10 +56,14 @@ def face(window, play, point):
         yield from window.send("MOUSEMOVE")
 
 
-def walk_until(window, arrived):
+def walk_until(window, play, name, arrived):
+    yield from face(window, play, play.world[name].position)
     yield from window.send("W", "PRESS")
-    yield from window.until(arrived, 60)
+    end = play.world.time + 20
+    while not arrived() and play.world.time < end:
+        yield from face(window, play, play.world[name].position, 1)
     yield from window.send("W", "RELEASE")
+    assert arrived()
 
 
 def steps(window):
@@ -69,22 +73,23 @@ def steps(window):
     before = state()
     play = yield from start(window)
     yield from window.press("SPACE")
-    yield from walk_until(window, lambda: play.character.position[1] < 3.5)
+    yield from walk_until(window, play, "Seat", lambda: play.character.position[1] < 3.5)
     yield from window.press("ESC")
     assert not playing() and state() == before
 
     play = yield from start(window)
-    yield from face(window, play, play.world["Seat"].position)
-    yield from walk_until(window, lambda: play.inviting_seat)
+    yield from walk_until(window, play, "Seat", lambda: play.inviting_seat)
     yield from window.press("E")
     yield from window.until(lambda: play.character.is_attached, 10)
     boarded = Vector(play.character.position)
     yield from window.until(lambda: (Vector(play.character.position) - boarded).length > 0.5)
     yield from window.press("E")
     yield from window.until(lambda: not play.character.is_attached, 10)
-    yield from face(window, play, play.world["Crate"].position)
     yield from walk_until(
-        window, lambda: math.dist(play.grabber.position, play.world["Crate"].position) < 1.9
+        window,
+        play,
+        "Crate",
+        lambda: math.dist(play.grabber.position, play.world["Crate"].position) < 1.9,
     )
     yield from window.wait(0.5)
     yield from face(window, play, play.world["Crate"].position)

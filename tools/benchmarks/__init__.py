@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-NAMES = ("pile", "sockets", "crowds", "export", "authoring")
+NAMES = ("pile", "sockets", "crowds", "export", "authoring", "analysis")
 
 
 @dataclass
@@ -26,6 +26,8 @@ class Result:
         )
 
     def __str__(self) -> str:
+        if self.at_least is None and self.at_most is None:
+            return f"{self.what}: {self.ratio:.2f} ({self.detail})"
         target = f"at least {self.at_least:g}" if self.at_least else f"at most {self.at_most:g}"
         verdict = "met" if self.met else "MISSED"
         return f"{self.what}: {self.ratio:.2f} ({self.detail}); target {target}, {verdict}"

@@ -1,22 +1,26 @@
-"""1,000 unit boxes fall in a pile for 250 frames: our whole Bake against Blender's cache bake."""
+"""1,000 unit boxes fall in a pile for 250 frames: ours against Blender's rigid bodies, and the bare engine."""
 
-from __future__ import annotations
-
+import importlib
 import itertools
+import os
 import random
+import tempfile
 from typing import Any
 
 from installed import bpy, kit, ops, start
 
 from . import Result, seconds
 
+FRAMES = 250
 
-def _scene() -> tuple[Any, list[Any]]:
+
+def pile(count: int = 1000) -> tuple[Any, list[Any]]:
+    """The floor and the boxes, all selected. Each further thousand is a pile of its own."""
     start()
     bpy.ops.mesh.primitive_cube_add(size=1)
     floor, dice, boxes = bpy.context.object, random.Random(1), []
     floor.location, floor.scale = (0, 0, -0.5), (200, 200, 1)
-    for x, y, z in itertools.product(range(10), repeat=3):
+    for x, y, z in itertools.islice(itertools.product(range(100), range(10), range(10)), count):
         # Each layer is shifted, so that the columns topple into one pile.
         shift = 0.4 * (z % 2)
         boxes.append(
@@ -29,24 +33,84 @@ def _scene() -> tuple[Any, list[Any]]:
 
 
 def _height(boxes: list[Any]) -> float:
-    bpy.context.scene.frame_set(250)
+    bpy.context.scene.frame_set(FRAMES)
     return float(sum(box.matrix_world.translation.z for box in boxes) / len(boxes))
 
 
+def _played_and_saved() -> tuple[float, int]:
+    """The best of three playings, and the size of the file."""
+    scene = bpy.context.scene
+    played = min(
+        seconds(lambda: [scene.frame_set(frame) for frame in range(1, FRAMES + 1)])
+        for _ in range(3)
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/pile.blend", compress=False, copy=True)
+        return played, os.path.getsize(f"{folder}/pile.blend")
+
+
+def _bare_engine(boxes: list[Any]) -> float:
+    """The same steps, substeps and threads, with nothing read back."""
+    rp: Any = importlib.import_module("rapier3d")
+    world = rp.PhysicsWorld(gravity=(0, 0, -9.81))
+    world.set_num_threads(min(os.cpu_count() or 1, 4))
+    world.integration_parameters.dt, world.integration_parameters.num_solver_iterations = 1 / 60, 8
+    world.add_body(
+        rp.RigidBody.fixed().translation((0, 0, -0.5)), [rp.Collider.cuboid(100, 100, 0.5)]
+    )
+    for box in boxes:
+        w, x, y, z = box.rotation_euler.to_quaternion()
+        pose = rp.Isometry3(box.location[:], (x, y, z, w))
+        world.add_body(rp.RigidBody.dynamic().position(pose), [rp.Collider.cuboid(0.5, 0.5, 0.5)])
+    return seconds(lambda: [world.step() for _ in range(round((FRAMES - 1) * 2.5))])
+
+
+def _bake_to_keyframes() -> None:
+    window = bpy.context.window_manager.windows[0]
+    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+    with bpy.context.temp_override(window=window, area=area):
+        bpy.ops.rigidbody.bake_to_keyframes(frame_start=1, frame_end=FRAMES)
+
+
 def run() -> list[Result]:
-    floor, boxes = _scene()
+    floor, boxes = pile()
+    bare = _bare_engine(boxes)
     ops.make_body(motion="DYNAMIC", shape="BOX")
     floor.hitchpoint.body.motion = "STATIC"
     ours, our_height = seconds(ops.bake), _height(boxes)
+    our_play, our_size = _played_and_saved()
 
-    floor, boxes = _scene()
+    floor, boxes = pile()
     bpy.ops.rigidbody.objects_add()
     for obj in (floor, *boxes):
         obj.rigid_body.collision_shape = "BOX"
     floor.rigid_body.type = "PASSIVE"
-    theirs = seconds(bpy.ops.ptcache.bake_all)
+    theirs, their_height = seconds(bpy.ops.ptcache.bake_all), _height(boxes)
+    floor.select_set(False)
+    keying = seconds(_bake_to_keyframes)
+    their_play, their_size = _played_and_saved()
     detail = (
-        f"{theirs:.1f} s against {ours:.1f} s; the piles' mean heights are {_height(boxes):.1f} m "
+        f"{theirs:.1f} s against {ours:.1f} s; the piles' mean heights are {their_height:.1f} m "
         f"and {our_height:.1f} m"
     )
-    return [Result("Blender's rigid-body bake ÷ ours", theirs / ours, detail, at_least=5)]
+    return [
+        Result("Blender's rigid-body bake ÷ ours", theirs / ours, detail, at_least=7),
+        Result(
+            "That and its Bake to Keyframes ÷ ours",
+            (theirs + keying) / ours,
+            f"{theirs + keying:.1f} s",
+        ),
+        Result("Ours ÷ the bare engine", ours / bare, f"{bare:.1f} s"),
+        Result(
+            "Our playback's speed ÷ that of its keys",
+            their_play / our_play,
+            f"{FRAMES / our_play:.0f} against {FRAMES / their_play:.0f} frames a second",
+            at_least=0.667,
+        ),
+        Result(
+            "Our file ÷ its",
+            our_size / their_size,
+            f"{our_size / 1e6:.0f} MB against {their_size / 1e6:.0f} MB",
+            at_most=1,
+        ),
+    ]

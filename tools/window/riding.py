@@ -14,6 +14,9 @@ def steps(window: Any) -> Any:
     overlay.show_relationship_lines = overlay.show_cursor = False
     models.playground()
     yield from window.open_sidebar()
+    # By their headers, from the bottom up: opens Play and Ride, and closes Preview and Cues.
+    for y in (353, 381, 472, 674):
+        yield from window.click((1120, y))
     yield from window.move((600, 500))
     yield from window.call(ops.play, "INVOKE_DEFAULT")
     yield from window.move((570, 430))
@@ -26,12 +29,13 @@ def steps(window: Any) -> Any:
     yield from window.call(ops.add_demo, demo="COASTER")
     yield from window.call(ops.analyze_ride)
     window.window.scene.frame_set(100)
+    yield from window.look((-44, -30, 17), (-4, -6, 3))
     yield from window.screenshot("ride")
     yield from window.call(ops.show_ride_curves, "INVOKE_DEFAULT")
     timeline = window.area("GRAPH_EDITOR")
     yield from window.drag((700, timeline.y + timeline.height + 1), (700, 380))
     with window.context("GRAPH_EDITOR"):
         bpy.ops.graph.view_all()
-    window.window.scene.frame_set(180)
+    window.window.scene.frame_set(186)
     yield from window.call(ops.add_ride_camera)
     yield from window.screenshot("ride-curves")

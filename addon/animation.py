@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.keys import changing
 from ..core.poses import Array
 
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
@@ -63,14 +64,12 @@ def channel_bag(owner: Any, action: Any) -> Any:
     return strip.channelbag(data.action_slot, ensure=True)
 
 
-def write_curves(bag: Any, path: str, frames: Array, values: Array, hold: Array) -> list[Any]:
-    """A curve for each column of `values`, with no keys within a stretch that doesn't change."""
+def write_curves(
+    bag: Any, path: str, frames: Array, values: Array, hold: Array, needed: Array | None = None
+) -> list[Any]:
+    """A curve for each column of `values`, with the keys that are `needed`, or else where it changes."""
     values = values.astype(np.float32)
-    changes = values[1:] != values[:-1]
-    needed = np.zeros(values.shape, bool)
-    needed[1:] = changes
-    needed[:-1] |= changes
-    needed[0] |= ~changes.any(axis=0)
+    needed = changing(values) if needed is None else needed
     modes = np.where(hold, CONSTANT, LINEAR).astype(np.int32)
     curves = []
     for index in range(values.shape[1]):

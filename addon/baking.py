@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+import math
+from collections.abc import Generator, Iterable
 from typing import Any
 
-from ..core.errors import RefusedError
+from ..core.errors import EngineError, RefusedError
 from ..core.steps import Progress, stage
 from . import markers, results, staleness
 from .preview import links
 from .preview.writing import check_previewable, write_preview
 from .reading import paths
 from .reading.scene import read_scenario
+from .units import Timeline
 
 SIMULATING = "Simulating"
 
@@ -33,8 +35,7 @@ def bake(scene: Any, view_layer: Any) -> Generator[Progress, None, list[str]]:
         raise RefusedError("there is nothing to bake; select an object and use Make Body first")
     check_previewable(reading)
     run = Run(reading.scenario, last_run.get(scene.session_uid), checkpoints=True)
-    for share in run:
-        yield SIMULATING, 0.3 + 0.55 * share
+    yield from stage(SIMULATING, 0.3, 0.55, simulated(run, reading.timeline))
     yield from stage("Writing keys", 0.85, 0.15, write_preview(scene, reading, run.recording))
     warnings = results.warnings_of(reading, run.recording)
     results.remember(scene, reading, run.recording, warnings)
@@ -46,8 +47,24 @@ def bake(scene: Any, view_layer: Any) -> Generator[Progress, None, list[str]]:
     return warnings
 
 
+def simulated(run: Iterable[float], timeline: Timeline) -> Generator[float, None, None]:
+    try:
+        yield from run
+    except EngineError as error:
+        raise at_its_frame(error, timeline) from error
+
+
+def at_its_frame(error: EngineError, timeline: Timeline) -> EngineError:
+    when = (
+        "" if error.time is None else f"frame {math.ceil(timeline.frame_of(error.time) - 1e-6)}: "
+    )
+    return EngineError(f"{when}{error}")
+
+
 def clear(scene: Any, view_layer: Any) -> None:
-    links.unlink(links.links_of(scene))
+    found = links.links_of(scene)
+    links.outdate_others(scene, {owner.id_data for owner, _ in found})
+    links.unlink(found)
     links.remove_unused_proxies()
     results.forget(scene)
     release_memory()

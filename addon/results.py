@@ -28,6 +28,12 @@ def sentence(message: str) -> str:
     return message[:1].upper() + message[1:]
 
 
+def explanation(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "Out of memory, and nothing was changed; shorten the frame range, or lower the rate"
+    return sentence(str(error))
+
+
 def warnings_of(reading: Reading, recording: Recording) -> list[str]:
     found = [problem.message for problem in reading.problems + recording.problems]
     found += _unposed(reading, recording)

@@ -10,7 +10,7 @@ from ..core.errors import HitchpointError
 from ..core.steps import Progress
 from . import baking
 from .changes import clock
-from .results import sentence
+from .results import explanation
 
 _SLICE_SECONDS = 0.05
 
@@ -47,8 +47,8 @@ class AutoUpdate:
                 pass
         except StopIteration:
             self._steps, status.update_error = None, ""
-        except HitchpointError as error:
-            self._steps, status.update_error = None, sentence(str(error))
+        except (HitchpointError, MemoryError) as error:
+            self._steps, status.update_error = None, explanation(error)
             self._failed = scene.session_uid, clock.anything
         self._since = scene.session_uid, clock.edits
         return self._steps is not None

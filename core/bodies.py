@@ -91,9 +91,12 @@ class Body(Holder):
 
         Takes `rotation` or `rotation_euler`. What is left out stays as it is.
         """
+        self._check_free_to_move()
+        self._goal = self._moved(self.transform, position, rotation)
+
+    def _check_free_to_move(self) -> None:
         if self.motion != "kinematic" or self._settings.track:
             raise RefusedError(f"{self.label} can be moved only if it is kinematic with no track")
-        self._goal = self._moved(self.transform, position, rotation)
 
     def _collider(self) -> Solid:
         return self._solid

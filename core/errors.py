@@ -22,4 +22,6 @@ class FileError(HitchpointError):
 
 
 class EngineError(HitchpointError):
-    """The physics engine is missing, or the simulation blew up."""
+    """The physics engine is missing, or the simulation blew up: then at `time`, in seconds."""
+
+    time: float | None = None

@@ -7,6 +7,7 @@ from typing import Any
 
 from .checkpoints import Checkpoints
 from .errors import RefusedError, StaleError
+from .physics.engine import guarded
 from .recorder import Recorder
 from .recording import Recording
 from .scenario.cues import Cue
@@ -39,7 +40,7 @@ def carry_out(world: World, cue: Cue) -> None:
     """A cue that can't be done becomes a `refused` event, and the run goes on."""
     stage = world._stage
     subject = stage.things[cue.subject]
-    with stage.operation():
+    with stage.operation(), guarded(f'carrying out the {cue.do} cue for "{cue.subject}"'):
         try:
             # Parting or destroying a socket can be repeated harmlessly.
             harmless = subject.noun == "socket" and cue.do in ("disconnect", "destroy")
@@ -88,7 +89,8 @@ class Run:
 
     def __iter__(self) -> Iterator[float]:
         ticks = self.scenario.world.last_tick + 1
-        world, recorder = self._start(ticks)
+        with guarded("setting up"):
+            world, recorder = self._start(ticks)
         for tick in range(self.resumed_at, ticks):
             if tick:
                 world.step()

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias, TypeVar
 
 from .bodies import Body
+from .carried import CarriedBody
 from .characters.character import Character
 from .errors import EngineError, InvalidValueError
 from .events import Event
 from .grabs.grabber import Grabber, GrabPoint, Hands
 from .kinds import Number, Vector
+from .physics.engine import guarded
 from .scenario.bodies import MAX_TICKS, BodySettings, Named, WorldSettings
 from .scenario.characters import CharacterSettings
 from .scenario.grabs import GrabberSettings, GrabPointSettings
@@ -112,7 +114,8 @@ class World:
         return self._stage.find(name, Thing, "world")
 
     def add_body(self, settings: Given[BodySettings] = None, /, **fields: Any) -> Body:
-        body = Body(self._stage, self._settings(BodySettings, settings, fields))
+        chosen = self._settings(BodySettings, settings, fields)
+        body = (CarriedBody if chosen.parent else Body)(self._stage, chosen)
         self._bodies.append(body)
         if body.motion == "kinematic":
             self._kinematic.append(body)
@@ -162,9 +165,10 @@ class World:
                 raise EngineError(f"this world can't go on, since {self._failure}")
             with self._stage.operation():
                 try:
-                    self._advance()
+                    with guarded("stepping"):
+                        self._advance()
                 except EngineError as error:
-                    self._failure = error
+                    self._failure, error.time = error, self.time
                     raise
 
     def _advance(self) -> None:
@@ -183,6 +187,9 @@ class World:
         for grabber in grabbers:
             grabber._pull()
         stage.space.step(stage.time)
+        for body in self._kinematic:
+            if isinstance(body, CarriedBody):
+                body._catch_up()
         self._matcher.advance()
         for character in self._characters:
             character._advance()

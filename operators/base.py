@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..addon.results import sentence
+from ..addon.results import explanation, sentence
 from ..core.errors import HitchpointError
 
 # A value from the last use must not stand in for one that a script leaves out.
@@ -35,12 +35,12 @@ class Operator(bpy.types.Operator):
     def execute(self, context: Any) -> set[Any]:
         try:
             self.run(context)
-        except HitchpointError as error:
+        except (HitchpointError, MemoryError) as error:
             return self.fail(error)
         return {"FINISHED"}
 
-    def fail(self, error: HitchpointError) -> set[Any]:
-        self.report({"ERROR"}, sentence(str(error)))
+    def fail(self, error: HitchpointError | MemoryError) -> set[Any]:
+        self.report({"ERROR"}, explanation(error))
         return {"CANCELLED"}
 
     def warn(self, messages: Iterable[str]) -> None:

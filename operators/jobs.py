@@ -79,7 +79,7 @@ class Modal(Operator):
         result: set[Any] = set()
         try:
             result = step()
-        except HitchpointError as error:
+        except (HitchpointError, MemoryError) as error:
             return self.fail(error)
         finally:
             if result != {"RUNNING_MODAL"}:

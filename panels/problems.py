@@ -15,6 +15,7 @@ _TITLES = {
     "RIGID_BODY": "Blender rigid body",
     "NO_ENGINE": "no physics engine",
     "IGNORED_ANIMATION": "animation ignored",
+    "CYCLE": "dependency cycle",
     "NO_GEOMETRY": "no geometry",
 }
 

@@ -235,6 +235,11 @@ def _values(struct):
     }
 
 
+def _derived(obj):
+    """Blender doesn't keep a hidden object's world matrix up to date."""
+    return ("tag",) if obj.visible_get() else ("tag", "matrix_world", "matrix_local")
+
+
 def snapshot():
     """Everything that a bake, an export or a refusal must leave alone."""
     bpy.context.view_layer.update()
@@ -254,7 +259,7 @@ def snapshot():
         "selected": (bpy.context.selected_objects[:], bpy.context.active_object),
         **{
             obj.name: (
-                {key: value for key, value in _values(obj).items() if key != "tag"},
+                {key: value for key, value in _values(obj).items() if key not in _derived(obj)},
                 [_values(constraint) for constraint in obj.constraints],
                 [
                     (c.data_path, [key.co[:] for key in c.keyframe_points])

@@ -13,6 +13,7 @@ COMMANDS = {
     "test": "run ruff, mypy and the tests; further arguments go to pytest. --window: those in a real window",
     "build": "write validated zips for Windows, macOS and Linux into dist/",
     "bench": "run the benchmarks (all, or those NAMEd)",
+    "fuzz": "try damaged files and random operators (files or operators, --seed, --count)",
     "schemas": "write the JSON Schemas, the manual's settings tables and the icon again",
     "screenshots": "take the manual's screenshots again, in a real window",
 }

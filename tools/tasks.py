@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 import shutil
 import subprocess
@@ -76,6 +77,13 @@ def screenshots(arguments: list[str]) -> int:
     return manual.main(arguments)
 
 
+def fuzz(arguments: list[str]) -> int:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        if "files" not in arguments:
+            extension.install(Path(scratch))
+        return int(importlib.import_module("fuzz").main(arguments))
+
+
 def bench(arguments: list[str]) -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         extension.install(Path(scratch))
@@ -85,7 +93,7 @@ def bench(arguments: list[str]) -> int:
 
 
 TASKS: dict[str, Callable[[list[str]], int]] = {
-    task.__name__: task for task in (test, build, schemas, demo, screenshots, bench)
+    task.__name__: task for task in (test, build, schemas, demo, screenshots, fuzz, bench)
 }
 
 if __name__ == "__main__":

@@ -19,9 +19,9 @@ from ..properties.cues import can_be_subject, can_be_target
 from ..properties.generate import label
 from ..properties.objects import POINT_KINDS
 from ..reading import frames
+from ..reading.control import check_control, check_no_cycle, is_simulated
 from ..reading.geometry import SURFACE_TYPES
 from ..reading.items import Item
-from ..reading.scene import check_control, is_simulated
 from ..reading.survey import Survey
 from .finding import Finding, Fix, fix_for, setter
 
@@ -37,6 +37,10 @@ def check(survey: Survey) -> Iterator[Finding]:
             "exporting still work. Install the Hitchpoint zip that was made for this platform"
         )
         yield Finding("NO_ENGINE", "", message)
+    try:
+        check_no_cycle(survey.ours)
+    except InvalidValueError as error:
+        yield Finding("CYCLE", "", str(error))
     for item in survey.ours:
         try:
             frames.check_matrices(item, survey.authored(item))
@@ -104,7 +108,7 @@ def _actor(survey: Survey, item: Item) -> Iterator[Finding]:
         fix = fix_for(item, "Convert to Hitchpoint", lambda context: _convert(context, item))
         yield Finding("RIGID_BODY", item.name, message + "; convert it, or remove one", fix)
         return
-    check_control(item)
+    check_control(item, survey.items)
     if item.kind == "BODY" and item.settings.motion != "KINEMATIC" and _is_keyed(item):
         message = (
             f"{item.label} is {item.settings.motion.lower()}, so its animation is ignored; set its "

@@ -13,8 +13,9 @@ from ..preview import links
 from ..preview.posing import bone_matrices, can_pose, holds_in
 from ..preview.proxies import new_proxy
 from ..reading import frames
+from ..reading.control import is_simulated
 from ..reading.figures import Rig
-from ..reading.scene import Reading, is_simulated
+from ..reading.scene import Reading
 
 
 class Puppets:

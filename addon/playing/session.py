@@ -8,9 +8,10 @@ from typing import Any
 
 import bpy
 
-from ...core.errors import RefusedError
+from ...core.errors import EngineError, RefusedError
 from ...core.steps import finish
 from .. import authoring
+from ..baking import at_its_frame
 from ..preview.writing import check_previewable
 from ..reading.grabbers import holder_of
 from ..reading.items import Item
@@ -120,7 +121,10 @@ class Session(ExitStack):
         self._owed += min(seconds, _LONGEST_STRIDE) * world.settings.rate
         while self._owed >= 1 and not self.play.has_ended:
             self._owed -= 1
-            self.play.step()
+            try:
+                self.play.step()
+            except EngineError as error:
+                raise at_its_frame(error, self.reading.timeline) from error
 
     def show(self, first_person: bool = False) -> None:
         self._puppets.show(self.play.character if first_person else None)

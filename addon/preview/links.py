@@ -131,3 +131,17 @@ def remove_unused_proxies() -> None:
     bpy.data.batch_remove(
         [b for b in blocks if PROXY_MARK in b and b not in used and not b.library]
     )
+
+
+def outdate_others(scene: Any, objects: set[Any]) -> None:
+    """An object has one preview, however many scenes it is in."""
+    scenes: Any = bpy.data.scenes
+    for other in scenes:
+        baked = (
+            other != scene
+            and other.is_editable
+            and other.is_property_set("hitchpoint")
+            and other.hitchpoint.bake_summary
+        )
+        if baked and not objects.isdisjoint(other.objects):
+            other.hitchpoint.baked_from = f"replaced in {scene.name}"

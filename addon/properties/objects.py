@@ -59,7 +59,7 @@ FROM_OBJECT = ("name", "position", "rotation", "body")
 
 @from_settings(
     BodySettings,
-    skip=(*FROM_OBJECT, "shape", "track"),
+    skip=(*FROM_OBJECT, "shape", "track", "parent"),
     switches={"center_of_mass": ("use_center_of_mass", True)},
 )
 class HitchpointBody(PropertyGroup):
@@ -121,7 +121,7 @@ class HitchpointSeat(PropertyGroup):
         name="Pose Filters",
         description="Pins and limits for the rider's head, body and limbs",
         type=HitchpointFilter,
-        override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
+        override={"LIBRARY_OVERRIDABLE", "USE_INSERTION", "NO_PROPERTY_NAME"},
     )
     active_filter_index: IntProperty(
         name="Active Filter", description="The filter being edited", min=0, **STORED

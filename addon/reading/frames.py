@@ -20,6 +20,9 @@ _FACING_AXES = (1, 2)
 _LOOKING = np.array([[0, -1, 0, 0], [0, 0, 1, 0], [-1, 0, 0, 0], [0, 0, 0, 1]], dtype=float)
 
 
+_FAR = 256.0  # Scene units.
+
+
 def are_sound(matrices: Array) -> bool:
     if not np.isfinite(matrices).all():
         return False
@@ -113,6 +116,22 @@ def to_matrix(pose: Pose, unit: float) -> Array:
 def into(pose: Pose, unit: float) -> Array:
     """From the world in scene units to a pose's frame in metres."""
     return np.asarray(to_matrix(pose.inverse(), 1.0) * [unit, unit, unit, 1])
+
+
+def world_matrix(obj: Any) -> Array:
+    """Far from the origin Blender's own is coarse, so there it is put together again in double precision."""
+    coarse = as_array(obj.matrix_world)
+    if obj.parent is None or not np.abs(coarse[:3, 3]).max() > _FAR:
+        return coarse
+    local = np.eye(4)
+    while obj.parent and obj.parent_type == "OBJECT" and all(each.mute for each in obj.constraints):
+        local, obj = (
+            as_array(obj.matrix_parent_inverse) @ as_array(obj.matrix_basis) @ local,
+            obj.parent,
+        )
+    fine = as_array(obj.matrix_world) @ local
+    # They differ where something else has a say, such as a path.
+    return fine if np.abs(fine - coarse).max() <= 1e-6 * np.abs(coarse).max() else coarse
 
 
 def as_array(matrix: Any) -> Array:

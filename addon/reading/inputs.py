@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
+from mathutils import Euler, Quaternion, Vector
 
 from ..animation import all_curves, strips_of
 from ..changes import Memo, clock
@@ -57,6 +58,10 @@ _OF_THE_SCENE = {
     "CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "MESH_SEQUENCE_CACHE", "MESH_CACHE", "TRANSFORM_CACHE",
     "FOLLOW_TRACK", "CAMERA_SOLVER", "OBJECT_SOLVER", "SIMULATION_OUTPUT",
 }  # fmt: skip
+
+
+_SIMPLE = {type(None), bool, int, float, str, bytes}
+_ROWS = {Vector, Euler, Quaternion}
 
 
 class _Block(NamedTuple):
@@ -283,19 +288,33 @@ class _Reader:
         self.hash.update(repr([self._plain(value) for value in values]).encode(errors="replace"))
 
     def _plain(self, value: Any) -> Any:
-        if value is None or isinstance(value, bool | int | float | str | bytes):
+        if type(value) in _SIMPLE:
             return value
+        if type(value) in _ROWS:
+            return value[:]
         if isinstance(value, bpy.types.ID):
             if value.id_type in _FOLLOWED and not value.get(PROXY_MARK):
                 self.uses.append(value)
             return value.name
         if isinstance(value, set):
             return sorted(value)
-        return [self._plain(part) for part in value] if hasattr(value, "__len__") else None
+        parts = (
+            value[:]
+            if hasattr(value, "foreach_get")
+            else value
+            if hasattr(value, "__len__")
+            else ()
+        )
+        return [part if type(part) in _SIMPLE else self._plain(part) for part in parts]
 
-    def fields(self, struct: Any, names: Iterable[str]) -> None:
+    def fields(self, struct: Any, names: Sequence[str]) -> None:
         start = self._path_to(struct)
-        self.add(*(self._unanimated(getattr(struct, name), start + name) for name in names))
+        values = [getattr(struct, name) for name in names]
+        if self._animated:
+            values = [
+                self._unanimated(v, start + name) for name, v in zip(names, values, strict=True)
+            ]
+        self.add(*values)
 
     def struct(self, struct: Any) -> None:
         sort = type(struct)

@@ -13,6 +13,7 @@ from ..properties.objects import kind_of, noun_of
 from ..properties.versions import check_version
 
 MAX_INSTANCE_NESTING = 32
+MAX_PARENT_NESTING = 1000
 MAX_ITEMS = 1_000_000
 
 
@@ -79,6 +80,17 @@ def may_move(obj: Any, stop: Any = None) -> bool:
     return False
 
 
+def _check_depth(items: list[Item]) -> None:
+    among = set(items) if len(items) > MAX_PARENT_NESTING else set()
+    level = [item for item in among if item.parent not in among]
+    for _ in range(MAX_PARENT_NESTING if among else 0):
+        level = [child for item in level for child in item.children]
+    if level:
+        raise InvalidValueError(
+            f'"{level[0].name}" has over {MAX_PARENT_NESTING:,} levels of parents; clear some'
+        )
+
+
 class Items:
     """In order of name, so that the result doesn't depend on how the Outliner is arranged."""
 
@@ -132,6 +144,7 @@ class Items:
             item.parent = instancer if parent is None else self._by_object.get((instancer, parent))
             if item.parent:
                 item.parent.children.append(item)
+        _check_depth(added)
         for item in added:
             if item.obj.instance_type == "COLLECTION" and item.obj.instance_collection:
                 if depth >= MAX_INSTANCE_NESTING or len(self.all) > MAX_ITEMS:

@@ -15,6 +15,7 @@ from ..properties.objects import POINT_KINDS
 from ..properties.versions import check_version
 from ..units import Timeline, metres_per_unit
 from . import frames
+from .control import check_no_cycle
 from .items import Item, Items
 from .sampler import Sampler
 from .seats import pointers, seat_values
@@ -32,6 +33,7 @@ class Layout:
         self.items = Items(view_layer)
         self.problems: list[Problem] = []
         self._ours = [item for item in self.items.all if item.kind != "NONE"]
+        check_no_cycle(self._ours)
         self.sampler = Sampler(scene, view_layer, self._needed())
         self._bodies: dict[Item, tuple[Pose, Vec]] = {}
 

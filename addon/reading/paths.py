@@ -51,7 +51,7 @@ def follow(
     items = [each if isinstance(each, Item) else each[0] for each in followed]
     digests, needs_scene = inputs.dependencies(link.obj for item in items for link in _chain(item))
     found = None
-    if not (needs_scene or _others_watch_the_frame()):
+    if not (needs_scene or others_watch_the_frame()):
         names = [
             each.name if isinstance(each, Item) else (each[0].name, each[1]) for each in followed
         ]
@@ -94,7 +94,7 @@ def _chain(item: Item) -> list[Item]:
     return [item, *(_chain(item.instancer) if item.instancer else ())]
 
 
-def _others_watch_the_frame() -> bool:
+def others_watch_the_frame() -> bool:
     """A script may animate anything from there, and isn't expecting our scene."""
     handlers = (*bpy.app.handlers.frame_change_pre, *bpy.app.handlers.frame_change_post)
     return any(

@@ -13,7 +13,7 @@ import numpy as np
 from ...core.poses import Array
 from ..animation import all_curves
 from ..preview.links import previews_muted
-from .frames import as_array
+from .frames import as_array, world_matrix
 from .items import Item
 from .unkeyed import UnkeyedValues
 
@@ -89,7 +89,7 @@ class Sampler(ExitStack):
     def matrix(self, item: Item) -> Array:
         """Its world matrix at the frame gone to."""
         if item not in self._matrices:
-            matrix = as_array(self.evaluated(item).matrix_world)
+            matrix = world_matrix(self.evaluated(item))
             if item.instancer:
                 matrix[:3, 3] -= item.instancer.obj.instance_collection.instance_offset[:]
                 matrix = self.matrix(item.instancer) @ matrix

@@ -6,18 +6,20 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.errors import InvalidValueError
 from ...core.playback import Poses
 from ...core.poses import Array
 from ...core.scenario.bodies import BodySettings, Named, WorldSettings
 from ...core.scenario.characters import CharacterSettings
+from ...core.scenario.limits import check_count, check_recording
 from ...core.scenario.model import Scenario
 from ...core.scenario.problems import Problem, find_problems
 from ...core.scenario.seats import SeatSettings
 from ...core.transform import IDENTITY
+from ..preview.links import preview_constraint
 from ..properties.generate import values_of
 from ..units import Timeline, gravity
 from . import frames, paths
+from .control import carrier_of, check_control, simulated_leader
 from .cues import read_cues
 from .figures import Figure, Rig, measure
 from .fitting import shape_of
@@ -62,10 +64,9 @@ def read_scenario(
     timeline = layout.timeline
     duration = timeline.last_tick / timeline.rate
     world = WorldSettings(rate=timeline.rate, duration=duration, gravity=gravity(scene))
+    _check(layout)
     with layout.sampler:
         layout.rewind()
-        for item in layout.items.of_kind("BODY", "CHARACTER"):
-            check_control(item)
         things, actors = yield from read_things(layout)
         cues = read_cues(layout, {thing.name: thing for thing in things.values()})
         movers = [item for item in layout.items.of_kind("BODY") if smooth and item.may_move()]
@@ -82,6 +83,37 @@ def read_scenario(
         exact,
         {item.name: item for item in things},
     )
+
+
+def _check(layout: Layout) -> None:
+    """All that can be refused before any time is spent."""
+    items, actors = layout.items, layout.items.of_kind("BODY", "CHARACTER")
+    for what, kind in (("bodies", "BODY"), ("characters", "CHARACTER")):
+        check_count(what, len(items.of_kind(kind)))
+    moving = [
+        item for item in actors if item.kind == "CHARACTER" or item.settings.motion != "STATIC"
+    ]
+    check_recording(len(moving), layout.timeline.last_tick)
+    for item in actors:
+        check_control(item, items)
+        theirs = item.instancer and preview_constraint(item.obj)
+        if (
+            theirs
+            and not theirs.mute
+            and item.obj.name not in layout.scene.objects
+            and (item.obj.library or item.obj.users_scene)
+        ):
+            layout.warn(
+                item,
+                "has a preview of its own in another scene or file, which shows here too; clear "
+                "the bake there",
+            )
+    for item in items.of_kind("GRABBER"):
+        if leader := simulated_leader(item, items):
+            layout.warn(
+                item,
+                f"follows {leader.label} as it is built, and not as it is simulated; key it instead",
+            )
 
 
 def read_things(
@@ -123,6 +155,9 @@ def _add_movement(
         (rig.item, bone): item for item, _, rig, found in tracked for bone in found.values()
     }
     movement = yield from read_movement(layout, bones)
+    for item in layout.items.of_kind("BODY"):
+        if carrier := carrier_of(item):
+            change(item, motion="kinematic", parent=carrier.name)
     for item, track in movement.tracks.items():
         change(item, track=track)
     for each, path in movement.hands.items():
@@ -141,28 +176,6 @@ def _add_movement(
             },
         )
     return movement.exact
-
-
-def is_simulated(item: Item) -> bool:
-    return item.kind == "CHARACTER" or (item.kind == "BODY" and item.settings.motion == "DYNAMIC")
-
-
-def check_control(item: Item) -> None:
-    """Refuses what would be drawn in one place and simulated in another."""
-    rigid = item.obj.rigid_body
-    if is_simulated(item):
-        if rigid and rigid.type == "ACTIVE" and not rigid.kinematic:
-            raise InvalidValueError(
-                f"{item.label} is also an active Blender rigid body, which would override the "
-                "preview; remove that in the Physics tab"
-            )
-        return
-    carrier = next(filter(is_simulated, item.ancestors()), None)
-    if carrier:
-        raise InvalidValueError(
-            f"{item.label} is {item.settings.motion.lower()}, but its parent, {carrier.label}, is "
-            "moved by the simulation. Clear its parent, or set its kind to None to make it a part"
-        )
 
 
 def _body(layout: Layout, item: Item, geometry: Geometry) -> BodySettings:

@@ -17,10 +17,10 @@ from ...core.scenario.shapes import Mesh, has_area
 from ...core.transform import IDENTITY
 from ..units import Timeline, metres_per_unit
 from . import frames, paths
+from .control import is_simulated
 from .geometry import SURFACE_TYPES, Geometry, Surface, joined, surface_of
 from .items import Item, Items
 from .sampler import Sampler
-from .scene import is_simulated
 
 
 def read_scenery(

@@ -74,8 +74,7 @@ def analyse(
     run = baking.last_run.get(scene.session_uid)
     if run is None or run.scenario != reading.scenario:
         run = Run(reading.scenario, run)
-        for share in run:
-            yield baking.SIMULATING, 0.15 + 0.3 * share
+        yield from stage(baking.SIMULATING, 0.15, 0.3, baking.simulated(run, reading.timeline))
     check_riders(run.recording)
     scenery = yield from stage(
         "Reading the scenery", 0.45, 0.15, read_scenery(scene, view_layer, run.recording)

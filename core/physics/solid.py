@@ -160,14 +160,20 @@ class Solid:
         A `cut` puts it at the end at once, so that it doesn't strike what lies between.
         """
         end = path(1.0)
-        if (end, velocity, spin) == (self._pose, self._velocity, self._spin):
+        if not self.correct(end, velocity, spin):
             return
-        self._pose, self._velocity, self._spin = end, velocity, spin
-        self.space.driven(self, (*end.position, *end.rotation, *velocity, *spin))
         if cut:
             self.body.position = isometry(end, self.space.origin)
         else:
             self.space.paths.append((self.body, path))
+
+    def correct(self, pose: Pose, velocity: Vec, spin: Vec) -> bool:
+        """Sets a kinematic body's state, but not the engine's. Returns whether that was a change."""
+        if (pose, velocity, spin) == (self._pose, self._velocity, self._spin):
+            return False
+        self._pose, self._velocity, self._spin = pose, velocity, spin
+        self.space.driven(self, (*pose.position, *pose.rotation, *velocity, *spin))
+        return True
 
     def apply_impulse(self, impulse: Vec, point: Vec) -> None:
         self.body.apply_impulse_at_point(impulse, sub(point, self.space.origin))

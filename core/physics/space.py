@@ -30,6 +30,8 @@ _MANY_JOINTS = 400
 _LONGEST_STRIDE = 0.25  # Metres between looks, as far as the solver's rate allows.
 # The engine's origin moves in steps of this, so that scenes near the world's origin keep it.
 _ORIGIN_GRID = 64.0
+# Metres a second, beyond anything that a setting or a cue can ask for.
+_RUNAWAY_SPEED = 5e4
 
 
 class Space:
@@ -113,7 +115,7 @@ class Space:
         measuring = self.meter.begin()
         halvings = min(len(self.joints.all) // _MANY_JOINTS, 2) if measuring else 0
         substeps = math.ceil(SOLVER_RATE / 2**halvings / self.rate - 1e-9)
-        steps = min(self._steps_for_speed(), substeps)
+        steps = min(self._steps_for_speed(time), substeps)
         # The engine reports only its last substep's load, so each is then a step of its own.
         steps = substeps if measuring else steps
         parameters, dt = self.world.integration_parameters, 1 / (self.rate * steps)
@@ -158,11 +160,17 @@ class Space:
         if wanted != self.world.num_threads:
             self.world.set_num_threads(wanted)
 
-    def _steps_for_speed(self) -> int:
+    def _steps_for_speed(self, time: float) -> int:
         """How often to look for contacts in this tick. Also has the engine sweep what is fast."""
         states = self.states
         movers = states.speeds(self.rate / 2)
         fastest = max((speed for _, speed, _ in movers), default=0.0)
+        if (
+            fastest > _RUNAWAY_SPEED
+        ):  # A kinematic body may be that fast, if it cuts to another place.
+            runaways = {states.solids[row] for row, speed, _ in movers if speed > _RUNAWAY_SPEED}
+            if runaways := {solid for solid in runaways if solid.dynamic}:
+                self._blow_up(time, runaways)
         wanted = max(CONTACT_RATE / self.rate, fastest / self.rate / _LONGEST_STRIDE, 1)
         steps = int(2 ** math.ceil(math.log2(wanted) - 1e-9))
         # The engine doesn't sweep two such bodies against each other, so they can't all be.
@@ -179,12 +187,16 @@ class Space:
         quarantine = self.world.quarantine
         if quarantine.is_empty():
             return
-        names = {
-            f'"{solid.name}"'
+        solids = {
+            solid
             for handle, solid in self.owners.items()
             if solid.handle in quarantine.bodies or handle in quarantine.colliders
         }
+        self._blow_up(time, solids)
+
+    def _blow_up(self, time: float, solids: set[Solid]) -> None:
+        names = ", ".join(sorted(f'"{solid.name}"' for solid in solids)[:5]) or "a character"
         raise EngineError(
-            f"the simulation blew up at {time:.3f} s, at {', '.join(sorted(names)) or 'a character'}"
-            ". Look for extreme masses, sizes, speeds or impulses"
+            f"the simulation blew up at {time:.3f} s, at {names}. Look for extreme masses, sizes, "
+            "speeds or impulses"
         )

@@ -100,6 +100,11 @@ class BodySettings(Named):
     motion: str = setting("dynamic", MOTION, "What moves the body")
     shape: Shape = setting(REQUIRED, AnyShape(), "What it collides as")
     track: Track | None = setting(None, Nested(Track), "The path of a kinematic body")
+    parent: str | None = setting(
+        None,
+        BODY,
+        "A dynamic body that carries this kinematic one, whose pose and track are as if that stayed still",
+    )
     mass: float = setting(1.0, MASS, "How heavy it is")
     center_of_mass: Vec | None = setting(
         None, Vector(), "Where it balances, from its origin; none uses the shape's"
@@ -118,8 +123,9 @@ class BodySettings(Named):
     layers: tuple[int, ...] = setting((0,), LAYERS, "Two things collide when they share a layer")
 
     def _check(self) -> None:
-        if self.track is not None and self.motion != "kinematic":
-            raise InvalidValueError(f'track needs motion "kinematic", not "{self.motion}"')
+        for name in ("track", "parent"):
+            if getattr(self, name) is not None and self.motion != "kinematic":
+                raise InvalidValueError(f'{name} needs motion "kinematic", not "{self.motion}"')
         if self.motion == "dynamic":
             self._check_volume()
             return
@@ -129,6 +135,12 @@ class BodySettings(Named):
                     f"{name} is for dynamic bodies; to move this one, make it kinematic and "
                     "give it a track"
                 )
+
+    def check_parent(self, motion: str | None) -> None:
+        if motion not in (None, "dynamic"):
+            raise InvalidValueError(
+                f'body "{self.name}": parent must be a dynamic body, but "{self.parent}" is {motion}'
+            )
 
     def _check_volume(self) -> None:
         pieces = [piece for piece, _ in self.shape.pieces()]

@@ -17,12 +17,11 @@ from .bodies import BodySettings, Named, WorldSettings
 from .characters import CharacterSettings
 from .cues import Cue
 from .grabs import GrabberSettings, GrabPointSettings
+from .limits import check_count, check_recording
 from .seats import SeatSettings
 from .sockets import SocketSettings
 
 FORMAT = "hitchpoint.scenario"
-# Moving things × ticks. A recording takes 80 bytes for each.
-MAX_RECORDED_POSES = 50_000_000
 THING_LISTS: dict[str, type[Named]] = {
     "bodies": BodySettings,
     "characters": CharacterSettings,
@@ -60,7 +59,8 @@ class Scenario(Settings):
 
     def things(self) -> Iterator[Named]:
         """Everything with a name, in an order in which it can be made."""
-        for key in THING_LISTS:
+        yield from sorted(self.bodies, key=lambda body: body.parent is not None)
+        for key in list(THING_LISTS)[1:]:
             yield from getattr(self, key)
 
     def differs_only_in_cues(self, other: Scenario) -> bool:
@@ -88,13 +88,14 @@ class Scenario(Settings):
         motions: dict[object, str] = {body.name: body.motion for body in self.bodies}
         for grabber in self.grabbers:
             grabber.check_fit(self.world.rate, motions.get(grabber.attach_to.body))
+        for body in self.bodies:
+            body.check_parent(motions.get(body.parent))
+        for key in (*THING_LISTS, "cues"):
+            check_count(key, len(getattr(self, key)))
         movers = len(self.characters) + sum(body.motion != "static" for body in self.bodies)
-        if movers * self.world.last_tick > MAX_RECORDED_POSES:
-            raise InvalidValueError(
-                f"{movers:,} moving things for {self.world.last_tick:,} ticks is more than the "
-                f"{MAX_RECORDED_POSES:,} poses that a recording holds; shorten the duration or "
-                "lower the rate"
-            )
+        check_recording(movers, self.world.last_tick)
+        pieces = (piece for body in self.bodies for piece, _ in body.shape.pieces())
+        check_count("triangles", sum(len(getattr(piece, "triangles", ())) for piece in pieces))
 
     @classmethod
     def _completed(cls, values: dict[str, Any]) -> dict[str, Any]:
@@ -104,6 +105,7 @@ class Scenario(Settings):
             if isinstance(kind, ListOf) and isinstance(kind.item, Nested):
                 if not is_list(value):
                     raise within(key, WrongValueError("a list", value))
+                check_count(key, len(value))
                 values[key] = [
                     _entry(kind.item, item, f"{key}: item {number}")
                     for number, item in enumerate(value, 1)

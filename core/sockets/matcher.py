@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 
 from ..bodies import Body
+from ..errors import EngineError
 from ..physics.joints import Joint
 from ..scenario.bodies import TIME_SLACK
 from ..scenario.problems import Problem
 from ..stage import Stage
 from .attraction import attract
 from .pairing import Pair, joint_for, pairs_that_go_with
-from .search import Search
+from .search import MAX_PAIRS, CrowdedError, Search
 from .socket import Connection, Group, Socket
 
 # The engine lets bodies sink this far (m) into each other before it pushes back.
@@ -125,7 +126,7 @@ class Matcher:
 
     def _match(self, at_start: bool = False) -> None:
         space, made = self._stage.space, list[Connection]()
-        while self._search.update(space.states.motion, space.states.take_moved()) or self._dirty:
+        while self._look() or self._dirty:
             self._dirty = False
             self._take()
             ready = [
@@ -143,6 +144,17 @@ class Matcher:
         space.joints.settle()
         for connection in made:
             self._check_overlap(connection)
+
+    def _look(self) -> bool:
+        states = self._stage.space.states
+        try:
+            return self._search.update(states.motion, states.take_moved())
+        except CrowdedError as error:
+            raise EngineError(
+                f"over {MAX_PAIRS:,} pairs of sockets are near each other, round "
+                f"{self.sockets[error.args[0]].label}; "
+                "lower their search_distance, or give them more types"
+            ) from None
 
     def _take(self) -> None:
         """All candidates in order, each socket once."""

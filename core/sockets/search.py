@@ -21,6 +21,14 @@ _FIELDS = [
 ]  # fmt: skip
 
 
+# Each near pair takes some hundred bytes, and is looked at every tick.
+MAX_PAIRS = 5_000_000
+
+
+class CrowdedError(Exception):
+    """Its argument is a socket in the crowd."""
+
+
 class Search:
     """Sockets go by their order of creation. Only those that have moved or changed are looked at."""
 
@@ -116,6 +124,8 @@ class Search:
         hits = np.flatnonzero(keys[np.minimum(starts, len(keys) - 1)] == wanted)
         starts = starts[hits]
         counts = np.searchsorted(keys, wanted[hits], "right") - starts
+        if counts.sum() > MAX_PAIRS:
+            raise CrowdedError(int(sockets[order[hits[counts.argmax()] % len(sockets)]]))
         within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
         askers = np.repeat(sockets[order[hits % len(sockets)]], counts)
         others = members[np.repeat(starts, counts) + within]

@@ -213,3 +213,19 @@ def test_applying_refuses_what_keys_cannot_hold():
     with pytest.raises(RuntimeError, match=r'"Crate" turns under a parent that is stretched'):
         ops.apply_bake()
     assert snapshot() == before
+
+
+def test_a_body_at_rest_stores_no_keys_and_thinned_keys_stay_within_a_tenth_of_a_millimetre(scene):
+    floor()
+    still, thrown = (
+        body(cube("Still", location=(5, 0, 0.5))),
+        body(cube("Thrown", location=(0, 0, 2))),
+    )
+    configure(thrown, linear_velocity=(3, 0, 0), angular_velocity=(0, 0, 2))
+    scene.frame_end, scene.hitchpoint.rate = 250, 48
+    ops.bake()
+    for obj, most in ((still, 70), (thrown, 400)):
+        curves = installed("addon.animation").all_curves(obj.constraints[0].target)
+        assert sum(len(curve.keyframe_points) for curve in curves) < most
+    track = installed("core").simulate(exported()).tracks["Thrown"]
+    assert motion(thrown, range(1, 251))[:, :3, 3] == near(track.position[::2], 1.02e-4)

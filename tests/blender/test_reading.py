@@ -246,7 +246,7 @@ def blenders_own():
 
 
 def fixed_on_dynamic():
-    body(cube("Lid", parent=body(cube("Crate"))), "STATIC")
+    body(cube("Lid", parent=character()), "STATIC")
 
 
 @pytest.mark.parametrize(
@@ -257,7 +257,7 @@ def fixed_on_dynamic():
         (wrong_target, '"Seat", isn\'t a seat'),
         (newer_data, '"Crate" was set up with a newer Hitchpoint'),
         (blenders_own, '"Crate" is also an active Blender rigid body'),
-        (fixed_on_dynamic, '"Lid" is static, but its parent'),
+        (fixed_on_dynamic, '"Lid" is static, but its parent, character'),
         (lambda: None, "nothing to bake"),
     ],
 )

@@ -1,14 +1,13 @@
-import copy
 import json
 import math
 import os
+from collections import Counter
 from pathlib import Path
 
+import fuzz.files
 import jsonschema
 import pytest
 from builders import *
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from hitchpoint.core import (
     FileError,
@@ -19,7 +18,6 @@ from hitchpoint.core import (
     files,
 )
 from hitchpoint.core.cli import main
-from hitchpoint.core.export.attachments import attachments_document, load_attachments
 from hitchpoint.core.schema import schemas
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "example.scenario.json"
@@ -156,71 +154,20 @@ def test_a_damaged_recording_is_refused():
         Recording.from_dict(data)
 
 
-def _slots(value):
-    keys = (
-        value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
-    )
-    for key in keys:
-        yield value, key
-        yield from _slots(value[key])
+@pytest.mark.parametrize("sort", fuzz.files.READERS)
+def test_no_damage_to_a_file_gets_past_our_own_errors(tmp_path, sort):
+    outcomes = Counter(fuzz.files.try_one(sort, seed, tmp_path) for seed in range(400))
+    assert outcomes["read"] > 10 and outcomes["refused"] > 100
 
 
-JUNK = [
-    None,
-    True,
-    -1,
-    0,
-    1e-4,
-    1e-30,
-    3,
-    1e4,
-    1e6,
-    1e9,
-    1e300,
-    math.nan,
-    "",
-    "cart",
-    "\ud800",
-    [],
-    {},
-    [[]],
-]
+def test_too_many_bodies_are_refused_before_any_is_read():
+    with pytest.raises(InvalidValueError, match="100,001 bodies, and the limit is 100,000"):
+        Scenario.from_dict({"bodies": [None] * 100_001})
 
 
-@settings(max_examples=300)
-@given(st.lists(st.tuples(st.integers(0, 10_000), st.sampled_from(JUNK)), min_size=1, max_size=2))
-def test_no_damage_to_a_scenario_gets_past_our_own_errors(changes):
-    data = Scenario.load(EXAMPLE).to_dict()
-    shapes = [mesh(((1, 1, 1), (0, 0, 0))), {"type": "hull", "points": cube_mesh()[0].tolist()}]
-    data["bodies"] += Scenario.from_dict(
-        body(shape={"type": "compound", "shapes": shapes})
-    ).to_dict()["bodies"]
-    for place, junk in changes:
-        slots = list(_slots(data))
-        holder, key = slots[place * 7919 % len(slots)]
-        holder[key] = copy.deepcopy(junk)
-    try:
-        recording = simulate({**data, "world": {"duration": 0.2}})
-    except HitchpointError as error:
-        assert isinstance(error, InvalidValueError) or "blew up" in str(error)
-    else:
-        json.dumps(recording.to_dict(), allow_nan=False)
-
-
-ATTACHMENTS = Path(__file__).parents[1] / "fixtures" / "v1" / "attachments.json"
-
-
-@settings(max_examples=400)
-@given(place=st.integers(0, 10_000), junk=st.sampled_from(JUNK))
-def test_no_damage_to_an_attachments_file_gets_past_our_own_errors(tmp_path, place, junk):
-    data = json.loads(ATTACHMENTS.read_text())
-    slots = list(_slots(data))
-    holder, key = slots[place * 7919 % len(slots)]
-    holder[key] = junk
-    (tmp_path / "a.json").write_text(json.dumps(data))
-    try:
-        bodies = load_attachments(tmp_path / "a.json")
-    except InvalidValueError as error:
-        assert str(error).startswith(str(tmp_path))
-    else:
-        assert json.loads(files.readable_json(attachments_document(bodies)[0]))["version"] == 1
+def test_a_crowd_of_sockets_is_refused_by_name():
+    ends = [socket(f"s{n}", "ab"[n % 2], ("male", "female")[n % 2]) for n in range(4600)]
+    with pytest.raises(
+        HitchpointError, match='pairs of sockets are near each other, round socket "s'
+    ):
+        run(bodies=[{"name": name, "shape": ball()} for name in "ab"], sockets=ends)

@@ -1,4 +1,4 @@
-"""1,000 unit boxes fall in a pile for 250 frames: ours against Blender's rigid bodies, and the bare engine."""
+"""1,000 unit boxes fall in a pile for 250 frames: ours, Blender's rigid bodies, and the bare engine."""
 
 import importlib
 import itertools

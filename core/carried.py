@@ -1,0 +1,66 @@
+"""A kinematic body on a dynamic one, such as a turret on a tank. It adds no weight, and can't push back."""
+
+from __future__ import annotations
+
+from .bodies import Body
+from .errors import RefusedError
+from .scenario.bodies import BodySettings
+from .stage import Stage
+from .transform import ZERO, Pose, add, rotate
+
+
+class CarriedBody(Body):
+    def __init__(self, stage: Stage, settings: BodySettings) -> None:
+        self._parent = parent = stage.find(settings.parent, Body, f'body "{settings.name}": parent')
+        settings.check_parent(parent.motion)
+        super().__init__(stage, settings)
+        self._back = parent.transform.inverse()
+        parent._dependants.insert(0, self.destroy)
+        if self._solid.pieces:
+            stage.space.contacts.ignore(self._solid, parent._solid)
+        self._catch_up()
+
+    def _check_free_to_move(self) -> None:
+        raise RefusedError(
+            f'{self.label} is carried by "{self._parent.name}"; give it a track to move it there'
+        )
+
+    def _as_authored(self) -> Pose:
+        settings = self._settings
+        return (
+            settings.track.pose_at(self._stage.time, settings.rotation)
+            if settings.track
+            else settings.pose
+        )
+
+    def _drive(self) -> None:
+        """Toward where its parent is heading, so that it meets what is in its way."""
+        stage, track, start = self._stage, self._settings.track, self.transform
+        goal = self._parent._next_pose() @ self._back @ self._as_authored()
+        cut = track is not None and track.jumps_between(stage.time - stage.dt, stage.time)
+        if cut:
+            stage.mark_jump(self.name)
+        self._solid.drive(
+            lambda share: goal if share == 1 else start.blend(goal, share),
+            self.velocity,
+            self._solid.spin,
+            cut,
+        )
+
+    def _catch_up(self) -> None:
+        """Once its parent has really moved."""
+        carrier, track = self._parent._solid, self._settings.track
+        frame = carrier.pose @ self._back
+        pose = frame @ self._as_authored()
+        velocity, spin = track.velocity_at(self._stage.time) if track else (ZERO, ZERO)
+        self._solid.correct(
+            pose,
+            add(carrier.velocity_at(pose.position), rotate(frame.rotation, velocity)),
+            add(carrier.spin, rotate(frame.rotation, spin)),
+        )
+
+    def _remove(self) -> None:
+        self._parent._dependants.remove(self.destroy)
+        if self._solid.pieces:
+            self._stage.space.contacts.restore(self._solid, self._parent._solid)
+        super()._remove()

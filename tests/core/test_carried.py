@@ -1,0 +1,67 @@
+"""A kinematic body on a dynamic one."""
+
+import math
+
+import pytest
+from builders import *
+
+from hitchpoint.core import InvalidValueError
+
+TANK = {
+    "name": "tank",
+    "shape": box(2),
+    "position": (0, 0, 9),
+    "linear_velocity": (4, 0, 0),
+    "angular_velocity": (0, 0, math.degrees(1)),
+    "angular_damping": 0,
+}
+
+
+def turret(**fields):
+    return driven(
+        "turret", box(1.5), lambda time: ((0, 0, 10), about_z(2 * time)), parent="tank", **fields
+    )
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_rider_on_it_has_both_motions_and_the_parent_feels_nothing(order):
+    recording = run(
+        bodies=[turret(), TANK][::order],
+        characters=[{"name": "gunner"}],
+        cues=[cue(0, "attach", "gunner", "turret", position=(2, 0, 1)), cue(1, "detach", "gunner")],
+    )
+    alone, tank, gunner = (
+        run(bodies=[TANK]).tracks["tank"],
+        *map(recording.tracks.get, ("tank", "gunner")),
+    )
+    assert tank.position == near(alone.position, 1e-5)
+    angles = 3 * recording.times
+    offset = np.column_stack([2 * np.cos(angles), 2 * np.sin(angles), 2 + 0 * angles])
+    assert gunner.position - tank.position == near(offset, 1e-3)
+    assert gunner.velocity[-1] == near((4 - 6 * math.sin(3), 6 * math.cos(3), -G), 0.01)
+
+
+def test_it_pushes_what_is_in_its_way_and_goes_with_its_parent():
+    blade = {
+        "name": "blade",
+        "motion": "kinematic",
+        "parent": "tank",
+        "shape": box(0.2, 4, 1),
+        "position": (1, 0, 0),
+    }
+    tank = {"name": "tank", "shape": box(), "linear_velocity": (2, 0, 0)}
+    ball_ = {"name": "ball", "shape": ball(), "position": (2, 1.5, 0)}
+    recording = run(
+        2, gravity=NO_GRAVITY, bodies=[tank, blade, ball_], cues=[cue(1.5, "destroy", "tank")]
+    )
+    assert recording.tracks["ball"].velocity[-1] == near((2, 0, 0), 0.1)
+    assert story(recording) == [("destroy", "blade", None), ("destroy", "tank", None)]
+
+
+def test_only_a_dynamic_body_carries_and_only_a_kinematic_one_is_carried():
+    with pytest.raises(
+        InvalidValueError, match='parent must be a dynamic body, but "tank" is static'
+    ):
+        run(bodies=[fixed("tank"), turret()])
+    with pytest.raises(InvalidValueError, match='parent needs motion "kinematic"'):
+        run(bodies=[TANK, fixed("lid", parent="tank")])

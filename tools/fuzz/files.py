@@ -1,0 +1,123 @@
+"""Damages a sound file, reads it, and uses whatever is read."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import json
+import math
+import random
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from environment import ROOT
+
+from hitchpoint.core import HitchpointError, Recording, Scenario, analyze, find_problems, simulate
+from hitchpoint.core.export.attachments import Attachments, load_attachments
+from hitchpoint.core.export.targets import TARGETS, export
+from hitchpoint.core.presets import Preset
+
+JUNK: list[Any] = [
+    None, True, False, -1, 0, -0.0, 1, 2, 3, 0.5, 1e-4, 1e-7, 1e-30, 5e-324, 89, 180, -180, 1e3, 1e4, 1e6, -1e6,
+    1e9, 1e12, 1e300, 10**400, math.nan, math.inf, "", " ", "1", "none", "DYNAMIC", "\ud800", "\0", "é\n'\"",
+    "x" * 5000, [], {}, [[]], [None], [0, 0], [0, 0, 0], [0, 0, 0, 0], [1e6] * 3, [1e-4] * 3, [[0, 0, 0]] * 4,
+    {"type": "none"}, {"type": "compound", "shapes": []}, {"body": None},
+]  # fmt: skip
+
+
+@functools.cache
+def _sound(sort: str) -> str:
+    path = (
+        Path(__file__).with_name("scenario.json")
+        if sort == "scenario"
+        else ROOT / "tests/fixtures/v1" / f"{sort}.json"
+    )
+    return path.read_text(encoding="utf-8")
+
+
+def _slots(value: Any) -> Iterator[tuple[Any, Any]]:
+    """Of a long list, only the first few."""
+    for key in (
+        value
+        if isinstance(value, dict)
+        else range(min(len(value), 8))
+        if isinstance(value, list)
+        else ()
+    ):
+        yield value, key
+        yield from _slots(value[key])
+
+
+def _damage(data: Any, dice: random.Random) -> None:
+    slots = list(_slots(data))
+    (holder, key), (donor, donor_key), roll = dice.choice(slots), dice.choice(slots), dice.random()
+    value = holder[key]
+    if roll < 0.3 and type(value) in (int, float) and abs(value) < 1e300:
+        holder[key] = (value or 1) * dice.choice((-1, 1e-6, 1e-3, 0.1, 10, 1e3, 1e5))
+    elif roll < 0.4:
+        del holder[key]
+    elif roll < 0.45 and isinstance(holder, list):
+        holder.append(copy.deepcopy(value))
+    elif roll < 0.55 and isinstance(holder, dict) and isinstance(donor, dict):
+        holder[donor_key] = copy.deepcopy(donor[donor_key])
+    elif roll < 0.7:
+        alike = [each[at] for each, at in slots if type(each[at]) is type(value)]
+        holder[key] = copy.deepcopy(dice.choice(alike))
+    else:
+        holder[key] = copy.deepcopy(dice.choice(JUNK))
+
+
+def _damaged(sort: str, dice: random.Random) -> bytes:
+    data = json.loads(_sound(sort))
+    for _ in range(dice.choice((1, 1, 1, 2, 4))):
+        _damage(data, dice)
+    raw = bytearray(json.dumps(data).encode(dice.choice(("utf-8",) * 8 + ("utf-8-sig", "utf-16"))))
+    if dice.random() < 0.08:
+        at = dice.randrange(len(raw))
+        raw[at : at + dice.choice((0, 1, 9, len(raw)))] = dice.choice(
+            (dice.randbytes(2), b"[" * 9999, b"")
+        )
+    return bytes(raw)
+
+
+def _scenario(path: Path, dice: random.Random) -> None:
+    scenario = Scenario.load(path)
+    find_problems(scenario)
+    if (
+        scenario.world.last_tick * max(1, 60 / scenario.world.rate) <= 120
+    ):  # A long run is no fault.
+        recording = simulate(scenario)
+        recording.save(path.with_suffix(".out"))
+        if dice.random() < 0.1:
+            analyze(scenario, recording).save(path.with_suffix(dice.choice((".csv", ".html"))))
+
+
+def _attachments(path: Path, dice: random.Random) -> None:
+    export(
+        Attachments(load_attachments(path)), path.with_suffix(".out"), dice.choice(list(TARGETS))
+    )
+
+
+READERS: dict[str, Callable[[Path, random.Random], None]] = {
+    "scenario": _scenario,
+    "attachments": _attachments,
+    "recording": lambda path, _: Recording.load(path).save(path.with_suffix(".out")),
+    "preset": lambda path, _: Preset.load(path).save(path.with_suffix(".out")),
+}
+
+
+def try_one(sort: str, seed: int, folder: Path) -> str:
+    dice, path = random.Random(seed), folder / "damaged.json"
+    path.write_bytes(_damaged(sort, dice))
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")  # numpy only warns of a NaN in the making.
+        try:
+            READERS[sort](path, dice)
+        except HitchpointError as error:
+            # The checks are meant to keep a panic from ever happening.
+            if "physics engine failed" in str(error):
+                raise
+            return "refused"
+    return "read"

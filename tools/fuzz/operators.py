@@ -1,0 +1,188 @@
+"""Random operators and edits on a small ride, with undo and redo between them."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import random
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from installed import bpy, kit, module, ops, start
+
+_STEPS = 25
+# They are slow, or write outside the scratch folder.
+_LEFT_OUT = ("add_demo", "save_preset", "remove_preset")
+_NUMBERS = (0, 0, 1, -1, 2, 0.3, 1e-5, 7, 90, 1e4)
+
+
+def _ride() -> None:
+    start()
+    kit.scene().frame_end = 12
+    kit.body(kit.box("Ground", (20, 20, 1), (0, 0, -0.5), "grass"), "STATIC")
+    cart = kit.box("Cart", (1, 2, 0.4), (0, 0, 0.5), "red")
+    kit.keys(cart, "location", {1: (0, 0, 0.5), 12: (0, -1, 0.5)})
+    kit.scene().frame_set(1)
+    seat = kit.point("Seat.L", "SEAT", (0.2, 0, 0.2), kit.body(cart, "KINEMATIC"))
+    crate = kit.body(kit.box("Crate", (0.5, 0.5, 0.5), (0, 1.25, 0.5), "wood"), "DYNAMIC")
+    kit.point("Hook", "SOCKET", (0, 1, 0), cart, connection_type="HINGE", max_force=900)
+    kit.point("Eye", "SOCKET", (0, -0.25, 0), crate, polarity="FEMALE")
+    kit.box("Prop", (1, 1, 1), (3, 0, 0.5), "white")
+    kit.empty("seat spare", (3, 0, 1))
+    kit.cue("SIT", 2, kit.mannequin("Rider", (2, 2, 0), 1.8, "wood"), seat)
+
+
+class _Artist:
+    def __init__(self, seed: int, folder: Path) -> None:
+        self.dice, self._folder = random.Random(seed), folder
+
+    def object(self) -> Any:
+        return self.dice.choice(
+            sorted(bpy.context.view_layer.objects, key=lambda obj: obj.name) or [None]
+        )
+
+    def value(self, prop: Any) -> Any:
+        dice = self.dice
+        if prop.identifier == "filepath":
+            return str(self._folder / dice.choice(("a.json", "b.json", "c.html", "no/d.json")))
+        if prop.type == "ENUM":
+            choice = dice.choice(prop.enum_items.keys())
+            return {choice} if prop.is_enum_flag else choice
+        if prop.type == "POINTER":
+            return self.object() if dice.random() < 0.8 else None
+        if prop.type == "STRING":
+            return dice.choice(
+                (getattr(self.object(), "name", ""), "", "Driver", "Magnet", "head", "=é/\"'")
+            )
+        sort = {"BOOLEAN": bool, "INT": lambda number: min(int(number), 9), "FLOAT": float}[
+            prop.type
+        ]
+        values = [sort(dice.choice(_NUMBERS)) for _ in range(prop.array_length or 1)]
+        return values if prop.is_array else values[0]
+
+    def select(self) -> None:
+        chosen = [obj for _ in range(self.dice.choice((1, 1, 2, 3))) if (obj := self.object())]
+        if bpy.context.mode == "OBJECT":
+            kit.authoring.select_only(bpy.context, *chosen)
+
+    def operator(self) -> None:
+        names = (
+            [name for name in dir(ops) if name not in _LEFT_OUT]
+            + ["bake"] * 8
+            + ["check", "fix_problem"]
+        )
+        operator = getattr(ops, self.dice.choice(names))
+        props = [
+            p for p in operator.get_rna_type().properties if p.type != "POINTER" and not p.is_hidden
+        ]
+        share = 0.1 if len(props) > 8 else 0.4
+        wanted = (
+            p
+            for p in props
+            if p.identifier in ("filepath", "name", "action") or self.dice.random() < share
+        )
+        operator(**{prop.identifier: self.value(prop) for prop in wanted})
+
+    def setting(self) -> None:
+        data, obj = bpy.context.scene.hitchpoint, self.object()
+        groups = [*data.cues, data.ride, data.overlay]
+        if obj and (own := getattr(obj.hitchpoint, obj.hitchpoint.kind.lower(), None)):
+            groups += [own] * 8 + [obj.hitchpoint, *getattr(own, "filters", ())]
+        group = self.dice.choice(groups)
+        usable = [
+            prop
+            for prop in group.bl_rna.properties
+            if not (
+                prop.is_readonly or prop.is_hidden or prop.identifier in ("name", "ignore", "reach")
+            )
+        ]
+        if usable:
+            prop = self.dice.choice(usable)
+            setattr(group, prop.identifier, self.value(prop))
+
+    def edit(self) -> None:
+        dice, obj, other, blender = self.dice, self.object(), self.object(), bpy.ops
+        if obj is None:
+            return
+        triple = [dice.choice((1, 1, 1, -1, 2, 0.1, 0)) for _ in range(3)]
+        edits: list[Callable[[], object]] = [
+            lambda: setattr(obj, dice.choice(("location", "scale", "rotation_euler")), triple),
+            lambda: setattr(obj, "name", dice.choice(("Cart", "é/x", other.name + "/Seat"))),
+            lambda: setattr(
+                obj, "parent", None if obj in (other, *kit.authoring.ancestors(other)) else other
+            ),
+            lambda: setattr(obj, "hide_viewport", not obj.hide_viewport),
+            lambda: obj.keyframe_insert("location"),
+            lambda: obj != other and setattr(obj.constraints.new("COPY_LOCATION"), "target", other),
+            lambda: bpy.context.mode == "OBJECT" and bpy.data.objects.remove(obj),
+            lambda: bpy.context.scene.frame_set(dice.randint(1, 12)),
+            lambda: setattr(bpy.context.scene.hitchpoint, "auto_update", True),
+            lambda: setattr(
+                bpy.context.scene.unit_settings, "scale_length", dice.choice((1, 0.01, 2))
+            ),
+            lambda: [
+                setattr(marker, "frame", dice.randint(-2, 14))
+                for marker in kit.scene().timeline_markers
+            ],
+            blender.object.duplicate,
+            blender.object.delete,
+            blender.rigidbody.object_add,
+            blender.object.editmode_toggle,
+            blender.object.posemode_toggle,
+        ]
+        dice.choice(edits)()
+
+
+def _look() -> None:
+    """What the window would do between two actions."""
+    while module("addon.handlers").settle(bpy.context):
+        pass
+    scene = bpy.context.scene
+    survey = module("addon.reading.survey").Survey(scene, bpy.context.view_layer, False)
+    for vertices, _ in module("addon.overlay.picture").compose(survey).arrays().values():
+        assert np.isfinite(vertices).all()
+    module("addon.overlay.ride").readout(scene)
+    if bpy.context.object:
+        module("addon.handles").handles_of(bpy.context.object, scene)
+
+
+def try_sequence(seed: int, folder: Path) -> Counter[str]:
+    artist, outcomes, printed = _Artist(seed, folder), Counter[str](), io.StringIO()
+    _ride()
+    bpy.ops.ed.undo_push()
+    actions = (
+        [artist.operator] * 9
+        + [artist.select, artist.setting, artist.edit] * 3
+        + [bpy.ops.ed.undo] * 3
+        + [bpy.ops.ed.redo]
+    )
+    # Blender only prints an error in a handler, a poll or an update.
+    with contextlib.redirect_stderr(printed), contextlib.redirect_stdout(printed):
+        for _ in range(_STEPS):
+            action = artist.dice.choice(actions)
+            try:
+                if action == artist.operator and artist.dice.random() < 0.5:
+                    artist.select()
+                action()
+                outcomes["done"] += 1
+                if action not in actions[-2:]:
+                    bpy.ops.ed.undo_push()
+            except RuntimeError as error:
+                if "Traceback" in str(error) or "physics engine failed" in str(error):
+                    raise
+                outcomes["refused"] += 1
+            _look()
+    assert "Traceback" not in printed.getvalue() and "Warning: invalid" not in printed.getvalue(), (
+        printed.getvalue()
+    )
+    ops.clear_bake()
+    left = [
+        block.name
+        for block in (*bpy.data.objects, *bpy.data.actions, *bpy.data.scenes)
+        if block.name.startswith(".Hitchpoint")
+    ]
+    assert not left, left
+    return outcomes

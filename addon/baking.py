@@ -6,10 +6,12 @@ import math
 from collections.abc import Generator, Iterable
 from typing import Any
 
+import bpy
+
 from ..core.errors import EngineError, RefusedError
 from ..core.steps import Progress, stage
 from . import markers, results, staleness
-from .preview import links
+from .preview import links, unrecorded
 from .preview.writing import check_previewable, write_preview
 from .reading import paths
 from .reading.scene import read_scenario
@@ -21,7 +23,9 @@ SIMULATING = "Simulating"
 last_run: dict[int, Any] = {}
 
 
-def bake(scene: Any, view_layer: Any) -> Generator[Progress, None, list[str]]:
+def bake(
+    scene: Any, view_layer: Any, automatic: bool = False
+) -> Generator[Progress, None, list[str]]:
     """Yields its stage and the share done, and returns warnings.
 
     Closing it early, or an error, leaves the scene and its previous preview as they were.
@@ -37,6 +41,7 @@ def bake(scene: Any, view_layer: Any) -> Generator[Progress, None, list[str]]:
     run = Run(reading.scenario, last_run.get(scene.session_uid), checkpoints=True)
     yield from stage(SIMULATING, 0.3, 0.55, simulated(run, reading.timeline))
     yield from stage("Writing keys", 0.85, 0.15, write_preview(scene, reading, run.recording))
+    unrecorded.note_bake(scene, not automatic and unrecorded.undo_holds_objects(bpy.context))
     warnings = results.warnings_of(reading, run.recording)
     results.remember(scene, reading, run.recording, warnings)
     markers.sync(scene)

@@ -9,7 +9,7 @@ from bpy.app.handlers import persistent
 
 from . import baking, changes, checks, markers
 from .changes import clock
-from .preview import following
+from .preview import following, unrecorded
 from .updating import AutoUpdate
 
 _PAUSE_SECONDS = 0.35
@@ -87,10 +87,10 @@ def settle(context: Any) -> bool:
         if scene.is_property_set("hitchpoint") and any(cue.uid for cue in scene.hitchpoint.cues):
             markers.sync(scene)
         checks.refresh(context)
-    # An undo step in Edit Mode holds only the mesh.
-    if not scene.is_property_set("hitchpoint") or context.mode not in ("OBJECT", "POSE"):
+    if not scene.is_property_set("hitchpoint"):
         return False
-    return auto_update.work(scene, view_layer, context.window_manager.hitchpoint)
+    editing = not unrecorded.undo_holds_objects(context)
+    return auto_update.work(scene, view_layer, context.window_manager.hitchpoint, editing)
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -109,14 +109,17 @@ def _frame_changed(scene: Any, depsgraph: Any) -> None:
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _let_go(*_: Any) -> None:
+def _undoing(*_: Any) -> None:
     auto_update.cancel()
+    unrecorded.take_off()
     changes.reloaded()
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _closing(*_: Any) -> None:
-    _let_go()
+    auto_update.cancel()
+    unrecorded.forget()
+    changes.reloaded()
     baking.release_memory()
 
 
@@ -142,7 +145,7 @@ _HANDLERS = {
     "frame_change_post": _frame_changed,
     "save_pre": _saving,
     "load_pre": _closing,
-    **dict.fromkeys(("undo_pre", "redo_pre"), _let_go),
+    **dict.fromkeys(("undo_pre", "redo_pre"), _undoing),
     **dict.fromkeys(("undo_post", "redo_post", "load_post", "blend_import_post"), _reloaded),
 }
 

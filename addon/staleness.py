@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ..core.errors import HitchpointError
+from .preview import unrecorded
 from .reading import inputs
 from .reading.survey import Survey
 
@@ -20,6 +21,8 @@ def is_out_of_date(scene: Any) -> bool:
     data = scene.hitchpoint
     if not data.bake_summary:
         return False
+    if unrecorded.is_owed(scene):
+        return True
     view_layer = bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
     try:
         if bpy.app.background:  # A script's edits may not have been evaluated yet.

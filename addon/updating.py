@@ -10,6 +10,7 @@ from ..core.errors import HitchpointError
 from ..core.steps import Progress
 from . import baking
 from .changes import clock
+from .preview import unrecorded
 from .results import explanation
 
 _SLICE_SECONDS = 0.05
@@ -28,18 +29,19 @@ class AutoUpdate:
         if steps:
             steps.close()
 
-    def work(self, scene: Any, view_layer: Any, status: Any) -> bool:
+    def work(self, scene: Any, view_layer: Any, status: Any, editing: bool) -> bool:
         """Does a slice of what there is to do, and returns whether there is more."""
         data, now = scene.hitchpoint, (scene.session_uid, clock.anything)
         if self._since != (scene.session_uid, clock.edits):
             self.cancel()
-        if not (data.auto_update and (data.is_out_of_date or not data.bake_summary)):
+        wanted = data.auto_update and not editing and (data.is_out_of_date or not data.bake_summary)
+        if not (wanted or unrecorded.is_owed(scene)):
             self.cancel()
             status.update_error = ""
             return False
         if self._failed == now:
             return False
-        self._steps = self._steps or baking.bake(scene, view_layer)
+        self._steps = self._steps or baking.bake(scene, view_layer, automatic=True)
         deadline = time.monotonic() + _SLICE_SECONDS
         try:
             # Only the simulation, which doesn't touch the scene, can be left half done.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -140,35 +140,23 @@ class Recording:
         data = files.contents(data, FORMAT)
         try:
             ticks = int(data["ticks"])
-            return cls(
+            found = cls(
                 float(data["rate"]),
                 ticks,
                 [Event.from_dict(event) for event in data["events"]],
                 {name: _motion(track, ticks) for name, track in data["tracks"].items()},
-                [
-                    Ride(
-                        **{
-                            **ride,
-                            "targets": {
-                                n: np.array(rows, float) for n, rows in ride["targets"].items()
-                            },
-                        }
-                    )
-                    for ride in data["rides"]
-                ],
+                [_ride(ride, ticks) for ride in data["rides"]],
                 {name: [int(tick) for tick in at] for name, at in data["jumps"].items()},
-                [
-                    JointLoad(
-                        **{
-                            **load,
-                            **{key: np.array(load[key], float) for key in ("force", "torque")},
-                        }
-                    )
-                    for load in data["loads"]
-                ],
+                [_load(load) for load in data["loads"]],
                 [Problem(**problem) for problem in data["problems"]],
                 [Approach(**approach) for approach in data.get("approaches", ())],
             )
+            # What can't be written again, such as a NaN or half a character, is damage too.
+            rest = replace(found, tracks={}).to_dict()
+            json.dumps([rest, *found.tracks], ensure_ascii=False, allow_nan=False).encode()
+            if not found.rate > 0:
+                raise ValueError("its rate isn't above 0")
+            return found
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise InvalidValueError(
                 f"the recording is damaged ({type(error).__name__}: {error}); simulate it again"
@@ -177,6 +165,18 @@ class Recording:
     @classmethod
     def load(cls, path: files.FilePath) -> Recording:
         return cls.from_dict(files.read_json(path))
+
+
+def _ride(ride: Mapping[str, Any], ticks: int) -> Ride:
+    targets = {node: np.array(rows, float) for node, rows in ride["targets"].items()}
+    found = Ride(**{**ride, "targets": targets})
+    if not 0 <= found.first <= found.last < ticks:
+        raise ValueError(f"a ride doesn't fit in the {ticks} ticks")
+    return found
+
+
+def _load(load: Mapping[str, Any]) -> JointLoad:
+    return JointLoad(**{**load, **{key: np.array(load[key], float) for key in ("force", "torque")}})
 
 
 def _motion(track: Mapping[str, Any], ticks: int) -> Motion:

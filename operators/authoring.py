@@ -78,6 +78,7 @@ class HITCHPOINT_OT_make_grabber(_OnSelection):
 
     bl_idname = "hitchpoint.make_grabber"
     bl_label = "Make Grabber"
+    makes_data = True
 
     def run(self, context: Any) -> None:
         authoring.make_grabbers(context, _candidates(context))

@@ -41,6 +41,7 @@ class HITCHPOINT_OT_apply_bake(Operator):
 
     bl_idname = "hitchpoint.apply_bake"
     bl_label = "Apply Bake"
+    makes_data = True
     bl_options = {"UNDO"}
 
     @classmethod

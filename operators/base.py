@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ..addon.preview.unrecorded import undo_holds_objects
 from ..addon.results import explanation, sentence
 from ..core.errors import HitchpointError
 
@@ -14,6 +15,9 @@ FRESH: dict[str, Any] = {"options": {"SKIP_SAVE"}}
 
 class Operator(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
+
+    # What makes objects or actions can't run where an undo step wouldn't hold them.
+    makes_data = False
 
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
@@ -28,6 +32,8 @@ class Operator(bpy.types.Operator):
         status = context.window_manager.hitchpoint
         busy = status.baking or status.playing
         reason = "Wait for Hitchpoint, or press Esc to stop it" if busy else cls.obstacle(context)
+        if not reason and cls.makes_data and not undo_holds_objects(context):
+            reason = "Switch to Object Mode"
         if reason:
             cls.poll_message_set(reason)
         return not reason

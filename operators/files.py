@@ -185,6 +185,7 @@ class HITCHPOINT_OT_import_attachments(_OnFile):
 
     bl_idname = "hitchpoint.import_attachments"
     bl_label = "Import Attachments"
+    makes_data = True
     bl_options = {"UNDO"}
 
     def invoke(self, context: Any, event: Any) -> set[Any]:

@@ -104,6 +104,7 @@ class HITCHPOINT_OT_copy_settings(Operator):
 
     bl_idname = "hitchpoint.copy_settings"
     bl_label = "Copy Settings to Selected"
+    makes_data = True
 
     keep_polarity: BoolProperty(
         name="Keep Polarity", description="Leave each socket male or female", **FRESH
@@ -182,6 +183,7 @@ class HITCHPOINT_OT_apply_preset(_OnPreset):
 
     bl_idname = "hitchpoint.apply_preset"
     bl_label = "Apply Preset"
+    makes_data = True
     bl_options = {"UNDO"}
 
     @classmethod

@@ -119,6 +119,7 @@ class HITCHPOINT_OT_add_ride_camera(_OnRide):
 
     bl_idname = "hitchpoint.add_ride_camera"
     bl_label = "Ride It"
+    makes_data = True
 
     level_horizon: BoolProperty(
         name="Level Horizon", description="Look where the rider does, but never roll"

@@ -30,6 +30,7 @@ class HITCHPOINT_OT_add_pins(_OnActive):
 
     bl_idname = "hitchpoint.add_pins"
     bl_label = "Add Hand and Foot Pins"
+    makes_data = True
 
     def run(self, context: Any) -> None:
         pins.add_pins(context, context.object)

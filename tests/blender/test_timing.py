@@ -174,3 +174,31 @@ def test_auto_update_bakes_after_an_edit_and_keeps_the_preview_on_an_error(scene
     ops.clear_bake()
     settle()
     assert (status.update_error, scene.hitchpoint.bake_summary) == ("", "")
+
+
+@pytest.mark.parametrize("how", ["automatically", "in Edit Mode"])
+def test_undo_after_a_bake_that_no_step_holds_brings_the_preview_back(scene, how):
+    """The rig's constraints would be left pointing at freed proxies, which crashes Blender."""
+    table, _, _ = turntable_ride()
+    ops.add_mannequin()
+    ops.add_cue(action="SIT", frame=30, target="Seat")
+    select(table)
+    scene.hitchpoint.auto_update = how == "automatically"
+    ops.bake()
+    for ease in (0.1, 0.2):
+        configure(bpy.data.objects["Seat"], ease=ease)
+        bpy.ops.ed.undo_push()
+    if how == "in Edit Mode":
+        bpy.ops.object.editmode_toggle()
+        ops.bake()
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo()
+    settle()
+    bpy.ops.ed.undo()
+    settle()
+    objects = bpy.data.objects
+    assert (
+        objects["Seat"].hitchpoint.seat.ease == near(0.1)
+        and not bpy.context.scene.hitchpoint.is_out_of_date
+    )
+    assert where(objects["Mannequin"], 45)[:2] == near(where(objects["Seat"])[:2], 1e-3)

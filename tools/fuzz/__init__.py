@@ -25,6 +25,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--count", type=int)
     options = parser.parse_args(arguments)
     failed = 0
+    faulthandler.enable()
     with tempfile.TemporaryDirectory() as scratch:
         for what in [options.what] if options.what else COUNTS:
             seeds = range(options.seed, options.seed + (options.count or COUNTS[what]))
@@ -46,6 +47,8 @@ def _file_case(seed: int, folder: Path) -> Counter[str]:
 def _run(what: str, case: Callable[[int], Counter[str]], seeds: range) -> int:
     outcomes: Counter[str] = Counter()
     for seed in seeds:
+        if what == "operators":  # A crash leaves no other way to tell.
+            print(f"Seed {seed}", flush=True)
         faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True)
         try:
             outcomes += case(seed)

@@ -20,9 +20,10 @@ from hitchpoint.core.export.targets import TARGETS, export
 from hitchpoint.core.presets import Preset
 
 JUNK: list[Any] = [
-    None, True, False, -1, 0, -0.0, 1, 2, 3, 0.5, 1e-4, 1e-7, 1e-30, 5e-324, 89, 180, -180, 1e3, 1e4, 1e6, -1e6,
-    1e9, 1e12, 1e300, 10**400, math.nan, math.inf, "", " ", "1", "none", "DYNAMIC", "\ud800", "\0", "é\n'\"",
-    "x" * 5000, [], {}, [[]], [None], [0, 0], [0, 0, 0], [0, 0, 0, 0], [1e6] * 3, [1e-4] * 3, [[0, 0, 0]] * 4,
+    None, True, False, -1, 0, -0.0, 1, 2, 3, 0.5, 1e-4, 1e-7, 1e-30, 5e-324, 89, 180, -180, 1e3, 1e4,
+    1e6, -1e6, 1e9, 1e12, 1e300, 10**400, math.nan, math.inf, "", " ", "1", "none", "DYNAMIC",
+    "\ud800", "\0", "é\n'\"", "x" * 5000, [], {}, [[]], [None], [0, 0], [0, 0, 0], [0, 0, 0, 0],
+    [1e6] * 3, [1e-4] * 3, [[0, 0, 0]] * 4,
     {"type": "none"}, {"type": "compound", "shapes": []}, {"body": None},
 ]  # fmt: skip
 

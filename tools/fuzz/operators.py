@@ -103,6 +103,10 @@ class _Artist:
             prop = self.dice.choice(usable)
             setattr(group, prop.identifier, self.value(prop))
 
+    def _drag_markers(self) -> None:
+        for marker in kit.scene().timeline_markers:
+            marker.frame = self.dice.randint(-2, 14)
+
     def edit(self) -> None:
         dice, obj, other, blender = self.dice, self.object(), self.object(), bpy.ops
         if obj is None:
@@ -116,17 +120,16 @@ class _Artist:
             ),
             lambda: setattr(obj, "hide_viewport", not obj.hide_viewport),
             lambda: obj.keyframe_insert("location"),
-            lambda: obj != other and setattr(obj.constraints.new("COPY_LOCATION"), "target", other),
+            lambda: setattr(
+                obj.constraints.new("COPY_LOCATION"), "target", None if obj == other else other
+            ),
             lambda: bpy.context.mode == "OBJECT" and bpy.data.objects.remove(obj),
             lambda: bpy.context.scene.frame_set(dice.randint(1, 12)),
             lambda: setattr(bpy.context.scene.hitchpoint, "auto_update", True),
             lambda: setattr(
                 bpy.context.scene.unit_settings, "scale_length", dice.choice((1, 0.01, 2))
             ),
-            lambda: [
-                setattr(marker, "frame", dice.randint(-2, 14))
-                for marker in kit.scene().timeline_markers
-            ],
+            self._drag_markers,
             blender.object.duplicate,
             blender.object.delete,
             blender.rigidbody.object_add,

@@ -1,0 +1,46 @@
+"""Previews that no undo step holds: those of Auto Update, and those baked in Edit Mode.
+
+Undo keeps an object as it is if two steps agree about it, and frees whatever the older step lacks. A
+constraint made since the last step would then point at a freed proxy, and crash Blender. So such a
+preview is taken off before an undo, and baked again after it.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+from . import links
+
+# Scenes, by session_uid.
+_unrecorded: set[int] = set()
+_taken_off: set[int] = set()
+
+
+def undo_holds_objects(context: Any) -> bool:
+    """In any other mode, a step holds only what is being edited."""
+    return context.mode in ("OBJECT", "POSE")
+
+
+def note_bake(scene: Any, recorded: bool) -> None:
+    _taken_off.discard(scene.session_uid)
+    (_unrecorded.discard if recorded else _unrecorded.add)(scene.session_uid)
+
+
+def take_off() -> None:
+    scenes = [scene for scene in bpy.data.scenes if scene.session_uid in _unrecorded]
+    for scene in scenes:
+        links.unlink(links.links_of(scene))
+        _taken_off.add(scene.session_uid)
+    if scenes:
+        links.remove_unused_proxies()
+
+
+def is_owed(scene: Any) -> bool:
+    return scene.session_uid in _taken_off and bool(scene.hitchpoint.bake_summary)
+
+
+def forget() -> None:
+    _unrecorded.clear()
+    _taken_off.clear()

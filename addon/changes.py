@@ -83,6 +83,8 @@ def note_updates(depsgraph: Any) -> list[Any]:
     now, objects = clock.tick(), []
     for update in depsgraph.updates:
         block = update.id.original
+        if block.name.startswith(".Hitchpoint"):  # Ours, and made anew by each bake.
+            continue
         uid, sort = block.session_uid, block.id_type
         outline = _outline(block, sort, depsgraph.view_layer)
         if sort == "COLLECTION" or _outlines.get(uid) != outline:

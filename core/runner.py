@@ -101,6 +101,7 @@ class Run:
             yield tick / ticks
         world.finish()
         self.recording, self._recorder = recorder.finish(), recorder
+        world._stage.dismantle()
 
     def _start(self, ticks: int) -> tuple[World, Recorder]:
         earlier, self._earlier = self._earlier, None

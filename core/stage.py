@@ -53,6 +53,11 @@ class Stage:
         if self.tick not in ticks[-1:]:
             ticks.append(self.tick)
 
+    def dismantle(self) -> None:
+        """Its parts refer to each other, and would hold their memory until Python looked for cycles."""
+        for part in (*self.things.values(), *self.space.states.solids, self.space):
+            vars(part).clear()
+
     def later(self, call: Callable[[], object]) -> None:
         self._calls.append(call)
 

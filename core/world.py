@@ -133,6 +133,7 @@ class World:
         self._seats.append(
             Seat(self._stage, chosen, functools.partial(getattr, self, "characters"))
         )
+        self._auto_entry.seats += self._seats[-1:] * chosen.auto_enter
         return self._seats[-1]
 
     def add_socket(self, settings: Given[SocketSettings] = None, /, **fields: Any) -> Socket:
@@ -195,9 +196,11 @@ class World:
             character._advance()
         for grabber in grabbers:
             grabber._advance()
-        for seat in self._seats:
+        for seat in sorted(
+            filter(None, (each.seat for each in self._characters)), key=lambda seat: seat.id
+        ):
             seat._stay()
-        self._auto_entry.run(self._seats, self._characters)
+        self._auto_entry.run(self._characters)
 
     def _settings(self, cls: type[S], given: Given[S], fields: dict[str, Any]) -> S:
         stage = self._stage

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -32,35 +33,36 @@ def is_paused(obj: Any) -> bool:
 
 def follow_edits(objects: list[Any]) -> None:
     """It only mutes: Blender's transform tool holds on to the constraints of what it is moving."""
-    for obj in objects:
-        for owner, constraint in links.previewed([obj]) if obj.is_editable else ():
-            proxy = constraint.target
-            if proxy is None:
-                continue
-            if _is_copy(obj, proxy):
-                if not constraint.mute:
-                    constraint.mute = True
-            elif owner == obj and _PLACEMENT in proxy and constraint.type == "COPY_TRANSFORMS":
-                moved = placement(obj) != proxy[_PLACEMENT]
-                if moved != bool(proxy.get(_PAUSED)):
-                    proxy[_PAUSED] = constraint.mute = moved
+    for owner, constraint, is_copy in _followers(objects):
+        proxy = constraint.target
+        if is_copy and not constraint.mute:
+            constraint.mute = True
+        elif not is_copy and _PLACEMENT in proxy and constraint.type == "COPY_TRANSFORMS":
+            moved = placement(owner) != proxy[_PLACEMENT]
+            if moved != bool(proxy.get(_PAUSED)):
+                proxy[_PAUSED] = constraint.mute = moved
 
 
 def release_copies(scene: Any) -> None:
     """For when nothing is being moved."""
-    found = [
-        (owner, constraint)
-        for owner, constraint in links.previewed(scene.objects)
-        if constraint.mute and constraint.target and owner.id_data.is_editable
-        if _is_copy(owner.id_data, constraint.target) and not owner.id_data.override_library
+    copies = [
+        (owner, each) for owner, each, is_copy in _followers(scene.objects) if is_copy and each.mute
     ]
-    links.unlink(found)
+    links.unlink(link for link in copies if not link[0].id_data.override_library)
 
 
-def _is_copy(obj: Any, proxy: Any) -> bool:
-    stamp = clock.structure, len(bpy.data.objects)
-    owner = _owners.get(None, stamp, _find_owners).get(proxy.session_uid, obj.session_uid)
-    return bool(owner != obj.session_uid)
+def _followers(objects: Iterable[Any]) -> list[tuple[Any, Any, bool]]:
+    """Each object or bone, its constraint, and whether it follows another's proxy."""
+    found = [
+        (o, each) for o, each in links.previewed(objects) if each.target and o.id_data.is_editable
+    ]
+    owners = (
+        _owners.get(None, (clock.structure, len(bpy.data.objects)), _find_owners) if found else {}
+    )
+    return [
+        (owner, each, owners.get(each.target.session_uid) not in (None, owner.id_data.session_uid))
+        for owner, each in found
+    ]
 
 
 def _find_owners() -> dict[int, int]:

@@ -35,7 +35,9 @@ def preview_constraint(obj: Any) -> Any:
 
 def previewed(objects: Iterable[Any]) -> list[tuple[Any, Any]]:
     """(object or pose bone, constraint) for each constraint of ours."""
-    owners = (owner for obj in objects for owner in (obj, *(obj.pose.bones if obj.pose else ())))
+    owners = [owner for obj in objects for owner in (obj, *(obj.pose.bones if obj.pose else ()))]
+    # Asking whether there are any is several times faster than going through none.
+    owners = [owner for owner in owners if owner.constraints]
     return [(owner, found) for owner in owners for found in owner.constraints if is_ours(found)]
 
 

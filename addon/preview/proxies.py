@@ -6,7 +6,6 @@ from typing import Any
 
 import bpy
 
-from ..animation import channel_bag
 from .links import PROXY_MARK
 
 
@@ -19,9 +18,14 @@ def new_proxy(name: str) -> Any:
 
 
 def new_bag(proxy: Any) -> Any:
-    action = bpy.data.actions.new(proxy.name)
+    action: Any = bpy.data.actions.new(proxy.name)
     action[PROXY_MARK] = proxy[PROXY_MARK]
-    return channel_bag(proxy, action)
+    proxy.animation_data_create().action = action
+    # Making a slot by itself searches the whole file, and this doesn't.
+    first = action.fcurve_ensure_for_datablock(proxy, "location")
+    bag = action.layers[0].strips[0].channelbags[0]
+    bag.fcurves.remove(first)
+    return bag
 
 
 def name_plainly(proxy: Any) -> None:

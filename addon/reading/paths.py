@@ -50,7 +50,12 @@ def follow(
         return {}
     items = [each if isinstance(each, Item) else each[0] for each in followed]
     digests, needs_scene = inputs.dependencies(link.obj for item in items for link in _chain(item))
-    found = None
+    # A last guard, against some dependency that we don't know of. It comes first, since making a
+    # scene has Blender work out the relations of the artist's again before it can be stepped.
+    column = int(len(frames) * 0.618)
+    sampler.go(frames[column])
+    found, expected = None, sampler.matrices(followed)
+    sampler.rest()
     if not (needs_scene or others_watch_the_frame()):
         names = [
             each.name if isinstance(each, Item) else (each[0].name, each[1]) for each in followed
@@ -62,7 +67,9 @@ def follow(
         _last[key] = found
         if len(_last) > _MOST_KEPT:
             del _last[next(iter(_last))]
-    if found is None or not _agrees(sampler, followed, frames, found):
+    if found is None or not np.allclose(
+        expected, found[:, column], rtol=1e-6, atol=1e-6 * (1 + np.abs(expected).max())
+    ):
         forget()
         found = np.empty((len(followed), len(frames), 4, 4))
         for column, frame in enumerate(frames):
@@ -81,12 +88,14 @@ def true_curves(view_layer: Any, movers: list[Item]) -> Iterator[None]:
         for spline, resolution in splines:
             finest = min(_SMOOTH_RESOLUTION, _MOST_PATH_POINTS // max(spline.point_count_u, 1))
             spline.resolution_u = max(resolution, finest)
-        view_layer.update()
+        if splines:
+            view_layer.update()
         yield
     finally:
         for spline, resolution in splines:
             spline.resolution_u = resolution
-        view_layer.update()
+        if splines:
+            view_layer.update()
 
 
 def _chain(item: Item) -> list[Item]:
@@ -100,13 +109,6 @@ def others_watch_the_frame() -> bool:
     return any(
         not (getattr(each, "__module__", "") or "").startswith(_PACKAGE) for each in handlers
     )
-
-
-def _agrees(sampler: Sampler, followed: Sequence[Followed], frames: Array, found: Array) -> bool:
-    """A last guard, against some dependency that we don't know of."""
-    column = int(len(frames) * 0.618)
-    sampler.go(frames[column])
-    return bool(np.allclose(sampler.matrices(followed), found[:, column], rtol=1e-6, atol=1e-6))
 
 
 def _apart(

@@ -35,19 +35,20 @@ class Sampler(ExitStack):
 
     def __enter__(self) -> Self:
         with ExitStack() as undo:
-            undo.callback(self._restore)
             if not self._preview:
                 undo.enter_context(previews_muted())
+            undo.callback(self.rest)
             self._pull_in_hidden(undo)
             self._view_layer.update()
             self.push(undo.pop_all())
         return self
 
-    def _restore(self) -> None:
-        if self._unkeyed:
+    def rest(self) -> None:
+        """Goes back to the frame and the pose that it found."""
+        unkeyed, self._unkeyed, self._matrices = self._unkeyed, None, {}
+        if unkeyed:
             self.scene.frame_set(self._start[0], subframe=self._start[1])
-            self._unkeyed.restore()
-        self._view_layer.update()
+            unkeyed.restore()
 
     def _pull_in_hidden(self, undo: ExitStack) -> None:
         """Blender evaluates a hidden object only if something visible depends on it."""

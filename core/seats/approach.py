@@ -37,11 +37,12 @@ def nearest_seat(seats: list[Seat], character: Character) -> Seat:
 
 class AutoEntry:
     def __init__(self) -> None:
+        self.seats: list[Seat] = []  # Those that have `auto_enter`.
         # Who has been seated near a seat, and must go out of its range before it takes them.
         self._spent: set[tuple[Seat, Character]] = set()
 
-    def run(self, seats: list[Seat], characters: list[Character]) -> None:
-        seats = [seat for seat in seats if seat.settings.auto_enter and seat.is_valid]
+    def run(self, characters: list[Character]) -> None:
+        seats = [seat for seat in self.seats if seat.is_valid]
         if not (seats and characters):
             return
         hips = np.array([each.transform.point(each._node("hips")) for each in characters])

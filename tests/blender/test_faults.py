@@ -25,7 +25,7 @@ def out_of_memory(*_, **__):
     ("module", "owner", "name", "skip", "fault", "words"),
     [
         ("addon.reading.fitting", "", "fit", 1, out_of_memory, "Out of memory"),
-        ("addon.reading.paths", "", "_agrees", 0, out_of_memory, "Out of memory"),
+        ("addon.reading.paths", "", "_scene_for", 0, out_of_memory, "Out of memory"),
         (
             "core.physics.colliders",
             "",

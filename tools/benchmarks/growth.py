@@ -133,18 +133,18 @@ def _hundred_bakes() -> list[Result]:
 
 def _among_scenery() -> Result:
     start()
-    train(250)
+    train(481)
     alone = min(_from_scratch() for _ in range(5))
     mesh = kit.box("Rock", (1, 1, 1), (0, 0, -9), "steel").data
     for n in range(2000):
         rock = kit.empty("Rock", (n % 50 * 2 + 40, n // 50 * 2, 0), data=mesh)
         rock.modifiers.new("Smooth", "SUBSURF")
         if n % 10 == 0:
-            kit.keys(rock, "rotation_euler", {1: (0, 0, 0), 250: (0, 0, 3)})
+            kit.keys(rock, "rotation_euler", {1: (0, 0, 0), 481: (0, 0, 3)})
     bpy.context.view_layer.update()
     among = min(_from_scratch() for _ in range(5))
     return Result(
-        "A small ride among 2,000 objects with modifiers ÷ alone",
+        "A 20 s ride among 2,000 objects with modifiers ÷ alone",
         among / alone,
         f"{among:.2f} s against {alone:.2f} s",
         at_most=1.5,

@@ -52,5 +52,6 @@ class AutoUpdate:
         except (HitchpointError, MemoryError) as error:
             self._steps, status.update_error = None, explanation(error)
             self._failed = scene.session_uid, clock.anything
+        view_layer.update()  # Or the bake's own traces would count as the artist's next edit.
         self._since = scene.session_uid, clock.edits
         return self._steps is not None

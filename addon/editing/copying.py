@@ -128,9 +128,8 @@ def _place(survey: Survey, item: Item, made: dict[Item, Any], world: Array) -> N
     """Under a parent that is a copy, a place is mirrored as that parent is: across its own X."""
     copy = made[item]
     if item.parent in made:
-        flip = np.diag(
-            [1, -1, 1, 1] if item.parent and item.parent.kind == "GRAB" else [-1, 1, 1, 1]
-        )
+        flip = np.eye(4)
+        flip[1 if item.parent and item.parent.kind == "GRAB" else 0] *= -1
         own = np.diag([-1, 1, 1, 1])
         copy.matrix_parent_inverse = Matrix(
             (flip @ frames.as_array(copy.matrix_parent_inverse) @ flip).tolist()

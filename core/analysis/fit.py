@@ -57,7 +57,7 @@ def misfits(
         rough = np.flatnonzero(np.linalg.norm(origins - middle, axis=1) < sizes + room)
         near = [
             obstacles[i]
-            for i in rough
+            for i in rough.tolist()
             if obstacles[i].gaps(obstacles[i].local(middle, _START))[0] < room
         ]
         found: dict[tuple[str, str], list[tuple[float, float]]] = {}

@@ -54,7 +54,9 @@ class JointRows:
             ]
             arms = _skew(-np.array([part.centre for part in parts]))
             lever = np.concatenate([arms, np.broadcast_to(np.eye(3), arms.shape)], axis=2)
-            inverse = lever.swapaxes(1, 2) @ np.linalg.inv([p.tensor for p in parts]) @ lever
+            # A needle's moment about its own axis rounds to nothing.
+            tensors = [p.tensor + 1e-9 * np.trace(p.tensor) * np.eye(3) for p in parts]
+            inverse = lever.swapaxes(1, 2) @ np.linalg.inv(tensors) @ lever
             inverse[:, :3, :3] += np.eye(3) / np.array([p.mass for p in parts])[:, None, None]
             yields[tuple(np.array(ends).T)] = inverse
         # With the joints along the last axis, each step below is a few long vector operations.

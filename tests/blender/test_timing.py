@@ -176,6 +176,15 @@ def test_auto_update_bakes_after_an_edit_and_keeps_the_preview_on_an_error(scene
     assert (status.update_error, scene.hitchpoint.bake_summary) == ("", "")
 
 
+def test_auto_update_carries_a_bake_over_from_one_slice_to_the_next(scene, monkeypatch):
+    monkeypatch.setattr(installed("addon.updating"), "_SLICE_SECONDS", 0)
+    _, seat, _ = turntable_ride()
+    scene.hitchpoint.auto_update = True
+    seat.location.x = 3
+    slices = [installed("addon.handlers").settle(bpy.context) for _ in range(300)]
+    assert slices[:2] == [True, True] and not slices[-1] and not scene.hitchpoint.is_out_of_date
+
+
 @pytest.mark.parametrize("how", ["automatically", "in Edit Mode"])
 def test_undo_after_a_bake_that_no_step_holds_brings_the_preview_back(scene, how):
     """The rig's constraints would be left pointing at freed proxies, which crashes Blender."""

@@ -19,7 +19,7 @@ class HITCHPOINT_PT_preview(SidebarPanel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         data, status = context.scene.hitchpoint, context.window_manager.hitchpoint
-        stale = not status.baking and data.is_out_of_date
+        stale = not (status.baking or status.playing) and data.is_out_of_date
         column = layout.column(align=True)
         row = column.row(align=True)
         row.scale_y = 1.4
@@ -35,7 +35,9 @@ class HITCHPOINT_PT_preview(SidebarPanel):
         row.prop(data, "rate", text="Hz")
         if data.auto_update and status.update_error:
             paragraph(layout.box(), context, status.update_error, "CANCEL")
-        if stale:
+        if status.playing:
+            layout.label(text="Off while you play", icon="PLAY")
+        elif stale:
             row = layout.row()
             row.alert = not data.auto_update or bool(status.update_error)
             row.label(text="Out of date: the scene has changed", icon="TIME")

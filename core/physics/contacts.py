@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections import Counter
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
@@ -41,7 +42,8 @@ class Contacts:
 
     def hook(self) -> None:
         """The engine calls back into Python for each nearby pair, so only while there is need."""
-        hooks: Any = self if self.ignored else None
+        # Python can't see a cycle that runs through the engine, and would never free the world.
+        hooks: Any = weakref.proxy(self) if self.ignored else None
         self._space.world.physics_hooks = hooks
 
     def owner(self, collider: rp.ColliderHandle) -> Solid | Capsule | None:

@@ -1,11 +1,13 @@
 """A kinematic body on a dynamic one."""
 
+import gc
 import math
+import weakref
 
 import pytest
 from builders import *
 
-from hitchpoint.core import InvalidValueError
+from hitchpoint.core import InvalidValueError, World
 
 TANK = {
     "name": "tank",
@@ -65,3 +67,14 @@ def test_only_a_dynamic_body_carries_and_only_a_kinematic_one_is_carried():
         run(bodies=[fixed("tank"), turret()])
     with pytest.raises(InvalidValueError, match='parent needs motion "kinematic"'):
         run(bodies=[TANK, fixed("lid", parent="tank")])
+
+
+def test_a_world_whose_engine_calls_back_into_it_is_freed():
+    world = World()
+    world.add_body("tank", shape=box(2))
+    world.add_body("turret", shape=box(1), motion="kinematic", parent="tank")
+    world.step()
+    space = weakref.ref(world._stage.space)
+    del world
+    gc.collect()
+    assert space() is None

@@ -59,7 +59,7 @@ def _sockets(window: Any) -> Any:
     hand = kit.empty("Hand", (2.5, -1.3, 0.3))
     hand.rotation_euler.z, hand.hitchpoint.kind = math.pi / 2, "GRABBER"
     models.select(bpy.data.objects["Tow Ball Male"])
-    yield from window.look((0.9, -3.9, 2.5), (0.35, 0, 0.2))
+    yield from window.look((1.3, -4.6, 2.9), (0.65, -0.1, 0.2))
     yield from window.screenshot("overlay-sockets")
 
 

@@ -101,6 +101,10 @@ class Body(Holder):
     def _collider(self) -> Solid:
         return self._solid
 
+    def _vehicle(self) -> Solid:
+        """What a rider on it is in contact with."""
+        return self._solid
+
     def _next_pose(self) -> Pose:
         pose, solid, dt = self.transform, self._solid, self._stage.dt
         if not solid.dynamic:

@@ -1,9 +1,10 @@
-"""A kinematic body on a dynamic one, such as a turret on a tank. It adds no weight, and can't push back."""
+"""A kinematic body on another body, such as a turret on a tank. It adds no weight, and can't push back."""
 
 from __future__ import annotations
 
 from .bodies import Body
 from .errors import RefusedError
+from .physics.solid import Solid
 from .scenario.bodies import BodySettings
 from .stage import Stage
 from .transform import ZERO, Pose, add, rotate
@@ -12,13 +13,18 @@ from .transform import ZERO, Pose, add, rotate
 class CarriedBody(Body):
     def __init__(self, stage: Stage, settings: BodySettings) -> None:
         self._parent = parent = stage.find(settings.parent, Body, f'body "{settings.name}": parent')
-        settings.check_parent(parent.motion)
         super().__init__(stage, settings)
         self._back = parent.transform.inverse()
         parent._dependants.insert(0, self.destroy)
-        if self._solid.pieces:
-            stage.space.contacts.ignore(self._solid, parent._solid)
+        while isinstance(parent, CarriedBody):
+            parent = parent._parent
+        self._spared = parent._solid if parent._solid.dynamic and self._solid.pieces else None
+        if self._spared:
+            stage.space.contacts.ignore(self._solid, self._spared)
         self._catch_up()
+
+    def _vehicle(self) -> Solid:
+        return self._solid if self._solid.pieces else self._parent._vehicle()
 
     def _check_free_to_move(self) -> None:
         raise RefusedError(
@@ -38,6 +44,7 @@ class CarriedBody(Body):
         stage, track, start = self._stage, self._settings.track, self.transform
         goal = self._parent._next_pose() @ self._back @ self._as_authored()
         cut = track is not None and track.jumps_between(stage.time - stage.dt, stage.time)
+        cut |= stage.jumps.get(self._parent.name, [])[-1:] == [stage.tick]
         if cut:
             stage.mark_jump(self.name)
         self._solid.drive(
@@ -61,6 +68,6 @@ class CarriedBody(Body):
 
     def _remove(self) -> None:
         self._parent._dependants.remove(self.destroy)
-        if self._solid.pieces:
-            self._stage.space.contacts.restore(self._solid, self._parent._solid)
+        if self._spared:
+            self._stage.space.contacts.restore(self._solid, self._spared)
         super()._remove()

@@ -62,8 +62,9 @@ def _cue(layout: Layout, stored: Any, title: str, taking_part: Mapping[str, obje
     if do == "walk_to" and target and target.kind == "NONE":
         # A plain object is only a mark on the ground.
         fields["position"], target = layout.pose_on(None, target, "SEAT").position, None
+    goal = target.name if target else None
     if do == "attach":
-        target, fields = _attach(layout, stored, target, fields)
+        target, goal, fields = _attach(layout, stored, target, fields)
     for role, item, nouns in (
         ("subject", subject, action.subjects),
         ("target", target, action.targets),
@@ -84,7 +85,7 @@ def _cue(layout: Layout, stored: Any, title: str, taking_part: Mapping[str, obje
         time=max(time, 0.0),
         do=do,
         subject=subject.name,
-        target=target.name if target else None,
+        target=goal,
         **fields,
     )
 
@@ -119,18 +120,23 @@ def _resolve(layout: Layout, stored: Any, role: str, nouns: tuple[str, ...]) -> 
 
 def _attach(
     layout: Layout, stored: Any, target: Item | None, fields: dict[str, Any]
-) -> tuple[Item, dict[str, Any]]:
+) -> tuple[Item, str | None, dict[str, Any]]:
     """To a body it keeps its pose, unless given one. To an empty it takes the empty's."""
     if target is None:
         raise InvalidValueError("it has no target; pick a body, or an empty on one")
     if target.kind == "BODY":
         if stored.keep_pose:
-            return target, {name: value for name, value in fields.items() if name != "position"}
+            return (
+                target,
+                target.name,
+                {name: value for name, value in fields.items() if name != "position"},
+            )
         turn = from_euler(vec(map(math.degrees, stored.rotation_euler)))
-        return target, {**fields, "rotation": turn}
+        return target, target.name, {**fields, "rotation": turn}
     body = target.nearest("BODY")
     if body is None:
         raise InvalidValueError(
             f'its target, "{target.name}", is neither a body nor under one; make it a body'
         )
-    return body, {**fields, "keep_pose": False, **layout.pose_on(body, target, "SEAT")._asdict()}
+    on, pose = layout.anchor(body, target, "SEAT")
+    return body, on, {**fields, "keep_pose": False, **pose._asdict()}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.scenario.bodies import Point
+from ...core.scenario.bodies import BodySettings, Point
 from ...core.scenario.problems import Problem
 from ...core.transform import Pose, Vec, quat, vec
 from .. import markers
@@ -36,6 +36,8 @@ class Layout:
         check_no_cycle(self._ours)
         self.sampler = Sampler(scene, view_layer, self._needed())
         self._bodies: dict[Item, tuple[Pose, Vec]] = {}
+        # For empties that move on their bodies, once the animation has been read.
+        self.mounts: dict[Item, BodySettings] = {}
 
     def _needed(self) -> list[Item]:
         needed = [part for item in self._ours for part in (item, *item.parts(), *item.ancestors())]
@@ -82,6 +84,12 @@ class Layout:
         pose = frames.point_pose(matrix, kind, self.unit)
         return self.body_frame(body)[0].inverse() @ pose if body else pose
 
+    def anchor(self, body: Item | None, item: Item, kind: str) -> tuple[str | None, Pose]:
+        """The name of what an empty keeps its place on, and its pose there."""
+        if mount := self.mounts.get(item):
+            return mount.name, mount.pose.inverse() @ self.pose_on(None, item, kind)
+        return body.name if body else None, self.pose_on(body, item, kind)
+
     def points(self, only: list[Item] | None = None) -> dict[Item, Point]:
         points = {}
         for item in self.items.of_kind(*POINT_KINDS) if only is None else only:
@@ -89,10 +97,10 @@ class Layout:
             if body is None:
                 self.warn(item, "isn't under a body, so it is left out; parent it to one")
                 continue
-            pose = self.pose_on(body, item, item.kind)
+            on, pose = self.anchor(body, item, item.kind)
             values = (
-                seat_values(self, item, body) if item.kind == "SEAT" else values_of(item.settings)
+                seat_values(self, item, on) if item.kind == "SEAT" else values_of(item.settings)
             )
             values.update(pose._asdict())
-            points[item] = item.settings.settings_class(name=item.name, body=body.name, **values)
+            points[item] = item.settings.settings_class(name=item.name, body=on, **values)
         return points

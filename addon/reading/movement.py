@@ -13,8 +13,7 @@ from ...core.kinds import MAX_MAGNITUDE
 from ...core.playback import Poses
 from ...core.poses import Array
 from ...core.scenario.track import Track
-from ..properties.objects import POINT_KINDS
-from . import frames, paths
+from . import frames, mounts, paths
 from .control import carrier_of
 from .grabbers import holder_of
 from .items import Item
@@ -26,13 +25,15 @@ _IGNORED = {
     "DYNAMIC": "is dynamic, so its animation is ignored; set its Motion to Kinematic to follow it",
     "STATIC": "is static, so its animation is ignored; set its Motion to Kinematic to follow it",
     "CHARACTER": "moves by its cues, so its object animation is ignored (its bones still play)",
-    "POINT": "moves on its body, which is ignored; make the part that moves a kinematic body",
+    "SCALE": "has animated scale, which its points follow but its collision shape doesn't; if that "
+    "matters, animate the scale of a child mesh instead",
 }
 
 
 @dataclass
 class Movement:
     tracks: dict[Item, Track] = field(default_factory=dict)
+    mounted: dict[Item, mounts.Mount] = field(default_factory=dict)
     # Each grabber that moves and each bone asked for, at every tick, as if its holder stood still.
     hands: dict[Followed, Array] = field(default_factory=dict)
     # Kinematic bodies' poses, in metres, at each of `Timeline.frames_and_ticks()`.
@@ -54,61 +55,66 @@ def read_movement(
     driven = [
         item for item in movers if item.kind == "BODY" and item.settings.motion == "KINEMATIC"
     ]
-    riding = {
-        item: body
-        for item in (*items.of_kind(*POINT_KINDS), *(place for _, place in layout.places()))
-        if item.kind != "BODY" and (body := item.nearest("BODY")) and item.may_move(within=body)
-    }
+    anchors = mounts.anchors(layout)
+    loose = {item: body for item, body in anchors.items() if item.may_move(within=body)}
     hands: dict[Followed, Item | None] = {
         item: holder_of(item) for item in items.of_kind("GRABBER") if item.may_move(holder_of(item))
     }
     hands.update(bones)
     ticks, keys = timeline.tick_frames(), timeline.frames_and_ticks()
-    at = np.union1d(ticks, keys) if driven or hands else timeline.frames()
-    followed = list(
-        dict.fromkeys([*movers, *riding, *riding.values(), *hands, *filter(None, hands.values())])
-    )
-    if len(followed) * len(at) > MAX_SAMPLES:
-        raise InvalidValueError(
-            f"{len(followed):,} animated things at {len(at):,} moments is more than the {MAX_SAMPLES:,} "
-            "poses that can be read; shorten the frame range, or lower the rate"
-        )
+    at = np.union1d(ticks, keys) if driven or hands or loose else timeline.frames()
+    holders = filter(None, (*loose.values(), *hands.values()))
+    followed = list(dict.fromkeys([*movers, *loose, *hands, *holders]))
+    _check_size(len(followed), len(at))
     matrices = yield from paths.follow(layout.sampler, followed, at)
 
-    movement = Movement()
+    def track_of(path: Poses) -> Track:
+        position, rotation = (values[np.searchsorted(at, ticks)] for values in path)
+        times = np.arange(len(ticks)) / timeline.rate
+        return Track(times=times, positions=position, rotations=rotation)
+
+    def unless_ignored(path: Array, under: Item | None) -> Array:
+        return _as_if_still(matrices[under], path) if under and under in matrices else path
+
+    movement, rigid, resized = Movement(), dict[Item, Poses](), set[Item]()
     for item in movers:
-        path = matrices[item]
-        if (carrier := carrier_of(item)) and carrier in matrices:
-            path = _as_if_still(matrices[carrier], path)
+        carrier = carrier_of(item)
+        path = unless_ignored(matrices[item], carrier)
         if not _changes(path):
             continue
         if item not in driven:
             layout.warn(item, _IGNORED[item.settings.motion if item.kind == "BODY" else item.kind])
             continue
-        frames.check_matrices(item, path)
-        if np.abs(path[:, :3, 3]).max() * layout.unit > MAX_MAGNITUDE:
-            raise InvalidValueError(
-                f"{item.label} goes over {MAX_MAGNITUDE:,.0f} m from the origin; check its animation"
-            )
-        rotation, scale = frames.split(path, frames.mirror_signs(item))
+        position, rotation, scale = _rigid(item, path, layout.unit)
         if np.abs(scale / scale[0] - 1).max() > 1e-3:
-            layout.warn(
-                item,
-                "has animated scale, which its shape and points don't follow; animate the scale "
-                "of a child mesh instead",
-            )
-        position, rotation = path[:, :3, 3] * layout.unit, poses.continuous(rotation)
-        on_ticks, on_keys = np.searchsorted(at, ticks), np.searchsorted(at, keys)
-        movement.tracks[item] = Track(
-            times=np.arange(len(ticks)) / timeline.rate,
-            positions=position[on_ticks],
-            rotations=rotation[on_ticks],
-        )
+            resized.add(item)
+            if item.settings.shape != "NONE":
+                layout.warn(item, _IGNORED["SCALE"])
+        rigid[item] = position, rotation
+        movement.tracks[item] = track_of(rigid[item])
         if not carrier:
+            on_keys = np.searchsorted(at, keys)
             movement.exact[item.name] = position[on_keys], rotation[on_keys]
-    for item, body in riding.items():
-        if _changes(_as_if_still(matrices[body], matrices[item]), tolerance=1e-3):
-            layout.warn(item, _IGNORED["POINT"])
+
+    stretched = {
+        item: body
+        for item, body in anchors.items()
+        if body and body in resized and item not in loose
+    }
+    _check_size(len(followed) + len(stretched), len(at))
+    if stretched:
+        layout.rewind()
+    for item, grown in stretched.items():
+        whole = matrices[grown]
+        matrices[item] = whole @ np.linalg.pinv(whole[0]) @ layout.sampler.matrix(item)
+    for item, body in (loose | stretched).items():
+        path = unless_ignored(matrices[item], carrier_of(body) if body and body in rigid else body)
+        if found := mounts.path_on(item, path, rigid.get(body or item), layout.unit):
+            if reason := mounts.obstacle(item, body):
+                layout.warn(item, reason)
+            else:
+                movement.mounted[item] = mounts.Mount(body, track_of(found))
+
     for each, holder in hands.items():
         path = matrices[each][np.searchsorted(at, ticks)]
         if holder:
@@ -118,11 +124,30 @@ def read_movement(
     return movement
 
 
+def _check_size(things: int, moments: int) -> None:
+    if things * moments > MAX_SAMPLES:
+        raise InvalidValueError(
+            f"{things:,} animated things at {moments:,} moments is more than the {MAX_SAMPLES:,} "
+            "poses that can be read; shorten the frame range, or lower the rate"
+        )
+
+
+def _rigid(item: Item, path: Array, unit: float) -> tuple[Array, Array, Array]:
+    """A body's positions in metres, its rotations, and its scales."""
+    frames.check_matrices(item, path)
+    if np.abs(path[:, :3, 3]).max() * unit > MAX_MAGNITUDE:
+        raise InvalidValueError(
+            f"{item.label} goes over {MAX_MAGNITUDE:,.0f} m from the origin; check its animation"
+        )
+    rotation, scale = frames.split(path, frames.mirror_signs(item))
+    return path[:, :3, 3] * unit, poses.continuous(rotation), scale
+
+
 def _as_if_still(carrier: Array, path: Array) -> Array:
     return np.asarray(carrier[0] @ np.linalg.pinv(np.nan_to_num(carrier)) @ path)
 
 
-def _changes(matrices: Array, tolerance: float = 1e-6) -> bool:
+def _changes(matrices: Array) -> bool:
     """By more than single precision would anyway, at its distance from the origin."""
-    allowed = tolerance + 2e-7 * np.abs(matrices).max(axis=(0, 1)).clip(0, 1e9)
+    allowed = 1e-6 + 2e-7 * np.abs(matrices).max(axis=(0, 1)).clip(0, 1e9)
     return not (np.abs(matrices - matrices[0]) <= allowed).all()

@@ -27,7 +27,7 @@ from .geometry import Geometry
 from .grabbers import grabber_track, holder_of, read_grabber
 from .items import Item
 from .layout import Layout
-from .movement import read_movement
+from .movement import Movement, read_movement
 from .sampler import Followed
 from .tracked import node_track, tracked_bones
 
@@ -68,21 +68,21 @@ def read_scenario(
     with layout.sampler:
         layout.rewind()
         things, actors = yield from read_things(layout)
-        cues = read_cues(layout, {thing.name: thing for thing in things.values()})
+        named = {item.name: item for item in things}
+        cues = read_cues(layout, named)
         movers = [item for item in layout.items.of_kind("BODY") if smooth and item.may_move()]
         with paths.true_curves(view_layer, movers):
-            exact = yield from _add_movement(layout, things, actors)
-    scenario = Scenario.of(world, things.values(), cues)
-    problems = layout.problems + find_problems(scenario)
-    return Reading(
-        scenario,
-        problems,
-        timeline,
-        layout.unit,
-        actors,
-        exact,
-        {item.name: item for item in things},
-    )
+            movement = yield from _add_movement(layout, things, actors)
+        if movement.mounted:  # What was placed by those empties is read again.
+            for item, mount in movement.mounted.items():
+                layout.mounts[item] = body = mount.settings(item, named)
+                named[body.name] = item
+            layout.rewind()
+            things.update(layout.points())
+            cues = read_cues(layout, named)
+    scenario = Scenario.of(world, [*things.values(), *layout.mounts.values()], cues)
+    problems = list(dict.fromkeys(layout.problems)) + find_problems(scenario)
+    return Reading(scenario, problems, timeline, layout.unit, actors, movement.exact, named)
 
 
 def _check(layout: Layout) -> None:
@@ -138,7 +138,7 @@ def read_things(
 
 def _add_movement(
     layout: Layout, things: dict[Item, Named], actors: dict[str, Actor]
-) -> Generator[float, None, dict[str, Poses]]:
+) -> Generator[float, None, Movement]:
     """Gives each of `things` that is animated its track."""
 
     def change(item: Item, **fields: Any) -> None:
@@ -175,7 +175,7 @@ def _add_movement(
                 for node, path in paths.items()
             },
         )
-    return movement.exact
+    return movement
 
 
 def _body(layout: Layout, item: Item, geometry: Geometry) -> BodySettings:

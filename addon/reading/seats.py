@@ -28,12 +28,11 @@ def body_under(item: Item) -> Item | None:
     return item if item.kind == "BODY" else item.nearest("BODY")
 
 
-def seat_values(layout: Layout, seat: Item, body: Item) -> dict[str, Any]:
+def seat_values(layout: Layout, seat: Item, body: str | None) -> dict[str, Any]:
     def place(obj: Any, role: str) -> Place:
         empty = layout.items.pointed_at(obj, f"{role} of {seat.label}", seat)
-        owner = body_under(empty)
-        name = Owner.BODY if owner is body else owner.name if owner else None
-        return Place(body=name, **layout.pose_on(owner, empty, "SEAT")._asdict())
+        on, pose = layout.anchor(body_under(empty), empty, "SEAT")
+        return Place(body=Owner.BODY if on == body else on, **pose._asdict())
 
     values = placed_values(seat, place)
     if values["parent_space"] is not None:

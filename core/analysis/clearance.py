@@ -94,11 +94,11 @@ class Sweeper:
         self._moving = [each for each in obstacles if each.moves]
         self._boxes = np.reshape([_world_box(each) for each in self._still], (-1, 2, 3))
 
-    def sweep(self, ride: Ride, ball: Ball) -> Iterator[Pass | None]:
+    def sweep(self, ride: Ride, vehicle: set[str], ball: Ball) -> Iterator[Pass | None]:
         """Each strike and then, if there was none, the closest pass. None between obstacles."""
         closest: Pass | None = None
         struck = False
-        for bound, obstacle in self._nearest_first(ride, ball):
+        for bound, obstacle in self._nearest_first(vehicle, ball):
             limit = ball.radius + (0.0 if struck else closest.clearance if closest else math.inf)
             if bound >= limit:
                 break
@@ -124,7 +124,7 @@ class Sweeper:
         if closest and not struck:
             yield closest
 
-    def _nearest_first(self, ride: Ride, ball: Ball) -> list[tuple[float, Obstacle]]:
+    def _nearest_first(self, vehicle: set[str], ball: Ball) -> list[tuple[float, Obstacle]]:
         """Each with a distance that the ball's centre can't come within."""
         bounds = np.full(len(self._still), math.inf)
         for start in range(0, len(ball.centres), _CHUNK) if self._still else ():
@@ -139,7 +139,7 @@ class Sweeper:
             if np.ptp(path, axis=0).max() > 0.002 or np.ptp(ball.centres, axis=0).max() <= 0.002:
                 found.append((obstacle.gaps(path).min() - longest / 2, obstacle))
         return sorted(
-            (each for each in found if each[1].body != ride.body), key=lambda each: each[0]
+            (each for each in found if each[1].body not in vehicle), key=lambda each: each[0]
         )
 
 

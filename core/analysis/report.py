@@ -137,7 +137,7 @@ def analysis(
         for ball in balls_of(
             scenario, recording, ride, guides.reach, [*cuts, *recording.jumps.get(ride.body, ())]
         ):
-            for found in sweeper.sweep(ride, ball):
+            for found in sweeper.sweep(ride, scenario.vehicle(ride.body), ball):
                 passes += [found] if found else []
                 yield number / len(rides)
     unfit = list(misfits(scenario, obstacles, guides))

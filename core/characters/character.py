@@ -247,7 +247,7 @@ class Character(Holder):
 
     def _support(self) -> Solid | None:
         if self._attachment:
-            return self._attachment.body._solid
+            return self._attachment.body._vehicle()
         self._walker.settle()
         return self._walker.stance.solid if self._walker.stance else None
 
@@ -282,7 +282,7 @@ class Character(Holder):
         attachment = self._attachment
         if attachment is None:
             return
-        before, solid, walker = self.transform, attachment.body._solid, self._walker
+        before, solid, walker = self.transform, attachment.body._vehicle(), self._walker
         if attachment.exit:
             pose, name, carrier = attachment.exit()
             node = scaled(self._settings.node(name), walker.scale)

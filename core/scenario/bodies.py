@@ -103,7 +103,7 @@ class BodySettings(Named):
     parent: str | None = setting(
         None,
         BODY,
-        "A dynamic body that carries this kinematic one, whose pose and track are as if that stayed still",
+        "A body that carries this kinematic one, whose pose and track are as if that stayed still",
     )
     mass: float = setting(1.0, MASS, "How heavy it is")
     center_of_mass: Vec | None = setting(
@@ -135,12 +135,6 @@ class BodySettings(Named):
                     f"{name} is for dynamic bodies; to move this one, make it kinematic and "
                     "give it a track"
                 )
-
-    def check_parent(self, motion: str | None) -> None:
-        if motion not in (None, "dynamic"):
-            raise InvalidValueError(
-                f'body "{self.name}": parent must be a dynamic body, but "{self.parent}" is {motion}'
-            )
 
     def _check_volume(self) -> None:
         pieces = [piece for piece, _ in self.shape.pieces()]

@@ -19,6 +19,7 @@ from .cues import Cue
 from .grabs import GrabberSettings, GrabPointSettings
 from .limits import check_count, check_recording
 from .seats import SeatSettings
+from .shapes import MAX_NESTING, NoShape
 from .sockets import SocketSettings
 
 FORMAT = "hitchpoint.scenario"
@@ -59,9 +60,17 @@ class Scenario(Settings):
 
     def things(self) -> Iterator[Named]:
         """Everything with a name, in an order in which it can be made."""
-        yield from sorted(self.bodies, key=lambda body: body.parent is not None)
+        parents = {body.name: body.parent for body in self.bodies}
+        yield from sorted(self.bodies, key=lambda body: _depth(body.name, parents))
         for key in list(THING_LISTS)[1:]:
             yield from getattr(self, key)
+
+    def vehicle(self, name: str) -> set[str]:
+        """A body and, if it has no shape, what carries it."""
+        bodies, names = {body.name: body for body in self.bodies}, {name}
+        while (body := bodies[name]).parent and isinstance(body.shape, NoShape):
+            names.add(name := body.parent)
+        return names
 
     def differs_only_in_cues(self, other: Scenario) -> bool:
         return all(getattr(self, key) == getattr(other, key) for key in ("world", *THING_LISTS))
@@ -88,8 +97,6 @@ class Scenario(Settings):
         motions: dict[object, str] = {body.name: body.motion for body in self.bodies}
         for grabber in self.grabbers:
             grabber.check_fit(self.world.rate, motions.get(grabber.attach_to.body))
-        for body in self.bodies:
-            body.check_parent(motions.get(body.parent))
         for key in (*THING_LISTS, "cues"):
             check_count(key, len(getattr(self, key)))
         movers = len(self.characters) + sum(body.motion != "static" for body in self.bodies)
@@ -161,3 +168,14 @@ def check_references(label: str, settings: Settings, nouns: Mapping[str, str]) -
             fitting = [other for other, noun in nouns.items() if noun in allowed]
             problem = f'there is no "{name}"{suggestion(name, fitting)}'
         raise InvalidValueError(f"{label}: {field} must name a {wanted}, but {problem}")
+
+
+def _depth(name: str, parents: Mapping[str, str | None]) -> int:
+    depth, above = 0, parents[name]
+    while above is not None:
+        depth, above = depth + 1, parents.get(above)
+        if depth > MAX_NESTING:
+            raise InvalidValueError(
+                f'body "{name}": its parents go round in a circle, or over {MAX_NESTING} deep'
+            )
+    return depth

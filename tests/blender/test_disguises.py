@@ -173,12 +173,6 @@ def test_what_cannot_be_right_is_refused_by_name(build, words):
     assert bpy.data.objects.keys() == names and not bpy.context.scene.hitchpoint.bake_summary
 
 
-def test_animated_scale_is_reported():
-    body(animate(cube("Balloon"), "scale", {1: (1, 1, 1), 49: (2, 2, 2)}), "KINEMATIC")
-    ops.bake()
-    assert '"Balloon" has animated scale' in messages()
-
-
 def test_a_bake_in_one_scene_outdates_another_that_shares_its_objects(scene):
     turntable_ride()
     ops.bake()

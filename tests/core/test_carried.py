@@ -60,11 +60,17 @@ def test_it_pushes_what_is_in_its_way_and_goes_with_its_parent():
     assert story(recording) == [("destroy", "blade", None), ("destroy", "tank", None)]
 
 
-def test_only_a_dynamic_body_carries_and_only_a_kinematic_one_is_carried():
-    with pytest.raises(
-        InvalidValueError, match='parent must be a dynamic body, but "tank" is static'
-    ):
-        run(bodies=[fixed("tank"), turret()])
+def test_carried_bodies_add_up_their_motions_on_any_parent():
+    lift = driven("lift", box(1), lambda time: ((time, 0, 0), about_z(0)))
+    arm = driven("arm", box(1), lambda time: ((0, 2 * time, 0), about_z(0)), parent="lift")
+    tip = driven("tip", box(1), lambda time: ((0, 0, 3 * time), about_z(0)), parent="arm")
+    track = run(bodies=[tip, arm, lift]).tracks["tip"]
+    assert (track.position[30], track.velocity[30]) == (near((0.5, 1, 1.5)), near((1, 2, 3), 1e-4))
+
+
+def test_only_a_kinematic_body_is_carried_and_not_by_itself():
+    with pytest.raises(InvalidValueError, match="go round in a circle"):
+        run(bodies=[{**turret(), "parent": "turret"}])
     with pytest.raises(InvalidValueError, match='parent needs motion "kinematic"'):
         run(bodies=[TANK, fixed("lid", parent="tank")])
 

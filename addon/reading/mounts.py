@@ -1,0 +1,84 @@
+"""An empty that moves on its body gets a mount: a kinematic body with no shape, which follows it.
+
+It may be keyed, or under an animated empty or bone, or its body's scale may be animated.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core import poses
+from ...core.playback import Poses
+from ...core.poses import Array
+from ...core.scenario.bodies import BodySettings
+from ...core.scenario.shapes import NoShape
+from ...core.scenario.track import Track
+from ...core.transform import NO_TURN, vec
+from ..properties.objects import POINT_KINDS
+from . import frames
+from .control import carrier_of
+from .items import Item
+from .layout import Layout
+
+# In metres, or of a unit quaternion.
+_STILL = 5e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Mount:
+    body: Item | None
+    track: Track  # As if its body stayed still.
+
+    def settings(self, item: Item, taken: Container[str]) -> BodySettings:
+        name = f"{item.name} Mount"
+        while name in taken:
+            name += "'"
+        return BodySettings(
+            name=name,
+            motion="kinematic",
+            shape=NoShape(),
+            track=self.track,
+            parent=self.body.name if self.body else None,
+            position=vec(self.track.positions[0]),
+            rotation=self.track.pose_at(0.0, NO_TURN).rotation,
+        )
+
+
+def anchors(layout: Layout) -> dict[Item, Item | None]:
+    """Each empty that something is placed by, with its body."""
+    cues, items = layout.scene.hitchpoint.cues, layout.items
+    targets = (items.find(cue.target) for cue in cues if cue.action == "ATTACH" and not cue.mute)
+    marks = [*(place for _, place in layout.places()), *filter(None, targets)]
+    points = {item: body for item in items.of_kind(*POINT_KINDS) if (body := item.nearest("BODY"))}
+    return {item: item.nearest("BODY") for item in marks if item.kind != "BODY"} | points
+
+
+def path_on(item: Item, path: Array, body_path: Poses | None, unit: float) -> Poses | None:
+    """Its poses as if its body stayed still, or None if they are all the same."""
+    frames.check_matrices(item, path)
+    rigid = frames.point_matrices(path, item.kind, 1.0)
+    position, rotation = rigid[:, :3, 3] * unit, poses.from_matrix(rigid[:, :3, :3])
+    # Blender's matrices are in single precision.
+    allowed = _STILL + 4e-7 * np.abs(position).max()
+    if body_path:
+        origin, axes = body_path
+        back = poses.multiply(np.broadcast_to(axes[0], axes.shape), poses.inverse(axes))
+        position = origin[0] + poses.rotate(back, position - origin)
+        rotation = poses.multiply(back, rotation)
+    rotation = poses.continuous(rotation)
+    moves = np.ptp(position, axis=0).max() > allowed or np.ptp(rotation, axis=0).max() > _STILL
+    return (position, rotation) if moves else None
+
+
+def obstacle(item: Item, body: Item | None) -> str | None:
+    """Why a mount would give a wrong result."""
+    carrier = carrier_of(item)
+    if item.kind == "CHARACTER" or (carrier and carrier.kind == "CHARACTER"):
+        return "moves with a character, which is ignored; put it on a body"
+    pulls = item.kind == "SOCKET" and body is not None and body.settings.motion == "DYNAMIC"
+    if pulls or item.kind == "GRAB" or (item.kind == "SOCKET" and item.settings.group):
+        return "moves on its body, which is ignored; make the part that moves a body of its own"
+    return None

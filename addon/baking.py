@@ -15,6 +15,7 @@ from .preview import links, unrecorded
 from .preview.writing import check_previewable, write_preview
 from .reading import paths
 from .reading.scene import read_scenario
+from .reading.survey import Survey
 from .units import Timeline
 
 SIMULATING = "Simulating"
@@ -33,8 +34,11 @@ def bake(
     from ..core.runner import Run  # Only now is the engine needed.
 
     markers.take_drags(scene)
-    baked_from = staleness.baked_now(scene, view_layer)
-    reading = yield from stage("Reading", 0.0, 0.3, read_scenario(scene, view_layer))
+    survey = Survey(scene, view_layer)
+    baked_from = staleness.baked_now(survey)
+    reading = yield from stage(
+        "Reading", 0.0, 0.3, read_scenario(scene, view_layer, items=survey.items)
+    )
     if not reading.actors:
         raise RefusedError("there is nothing to bake; select an object and use Make Body first")
     check_previewable(reading)

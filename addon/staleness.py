@@ -12,9 +12,9 @@ from .reading import inputs
 from .reading.survey import Survey
 
 
-def baked_now(scene: Any, view_layer: Any) -> str:
+def baked_now(survey: Survey) -> str:
     inputs.forget()
-    return inputs.fingerprint(Survey(scene, view_layer))
+    return inputs.fingerprint(survey)
 
 
 def is_out_of_date(scene: Any) -> bool:
@@ -26,7 +26,7 @@ def is_out_of_date(scene: Any) -> bool:
     view_layer = bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
     try:
         if bpy.app.background:  # A script's edits may not have been evaluated yet.
-            return bool(baked_now(scene, view_layer) != data.baked_from)
+            return bool(baked_now(Survey(scene, view_layer)) != data.baked_from)
         return bool(inputs.fingerprint(Survey(scene, view_layer, fresh=False)) != data.baked_from)
     except HitchpointError:  # It was sound when it was baked. The list of problems has the cause.
         return True

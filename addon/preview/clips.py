@@ -15,7 +15,7 @@ from ...core.transform import Pose
 from ..animation import write_curves
 from ..reading.control import is_simulated
 from ..reading.scene import Actor, Reading
-from .proxies import new_bag, new_proxy
+from .proxies import Bags, new_proxy
 
 # How far (m) a free body's keys may stray, so that a resting body's shiver needs none.
 _SLACK = 1e-4
@@ -42,7 +42,7 @@ class Clips:
             for fine, frames in ((False, timeline.frames()), (True, timeline.frames_and_ticks()))
         }
         self._waiting: list[_Channel] = []
-        self._bags: dict[Any, Any] = {}
+        self._bags = Bags()
         self._destroyed = self._grids[True][1].destroyed
         self._start = {thing.name: thing for thing in reading.scenario.things()}
 
@@ -62,7 +62,7 @@ class Clips:
             return "COPY_TRANSFORMS", self._follower(actor, frames, samples)
         proxy = new_proxy(name)
         scale = np.repeat(playback.exists(name)[:, None], 3, axis=1)
-        write_curves(new_bag(proxy), "scale", frames, scale, playback.holds(name))
+        write_curves(self._bags.of(proxy), "scale", frames, scale, playback.holds(name))
         return "COPY_SCALE", proxy
 
     def _still(self, pose: Pose, playback: Playback, name: str, count: int) -> Samples:
@@ -98,13 +98,8 @@ class Clips:
             if path in tolerances:
                 self._waiting.append(_Channel(proxy, path, values, samples.hold, tolerances[path]))
             else:
-                write_curves(self._bag(proxy), path, frames, values, samples.hold)
+                write_curves(self._bags.of(proxy), path, frames, values, samples.hold)
         return target
-
-    def _bag(self, proxy: Any) -> Any:
-        if proxy not in self._bags:
-            self._bags[proxy] = new_bag(proxy)
-        return self._bags[proxy]
 
     def flush(self) -> None:
         """Writes the curves that have been waiting, since many are thinned as fast as one."""
@@ -121,4 +116,4 @@ class Clips:
         for each, own in zip(
             waiting, np.split(needed, np.cumsum(widths)[:-1], axis=1), strict=True
         ):
-            write_curves(self._bag(each.proxy), each.path, frames, each.values, each.hold, own)
+            write_curves(self._bags.of(each.proxy), each.path, frames, each.values, each.hold, own)

@@ -21,7 +21,7 @@ from ..reading.figures import Rig
 from ..reading.scene import Reading
 from ..rigs.holds import Hold
 from . import links
-from .proxies import new_bag, new_proxy
+from .proxies import Bags, new_proxy
 
 STAND_UP_TIME = 0.3
 
@@ -60,6 +60,7 @@ class Poser:
         self._times = timeline.time_of(timeline.frames())
         self._ticks = np.floor((self._times + TIME_SLACK) * recording.rate).astype(int)
         self._seats = {seat.name: seat for seat in reading.scenario.seats}
+        self._bags = Bags()
         self._characters = {each.name: each for each in reading.scenario.characters}
         self._rides: dict[str, list[Ride]] = {}
         for ride in recording.rides:
@@ -84,7 +85,7 @@ class Poser:
             proxy = new_proxy(f"{name} {bone}")
             proxy.rotation_mode, proxy[links.WEIGHT] = "QUATERNION", 0.0
             proxy[links.HAD_ANIMATION] = links.had_animation(armature)
-            bag = new_bag(proxy)
+            bag = self._bags.of(proxy)
             write_curves(bag, f'["{links.WEIGHT}"]', self._frames, clip.weight[:, None], clip.hold)
             write_curves(
                 bag, "rotation_quaternion", self._frames, rotation[:, [3, 0, 1, 2]], clip.hold

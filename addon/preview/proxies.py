@@ -8,6 +8,8 @@ import bpy
 
 from .links import PROXY_MARK
 
+_SLOTS = 40  # In one action. Blender finds each by going through the others.
+
 
 def new_proxy(name: str) -> Any:
     # A leading dot keeps it out of Blender's search menus.
@@ -17,15 +19,25 @@ def new_proxy(name: str) -> Any:
     return proxy
 
 
-def new_bag(proxy: Any) -> Any:
-    action: Any = bpy.data.actions.new(proxy.name)
-    action[PROXY_MARK] = proxy[PROXY_MARK]
-    proxy.animation_data_create().action = action
-    # Making a slot by itself searches the whole file, and this doesn't.
-    first = action.fcurve_ensure_for_datablock(proxy, "location")
-    bag = action.layers[0].strips[0].channelbags[0]
-    bag.fcurves.remove(first)
-    return bag
+class Bags:
+    """Where each proxy's curves go. They share actions, since every action slows playback."""
+
+    def __init__(self) -> None:
+        self._bags: dict[Any, Any] = {}
+        self._action: Any = None
+
+    def of(self, proxy: Any) -> Any:
+        if proxy not in self._bags:
+            if len(self._bags) % _SLOTS == 0:
+                self._action = bpy.data.actions.new(proxy.name)
+                self._action[PROXY_MARK] = proxy[PROXY_MARK]
+            data = proxy.animation_data_create()
+            data.action = self._action
+            # Making a slot by itself searches the whole file, and this doesn't.
+            first = self._action.fcurve_ensure_for_datablock(proxy, "location")
+            self._bags[proxy] = self._action.layers[0].strips[0].channelbag(data.action_slot)
+            self._bags[proxy].fcurves.remove(first)
+        return self._bags[proxy]
 
 
 def name_plainly(proxy: Any) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 from ...core.errors import InvalidValueError
@@ -125,12 +126,13 @@ class Items:
     def _add(self, objects: Iterable[Any], instancer: Item | None, depth: int) -> None:
         prefix = instancer.name + "/" if instancer else ""
         added = []
-        for obj in sorted(objects, key=lambda obj: obj.name_full):
+        for obj in sorted(objects, key=attrgetter("name_full")):
             kind = kind_of(obj)
             if kind != "NONE":
                 check_version(obj)
             # Objects from different libraries may share a name.
-            name = prefix + (obj.name_full if prefix + obj.name in self._names else obj.name)
+            if (name := prefix + obj.name) in self._names:
+                name = prefix + obj.name_full
             self._names.add(name)
             added.append(Item(obj, name, kind, instancer))
             self._by_object[instancer, obj] = added[-1]

@@ -24,13 +24,13 @@ from .seats import pointers, seat_values
 class Layout:
     """Read it inside `with layout.sampler:`, after `rewind()`."""
 
-    def __init__(self, scene: Any, view_layer: Any) -> None:
+    def __init__(self, scene: Any, view_layer: Any, items: Items | None = None) -> None:
         check_version(scene)
         markers.take_drags(scene)
         self.scene = scene
         self.unit = metres_per_unit(scene)
         self.timeline = Timeline.of(scene)
-        self.items = Items(view_layer)
+        self.items = items or Items(view_layer)
         self.problems: list[Problem] = []
         self._ours = [item for item in self.items.all if item.kind != "NONE"]
         check_no_cycle(self._ours)

@@ -25,7 +25,7 @@ from .figures import Figure, Rig, measure
 from .fitting import shape_of
 from .geometry import Geometry
 from .grabbers import grabber_track, holder_of, read_grabber
-from .items import Item
+from .items import Item, Items
 from .layout import Layout
 from .movement import Movement, read_movement
 from .sampler import Followed
@@ -54,13 +54,13 @@ class Reading:
 
 
 def read_scenario(
-    scene: Any, view_layer: Any, smooth: bool = False
+    scene: Any, view_layer: Any, smooth: bool = False, items: Items | None = None
 ) -> Generator[float, None, Reading]:
     """Yields the share done. Closing it early puts the scene back.
 
     With `smooth`, what follows a curve follows it as it was drawn, and not as Blender shows it.
     """
-    layout = Layout(scene, view_layer)
+    layout = Layout(scene, view_layer, items)
     timeline = layout.timeline
     duration = timeline.last_tick / timeline.rate
     world = WorldSettings(rate=timeline.rate, duration=duration, gravity=gravity(scene))

@@ -4,6 +4,7 @@ import importlib
 import itertools
 import os
 import random
+import statistics
 import tempfile
 from typing import Any
 
@@ -37,16 +38,21 @@ def _height(boxes: list[Any]) -> float:
     return float(sum(box.matrix_world.translation.z for box in boxes) / len(boxes))
 
 
-def _played_and_saved() -> tuple[float, int]:
-    """The best of three playings, and the size of the file."""
-    scene = bpy.context.scene
-    played = min(
-        seconds(lambda: [scene.frame_set(frame) for frame in range(1, FRAMES + 1)])
-        for _ in range(3)
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        bpy.ops.wm.save_as_mainfile(filepath=f"{folder}/pile.blend", compress=False, copy=True)
-        return played, os.path.getsize(f"{folder}/pile.blend")
+def _save(path: str) -> str:
+    bpy.ops.wm.save_as_mainfile(filepath=path, compress=False, copy=True)
+    return path
+
+
+def _playing_times(*paths: str) -> list[float]:
+    """The files take turns, so that the machine's slow spells fall on both. Each gets its median."""
+
+    def play(path: str) -> float:
+        bpy.ops.wm.open_mainfile(filepath=path)
+        scene = bpy.context.scene
+        return seconds(lambda: [scene.frame_set(frame) for frame in range(1, FRAMES + 1)])
+
+    rounds = [[play(path) for path in paths] for _ in range(7)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def _bare_engine(boxes: list[Any]) -> float:
@@ -73,12 +79,17 @@ def _bake_to_keyframes() -> None:
 
 
 def run() -> list[Result]:
+    with tempfile.TemporaryDirectory() as folder:
+        return _compare(folder)
+
+
+def _compare(folder: str) -> list[Result]:
     floor, boxes = pile()
     bare = _bare_engine(boxes)
     ops.make_body(motion="DYNAMIC", shape="BOX")
     floor.hitchpoint.body.motion = "STATIC"
     ours, our_height = seconds(ops.bake), _height(boxes)
-    our_play, our_size = _played_and_saved()
+    files = [_save(f"{folder}/ours.blend")]
 
     floor, boxes = pile()
     bpy.ops.rigidbody.objects_add()
@@ -88,7 +99,11 @@ def run() -> list[Result]:
     theirs, their_height = seconds(bpy.ops.ptcache.bake_all), _height(boxes)
     floor.select_set(False)
     keying = seconds(_bake_to_keyframes)
-    their_play, their_size = _played_and_saved()
+    files.append(_save(f"{folder}/theirs.blend"))
+    (our_play, their_play), (our_size, their_size) = (
+        _playing_times(*files),
+        map(os.path.getsize, files),
+    )
     detail = (
         f"{theirs:.1f} s against {ours:.1f} s; the piles' mean heights are {their_height:.1f} m "
         f"and {our_height:.1f} m"

@@ -9,7 +9,6 @@ from mathutils import Matrix
 from scenes import *
 
 SECONDS = 1.5
-WATCHED = ("Rider", "Crate", "Door")
 
 
 @dataclass

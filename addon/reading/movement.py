@@ -26,7 +26,7 @@ _IGNORED = {
     "STATIC": "is static, so its animation is ignored; set its Motion to Kinematic to follow it",
     "CHARACTER": "moves by its cues, so its object animation is ignored (its bones still play)",
     "SCALE": "has animated scale, which its points follow but its collision shape doesn't; if that "
-    "matters, animate the scale of a child mesh instead",
+    "matters, build it from kinematic parts that slide",
 }
 
 

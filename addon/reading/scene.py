@@ -18,7 +18,7 @@ from ...core.transform import IDENTITY
 from ..preview.links import preview_constraint
 from ..properties.generate import values_of
 from ..units import Timeline, gravity
-from . import frames, paths
+from . import frames, left_out, paths
 from .control import carrier_of, check_control, simulated_leader
 from .cues import read_cues
 from .figures import Figure, Rig, measure
@@ -80,6 +80,8 @@ def read_scenario(
             layout.rewind()
             things.update(layout.points())
             cues = read_cues(layout, named)
+        left_out.report_deforming(layout)
+    left_out.report_background(layout)
     scenario = Scenario.of(world, [*things.values(), *layout.mounts.values()], cues)
     problems = list(dict.fromkeys(layout.problems)) + find_problems(scenario)
     return Reading(scenario, problems, timeline, layout.unit, actors, movement.exact, named)

@@ -173,6 +173,29 @@ def test_what_cannot_be_right_is_refused_by_name(build, words):
     assert bpy.data.objects.keys() == names and not bpy.context.scene.hitchpoint.bake_summary
 
 
+@pytest.mark.parametrize("turned", ["Wheel", "Arm"])
+def test_a_part_that_changes_a_bodys_outline_is_reported(turned):
+    root = add("Truck")
+    cube("Bed", (2, 4, 2), parent=root)
+    parts = {"Wheel": cube("Wheel", parent=root), "Arm": cube("Arm", (1, 3.5, 1), parent=root)}
+    animate(parts[turned], "rotation_euler", {1: (0, 0, 0), 49: (1.5, 0, 0)})
+    body(root, "STATIC")
+    ops.bake()
+    assert ('"Truck" changes shape' in messages()) == (turned == "Arm")
+
+
+def test_shape_keys_and_a_background_scene_are_reported(scene):
+    blob = body(cube("Blob"), "STATIC")
+    blob.shape_key_add()
+    key = blob.shape_key_add()
+    key.data[0].co.z -= 1
+    animate(key, "value", {1: 0, 49: 1})
+    scene.background_set = bpy.data.scenes.new("Studio")
+    scene.background_set.collection.objects.link(bpy.data.objects.new("Wall", blob.data))
+    ops.bake()
+    assert '"Blob" changes shape' in messages() and '"Studio" takes no part' in messages()
+
+
 def test_a_bake_in_one_scene_outdates_another_that_shares_its_objects(scene):
     turntable_ride()
     ops.bake()

@@ -1,0 +1,81 @@
+"""Reports what is drawn but that a bake doesn't follow, so that it isn't left out quietly."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...core.poses import Array
+from ...core.scenario.problems import Problem
+from ..animation import all_curves
+from .geometry import SURFACE_TYPES, Geometry
+from .items import Item
+from .layout import Layout
+
+_DEFORMERS = {
+    "ARMATURE", "CAST", "CLOTH", "CURVE", "HOOK", "LATTICE", "MESH_CACHE", "MESH_DEFORM",
+    "MESH_SEQUENCE_CACHE", "NODES", "OCEAN", "SOFT_BODY", "SURFACE_DEFORM", "WARP", "WAVE",
+}  # fmt: skip
+# Shares of the frame range: uneven, so that a repeating motion can't hide between them.
+_LOOKS = (0.23, 0.58, 0.97)
+_NOTICEABLE = 0.03  # Of its longest side.
+
+
+def report_background(layout: Layout) -> None:
+    backdrop = layout.scene.background_set
+    if backdrop and any(obj.type in SURFACE_TYPES for obj in backdrop.objects):
+        message = (
+            f'the background scene "{backdrop.name}" takes no part; if things should meet what is '
+            "in it, link its collections into this scene"
+        )
+        layout.problems.append(Problem(backdrop.name, message))
+
+
+def report_deforming(layout: Layout) -> None:
+    """Bodies whose outline changes, which their collision shapes can't."""
+    suspects = [body for body in layout.items.of_kind("BODY") if _may_deform(body)]
+    if not suspects:
+        return
+    first, last = layout.timeline.first, layout.timeline.last
+    start, *later = (
+        _boxes(layout, suspects, round(first + share * (last - first))) for share in (0, *_LOOKS)
+    )
+    changes = np.abs(np.array(later) - start).max(axis=(0, 2, 3))
+    sizes = np.ptp(start, axis=1).max(axis=1)
+    for row in np.flatnonzero(changes > _NOTICEABLE * sizes):
+        layout.warn(
+            suspects[row],
+            "changes shape, but collides as it is on the first frame; if that matters, make each "
+            "part that moves a kinematic body",
+        )
+
+
+def _may_deform(body: Item) -> bool:
+    shape = body.settings.shape
+    if shape == "NONE":
+        return False
+    alone = body.obj.type in SURFACE_TYPES and shape != "COMPOUND"
+    parts = [] if alone else [part for part in body.parts() if part.obj.type in SURFACE_TYPES]
+    return any(part.may_move(within=body) for part in parts) or any(map(_is_soft, (body, *parts)))
+
+
+def _is_soft(item: Item) -> bool:
+    obj = item.obj
+    keys = getattr(obj.data, "shape_keys", None)
+    if keys and keys.animation_data:
+        return True
+    return bool(obj.modifiers) and (
+        any(modifier.type in _DEFORMERS for modifier in obj.modifiers)
+        or any(curve.data_path.startswith("modifiers") for curve in all_curves(obj))
+    )
+
+
+def _boxes(layout: Layout, bodies: list[Item], frame: int) -> Array:
+    """The lowest and highest corner of each, in its own axes."""
+    layout.sampler.go(frame)
+    geometry, boxes = Geometry(layout.sampler), np.zeros((len(bodies), 2, 3))
+    for row, body in enumerate(bodies):
+        into = np.linalg.pinv(np.nan_to_num(layout.sampler.matrix(body)))
+        if surfaces := geometry.gather(body, into, body.settings.shape == "COMPOUND"):
+            points = np.concatenate([surface.vertices for surface in surfaces])
+            boxes[row] = points.min(axis=0), points.max(axis=0)
+    return boxes

@@ -10,6 +10,7 @@ from builders import near, story
 from scenes import *
 
 from hitchpoint.core import Recording, Scenario, simulate
+from hitchpoint.core.presets import Preset
 from hitchpoint.core.schema import schemas
 
 V1 = Path(__file__).parent.parent / "fixtures" / "v1"
@@ -38,3 +39,22 @@ def test_a_blend_file_keeps_its_settings_and_its_preview():
     assert_holds(exported(ops.export_attachments, target="UNREAL"), stored("attachments"))
     ops.clear_bake()
     assert bpy.data.actions.keys() == ["CartAction"]
+
+
+def test_a_preset_reads_whole(tmp_path):
+    Preset.load(V1 / "preset.json").save(tmp_path / "again.json")
+    assert_holds(json.loads((tmp_path / "again.json").read_text("utf-8")), stored("preset"))
+
+
+def test_a_blend_file_keeps_its_take_its_analysis_and_its_markers():
+    bpy.ops.wm.open_mainfile(filepath=str(V1 / "take.blend"))
+    scene, ending = bpy.context.scene, (2.6455, -4.8947, 0)
+    data, rider = scene.hitchpoint, scene.objects["Mannequin"]
+    assert where(rider, 240) == near(ending, 1e-3)
+    assert (data.ride.up, len(data.ride.notes), len(exported()["cues"])) == (3, 3, 79)
+    ops.bake()
+    assert where(rider, 240) == near(ending, 0.02)
+    assert [event.frame for event in data.events] == [7, 19, 50, 98]
+    assert sorted(marker.frame for marker in scene.timeline_markers) == [7, 19, 50, 98]
+    ops.clear_bake()
+    assert "Mannequin Forces" not in scene.objects and not rider.constraints

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from ..changes import Memo, clock
-from ..reading.inputs import placement
+from ..reading.digests import placement
 from . import links
 
 # Custom properties of a proxy: where its object was put when it was baked, and whether it has moved.

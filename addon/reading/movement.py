@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Mapping
+from collections.abc import Container, Generator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -45,15 +45,10 @@ def read_movement(
 ) -> Generator[float, None, Movement]:
     """`bones` are to be followed too, each relative to its character."""
     timeline, items, watched = layout.timeline, layout.items, paths.others_watch_the_frame()
-
-    def scripted(item: Item) -> bool:
-        return watched and item.kind == "BODY" and item.settings.motion == "KINEMATIC"
-
     movers = [
-        item for item in items.of_kind("BODY", "CHARACTER") if item.may_move() or scripted(item)
-    ]
-    driven = [
-        item for item in movers if item.kind == "BODY" and item.settings.motion == "KINEMATIC"
+        item
+        for item in items.of_kind("BODY", "CHARACTER")
+        if item.may_move() or (watched and _is_driven(item))
     ]
     anchors = mounts.anchors(layout)
     loose = {item: body for item, body in anchors.items() if item.may_move(within=body)}
@@ -61,67 +56,93 @@ def read_movement(
         item: holder_of(item) for item in items.of_kind("GRABBER") if item.may_move(holder_of(item))
     }
     hands.update(bones)
-    ticks, keys = timeline.tick_frames(), timeline.frames_and_ticks()
-    at = np.union1d(ticks, keys) if driven or hands or loose else timeline.frames()
+    finely = hands or loose or any(map(_is_driven, movers))
+    at = (
+        np.union1d(timeline.tick_frames(), timeline.frames_and_ticks())
+        if finely
+        else timeline.frames()
+    )
     holders = filter(None, (*loose.values(), *hands.values()))
     followed = list(dict.fromkeys([*movers, *loose, *hands, *holders]))
     _check_size(len(followed), len(at))
-    matrices = yield from paths.follow(layout.sampler, followed, at)
-
-    def track_of(path: Poses) -> Track:
-        position, rotation = (values[np.searchsorted(at, ticks)] for values in path)
-        times = np.arange(len(ticks)) / timeline.rate
-        return Track(times=times, positions=position, rotations=rotation)
-
-    def unless_ignored(path: Array, under: Item | None) -> Array:
-        return _as_if_still(matrices[under], path) if under and under in matrices else path
-
-    movement, rigid, resized = Movement(), dict[Item, Poses](), set[Item]()
+    samples = _Samples(layout, at, (yield from paths.follow(layout.sampler, followed, at)))
     for item in movers:
-        carrier = carrier_of(item)
-        path = unless_ignored(matrices[item], carrier)
+        samples.add_mover(item)
+    samples.add_anchors(anchors, loose)
+    for each, holder in hands.items():
+        samples.add_hand(each, holder, always=each in bones)
+    return samples.movement
+
+
+class _Samples:
+    """World matrices at the frames `at`, sorted into a `Movement`."""
+
+    def __init__(self, layout: Layout, at: Array, matrices: dict[Followed, Array]) -> None:
+        self.movement = Movement()
+        self._layout, self._matrices, self._moments = layout, matrices, len(at)
+        self._ticks = np.searchsorted(at, layout.timeline.tick_frames())
+        self._keys = np.searchsorted(at, layout.timeline.frames_and_ticks())
+        self._driven: dict[Item, Poses] = {}
+        self._resized: set[Item] = set()
+
+    def add_mover(self, item: Item) -> None:
+        carrier, layout = carrier_of(item), self._layout
+        path = self._as_if_still(carrier, self._matrices[item])
         if not _changes(path):
-            continue
-        if item not in driven:
+            return
+        if not _is_driven(item):
             layout.warn(item, _IGNORED[item.settings.motion if item.kind == "BODY" else item.kind])
-            continue
+            return
         position, rotation, scale = _rigid(item, path, layout.unit)
         if np.abs(scale / scale[0] - 1).max() > 1e-3:
-            resized.add(item)
+            self._resized.add(item)
             if item.settings.shape != "NONE":
                 layout.warn(item, _IGNORED["SCALE"])
-        rigid[item] = position, rotation
-        movement.tracks[item] = track_of(rigid[item])
+        self._driven[item] = position, rotation
+        self.movement.tracks[item] = self._track(position, rotation)
         if not carrier:
-            on_keys = np.searchsorted(at, keys)
-            movement.exact[item.name] = position[on_keys], rotation[on_keys]
+            self.movement.exact[item.name] = position[self._keys], rotation[self._keys]
 
-    stretched = {
-        item: body
-        for item, body in anchors.items()
-        if body and body in resized and item not in loose
-    }
-    _check_size(len(followed) + len(stretched), len(at))
-    if stretched:
-        layout.rewind()
-    for item, grown in stretched.items():
-        whole = matrices[grown]
-        matrices[item] = whole @ np.linalg.pinv(whole[0]) @ layout.sampler.matrix(item)
-    for item, body in (loose | stretched).items():
-        path = unless_ignored(matrices[item], carrier_of(body) if body and body in rigid else body)
-        if found := mounts.path_on(item, path, rigid.get(body or item), layout.unit):
-            if reason := mounts.obstacle(item, body):
-                layout.warn(item, reason)
+    def add_anchors(self, anchors: dict[Item, Item | None], loose: Container[Item]) -> None:
+        """After the movers. Only the `loose` ones were sampled; others move if their bodies grow."""
+        layout = self._layout
+        moving = {
+            item: body for item, body in anchors.items() if item in loose or body in self._resized
+        }
+        _check_size(len(moving), self._moments)
+        if self._resized:
+            layout.rewind()
+        for item, body in moving.items():
+            if body and item not in loose:
+                whole = self._matrices[body]
+                path = whole @ np.linalg.pinv(whole[0]) @ layout.sampler.matrix(item)
             else:
-                movement.mounted[item] = mounts.Mount(body, track_of(found))
+                path = self._matrices[item]
+            driven = self._driven.get(body) if body else None
+            path = self._as_if_still(carrier_of(body) if body and driven else body, path)
+            if found := mounts.path_on(item, path, driven, layout.unit):
+                if reason := mounts.obstacle(item, body):
+                    layout.warn(item, reason)
+                else:
+                    self.movement.mounted[item] = mounts.Mount(body, self._track(*found))
 
-    for each, holder in hands.items():
-        path = matrices[each][np.searchsorted(at, ticks)]
-        if holder:
-            path = _as_if_still(matrices[holder][np.searchsorted(at, ticks)], path)
-        if each in bones or _changes(path):
-            movement.hands[each] = path
-    return movement
+    def add_hand(self, hand: Followed, holder: Item | None, always: bool) -> None:
+        path = self._as_if_still(holder, self._matrices[hand])[self._ticks]
+        if always or _changes(path):
+            self.movement.hands[hand] = path
+
+    def _as_if_still(self, carrier: Item | None, path: Array) -> Array:
+        if carrier is None or (own := self._matrices.get(carrier)) is None:
+            return path
+        return np.asarray(own[0] @ np.linalg.pinv(np.nan_to_num(own)) @ path)
+
+    def _track(self, position: Array, rotation: Array) -> Track:
+        times = np.arange(len(self._ticks)) / self._layout.timeline.rate
+        return Track(times=times, positions=position[self._ticks], rotations=rotation[self._ticks])
+
+
+def _is_driven(item: Item) -> bool:
+    return item.kind == "BODY" and item.settings.motion == "KINEMATIC"
 
 
 def _check_size(things: int, moments: int) -> None:
@@ -141,10 +162,6 @@ def _rigid(item: Item, path: Array, unit: float) -> tuple[Array, Array, Array]:
         )
     rotation, scale = frames.split(path, frames.mirror_signs(item))
     return path[:, :3, 3] * unit, poses.continuous(rotation), scale
-
-
-def _as_if_still(carrier: Array, path: Array) -> Array:
-    return np.asarray(carrier[0] @ np.linalg.pinv(np.nan_to_num(carrier)) @ path)
 
 
 def _changes(matrices: Array) -> bool:

@@ -1,7 +1,9 @@
 """One scene in many disguises gives the same result in the world, and clears to what it was."""
 
+import csv
 import functools
 import math
+import tempfile
 
 import bpy
 import pytest
@@ -25,6 +27,15 @@ def points_in_the_world(ride):
     return np.array([found[key] for key in ("seat", "male", "female")])
 
 
+def felt():
+    """Half a second into the ride."""
+    with tempfile.TemporaryDirectory() as folder:
+        ops.export_ride_report(filepath=f"{folder}/ride.csv")
+        with open(f"{folder}/ride.csv", encoding="utf-8-sig") as file:
+            row = list(csv.DictReader(file))[30]
+    return [float(row[key]) for key in ("time", "speed", "g_forward", "g_side", "g_up")]
+
+
 def outcome(ride):
     ride.marks()
     before, points = snapshot(), points_in_the_world(ride)
@@ -33,6 +44,8 @@ def outcome(ride):
     ops.check()
     assert [problem.text for problem in bpy.context.window_manager.hitchpoint.problems] == []
     result = ride.result()
+    inward = 1.5**2 * 2 / G
+    assert felt() == near((0.5, 3, -inward * math.sin(0.5), -inward * math.cos(0.5), 1), 0.01)
     ops.clear_bake()
     bpy.context.scene.frame_set(bpy.context.scene.frame_start)
     assert snapshot() == before

@@ -15,6 +15,10 @@ def at(name, frame):
     return tuple(round(value, 1) for value in bpy.data.objects[name].matrix_world.translation)
 
 
+def proxies():
+    return [obj for obj in bpy.data.objects if obj.name.startswith(".Hitchpoint")]
+
+
 def type_keys(window, *keys):
     for key in keys:
         yield from window.press(key)
@@ -60,11 +64,11 @@ def steps(window):
         yield from window.press("Z", ctrl=True, shift=redo)
         yield from settled(window)
         assert at("Crate.001", 60) == (x, 3, 0.5)
-    assert len(bpy.data.actions) == 2
+    assert len(proxies()) == 2 and len(bpy.data.actions) == 1
 
     yield from window.press("DEL")
     yield from settled(window)
-    assert len(bpy.data.actions) == 1
+    assert len(proxies()) == 1 and len(bpy.data.actions) == 1
     yield from window.press("Z", ctrl=True)
     yield from settled(window)
     assert at("Crate.001", 60) == (6, 3, 0.5)

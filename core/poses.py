@@ -57,6 +57,22 @@ def continuous(rotations: Array) -> Array:
     return np.asarray(rotations * np.concatenate([[1.0], np.cumprod(flips)])[:, None])
 
 
+def continuous_eulers(rotations: Array, order: str) -> Array:
+    """X, Y and Z angles that never jump, even through gimbal lock. The first axis of `order` turns first."""
+    axes = ["XYZ".index(axis) for axis in order]
+    hand = 1 if order in "XYZXY" else -1
+    turns = continuous(rotations)
+    (x, y, z), w = hand * turns[:, axes].T, turns[:, 3]
+    # The outer angles' half sum and half difference are each well defined wherever they matter.
+    pairs = np.array([(w - y) + 1j * (z + x), (w + y) + 1j * (z - x)])
+    total, difference = halves = np.unwrap(np.angle(pairs), period=np.pi)
+    cosine, sine = (pairs * np.exp(-1j * halves)).real
+    middle = 2 * np.unwrap(np.arctan2(sine, cosine)) - np.pi / 2
+    angles = np.empty((len(turns), 3))
+    angles[:, axes] = hand * np.array([total - difference, middle, total + difference]).T
+    return angles
+
+
 def to_matrix(q: Array) -> Array:
     return np.swapaxes(rotate(q[..., None, :], np.eye(3)), -1, -2)
 

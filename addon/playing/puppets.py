@@ -46,7 +46,7 @@ class Puppets:
         links.link(wanted)
         made = [
             (owner, next(c for c in owner.constraints if c.type == kind and c.target == proxy))
-            for owner, kind, proxy in wanted
+            for owner, kind, proxy, _ in wanted
         ]
         self._constraints += made
         return [constraint for _, constraint in made]

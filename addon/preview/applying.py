@@ -12,13 +12,14 @@ from mathutils import Euler, Matrix, Quaternion
 from ...core import poses
 from ...core.errors import InvalidValueError, RefusedError
 from ...core.poses import Array
-from ..animation import TRANSFORM_PATHS, action_curves, channel_bag, write_curves
+from ..animation import TRANSFORM_PATHS, channel_bag, write_curves
 from ..reading import frames as matrices
 from ..reading.items import Item, Items
 from ..reading.sampler import Sampler
 from ..units import Timeline
 from . import links
 from .following import is_paused
+from .proxies import curves_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ def apply_preview(scene: Any, view_layer: Any) -> tuple[int, list[str]]:
     found = [
         (owner, constraint)
         for owner, constraint in links.links_of(scene)
-        if constraint.target and owner.id_data.name in scene.objects
+        if constraint.target and links.source_of(constraint) and owner.id_data.name in scene.objects
     ]
     if not found:
         raise RefusedError("there is no preview to apply; bake first")
@@ -127,7 +128,7 @@ def _parent_matrix(obj: Any) -> Any:
 
 
 def _plan(item: Item, constraint: Any, frames: Array, world: Array, parent: Array) -> _Keys:
-    obj, hold = item.obj, _holds(constraint.target, frames)
+    obj, hold = item.obj, _holds(links.source_of(constraint), frames)
     exists = np.abs(world[:, :3, :3]).max(axis=(1, 2)) > 0
     if constraint.type == "COPY_SCALE" or not exists.any():
         return _Keys(obj, {"delta_scale": exists[:, None] * np.array(obj.delta_scale)}, hold, False)
@@ -150,11 +151,10 @@ def _plan(item: Item, constraint: Any, frames: Array, world: Array, parent: Arra
     return _Keys(obj, channels, hold, True)
 
 
-def _holds(proxy: Any, frames: Array) -> Array:
+def _holds(source: Any, frames: Array) -> Array:
     """The frames after which the preview jumps."""
-    data = (proxy.parent or proxy).animation_data
     hold = np.zeros(len(frames), bool)
-    for curve in action_curves(data.action, data.action_slot) if data else ():
+    for curve in curves_of(source):
         keys = curve.keyframe_points
         modes, points = np.empty(len(keys), np.int32), np.empty(len(keys) * 2, np.float32)
         keys.foreach_get("interpolation", modes)

@@ -15,6 +15,8 @@ from ...core.transform import Pose
 from ..animation import write_curves
 from ..reading.control import is_simulated
 from ..reading.scene import Actor, Reading
+from . import crowd
+from .links import Link
 from .proxies import Bags, new_proxy
 
 # How far (m) a free body's keys may stray, so that a resting body's shiver needs none.
@@ -22,7 +24,7 @@ _SLACK = 1e-4
 
 
 class _Channel(NamedTuple):
-    proxy: Any
+    bag: Any
     path: str
     values: Array
     hold: Array
@@ -43,11 +45,14 @@ class Clips:
         }
         self._waiting: list[_Channel] = []
         self._bags = Bags()
+        moving = sum(is_simulated(actor.item) for actor in reading.actors.values())
+        frames = self._grids[False][0]
+        self._crowd = crowd.Crowd(frames) if crowd.is_crowd(moving, frames) else None
         self._destroyed = self._grids[True][1].destroyed
         self._start = {thing.name: thing for thing in reading.scenario.things()}
 
-    def proxy_for(self, name: str, actor: Actor) -> tuple[str, Any] | None:
-        """The type of constraint that an actor needs, if any, and its target."""
+    def link_for(self, name: str, actor: Actor) -> Link | None:
+        """The constraint that an actor needs, if any."""
         item = actor.item
         # Hiding a destroyed parent would hide this too, unless it has keys of its own.
         orphaned = not item.instancer and any(a.name in self._destroyed for a in item.ancestors())
@@ -56,14 +61,14 @@ class Clips:
         frames, playback = self._grids[name in self._fine or not is_simulated(item)]
         if is_simulated(item):
             exact = self._reading.exact if name in self._fine else {}
-            return "COPY_TRANSFORMS", self._follower(actor, frames, playback.sample(name, exact))
+            return self._follower(actor, frames, playback.sample(name, exact))
         if orphaned:
             samples = self._still(self._start[name].pose, playback, name, len(frames))
-            return "COPY_TRANSFORMS", self._follower(actor, frames, samples)
+            return self._follower(actor, frames, samples)
         proxy = new_proxy(name)
         scale = np.repeat(playback.exists(name)[:, None], 3, axis=1)
         write_curves(self._bags.of(proxy), "scale", frames, scale, playback.holds(name))
-        return "COPY_SCALE", proxy
+        return Link(item.outermost.obj, "COPY_SCALE", proxy)
 
     def _still(self, pose: Pose, playback: Playback, name: str, count: int) -> Samples:
         if name in self._recording.tracks:
@@ -71,35 +76,56 @@ class Clips:
         position, rotation = (np.tile(part, (count, 1)) for part in pose)
         return Samples(position, rotation, playback.exists(name) * 1.0, playback.holds(name))
 
-    def _follower(self, actor: Actor, frames: Array, samples: Samples) -> Any:
-        proxy = target = new_proxy(actor.item.name)
-        proxy.rotation_mode = "QUATERNION"
-        own_scale = np.diagonal(actor.offset)[:3]
-        if np.abs(actor.offset - np.diag([*own_scale, 1])).max() > 1e-6 * np.abs(own_scale).min():
-            # Shear, and the way from a character's feet to its origin, fit only in a parent inverse.
-            target, own_scale = new_proxy(actor.item.name + " Offset"), np.ones(3)
-            target.parent, target.matrix_parent_inverse = proxy, Matrix(actor.offset.tolist())
+    def _follower(self, actor: Actor, frames: Array, samples: Samples) -> Link:
+        name, owner, unit = actor.item.name, actor.item.outermost.obj, self._reading.unit
+        scale = np.diagonal(actor.offset)[:3]
+        # Shear, and the way from a character's feet to its origin, fit only in a parent inverse.
+        offset = np.abs(actor.offset - np.diag([*scale, 1])).max() > 1e-6 * np.abs(scale).min()
         channels = {
-            "location": samples.position / self._reading.unit,
-            "rotation_quaternion": samples.rotation[:, [3, 0, 1, 2]],
-            "scale": samples.scale[:, None] * own_scale,
+            "location": samples.position / unit,
+            "scale": samples.scale[:, None] * (np.ones(3) if offset else scale),
         }
-        unit = self._reading.unit
         size = max(*(side * unit for side in actor.item.obj.dimensions), 1.0)
         # What is ridden keeps every key, or its rider would slip on it.
         loose = frames is self._grids[False][0]
-        tolerances = (
-            {"location": _SLACK / unit, "rotation_quaternion": _SLACK / size} if loose else {}
+        slack = (
+            {
+                "location": _SLACK / unit,
+                "rotation_quaternion": _SLACK / size,
+                "rotation_euler": 2 * _SLACK / size,
+            }
+            if loose
+            else {}
         )
+        if self._crowd and loose and not offset and crowd.can_join(owner):
+            action, bag = self._crowd.new_action(name)
+            if (channels["scale"] == 1).all():
+                del channels["scale"]
+            for path, values in (
+                channels | crowd.rotation_channels(owner, samples.rotation)
+            ).items():
+                self._write(_Channel(bag, path, values, samples.hold, slack.get(path, 0.0)), frames)
+            return Link(owner, "ACTION", self._crowd.clock, action)
+        proxy = target = new_proxy(name)
+        proxy.rotation_mode = "QUATERNION"
+        if offset:
+            target = new_proxy(name + " Offset")
+            target.parent, target.matrix_parent_inverse = proxy, Matrix(actor.offset.tolist())
+        channels["rotation_quaternion"] = samples.rotation[:, [3, 0, 1, 2]]
         for path, values in channels.items():
             setattr(proxy, path, values[0])
-            if not (np.abs(values - values[0]) > tolerances.get(path, 0.0)).any():
-                continue
-            if path in tolerances:
-                self._waiting.append(_Channel(proxy, path, values, samples.hold, tolerances[path]))
-            else:
-                write_curves(self._bags.of(proxy), path, frames, values, samples.hold)
-        return target
+            tolerance = slack.get(path, 0.0)
+            if (np.abs(values - values[0]) > tolerance).any():
+                self._write(
+                    _Channel(self._bags.of(proxy), path, values, samples.hold, tolerance), frames
+                )
+        return Link(owner, "COPY_TRANSFORMS", target)
+
+    def _write(self, channel: _Channel, frames: Array) -> None:
+        if channel.tolerance:
+            self._waiting.append(channel)
+        else:
+            write_curves(channel.bag, channel.path, frames, channel.values, channel.hold)
 
     def flush(self) -> None:
         """Writes the curves that have been waiting, since many are thinned as fast as one."""
@@ -116,4 +142,4 @@ class Clips:
         for each, own in zip(
             waiting, np.split(needed, np.cumsum(widths)[:-1], axis=1), strict=True
         ):
-            write_curves(self._bags.of(each.proxy), each.path, frames, each.values, each.hold, own)
+            write_curves(each.bag, each.path, frames, each.values, each.hold, own)

@@ -11,36 +11,40 @@ from ..changes import Memo, clock
 from ..reading.digests import placement
 from . import links
 
-# Custom properties of a proxy: where its object was put when it was baked, and whether it has moved.
+# Custom properties of a link's source: where its object was put when it was baked, and whether it has moved.
 _PLACEMENT, _PAUSED = "placement", "paused"
 
 _owners: Memo[dict[int, int]] = Memo()
 
 
 def remember_placements(made: list[links.Link]) -> None:
-    for owner, _, proxy in made:
-        if owner == owner.id_data:
-            proxy[_PLACEMENT] = placement(owner)
+    for link in made:
+        if link.owner == link.owner.id_data:
+            link.source[_PLACEMENT] = _placement(link.owner, link.type)
     _owners.clear()
+
+
+def _placement(obj: Any, constraint_type: str) -> str:
+    """An action is right only for the rotation mode that it was written in."""
+    return placement(obj) + (str(obj.rotation_mode) if constraint_type == "ACTION" else "")
 
 
 def is_paused(obj: Any) -> bool:
     constraint = links.preview_constraint(obj)
-    return bool(
-        constraint and constraint.mute and constraint.target and constraint.target.get(_PAUSED)
-    )
+    source = constraint and constraint.mute and links.source_of(constraint)
+    return bool(source and source.get(_PAUSED))
 
 
 def follow_edits(objects: list[Any]) -> None:
     """It only mutes: Blender's transform tool holds on to the constraints of what it is moving."""
     for owner, constraint, is_copy in _followers(objects):
-        proxy = constraint.target
+        source = links.source_of(constraint)
         if is_copy and not constraint.mute:
             constraint.mute = True
-        elif not is_copy and _PLACEMENT in proxy and constraint.type == "COPY_TRANSFORMS":
-            moved = placement(owner) != proxy[_PLACEMENT]
-            if moved != bool(proxy.get(_PAUSED)):
-                proxy[_PAUSED] = constraint.mute = moved
+        elif not is_copy and _PLACEMENT in source and constraint.type != "COPY_SCALE":
+            moved = _placement(owner, constraint.type) != source[_PLACEMENT]
+            if moved != bool(source.get(_PAUSED)):
+                source[_PAUSED] = constraint.mute = moved
 
 
 def release_copies(scene: Any) -> None:
@@ -52,24 +56,26 @@ def release_copies(scene: Any) -> None:
 
 
 def _followers(objects: Iterable[Any]) -> list[tuple[Any, Any, bool]]:
-    """Each object or bone, its constraint, and whether it follows another's proxy."""
+    """Each object or bone, its constraint, and whether it follows another's source."""
     found = [
-        (o, each) for o, each in links.previewed(objects) if each.target and o.id_data.is_editable
+        (owner, each, source.session_uid)
+        for owner, each in links.previewed(objects)
+        if (source := links.source_of(each)) and owner.id_data.is_editable
     ]
     owners = (
         _owners.get(None, (clock.structure, len(bpy.data.objects)), _find_owners) if found else {}
     )
     return [
-        (owner, each, owners.get(each.target.session_uid) not in (None, owner.id_data.session_uid))
-        for owner, each in found
+        (owner, each, owners.get(source) not in (None, owner.id_data.session_uid))
+        for owner, each, source in found
     ]
 
 
 def _find_owners() -> dict[int, int]:
-    """Of the objects that follow one proxy, the oldest that hasn't been found to be a copy."""
+    """Of the objects that follow one source, the oldest that hasn't been found to be a copy."""
     ranks: dict[int, tuple[bool, int]] = {}
     for owner, constraint in links.previewed(bpy.data.objects):
-        if proxy := constraint.target:
-            rank = bool(constraint.mute and not proxy.get(_PAUSED)), owner.id_data.session_uid
-            ranks[proxy.session_uid] = min(rank, ranks.get(proxy.session_uid, rank))
-    return {proxy: uid for proxy, (_, uid) in ranks.items()}
+        if source := links.source_of(constraint):
+            rank = bool(constraint.mute and not source.get(_PAUSED)), owner.id_data.session_uid
+            ranks[source.session_uid] = min(rank, ranks.get(source.session_uid, rank))
+    return {source: uid for source, (_, uid) in ranks.items()}

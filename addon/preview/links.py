@@ -13,13 +13,28 @@ CONSTRAINT_NAME = "Hitchpoint Preview"
 PROXY_MARK = "hitchpoint_proxy"
 # On a bone's proxy: how much it holds the bone, and whether the rig had animation data of its own.
 WEIGHT, HAD_ANIMATION = "weight", "had_animation"
-_TYPES = ("COPY_TRANSFORMS", "COPY_SCALE", "COPY_ROTATION", "COPY_LOCATION")
+SPAN = "span"  # On a crowd's clock: the frames at which its X is 0 and 1.
+_TYPES = ("COPY_TRANSFORMS", "COPY_SCALE", "COPY_ROTATION", "COPY_LOCATION", "ACTION")
 
 
 class Link(NamedTuple):
     owner: Any  # An object or a pose bone.
     type: str
     proxy: Any
+    action: Any = None  # For a body in a crowd, whose proxy is only the crowd's clock.
+
+    @property
+    def source(self) -> Any:
+        return self.action or self.proxy
+
+
+def link_of(owner: Any, constraint: Any) -> Link:
+    return Link(owner, constraint.type, constraint.target, getattr(constraint, "action", None))
+
+
+def source_of(constraint: Any) -> Any:
+    """The block that has this one owner's motion: a proxy or an action."""
+    return constraint.action if constraint.type == "ACTION" else constraint.target
 
 
 def is_ours(constraint: Any) -> bool:
@@ -64,7 +79,7 @@ def previews_muted() -> Iterator[None]:
 
 def link(wanted: Iterable[Link]) -> None:
     first: dict[str, Any] = {}
-    for owner, kind, proxy in wanted:
+    for owner, kind, proxy, action in wanted:
         active = owner.constraints.active
         if kind in first:
             # Naming a constraint searches the whole file, and copying one doesn't.
@@ -75,12 +90,24 @@ def link(wanted: Iterable[Link]) -> None:
             constraint.show_expanded = False
             if kind == "COPY_SCALE":
                 constraint.use_offset = True
+            if kind == "ACTION":
+                _follow_clock(constraint, proxy)
         constraint.target = proxy
+        if action:
+            constraint.action = action
+            constraint.action_slot = action.slots[0]
         if WEIGHT in proxy:
             constraint.owner_space = "POSE"
             _drive_influence(constraint, proxy)
         if active:
             owner.constraints.active = active
+
+
+def _follow_clock(constraint: Any, clock: Any) -> None:
+    constraint.mix_mode, constraint.transform_channel = "REPLACE", "LOCATION_X"
+    constraint.owner_space = constraint.target_space = "WORLD"
+    constraint.min, constraint.max = 0, 1
+    constraint.frame_start, constraint.frame_end = clock[SPAN]
 
 
 def _drive_influence(constraint: Any, proxy: Any) -> None:
@@ -122,13 +149,14 @@ def links_of(scene: Any) -> list[tuple[Any, Any]]:
 
 
 def remove_unused_proxies() -> None:
-    used = set()
+    used, played = set(), set()
     for _, constraint in previewed(bpy.data.objects):
+        played.add(source_of(constraint))
         proxy = constraint.target
         while proxy:
             used.add(proxy)
             proxy = proxy.parent
-    used |= {proxy.animation_data.action for proxy in used if proxy.animation_data}
+    used |= played | {proxy.animation_data.action for proxy in used if proxy.animation_data}
     blocks = (*bpy.data.objects, *bpy.data.actions)
     bpy.data.batch_remove(
         [b for b in blocks if PROXY_MARK in b and b not in used and not b.library]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
 
+from ..animation import action_curves, all_curves
 from .links import PROXY_MARK
 
 _SLOTS = 40  # In one action. Blender finds each by going through the others.
@@ -40,10 +42,18 @@ class Bags:
         return self._bags[proxy]
 
 
-def name_plainly(proxy: Any) -> None:
-    """Drops the ".001" that it needed while the old preview was still there."""
-    if proxy.parent:
-        name_plainly(proxy.parent)
-    for block in (proxy, proxy.animation_data and proxy.animation_data.action):
-        if block and block.name != block[PROXY_MARK]:
-            block.name = block[PROXY_MARK]
+def curves_of(source: Any) -> Iterator[Any]:
+    if source.id_type == "ACTION":
+        return action_curves(source, next(iter(source.slots), None))
+    return all_curves(source.parent or source)
+
+
+def name_plainly(block: Any) -> None:
+    """Drops the ".001" that a proxy or an action needed while the old preview was still there."""
+    if block.name != block[PROXY_MARK]:
+        block.name = block[PROXY_MARK]
+    if block.id_type == "OBJECT":
+        for used in filter(
+            None, (block.parent, block.animation_data and block.animation_data.action)
+        ):
+            name_plainly(used)

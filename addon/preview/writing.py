@@ -53,12 +53,12 @@ def write_preview(
     scene: Any, reading: Reading, recording: Recording
 ) -> Generator[float, None, None]:
     """Yields the share done. Closing it early, or an error, leaves the old preview in place."""
-    clips, poser = Clips(reading, recording), Poser(reading, recording)
     made: list[links.Link] = []
     try:
+        clips, poser = Clips(reading, recording), Poser(reading, recording)
         for done, (name, actor) in enumerate(reading.actors.items()):
-            if result := clips.proxy_for(name, actor):
-                made.append(links.Link(actor.item.outermost.obj, *result))
+            if link := clips.link_for(name, actor):
+                made.append(link)
             if actor.rig and can_pose(actor.rig):
                 made += poser.links_for(name, actor.rig)
             if done % _BATCH == _BATCH - 1:
@@ -68,13 +68,13 @@ def write_preview(
         _swap(scene, made)
     finally:
         links.remove_unused_proxies()
-    for _, _, target in made:
-        name_plainly(target)
+    for block in {block for link in made for block in (link.proxy, link.source)}:
+        name_plainly(block)
 
 
 def _swap(scene: Any, made: list[links.Link]) -> None:
     old = links.links_of(scene)
-    before = [links.Link(owner, each.type, each.target) for owner, each in old if each.target]
+    before = [links.link_of(owner, each) for owner, each in old if each.target]
     muted = {(owner, each.type) for owner, each in old if each.mute}
     remember_placements(made)
     try:

@@ -84,8 +84,15 @@ def test_a_failed_bake_keeps_the_last_preview():
     assert snapshot() == before
 
 
-def test_a_saved_file_plays_and_renders_without_the_extension(tmp_path, scene):
+@pytest.mark.parametrize("in_crowd", [False, True])
+def test_a_saved_file_plays_and_renders_without_the_extension(
+    in_crowd, tmp_path, scene, monkeypatch
+):
     _, _, rider = turntable_ride()
+    if in_crowd:
+        monkeypatch.setattr(installed("addon.preview.crowd"), "SIZE", 1)
+        rider.name = "Passenger"
+        rider = body(cube("Rider", location=(300, 0, 0)))
     ops.bake()
     scene.camera = add(
         "Camera", bpy.data.cameras.new("Camera"), where(rider, 40) + np.array([0, 0, 3])

@@ -153,6 +153,17 @@ def _look() -> None:
 
 
 def try_sequence(seed: int, folder: Path) -> Counter[str]:
+    """In every third, even one body is previewed as a crowd."""
+    crowd = module("addon.preview.crowd")
+    usual = crowd.SIZE
+    crowd.SIZE = usual if seed % 3 else 1
+    try:
+        return _act(seed, folder)
+    finally:
+        crowd.SIZE = usual
+
+
+def _act(seed: int, folder: Path) -> Counter[str]:
     artist, outcomes, printed = _Artist(seed, folder), Counter[str](), io.StringIO()
     _ride()
     bpy.ops.ed.undo_push()

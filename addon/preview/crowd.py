@@ -1,0 +1,67 @@
+"""Actions that a crowd of loose bodies plays directly, timed by one clock.
+
+Blender's time for a frame goes mostly on visiting objects, so a proxy for each body nearly doubles it.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core import poses
+from ...core.poses import Array
+from ..animation import write_curves
+from .links import PROXY_MARK, SPAN
+from .proxies import Bags, new_proxy
+
+# Fewer play fast enough through proxies, which blend turns better between frames than Euler angles do.
+SIZE = 200
+_LAST_FRAME = (
+    500_000  # The clock may run on to twice this, and a constraint's frames end soon after.
+)
+
+
+def is_crowd(count: int, frames: Array) -> bool:
+    return bool(count >= SIZE and frames[-1] <= _LAST_FRAME)
+
+
+def can_join(obj: Any) -> bool:
+    """Its action is read in its own rotation mode, which mustn't change by itself."""
+    return obj.rotation_mode != "AXIS_ANGLE" and obj.animation_data is None
+
+
+def rotation_channels(obj: Any, rotations: Array) -> dict[str, Array]:
+    if obj.rotation_mode != "QUATERNION":
+        return {"rotation_euler": poses.continuous_eulers(rotations, obj.rotation_mode)}
+    return {
+        "rotation_quaternion": rotations[:, [3, 0, 1, 2]],
+        # The constraint starts from a delta of all zeros, which counts as half a turn.
+        "delta_rotation_quaternion": np.ones((len(rotations), 1)),
+    }
+
+
+class Crowd:
+    def __init__(self, frames: Array) -> None:
+        first = math.floor(frames[0])
+        # Dividing by a power of two is exact, so that whole frames stay whole.
+        span = first, first + 2 ** math.ceil(frames[-1] - first).bit_length()
+        self.clock = new_proxy("Clock")
+        self.clock[SPAN] = span
+        times, shares = np.array(span), np.array([[0.0], [1.0]])
+        write_curves(Bags().of(self.clock), "location", times, shares, np.zeros(2, bool))
+        self._blank: Any = None
+
+    def new_action(self, name: str) -> tuple[Any, Any]:
+        """The action, and where its curves go."""
+        if self._blank is None:
+            self._blank = bpy.data.actions.new(".Hitchpoint")
+            self._blank[PROXY_MARK] = self._blank.name
+            strip = self._blank.layers.new("Layer").strips.new(type="KEYFRAME")
+            strip.channelbags.new(self._blank.slots.new("OBJECT", "Body"))
+        # Making a slot searches the whole file, and copying one doesn't.
+        action = self._blank.copy()
+        action.name = action[PROXY_MARK] = f".Hitchpoint {name}"
+        return action, action.layers[0].strips[0].channelbags[0]

@@ -24,11 +24,12 @@ _SLACK = 1e-4
 
 
 class _Channel(NamedTuple):
-    bag: Any
     path: str
     values: Array
-    hold: Array
     tolerance: float
+
+    def changes(self) -> bool:
+        return bool((np.abs(self.values - self.values[0]) > self.tolerance).any())
 
 
 class Clips:
@@ -43,7 +44,9 @@ class Clips:
             fine: (frames * timeline.remap, Playback(recording, timeline.time_of(frames)))
             for fine, frames in ((False, timeline.frames()), (True, timeline.frames_and_ticks()))
         }
-        self._waiting: list[_Channel] = []
+        self._waiting: list[
+            tuple[Any, _Channel, Array]
+        ] = []  # With where each goes, and its holds.
         self._bags = Bags()
         moving = sum(is_simulated(actor.item) for actor in reading.actors.values())
         frames = self._grids[False][0]
@@ -81,65 +84,52 @@ class Clips:
         scale = np.diagonal(actor.offset)[:3]
         # Shear, and the way from a character's feet to its origin, fit only in a parent inverse.
         offset = np.abs(actor.offset - np.diag([*scale, 1])).max() > 1e-6 * np.abs(scale).min()
-        channels = {
-            "location": samples.position / unit,
-            "scale": samples.scale[:, None] * (np.ones(3) if offset else scale),
-        }
         size = max(*(side * unit for side in actor.item.obj.dimensions), 1.0)
         # What is ridden keeps every key, or its rider would slip on it.
-        loose = frames is self._grids[False][0]
-        slack = (
-            {
-                "location": _SLACK / unit,
-                "rotation_quaternion": _SLACK / size,
-                "rotation_euler": 2 * _SLACK / size,
-            }
-            if loose
-            else {}
-        )
-        if self._crowd and loose and not offset and crowd.can_join(owner):
+        slack = _SLACK if frames is self._grids[False][0] else 0.0
+        place = _Channel("location", samples.position / unit, slack / unit)
+        turn = _Channel("rotation_quaternion", samples.rotation[:, [3, 0, 1, 2]], slack / size)
+        stretch = _Channel("scale", samples.scale[:, None] * (np.ones(3) if offset else scale), 0.0)
+        moving = [channel for channel in (place, turn, stretch) if channel.changes()]
+        if self._crowd and moving and slack and not offset and crowd.can_join(owner):
             action, bag = self._crowd.new_action(name)
-            if (channels["scale"] == 1).all():
-                del channels["scale"]
-            for path, values in (
-                channels | crowd.rotation_channels(owner, samples.rotation)
-            ).items():
-                self._write(_Channel(bag, path, values, samples.hold, slack.get(path, 0.0)), frames)
+            turns = crowd.rotation_channels(owner, samples.rotation).items()
+            channels = [place, *(_Channel(*each, turn.tolerance) for each in turns)]
+            if (stretch.values != 1).any():
+                channels.append(stretch)
+            self._write(bag, channels, frames, samples.hold)
             return Link(owner, "ACTION", self._crowd.clock, action)
         proxy = target = new_proxy(name)
         proxy.rotation_mode = "QUATERNION"
         if offset:
             target = new_proxy(name + " Offset")
             target.parent, target.matrix_parent_inverse = proxy, Matrix(actor.offset.tolist())
-        channels["rotation_quaternion"] = samples.rotation[:, [3, 0, 1, 2]]
-        for path, values in channels.items():
-            setattr(proxy, path, values[0])
-            tolerance = slack.get(path, 0.0)
-            if (np.abs(values - values[0]) > tolerance).any():
-                self._write(
-                    _Channel(self._bags.of(proxy), path, values, samples.hold, tolerance), frames
-                )
+        for channel in (place, turn, stretch):
+            setattr(proxy, channel.path, channel.values[0])
+        if moving:
+            self._write(self._bags.of(proxy), moving, frames, samples.hold)
         return Link(owner, "COPY_TRANSFORMS", target)
 
-    def _write(self, channel: _Channel, frames: Array) -> None:
-        if channel.tolerance:
-            self._waiting.append(channel)
-        else:
-            write_curves(channel.bag, channel.path, frames, channel.values, channel.hold)
+    def _write(self, bag: Any, channels: list[_Channel], frames: Array, hold: Array) -> None:
+        for channel in channels:
+            if channel.tolerance:
+                self._waiting.append((bag, channel, hold))
+            else:
+                write_curves(bag, channel.path, frames, channel.values, hold)
 
     def flush(self) -> None:
         """Writes the curves that have been waiting, since many are thinned as fast as one."""
         waiting, self._waiting, frames = self._waiting, [], self._grids[False][0]
         if not waiting:
             return
-        widths = [each.values.shape[1] for each in waiting]
+        _, channels, holds = zip(*waiting, strict=True)
+        widths = [each.values.shape[1] for each in channels]
         needed = keys.bending(
             frames,
-            np.hstack([each.values for each in waiting]),
-            np.repeat([each.hold for each in waiting], widths, axis=0).T,
-            np.repeat([each.tolerance for each in waiting], widths),
+            np.hstack([each.values for each in channels]),
+            np.repeat(holds, widths, axis=0).T,
+            np.repeat([each.tolerance for each in channels], widths),
         )
-        for each, own in zip(
-            waiting, np.split(needed, np.cumsum(widths)[:-1], axis=1), strict=True
-        ):
-            write_curves(each.bag, each.path, frames, each.values, each.hold, own)
+        shares = np.split(needed, np.cumsum(widths)[:-1], axis=1)
+        for (bag, channel, hold), own in zip(waiting, shares, strict=True):
+            write_curves(bag, channel.path, frames, channel.values, hold, own)

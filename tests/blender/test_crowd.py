@@ -91,3 +91,12 @@ def test_an_edit_or_a_copy_leaves_the_preview(as_crowd, scene):
     assert (where(copy)[2], where(crate)[2]) == near((3, 0.5), 0.01)
     installed("addon.handlers").settle(bpy.context)
     assert (kinds(copy), kinds(crate), kinds(other)) == ([], ["ACTION"], ["ACTION"])
+
+
+def test_a_body_that_never_moves_has_no_keys(as_crowd, scene):
+    as_crowd()
+    scene.gravity = 0, 0, 0
+    crate = body(cube("Crate", location=(1, 2, 3)))
+    ops.bake()
+    assert [action.name for action in bpy.data.actions] == []
+    assert where(crate, 49) == near((1, 2, 3))

@@ -44,9 +44,8 @@ class Clips:
             fine: (frames * timeline.remap, Playback(recording, timeline.time_of(frames)))
             for fine, frames in ((False, timeline.frames()), (True, timeline.frames_and_ticks()))
         }
-        self._waiting: list[
-            tuple[Any, _Channel, Array]
-        ] = []  # With where each goes, and its holds.
+        # Each with its bag and its holds.
+        self._waiting: list[tuple[Any, _Channel, Array]] = []
         self._bags = Bags()
         moving = sum(is_simulated(actor.item) for actor in reading.actors.values())
         frames = self._grids[False][0]

@@ -1,6 +1,6 @@
 """Actions that a crowd of loose bodies plays directly, timed by one clock.
 
-Blender's time for a frame goes mostly on visiting objects, so a proxy for each body nearly doubles it.
+Blender's time for a frame goes mostly on visiting objects, so a proxy for each body slows playback.
 """
 
 from __future__ import annotations
@@ -19,9 +19,8 @@ from .proxies import Bags, new_proxy
 
 # Fewer play fast enough through proxies, which blend turns better between frames than Euler angles do.
 SIZE = 200
-_LAST_FRAME = (
-    500_000  # The clock may run on to twice this, and a constraint's frames end soon after.
-)
+# The clock may run on to twice this, and a constraint's frames end soon after.
+_LAST_FRAME = 500_000
 
 
 def is_crowd(count: int, frames: Array) -> bool:
@@ -52,15 +51,13 @@ class Crowd:
         self.clock[SPAN] = span
         times, shares = np.array(span), np.array([[0.0], [1.0]])
         write_curves(Bags().of(self.clock), "location", times, shares, np.zeros(2, bool))
-        self._blank: Any = None
+        self._blank: Any = bpy.data.actions.new(".Hitchpoint")
+        self._blank[PROXY_MARK] = self._blank.name
+        strip: Any = self._blank.layers.new("Layer").strips.new(type="KEYFRAME")
+        strip.channelbags.new(self._blank.slots.new("OBJECT", "Body"))
 
     def new_action(self, name: str) -> tuple[Any, Any]:
         """The action, and where its curves go."""
-        if self._blank is None:
-            self._blank = bpy.data.actions.new(".Hitchpoint")
-            self._blank[PROXY_MARK] = self._blank.name
-            strip = self._blank.layers.new("Layer").strips.new(type="KEYFRAME")
-            strip.channelbags.new(self._blank.slots.new("OBJECT", "Body"))
         # Making a slot searches the whole file, and copying one doesn't.
         action = self._blank.copy()
         action.name = action[PROXY_MARK] = f".Hitchpoint {name}"

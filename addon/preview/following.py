@@ -20,7 +20,7 @@ _owners: Memo[dict[int, int]] = Memo()
 def remember_placements(made: list[links.Link]) -> None:
     for link in made:
         if link.owner == link.owner.id_data:
-            link.source[_PLACEMENT] = _placement(link.owner, link.type)
+            links.source_of(link)[_PLACEMENT] = _placement(link.owner, link.type)
     _owners.clear()
 
 

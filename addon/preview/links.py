@@ -20,20 +20,12 @@ _TYPES = ("COPY_TRANSFORMS", "COPY_SCALE", "COPY_ROTATION", "COPY_LOCATION", "AC
 class Link(NamedTuple):
     owner: Any  # An object or a pose bone.
     type: str
-    proxy: Any
-    action: Any = None  # For a body in a crowd, whose proxy is only the crowd's clock.
-
-    @property
-    def source(self) -> Any:
-        return self.action or self.proxy
-
-
-def link_of(owner: Any, constraint: Any) -> Link:
-    return Link(owner, constraint.type, constraint.target, getattr(constraint, "action", None))
+    target: Any
+    action: Any = None  # For a body in a crowd, whose target is only the crowd's clock.
 
 
 def source_of(constraint: Any) -> Any:
-    """The block that has this one owner's motion: a proxy or an action."""
+    """The block that has this one owner's motion: a proxy or an action. A `Link` will do too."""
     return constraint.action if constraint.type == "ACTION" else constraint.target
 
 

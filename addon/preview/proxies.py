@@ -53,7 +53,6 @@ def name_plainly(block: Any) -> None:
     if block.name != block[PROXY_MARK]:
         block.name = block[PROXY_MARK]
     if block.id_type == "OBJECT":
-        for used in filter(
-            None, (block.parent, block.animation_data and block.animation_data.action)
-        ):
+        action = block.animation_data and block.animation_data.action
+        for used in filter(None, (block.parent, action)):
             name_plainly(used)

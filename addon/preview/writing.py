@@ -68,13 +68,17 @@ def write_preview(
         _swap(scene, made)
     finally:
         links.remove_unused_proxies()
-    for block in {block for link in made for block in (link.proxy, link.source)}:
+    for block in {block for link in made for block in (link.target, links.source_of(link))}:
         name_plainly(block)
 
 
 def _swap(scene: Any, made: list[links.Link]) -> None:
     old = links.links_of(scene)
-    before = [links.link_of(owner, each) for owner, each in old if each.target]
+    before = [
+        links.Link(owner, each.type, each.target, getattr(each, "action", None))
+        for owner, each in old
+        if each.target
+    ]
     muted = {(owner, each.type) for owner, each in old if each.mute}
     remember_placements(made)
     try:

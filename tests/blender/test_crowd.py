@@ -100,3 +100,24 @@ def test_a_body_that_never_moves_has_no_keys(as_crowd, scene):
     ops.bake()
     assert [action.name for action in bpy.data.actions] == []
     assert where(crate, 49) == near((1, 2, 3))
+
+
+@pytest.mark.parametrize("finish", ["check", "apply_bake"])
+def test_what_is_destroyed_vanishes_at_once(finish, as_crowd):
+    as_crowd()
+    crate = body(cube("Crate", scale=(2, 1, -1)))
+    ops.add_cue(action="DESTROY", frame=10, subject="Crate")
+    ops.bake()
+    assert kinds(crate) == ["ACTION"]
+    getattr(ops, finish)()
+    sizes = [np.linalg.det(world(crate, frame)) for frame in (1, 9, 9.5, 10, 49)]
+    assert sizes == near((-2, -2, -2, 0, 0), 1e-5)
+
+
+@pytest.mark.parametrize(("first", "kind"), [(499_950, "ACTION"), (1_048_550, "COPY_TRANSFORMS")])
+def test_it_keeps_time_on_the_latest_frames(first, kind, as_crowd, scene):
+    as_crowd()
+    scene.frame_start, scene.frame_end = first, first + 24
+    crate = body(cube("Crate"))
+    ops.bake()
+    assert kinds(crate) == [kind] and where(crate, first + 12) == near((0, 0, -G / 8), 0.02)

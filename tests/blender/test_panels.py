@@ -12,8 +12,8 @@ FUNCTIONS = bpy.types.UILayout.bl_rna.functions
 
 
 class Layout:
-    def __init__(self, seen):
-        self.__dict__.update(seen=seen, alert=False)
+    def __init__(self, seen, within_active=True):
+        self.__dict__.update(seen=seen, alert=False, active=True, within_active=within_active)
 
     def __setattr__(self, name, value):
         assert name in bpy.types.UILayout.bl_rna.properties
@@ -21,12 +21,15 @@ class Layout:
 
     def __getattr__(self, name):
         def call(*arguments, **options):
+            active = self.active and self.within_active
             parameters = FUNCTIONS[name].parameters
             assert set(options) <= set(parameters.keys())
             assert options.get("icon", "NONE") in FUNCTIONS["label"].parameters["icon"].enum_items
             if name in ("prop", "prop_search"):
                 assert arguments[1] in arguments[0].bl_rna.properties
                 self.seen.add((type(arguments[0]).__name__, arguments[1]))
+                if not active:
+                    self.seen.add(("greyed", arguments[1]))
             if name.startswith("operator"):
                 group, operator = arguments[0].split(".")
                 self.seen.add(getattr(getattr(bpy.ops, group), operator).get_rna_type().identifier)
@@ -35,7 +38,8 @@ class Layout:
                 view = getattr(bpy.types, arguments[0])
                 for item in getattr(arguments[2], arguments[3]):
                     view.draw_item(view, bpy.context, self, arguments[2], item, 0, None, "")
-            return (Layout(self.seen), Layout(self.seen)) if name == "panel" else Layout(self.seen)
+            inner = Layout(self.seen, active)
+            return (Layout(self.seen, active), inner) if name == "panel" else inner
 
         return call
 
@@ -124,3 +128,29 @@ def test_everything_has_a_tooltip():
             group = prop.type == "POINTER" and prop.fixed_type.identifier != "Object"
             assert prop.description or group, (cls, prop.identifier)
     assert all(cls.__doc__ for cls in installed("operators").CLASSES)
+
+
+@pytest.mark.parametrize(("motion_type", "greyed"), [("DYNAMIC", False), ("STATIC", True)])
+def test_a_field_that_has_no_effect_is_greyed_out(motion_type, greyed):
+    body(cube("Crate"), motion_type)
+    draw_everything(seen := set())
+    assert (("greyed", "gravity_factor") in seen) == greyed
+
+
+def test_every_disabled_button_has_a_reason():
+    names = [name for name in dir(ops) if not getattr(ops, name).poll()]
+    assert {"snap_together", "apply_bake", "sit_now"} <= set(names)
+    for name in names:
+        # Blender's own words, when it is given no reason.
+        with pytest.raises(RuntimeError, match=r"poll\(\) (?!failed, context is incorrect)\w"):
+            getattr(ops, name)()
+
+
+def test_the_add_menu_leads_to_the_demos():
+    seen, draws = set(), list(bpy.types.VIEW3D_MT_add._dyn_ui_initialize())
+    ours = [draw for draw in draws if draw.__module__.startswith(MODULE)]
+    while ours:
+        layout = Layout(seen)
+        layout.__dict__["menu"] = lambda name, **_: ours.append(getattr(bpy.types, name).draw)
+        ours.pop()(types.SimpleNamespace(layout=layout), bpy.context)
+    assert "HITCHPOINT_OT_add_demo" in seen

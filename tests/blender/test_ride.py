@@ -123,6 +123,19 @@ def test_instanced_animated_and_falling_scenery_counts_but_not_the_vehicle(scene
     assert any("hit their heads on Roof" in text for text in notes("fit"))
 
 
+def test_the_path_is_the_riders_and_is_coloured_by_g(scene):
+    turntable_ride()
+    ops.bake()
+    ops.analyze_ride()
+    drawing, ride = installed("addon.overlay.sketch"), installed("addon.overlay.ride")
+    ride.draw_path(sketch := drawing.Sketch(), scene, 1)
+    vertices, colours = sketch.arrays()[drawing.PATH]
+    middle, felt = len(vertices) // 2, math.hypot(18 / G, 1)
+    assert np.hypot(*vertices[middle, :2]) == near(2, 0.05)
+    resting, expected = ride.tints(np.array([1, felt]))
+    assert colours[middle] == near(expected, 0.01) and np.abs(expected - resting).max() > 0.5
+
+
 def test_curves_and_the_readout_have_the_figures_and_clear_takes_them_away(scene):
     turntable_ride()
     before = snapshot()

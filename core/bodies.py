@@ -101,6 +101,9 @@ class Body(Holder):
     def _collider(self) -> Solid:
         return self._solid
 
+    def _velocity_at(self, point: Vec) -> Vec:
+        return self._solid.velocity_at(point)
+
     def _vehicle(self) -> Solid:
         """What a rider on it is in contact with."""
         return self._solid

@@ -44,7 +44,7 @@ class CarriedBody(Body):
         stage, track, start = self._stage, self._settings.track, self.transform
         goal = self._parent._next_pose() @ self._back @ self._as_authored()
         cut = track is not None and track.jumps_between(stage.time - stage.dt, stage.time)
-        cut |= stage.jumps.get(self._parent.name, [])[-1:] == [stage.tick]
+        cut |= self._parent._was_cut()
         if cut:
             stage.mark_jump(self.name)
         self._solid.drive(

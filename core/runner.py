@@ -10,8 +10,10 @@ from .errors import RefusedError, StaleError
 from .physics.engine import guarded
 from .recorder import Recorder
 from .recording import Recording
+from .scenario.copies import MOST_SIMULATED, piled_copies
 from .scenario.cues import Cue
 from .scenario.model import Scenario
+from .scenario.problems import copies_problem
 from .world import World
 
 
@@ -66,6 +68,10 @@ def build_world(scenario: Scenario) -> World:
     world = World(scenario.world, center=scenario.center())
     for thing in scenario.things():
         getattr(world, "add_" + thing.noun.replace(" ", "_"))(thing)
+    for copies in piled_copies(scenario):
+        world._stage.problems["copies", copies[0].name] = copies_problem(copies)
+        for body in copies[MOST_SIMULATED:]:
+            world[body.name]._solid.leave_out()
     world._matcher.start()
     return world
 

@@ -19,7 +19,7 @@ _VECTOR: Schema = {**Vector().schema(), "items": _NUMBER}
 _AXIS: Schema = {"type": "string", "pattern": "^[+-][XYZ]$"}
 EVENT_TYPES = (
     "attach", "detach", "destroy", "refused", "connect", "disconnect", "break", "near_miss",
-    "grab", "drop", "throw", "grab_break",
+    "grab", "drop", "throw", "grab_break", "crush",
 )  # fmt: skip
 
 

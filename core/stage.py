@@ -212,11 +212,23 @@ class Holder(Thing):
 
     noun = "body or character"
 
+    def __init__(self, stage: Stage, settings: Named) -> None:
+        super().__init__(stage, settings)
+        # Called when it is put somewhere at once, between two steps.
+        self._on_jump: list[Callable[[], None]] = []
+
+    def _was_cut(self) -> bool:
+        """Whether a track takes it somewhere at once in the step under way."""
+        return self._stage.jumps.get(self.name, [])[-1:] == [self._stage.tick]
+
     def _collider(self) -> Solid | Capsule:
         raise NotImplementedError
 
     def _next_pose(self) -> Pose:
         """Where it will be once the step under way is over."""
+        raise NotImplementedError
+
+    def _velocity_at(self, point: Vec) -> Vec:
         raise NotImplementedError
 
     def _grabber_pose(self) -> Pose:

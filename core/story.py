@@ -15,6 +15,7 @@ _WORDS = {
     "drop": "{subject} drops {target}",
     "throw": "{subject} throws {target}",
     "grab_break": "{subject} loses hold of {target}",
+    "crush": "{subject} is crushed by {target}, which passes through",
     "destroy": "{subject} is destroyed",
 }
 

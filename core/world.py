@@ -13,6 +13,7 @@ from .errors import EngineError, InvalidValueError
 from .events import Event
 from .grabs.grabber import Grabber, GrabPoint, Hands
 from .kinds import Number, Vector
+from .mishaps import Mishaps
 from .physics.engine import guarded
 from .scenario.bodies import MAX_TICKS, BodySettings, Named, WorldSettings
 from .scenario.characters import CharacterSettings
@@ -57,6 +58,7 @@ class World:
         self._matcher = Matcher(self._stage)
         self._hands, self._auto_entry = Hands(), AutoEntry()
         self._grabbers: list[Grabber] = []
+        self._mishaps = Mishaps(self._stage)
         self._failure: EngineError | None = None
 
     @property
@@ -117,6 +119,7 @@ class World:
         chosen = self._settings(BodySettings, settings, fields)
         body = (CarriedBody if chosen.parent else Body)(self._stage, chosen)
         self._bodies.append(body)
+        self._mishaps.add(body._solid)
         if body.motion == "kinematic":
             self._kinematic.append(body)
         return body
@@ -155,6 +158,7 @@ class World:
         """Ends a run: pairs of sockets that are still waiting report their `near_miss`."""
         with self._stage.operation():
             self._matcher.finish()
+            self._mishaps.look()
 
     def nearest_seat(self, character: Character | str) -> Seat:
         """The nearest seat that the character could enter from where it is."""
@@ -201,6 +205,7 @@ class World:
         ):
             seat._stay()
         self._auto_entry.run(self._characters)
+        self._mishaps.advance()
 
     def _settings(self, cls: type[S], given: Given[S], fields: dict[str, Any]) -> S:
         stage = self._stage

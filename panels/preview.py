@@ -8,7 +8,7 @@ _MESSAGES_SHOWN = 4
 _ICONS = {
     "attach": "CON_FLOOR", "detach": "LOOP_BACK", "connect": "LINKED", "disconnect": "UNLINKED",
     "break": "MOD_EXPLODE", "grab": "VIEW_PAN", "drop": "SORT_ASC", "throw": "CURVE_PATH",
-    "grab_break": "MOD_EXPLODE", "destroy": "TRASH",
+    "grab_break": "MOD_EXPLODE", "destroy": "TRASH", "crush": "ERROR",
 }  # fmt: skip
 
 

@@ -112,3 +112,18 @@ def mesh(*boxes):
         "vertices": np.concatenate([vertices for vertices, _ in parts]).tolist(),
         "triangles": np.concatenate([t + 8 * i for i, (_, t) in enumerate(parts)]).tolist(),
     }
+
+
+def prism(radius, height, sides=32):
+    """A hull like Blender's cylinder."""
+    angles = np.arange(sides) * math.tau / sides
+    ring = np.column_stack([np.cos(angles), np.sin(angles)]) * radius
+    return {"type": "hull", "points": [(*xy, z * height) for xy in ring for z in (-0.5, 0.5)]}
+
+
+def hull(*size):
+    return {"type": "hull", "points": cube_mesh(size)[0]}
+
+
+def told(source):
+    return [problem.message for problem in source.problems]

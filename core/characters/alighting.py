@@ -28,7 +28,7 @@ def standing_spot(terrain: Terrain, feet: Vec, hips: Vec, facing: Vec) -> Vec:
     return _nearest_free(terrain, raised, hips[2], depth, facing) or raised
 
 
-def _floors(terrain: Terrain, top: Vec, depth: float) -> list[Hit]:
+def floors_under(terrain: Terrain, top: Vec, depth: float) -> list[Hit]:
     """Floors from `top` down, including those under the first one of the same mesh."""
     capsule, floors = terrain.capsule, list[Hit]()
     start, bottom = add(top, UP, 2 * capsule.skin), top[2] - depth
@@ -43,17 +43,17 @@ def _floors(terrain: Terrain, top: Vec, depth: float) -> list[Hit]:
 def _floor_under(terrain: Terrain, hips: Vec, depth: float, facing: Vec) -> Hit | None:
     """The first floor that isn't the cushion: a surface near the hips that ends before the legs do."""
     height = terrain.capsule.height
-    floors = _floors(terrain, hips, depth)
+    floors = floors_under(terrain, hips, depth)
     for floor in floors:
         if hips[2] - floor.point[2] > _CUSHION_DEPTH * height:
             return floor
         ahead = add(add(floor.point, facing, _LEG_ROOM * height), UP, 0.02 * height)
-        if _floors(terrain, ahead, 0.04 * height):
+        if floors_under(terrain, ahead, 0.04 * height):
             return floor
     # Short legs on a tall seat end inside it, with the floor still to fall to.
     return (
         None
-        if _floors(terrain, hips, depth + _LEG_ROOM * height)[len(floors) :]
+        if floors_under(terrain, hips, depth + _LEG_ROOM * height)[len(floors) :]
         else (floors[0] if floors else None)
     )
 
@@ -83,7 +83,7 @@ def _nearest_free(terrain: Terrain, feet: Vec, top: float, depth: float, facing:
         for angle in angles:
             direction = (math.cos(angle), math.sin(angle), 0.0)
             above = add(centre, direction, distance)
-            for floor in _floors(terrain, above, depth + _LEG_ROOM * capsule.height):
+            for floor in floors_under(terrain, above, depth + _LEG_ROOM * capsule.height):
                 spot = add(feet, level(sub(above, centre)))
                 spot = (spot[0], spot[1], floor.point[2])
                 if (

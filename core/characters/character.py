@@ -14,6 +14,7 @@ from ..physics.solid import Solid
 from ..scenario.bodies import VELOCITY
 from ..scenario.characters import AIM_AHEAD, JOINTS, NODES, AttachSettings, CharacterSettings
 from ..scenario.cues import USUAL_SPEED, WALKING_SPEED
+from ..scenario.problems import Problem
 from ..stage import Holder, Stage, Thing, command
 from ..transform import (
     IDENTITY,
@@ -36,6 +37,7 @@ from ..transform import (
     smoothstep,
     turn_between,
 )
+from . import exits
 from .attachment import Attachment, about_node
 from .steering import Errand
 from .walker import CROUCH, Walker
@@ -237,6 +239,9 @@ class Character(Holder):
     def _collider(self) -> Capsule:
         return self._walker.capsule
 
+    def _velocity_at(self, point: Vec) -> Vec:
+        return self._attachment.body._velocity_at(point) if self._attachment else self.velocity
+
     def _grabber_pose(self) -> Pose:
         return Pose(self._node("view"), AIM_AHEAD)
 
@@ -296,13 +301,37 @@ class Character(Holder):
         )
         self._unhook()
         self._gaze = NO_TURN
-        walker.stand_up(
-            upright.point(self._node("hips")), at_once=node != ZERO and not attachment.exit
-        )
+        if attachment.exit:
+            self._stand_at_exit(
+                attachment, before.point(scaled(self._settings.node("hips"), attachment.scale))
+            )
+        else:
+            walker.stand_up(upright.point(self._node("hips")), at_once=node != ZERO)
         if attachment.rights_slowly and not attachment.exit:
             tilt = turn_between(upright.rotation, before.rotation)
             self._righting = Righting(tilt, node, self._stage.time)
         self._note_jump(before, attachment.scale)
+
+    def _stand_at_exit(self, attachment: Attachment, seated_hips: Vec) -> None:
+        """If the exit isn't free, at the nearest spot that is or, failing that, where it sat."""
+        walker, wanted, hips = self._walker, self._walker.feet, self._node("hips")
+        # A little above the cushion, so that a look from there doesn't graze it.
+        seat = add(seated_hips, UP, walker.capsule.radius / 2)
+        obstacles = exits.obstacles_at(walker.terrain, wanted, seat)
+        if not obstacles:
+            walker.stand_up(walker.pose.point(hips), at_once=False)
+            return
+        if spot := exits.nearest_free_spot(walker.terrain, wanted, seat, obstacles):
+            walker.feet = spot
+        else:
+            walker.feet = about_node(seated_hips, walker.pose.rotation, hips).position
+            walker.stand_up(seated_hips, at_once=True)
+        obstacle = f'"{obstacles[0].name}"' if obstacles[0] else "another character"
+        self._stage.problems[attachment.target.name, self.name, "exit"] = Problem(
+            attachment.target.name,
+            f'the exit of {attachment.target.label} is blocked by {obstacle}, so "{self.name}" was put '
+            f"{math.dist(wanted, walker.feet):.2f} m from it; move the exit to where there is room to stand",
+        )
 
     def _note_jump(self, before: Pose, scale: float) -> None:
         after = self.transform
@@ -313,6 +342,11 @@ class Character(Holder):
             or math.dist(before.position, after.position) > 1e-4
         ):
             self._stage.mark_jump(self.name)
+            for follow in self._on_jump:
+                follow()
+
+    def _was_cut(self) -> bool:
+        return self._attachment is not None and self._attachment.body._was_cut()
 
     def _prepare(self) -> None:
         if not self._attachment:
@@ -321,14 +355,17 @@ class Character(Holder):
     def _advance(self) -> None:
         stage = self._stage
         if self._attachment:
-            if stage.jumps.get(self._attachment.body.name, [])[-1:] == [stage.tick]:
+            if self._was_cut():
                 stage.mark_jump(self.name)
             return
         self._walker.advance(stage.dt)
+        for mover in self._walker.squeezes.take_new():
+            stage.emit("crush", self.name, mover.name)
         if self._righting and stage.time >= self._righting.start + RIGHTING_TIME:
             self._righting = None
 
     def _remove(self) -> None:
         self._last = self.transform
         self._unhook()
+        self._walker.squeezes.release()
         self._walker.capsule.remove()

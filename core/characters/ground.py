@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ..physics.capsule import Capsule, Hit
+from ..physics.capsule import Among, Capsule, Hit
 from ..physics.solid import Solid
+from ..physics.space import Space
 from ..transform import DOWN, UP, ZERO, Vec, add, cross, dot, length, level, scaled, sub, unit
 
 _SLIDES = 4
 _PUSH_OUTS = 6
+_LAST_WORDS = 2  # Further pushes, for what is still alone.
 
 
 class Footing(NamedTuple):
@@ -26,7 +28,8 @@ class Terrain:
     its floors are still found, by a ray under the feet.
     """
 
-    def __init__(self, capsule: Capsule, max_slope: float) -> None:
+    def __init__(self, space: Space, capsule: Capsule, max_slope: float) -> None:
+        self._space = space
         self.capsule = capsule
         self.ghost: Solid | None = None
         self.ghost_holds = False
@@ -34,6 +37,10 @@ class Terrain:
 
     def is_floor(self, normal: Vec) -> bool:
         return normal[2] >= self._flattest
+
+    def is_still(self, solid: Solid | None) -> bool:
+        """Whether it is scenery, or a kinematic body that didn't move in the last tick."""
+        return solid is not None and not solid.dynamic and solid not in self._space.moved_from
 
     def is_ghost(self, solid: Solid | None) -> bool:
         return solid is not None and self.ghost is not None and solid.handle == self.ghost.handle
@@ -44,7 +51,7 @@ class Terrain:
             self.ghost = None
 
     def slide(
-        self, feet: Vec, motion: Vec, walking: bool = False, only_static: bool = False
+        self, feet: Vec, motion: Vec, walking: bool = False, among: Among | None = None
     ) -> tuple[Vec, list[Hit]]:
         """Moves as far as it can, along whatever it meets. Walking, it won't be lifted by a wall."""
         hits: list[Hit] = []
@@ -52,7 +59,7 @@ class Terrain:
         for _ in range(_SLIDES):
             if length(motion) < 1e-7:
                 break
-            hit = self.capsule.sweep(feet, motion, self.ghost, only_static=only_static)
+            hit = self.capsule.sweep(feet, motion, self.ghost, among=among)
             if hit is None:
                 return add(feet, motion), hits
             hits.append(hit)
@@ -72,10 +79,12 @@ class Terrain:
         return feet, hits
 
     def push_out(self, feet: Vec) -> tuple[Vec, list[Hit]]:
-        """Frees the capsule from what has moved into it."""
+        """Frees the capsule from what has moved into it, as far as what doesn't give allows."""
         hits = []
-        for _ in range(_PUSH_OUTS):
+        for attempt in range(_PUSH_OUTS + _LAST_WORDS):
             overlaps = self.capsule.overlaps(feet, self.ghost)
+            if attempt >= _PUSH_OUTS:
+                overlaps = [hit for hit in overlaps if self.is_still(hit.solid)]
             if not overlaps:
                 break
             hit = overlaps[0]
@@ -83,13 +92,32 @@ class Terrain:
             depth = hit.distance + self.capsule.skin
             # Straight up from a floor, or a character would creep down every slope.
             floor = self.is_floor(hit.normal)
-            feet = add(feet, UP, depth / hit.normal[2]) if floor else add(feet, hit.normal, depth)
+            push = scaled(UP, depth / hit.normal[2]) if floor else scaled(hit.normal, depth)
+            feet = self.shoved(feet, push, hit.solid)
         return feet, hits
+
+    def shoved(self, feet: Vec, push: Vec, pusher: Solid | None) -> Vec:
+        """Where a push leaves it.
+
+        Dynamic bodies and other characters are expected to make room, and what is still outranks what moves.
+        """
+
+        def is_firm(solid: Solid | None) -> bool:
+            if solid is None or solid is pusher or solid.dynamic:
+                return False
+            return self.is_still(solid) or not self.is_still(pusher)
+
+        moved, _ = self.slide(feet, push, among=is_firm)
+        return moved if dot(sub(moved, feet), push) > 0 else feet
 
     def footing(self, feet: Vec, drop: float, highest_edge: float = math.inf) -> Footing | None:
         """Where it would stand if lowered by at most `drop`."""
         found = [self._solid_footing(feet, drop, highest_edge), self.ghost_footing(feet, drop)]
-        return max(filter(None, found), key=lambda footing: footing.feet[2], default=None)
+        best = max(filter(None, found), key=lambda footing: footing.feet[2], default=None)
+        if best and best.feet[2] > feet[2] + self.capsule.skin / 100:
+            # Ground that has risen doesn't lift it into a roof.
+            return best._replace(feet=self.shoved(feet, sub(best.feet, feet), best.solid))
+        return best
 
     def step_up(self, feet: Vec, motion: Vec, floor: float, step_height: float) -> Footing | None:
         """Up, forward and down again, onto a floor at most `step_height` above the one at `floor`."""
@@ -123,6 +151,8 @@ class Terrain:
         hit = capsule.sweep(start, scaled(DOWN, reach), self.ghost, gap=capsule.skin / 4)
         if hit and hit.point[2] > highest_edge and not self.is_floor(hit.normal):
             hit = None  # It only brushes the rim of a step that is too high.
+        if hit and hit.point[2] > start[2] + capsule.height / 2:
+            hit = None  # Starting a little higher has put its head in a roof.
         if hit is None:
             # Now and then a sweep goes straight through a wide, curved shape. A ray doesn't.
             below = capsule.rays(

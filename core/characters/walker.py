@@ -22,6 +22,7 @@ from ..transform import (
     dot,
     heading,
     heading_along,
+    length,
     level,
     rotate,
     scaled,
@@ -31,12 +32,16 @@ from ..transform import (
 )
 from .alighting import standing_spot
 from .ground import Footing, Terrain
+from .squeezes import Squeezes
 from .steering import Errand
 
 # Moving away from a floor faster than this (m/s), it isn't standing on it.
 _LIFT_OFF = 0.1
 _TURN_RATE = math.radians(540)
 CROUCH = 0.6
+# For this long (s) after leaving a ride, it isn't braced: ground that changes speed by over this (m/s)
+# in a tick, and faster than it could itself, leaves it behind.
+_FINDING_ITS_FEET, _JOLT = 0.5, 0.5
 
 
 @dataclass
@@ -61,7 +66,10 @@ class Walker:
         self.scale = settings.scale
         height, radius = settings.height * self.scale, settings.radius * self.scale
         self.capsule = Capsule(space, self.feet, height, radius, settings.mass, settings.layers)
-        self.terrain = Terrain(self.capsule, settings.max_slope)
+        self.terrain = Terrain(space, self.capsule, settings.max_slope)
+        self.squeezes = Squeezes(space, self.terrain)
+        self._unsteady = 0.0  # Seconds until it has found its feet, after leaving a ride.
+        self._skidding = 0.0  # Seconds until they grip, after a jolt has thrown it.
         self._stride = ZERO  # Level velocity over the ground.
         self._wanted = ZERO
         self._errand: Errand | None = None
@@ -110,12 +118,14 @@ class Walker:
         self._shoves = {}
         self.stance, self._born = None, False
         self.capsule.set_solid(False)
+        self.squeezes.release()
 
     def put_down(self, pose: Pose, velocity: Vec, left: Solid, floors_hold: bool) -> None:
         """Starts again from an upright pose, inside the body that it has `left`."""
         self.feet, self.heading, self.velocity = pose.position, heading(pose.rotation), velocity
         self.terrain.ghost, self.terrain.ghost_holds = left, floors_hold
         self._fresh, self._hips_to_raise = True, None
+        self._unsteady, self._skidding = _FINDING_ITS_FEET, 0.0
 
     def stand_up(self, hips: Vec, at_once: bool) -> None:
         """Gets its feet out from under the floor: now, or as the next tick begins."""
@@ -147,6 +157,7 @@ class Walker:
         """Before the bodies move."""
         self.settle()
         self.terrain.forget_ghost_once_clear(self.feet)
+        self.squeezes.release(self.feet)
         ghost = self.terrain.ghost
         self.capsule.set_solid(not (ghost and ghost.dynamic))
         # Its own walking pushes with its strength, and not with its stand-in's momentum.
@@ -164,30 +175,47 @@ class Walker:
     def advance(self, dt: float) -> None:
         """After the bodies have moved."""
         knock, faced = self.capsule.knock(), self.heading
+        if self.stance and self.stance.solid.alive and self._is_thrown(self.stance, dt):
+            self.stance, self._skidding = None, _FINDING_ITS_FEET
         if self.stance and self.stance.solid.alive:
             self._stride = add(self._stride, level(knock))
             self._on_ground(self.stance, dt)
         else:
             self.stance, self.velocity = None, add(self.velocity, knock)
             self._in_air(dt)
+        self._unsteady -= dt
+        self._skidding -= dt
         self.turn_rate = (self.heading - faced) / dt
         self.capsule.place(self.feet, self.velocity)
+
+    def _is_thrown(self, stance: Stance, dt: float) -> bool:
+        if self._unsteady <= 0:
+            return False
+        ground = stance.solid
+        jolt = sub(
+            ground.velocity_at(ground.pose.point(stance.feet)), sub(self.velocity, self._stride)
+        )
+        return length(jolt) > max(_JOLT, 2 * self.settings.acceleration * dt)
 
     def _on_ground(self, stance: Stance, dt: float) -> None:
         ground = stance.solid.pose
         self.heading += turn_between(stance.rotation, ground.rotation)[2]
         # Other moving bodies have moved already, so sweeping from where it was would misjudge them.
         carry = sub(ground.point(stance.feet), self.feet)
-        feet, _ = self.terrain.slide(self.feet, carry, only_static=True)
-        feet, _ = self.terrain.push_out(feet)
+        feet, _ = self.terrain.slide(
+            self.feet,
+            carry,
+            among=lambda solid: solid is not stance.solid and self.terrain.is_still(solid),
+        )
+        carried = self.squeezes.carried_by_movers(self.feet, length(carry))
+        feet, _ = self.squeezes.give_way(feet, carried, stance.solid)
 
         before, floor_velocity = self._stride, stance.solid.velocity_at(feet)
         if self._errand:
             self._wanted = self._errand.velocity(feet, self.settings.acceleration, dt)
             self._errand = self._errand if self._wanted != ZERO else None
-        self._stride = add(
-            before, capped(sub(self._wanted, before), self.settings.acceleration * dt)
-        )
+        grip = 0.0 if self._skidding > 0 else self.settings.acceleration
+        self._stride = add(before, capped(sub(self._wanted, before), grip * dt))
         if self._wanted != ZERO and not self.looks:
             turn = math.remainder(heading_along(self._wanted) - self.heading, math.tau)
             self.heading += min(max(turn, -_TURN_RATE * dt), _TURN_RATE * dt)
@@ -250,8 +278,16 @@ class Walker:
     def _in_air(self, dt: float) -> None:
         start, before = self.feet, self.velocity
         self.velocity = add(before, self.gravity, dt)
-        feet, hits = self.terrain.slide(start, scaled(add(before, self.velocity), dt / 2))
-        self.feet, pushes = self.terrain.push_out(feet)
+        motion = scaled(add(before, self.velocity), dt / 2)
+        carried = self.squeezes.carried_by_movers(start, length(motion))
+        # These may have gone right past where it was, so they are met as seen from themselves.
+        fast = {
+            solid for solid, at in carried.items() if math.dist(at, start) > self.capsule.radius / 2
+        }
+        feet, hits = self.terrain.slide(
+            start, motion, among=(lambda solid: solid not in fast) if fast else None
+        )
+        self.feet, pushes = self.squeezes.give_way(feet, carried, None)
         footing = self.terrain.ghost_footing(self.feet, 0.0, max(start[2] - self.feet[2], 0.0))
         # The rim of a ledge, met with the side of the capsule, is nothing to land on.
         if any(hit.normal[2] > 0.5 or self.terrain.is_floor(hit.normal) for hit in hits + pushes):

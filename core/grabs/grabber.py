@@ -8,6 +8,7 @@ from typing import Any
 
 from ..bodies import Body, OnBody
 from ..errors import InvalidValueError, RefusedError
+from ..physics import welds
 from ..physics.capsule import Capsule
 from ..physics.joints import total_mass
 from ..physics.pulls import Spring
@@ -15,8 +16,11 @@ from ..physics.solid import Solid
 from ..scenario.bodies import IMPULSE, TIME_SLACK, VELOCITY, Owner
 from ..scenario.grabs import GrabberSettings, GrabPointSettings
 from ..stage import Holder, Stage, Thing, command
-from ..transform import IDENTITY, Pose, Vec, X, length, rotate, scaled
+from ..transform import IDENTITY, ZERO, Pose, Vec, X, length, rotate, scaled, sub, unit
 from .choice import best_point, generated_points
+
+# A hold point that ends a tick this far (m) from where it was expected has jumped.
+_UNFORESEEN = 2.0
 
 
 class GrabPoint(OnBody):
@@ -45,7 +49,7 @@ class _Hold:
     point: GrabPoint | None
     local: Pose
     spring: Spring
-    start: Pose = IDENTITY  # The hold point as this tick began.
+    seen: Pose  # The hold point when it was last looked at, or where the step under way should take it.
     carried: list[Solid] = field(default_factory=list)
     revision: int = -1
     far_since: float | None = None
@@ -72,6 +76,7 @@ class Grabber(Thing):
         self._owners: list[Holder] = list(dict.fromkeys(filter(None, (self._parent, self._anchor))))
         for owner in self._owners:
             owner._dependants.insert(0, self._discard)
+            owner._on_jump.append(self._follow_jump)
 
     @property
     def settings(self) -> GrabberSettings:
@@ -125,7 +130,7 @@ class Grabber(Thing):
                 "or raise max_grab_point_distance"
             )
         point = points[best] if points else None
-        self._hold = _Hold(body, point, poses[best], Spring(self._stage.space))
+        self._hold = _Hold(body, point, poses[best], Spring(self._stage.space), self.hold_point)
         self._hands.holders[body] = self
         body._dependants.insert(0, self._drop)
         self._carry(self._hold)
@@ -241,7 +246,7 @@ class Grabber(Thing):
     def _prepare(self) -> None:
         """Before the clock moves on."""
         if self._hold:
-            self._hold.start = self.hold_point
+            self._hold.seen = self.hold_point
 
     def _pull(self) -> None:
         """Once the clock and the kinematic bodies have moved on, but nothing else has."""
@@ -254,14 +259,60 @@ class Grabber(Thing):
         end = self._hold_point(
             self._pose_on(self._parent._next_pose() if self._parent else IDENTITY)
         )
+        if self._was_cut():
+            # It is put a tick short, since it still has this tick to travel.
+            step = scaled(hold.body.velocity, self._stage.dt)
+            self._put(hold, Pose(sub(end.position, step), end.rotation), hold.body.velocity)
         back = hold.local.inverse()
-        hold.spring.pull(hold.carried, (hold.start @ back, end @ back), self._settings)
+        hold.spring.pull(hold.carried, (hold.seen @ back, end @ back), self._settings)
+        hold.seen = end
+
+    def _was_cut(self) -> bool:
+        stage, track = self._stage, self._settings.track or self._settings.local_track
+        own = track is not None and track.jumps_between(stage.time - stage.dt, stage.time)
+        return own or any(owner._was_cut() for owner in self._owners)
+
+    def _follow_jump(self) -> None:
+        """Its character has been put somewhere at once. The item goes too, but not through a wall."""
+        hold = self._hold
+        if hold is None:
+            return
+        end, eye, space = self.hold_point, self.position, self._stage.space
+        way = sub((end @ hold.seen.inverse()).point(hold.body.center_of_mass), eye)
+        without: list[object] = [*hold.carried, *(owner._collider() for owner in self._owners)]
+        without += [self._parent._support()] if self._parent else []
+        hit, distance = space.contacts.first_hit(eye, unit(way), hold.body.settings.layers, without)
+        room = max(distance - hold.body._solid.reach, 0.0) if hit and distance else math.inf
+        short = scaled(unit(way), max(length(way) - room, 0.0))
+        velocity = self._parent._velocity_at(end.position) if self._parent else ZERO
+        self._put(hold, Pose(sub(end.position, short), end.rotation), velocity)
+        hold.seen = end
+
+    def _put(self, hold: _Hold, place: Pose, velocity: Vec) -> None:
+        """Moves what it carries at once, as the hold point has gone to `place`. What is anchored stays."""
+        space = self._stage.space
+        parts = space.joints.assembly(hold.body._solid)
+        anchored = any(not joint.other(p).dynamic for p in parts for joint in space.joints.on(p))
+        if anchored or any(owner._collider() in parts for owner in self._owners):
+            return
+        welds.shift(space, parts, place @ hold.seen.inverse())
+        for solid in parts:
+            solid.set_velocity(velocity, ZERO)
+            self._stage.mark_jump(solid.name)
+        hold.seen = place
 
     def _advance(self) -> None:
         hold, settings, time = self._hold, self._settings, self._stage.time
-        if hold is None or not settings.break_distance:
+        if hold is None:
             return
-        gap = math.dist(hold.body.transform.point(hold.local.position), self.hold_point.position)
+        point = self.hold_point
+        # As when what its character stands on cuts to another place.
+        if math.dist(point.position, hold.seen.position) > _UNFORESEEN:
+            self._follow_jump()
+        hold.seen = point
+        if not settings.break_distance:
+            return
+        gap = math.dist(hold.body.transform.point(hold.local.position), point.position)
         if gap <= settings.break_distance:
             hold.far_since = None
             return
@@ -286,3 +337,4 @@ class Grabber(Thing):
         self._drop()
         for owner in self._owners:
             owner._dependants.remove(self._discard)
+            owner._on_jump.remove(self._follow_jump)

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import rapier3d as rp
 
-from ..transform import DOWN, UP, ZERO, Vec, add, dot, length, scaled, sub, unit
+from ..transform import DOWN, UP, ZERO, Vec, add, length, scaled, sub, unit
 from . import colliders
-from .engine import DYNAMIC_BIT, EVERY_GROUP, groups, layer_bits
+from .engine import DYNAMIC_BIT, QUERY_BIT, SCALE, from_engine, groups, layer_bits, to_engine
 from .solid import Solid
 from .space import Space
 
-_Depth = tuple[Vec, Vec, float]  # Point, normal and depth, in the engine's coordinates.
+# Says whether a solid counts. It is given None for another character.
+Among = Callable[[Solid | None], bool]
+_Depth = tuple[Vec, Vec, float]  # Point, normal and depth, in metres from the engine's origin.
+_LEVEL_DIRECTIONS = tuple(
+    (math.cos(n * math.pi / 4), math.sin(n * math.pi / 4), 0.0) for n in range(8)
+)
+_AXES = (UP, DOWN, *_LEVEL_DIRECTIONS[::2])
+_FAR = 1e3
 
 
 class Hit(NamedTuple):
@@ -48,7 +55,7 @@ class Capsule:
         space.centre_on(feet)
         self._space = space
         bits = layer_bits(layers)
-        self._groups = groups(EVERY_GROUP, bits)
+        self._groups = groups(QUERY_BIT, bits)
         builder = rp.RigidBody.dynamic().gravity_scale(0.0).additional_mass(mass)
         self.handle = space.world.add_body(builder.enabled_rotations((False, False, False)))
         self._body = space.world.rigid_bodies[self.handle]
@@ -56,7 +63,7 @@ class Capsule:
         self._collider = space.world.add_collider(
             collider.friction_combine_rule(
                 rp.CoefficientCombineRule.GEOMETRIC_MEAN
-            ).collision_groups(groups(bits, DYNAMIC_BIT)),
+            ).collision_groups(groups(bits, DYNAMIC_BIT | QUERY_BIT)),
             self.handle,
         )
         space.stand_ins[self._collider] = self
@@ -90,17 +97,17 @@ class Capsule:
             self._space.changed()
 
     def place(self, feet: Vec, velocity: Vec) -> None:
-        centre = rp.Vec3(*add(self._centre(feet), UP, self._clearance / 2))
-        wanted = rp.Vec3(*velocity)
+        centre = rp.Vec3(*to_engine(add(self._centre(feet), UP, self._clearance / 2)))
+        wanted = rp.Vec3(*to_engine(velocity))
         # Setting either wakes whatever it touches.
         if centre != self._body.translation or wanted != self._body.linvel:
             self._body.translation, self._body.linvel = centre, wanted
             self._body.wake_up()
-        self._velocity = wanted.to_tuple()
+        self._velocity = from_engine(wanted)
 
     def knock(self) -> Vec:
         """The change in velocity that bodies gave it in the last step."""
-        return sub(self._body.linvel.to_tuple(), self._velocity)
+        return sub(from_engine(self._body.linvel), self._velocity)
 
     def sweep(
         self,
@@ -108,19 +115,20 @@ class Capsule:
         motion: Vec,
         without: Solid | None,
         gap: float | None = None,
-        only_static: bool = False,
+        among: Among | None = None,
     ) -> Hit | None:
         """The first thing that it would come within `gap` of: by default, half its skin."""
-        options = rp.ShapeCastOptions(1.0, self.skin / 2 if gap is None else gap, False, True)
-        chosen = self._filter(without, only_static)
+        gap = self.skin / 2 if gap is None else gap
+        options = rp.ShapeCastOptions(1.0, gap * SCALE, False, True)
+        chosen = self._filter(without, among)
         found = self._space.queries.cast_shape(
-            self._pose(feet), motion, self._shape, options, chosen
+            self._pose(feet), to_engine(motion), self._shape, options, chosen
         )
         if found is None:
             return None
         collider, hit = found
         return self._hit(
-            collider, hit.witness1.to_tuple(), hit.normal1.to_tuple(), hit.time_of_impact
+            collider, from_engine(hit.witness1), hit.normal1.to_tuple(), hit.time_of_impact
         )
 
     def overlaps(self, feet: Vec, without: Solid | None) -> list[Hit]:
@@ -132,43 +140,90 @@ class Capsule:
         )
         hits = []
         for handle in handles:
-            only = rp.QueryFilter(predicate=functools.partial(_is_same, handle))
-            hollow = self._space.world.colliders[handle].shape.shape_type == rp.ShapeType.TRIMESH
-            found = (self._depth_in_mesh if hollow else self._depth_in_convex)(feet, only)
+            found = self._depth(feet, handle)
             if found and found[2] > 0:
                 hits.append(self._hit(handle, *found))
         return sorted(hits, key=lambda hit: -hit.distance)
 
-    def _depth_in_convex(self, feet: Vec, only: rp.QueryFilter) -> _Depth | None:
-        options, nudge = rp.ShapeCastOptions(1.0, 0.0, True, True), scaled(DOWN, self.skin / 10)
-        found = self._space.queries.cast_shape(self._pose(feet), nudge, self._shape, options, only)
-        if found is None or found[1].time_of_impact > 0:
-            return None
-        hit = found[1]
-        theirs, normal = hit.witness1.to_tuple(), hit.normal1.to_tuple()
-        ours = add(hit.witness2.to_tuple(), self._centre(feet))
-        return theirs, normal, dot(sub(theirs, ours), normal)
+    def is_inside(self, feet: Vec, solid: Solid) -> bool:
+        """Whether any of it is in a solid, even a hollow one or one that it passes through."""
+        depths = (self._depth(feet, handle) for handle in solid.collider_handles)
+        if any(found and found[2] > 0 for found in depths):
+            return True
+        middle = add(feet, UP, self.height / 2)
+        return all(self._space.contacts.ray_to(solid, middle, way) is not None for way in _AXES)
 
-    def _depth_in_mesh(self, feet: Vec, only: rp.QueryFilter) -> _Depth | None:
-        """From the nearest point to its axis: a sweep would report any triangle, not the deepest."""
+    def enclosing(self, point: Vec) -> list[Solid]:
+        """The solids that are on all six sides of a point."""
+        above = dict.fromkeys(hit.solid for hit in self.rays(point, UP, _FAR, None))
+        ray_to = self._space.contacts.ray_to
+        return [
+            solid
+            for solid in filter(None, above)
+            if all(ray_to(solid, point, way) is not None for way in _AXES)
+        ]
+
+    def crossings(self, start: Vec, end: Vec, solid: Solid) -> int:
+        """How many of a hollow solid's faces lie between two points."""
+        way, left, count = unit(sub(end, start)), math.dist(start, end), 0
+        while (distance := self._space.contacts.ray_to(solid, start, way)) and distance < left:
+            step = distance + self.skin / 10
+            start, left, count = add(start, way, step), left - step, count + 1
+        return count
+
+    def _depth(self, feet: Vec, handle: rp.ColliderHandle) -> _Depth | None:
+        """How deep it is in one collider, from the point of that nearest to its axis.
+
+        The engine's own answer, from a sweep that starts inside, is missing or wrong a quarter of the time.
+        """
+        only = rp.QueryFilter(predicate=functools.partial(_is_same, handle))
+        hollow = self._space.world.colliders[handle].shape.shape_type == rp.ShapeType.TRIMESH
         x, y, middle = self._centre(feet)
         half, radius = self.height / 2 - self.radius, self.radius - self.skin
         count = min(math.ceil(2 * half / radius), 16)
-        near = []
-        for step in range(count + 1):
-            sample = (x, y, middle - half + 2 * half * step / max(count, 1))
-            if found := self._space.queries.project_point(sample, False, only, 2 * radius):
-                point = found[1].point.to_tuple()
-                away = sub((x, y, min(max(point[2], middle - half), middle + half)), point)
-                near.append((length(away), point, away))
-        if not near:
+        heights = [middle - half + 2 * half * step / max(count, 1) for step in range(count + 1)]
+
+        def nearest(height: float) -> tuple[float, Vec, Vec] | None:
+            sample = to_engine((x, y, height))
+            found = self._space.queries.project_point(sample, not hollow, only, 2 * radius * SCALE)
+            if found is None:
+                return None
+            point = from_engine(found[1].point)
+            away = sub((x, y, min(max(point[2], middle - half), middle + half)), point)
+            return length(away), point, away
+
+        near = min(filter(None, map(nearest, heights)), default=None)
+        if near is None:
             return None
-        distance, point, away = min(near)
+        # A second look, from level with that point, finds an edge that lies between two samples.
+        distance, point, away = min(near, nearest(near[1][2] + near[2][2]) or near)
         if distance > self.skin / 10:
             return point, away, radius - distance
+        if not hollow and (way_out := self._way_out(feet, point, only)):
+            return way_out
         # A sheet cuts through it: a floor if that is below its middle, else a roof.
         rise = point[2] - middle
         return point, UP if rise <= 0 else DOWN, half + radius - abs(rise)
+
+    def _way_out(self, feet: Vec, inside: Vec, only: rp.QueryFilter) -> _Depth | None:
+        """The shortest way out of a convex shape that its axis is in, by sweeping back from outside."""
+        queries = self._space.queries
+        ways = [(direction, 0.0) for direction in (UP, DOWN, *_LEVEL_DIRECTIONS)]
+        for start in (inside, self._centre(feet)):
+            if found := queries.project_point(to_engine(start), False, only):
+                outward = sub(from_engine(found[1].point), start)
+                if found[1].is_inside and length(outward) > self.skin / 10:
+                    ways.append((unit(outward), length(outward)))
+        options, exits = rp.ShapeCastOptions(1.0, 0.0, True, False), []
+        for direction, depth in ways:
+            far = depth + 2 * self.height
+            outside, back = self._pose(add(feet, direction, far)), scaled(direction, -far * SCALE)
+            swept = queries.cast_shape(outside, back, self._shape, options, only)
+            if swept and swept[1].time_of_impact > 0:
+                exits.append(
+                    (from_engine(swept[1].witness1), direction, far * (1 - swept[1].time_of_impact))
+                )
+        return min(exits, key=lambda way: way[2], default=None)
 
     def rays(self, start: Vec, direction: Vec, reach: float, without: Solid | None) -> list[Hit]:
         """Where a ray enters each collider that it starts outside of, nearest first."""
@@ -177,35 +232,37 @@ class Capsule:
 
         def note(handle: rp.ColliderHandle, hit: rp.RayIntersection) -> bool:
             if hit.toi > 0 and handle in self._space.owners:
-                hits.append(
-                    self._hit(
-                        handle, add(origin, direction, hit.toi), hit.normal.to_tuple(), hit.toi
-                    )
-                )
+                distance = hit.toi / SCALE
+                point = add(origin, direction, distance)
+                hits.append(self._hit(handle, point, hit.normal.to_tuple(), distance))
             return True
 
-        ray = rp.Ray(origin, direction)
-        self._space.queries.intersect_ray(ray, reach, True, note, self._filter(without))
+        ray = rp.Ray(to_engine(origin), direction)
+        self._space.queries.intersect_ray(ray, reach * SCALE, True, note, self._filter(without))
         return sorted(hits, key=lambda hit: hit.distance)
 
     def _centre(self, feet: Vec) -> Vec:
         return add(sub(feet, self._space.origin), UP, self.height / 2)
 
     def _pose(self, feet: Vec) -> rp.Isometry3:
-        return rp.Isometry3(self._centre(feet))
+        return rp.Isometry3(to_engine(self._centre(feet)))
 
-    def _filter(self, without: Solid | None, only_static: bool = False) -> rp.QueryFilter:
+    def _filter(self, without: Solid | None, among: Among | None = None) -> rp.QueryFilter:
+        choosy = among or self._space.contacts.ignored
         return rp.QueryFilter(
-            rp.QueryFilterFlags.ONLY_FIXED if only_static else None,
+            None,
             self._groups,
             self._collider,
             without.handle if without is not None and without.alive else None,
-            self._is_obstacle if self._space.contacts.ignored else None,
+            functools.partial(self._is_obstacle, among) if choosy else None,
         )
 
-    def _is_obstacle(self, handle: rp.ColliderHandle, _: rp.Collider) -> bool:
-        """What the character holds is not."""
-        return frozenset((self, self._space.owners.get(handle))) not in self._space.contacts.ignored
+    def _is_obstacle(self, among: Among | None, handle: rp.ColliderHandle, _: rp.Collider) -> bool:
+        """What the character holds is not, nor is what passes through it."""
+        solid = self._space.owners.get(handle)
+        if frozenset((self, solid)) in self._space.contacts.ignored:
+            return False
+        return among is None or among(solid)
 
     def _hit(self, collider: rp.ColliderHandle, point: Vec, normal: Vec, distance: float) -> Hit:
         solid = self._space.owners.get(collider)

@@ -14,9 +14,9 @@ from .. import poses
 from ..errors import InvalidValueError
 from ..poses import Array
 from ..scenario import shapes
-from ..transform import IDENTITY, Pose, Vec, from_euler, quat, vec
+from ..transform import IDENTITY, Pose, Vec, from_euler, length, quat, vec
 from . import meshes
-from .engine import isometry
+from .engine import SCALE, from_engine, isometry, to_engine
 
 Piece = tuple[rp.SharedShape, Pose]
 
@@ -26,6 +26,8 @@ _SMOOTH_SEAMS = rp.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED
 _MAX_SPLIT_ISLANDS = 4
 # Sweeps against one convex piece are centimetres out at 2 km, so vast scenery becomes triangles.
 _WIDEST_EXACT = 250.0
+WIDEST_GROOVE = 0.15
+_FLAT_SHAPES = (rp.ShapeType.CUBOID, rp.ShapeType.CONVEX_POLYHEDRON)
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 
 
@@ -41,50 +43,65 @@ def build(shape: shapes.Shape, dynamic: bool) -> list[Piece]:
 def _simple(shape: shapes.Shape, dynamic: bool) -> list[Piece]:
     match shape:
         case shapes.Box(size=(x, y, z)) if dynamic or max(x, y, z) <= _WIDEST_EXACT:
-            return [(rp.SharedShape.cuboid(x / 2, y / 2, z / 2), IDENTITY)]
+            return [(rp.SharedShape.cuboid(*to_engine((x / 2, y / 2, z / 2))), IDENTITY)]
         case shapes.Box(size=size):
-            return [_surface(*meshes.hull_mesh(_CORNERS * size))]
+            return [surface(*meshes.hull_mesh(_CORNERS * size))]
         case shapes.Sphere(radius=radius):
-            return [(rp.SharedShape.ball(radius), IDENTITY)]
+            return [(rp.SharedShape.ball(radius * SCALE), IDENTITY)]
         case shapes.Capsule(radius=radius, height=height):
             return [(capsule(height, radius), IDENTITY)]
         case shapes.Cylinder(radius=radius, height=height):
-            return [(rp.SharedShape.cylinder(height / 2, radius), _Y_TO_Z)]
+            return [(rp.SharedShape.cylinder(height / 2 * SCALE, radius * SCALE), _Y_TO_Z)]
         case shapes.Hull(points=points):
             vast = not dynamic and np.ptp(points, axis=0).max() > _WIDEST_EXACT / 4
-            return [_surface(*meshes.hull_mesh(points)) if vast else _hull(points)]
+            return [surface(*meshes.hull_mesh(points)) if vast else hull(points)]
     assert isinstance(shape, shapes.Mesh)
     vertices, triangles = meshes.welded(shape.vertices, shape.solid_triangles())
     if dynamic:
         return list(_convex_parts(vertices.tobytes(), triangles.tobytes()))
-    return [_surface(vertices, triangles)]
+    return [surface(vertices, triangles)]
 
 
-def _surface(vertices: Array, triangles: Array) -> Piece:
+def surface(vertices: Array, triangles: Array) -> Piece:
+    """Triangles that are solid on both sides, and hollow."""
     vertices, triangles = meshes.subdivided(vertices, triangles, _WIDEST_EXACT / 2)
     centred, offset = _centred(vertices)
     return rp.SharedShape.trimesh(centred, triangles, _SMOOTH_SEAMS), offset
 
 
+def mesh_of(shape: rp.SharedShape) -> tuple[Array, Array]:
+    """The vertices, in metres, and the triangles of a shape with flat faces. A round one has none."""
+    if flat := shape.as_cuboid() or shape.as_convex_polyhedron():
+        vertices, triangles = flat.to_trimesh()
+    elif mesh := shape.as_trimesh():
+        vertices, triangles = mesh.vertices, mesh.indices
+    else:
+        vertices, triangles = np.zeros((0, 3)), np.zeros((0, 3), np.uint32)
+    return vertices.astype(float) / SCALE, triangles
+
+
 def capsule(height: float, radius: float) -> rp.SharedShape:
     half = height / 2 - radius
-    return rp.SharedShape.capsule_z(half, radius) if half > 1e-6 else rp.SharedShape.ball(radius)
+    if half > 1e-6:
+        return rp.SharedShape.capsule_z(half * SCALE, radius * SCALE)
+    return rp.SharedShape.ball(radius * SCALE)
 
 
 def _centred(points: Array) -> tuple[Array, Pose]:
-    """Single precision is finest near zero."""
+    """The points about their middle, where single precision is finest, in the engine's units."""
     centre = (points.min(0) + points.max(0)) / 2
-    return np.ascontiguousarray(points - centre, dtype=np.float32), Pose(vec(centre))
+    return np.ascontiguousarray((points - centre) * SCALE, dtype=np.float32), Pose(vec(centre))
 
 
-def _hull(points: Array) -> Piece:
+def hull(points: Array) -> Piece:
+    """The convex shape round some points."""
     centred, offset = _centred(points)
     spread = shapes.principal_extents(points)[1]
     try:
         if spread.min() > spread.max() / 100:
             return rp.SharedShape.convex_hull(centred), offset
         vertices, triangles = meshes.hull_mesh(points - offset.position)
-        return rp.SharedShape.convex_mesh(vertices.astype(np.float32), triangles), offset
+        return rp.SharedShape.convex_mesh((vertices * SCALE).astype(np.float32), triangles), offset
     except rp.MeshConversionError as error:
         raise InvalidValueError("shape is too thin to wrap in a hull; thicken it") from error
 
@@ -97,14 +114,14 @@ def _convex_parts(vertex_bytes: bytes, triangle_bytes: bytes) -> tuple[Piece, ..
     parts, hollow = [], []
     for island in meshes.islands(triangles, len(vertices)):
         if _is_convex(vertices, island):
-            parts.append(_hull(vertices[np.unique(island)]))
+            parts.append(hull(vertices[np.unique(island)]))
         else:
             hollow.append(island)
     if len(hollow) > _MAX_SPLIT_ISLANDS:
         hollow = [np.concatenate(hollow)]
     for island in hollow:
         parts += _split(vertices, island)
-    return tuple(parts) or (_hull(vertices),)
+    return tuple(parts) or (hull(vertices),)
 
 
 def _is_convex(vertices: Array, triangles: Array) -> bool:
@@ -121,7 +138,7 @@ def _split(vertices: Array, triangles: Array) -> list[Piece]:
     if shapes.is_flat(points):
         directions, spread = shapes.principal_extents(points)
         depth = directions[0] * max(spread.max() / 200, shapes.MIN_SIZE)
-        return [_hull(np.concatenate([points + depth, points - depth]))]
+        return [hull(np.concatenate([points + depth, points - depth]))]
     # The engine splits on a grid, and panics if a sliver falls between its cells. So a thin mesh is
     # stretched first, which leaves convex parts convex.
     directions, spread = shapes.principal_extents(points)
@@ -134,8 +151,8 @@ def _split(vertices: Array, triangles: Array) -> list[Piece]:
     ).as_compound()
     assert compound is not None
     hulls = (part.as_convex_polyhedron() for _, part in compound.shapes())
-    clouds = (hull.points @ back + centre for hull in hulls if hull)
-    return [_hull(cloud) for cloud in clouds if not shapes.is_flat(cloud)]
+    clouds = (each.points @ back + centre for each in hulls if each)
+    return [hull(cloud) for cloud in clouds if not shapes.is_flat(cloud)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,13 +174,14 @@ class Inertia:
         return np.asarray(self.tensor + self.mass * (arm @ arm * np.eye(3) - np.outer(arm, arm)))
 
     def for_engine(self) -> rp.MassProperties:
-        diagonal = np.diagonal(self.tensor)
-        if np.count_nonzero(self.tensor) == np.count_nonzero(diagonal):
-            return rp.MassProperties(self.centre, self.mass, vec(diagonal))
-        moments, axes = np.linalg.eigh(self.tensor)
+        centre, tensor = to_engine(self.centre), self.tensor * SCALE**2
+        diagonal = np.diagonal(tensor)
+        if np.count_nonzero(tensor) == np.count_nonzero(diagonal):
+            return rp.MassProperties(centre, self.mass, vec(diagonal))
+        moments, axes = np.linalg.eigh(tensor)
         frame = quat(poses.from_matrix(axes * np.sign(np.linalg.det(axes))))
         moments = np.maximum(moments, moments.max() * 1e-9)
-        return rp.MassProperties(self.centre, self.mass, vec(moments), frame)
+        return rp.MassProperties(centre, self.mass, vec(moments), frame)
 
 
 def combined(parts: list[Inertia]) -> Inertia:
@@ -186,9 +204,11 @@ def inertia_of(pieces: list[Piece], mass: float, centre: Vec | None) -> Inertia:
             own = Inertia(
                 found.mass / density,
                 (0.0, 0.0, 0.0),
-                np.diag(found.principal_inertia.to_tuple()) / density,
+                np.diag(found.principal_inertia.to_tuple()) / density / SCALE**2,
             )
-            frame = Pose(found.local_com.to_tuple(), found.principal_inertia_local_frame.to_tuple())
+            frame = Pose(
+                from_engine(found.local_com), found.principal_inertia_local_frame.to_tuple()
+            )
             parts.append(own.moved(pose @ frame))
     whole = combined(parts) if parts else None
     if whole is None or not np.isfinite(whole.tensor).all():
@@ -196,7 +216,18 @@ def inertia_of(pieces: list[Piece], mass: float, centre: Vec | None) -> Inertia:
     return Inertia(mass, centre or whole.centre, whole.tensor * (mass / whole.mass))
 
 
-def thickness(pieces: list[Piece]) -> float:
-    """The thinnest side of any piece's box."""
-    boxes = (shape.compute_aabb(isometry(IDENTITY)) for shape, _ in pieces)
-    return min((2 * min(box.half_extents.to_tuple()) for box in boxes), default=math.inf)
+def has_wide_flat_piece(pieces: list[Piece]) -> bool:
+    """Whether any is a box or a hull that is wider than a groove between floor tiles."""
+    flat = (shape for shape, _ in pieces if shape.shape_type in _FLAT_SHAPES)
+    boxes = (shape.compute_aabb(isometry(IDENTITY)) for shape in flat)
+    return any(2 * max(from_engine(box.half_extents)) > WIDEST_GROOVE for box in boxes)
+
+
+def extents(pieces: list[Piece]) -> tuple[float, float]:
+    """The thinnest side of any piece's box, and the furthest that any reaches from the body's origin."""
+    thinnest, furthest = math.inf, 0.0
+    for shape, pose in pieces:
+        half = from_engine(shape.compute_aabb(isometry(IDENTITY)).half_extents)
+        thinnest = min(thinnest, 2 * min(half))
+        furthest = max(furthest, length(pose.position) + length(half))
+    return thinnest, furthest

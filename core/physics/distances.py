@@ -8,9 +8,9 @@ import numpy as np
 import rapier3d as rp
 
 from ..scenario import shapes
-from ..transform import Pose, Vec, sub, vec
+from ..transform import Pose, Vec, vec
 from . import colliders, meshes
-from .engine import guarded, isometry
+from .engine import SCALE, from_engine, guarded, isometry, to_engine
 
 # The engine is centimetres out beside a triangle much longer than this (m).
 _LONGEST_EDGE = 64.0
@@ -41,16 +41,16 @@ class Field:
         )
         centre = (vertices.min(0) + vertices.max(0)) / 2
         surface = rp.SharedShape.trimesh(
-            (vertices - centre).astype(np.float32), triangles.astype(np.uint32)
+            ((vertices - centre) * SCALE).astype(np.float32), triangles.astype(np.uint32)
         )
         return [(surface, Pose(vec(centre)))]
 
     def distance(self, point: Vec) -> float:
-        point = sub(point, self._centre)
-        found = self._queries.project_point(point, True)
-        return math.dist(point, found[1].point.to_tuple()) if found else math.inf
+        found = self._queries.project_point(to_engine(point, self._centre), True)
+        return math.dist(point, from_engine(found[1].point, self._centre)) if found else math.inf
 
     def ray(self, start: Vec, direction: Vec, reach: float) -> float:
         """How far it goes; infinite if it meets nothing within reach."""
-        found = self._queries.cast_ray(rp.Ray(sub(start, self._centre), direction), reach, False)
-        return found[1] if found else math.inf
+        ray = rp.Ray(to_engine(start, self._centre), direction)
+        found = self._queries.cast_ray(ray, reach * SCALE, False)
+        return found[1] / SCALE if found else math.inf

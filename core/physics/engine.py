@@ -7,20 +7,40 @@ import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+import numpy as np
 import rapier3d as rp
 
 from ..errors import EngineError
 from ..kinds import LAYER_COUNT
-from ..transform import ZERO, Pose, Vec, sub
+from ..transform import ZERO, Pose, Vec, add, scaled, sub
 
+# The engine's lengths are this many to the metre. Its geometry has fixed tolerances, by which edges
+# under 0.02 long never cross, so that small boxes topple; at 16, shapes that overlap seem not to.
+# A power of two costs no precision.
+SCALE = 4.0
 # Dynamic bodies carry this bit, and it is all that a character's capsule looks for.
 DYNAMIC_BIT = 1 << LAYER_COUNT
-EVERY_GROUP = (1 << 32) - 1
+# Rays and sweeps carry this one, so that a collider can be for them alone, or hidden from them.
+QUERY_BIT = DYNAMIC_BIT << 1
+# Each dynamic body carries one: whether it slides across the grooves in a floor, or drops into them.
+BRIDGING_BIT, DROPPING_BIT = QUERY_BIT << 1, QUERY_BIT << 2
 _RAW_POSE = struct.Struct("<8x7f")
+# `to_bytes` gives an 8-byte header and then floats, three times faster than reading them singly.
+RAW_POSES = np.dtype([("", "V8"), ("rotation", "<f4", 4), ("position", "<f4", 3)])
+
+
+def to_engine(vector: Vec, origin: Vec = ZERO) -> Vec:
+    """A point, velocity, force or impulse in the engine's units. A point needs the engine's origin."""
+    return scaled(sub(vector, origin), SCALE)
+
+
+def from_engine(vector: rp.Vec3 | rp.Point3, origin: Vec = ZERO) -> Vec:
+    """The reverse of `to_engine`."""
+    return add(origin, vector.to_tuple(), 1 / SCALE)
 
 
 def isometry(pose: Pose, origin: Vec = ZERO) -> rp.Isometry3:
-    return rp.Isometry3(sub(pose.position, origin), pose.rotation)
+    return rp.Isometry3(to_engine(pose.position, origin), pose.rotation)
 
 
 def pose_of(value: rp.Isometry3, origin: Vec = ZERO) -> Pose:
@@ -28,7 +48,8 @@ def pose_of(value: rp.Isometry3, origin: Vec = ZERO) -> Pose:
     i, j, k, w, x, y, z = _RAW_POSE.unpack(value.to_bytes())
     size = math.hypot(i, j, k, w)
     return Pose(
-        (x + origin[0], y + origin[1], z + origin[2]), (i / size, j / size, k / size, w / size)
+        (x / SCALE + origin[0], y / SCALE + origin[1], z / SCALE + origin[2]),
+        (i / size, j / size, k / size, w / size),
     )
 
 

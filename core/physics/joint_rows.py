@@ -14,12 +14,13 @@ import rapier3d as rp
 
 from .. import poses
 from ..poses import Array
+from .engine import RAW_POSES, SCALE
 from .joints import X_TO_Z, Joint
-from .states import States
 
 # Rows, in the engine's order: three angular locks, three linear locks, the twist and swing limits.
 _LOCKS = {"fixed": (1, 1, 1, 1, 1, 1), "hinge": (0, 1, 1, 1, 1, 1)}
 _POINT_LOCKS = (0, 0, 0, 1, 1, 1)
+_ROW_SCALES = SCALE ** np.array([2, 2, 2, 1, 1, 1, 2, 2])[:, None]
 _SIX_FLOATS = struct.Struct("6f").pack
 _FROM_ENGINE_AXES = np.kron(np.eye(2), poses.to_matrix(np.array(X_TO_Z.rotation)).T)
 
@@ -29,9 +30,9 @@ class JointRows:
 
     def __init__(self, world: rp.PhysicsWorld, joints: list[Joint]) -> None:
         self.slots = np.array([joint.slot for joint in joints], dtype=int)
-        self.bodies = np.array([[s.index for s in j.solids] for j in joints], dtype=int).reshape(
-            -1, 2
-        )
+        self._solids = list(dict.fromkeys(solid for joint in joints for solid in joint.solids))
+        columns = {solid: column for column, solid in enumerate(self._solids)}
+        self._ends = np.array([[columns[solid] for solid in joint.solids] for joint in joints])
         self._handles = [joint.handle for joint in joints if joint.handle is not None]
         self.look_into(world)
         self._limited = [
@@ -44,7 +45,15 @@ class JointRows:
             -1, 6
         )
         frames = [[frame @ X_TO_Z for frame in joint.frames] for joint in joints]
-        self._turns = np.array([[f.rotation for f in pair] for pair in frames]).reshape(-1, 2, 4)
+        self._turns = np.array(
+            [
+                [
+                    (solid.offset @ frame).rotation
+                    for solid, frame in zip(joint.solids, pair, strict=True)
+                ]
+                for joint, pair in zip(joints, frames, strict=True)
+            ]
+        )
         # Each side's inverse mass at its own end of the joint, in that end's axes. It never changes.
         yields = np.zeros((len(joints), 2, 6, 6))
         ends = [(r, s) for r, j in enumerate(joints) for s in (0, 1) if j.solids[s].dynamic]
@@ -62,12 +71,17 @@ class JointRows:
         # With the joints along the last axis, each step below is a few long vector operations.
         self._yields = np.ascontiguousarray(yields.transpose(1, 2, 3, 0))
         self._samples: list[Array] = []
+        self._poses: list[bytes] = []
 
     def look_into(self, world: rp.PhysicsWorld) -> None:
         self._views = [world.impulse_joints[handle] for handle in self._handles]
 
-    def sample(self) -> None:
-        """After each substep: the engine remembers only the last."""
+    def note_poses(self) -> None:
+        """Before each step: the engine builds its rows from where the bodies are then."""
+        self._poses += [solid.body.position.to_bytes() for solid in self._solids]
+
+    def note_impulses(self) -> None:
+        """After each step: the engine remembers only the last."""
         packed = b"".join([_SIX_FLOATS(*view.impulses) for view in self._views])
         impulses = np.zeros((8, len(self._views)))
         impulses[[3, 4, 5, 0, 1, 2]] = np.frombuffer(packed, np.float32).reshape(-1, 6).T
@@ -76,23 +90,36 @@ class JointRows:
                 impulses[row, joint] = limits.impulse
         self._samples.append(impulses)
 
-    def loads(self, states: States, dt: float) -> Array:
-        """(substep, joint, force and torque) for the samples taken since the last call."""
-        impulses, self._samples = np.array(self._samples), []
-        ends = poses.multiply(states.motion[self.bodies, 3:7], self._turns)
-        x, y, z, w = poses.multiply(poses.inverse(ends[:, 0]), ends[:, 1]).T.copy()
+    def impulses(self) -> tuple[Array, Array]:
+        """(step, joint, linear and angular impulse) for the steps noted since the last call.
+
+        With them come the rotations that take each from the first frame's axes to the second's.
+        """
+        steps = len(self._samples)
+        impulses = np.concatenate(self._samples, axis=1) / _ROW_SCALES
+        raw = np.frombuffer(b"".join(self._poses), RAW_POSES)["rotation"].reshape(steps, -1, 4)
+        self._samples, self._poses = [], []
+        ends = poses.multiply(poses.normalised(raw.astype(float))[:, self._ends], self._turns)
+        between = poses.multiply(poses.inverse(ends[:, :, 0]), ends[:, :, 1])
+        used, rows = self._rows(between.reshape(-1, 4), steps)
+        loads = np.einsum("rn,rcn->nc", impulses[used], rows).reshape(steps, -1, 6)
+        back = np.concatenate([-between[..., :3] @ _FROM_ENGINE_AXES[:3, :3], between[..., 3:]], -1)
+        return -loads @ _FROM_ENGINE_AXES, back
+
+    def _rows(self, between: Array, steps: int) -> tuple[Array, Array]:
+        """Which rows any joint uses, and those as the engine made them, for each joint in each step."""
+        x, y, z, w = between.T.copy()
+        yields, locks = np.tile(self._yields, steps), np.tile(self._locks.T, steps)
         count, eye, v = len(w), np.eye(3)[..., None], np.array([x, y, z])
         skew = np.array([[0 * w, -z, y], [z, 0 * w, -x], [-y, x, 0 * w]])
         axes = (2 * w * w - 1) * eye + 2 * v[:, None] * v + 2 * w * skew
-        second = np.einsum("ikn,akbln->aibln", axes, self._yields[1].reshape(2, 3, 2, 3, count))
-        inverse_mass = self._yields[0] + np.einsum("aibln,jln->aibjn", second, axes).reshape(
-            6, 6, count
-        )
+        second = np.einsum("ikn,akbln->aibln", axes, yields[1].reshape(2, 3, 2, 3, count))
+        inverse_mass = yields[0] + np.einsum("aibln,jln->aibjn", second, axes).reshape(6, 6, count)
 
         rows = np.zeros((8 if self._limited else 6, 6, count))
         rows[:3, 3:] = np.copysign(0.5, w) * (w * eye - skew)
         rows[3:6, :3] = eye
-        rows[:6] *= self._locks.T[:, None]
+        rows[:6] *= locks[:, None]
         if self._limited:
             rows[6, 3] = 1.0
             rows[7, 4:] = np.array([-axes[2, 0], axes[1, 0]]) / np.maximum(
@@ -105,8 +132,7 @@ class JointRows:
                 "rcn,cn->rn", rows[i:], np.einsum("cdn,dn->cn", inverse_mass, rows[i])
             )
             rows[i + 1 :] -= (shares[1:] / np.maximum(shares[0], 1e-30))[:, None] * rows[i]
-        loads = np.einsum("srn,rcn->snc", impulses[:, used], rows)
-        return np.asarray(loads @ _FROM_ENGINE_AXES / -dt)
+        return used, rows
 
 
 def _skew(vectors: Array) -> Array:

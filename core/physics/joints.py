@@ -25,6 +25,10 @@ _MASKS = {
 }
 # A rigid joint chatters on its limit, and reads too high a load.
 _AT_A_LIMIT = rp.SpringCoefficients(60.0, 5.0)
+# It doesn't give, but takes a millisecond to close a gap. Within one short step, that would be a blow.
+_RIGID = rp.SpringCoefficients(1e6 / math.pi, 1000.0)
+# The engine needs room beyond each limit, to tell which of them has been passed.
+WIDEST_RANGE = math.radians(270)
 _MOST_ITERATIONS = 250
 # Shared out between the joints, so that a few are solved very exactly and a thousand quickly.
 _SPARE_ITERATIONS = 200
@@ -45,6 +49,7 @@ class Joint:
     max_torque: float = math.inf
     # What torque is measured about, in the first frame.
     load_centre: Vec = ZERO
+    angle: float = 0.0  # Its twist, counting whole turns. Kept only if that has limits.
     handle: rp.ImpulseJointHandle | None = None
     slot: int = -1  # Its row in the load meter.
     filtered: bool = False  # Whether collision is off by a filter, and not by the joint's flag.
@@ -59,6 +64,10 @@ class Joint:
             and b.dynamic
             and a.settings.gravity_factor == b.settings.gravity_factor
         )
+
+    @property
+    def is_limited(self) -> bool:
+        return self.twist is not None or self.swing is not None
 
     def other(self, solid: Solid) -> Solid:
         return self.solids[self.solids[0] is solid]
@@ -164,12 +173,11 @@ class Joints:
             .local_frame2(isometry(b.offset @ joint.frames[1] @ X_TO_Z))
         )
         if joint.twist:
-            builder = builder.limits(rp.JointAxis.ANG_X, *joint.twist)
+            builder = builder.limits(rp.JointAxis.ANG_X, *engine_range(joint))
         if joint.swing is not None:
             builder = builder.coupled_axes(rp.JointAxesMask.ANG_Y | rp.JointAxesMask.ANG_Z)
             builder = builder.limits(rp.JointAxis.ANG_Y, -joint.swing, joint.swing)
-        if joint.twist or joint.swing is not None:
-            builder = builder.softness(_AT_A_LIMIT)
+        builder = builder.softness(_AT_A_LIMIT if joint.is_limited else _RIGID)
         if not joint.collide:
             # The joint's own flag would cover everything that is welded to either end.
             joint.filtered = len(a.lump) + len(b.lump) > 2
@@ -226,6 +234,16 @@ class Joints:
                     (members, min(max(needed, spare if real else 0), _MOST_ITERATIONS), real > 1)
                 )
         return plans
+
+
+def engine_range(joint: Joint) -> tuple[float, float]:
+    """Its twist limits or, if they are too wide for the engine, as much as fits round its angle."""
+    assert joint.twist is not None
+    low, high = joint.twist
+    if high - low <= WIDEST_RANGE:
+        return low, high
+    start = min(max(joint.angle - WIDEST_RANGE / 2, low), high - WIDEST_RANGE)
+    return start, start + WIDEST_RANGE
 
 
 def _joints_of(joints: Joints, solids: Iterable[Solid]) -> list[Joint]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,7 +27,9 @@ class LoadMeter:
         self._space = space
         self._joints: list[Joint | None] = []
         self._free: list[int] = []
-        self._history = np.zeros((1, 0, 6))  # Substep, slot, force and torque.
+        # Substep, slot, then force and torque in the axes of the joint's first frame and of its second.
+        self._history = np.zeros((1, 0, 12))
+        self._substeps: list[int] = []  # Of each sample in this tick.
         self._limits = np.zeros((0, 2))
         self._centres = np.zeros((0, 3))
         # Force and torque, at their highest within the last tick.
@@ -64,9 +68,7 @@ class LoadMeter:
             lumps = {j.solids[0].handle: j.solids[0].lump for j in space.joints.all if j.is_weld}
             self._trees = [WeldTree(space, lump) for lump in lumps.values()]
         # A sleeper can be struck within the tick, so only a world wholly at rest is skipped.
-        if not space.joints.all or not (
-            space.states.anything_awake or space.paths or space.stand_ins
-        ):
+        if not space.joints.all or not (space.states.awake or space.paths or space.stand_ins):
             return False
         for tree in self._trees:
             tree.begin()
@@ -76,36 +78,58 @@ class LoadMeter:
         if self._rows and self._revision == self._space.joints.revision:
             self._rows.look_into(self._space.world)
 
-    def sample(self) -> None:
+    @contextmanager
+    def sampling(self, substep: int) -> Iterator[None]:
+        """Goes round each step of the engine. Several may make up one of the tick's equal substeps."""
+        self._substeps.append(substep)
         if self._rows:
-            self._rows.sample()
+            self._rows.note_poses()
+        yield
+        if self._rows:
+            self._rows.note_impulses()
 
-    def finish(self, substeps: int, dt: float) -> None:
-        """After a tick of `substeps`, each `dt` long."""
+    def finish(self) -> None:
+        """After a tick."""
+        sampled, self._substeps = self._substeps, []
+        substeps = sampled[-1] + 1
+        dt = 1 / (self._space.rate * substeps)
         width = max(round(WINDOW / dt), 1)
         if len(self._history) != width:
-            self._history = np.repeat(self._history.mean(0)[None], width, axis=0)
+            self._history = _resampled(self._history, width)
         loads = np.zeros((substeps, *self._history.shape[1:]))
+        at_joints = np.zeros((len(self._joints), 6))
         if self._rows:
-            loads[:, self._rows.slots] = self._rows.loads(self._space.states, dt)
-        if self._trees:
-            joint_loads = loads.mean(0)
-            for tree in self._trees:
-                asleep = tree.parts[0].body.is_sleeping
-                loads[:, tree.slots] = (
-                    self._history[-1, tree.slots]
-                    if asleep
-                    else tree.loads(substeps * dt, joint_loads)
-                )
+            slots = self._rows.slots
+            impulses, to_second = self._rows.impulses()
+            at_joints[slots] = impulses.sum(0) / (substeps * dt)
+            impulses = self._about_centres(impulses, slots).reshape(len(sampled), -1, 2, 3)
+            turned = poses.rotate(to_second[:, :, None], impulses)
+            both = np.concatenate([impulses, turned], axis=2).reshape(len(sampled), -1, 12) / dt
+            if len(sampled) > substeps:
+                both = np.add.reduceat(both, np.searchsorted(sampled, np.arange(substeps)))
+            loads[:, slots] = both
+        for tree in self._trees:
+            if tree.parts[0].body.is_sleeping:
+                loads[:, tree.slots] = self._history[-1, tree.slots]
+            else:
+                found = self._about_centres(tree.loads(substeps * dt, at_joints), tree.slots)
+                loads[:, tree.slots] = np.tile(found, 2)
         recent = np.concatenate([self._history, loads])
         self._history = recent[-width:]
         # The window ends at every substep in turn, so that a knock is never split between two.
         means = (
             recent[:width].sum(0) + np.cumsum(recent[width:] - recent[:substeps], axis=0)
         ) / width
-        if self._centres.any():
-            means[..., 3:] -= poses.cross(self._centres, means[..., :3])
-        self.readings = np.sqrt((means**2).reshape(substeps, -1, 2, 3).sum(-1).max(0))
+        # A whirling load cancels itself in the axes of the end that stands still, but not in the other's.
+        squares = (means**2).reshape(substeps, -1, 2, 2, 3).sum(-1)
+        self.readings = np.sqrt(squares.max(axis=(0, 2)))
+
+    def _about_centres(self, loads: Array, slots: Array) -> Array:
+        """Takes torques about each joint's `load_centre`."""
+        centres = self._centres[slots]
+        if centres.any():
+            loads[..., 3:] -= poses.cross(centres, loads[..., :3])
+        return loads
 
     def forget(self, joint: Joint) -> None:
         """Overlooks what the joint has carried so far."""
@@ -114,3 +138,12 @@ class LoadMeter:
     def overloaded(self) -> list[Joint]:
         over: Array = np.flatnonzero((self.readings > self._limits).any(axis=1))
         return [joint for slot in over if (joint := self._joints[slot])]
+
+
+def _resampled(history: Array, width: int) -> Array:
+    """The same loads over the same time, in `width` substeps."""
+    totals = np.concatenate([np.zeros_like(history[:1]), np.cumsum(history, axis=0)])
+    edges = np.linspace(0, len(history), width + 1)
+    before = np.minimum(edges.astype(int), len(history) - 1)
+    at_edges = totals[before] + (edges - before)[:, None, None] * history[before]
+    return np.asarray(np.diff(at_edges, axis=0) * (width / len(history)))

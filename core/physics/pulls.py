@@ -10,7 +10,7 @@ import rapier3d as rp
 from ..scenario.grabs import GrabberSettings
 from ..transform import ZERO, Pose, Vec, add, inverse, length, rotate, scaled, sub, unit, vec
 from .colliders import combined
-from .engine import isometry
+from .engine import SCALE, isometry, to_engine
 from .solid import Solid
 
 if TYPE_CHECKING:
@@ -44,8 +44,8 @@ def servo(
     frames = [s.offset @ s.pose.inverse() @ Pose(at) for s, at in zip(solids, points, strict=True)]
     builder = rp.GenericJointBuilder(rp.JointAxesMask(0))
     builder = builder.local_frame1(isometry(frames[0])).local_frame2(isometry(frames[1]))
-    motors = list(zip(_LINEAR, velocity, forces, strict=True))
-    motors += zip(_ANGULAR, spin, torques, strict=True) if spin else ()
+    motors = list(zip(_LINEAR, to_engine(velocity), to_engine(forces), strict=True))
+    motors += zip(_ANGULAR, spin, scaled(torques, SCALE**2), strict=True) if spin else ()
     for axis, speed, limit in motors:
         builder = builder.motor_velocity(axis, speed, 1e6).motor_max_force(axis, limit)
     space.pull(solids[0].handle, solids[1].handle, builder.build(), *solids)
@@ -88,9 +88,9 @@ class Spring:
             (
                 _LINEAR,
                 whole.mass / own.mass,
-                shared_out(limit, rotate(inverse(start.rotation), need)),
+                shared_out(limit * SCALE, rotate(inverse(start.rotation), need)),
             ),
-            (_ANGULAR, turning_ratio, shared_out(_STRENGTH * whole.mass, ZERO)),
+            (_ANGULAR, turning_ratio, shared_out(_STRENGTH * whole.mass * SCALE**2, ZERO)),
         )
         builder = rp.GenericJointBuilder(rp.JointAxesMask(0)).local_frame2(
             isometry(solid.offset @ centre)

@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import rapier3d as rp
 
 from ..scenario.bodies import BodySettings
-from ..transform import IDENTITY, ZERO, Pose, Vec, add, cross, sub
-from . import colliders
-from .colliders import Inertia
-from .engine import DYNAMIC_BIT, groups, isometry, layer_bits, pose_of
+from ..transform import IDENTITY, ZERO, Pose, Quat, Vec, add, cross, dot, multiply, sub, vec
+from . import colliders, flat_faces
+from .colliders import Inertia, Piece
+from .engine import (
+    BRIDGING_BIT,
+    DROPPING_BIT,
+    DYNAMIC_BIT,
+    QUERY_BIT,
+    from_engine,
+    groups,
+    isometry,
+    layer_bits,
+    pose_of,
+    to_engine,
+)
 
 if TYPE_CHECKING:
     from .space import Space
@@ -20,6 +32,13 @@ if TYPE_CHECKING:
 # The engine's own thresholds (5 cm/s and 29°/s) would freeze a slow drift or a small swing.
 _SLEEP_SPEED = 0.002
 _SLEEP_SPIN = 0.005
+
+
+class Smoothed(NamedTuple):
+    """A static piece without the edges that trip bodies up. None where it has no such edge."""
+
+    over_cracks: Piece | None
+    over_grooves: Piece | None  # For wide, flat bodies only. Any other would fall in, and must.
 
 
 class Solid:
@@ -36,7 +55,15 @@ class Solid:
             if self.dynamic
             else Inertia(0.0, ZERO, np.zeros((3, 3)))
         )
-        self.thickness = colliders.thickness(self.pieces)
+        self.thickness, self.reach = colliders.extents(self.pieces)
+        # By a piece's number, what bodies meet in its place. Rays and sweeps still meet the piece.
+        self._steadied = {
+            index: found
+            for index, piece in enumerate(self.pieces)
+            if (found := flat_faces.steadied(piece, self.dynamic))
+        }
+        self._smoothed: dict[int, Smoothed] = {}
+        self._bridges = self.dynamic and colliders.has_wide_flat_piece(self.pieces)
         self.index = -1
         self.alive = True
         # The solids that share its engine body, their inertia in its frame, and its place there.
@@ -74,9 +101,11 @@ class Solid:
         self.handle, self.body = handle, world.rigid_bodies[handle]
         self.offset = offset
         layers = layer_bits(settings.layers)
-        meets = groups(layers | (DYNAMIC_BIT if self.dynamic and layers else 0), layers)
+        member_of = layers
+        if self.dynamic and layers:
+            member_of |= DYNAMIC_BIT | (BRIDGING_BIT if self._bridges else DROPPING_BIT)
         self.forget_colliders()
-        for shape, pose in self.pieces:
+        for (shape, pose), meets in self._colliders(layers):
             collider = (
                 rp.Collider.new(shape)
                 .position(isometry(offset @ pose))
@@ -85,13 +114,36 @@ class Solid:
                 .friction_combine_rule(rp.CoefficientCombineRule.GEOMETRIC_MEAN)
                 .restitution(settings.restitution)
                 .restitution_combine_rule(rp.CoefficientCombineRule.MAX)
-                .collision_groups(meets)
+                .collision_groups(groups(member_of, meets))
             )
             self.collider_handles.append(world.add_collider(collider, handle))
             self.space.owners[self.collider_handles[-1]] = self
         if self.filters:
             self.refresh_contacts()
         self.space.changed(self)
+
+    def _colliders(self, layers: int) -> Iterator[tuple[Piece, int]]:
+        """Each, with the groups that it meets."""
+        for index, piece in enumerate(self.pieces):
+            usual = self._steadied.get(index, [piece])
+            over_cracks, over_grooves = self._smoothed.get(index, (None, None))
+            usual = [over_cracks] if over_cracks else usual
+            meets = DROPPING_BIT if over_grooves else layers
+            if usual == [piece]:
+                yield piece, meets | QUERY_BIT
+            else:
+                yield piece, QUERY_BIT
+                yield from ((substitute, meets) for substitute in usual)
+            if over_grooves:
+                yield over_grooves, BRIDGING_BIT
+
+    def resurface(self, smoothed: dict[int, Smoothed]) -> None:
+        """Has bodies meet these in place of the pieces with those numbers."""
+        if smoothed or self._smoothed:
+            self._smoothed = smoothed
+            for handle in self.collider_handles:
+                self.space.world.remove_collider(handle)
+            self.mount(self.handle, self.offset)
 
     def reconnect(self) -> None:
         if self.alive:
@@ -115,6 +167,11 @@ class Solid:
             del self.space.owners[handle]
         self.collider_handles = []
 
+    def leave_out(self) -> None:
+        """Has it stay where it is, and meet nothing."""
+        self.body.is_enabled = False
+        self.space.changed(self)
+
     def freeze(self) -> None:
         """Keeps its last pose, for after the engine has let go of it."""
         self._pose, self._velocity, self._spin = self.pose, ZERO, ZERO
@@ -132,6 +189,11 @@ class Solid:
         return pose if self.offset is IDENTITY else pose @ self.offset
 
     @property
+    def engine_rotation(self) -> Quat:
+        """As it is part of the way through a tick, when a kinematic solid's `pose` is at the end already."""
+        return multiply(self.body.rotation.to_tuple(), self.offset.rotation)
+
+    @property
     def spin(self) -> Vec:
         """Radians a second about the world's axes."""
         return self.body.angvel.to_tuple() if self.simulated else self._spin
@@ -140,15 +202,24 @@ class Solid:
     def centre(self) -> Vec:
         return self.pose.point(self.inertia.centre)
 
+    def extent(self, direction: Vec) -> float:
+        """How far the boxes round its pieces reach along a direction, from the world's origin."""
+        furthest = -math.inf
+        for shape, offset in self.pieces:
+            box = shape.compute_aabb(isometry(self.pose @ offset, self.space.origin))
+            centre, half = from_engine(box.center, self.space.origin), from_engine(box.half_extents)
+            furthest = max(furthest, dot(centre, direction) + dot(half, vec(map(abs, direction))))
+        return furthest
+
     def velocity_at(self, point: Vec) -> Vec:
         if self.simulated:
-            return self.body.velocity_at_point(sub(point, self.space.origin)).to_tuple()
+            return from_engine(self.body.velocity_at_point(to_engine(point, self.space.origin)))
         return add(self._velocity, cross(self._spin, sub(point, self._pose.position)))
 
     def set_velocity(self, velocity: Vec, spin: Vec) -> None:
         """`velocity` is that of a dynamic body's centre of mass, or of any other's origin."""
         if self.dynamic:
-            self.body.linvel, self.body.angvel = rp.Vec3(*velocity), rp.Vec3(*spin)
+            self.body.linvel, self.body.angvel = rp.Vec3(*to_engine(velocity)), rp.Vec3(*spin)
             self.body.wake_up()
         else:
             self._velocity, self._spin = velocity, spin
@@ -159,13 +230,14 @@ class Solid:
 
         A `cut` puts it at the end at once, so that it doesn't strike what lies between.
         """
-        end = path(1.0)
+        start, end = self._pose, path(1.0)
         if not self.correct(end, velocity, spin):
             return
         if cut:
             self.body.position = isometry(end, self.space.origin)
         else:
             self.space.paths.append((self.body, path))
+            self.space.driven_from[self] = start
 
     def correct(self, pose: Pose, velocity: Vec, spin: Vec) -> bool:
         """Sets a kinematic body's state, but not the engine's. Returns whether that was a change."""
@@ -176,13 +248,12 @@ class Solid:
         return True
 
     def apply_impulse(self, impulse: Vec, point: Vec) -> None:
-        self.body.apply_impulse_at_point(impulse, sub(point, self.space.origin))
+        self.body.apply_impulse_at_point(to_engine(impulse), to_engine(point, self.space.origin))
         self.space.changed(self, moved=False)
 
-    def add_force(self, force: Vec, point: Vec, torque: Vec = ZERO, wake: bool = True) -> None:
+    def add_force(self, force: Vec, point: Vec, wake: bool = True) -> None:
         """Acts through the coming tick only."""
-        self.body.add_force_at_point(force, sub(point, self.space.origin), wake)
-        self.body.add_torque(torque, wake)
+        self.body.add_force_at_point(to_engine(force), to_engine(point, self.space.origin), wake)
         self.space.forced.append(self)
 
 
@@ -190,7 +261,7 @@ def dynamic_builder(inertia: Inertia, centre_velocity: Vec, spin: Vec) -> rp.Rig
     return (
         rp.RigidBody.dynamic()
         .additional_mass_properties(inertia.for_engine())
-        .linvel(centre_velocity)
+        .linvel(to_engine(centre_velocity))
         .angvel(spin)
         .allow_fast_rotation(True)
     )

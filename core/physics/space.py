@@ -13,21 +13,23 @@ from ..errors import EngineError
 from ..scenario.bodies import BodySettings, WorldSettings
 from ..transform import ZERO, Pose, Vec, vec
 from .contacts import Contacts
-from .engine import guarded, isometry
+from .engine import SCALE, guarded, isometry, to_engine
 from .joints import Joints
+from .limits import Limits
 from .loads import LoadMeter
+from .pace import Pace
+from .seams import Seams
 from .solid import Solid
 from .states import States
+from .stiffness import Stiffness
 
 if TYPE_CHECKING:
     from .capsule import Capsule
 
-# However low the tick rate, the solver runs and looks for contacts at least this often (Hz).
+# However low the tick rate, the solver runs at least this often (Hz).
 SOLVER_RATE = 480
-CONTACT_RATE = 60
 # At this many joints, and again at twice as many, that rate is halved to keep up with real time.
 _MANY_JOINTS = 400
-_LONGEST_STRIDE = 0.25  # Metres between looks, as far as the solver's rate allows.
 # The engine's origin moves in steps of this, so that scenes near the world's origin keep it.
 _ORIGIN_GRID = 64.0
 # Metres a second, beyond anything that a setting or a cue can ask for.
@@ -37,12 +39,19 @@ _RUNAWAY_SPEED = 5e4
 class Space:
     def __init__(self, settings: WorldSettings) -> None:
         self.rate = settings.rate
-        self.world = rp.PhysicsWorld(gravity=settings.gravity)
+        self.world = rp.PhysicsWorld(gravity=to_engine(settings.gravity))
         self.world.set_num_threads(1)
+        self.world.integration_parameters.length_unit = SCALE
         self.world.integration_parameters.normalized_max_linear_velocity = 1e5
+        self.world.integration_parameters.max_ccd_substeps = 0  # See `pace`.
+        # Or it would mix the two faces of a thin mesh, and rest a body on the far one.
+        self.world.integration_parameters.contact_clustering = False
         self.origin: Vec = ZERO
         self.owners: dict[rp.ColliderHandle, Solid] = {}
         self.paths: list[tuple[rp.RigidBody, Callable[[float], Pose]]] = []
+        # Where each kinematic solid that moves in the coming tick starts, and likewise for the last.
+        self.driven_from: dict[Solid, Pose] = {}
+        self.moved_from: dict[Solid, Pose] = {}
         self.forced: list[Solid] = []
         self.stand_ins: dict[rp.ColliderHandle, Capsule] = {}
         self.pulled: set[Solid] = set()
@@ -50,7 +59,10 @@ class Space:
         self.joints, self.meter, self.contacts = Joints(self), LoadMeter(self), Contacts(self)
         self._pulls: list[rp.ImpulseJointHandle] = []
         self._states = States()
-        self._swept: list[Solid] = []
+        self._pace, self._limits, self._seams = Pace(self), Limits(self), Seams(self)
+        self.stiffness = Stiffness(self)
+        self._substep = 1 / SOLVER_RATE
+        self._timing = 0.0, 0, 0.0
         self._centred = False
         self._queries_stale = False
 
@@ -66,6 +78,8 @@ class Space:
         self.centre_on(pose.position)
         self._states.add(solid)
         solid.insert(pose, centre_velocity, spin)
+        for part in (self._pace, self._seams, self.stiffness):
+            part.add(solid)
         return solid
 
     def remove(self, solid: Solid) -> None:
@@ -73,6 +87,7 @@ class Space:
         solid.forget_colliders()
         self.world.remove_body(solid.handle)
         self._states.mark(solid)
+        self._seams.remove(solid)
 
     def changed(self, solid: Solid | None = None, moved: bool = True) -> None:
         """Something was added, placed or pushed between steps."""
@@ -111,33 +126,57 @@ class Space:
     def step(self, time: float) -> None:
         """One tick, ending at `time`."""
         self._choose_threads()
+        self._seams.smooth()
         self.joints.tune(1 / self.rate)
+        looks = self._pace.looks(self._top_speed(time))
         measuring = self.meter.begin()
         halvings = min(len(self.joints.all) // _MANY_JOINTS, 2) if measuring else 0
-        substeps = math.ceil(SOLVER_RATE / 2**halvings / self.rate - 1e-9)
-        steps = min(self._steps_for_speed(time), substeps)
-        # The engine reports only its last substep's load, so each is then a step of its own.
-        steps = substeps if measuring else steps
-        parameters, dt = self.world.integration_parameters, 1 / (self.rate * steps)
-        parameters.dt, parameters.num_solver_iterations = dt, math.ceil(substeps / steps)
+        solver_rate = max(SOLVER_RATE / 2**halvings, self.stiffness.tune())
+        substeps = math.ceil(solver_rate / self.rate - 1e-9)
         with guarded(f"stepping to {time:.3f} s"):
-            for done in range(1, steps + 1):
-                for body, path in self.paths:
-                    body.set_next_kinematic_position(isometry(path(done / steps), self.origin))
-                self.world.step()
-                self._check_finite(time)
-                if measuring:
-                    self.meter.sample()
+            if measuring:
+                self._step_measured(max(substeps, looks), time)
+            else:
+                for done in range(1, looks + 1):
+                    self._solve(
+                        done / looks, 1 / (self.rate * looks), math.ceil(substeps / looks), time
+                    )
         self._queries_stale = False
         self._states.mark_step()
         if measuring:
-            self.meter.finish(steps, dt)
+            self.meter.finish()
         for solid in self.forced:
             solid.body.reset_forces(False)
             solid.body.reset_torques(False)
         for handle in self._pulls:
             self.world.impulse_joints.remove(handle, True)
         self.paths, self.forced, self._pulls, self.pulled = [], [], [], set()
+        self.moved_from, self.driven_from = self.driven_from, {}
+
+    def _step_measured(self, substeps: int, time: float) -> None:
+        """The engine reports only its last substep's load, so each is a step of its own."""
+        dt = 1 / (self.rate * substeps)
+        self._limits.begin()
+        for substep in range(substeps):
+            parts = self._limits.parts(dt)
+            for part in range(1, parts + 1):
+                with self.meter.sampling(substep):
+                    self._solve((substep + part / parts) / substeps, dt / parts, 1, time)
+
+    def _solve(self, progress: float, dt: float, substeps: int, time: float) -> None:
+        """One step of the engine, which ends at `progress` from 0 to 1 through the tick."""
+        parameters = self.world.integration_parameters
+        # Contacts start from their last impulses, which would kick if the step has become shorter.
+        ratio = min(dt / self._substep, 1.0) if substeps == 1 else 1.0
+        if (dt, substeps, ratio) != self._timing:
+            self._timing = dt, substeps, ratio
+            parameters.dt, parameters.num_solver_iterations = dt, substeps
+            parameters.warmstart_coefficient = ratio
+        self._substep = dt / substeps
+        for body, path in self.paths:
+            body.set_next_kinematic_position(isometry(path(progress), self.origin))
+        self.world.step()
+        self._check_finite(time)
 
     def reconnect(self, world: rp.PhysicsWorld) -> None:
         """After being copied, without its engine or any view into that."""
@@ -160,28 +199,11 @@ class Space:
         if wanted != self.world.num_threads:
             self.world.set_num_threads(wanted)
 
-    def _steps_for_speed(self, time: float) -> int:
-        """How often to look for contacts in this tick. Also has the engine sweep what is fast."""
-        states = self.states
-        movers = states.speeds(self.rate / 2)
-        fastest = max((speed for _, speed, _ in movers), default=0.0)
-        if (
-            fastest > _RUNAWAY_SPEED
-        ):  # A kinematic body may be that fast, if it cuts to another place.
-            runaways = {states.solids[row] for row, speed, _ in movers if speed > _RUNAWAY_SPEED}
-            if runaways := {solid for solid in runaways if solid.dynamic}:
-                self._blow_up(time, runaways)
-        wanted = max(CONTACT_RATE / self.rate, fastest / self.rate / _LONGEST_STRIDE, 1)
-        steps = int(2 ** math.ceil(math.log2(wanted) - 1e-9))
-        # The engine doesn't sweep two such bodies against each other, so they can't all be.
-        risky = self.rate * min(steps, 8) / 2
-        fast = [states.solids[row] for row, speed, thickness in movers if speed > risky * thickness]
-        for solids, swept in ((self._swept, False), (fast, True)):
-            for solid in solids:
-                if solid.simulated:
-                    solid.body.ccd_enabled = swept
-        self._swept = fast
-        return steps
+    def _top_speed(self, time: float) -> float:
+        speed = self.states.top_speed()
+        if speed > _RUNAWAY_SPEED:
+            self._blow_up(time, set(self.states.faster_than(_RUNAWAY_SPEED)))
+        return speed
 
     def _check_finite(self, time: float) -> None:
         quarantine = self.world.quarantine

@@ -10,15 +10,14 @@ import rapier3d as rp
 from .. import poses
 from ..poses import Array
 from ..transform import Vec
+from .engine import RAW_POSES, SCALE
 from .solid import Solid
 
-# `to_bytes` gives an 8-byte header and then floats, three times faster than reading them singly.
-_RAW_POSE = np.dtype([("", "V8"), ("rotation", "<f4", 4), ("position", "<f4", 3)])
 _RAW_VECTOR = np.dtype([("", "V8"), ("value", "<f4", 3)])
 _POSE, _VELOCITY, _SPIN = slice(0, 7), slice(7, 10), slice(10, 13)
 # These change only when a solid is welded or parted.
 _CENTRE, _THICKNESS, _OFFSET, _TURN = slice(13, 16), 16, slice(17, 20), slice(20, 24)
-_WELDED = 24
+_WELDED, _DYNAMIC, _REACH = 24, 25, 26
 # For up to this many, plain Python is faster than numpy.
 FEW = 8
 
@@ -31,9 +30,10 @@ class States:
     """A row for each solid, at its `index`. Velocity is that of the body's origin."""
 
     def __init__(self) -> None:
-        self._rows = np.zeros((0, 25))
+        self._rows = np.zeros((0, 27))
         self._moved = np.zeros(0, bool)
         self.solids: list[Solid] = []
+        self.dynamic_count = 0
         self._by_handle: dict[int, list[Solid]] = {}
         self._awake: list[Solid] = []
         self._changed: dict[int, Solid] = {}
@@ -54,8 +54,9 @@ class States:
         return self._rows[:, _SPIN]
 
     @property
-    def anything_awake(self) -> bool:
-        return bool(self._awake)
+    def awake(self) -> list[Solid]:
+        """The dynamic solids that are."""
+        return self._awake
 
     def take_moved(self) -> Array:
         """Which rows' poses have changed since the last call."""
@@ -65,6 +66,7 @@ class States:
     def add(self, solid: Solid) -> None:
         solid.index = len(self.solids)
         self.solids.append(solid)
+        self.dynamic_count += solid.dynamic
 
     def mark(self, solid: Solid) -> None:
         for part in solid.lump if solid.index not in self._changed else ():
@@ -91,7 +93,8 @@ class States:
             pose, offset = solid.pose, solid.offset
             motion = *pose.position, *pose.rotation, *solid.velocity_at(pose.position), *solid.spin
             fixed = *solid.lump_inertia.centre, solid.thickness, *offset.position, *offset.rotation
-            self._rows[index], self._moved[index] = (*motion, *fixed, len(solid.lump) > 1), True
+            self._rows[index] = *motion, *fixed, len(solid.lump) > 1, solid.simulated, solid.reach
+            self._moved[index] = True
             if solid.simulated:
                 self._by_handle[solid.handle.index] = solid.lump
         woken = [solid for solid in singly.values() if solid.simulated]
@@ -123,29 +126,40 @@ class States:
             row[:13] = *position, *rotation, *solid.velocity_at(position), *solid.spin
         return [solid.index for solid in solids]
 
-    def speeds(self, risky: float) -> list[tuple[int, float, float]]:
-        """The row, speed and thickness of each that has a shape and may be moving.
+    def top_speed(self) -> float:
+        """Of the fastest dynamic solid's origin, in m/s."""
+        rows = self._rows.take(self.lively, axis=0)
+        if len(rows) <= FEW:
+            speeds = (math.hypot(*row[_VELOCITY]) for row in rows.tolist() if row[_DYNAMIC])
+            return max(speeds, default=0.0)
+        return float((np.linalg.norm(rows[:, _VELOCITY], axis=1) * rows[:, _DYNAMIC]).max())
 
-        Of many, only the fastest, and those that go more than `risky` times their thickness in a second.
-        """
-        rows = self.lively
-        if len(rows) > 2 * FEW:
-            table = self._rows[rows]
-            speed = np.linalg.norm(table[:, _VELOCITY], axis=1) * np.isfinite(table[:, _THICKNESS])
-            rows = rows[(speed == speed.max()) | (speed > risky * table[:, _THICKNESS])]
-        found = zip(rows.tolist(), self._rows.take(rows, axis=0).tolist(), strict=True)
-        return [
-            (i, math.hypot(*row[_VELOCITY]), row[_THICKNESS])
-            for i, row in found
-            if row[_THICKNESS] < math.inf
-        ]
+    def faster_than(self, speed: float) -> list[Solid]:
+        """The dynamic solids that are."""
+        speeds = np.linalg.norm(self._rows[:, _VELOCITY], axis=1) * self._rows[:, _DYNAMIC]
+        return [self.solids[row] for row in np.flatnonzero(speeds > speed)]
+
+    def thinner_than(self, thickness: float) -> list[Solid]:
+        """The dynamic solids that are."""
+        thin = (self._rows[:, _THICKNESS] < thickness) & (self._rows[:, _DYNAMIC] > 0)
+        return [self.solids[row] for row in np.flatnonzero(thin)]
+
+    def dynamic_bounds(self, time: float) -> Array | None:
+        """The low and high corners of where the dynamic solids that are awake can be within `time`."""
+        rows = self._rows.take(self.lively, axis=0)
+        rows = rows[rows[:, _DYNAMIC] > 0]
+        if not len(rows):
+            return None
+        reach = rows[:, _REACH, None] + np.abs(rows[:, _VELOCITY]) * time
+        return np.array([(rows[:, :3] - reach).min(0), (rows[:, :3] + reach).max(0)])
 
     def _read(self, solids: list[Solid], origin: Vec) -> list[int]:
         index = [solid.index for solid in solids]
         rows = self._rows.take(index, axis=0)
-        raw = np.frombuffer(b"".join([s.body.position.to_bytes() for s in solids]), _RAW_POSE)
-        velocity = _vectors([solid.body.linvel.to_bytes() for solid in solids])
-        position, rotation = raw["position"] + np.array(origin), raw["rotation"].astype(float)
+        raw = np.frombuffer(b"".join([s.body.position.to_bytes() for s in solids]), RAW_POSES)
+        velocity = _vectors([solid.body.linvel.to_bytes() for solid in solids]) / SCALE
+        position = raw["position"].astype(float) / SCALE + np.array(origin)
+        rotation = raw["rotation"].astype(float)
         rotation /= np.sqrt((rotation * rotation).sum(1))[:, None]
         if rows[:, _OFFSET.start : _TURN.stop - 1].any():
             position += poses.rotate(rotation, rows[:, _OFFSET])

@@ -52,10 +52,12 @@ class WeldTree:
             w.solids[1] is part for w, part in zip(self.welds, self.parts[1:], strict=True)
         ]
         self._signs = np.where(on_second, 1.0, -1.0)[:, None]
-        self._before = self._momenta()
+        self.begin()
 
     def begin(self) -> None:
+        """Before a tick."""
         self._before = self._momenta()
+        self._firsts_before = self._space.states.motion[self._firsts]
 
     def _momenta(self) -> tuple[Array, Array, Array]:
         states = self._space.states
@@ -73,6 +75,8 @@ class WeldTree:
         """Over the tick since `begin`: on each weld's second solid, in its first frame."""
         space, lead = self._space, self.parts[0]
         centres, moving, turning = self._momenta()
+        # These are means over the tick, so they act where the parts were halfway through it.
+        centres = (centres + self._before[0]) / 2
         origin = centres[0]
         gravity = np.array(space.gravity) * lead.body.gravity_scale
         force = (
@@ -89,9 +93,11 @@ class WeldTree:
         needed[support] -= needed.sum(0)
         running = np.vstack([np.zeros(6), np.cumsum(needed, axis=0)])
         beyond = (running[self._ends[1:]] - running[1:-1]) * self._signs
-        first = space.states.motion[self._firsts]
-        arms = first[:, :3] + poses.rotate(first[:, 3:7], self._frames[:, :3]) - origin
-        back = poses.inverse(poses.multiply(first[:, 3:7], self._frames[:, 3:]))
+        firsts = np.array([self._firsts_before, space.states.motion[self._firsts]])
+        places = firsts[..., :3] + poses.rotate(firsts[..., 3:7], self._frames[:, :3])
+        arms = places.mean(0) - origin
+        halfway = poses.blend(firsts[0, :, 3:7], firsts[1, :, 3:7], np.array(0.5))
+        back = poses.inverse(poses.multiply(halfway, self._frames[:, 3:]))
         about_weld = beyond[:, 3:] - poses.cross(arms, beyond[:, :3])
         return np.hstack([poses.rotate(back, beyond[:, :3]), poses.rotate(back, about_weld)])
 

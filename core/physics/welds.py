@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def shift(space: Space, solids: list[Solid], correction: Pose) -> None:
-    """Moves whole welded lumps, to close the gap that they were captured with."""
+    """Moves whole welded lumps, at once and without striking anything."""
     for body in {solid.handle: solid.body for solid in solids}.values():
         moved = correction @ pose_of(body.position, space.origin)
         body.position = isometry(moved, space.origin)

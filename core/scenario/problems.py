@@ -6,6 +6,8 @@ import math
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
+from .bodies import BodySettings
+from .copies import MOST_SIMULATED, piled_copies
 from .model import Scenario
 from .seats import SeatSettings
 
@@ -20,7 +22,27 @@ class Problem(NamedTuple):
 
 def find_problems(scenario: Scenario) -> list[Problem]:
     moving = {body.name for body in scenario.bodies if body.motion != "static"}
-    return [*fixed_exits(scenario.seats, moving), *_far_bodies(scenario), *_late_cues(scenario)]
+    return [
+        *fixed_exits(scenario.seats, moving),
+        *map(copies_problem, piled_copies(scenario)),
+        *_far_bodies(scenario),
+        *_late_cues(scenario),
+    ]
+
+
+def copies_problem(copies: list[BodySettings]) -> Problem:
+    first, second = copies[:2]
+    others = f" and {len(copies) - 2:,} more" if len(copies) > 2 else ""
+    effect = "so they push each other apart"
+    if len(copies) > MOST_SIMULATED:
+        effect = (
+            f"so only the first {MOST_SIMULATED} are simulated, and the rest stay where they are"
+        )
+    return Problem(
+        second.name,
+        f'body "{second.name}"{others} {"are" if others else "is"} in the same place as "{first.name}", '
+        f"{effect}; delete the copies, or move them apart",
+    )
 
 
 def fixed_exits(seats: Iterable[SeatSettings], moving: Container[str]) -> Iterator[Problem]:

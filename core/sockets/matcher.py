@@ -14,6 +14,7 @@ from .attraction import attract
 from .pairing import Pair, joint_for, pairs_that_go_with
 from .search import MAX_PAIRS, CrowdedError, Search
 from .socket import Connection, Group, Socket
+from .withdrawal import Withdrawals
 
 # The engine lets bodies sink this far (m) into each other before it pushes back.
 _HARMLESS_OVERLAP = 0.006
@@ -34,6 +35,8 @@ class Matcher:
         self._cooling: dict[int, list[Socket]] = {}
         self._leaving: dict[Body, int] = {}
         self._soft_landings: list[Joint] = []
+        self._withdrawals = Withdrawals()
+        self._blocked: list[Pair] = []
         self._dirty = self._unstarted = False
 
     def add(self, socket: Socket) -> int:
@@ -99,9 +102,12 @@ class Matcher:
             ):
                 self.part(connection, "break", force=connection.force, torque=connection.torque)
         for socket in self._cooling.pop(self._stage.tick, ()):
+            self._withdrawals.note_parted(socket)
             self.refresh(socket)
         if self.sockets:
             self._match()
+        if self._withdrawals and self._withdrawals.update(self._blocked, self._stage.time):
+            self._dirty = True
 
     def finish(self) -> None:
         self.start()
@@ -119,6 +125,7 @@ class Matcher:
             cool_at = stage.tick + math.ceil((cooldown - TIME_SLACK) * stage.settings.rate)
             for socket in ends:
                 socket._connection, socket._cool_at = None, cool_at
+                self._withdrawals.note_parted(socket)
                 self._leaving[socket.body] = cool_at + 1
                 self._cooling.setdefault(max(cool_at, stage.tick + 1), []).append(socket)
                 self.refresh(socket)
@@ -159,11 +166,16 @@ class Matcher:
     def _take(self) -> None:
         """All candidates in order, each socket once."""
         sockets, tick, taken, in_reach = self.sockets, self._stage.tick, {}, set()
+        self._blocked = []
         for (a, b), errors in zip(
             self._search.pairs.tolist(), self._search.errors.tolist(), strict=True
         ):
             male, female = sockets[a], sockets[b]
             if self._joined and frozenset((male._body, female._body)) in self._joined:
+                continue
+            if self._withdrawals and self._withdrawals.blocks(pair := Pair(male, female)):
+                pair.measure(*errors)
+                self._blocked.append(pair)
                 continue
             in_reach.add((a, b))
             if male in taken or female in taken:

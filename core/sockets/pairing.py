@@ -86,7 +86,8 @@ def joint_for(pairs: list[Pair]) -> Joint:
         end = pair.female if pair.female.body is female.body else pair.male
         centre = add(centre, (female.settings.pose.inverse() @ end.settings.pose).position)
     limits = {"hinge": recipe.hinge_limits, "swing_twist": recipe.twist_limits}.get(kind)
-    free_twist = limits is None or limits == (-180, 180)
+    # A hinge stops at half a turn. A leaning joint's twist means little there, so that is left free.
+    free_twist = kind == "swing_twist" and limits == (-180, 180)
     return Joint(
         (female.body._solid, male.body._solid),
         (female.settings.pose, frame),

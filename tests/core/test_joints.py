@@ -257,3 +257,102 @@ def test_a_light_arm_holding_a_hundred_times_its_mass_reads_its_torque():
     sockets += mated("arm", "load", (0.25, 0, 0), (-0.5, 0, 0), max_torque=1e6)
     peaks = [each.torque.max() for each in run(bodies=[BEAM, arm, load], sockets=sockets).loads]
     assert peaks == pytest.approx([100.25 * G, 50 * G], rel=0.02)
+
+
+@pytest.mark.parametrize("rate", [24, 60, 240])
+@pytest.mark.parametrize("length", [0.25, 1, 6])
+@pytest.mark.parametrize("kind", ["hinge", "point"])
+def test_a_swinging_load_reads_true_at_the_bottom(kind, length, rate):
+    recording = hanging(2, rate, (length, 0, 0), 1.8, connection_type=kind, both=ALONG_Y)
+    expected = 2 * G * (1 + 2 / (1 + 0.4 * (0.1 / length) ** 2))
+    assert recording.loads[0].force.max() == pytest.approx(expected, rel=0.02)
+
+
+@pytest.mark.parametrize("rate", [24, 60])
+@pytest.mark.parametrize("factor", [0.97, 1.03])
+def test_a_swing_breaks_only_when_it_should(factor, rate):
+    limit = factor * 2 * G * (1 + 2 / 1.004)
+    recording = hanging(2, rate, (1, 0, 0), 2, connection_type="point", max_force=limit)
+    assert len(events(recording, "break")) == (factor < 1)
+
+
+@pytest.mark.parametrize("rate", [24, 60])
+@pytest.mark.parametrize("spin", [5, 30])
+def test_a_whirled_load_reads_its_centripetal_force(spin, rate):
+    bob = {"name": "bob", "shape": ball(), "position": [0.5, 0, 0], "angular_damping": 0}
+    bob |= {"linear_velocity": [0, spin / 2, 0], "angular_velocity": [0, 0, math.degrees(spin)]}
+    sockets = mated("beam", "bob", on_part=(-0.5, 0, 0), connection_type="hinge")
+    recording = run(0.25, rate, NO_GRAVITY, bodies=[BEAM, bob], sockets=sockets)
+    # It is slowing, so the tick's highest reading is the mean over the 1/30 s before that began.
+    speeds = np.linalg.norm(recording.tracks["bob"].velocity, axis=1)
+    speed = np.interp(0.25 - 1 / rate - 1 / 60, recording.times, speeds)
+    assert recording.loads[0].force[-1] == pytest.approx(speed**2 / 0.5, rel=0.02)
+
+
+@pytest.mark.parametrize("rate", [24, 60])
+def test_a_weld_on_a_swinging_arm_reads_true(rate):
+    arm = {"name": "arm", "shape": ball(0.02), "position": [0.5, 0, 0], "mass": 0.01}
+    bob = {"name": "bob", "shape": ball(0.02), "position": [1, 0, 0], "mass": 2}
+    sockets = mated("beam", "arm", on_part=(-0.5, 0, 0), both=ALONG_Y, connection_type="hinge")
+    sockets += mated("arm", "bob", on_part=(-0.5, 0, 0))
+    weld = run(1, rate, bodies=[BEAM, arm, bob], sockets=sockets).loads[1]
+    assert weld.force.max() == pytest.approx(3 * 2 * G, rel=0.02)
+    assert weld.torque.max() < 0.02 * 3 * 2 * G * 0.5
+
+
+@pytest.mark.parametrize("motion", ["kinematic", "static"])
+@pytest.mark.parametrize("heading", [0, 90, 170, 180])
+def test_a_point_joint_holds_at_every_heading(heading, motion):
+    """The chain passes through the hub, with which it doesn't collide."""
+    parts = [box(0.5, 0.5, 0.06), hull(0.04, 0.04, 3.9) | {"position": [0, 0.25, 2]}]
+    chair = {"name": "chair", "shape": {"type": "compound", "shapes": parts}, "mass": 10}
+    chair |= {
+        "position": [0, 0, -4],
+        "rotation_euler": [0, 0, heading],
+        "linear_velocity": [0, 8, 0],
+    }
+    hub = {"name": "hub", "motion": motion, "shape": box(6, 6, 0.2, position=[0, 0, 0.2])}
+    male = socket("m", "chair", "male", (0, 0, 4), rotation_euler=[0, 0, -heading])
+    male |= {"connection_type": "point", "collision": False}
+    world = world_with(hub, chair, sockets=[male, socket("f", "hub", "female")])
+    for _ in range(180):
+        world.step()
+        assert math.dist(world["m"].position, (0, 0, 0)) < 0.002
+
+
+@pytest.mark.parametrize("rate", [24, 60])
+@pytest.mark.parametrize("spin", [120, -720, 3600, -7200])
+@pytest.mark.parametrize("limits", [(-180, 180), (-179, 175), (-20, 50), (0, 0)])
+def test_a_hinge_stops_at_its_limit_at_any_speed(limits, spin, rate):
+    part = {"name": "part", "shape": box(1, 0.1, 0.1), "angular_velocity": [0, 0, spin]}
+    sockets = mated("beam", "part", connection_type="hinge", hinge_limits=limits)
+    q = run(2, rate, NO_GRAVITY, bodies=[BEAM, part], sockets=sockets).tracks["part"].rotation
+    angles = np.degrees(2 * np.arctan2(q[:, 2], q[:, 3]))
+    give = 0.3 + abs(spin) / 3600
+    assert limits[0] - give < angles.min() and angles.max() < limits[1] + give
+    assert (angles.max() if spin > 0 else angles.min()) == near(limits[spin > 0], give)
+
+
+def test_a_hinge_goes_from_one_half_turn_stop_to_the_other_and_holds_there():
+    world = world_with(
+        BEAM,
+        {"name": "part", "shape": ball(), "position": [1, 0, 0], "angular_damping": 0},
+        sockets=mated("beam", "part", on_part=(-1, 0, 0), connection_type="hinge", hinge_limits=[-180, 180]),
+        gravity=NO_GRAVITY,
+    )  # fmt: skip
+    part, angles = world["part"], [0.0]
+    for push in (0.3, -0.3):
+        for _ in range(90):
+            x, y, _ = part.position
+            part.push((-y * push, x * push, 0))
+            world.step()
+            angles.append(math.atan2(part.position[1], part.position[0]))
+    assert np.degrees(np.unwrap(angles))[[90, 180]] == near((180, -180), 1)
+
+
+@pytest.mark.parametrize(("start", "kept"), [(90, 0.55), (30, 0.9), (10, 0.98)])
+def test_a_pendulum_loses_no_more_than_the_manual_says(start, kept):
+    angle = math.radians(start)
+    arm = (math.sin(angle), 0, -math.cos(angle))
+    z = hanging(1, 24, arm, 60, connection_type="hinge", both=ALONG_Y).tracks["bob"].position[:, 2]
+    assert (1 + z[-72:].max()) / (1 + arm[2]) == near(kept, 0.02)

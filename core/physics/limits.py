@@ -1,0 +1,77 @@
+"""Keeps joints within their limits where the engine alone would not.
+
+It reads an angle only within half a turn of the middle of the range, so a wide hinge slips past its
+stop and is pushed on round. And it notices a limit only once that has been passed.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import rapier3d as rp
+
+from ..transform import UP, dot, inverse, length, multiply, rotate, sub
+from .joints import WIDEST_RANGE, Joint, engine_range
+
+if TYPE_CHECKING:
+    from .space import Space
+
+# How far (radians) a joint may go past a limit in one step, which is split in up to this many.
+_OVERSHOOT, _MOST_PARTS = math.radians(0.25), 64
+
+
+class Limits:
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._limited: list[Joint] = []
+        self._watched: list[Joint] = []
+        self._revision = -1
+
+    def begin(self) -> None:
+        """Before a tick: picks the joints that must be looked at before each of its steps."""
+        joints, tick = self._space.joints, 1 / self._space.rate
+        if self._revision != joints.revision:
+            self._revision = joints.revision
+            self._limited = [
+                joint for joint in joints.all if joint.handle is not None and joint.is_limited
+            ]
+        self._watched = []
+        for joint in self._limited:
+            if all(solid.body.is_sleeping or not solid.dynamic for solid in joint.solids):
+                continue
+            room, speed = self._follow(joint)
+            # It may well double its speed within the tick.
+            if 2 * speed * tick > max(min(room, math.pi / 4), 4 * _OVERSHOOT):
+                self._watched.append(joint)
+
+    def parts(self, dt: float) -> int:
+        """Into how many the coming step must be split, so that no joint goes far past a limit."""
+        parts = 1
+        for joint in self._watched:
+            room, speed = self._follow(joint)
+            if speed * dt > room + _OVERSHOOT:
+                parts = max(parts, math.ceil(speed * dt / _OVERSHOOT))
+        return min(parts, _MOST_PARTS)
+
+    def _follow(self, joint: Joint) -> tuple[float, float]:
+        """Updates its angle. Returns the angle left to a limit ahead of it, and its speed in rad/s."""
+        a, b = joint.solids
+        first, second = (
+            multiply(solid.engine_rotation, frame.rotation)
+            for solid, frame in zip(joint.solids, joint.frames, strict=True)
+        )
+        x, y, z, w = multiply(inverse(first), second)
+        spin, room = sub(b.spin, a.spin), math.inf
+        if joint.twist:
+            joint.angle += math.remainder(2 * math.atan2(z, w) - joint.angle, math.tau)
+            low, high = joint.twist
+            rising = dot(spin, rotate(first, UP)) > 0
+            room = high - joint.angle if rising else joint.angle - low
+            if high - low > WIDEST_RANGE and joint.handle is not None:
+                data = self._space.world.impulse_joints[joint.handle].data
+                data.set_limits(rp.JointAxis.ANG_X, *engine_range(joint))
+        if joint.swing is not None:
+            room = min(room, joint.swing - 2 * math.atan2(math.hypot(x, y), math.hypot(z, w)))
+        # One that is on its limit is held by the engine already.
+        return room if room > 0 else math.inf, length(spin)

@@ -1,0 +1,83 @@
+"""How often the engine must look for contacts, so that nothing passes through anything.
+
+Its own sweeps (CCD) are off. They miss small bodies, and they hold a body back at things that it
+doesn't collide with, which pulls joints open.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from ..transform import length, turn_between
+from .engine import SCALE
+from .solid import Solid
+
+if TYPE_CHECKING:
+    from .space import Space
+
+# However low the tick rate, the engine looks at least this often (Hz), and if need be this often.
+_FEWEST_LOOKS, _MOST_LOOKS = 60, 480
+# Metres between looks. The engine sees 2 cm ahead in any case.
+_SHORTEST_STRIDE, _LONGEST_STRIDE = 0.018, 0.25
+_PASSES_AT_SPEED = 8
+_LONGEST_SKIP, _FURTHEST_AHEAD = 0.05, 100.0
+
+
+def _safe_stride(thickness: float) -> float:
+    """How far a body may go unseen, and still be pushed back out on the side that it came from."""
+    return max(thickness / 3, _SHORTEST_STRIDE)
+
+
+class Pace:
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._thinnest = math.inf  # Of all dynamic solids so far.
+        self._looking_ahead: list[Solid] = []
+
+    def add(self, solid: Solid) -> None:
+        if solid.dynamic and solid.thickness < self._thinnest:
+            self._thinnest = solid.thickness
+            # The engine skips its look at a pair that has moved less than this since the last.
+            parameters = self._space.world.integration_parameters
+            parameters.normalized_contact_recycle_distance = min(
+                solid.thickness / 10, _LONGEST_SKIP
+            )
+
+    def looks(self, dynamic_speed: float) -> int:
+        """How many the coming tick needs. Has bodies that outrun even those look further ahead."""
+        space, rate = self._space, self._space.rate
+        if self._thinnest == math.inf:
+            return 1
+        driven = {solid: self._speed(solid) for solid in space.driven_from if solid.pieces}
+        # What is struck may be far thinner than what strikes it, and leaves as fast.
+        fastest = max([dynamic_speed + length(space.gravity) / rate, *driven.values()])
+        stride = min(_safe_stride(self._thinnest), _LONGEST_STRIDE)
+        wanted = max(_FEWEST_LOOKS / rate, fastest / rate / stride, 1)
+        looks = min(2 ** math.ceil(math.log2(wanted) - 1e-9), math.ceil(_MOST_LOOKS / rate - 1e-9))
+        longest = fastest / (rate * looks)
+        outrunning = []
+        if longest > _safe_stride(self._thinnest):
+            outrunning = space.states.thinner_than(3 * longest)
+            outrunning += space.states.faster_than(_SHORTEST_STRIDE * rate * looks)
+            outrunning += driven
+        self._look_ahead(outrunning)
+        return int(looks)
+
+    def _speed(self, solid: Solid) -> float:
+        """Of a kinematic solid's fastest part, over the coming tick."""
+        start, end = self._space.driven_from[solid], solid.pose
+        angle = length(turn_between(start.rotation, end.rotation))
+        return (math.dist(start.position, end.position) + angle * solid.reach) * self._space.rate
+
+    def _look_ahead(self, solids: list[Solid]) -> None:
+        """Not for all: such a body loses its contacts whenever it is a hair's breadth clear."""
+        for group, distance in ((self._looking_ahead, 0.0), (solids, _FURTHEST_AHEAD * SCALE)):
+            for solid in group:
+                if solid.alive:
+                    solid.body.soft_ccd_prediction = distance
+        if bool(solids) != bool(self._looking_ahead):
+            # One pass leaves a body that lands on a corner spinning on through the surface.
+            parameters = self._space.world.integration_parameters
+            parameters.num_internal_pgs_iterations = _PASSES_AT_SPEED if solids else 1
+        self._looking_ahead = solids

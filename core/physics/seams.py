@@ -1,0 +1,211 @@
+"""Lets bodies slide over static pieces that lie flush, as over one slab.
+
+A resting body is a little way into the floor, so it trips on the buried side of the next tile. Where
+a surface carries on past an edge, the side below that edge (its lip) is therefore lowered out of the
+way. This is done piece by piece as dynamic bodies come near, so a wide level costs little.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import rapier3d as rp
+
+from .. import poses
+from ..poses import Array
+from ..transform import Pose, vec
+from . import colliders
+from .colliders import Piece
+from .engine import QUERY_BIT, SCALE, groups, isometry, layer_bits
+from .solid import Smoothed, Solid
+
+if TYPE_CHECKING:
+    from .space import Space
+
+# In metres. Surfaces this nearly level are flush, and a lip is lowered by this.
+_FLUSH, _DROP = 0.0015, 0.008
+# A bevel faces upward, so it has to go beyond the 2 cm within which the engine sees it.
+_BEVEL_DROP = 0.025
+# How far past an edge the surface is looked for: over a crack and, on a floor, over bevels.
+_CRACK, _GROOVES = 0.005, (0.04, colliders.WIDEST_GROOVE)
+_SHORTEST_EDGE, _MOST_EDGES = 0.01, 50_000
+_PROBE_SPACING, _MOST_PROBES = 1.0, 16
+_LOOK_AHEAD = 2.0
+
+
+class _Edges(NamedTuple):
+    """Sharp edges, a row for each, as seen from the face on top."""
+
+    ends: Array  # Two vertex numbers.
+    normal: Array  # Of the top.
+    outward: Array  # In the plane of the top, away from it.
+    lip: Array  # The other triangle's number.
+    drop: Array  # What lowers the lip, in its own plane.
+
+
+class Seams:
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._solids: list[Solid] = []
+        self._added: list[Solid] = []
+        self._boxes = np.zeros((0, 2, 3))
+        self._waiting = np.zeros(0, bool)
+        # Every static solid in this box has been smoothed.
+        self._covered: Array | None = None
+
+    def add(self, solid: Solid) -> None:
+        if solid.settings.motion == "static" and solid.pieces:
+            self._added.append(solid)
+
+    def remove(self, solid: Solid) -> None:
+        if solid in self._solids:
+            self._reopen(self._boxes[self._solids.index(solid)])
+
+    def smooth(self) -> None:
+        """Before a tick: sees to the static solids that a dynamic one may reach in it."""
+        if not (self._added or self._waiting.any()):
+            return
+        reach = self._space.states.dynamic_bounds(1 / self._space.rate)
+        if reach is None:
+            return
+        self._take_in_added()
+        covered = self._covered
+        if (
+            covered is not None
+            and (covered[0] <= reach[0]).all()
+            and (reach[1] <= covered[1]).all()
+        ):
+            return
+        self._covered = reach + np.array([[-_LOOK_AHEAD], [_LOOK_AHEAD]])
+        due = np.flatnonzero(self._waiting & self._touching(self._covered))
+        self._waiting[due] = False
+        solids = [self._solids[index] for index in due if self._solids[index].alive]
+        # All are worked out first, since each change has the engine index its colliders again.
+        for solid, surfaces in [(solid, self._surfaces(solid)) for solid in solids]:
+            solid.resurface(surfaces)
+
+    def _take_in_added(self) -> None:
+        if not self._added:
+            return
+        boxes = np.array([self._box(solid) for solid in self._added])
+        for box in boxes if not self._waiting.all() else ():
+            self._reopen(box)
+        self._solids += self._added
+        self._boxes = np.concatenate([self._boxes, boxes])
+        self._waiting = np.concatenate([self._waiting, np.ones(len(boxes), bool)])
+        self._added, self._covered = [], None
+
+    def _box(self, solid: Solid) -> Array:
+        boxes = [shape.compute_aabb(isometry(solid.pose @ pose)) for shape, pose in solid.pieces]
+        corners = np.array([(box.mins.to_tuple(), box.maxs.to_tuple()) for box in boxes]) / SCALE
+        return np.array([corners[:, 0].min(0) - _GROOVES[-1], corners[:, 1].max(0) + _GROOVES[-1]])
+
+    def _touching(self, box: Array) -> Array:
+        return np.asarray(
+            ((self._boxes[:, 0] <= box[1]) & (box[0] <= self._boxes[:, 1])).all(axis=1)
+        )
+
+    def _reopen(self, box: Array) -> None:
+        self._waiting |= self._touching(box)
+        self._covered = None
+
+    def _surfaces(self, solid: Solid) -> dict[int, Smoothed]:
+        """For each of its pieces that has a seam, by number, what that should collide as."""
+        surfaces = {}
+        for index, (shape, pose) in enumerate(solid.pieces):
+            vertices, triangles = colliders.mesh_of(shape)
+            if not len(triangles):
+                continue
+            placed = solid.pose @ pose
+            edges = _sharp_edges(vertices, triangles)
+            gaps = self._gaps(solid, placed, vertices, edges)
+            cracks, seams = gaps <= _CRACK, np.isfinite(gaps)
+            bevels = seams & (
+                (edges.drop * edges.outward).sum(1) > 0.2 * np.linalg.norm(edges.drop, axis=1)
+            )
+            deep = edges._replace(
+                drop=np.where(bevels[:, None], -_BEVEL_DROP * edges.normal, edges.drop)
+            )
+            if seams.any():
+                surfaces[index] = Smoothed(
+                    _lowered(vertices, triangles, edges, cracks, pose) if cracks.any() else None,
+                    _lowered(vertices, triangles, deep, seams, pose)
+                    if (seams != cracks).any() or bevels.any()
+                    else None,
+                )
+        return surfaces
+
+    def _gaps(self, solid: Solid, placed: Pose, vertices: Array, edges: _Edges) -> Array:
+        """For each edge, how far past it a static surface goes on in the plane of its top; or infinity."""
+        axes = poses.to_matrix(np.array(placed.rotation))
+        ends = vertices[edges.ends] @ axes.T + np.subtract(placed.position, self._space.origin)
+        normals, outward = edges.normal @ axes.T, edges.outward @ axes.T
+        upward = normals @ poses.normalised(-np.array(self._space.gravity))
+        chosen = rp.QueryFilter(
+            rp.QueryFilterFlags.ONLY_FIXED, groups(QUERY_BIT, layer_bits(solid.settings.layers))
+        )
+        queries, found = self._space.queries, np.full(len(ends), np.inf)
+        # Undersides are left out, or everything that stands on the floor would have seams.
+        for row in np.flatnonzero(upward > -0.5):
+            (start, end), normal = ends[row], normals[row]
+            count = min(math.ceil(math.dist(start, end) / _PROBE_SPACING), _MOST_PROBES)
+            along = start + np.outer((np.arange(count) + 0.5) / count, end - start)
+            gaps = (_CRACK, *_GROOVES) if upward[row] > 0.5 else (_CRACK,)
+            probes = along + np.multiply.outer(gaps, outward[row])[:, None] + _FLUSH * normal
+            down = vec(-normal)
+            for number, probe in enumerate((probes.reshape(-1, 3) * SCALE).tolist()):
+                ray = rp.Ray(probe, down)
+                hit = queries.cast_ray_and_get_normal(ray, 2 * _FLUSH * SCALE, False, chosen)
+                if hit and abs(normal @ hit[1].normal.to_tuple()) > 0.999:
+                    found[row] = gaps[number // count]
+                    break
+        return found
+
+
+def _sharp_edges(vertices: Array, triangles: Array) -> _Edges:
+    ends = np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).astype(np.int64), axis=1)
+    far_corners = triangles[:, [2, 0, 1]].ravel()
+    keys = ends[:, 0] * len(vertices) + ends[:, 1]
+    order = np.argsort(keys, kind="stable")
+    # Where tiles have been joined into one mesh, four triangles share an edge.
+    pairs = np.concatenate([np.column_stack([order[:-n], order[n:]]) for n in (1, 2, 3)])
+    pairs = pairs[keys[pairs[:, 0]] == keys[pairs[:, 1]]]
+    start = vertices[ends[pairs[:, 0], 0]]
+    along = vertices[ends[pairs[:, 0], 1]] - start
+    lengths, along = np.linalg.norm(along, axis=1), poses.normalised(along)[:, None]
+    inward = vertices[far_corners[pairs]] - start[:, None]
+    inward -= along * (inward * along).sum(-1, keepdims=True)
+    widths, inward = np.linalg.norm(inward, axis=-1), poses.normalised(inward)
+    sharp = np.abs((inward[:, 0] * inward[:, 1]).sum(-1)) < 0.985
+    kept = np.flatnonzero(sharp & (lengths >= _SHORTEST_EDGE) & (widths > 0).all(axis=1))
+    kept = kept[np.argsort(-lengths[kept], kind="stable")[:_MOST_EDGES]]
+    # Either triangle of a pair may be the top.
+    rows, top = np.tile(kept, 2), np.repeat([0, 1], len(kept))
+    into_top, into_lip = inward[rows, top], inward[rows, 1 - top]
+    normal = poses.cross(along[rows, 0], into_top)
+    normal *= -np.sign((normal * into_lip).sum(-1, keepdims=True))
+    drop = into_lip * np.minimum(_DROP, 0.45 * widths[rows, 1 - top])[:, None]
+    return _Edges(ends[pairs[rows, 0]], normal, -into_top, pairs[rows, 1 - top] // 3, drop)
+
+
+def _lowered(vertices: Array, triangles: Array, edges: _Edges, chosen: Array, pose: Pose) -> Piece:
+    """The mesh with each chosen edge's lip, and the triangles in its plane, let down from the edge."""
+    seams = _Edges(*(column[chosen] for column in edges))
+    a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
+    planes = (np.round(poses.normalised(poses.cross(b - a, c - a)) * 20) + 20) @ (1, 41, 41**2)
+    corner_keys = planes.astype(np.int64)[:, None] * len(vertices) + triangles
+    end_keys = planes.astype(np.int64)[seams.lip, None] * len(vertices) + seams.ends
+    keys, key_of = np.unique(end_keys.ravel(), return_inverse=True)
+    # A corner where two seams meet goes down from both, but only once from two that are in line.
+    most, least = np.zeros((2, len(keys), 3))
+    np.maximum.at(most, key_of, np.repeat(seams.drop, 2, axis=0))
+    np.minimum.at(least, key_of, np.repeat(seams.drop, 2, axis=0))
+    slots = np.minimum(np.searchsorted(keys, corner_keys), len(keys) - 1)
+    moved = np.where(keys[slots] == corner_keys, len(vertices) + slots, triangles)
+    lowered = vertices[keys % len(vertices)] + most + least
+    surface, offset = colliders.surface(
+        np.concatenate([vertices, lowered]), moved.astype(np.uint32)
+    )
+    return surface, pose @ offset

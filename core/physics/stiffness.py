@@ -1,0 +1,162 @@
+"""How stiff contacts must be for what is stacked, and what sinks even so.
+
+A contact is a spring sized to the lighter body, so it sinks by the same few millimetres whatever the
+size, and further under a heavier load. A stiffer one needs a faster solver, so it is used only while
+a body that needs it is awake.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import rapier3d as rp
+
+from ..transform import dot, length, unit
+from .solid import Solid
+
+if TYPE_CHECKING:
+    from .space import Space
+
+
+class _Grade(NamedTuple):
+    frequency: float  # Of a contact between dynamic bodies, in Hz. One with scenery has twice this.
+    solver_rate: float  # The least at which that settles, in Hz; 0 for the usual.
+
+
+_GRADES = (
+    _Grade(30, 0),
+    _Grade(60, 480),
+    _Grade(120, 960),
+    _Grade(240, 1920),
+    _Grade(480, 3840),
+    _Grade(960, 3840),
+)
+_DAMPING = 10.0
+# Measured: under n times its own weight, a body sinks by this × n × g ÷ ω².
+_GIVE = 2.2
+# A contact may sink by this much of the thinner body, and under one heavy body by this (m) at most.
+_ALLOWED, _DEEPEST = 0.02, 0.003
+# Bodies that lie on each other are taken for the foot of a stack this many high, until measured.
+_USUAL_STACK = 10
+_LOOKS_A_SECOND, _BODIES_A_LOOK = 12, 16
+_AT_REST = 0.1  # m/s
+
+
+class Sinking(NamedTuple):
+    """Two solids that even the stiffest contact can't keep apart."""
+
+    upper: Solid
+    lower: Solid
+
+
+class Stiffness:
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._gravity = length(space.gravity)
+        self._needs = np.zeros(0, int)  # The grade for each solid, by its index.
+        self._grade = 0
+        self._new: list[Solid] = []
+        self._on_trial: list[Solid] = []
+        self._heaviest = 0.0
+        self._depths: dict[tuple[Solid, Solid], float] = {}
+        self._ticks = self._next = 0
+        self.sinking: dict[Sinking, None] = {}
+
+    def add(self, solid: Solid) -> None:
+        if solid.dynamic:
+            self._new.append(solid)
+            self._heaviest = max(self._heaviest, solid.inertia.mass)
+
+    def tune(self) -> float:
+        """Sets the contacts' stiffness for the coming tick, and returns the solver rate that it needs."""
+        states = self._space.states
+        self._ticks += 1
+        if self._on_trial:
+            self._look_at([solid for solid in self._on_trial if solid.alive])
+        elif self._ticks % max(round(self._space.rate / _LOOKS_A_SECOND), 1) == 0:
+            self._look_at_some(states.awake)
+        grade = self._put_new_on_trial()
+        if self._needs.any():
+            rows = states.lively[states.lively < len(self._needs)]
+            grade = max(grade, int(self._needs[rows].max(initial=0)))
+        self._set(grade)
+        return _GRADES[grade].solver_rate
+
+    def _set(self, grade: int) -> None:
+        if grade != self._grade:
+            self._grade, frequency = grade, _GRADES[grade].frequency
+            parameters = self._space.world.integration_parameters
+            parameters.contact_softness = rp.SpringCoefficients(frequency, _DAMPING)
+            parameters.static_contact_softness = rp.SpringCoefficients(2 * frequency, _DAMPING)
+
+    def _put_new_on_trial(self) -> int:
+        """What is built stacked would buckle before it was seen, so new solids get one tick at the worst.
+
+        Returns that grade.
+        """
+        new, self._new, self._on_trial = self._new, [], []
+        if not new:
+            return 0
+        states = self._space.states
+        self._needs = np.pad(self._needs, (0, len(states.solids) - len(self._needs)))
+        if states.dynamic_count < 2:
+            return 0
+        grades = [self._guess(self._heaviest / each.inertia.mass, each.thickness) for each in new]
+        self._on_trial = [solid for solid, grade in zip(new, grades, strict=True) if grade]
+        return min(max(grades), len(_GRADES) - 1)
+
+    def _look_at_some(self, awake: list[Solid]) -> None:
+        """A crowd is gone through a few at a time."""
+        if len(awake) > 1:
+            start = self._next if self._next < len(awake) else 0
+            self._next = start + _BODIES_A_LOOK
+            self._look_at(awake[start : self._next])
+
+    def _look_at(self, solids: list[Solid]) -> None:
+        depths: dict[tuple[Solid, Solid], float] = {}
+        for solid in solids:
+            for upper, lower, depth in self._resting_pairs(solid):
+                depths[upper, lower] = max(depth, depths.get((upper, lower), 0.0))
+        for (upper, lower), depth in depths.items():
+            thickness = min(upper.thickness, lower.thickness)
+            grade = self._guess(upper.lump_inertia.mass / lower.lump_inertia.mass, thickness)
+            excess = depth / (1.5 * _ALLOWED * thickness)
+            # It must stay that deep, since a body that has just landed is on its way out.
+            if excess > 1 and depth >= 0.9 * self._depths.get((upper, lower), math.inf):
+                grade = max(grade, self._grade + math.ceil(math.log(excess, 4)))
+            if excess > 1:
+                self._depths[upper, lower] = depth
+            else:
+                self._depths.pop((upper, lower), None)
+            self._require(upper, lower, grade)
+
+    def _require(self, upper: Solid, lower: Solid, grade: int) -> None:
+        top = len(_GRADES) - 1
+        if grade > top and self._grade == top:
+            self.sinking[Sinking(upper, lower)] = None
+        for solid in (upper, lower):
+            self._needs[solid.index] = max(self._needs[solid.index], min(grade, top))
+
+    def _guess(self, mass_ratio: float, thickness: float) -> int:
+        """The grade for one body on another. It is beyond the last if none will do."""
+        load = max(
+            max(mass_ratio, _USUAL_STACK) / (_ALLOWED * thickness),
+            mass_ratio / _DEEPEST,
+        )
+        frequency = math.sqrt(_GIVE * self._gravity * load) / math.tau
+        return math.ceil(math.log2(max(frequency / _GRADES[0].frequency, 1)))
+
+    def _resting_pairs(self, solid: Solid) -> Iterator[tuple[Solid, Solid, float]]:
+        """Upper, lower and how deep, for each dynamic solid that lies on it or under it."""
+        space, down = self._space, unit(self._space.gravity)
+        joined = {joint.other(solid) for joint in space.joints.on(solid)}
+        for other, normal, depth in space.contacts.touching(solid):
+            slope = dot(normal, down)
+            if other not in joined and abs(slope) > 0.5:
+                point = solid.centre
+                moving = math.dist(solid.velocity_at(point), other.velocity_at(point)) > _AT_REST
+                upper, lower = (solid, other) if slope > 0 else (other, solid)
+                yield upper, lower, 0.0 if moving else depth

@@ -1,0 +1,57 @@
+"""Dynamic bodies that are copies of each other, left in one place."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from ..poses import Array
+from ..transform import vec
+from .bodies import BodySettings
+from .model import Scenario
+
+# Each copy touches every other, so more than this many would stall a run. The rest are left out of it.
+MOST_SIMULATED = 8
+# Bodies this near (m) are looked at closely. Copies are within this share of their thinnest side.
+_NEAR, _SAME_PLACE = 0.05, 0.1
+
+
+def piled_copies(scenario: Scenario) -> list[list[BodySettings]]:
+    """Each set of them. Parts that their sockets let overlap, such as a gimbal's rings, don't count."""
+    jointed = {socket.body for socket in scenario.sockets if not socket.collision}
+    bodies = [
+        body
+        for body in scenario.bodies
+        if body.motion == "dynamic" and body.layers and body.name not in jointed
+    ]
+    places = np.array([body.position for body in bodies]).reshape(-1, 3)
+    crowds = ([bodies[row] for row in rows] for rows in near_each_other(places, _NEAR))
+    return [copies for crowd in crowds for copies in _copies_among(crowd)]
+
+
+def near_each_other(places: Array, gap: float) -> list[list[int]]:
+    """Groups of two or more rows, which no gap wider than `gap` parts along any axis."""
+    group = np.zeros(len(places), int)
+    for axis in (0, 1, 2, 0, 1):
+        order = np.lexsort((places[:, axis], group))
+        parted = (np.diff(places[order, axis]) > gap) | (np.diff(group[order]) != 0)
+        group[order] = np.concatenate([[0], np.cumsum(parted)])[: len(places)]
+    members: dict[int, list[int]] = {}
+    for row in np.flatnonzero(np.bincount(group)[group] > 1).tolist():
+        members.setdefault(int(group[row]), []).append(row)
+    return list(members.values())
+
+
+def _copies_among(crowd: Sequence[BodySettings]) -> list[list[BodySettings]]:
+    alike: dict[Hashable, list[tuple[BodySettings, Array]]] = {}
+    for body in crowd:
+        bounds = body.shape.bounds()
+        size = tuple(np.ptp(bounds, axis=0).round(4).tolist())
+        alike.setdefault((size, body.layers), []).append((body, bounds))
+    found = []
+    for members in alike.values():
+        gap = _SAME_PLACE * np.ptp(members[0][1], axis=0).min()
+        centres = np.array([body.pose.point(vec(bounds.mean(0))) for body, bounds in members])
+        found += [[members[row][0] for row in rows] for rows in near_each_other(centres, gap)]
+    return found

@@ -12,8 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / ".dev"
-# Each Blender is built for one Python.
-BLENDERS = {"4.5": "3.11", "5.2": "3.13"}
+# Each Blender is built for one Python. Oldest first.
+BLENDERS = {"4.5": "3.11", "5.2": "3.13", "5.3": "3.13"}
 LINUX_LIBRARIES = (
     "libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 libxkbcommon0 libsm6 libice6 libgl1 libegl1"
 )
@@ -39,9 +39,10 @@ def find_python(version: str) -> str | None:
 
 
 def choose_blender(wanted: str | None) -> tuple[str, str]:
-    """A Blender version and the Python for it: by default, the one that suits this Python."""
+    """A Blender version and the Python for it: by default, the newest that suits this Python."""
     running = "{}.{}".format(*sys.version_info)
-    options = [wanted] if wanted else sorted(BLENDERS, key=lambda name: BLENDERS[name] != running)
+    suitable_first = sorted(reversed(BLENDERS), key=lambda name: BLENDERS[name] != running)
+    options = [wanted] if wanted else suitable_first
     for blender in options:
         if python := find_python(BLENDERS[blender]):
             return blender, python

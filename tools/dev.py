@@ -27,7 +27,9 @@ def main() -> int:
         allow_abbrev=False,
     )
     parser.add_argument("command", choices=COMMANDS)
-    parser.add_argument("--blender", choices=BLENDERS, help="by default, the newest for this Python")
+    parser.add_argument(
+        "--blender", choices=BLENDERS, help="by default, the newest for this Python"
+    )
     options, rest = parser.parse_known_args()
     try:
         python = prepare(options.blender)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -27,7 +28,7 @@ from ..reading.geometry import has_geometry
 from ..storing import Writer
 from ..units import metres_per_unit
 from . import extras
-from .exporting import reported
+from .reporting import reported
 
 _FROM_GLTF = SPACES["GLTF"].inverse()
 _SHAPES = {
@@ -43,34 +44,54 @@ _SHAPES = {
 class ImportHooks:
     def __init__(self) -> None:
         self._extras: dict[int, Any] = {}
-        self._made: list[tuple[Any, Any]] = []
+        # Each node and its object, by the index of the file's scene that it is in.
+        self._made: dict[int | None, list[tuple[Any, bpy.types.Object]]] = {}
 
     def gather_import_gltf_before_hook(self, gltf: Any) -> None:
         """Takes our extras away, since Blender 4.5 would copy them raw over our stored properties."""
-        self._extras, self._made = {}, []
+        self._extras, self._made = {}, {}
         for holder in (*(gltf.data.nodes or ()), *(gltf.data.scenes or ())):
             if isinstance(holder.extras, dict) and extras.KEY in holder.extras:
                 self._extras[id(holder)] = holder.extras.pop(extras.KEY)
 
     def gather_import_node_after_hook(self, vnode: Any, node: Any, obj: Any, gltf: Any) -> None:
         if node is not None and obj is not None:
-            self._made.append((node, obj))
+            self._made.setdefault(min(vnode.scenes, default=None), []).append((node, obj))
 
-    def gather_import_scene_after_nodes_hook(self, gltf_scene: Any, scene: Any, gltf: Any) -> None:
-        reported(gltf.log, "was left out of the import", lambda: self._apply(gltf))
+    def gather_import_scene_after_nodes_hook(
+        self, gltf_scene: Any, scene: bpy.types.Scene, gltf: Any
+    ) -> None:
+        """Scene by scene, since each has its own copy of a shared body, under the same name."""
+        for index, made in self._made.items():
+            name = None
+            if index is not None and len(gltf.data.scenes) > 1:
+                name = gltf.data.scenes[index].name or f"Scene {index}"
+            job = functools.partial(self._apply_at_home, gltf, made, scene)
+            reported(gltf.log, name, "was left out of the import", job)
 
-    def _apply(self, gltf: Any) -> list[str]:
+    def _apply_at_home(
+        self, gltf: Any, made: list[tuple[Any, bpy.types.Object]], active: bpy.types.Scene
+    ) -> list[str]:
+        """The importer puts the file's other scenes in collections, or else in new scenes."""
+        homes = made[0][1].users_scene
+        if active in homes or not homes:
+            return self._apply(gltf, made)
+        home = homes[0]
+        # The importer has sized the objects of every scene for the active one's unit.
+        home.unit_settings.scale_length = active.unit_settings.scale_length
+        with bpy.context.temp_override(scene=home, view_layer=home.view_layers[0]):
+            return self._apply(gltf, made)
+
+    def _apply(self, gltf: Any, made: list[tuple[Any, Any]]) -> list[str]:
         context: Any = bpy.context
         # Everything is read and checked before anything is changed.
         stored = {
             obj: extras.read_extras(obj.name, self._extras[id(node)])
-            for node, obj in self._made
+            for node, obj in made
             if id(node) in self._extras
         }
         others = {
-            obj: node.extensions
-            for node, obj in self._made
-            if node.extensions and obj not in stored
+            obj: node.extensions for node, obj in made if node.extensions and obj not in stored
         }
         if not (stored or others):
             return []
@@ -82,7 +103,9 @@ class ImportHooks:
             for obj, found in others.items()
             if "OMI_seat" in found
         }
-        bodies = {node.name: obj for node, obj in self._made}
+        bodies = {node.name: obj for node, obj in made}
+        # A point loses its .001 on export, so it may have the name of a body.
+        bodies |= {node.name: obj for node, obj in made if obj in stored and stored[obj].shape}
         for obj, (settings, _) in stored.items():
             for field, name, _ in settings.references():
                 if field != "body" and name not in bodies:

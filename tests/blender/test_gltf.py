@@ -5,32 +5,11 @@ import bpy
 import numpy as np
 import pytest
 from builders import degrees_between, near
+from gltf_files import TO_GLTF, placed, truth, write
 from outside import check_omi, desktop, validator_errors
 from scenes import *
 
 from hitchpoint.core import poses
-
-TO_GLTF = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
-
-
-def write(path, **options):
-    kind = "GLB" if path.suffix == ".glb" else "GLTF_SEPARATE"
-    bpy.ops.export_scene.gltf(filepath=str(path), export_format=kind, **options)
-    return None if kind == "GLB" else json.loads(path.read_text())
-
-
-def placed(document):
-    """Each node with its world matrix, by name."""
-    found, pending = {}, [(index, np.eye(4)) for index in document["scenes"][0]["nodes"]]
-    for index, parent in pending:
-        node, matrix = document["nodes"][index], np.eye(4)
-        matrix[:3, :3] = poses.to_matrix(np.array(node.get("rotation", [0, 0, 0, 1.0]))) * node.get(
-            "scale", 1
-        )
-        matrix[:3, 3] = node.get("translation", 0)
-        found[node["name"]] = node, parent @ matrix
-        pending += [(child, parent @ matrix) for child in node.get("children", ())]
-    return found
 
 
 def every_shape():
@@ -39,21 +18,6 @@ def every_shape():
         body(cube(shape.title(), (1, 1, 3), location=(4 * x, 9, 0)), "STATIC", shape)
     animate(bpy.data.objects["Van"], "location", {1: (5, 0, 0), 9: (6, 0, 0)})
     bpy.context.scene.frame_set(1)
-
-
-def truth():
-    """Each point's position and rotation in glTF's world, by way of the scenario."""
-    core = installed("core")
-    scenario = core.Scenario.from_dict(exported())
-    bodies = {entry.name: entry.pose for entry in scenario.bodies}
-    found = {
-        p.name: bodies[p.body] @ p.pose
-        for p in (*scenario.seats, *scenario.sockets, *scenario.grab_points)
-    }
-    return {
-        name: (TO_GLTF @ at, np.array([*(TO_GLTF @ q[:3]), q[3]]))
-        for name, (at, q) in found.items()
-    }
 
 
 def test_the_validator_and_the_omi_schemas_accept_it(tmp_path):

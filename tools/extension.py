@@ -19,6 +19,7 @@ SHIPPED = (
     "blender_manifest.toml",
     "__init__.py",
     "LICENSE",
+    "licenses",
     "addon",
     "core",
     "operators",

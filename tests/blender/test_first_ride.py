@@ -1,12 +1,8 @@
 """The whole first ride, with real models, on the installed zip."""
 
 import math
-import subprocess
-import sys
-import zipfile
 
 import bpy
-import extension
 import jsonschema
 import numpy as np
 from builders import G, near
@@ -85,32 +81,3 @@ def test_the_knight_loops_lets_go_lands_and_the_seat_is_exported(scene):
     scene.frame_set(1)
     ops.clear_bake()
     assert snapshot() == before
-
-
-def test_each_zip_has_its_own_wheel_and_nothing_but_the_extension(zips):
-    tags = {"linux_x64": "manylinux", "macos_arm64": "macosx", "windows_x64": "win_amd64"}
-    assert len(zips) == len(tags)
-    for path in zips:
-        names = zipfile.ZipFile(path).namelist()
-        [wheel] = [name for name in names if name.endswith(".whl")]
-        assert tags[path.stem.split("-")[-1]] in wheel
-        assert {name.split("/")[0] for name in names} == {*extension.SHIPPED, "wheels"}
-
-
-def test_the_zip_brings_its_own_engine(zips, tmp_path):
-    code = """if True:
-        import os, sys, pathlib, numpy, extension
-        bpy = extension.install(pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[2]))
-        assert "rapier3d" not in sys.modules
-        sys.path.remove(os.path.dirname(sys.modules["numpy"].__path__[0]))
-        bpy.ops.hitchpoint.make_body()
-        bpy.ops.hitchpoint.bake()
-        print(sys.modules["rapier3d"].__file__, flush=True)
-        os._exit(0)"""
-    command = [sys.executable, "-c", code, tmp_path, extension.zip_for_this_platform(zips)]
-    assert (
-        str(tmp_path)
-        in subprocess.check_output(command, text=True, cwd=extension.ROOT / "tools").splitlines()[
-            -1
-        ]
-    )

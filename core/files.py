@@ -6,9 +6,10 @@ import itertools
 import json
 import math
 import os
-import shutil
+import stat
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -102,25 +103,55 @@ def _indented(value: Any, newline: str) -> str:
     return _text(value) if sort is str else json.dumps(value, ensure_ascii=False, allow_nan=False)
 
 
-def write_text(path: FilePath, text: str) -> None:
+def write_text(path: FilePath, text: str, encoding: str = "utf-8") -> None:
     """Replaces the file in one step, so a failure leaves the old one and no part of the new."""
-    try:
-        if os.path.exists(path) and not os.path.isfile(path):
-            # A pipe or device must be written to, not replaced. A folder fails here.
-            Path(path).write_text(text, encoding="utf-8")
-            return
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".hitchpoint-{uuid.uuid4().hex}.tmp")
-        try:
-            draft.write_text(text, encoding="utf-8", newline="\n")
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
+    write_texts({path: text}, encoding)
+
+
+def write_texts(texts: Mapping[FilePath, str], encoding: str = "utf-8") -> None:
+    """Files that belong together: none is replaced until all have been written out."""
+    with ExitStack() as tidying:
+        drafts = []
+        for path, text in texts.items():
+            with _explained(path):
+                content = text.encode(encoding)
+                if os.path.exists(path) and not os.path.isfile(path):
+                    # A pipe or device must be written to, not replaced. A folder fails here.
+                    Path(path).write_bytes(content)
+                else:
+                    target = Path(os.path.realpath(path))
+                    drafts.append((path, _draft(target, content, tidying), target))
+        for path, draft, target in drafts:
+            with _explained(path):
+                draft.replace(target)
+
+
+def _draft(target: Path, content: bytes, tidying: ExitStack) -> Path:
+    """A new file beside the target, which `tidying` removes if it is still there."""
+    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+    if mode is not None and not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+        # Version control locks files this way. Only Windows would refuse to replace it.
         raise FileError(
-            f"can't write {path}: {error.strerror}. Choose a file in a folder that you can write to"
-        ) from error
+            f"can't write {target}: it is read-only. Make it writable, or choose another name"
+        )
+    # A short name, since Windows refuses paths from 260 characters.
+    draft = target.with_name(f".{uuid.uuid4().hex[:6]}.tmp")
+    with draft.open("xb") as file:
+        tidying.callback(draft.unlink, missing_ok=True)
+        file.write(content)
+    if mode is not None:
+        draft.chmod(mode)
+    return draft
+
+
+@contextmanager
+def _explained(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        fix = "Choose another name, or a folder that you can write to"
+        if isinstance(error, PermissionError) and os.name == "nt" and os.path.isfile(path):
+            fix = "If another program has it open, close it there; or choose another name"
+        raise FileError(f"can't write {path}: {error.strerror}. {fix}") from error
     except ValueError as error:
         raise FileError(f"can't write {path!r}: {error}") from error

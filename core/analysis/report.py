@@ -53,7 +53,8 @@ class RideReport:
                 path, page.Page(self, fps, first_frame).html(title or "Ride report", warnings)
             )
         else:
-            files.write_text(path, self._csv(fps, first_frame))
+            # Without a byte-order mark, Excel reads it in the system's code page.
+            files.write_text(path, self._csv(fps, first_frame), "utf-8-sig")
 
     def _csv(self, fps: float, first_frame: int) -> str:
         rows = []

@@ -76,11 +76,10 @@ def export(attachments: Attachments, path: files.FilePath, target: str) -> list[
     chosen = TARGETS[target]
     text, problems = chosen.write(attachments)
     companions = chosen.companions()
-    if Path(path).name in companions:
+    if Path(path).name.lower() in companions:  # Windows and macOS ignore case.
         raise FileError(
             f"{Path(path).name} is the name of a file written beside it; choose another"
         )
-    files.write_text(path, text)
-    for name, content in companions.items():
-        files.write_text(Path(path).with_name(name), content)
+    beside = {Path(path).with_name(name): content for name, content in companions.items()}
+    files.write_texts(dict([(path, text), *beside.items()]))
     return problems

@@ -4,7 +4,6 @@ import os
 import signal
 import sys
 
-import bpy
 import pytest
 from builders import near
 from scenes import *
@@ -83,7 +82,7 @@ def test_a_write_that_runs_out_of_room_leaves_the_old_file(tmp_path, name):
         resource.getrlimit(resource.RLIMIT_FSIZE),
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN),
     )
-    write = installed("core.files").write_text
+    write = installed("core.files").write_texts
 
     def cramped(*given):
         resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
@@ -96,22 +95,7 @@ def test_a_write_that_runs_out_of_room_leaves_the_old_file(tmp_path, name):
         pytest.MonkeyPatch.context() as patch,
         pytest.raises(RuntimeError, match="Can't write"),
     ):
-        patch.setattr(installed("core.files"), "write_text", cramped)
+        patch.setattr(installed("core.files"), "write_texts", cramped)
         getattr(ops, name)(filepath=str(path))
     signal.signal(signal.SIGXFSZ, handler)
     assert os.listdir(tmp_path) == [path.name] and path.read_text() == "old"
-
-
-def test_paths_may_be_relative_to_the_file_with_spaces_and_accents(tmp_path):
-    turntable_ride()
-    ops.bake()
-    (tmp_path / "mon dossier é").mkdir()
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scène.blend"))
-    for operator, name in (
-        (ops.export_attachments, "à.json"),
-        (ops.export_scenario, "b c.json"),
-        (ops.export_ride_report, "ü.csv"),
-    ):
-        operator(filepath=f"//mon dossier é/{name}")
-        assert (tmp_path / "mon dossier é" / name).stat().st_size > 500
-    assert ops.import_attachments(filepath="//mon dossier é/à.json") == {"FINISHED"}

@@ -15,7 +15,7 @@ CROWN = 1.8 * 0.52
 
 def report(tmp_path):
     ops.export_ride_report(filepath=str(tmp_path / "ride.csv"))
-    rows = list(csv.DictReader((tmp_path / "ride.csv").open(encoding="utf-8")))
+    rows = list(csv.DictReader((tmp_path / "ride.csv").open(encoding="utf-8-sig")))
     return {
         key: np.array([float(row[key]) for row in rows])
         for key in ("frame", "speed", "g_forward", "g_side", "g_up")

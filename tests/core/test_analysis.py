@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import os
 from html.parser import HTMLParser
 
 import pytest
@@ -243,13 +244,13 @@ def test_the_command_writes_csv_and_a_page_in_which_names_stay_text(tmp_path, ca
     scenario["sockets"] = mated("car", "bob", max_force=50)
     scenario["sockets"][0]["name"] = "<img src=x>"
     scenario["cues"] = [cue(1, "sit", NASTY, "seat"), cue(2, "detach", NASTY)]
-    source = tmp_path / "<b>ride.json"
+    source = tmp_path / ("&lt;ride.json" if os.name == "nt" else "<b>ride.json")
     source.write_text(
         json.dumps({"format": "hitchpoint.scenario", "version": 1, **scenario}, default=list)
     )
     for name in ("out.csv", "out.HTML"):
         assert cli.main(["report", str(source), "-o", str(tmp_path / name), "--fps", "30"]) == 0
-    rows = list(csv.DictReader((tmp_path / "out.csv").open(encoding="utf-8", newline="")))
+    rows = list(csv.DictReader((tmp_path / "out.csv").open(encoding="utf-8-sig", newline="")))
     assert len(rows) == 60 and {row["rider"] for row in rows} == {"'" + NASTY}
     assert [float(rows[0][key]) for key in ("time", "frame", "speed", "g_up")] == near(
         (1, 31, 12, 1), 0.01

@@ -42,10 +42,10 @@ class AutoUpdate:
         if self._failed == now:
             return False
         self._steps = self._steps or baking.bake(scene, view_layer, automatic=True)
-        deadline = time.monotonic() + _SLICE_SECONDS
+        deadline = time.perf_counter() + _SLICE_SECONDS
         try:
             # Only the simulation, which doesn't touch the scene, can be left half done.
-            while next(self._steps)[0] != baking.SIMULATING or time.monotonic() < deadline:
+            while next(self._steps)[0] != baking.SIMULATING or time.perf_counter() < deadline:
                 pass
         except StopIteration:
             self._steps, status.update_error = None, ""

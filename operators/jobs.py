@@ -109,7 +109,7 @@ class Job(Modal):
             return self.execute(context)
 
         def begin(busy: Busy) -> None:
-            self._steps, self._paused = self.steps(context), time.monotonic()
+            self._steps, self._paused = self.steps(context), time.perf_counter()
             context.window_manager.hitchpoint.progress = 0.0
             busy.callback(self._steps.close)
 
@@ -119,16 +119,16 @@ class Job(Modal):
         if event.type != "TIMER":
             return {"RUNNING_MODAL"}
         # Where a redraw is slow, longer slices keep most of the time for the job.
-        now = time.monotonic()
+        now = time.perf_counter()
         deadline = now + min(max(3 * (now - self._paused), _SLICE_SECONDS), 5 * _SLICE_SECONDS)
         try:
             stage, share = next(self._steps)
-            while time.monotonic() < deadline:
+            while time.perf_counter() < deadline:
                 stage, share = next(self._steps)
         except StopIteration as end:
             self.done(context, end.value)
             return {"FINISHED"}
-        self._paused, context.window_manager.hitchpoint.progress = time.monotonic(), share
+        self._paused, context.window_manager.hitchpoint.progress = time.perf_counter(), share
         context.workspace.status_text_set(f"Hitchpoint: {stage}, {share:.0%}. Press Esc to cancel")
         redraw_sidebars(context.window_manager)
         return {"RUNNING_MODAL"}

@@ -28,6 +28,7 @@ _WAYS = {
     "RIGHT_ARROW": 3,
 }
 RADIANS_PER_PIXEL = 0.003
+PIXELS_PER_NOTCH = 40  # How far a trackpad gesture goes for one step of a wheel.
 
 
 class HITCHPOINT_OT_play(Modal):
@@ -76,7 +77,7 @@ class HITCHPOINT_OT_play(Modal):
         if event.type in ("RET", "NUMPAD_ENTER") and pressed:
             return self._keep(context)
         if event.type == "TIMER":
-            now = time.monotonic()
+            now = time.perf_counter()
             self._session.advance(now - self._then if self._then else 0.0)
             self._then = now
             self._session.show(self._view.first_person)
@@ -92,6 +93,10 @@ class HITCHPOINT_OT_play(Modal):
             controls.wishes.append(_WISHES[event.type])
         elif event.type in ("WHEELUPMOUSE", "WHEELDOWNMOUSE"):
             self._view.zoom(-1 if event.type == "WHEELUPMOUSE" else 1)
+        elif event.type == "TRACKPADPAN":
+            self._view.zoom((event.mouse_y - event.mouse_prev_y) / PIXELS_PER_NOTCH)
+        elif event.type == "TRACKPADZOOM":  # Blender gives a pinch as a move along X.
+            self._view.zoom((event.mouse_x - event.mouse_prev_x) / PIXELS_PER_NOTCH)
         elif event.type == "WINDOW_DEACTIVATE":  # The keys' releases will go to another window.
             self._held.clear()
         forward, back, left, right = (way in self._held for way in range(4))

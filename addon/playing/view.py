@@ -60,7 +60,7 @@ class View(ExitStack):
         self.callback(self._area.tag_redraw)
         self._labels: list[Any] = []
 
-    def zoom(self, steps: int) -> None:
+    def zoom(self, steps: float) -> None:
         self.distance = min(max(self.distance + 0.6 * steps, 0.0), 6.0)
 
     @property

@@ -66,6 +66,25 @@ def walk_until(window, play, name, arrived):
     assert arrived()
 
 
+def zoom_every_way(window):
+    view = window.area().spaces.active.region_3d
+    for event, right, up, closer in (
+        ("WHEELUPMOUSE", 0, 0, True),
+        ("WHEELDOWNMOUSE", 0, 0, False),
+        ("TRACKPADPAN", 0, -40, True),
+        ("TRACKPADPAN", 0, 40, False),
+        ("TRACKPADZOOM", -40, 0, True),
+        ("TRACKPADZOOM", 40, 0, False),
+    ):
+        yield from window.move((600, 500))
+        yield from window.wait(0.2)
+        was, window.pointer = view.view_distance, (600 + right, 500 + up)
+        yield from window.send(event, "PRESS" if "WHEEL" in event else "NOTHING")
+        yield from window.until(lambda was=was: abs(view.view_distance - was) > 0.5, 10)
+        assert (view.view_distance < was) == closer, event
+    yield from window.move((600, 500))
+
+
 def steps(window):
     models.playground()
     yield from window.open_sidebar()
@@ -74,6 +93,7 @@ def steps(window):
     play = yield from start(window)
     yield from window.press("SPACE")
     yield from walk_until(window, play, "Seat", lambda: play.character.position[1] < 3.5)
+    yield from zoom_every_way(window)
     yield from window.press("ESC")
     assert not playing() and state() == before
 

@@ -288,12 +288,14 @@ def from_a_library(how):
         with bpy.data.libraries.load(path, link=how != "append") as (_, wanted):
             wanted.collections = ["Kit"]
         [kit] = wanted.collections
-        if how == "override":
-            kit = kit.override_hierarchy_create(
+        children = bpy.context.scene.collection.children
+        children.link(kit)
+        if how == "override":  # Blender 5.3 overrides only what is in the scene.
+            linked = kit
+            kit = linked.override_hierarchy_create(
                 bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
             )
-        else:
-            bpy.context.scene.collection.children.link(kit)
+            children.unlink(linked)
         cues[0].target = next(obj for obj in kit.objects if obj.name.startswith("Seat"))
 
     change.needs_folder = True

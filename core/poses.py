@@ -66,7 +66,7 @@ def continuous_eulers(rotations: Array, order: str) -> Array:
     # The outer angles' half sum and half difference are each well defined wherever they matter.
     pairs = np.array([(w - y) + 1j * (z + x), (w + y) + 1j * (z - x)])
     total, difference = halves = np.unwrap(np.angle(pairs), period=np.pi)
-    cosine, sine = (pairs * np.exp(-1j * halves)).real
+    cosine, sine = pairs.real * np.cos(halves) + pairs.imag * np.sin(halves)
     middle = 2 * np.unwrap(np.arctan2(sine, cosine)) - np.pi / 2
     angles = np.empty((len(turns), 3))
     angles[:, axes] = hand * np.array([total - difference, middle, total + difference]).T

@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from pathlib import Path
 
 import generated
 import pytest
+from environment import BLENDERS
+from packaging.requirements import Requirement
 
 import hitchpoint.core
 
@@ -48,6 +51,25 @@ def test_imports_go_one_way(layer):
             if layer == "core" and own[1] in MECHANISMS and name[0] == "hitchpoint":
                 allowed = {own[1], *(["characters"] if own[1] == "seats" else [])}
                 assert name[2] not in MECHANISMS - allowed, path
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_time_is_measured_with_the_fine_clock(layer):
+    """On Windows, Python 3.11's other clocks tick every 15.6 ms, which is most of a frame."""
+    for path in (ROOT / layer).rglob("*.py"):
+        coarse = re.findall(r"time(?:\.| import )(?:monotonic|time)", path.read_text("utf-8"))
+        assert not coarse, f"{path}: use time.perf_counter"
+
+
+def test_the_tools_offer_each_blender_that_pip_may_install():
+    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    [allowed] = map(Requirement, project["optional-dependencies"]["blender"])
+    oldest, *_, newest = BLENDERS
+    assert manifest["blender_version_min"] == f"{oldest}.0"
+    assert all(f"{name}.1" in allowed.specifier for name in BLENDERS)
+    major, minor = map(int, newest.split("."))
+    assert f"{major}.{minor + 1}.0" not in allowed.specifier
 
 
 def test_generated_files_are_current():

@@ -10,7 +10,8 @@ from environment import BLENDERS, ROOT, SetUpError, prepare
 
 COMMANDS = {
     "demo": "build, bake and render a demo (NAME, or the loop) into dist/demo/",
-    "test": "run ruff, mypy and the tests; further arguments go to pytest. --window: those in a real window",
+    "test": "run ruff, mypy and the tests; further arguments go to pytest.\n"
+    f"{'':15}--window: those in a real window. --windows: the Windows zip, under Wine",
     "build": "write validated zips for Windows, macOS and Linux into dist/",
     "bench": "run the benchmarks (all, or those NAMEd)",
     "fuzz": "try damaged files and random operators (files or operators, --seed, --count)",

@@ -41,7 +41,8 @@ def find_python(version: str) -> str | None:
 def choose_blender(wanted: str | None) -> tuple[str, str]:
     """A Blender version and the Python for it: by default, the newest that suits this Python."""
     running = "{}.{}".format(*sys.version_info)
-    suitable_first = sorted(reversed(BLENDERS), key=lambda name: BLENDERS[name] != running)
+    newest_first = reversed(BLENDERS)
+    suitable_first = sorted(newest_first, key=lambda name: BLENDERS[name] != running)
     options = [wanted] if wanted else suitable_first
     for blender in options:
         if python := find_python(BLENDERS[blender]):

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import extension
+import wine
 from environment import ROOT, WORK, SetUpError
 from window import NoWindowError
 
@@ -38,6 +39,8 @@ def check_types() -> int:
 def test(arguments: list[str]) -> int:
     """With arguments, only the tests that they choose."""
     results = []
+    if "--windows" in arguments:
+        return wine.test([each for each in arguments if each != "--windows"])
     if "--window" in arguments:
         return _python(
             "pytest", "tests/window", *(each for each in arguments if each != "--window")

@@ -41,12 +41,8 @@ def test_the_zip_brings_its_own_engine(zips, tmp_path):
         sys.path.remove(os.path.dirname(sys.modules["numpy"].__path__[0]))
         bpy.ops.hitchpoint.make_body()
         bpy.ops.hitchpoint.bake()
-        print(sys.modules["rapier3d"].__file__, flush=True)
+        print("OURS", pathlib.Path(sys.modules["rapier3d"].__file__).is_relative_to(sys.argv[1]))
+        sys.stdout.flush()
         os._exit(0)"""
     command = [sys.executable, "-c", code, tmp_path, extension.zip_for_this_platform(zips)]
-    assert (
-        str(tmp_path)
-        in subprocess.check_output(command, text=True, cwd=extension.ROOT / "tools").splitlines()[
-            -1
-        ]
-    )
+    assert b"OURS True" in subprocess.check_output(command, cwd=extension.ROOT / "tools")

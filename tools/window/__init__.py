@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from environment import ROOT
@@ -20,7 +21,7 @@ class NoWindowError(Exception):
 def desktop(program: str, folder: Path, shell: str) -> str:
     """Runs a shell line in `folder`, where there is a real Godot or Blender, and returns what it printed."""
     start = [] if shutil.which(program) else [str(DESKTOP)]
-    if start and not (DESKTOP.exists() and os.geteuid() == 0):
+    if start and not (sys.platform == "linux" and DESKTOP.exists() and os.geteuid() == 0):
         raise NoWindowError(f"needs {program} on PATH, or {DESKTOP} and root")
     result = subprocess.run(
         [*start, "bash", "-c", shell],

@@ -19,7 +19,10 @@ def write(path, **options):
 
 def placed(document, scene=0):
     """Each node with its world matrix, by name."""
-    found, pending = {}, [(index, np.eye(4)) for index in document["scenes"][scene]["nodes"]]
+    found, pending = (
+        {},
+        [(index, np.eye(4)) for index in document["scenes"][scene].get("nodes", ())],
+    )
     for index, parent in pending:
         node, matrix = document["nodes"][index], np.eye(4)
         matrix[:3, :3] = poses.to_matrix(np.array(node.get("rotation", [0, 0, 0, 1.0]))) * node.get(

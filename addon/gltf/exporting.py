@@ -42,7 +42,7 @@ class ExportHooks:
         weakref.finalize(self, self._muting.close)
 
     def pre_export_hook(self, settings: Any) -> None:
-        self._parts = Parts.chosen_in(bpy.context.scene)
+        self._active = bpy.context.scene
         self._muting.enter_context(previews_muted())
 
     def post_export_hook(self, settings: Any) -> None:
@@ -55,8 +55,10 @@ class ExportHooks:
         vnodes = [v for v in settings["vtree"].nodes.values() if getattr(v, "node", None)]
         # Each Blender has its own options for centring a collection, but all leave the result here.
         centre = vec(settings.get("gltf_collection_center", ZERO))
-        layer = bpy.context.view_layer
-        assert layer is not None
+        # The exporter shows each scene in turn in the window, whatever the context overrides.
+        window = bpy.context.window
+        assert window is not None
+        layer = window.view_layer
         self._gathered.append(_Gathered(scene, layer, scene.frame_float, centre, written, vnodes))
 
     def gather_gltf_hook(
@@ -76,7 +78,7 @@ class ExportHooks:
         for holder in (written, *(vnode.node for vnode in vnodes)):
             (holder.extras or {}).pop(extras.KEY, None)
         ours = list(filter(_is_ours, vnodes))
-        if not (ours and any(self._parts)):
+        if not ours or not any(parts := Parts.chosen_in(self._active)):
             return []
         layout = Layout(scene, view_layer)
         with layout.sampler:
@@ -84,7 +86,7 @@ class ExportHooks:
             things, _ = finish(read_things(layout))
             writer = NodeWriter(layout, Tree(written.nodes, animations), things, y_up, centre)
             writer.match(ours)
-            writer.write(self._parts)
+            writer.write(parts)
         return [problem.message for problem in layout.problems + writer.problems]
 
 

@@ -127,11 +127,40 @@ def test_a_moving_body_in_two_scenes_is_whole_in_both(tmp_path, scene, active, c
     scene.frame_set(3)
     share(shared, new_scene("Second"))
     bpy.context.scene.frame_set(7)
-    show(bpy.data.scenes[active])
+    home = show(bpy.data.scenes[active])
+    home.frame_set(home.frame_current)
     scenes = by_scene(write(tmp_path / "a.gltf", export_current_frame=current_frame))
     assert len(scenes) == 2
+    assert where(shared[0])[0] == near(home.frame_current)
+    assert shared[0].location.x == near(home.frame_current)
     for nodes in scenes.values():
         assert_whole(nodes, "Cart")
+
+
+def test_a_hidden_body_in_another_scene_is_whole(tmp_path, scene):
+    new_scene("Second")
+    box, seat = cart("Cart", 4)
+    bpy.context.view_layer.update()
+    box.hide_viewport = seat.hide_viewport = True
+    show(scene)
+    nodes = by_scene(write(tmp_path / "a.gltf"))["Second"]
+    assert assert_whole(nodes, "Cart") == near((4, 0, 0))
+
+
+def test_a_file_with_a_baked_demo_is_valid_and_comes_back(tmp_path, scene):
+    scene.name = "Garage"
+    cart("Van")
+    ops.add_demo(demo="LOOP")
+    before = sorted(
+        obj.hitchpoint.kind for obj in bpy.data.objects if obj.hitchpoint.kind != "NONE"
+    )
+    show(scene)
+    write(tmp_path / "a.glb")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "a.glb"))
+    after = sorted(obj.hitchpoint.kind for obj in bpy.data.objects if obj.hitchpoint.kind != "NONE")
+    assert after == before and "CHARACTER" in after
+    assert validator_errors(tmp_path / "a.glb") == []
 
 
 def test_no_scenes_preview_is_written_and_all_play_on(tmp_path, scene):

@@ -88,7 +88,7 @@ class NodeWriter:
             item = min(candidates, key=lambda each: float(np.abs(matrix_of(each) - drawn).sum()))
         candidates.remove(item)
         self._nodes[item] = vnode.node
-        # An object has one matrix for all its scenes, so the exporter may have had another frame's.
+        # The exporter has a hidden object's last known matrix, and our data must stay with the mesh.
         if item.kind == "BODY" and not vnode.node.skin:
             found = frames.as_array(vnode.matrix_world)
             if not np.allclose(found, matrix_of(item), atol=1e-4):

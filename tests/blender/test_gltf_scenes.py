@@ -147,6 +147,16 @@ def test_a_hidden_body_in_another_scene_is_whole(tmp_path, scene):
     assert assert_whole(nodes, "Cart") == near((4, 0, 0))
 
 
+@pytest.mark.parametrize("current_frame", [False, True])
+def test_a_body_that_is_hidden_where_it_last_moved_to_is_whole(tmp_path, scene, current_frame):
+    box, seat = cart("Cart")
+    animate(box, "location", {0: (0, 0, 0), 10: (10, 0, 0)})
+    scene.frame_set(7)
+    box.hide_viewport = seat.hide_viewport = True
+    scene.frame_set(3)
+    assert_whole(placed(write(tmp_path / "a.gltf", export_current_frame=current_frame)), "Cart")
+
+
 def test_a_file_with_a_baked_demo_is_valid_and_comes_back(tmp_path, scene):
     scene.name = "Garage"
     cart("Van")

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..core.poses import Array
 from ..core.posture import ARMS
-from ..core.recording import JointLoad, Recording
+from ..core.recording import Recording
 from ..core.story import Narrator
 from .preview.posing import can_pose
 from .properties.generate import label
@@ -41,7 +39,7 @@ def warnings_of(reading: Reading, recording: Recording) -> list[str]:
     for event in recording.events:
         if event.type in ("refused", "near_miss"):
             words = narrator.tell(event)
-            found.append(f"frame {reading.timeline.frame_of(event.time):.0f}: {words}")
+            found.append(f"frame {reading.timeline.frame_showing(event.time)}: {words}")
     return found
 
 
@@ -91,9 +89,8 @@ def _remember_spans(data: Any, timeline: Timeline, recording: Recording) -> None
     spans += [("SEATED", r.character, r.seat, r.first, r.last) for r in recording.rides if r.seat]
     data.spans.clear()
     for state, subject, target, first, last in spans:
-        start, end = (
-            math.ceil(timeline.frame_of(t / timeline.rate) - 1e-6) for t in (first, last + 1)
-        )
+        start, end = (timeline.frame_showing(t / timeline.rate) for t in (first, last + 1))
+        end += last >= timeline.last_tick  # It lasts through the last frame.
         if end > start:
             entry = data.spans.add()
             entry.state, entry.subject, entry.target = state, subject, target
@@ -109,7 +106,7 @@ def _remember_joints(data: Any, timeline: Timeline, recording: Recording) -> Non
         entry = data.joints.add()
         entry.male, entry.female = load.male, load.female
         entry.broke = (load.male, load.first + len(load.force) - 1) in breaks
-        frames = _frames_of(load, timeline)
+        frames = timeline.frames_showing((load.first + np.arange(len(load.force))) / timeline.rate)
         entry.first_frame, entry.last_frame = int(frames[0]), int(frames[-1])
         for key, values, limit in (
             ("force", load.force, load.max_force),
@@ -122,14 +119,6 @@ def _remember_joints(data: Any, timeline: Timeline, recording: Recording) -> Non
             np.maximum.at(by_frame, frames - frames[0], values)
             gaps = np.searchsorted(frames, np.arange(frames[0], frames[-1] + 1), "right") - 1
             entry[key] = np.maximum(by_frame, values[gaps]).tolist()
-
-
-def _frames_of(load: JointLoad, timeline: Timeline) -> Array:
-    times = (load.first + np.arange(len(load.force))) / timeline.rate
-    # The last tick may fall just after the last frame.
-    return np.asarray(
-        np.minimum(np.ceil(timeline.frame_of(times) - 1e-6), timeline.last).astype(int)
-    )
 
 
 def load_at(entry: Any, key: str, frame: int) -> float | None:

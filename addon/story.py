@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 from ..core.events import Event
@@ -23,7 +22,7 @@ def remember_events(scene: Any, reading: Reading, events: list[Event]) -> None:
         entry = data.events.add()
         entry.type, entry.text = event.type, narrator.tell(event)
         entry.subject, entry.target = event.subject, event.target or ""
-        entry.frame = min(math.ceil(timeline.frame_of(event.time) - 1e-6), timeline.last)
+        entry.frame = timeline.frame_showing(event.time)
         for name in filter(None, (event.subject, event.target)):
             _objects[name] = reading.items[name].outermost.obj.session_uid
 

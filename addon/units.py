@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.frames import Frames
 from ..core.poses import Array
 from ..core.transform import ZERO, Vec, vec
 
@@ -35,12 +36,9 @@ def gravity(scene: Any) -> Vec:
 
 
 @dataclass(frozen=True)
-class Timeline:
-    """The scene's first frame is time 0."""
+class Timeline(Frames):
+    """A scene's frames and ticks."""
 
-    first: int
-    last: int
-    fps: float
     rate: float
     remap: float  # Blender looks keys up at the frame times this.
 
@@ -59,12 +57,6 @@ class Timeline:
     def last_tick(self) -> int:
         """The first tick that isn't before the last frame."""
         return max(math.ceil(self.time_of(self.last) * self.rate - 1e-6), 0)
-
-    def time_of(self, frame: Any) -> Any:
-        return (frame - self.first) / self.fps
-
-    def frame_of(self, time: Any) -> Any:
-        return self.first + time * self.fps
 
     def frames(self) -> Array:
         return np.arange(self.first, self.last + 1, dtype=float)

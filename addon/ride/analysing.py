@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Generator
 from typing import Any, NamedTuple
 
@@ -46,7 +45,7 @@ class Analysed(NamedTuple):
     def save(self, path: str, scene: Any) -> None:
         timeline = self.reading.timeline
         title = bpy.path.display_name_from_filepath(bpy.data.filepath) or scene.name
-        self.report.save(path, timeline.fps, timeline.first, title, self.warnings)
+        self.report.save(path, timeline.fps, timeline.first, title, self.warnings, timeline.last)
 
 
 def what_to_do_first(scene: Any) -> str | None:
@@ -124,7 +123,7 @@ def remember(scene: Any, analysed: Analysed) -> None:
             note.text,
         )
         entry.first_frame, entry.last_frame = (
-            round(timeline.frame_of(time or 0)) for time in (note.start, note.end)
+            timeline.frame_showing(time or 0) for time in (note.start, note.end)
         )
         entry.position, entry.radius = (
             np.divide(note.ball[0], analysed.reading.unit),
@@ -135,8 +134,8 @@ def remember(scene: Any, analysed: Analysed) -> None:
 
 def _remember_rider(entry: Any, forces: Forces, timeline: Timeline, unit: float) -> None:
     at = timeline.frame_of(forces.ticks / timeline.rate)
-    first = min(math.ceil(at[0] - 1e-6), timeline.last)
-    frames = np.arange(first, max(min(math.floor(at[-1] + 1e-6), timeline.last), first) + 1)
+    first, last = timeline.frames_during(*forces.ticks[[0, -1]] / timeline.rate)
+    frames = np.arange(first, last + 1)
     table = np.column_stack(
         [forces.speed, forces.g, forces.jerk, forces.turn, forces.position / unit]
     )
@@ -144,7 +143,7 @@ def _remember_rider(entry: Any, forces: Forces, timeline: Timeline, unit: float)
         np.column_stack([np.interp(frames, at, column) for column in table.T]).ravel().tolist()
     )
     entry.name, entry.seat = forces.rider, forces.seat or forces.body
-    entry.first_frame, entry.last_frame = first, int(frames[-1])
+    entry.first_frame, entry.last_frame = first, last
     low, high = (
         sign * signals.held_peak(sign * forces.g[:, 2], rows_in(BRIEF, timeline.rate))[0]
         for sign in (-1, 1)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..frames import Frames
 from ..poses import Array
 from ..recording import JointLoad
 from ..story import Narrator
@@ -61,8 +62,8 @@ def _table(
 
 
 class Page:
-    def __init__(self, report: RideReport, fps: float, first_frame: int) -> None:
-        self._report, self._fps, self._first = report, fps, first_frame
+    def __init__(self, report: RideReport, frames: Frames) -> None:
+        self._report, self._frames = report, frames
         self._rate = report.recording.rate
 
     def html(self, title: str, warnings: Sequence[str]) -> str:
@@ -70,14 +71,14 @@ class Page:
         found = [(_KINDS[n.kind], self._when(n), n.text) for n in report.notes if n.kind != "clear"]
         found += [("Bake", "", text) for text in warnings]
         events = (
-            (f"{self._frame(event.time):.0f}", narrator.tell(event))
+            (str(self._frames.frame_showing(event.time)), narrator.tell(event))
             for event in report.recording.events
         )
         closest = ((self._when(note), note.text) for note in report.notes if note.kind == "clear")
-        length = (report.recording.ticks - 1) / self._rate
+        length, fps = (report.recording.ticks - 1) / self._rate, self._frames.fps
         parts = [
             f"<h1>{escape(title)}</h1>",
-            f'<p class="soft">{length:.1f} s at {self._fps:.4g} frames a second. {escape(DISCLAIMER)}</p>',
+            f'<p class="soft">{length:.1f} s at {fps:.4g} frames a second. {escape(DISCLAIMER)}</p>',
             _table("Warnings", ("Sort", "Frames", "What"), found, "None."),
             _table(
                 f"Peaks <small>held for {BRIEF:g} s</small>",
@@ -98,11 +99,9 @@ class Page:
             + "\n</body></html>\n"
         )
 
-    def _frame(self, time: float) -> float:
-        return self._first + time * self._fps
-
     def _when(self, note: Note) -> str:
-        ends = (f"{self._frame(time):.0f}" for time in (note.start, note.end) if time is not None)
+        times = (time for time in (note.start, note.end) if time is not None)
+        ends = (str(self._frames.frame_showing(time)) for time in times)
         return "–".join(dict.fromkeys(ends))
 
     def _peaks(self, ride: Forces) -> list[str]:
@@ -122,8 +121,9 @@ class Page:
         ]
 
     def _ride(self, ride: Forces) -> Iterator[str]:
-        guides, frames = self._report.guides, self._first + ride.ticks / self._rate * self._fps
-        where = f"on {ride.seat or ride.body}, frames {frames[0]:.0f} to {frames[-1]:.0f}"
+        guides, frames = self._report.guides, self._frames.frame_of(ride.ticks / self._rate)
+        first, last = self._frames.frames_during(*ride.ticks[[0, -1]] / self._rate)
+        where = f"on {ride.seat or ride.body}, frames {first} to {last}"
         yield f"<h2>{escape(ride.rider)} <small>{escape(where)}</small></h2>"
         for axis, title in ((2, "Up (g)"), (1, "Side (g, left is positive)"), (0, "Forward (g)")):
             names = [name for name, (own, _) in LIMITS.items() if own == axis]
@@ -133,10 +133,10 @@ class Page:
                 for sign in ([LIMITS[name][1]] if LIMITS[name][1] else (1, -1))
             ]
             bands = [
-                (self._frame(note.start or 0), self._frame(note.end or 0))
+                (self._frames.frame_of(note.start or 0), self._frames.frame_of(note.end or 0))
                 for note in self._report.notes
                 if (note.kind, note.subject) == ("limit", ride.rider) and note.object in names
-                if frames[0] - 1e-6 <= self._frame(note.start or 0) <= frames[-1]
+                if frames[0] - 1e-6 <= self._frames.frame_of(note.start or 0) <= frames[-1]
             ]
             yield plot(title, [Line(title, frames, ride.g[:, axis])], limits, bands)
         yield plot("Speed (m/s)", [Line("Speed", frames, ride.speed)], height=110)
@@ -166,9 +166,7 @@ class Page:
             "Joint loads", ("Joint", "Peak force (N)", "Peak torque (N·m)", "Of its limit"), rows
         )
         for load in loads[:_MOST_JOINTS]:
-            frames = (
-                self._first + (load.first + np.arange(len(load.force))) / self._rate * self._fps
-            )
+            frames = self._frames.frame_of((load.first + np.arange(len(load.force))) / self._rate)
             for (values, limit), name in zip(
                 _sides(load), ("force (N)", "torque (N·m)"), strict=True
             ):

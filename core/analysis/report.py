@@ -12,6 +12,7 @@ import numpy as np
 
 from .. import files
 from ..errors import FileError, InvalidValueError, RefusedError
+from ..frames import Frames
 from ..recording import Recording
 from ..scenario.model import Scenario
 from . import notes, page
@@ -46,12 +47,16 @@ class RideReport:
         first_frame: int = 1,
         title: str = "",
         warnings: Sequence[str] = (),
+        last_frame: int | None = None,
     ) -> None:
         """A page if the name ends in .html, or else CSV."""
         if is_page(path):
-            files.write_text(
-                path, page.Page(self, fps, first_frame).html(title or "Ride report", warnings)
+            frames = (
+                Frames.lasting(self.scenario.world.duration, first_frame, fps)
+                if last_frame is None
+                else Frames(first_frame, last_frame, fps)
             )
+            files.write_text(path, page.Page(self, frames).html(title or "Ride report", warnings))
         else:
             files.write_text(path, self._csv(fps, first_frame))
 

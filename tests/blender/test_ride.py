@@ -96,7 +96,7 @@ def test_scenery_counts_without_being_a_body(scene, unit):
     ops.analyze_ride()
     assert notes("strike") == ["Rider's head strikes Beam, 7 cm deep"]
     scene.hitchpoint.ride.active_note_index = 0
-    assert scene.frame_current == 25
+    assert scene.frame_current == 26  # The first that isn't before the strike.
     scene.hitchpoint.ride.ignore = bpy.data.collections.new("Fog")
     scene.hitchpoint.ride.ignore.objects.link(beam)
     ops.analyze_ride()

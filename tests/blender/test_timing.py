@@ -1,5 +1,9 @@
 """Cue markers, events, and keeping the preview up to date."""
 
+import html
+import random
+import re
+
 import bpy
 import pytest
 from builders import near
@@ -39,6 +43,57 @@ def test_a_copy_of_a_marker_copies_its_cue(scene):
     settle()
     first, second = exported()["cues"]
     assert second == {**first, "time": near(19 / 24)}
+
+
+def test_each_of_many_cues_keeps_its_own_marker_through_any_edits(scene):
+    body(cube("Crate"))
+    chance, cues, shown = random.Random(1), scene.hitchpoint.cues, scene.timeline_markers
+    for frame in range(30):
+        ops.add_cue(action="PUSH", frame=frame)
+    for step in range(100, 300):
+        marker = chance.choice(shown)
+        if step % 4 == 0:  # The count stays the same, and the others move up the list.
+            shown.remove(marker)
+            shown.new("Mine", frame=0)
+        elif step % 4 == 1 and marker.hitchpoint_cue:
+            copy = shown.new("Copy", frame=step + 1000)
+            copy.hitchpoint_cue, copy.hitchpoint_frame = marker.hitchpoint_cue, marker.frame
+            installed("addon.markers").sync(scene)
+            assert cues[-1].frame == step + 1000
+        else:
+            installed("addon.markers").sync(scene)
+        cue = chance.choice(cues)
+        cue.frame = step
+        assert all(m.frame == step for m in shown if m.hitchpoint_cue == cue.uid)
+    settle()
+    ours = sorted((each.hitchpoint_cue, each.frame) for each in shown if each.hitchpoint_cue)
+    assert ours == sorted((cue.uid, cue.frame) for cue in cues)
+
+
+@pytest.mark.parametrize(("fps", "rate", "first"), [(24, 60, 1), (25, 30, 0), (30, 35, 3)])
+def test_an_event_has_one_frame_number_everywhere(scene, tmp_path, fps, rate, first):
+    scene.render.fps, scene.hitchpoint.rate = fps, rate
+    scene.frame_start, scene.frame_end = first, 48
+    turntable_ride()
+    character("Late", location=(9, 0, 0.9))
+    for frame in range(6, 25):
+        ops.add_cue(action="SIT", frame=frame, subject="Late", target="Seat")
+    ops.bake()
+    data, page = scene.hitchpoint, tmp_path / "ride.html"
+    ops.analyze_ride()
+    ops.export_ride_report(filepath=str(page))
+    text = html.unescape(page.read_text(encoding="utf-8"))
+    rows = re.findall(r"<td[^>]*>([\d–]+)</td><td[^>]*>([^<]+)</td>", text)
+    assert rows[-len(data.events) :] == [(str(e.frame), e.text) for e in data.events]
+    refusals = [f"Frame {e.frame}: {e.text}" for e in data.events if e.type == "refused"]
+    assert len(refusals) == 19 and set(refusals) <= {each.text for each in data.messages}
+    for note in data.ride.notes:
+        if note.kind != "fit":
+            when = "–".join(dict.fromkeys(map(str, (note.first_frame, note.last_frame))))
+            assert (when, note.text) in rows
+    [ride] = data.ride.riders
+    assert ride.first_frame == data.events[0].frame
+    assert f"frames {ride.first_frame} to {ride.last_frame}" in text
 
 
 def test_one_click_cues_take_their_objects_from_the_selection(scene):

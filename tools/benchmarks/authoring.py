@@ -1,4 +1,4 @@
-"""The viewport's redraw with 2,000 points, in a real window, and a small ride's re-bake."""
+"""The viewport's redraw with 2,000 points, in a real window, a small ride's re-bake, and markers."""
 
 import tempfile
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import extension
 import window
 from environment import ROOT
-from installed import ops, start
+from installed import kit, module, ops, start
 
 from . import Result, seconds
 from .rides import train
@@ -32,6 +32,33 @@ def _redraw() -> list[Result]:
     ]
 
 
+def _markers(count: int) -> float:
+    """Shows that many cues' markers, sets each cue's frame, drags each marker, and hides them."""
+    start()
+    scene, sync = kit.scene(), module("addon.markers").sync
+    data, crate = scene.hitchpoint, kit.box("Crate", (1, 1, 1), (0, 0, 0), "wood")
+    for number in range(count):
+        cue = data.cues.add()
+        cue.action, cue.frame, cue.subject = "PUSH", number, crate
+
+    def edit() -> None:
+        data.show_markers = True
+        for cue in data.cues:
+            cue.frame += 1
+        for marker in scene.timeline_markers:
+            marker.frame += 1
+        sync(scene)
+        data.show_markers = False
+
+    return min(seconds(edit) for _ in range(5))
+
+
+def _many_markers() -> Result:
+    few, many = _markers(500), _markers(1500)
+    detail = f"{many * 1000:.0f} ms against {few * 1000:.0f} ms"
+    return Result("Editing 1,500 cues' markers ÷ 500", many / few, detail, at_most=4.5)
+
+
 def run() -> list[Result]:
     start()
     cars = train(_FRAMES)
@@ -46,5 +73,6 @@ def run() -> list[Result]:
         Result(
             "Real time ÷ re-baking 10 bodies and 4 riders", length / min(taken), detail, at_least=25
         ),
+        _many_markers(),
         *_redraw(),
     ]

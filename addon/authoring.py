@@ -11,12 +11,13 @@ from mathutils import Matrix, Vector
 from ..core.errors import InvalidValueError
 from ..core.scenario.characters import AIM_AHEAD, CharacterSettings
 from ..core.transform import Pose
+from .ground import ground_among
 from .properties.objects import body_of, kind_of, noun_of
 from .properties.scene import adopt_scene
 from .properties.versions import check_version
 from .reading import frames
 from .reading.figures import Figure, measure
-from .reading.geometry import Geometry, has_geometry
+from .reading.geometry import SURFACE_TYPES, Geometry
 from .reading.items import Items, may_move
 from .reading.sampler import Sampler
 from .rigs.detection import unreadable
@@ -37,21 +38,31 @@ def check_editable(objects: Iterable[Any]) -> None:
             check_version(obj)
 
 
-def make_bodies(scene: Any, objects: list[Any], motion: str, shape: str) -> None:
-    """ "AUTO" picks a motion or shape to suit a new body, and keeps that of an existing one."""
+def make_bodies(scene: Any, objects: list[Any], motion: str, shape: str) -> list[Any]:
+    """ "AUTO" picks a motion or shape to suit a new body, and keeps that of an existing one.
+
+    Returns those that it took for ground, and made static.
+    """
     check_editable(objects)
     if (motion, shape) == ("DYNAMIC", "NONE"):
         raise InvalidValueError(
             f'"{objects[0].name}" can\'t be dynamic with no shape; pick a shape or another motion'
         )
+    chosen = set(objects)
+    solids = {obj for obj in objects if shape != "NONE" and _has_geometry_of_its_own(obj, chosen)}
+    open_to_choice = solids if motion == "AUTO" else ()
+    ground = ground_among(
+        scene, [obj for obj in open_to_choice if kind_of(obj) != "BODY" and not may_move(obj)]
+    )
     adopt_scene(scene)
     for obj in objects:
-        new = kind_of(obj) != "BODY"
-        solid = shape != "NONE" and (obj.type == "MESH" or has_geometry(obj))
+        new, solid = kind_of(obj) != "BODY", obj in solids
         obj.hitchpoint.kind = "BODY"
         body = obj.hitchpoint.body
         if motion != "AUTO":
             body.motion = motion
+        elif obj in ground:
+            body.motion = "STATIC"
         elif new or not solid:
             body.motion = "KINEMATIC" if may_move(obj) or not solid else "DYNAMIC"
         if shape != "AUTO":
@@ -60,6 +71,17 @@ def make_bodies(scene: Any, objects: list[Any], motion: str, shape: str) -> None
             body.shape = "NONE"
         elif new:
             body.shape = "MESH" if body.motion == "STATIC" else "HULL"
+    return [obj for obj in objects if obj in ground]
+
+
+def _has_geometry_of_its_own(obj: Any, bodies: set[Any]) -> bool:
+    """The root of an imported model has none, if its meshes are made bodies along with it."""
+    pending = [obj]
+    for each in pending:
+        if each.type in SURFACE_TYPES or each.instance_type == "COLLECTION":
+            return True
+        pending += [child for child in each.children if child not in bodies]
+    return False
 
 
 def make_still_bodies(scene: Any, objects: list[Any]) -> None:

@@ -32,7 +32,12 @@ class HITCHPOINT_OT_make_body(_OnSelection):
         name="Motion",
         description="What moves the body",
         items=[
-            ("AUTO", "Automatic", "Kinematic if it is animated, otherwise dynamic", 100),
+            (
+                "AUTO",
+                "Automatic",
+                "Kinematic if it is animated, static if it is flat or like ground, otherwise dynamic",
+                100,
+            ),
             *enum_items(MOTION.options),
         ],
         default="AUTO",
@@ -51,8 +56,13 @@ class HITCHPOINT_OT_make_body(_OnSelection):
 
     def run(self, context: Any) -> None:
         objects = _candidates(context)
-        authoring.make_bodies(context.scene, objects, self.motion, self.shape)
-        self.report({"INFO"}, f"Made {count(len(objects), 'body', 'bodies')}")
+        ground = authoring.make_bodies(context.scene, objects, self.motion, self.shape)
+        made = f"Made {count(len(objects), 'body', 'bodies')}"
+        if ground:
+            others = f" and {count(len(ground) - 1, 'other')} are" if ground[1:] else " is"
+            made += f'. "{ground[0].name}"{others} static, as ground; '
+            made += "set Motion to Dynamic for what should fall"
+        self.report({"INFO"}, made)
 
 
 class HITCHPOINT_OT_make_character(_OnSelection):

@@ -35,6 +35,14 @@ class Handle:
 
     def write(self, group: Any, value: Any) -> None:
         setattr(group, self.setting, value)
+        if flag := group.zero_flags.get(self.setting):  # Dragged shut, a hinge is locked.
+            setattr(group, flag, True)
+
+    def stored(self, group: Any) -> dict[str, Any]:
+        """The properties that a drag changes, to put back if it is cancelled."""
+        names = filter(None, (self.setting, group.zero_flags.get(self.setting)))
+        values = {name: getattr(group, name) for name in names}
+        return {name: v if isinstance(v, float | bool) else v[:] for name, v in values.items()}
 
     def value_at(self, ray: Ray) -> Any:
         """None if the ray says nothing about it."""

@@ -43,7 +43,11 @@ def _path_property() -> Any:
 
 class _OnFile(Operator):
     filepath: _path_property()
-    filter_glob: StringProperty(default="*.json;*.gml;*.py;*.txt;*.cs;*.gd", options={"HIDDEN"})
+    filter_glob: StringProperty(
+        description="The files that are listed",
+        default="*.json;*.gml;*.py;*.txt;*.cs;*.gd",
+        options={"HIDDEN"},
+    )
 
     def path(self) -> str:
         if not self.filepath:
@@ -144,7 +148,9 @@ class HITCHPOINT_OT_export_ride_report(_Export):
     bl_idname = "hitchpoint.export_ride_report"
     bl_label = "Export Ride Report"
 
-    filter_glob: StringProperty(default="*.csv;*.html", options={"HIDDEN"})
+    filter_glob: StringProperty(
+        description="The files that are listed", default="*.csv;*.html", options={"HIDDEN"}
+    )
     format: EnumProperty(
         name="Format",
         description="What to write. From a script, the file's ending decides",

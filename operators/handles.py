@@ -55,7 +55,8 @@ class HITCHPOINT_OT_drag_handle(Operator):
         if not found or frame is None:
             return {"CANCELLED"}
         self._handle, self._back = found[0], frame.inverted()
-        self._start = self._value = self._handle.read(_group(context))
+        self._value = self._handle.read(_group(context))
+        self._start = self._handle.stored(_group(context))
         self._last = self._under(context, event)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -68,9 +69,10 @@ class HITCHPOINT_OT_drag_handle(Operator):
         ):
             context.area.header_text_set(None)
             if event.type != "LEFTMOUSE":
-                handle.write(group, self._start)
+                for name, value in self._start.items():
+                    setattr(group, name, value)
             context.area.tag_redraw()
-            return {"FINISHED" if handle.read(group) != self._start else "CANCELLED"}
+            return {"FINISHED" if handle.stored(group) != self._start else "CANCELLED"}
         if event.type == "MOUSEMOVE" and (now := self._under(context, event)) is not None:
             change = now - (now if self._last is None else self._last)
             if isinstance(handle, handles.Turn):

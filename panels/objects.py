@@ -91,8 +91,9 @@ class HITCHPOINT_PT_start(Section):
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         layout.active = settings.motion == "DYNAMIC"
-        fields(layout, settings, "linear_velocity", text="Linear")
-        fields(layout, settings, "angular_velocity", text="Spin per Second")
+        for name, text in (("linear_velocity", "Linear"), ("angular_velocity", "Spin per Second")):
+            fields(layout, settings, "use_" + name, text="Its Own")
+            fields(layout, settings, name, text=text)
 
 
 class HITCHPOINT_PT_surface(Section):

@@ -33,7 +33,8 @@ class HITCHPOINT_PT_joint(Section):
             return
         fields(layout, settings, "connection_type", text="Type")
         if settings.connection_type == "HINGE":
-            fields(layout, settings, "hinge_limits")
+            fields(layout, settings, "use_hinge_limits", text="Limited")
+            fields(layout, settings, "hinge_limits_shown", active=settings.use_hinge_limits)
         elif settings.connection_type == "SWING_TWIST":
             fields(layout, settings, "swing_limit", "twist_limits")
         fields(layout, settings, "collision")

@@ -164,6 +164,7 @@ def copy_settings(context: Any, source: Any, objects: list[Any], keep_polarity: 
     authoring.check_editable(objects)
     theirs = getattr(source.hitchpoint, kind.lower())
     switches = [switch for switch, _ in theirs.switches.values()]
+    switches += theirs.zero_flags.values()
     for obj in objects:
         for name in (*theirs.generated, *(["shape"] if kind == "BODY" else []), *switches):
             setattr(getattr(obj.hitchpoint, kind.lower()), name, getattr(theirs, name))

@@ -159,6 +159,8 @@ class _Physics:
             values["angular_velocity"] = tf.scaled(
                 _vector(obj, motion, "angularVelocity", tf.ZERO), 180 / math.pi
             )
+        # OMI can't tell a body that is at rest from one with no velocity of its own.
+        values = {k: v for k, v in values.items() if not k.endswith("_velocity") or any(v)}
         kind = _section(self._root, "OMI_physics_shape", "shapes", first.get("shape", -1)).get(
             "type"
         )

@@ -25,7 +25,12 @@ def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
     for owner, group in _ROOTS.items():
-        owner.hitchpoint = bpy.props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})
+        owner.hitchpoint = bpy.props.PointerProperty(
+            name="Hitchpoint",
+            description="What Hitchpoint keeps here",
+            type=group,
+            override={"LIBRARY_OVERRIDABLE"},
+        )
     for name, description in _ON_MARKERS.items():
         prop = bpy.props.IntProperty(description=description, options={"HIDDEN"})
         setattr(bpy.types.TimelineMarker, name, prop)

@@ -34,8 +34,9 @@ _UNITS = {
     "°/s": ("ROTATION", 0),
 }
 _SMALL_WORDS = {"of", "on", "to", "with"}
-# The end of the name of a property's twin, which shows the right value under a unit scale.
+# The end of the name of a property's twin, which panels show: under a unit scale, for one.
 SHOWN = "_shown"
+_IS_ZERO = "_may_be_zero"
 
 
 def label(name: str) -> str:
@@ -57,18 +58,21 @@ def from_settings(
     switches: dict[str, tuple[str, bool]] | None = None,
     defaults: dict[str, Any] | None = None,
     suggest: Collection[str] = (),
+    zeroable: Collection[str] = (),
 ) -> Callable[[Any], Any]:
     """Gives a property group a property for each setting.
 
     `switches` maps a setting to a checkbox and the state in which the setting counts. Changing the
     setting flips the checkbox, so that a script's value is never ignored. The text settings in
-    `suggest` offer the values that the file's other objects have.
+    `suggest` offer the values that the file's other objects have. For the optional settings in
+    `zeroable`, all zeros may be a value too: see `_zero_or_none`.
     """
 
     def decorate(group: Any) -> Any:
         group.settings_class = cls
         group.generated = tuple(name for name in settings_of(cls) if name not in skip)
         group.switches = switches or {}
+        group.zero_flags = {name: name + _IS_ZERO for name in zeroable}
         annotations: dict[str, Any] = {}
         for name in group.generated:
             common = dict(STORED)
@@ -77,6 +81,8 @@ def from_settings(
             if name in suggest:
                 common.update(search=_used_values(name), search_options={"SUGGESTION", "SORT"})
             annotations.update(make(settings_of(cls)[name], common, (defaults or {}).get(name)))
+        for name in zeroable:
+            annotations.update(_zero_or_none(settings_of(cls)[name]))
         group.__annotations__ = {**annotations, **group.__annotations__}
         return group
 
@@ -88,6 +94,37 @@ def _flipper(switch: str, state: bool) -> Callable[[Any, Any], None]:
         setattr(self, switch, state)
 
     return flip
+
+
+def _zero_or_none(setting: Setting) -> Iterator[tuple[str, Any]]:
+    """A checkbox that is on when the setting has a value.
+
+    In released files and scripts, zeros alone mean none. So the checkbox is on for any other value,
+    and all that is stored is whether zeros count.
+    """
+    name, flag = setting.name, setting.name + _IS_ZERO
+
+    def get(self: Any) -> bool:
+        return bool(getattr(self, flag) or any(getattr(self, name)))
+
+    def put(self: Any, on: bool) -> None:
+        setattr(self, flag, on)
+        if not on:
+            setattr(self, name, [0.0] * len(getattr(self, name)))
+
+    words = label(name).lower()
+    hidden = {**STORED, "options": {"HIDDEN"}}
+    yield flag, props.BoolProperty(description=f"Whether zero counts as its {words}", **hidden)
+    yield (
+        "use_" + name,
+        props.BoolProperty(
+            name=label("use_" + name),
+            description=f"Give it its own {words}, even of zero",
+            options=set(),
+            get=get,
+            set=put,
+        ),
+    )
 
 
 def _used_values(name: str) -> Callable[[Any, Any, str], list[str]]:
@@ -168,7 +205,6 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[
         arguments.update(default=(default or 0.0) * factor, subtype=subtype)
     else:
         size = 2 if isinstance(kind, kinds.Interval) else 3
-        arguments["description"] += "; both 0 for no limit" * (size == 2 and setting.optional)
         values = [value * factor for value in default or (0.0,) * size]
         arguments.update(size=size, default=values, subtype="XYZ" if size == 3 else "NONE")
     if factor != 1:
@@ -177,6 +213,19 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[
     if power:
         arguments.pop("update", None)
         yield setting.name + SHOWN, make_property(**_twin(setting.name, power), **arguments)
+    elif isinstance(kind, kinds.Interval) and setting.optional:
+        arguments.update(_limiting_twin(setting.name), min=low * factor, max=high * factor)
+        yield setting.name + SHOWN, make_property(**arguments)
+
+
+def _limiting_twin(name: str) -> dict[str, Any]:
+    """Limits that an artist closes to nothing lock the joint, where a script's zeros free it."""
+
+    def put(self: Any, value: Any) -> None:
+        setattr(self, name, value)
+        setattr(self, name + _IS_ZERO, True)
+
+    return {"get": lambda self: getattr(self, name)[:], "set": put}
 
 
 def _twin(name: str, power: int) -> dict[str, Any]:
@@ -204,6 +253,8 @@ def values_of(group: Any) -> dict[str, Any]:
         # Most are at their defaults, which need neither converting nor checking.
         usual = (value[:] if type(stored_default) is tuple else value) == stored_default
         values[name] = setting.default if usual else value_of(setting, value, name in switches)
+        if name in group.zero_flags and getattr(group, group.zero_flags[name]):
+            values[name] = value_of(setting, value, switched=True)
     return values
 
 
@@ -269,6 +320,8 @@ def store_values(group: Any, settings: Settings) -> None:
         if isinstance(kind, kinds.Name | Nested):
             continue
         setattr(group, name, _stored(kind, value))
+        if name in group.zero_flags:
+            setattr(group, group.zero_flags[name], value is not None and not any(value))
         if name in group.switches and declared[name].optional:
             switches[group.switches[name][0]] = value is not None
     for switch, state in switches.items():

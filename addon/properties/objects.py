@@ -61,6 +61,8 @@ FROM_OBJECT = ("name", "position", "rotation", "body")
     BodySettings,
     skip=(*FROM_OBJECT, "shape", "track", "parent"),
     switches={"center_of_mass": ("use_center_of_mass", True)},
+    # With none, a part starts at the speed of the body that it is mated to.
+    zeroable=("linear_velocity", "angular_velocity"),
 )
 class HitchpointBody(PropertyGroup):
     shape: EnumProperty(
@@ -92,7 +94,12 @@ class HitchpointBones(PropertyGroup):
     switches={"height": ("measure", False), "radius": ("measure", False)},
 )
 class HitchpointCharacter(PropertyGroup):
-    bones: PointerProperty(type=HitchpointBones, **STORED)
+    bones: PointerProperty(
+        name="Bones",
+        description="Which bone of its rig is each part of the body",
+        type=HitchpointBones,
+        **STORED,
+    )
     measure: BoolProperty(
         name="Measure Size",
         description="Take its height and radius from its geometry at each bake",
@@ -129,7 +136,11 @@ class HitchpointSeat(PropertyGroup):
 
 
 @from_settings(
-    SocketSettings, skip=FROM_OBJECT, defaults={"type": "default"}, suggest=("type", "group")
+    SocketSettings,
+    skip=FROM_OBJECT,
+    defaults={"type": "default"},
+    suggest=("type", "group"),
+    zeroable=("hinge_limits",),
 )
 class HitchpointSocket(PropertyGroup):
     pass
@@ -154,6 +165,12 @@ def _kind_changed(self: Any, context: Any) -> None:
             write_all(group)
 
 
+def _settings_of(kind: str, group: type[PropertyGroup]) -> Any:
+    name = next(item[1] for item in KINDS if item[0] == kind)
+    description = f"Its settings as a {name.lower()}"
+    return PointerProperty(name=name, description=description, type=group, **STORED)
+
+
 class HitchpointObject(PropertyGroup):
     version: version_property()
     kind: EnumProperty(
@@ -162,12 +179,12 @@ class HitchpointObject(PropertyGroup):
         items=KINDS,
         **{**STORED, "update": _kind_changed},
     )
-    body: PointerProperty(type=HitchpointBody, **STORED)
-    character: PointerProperty(type=HitchpointCharacter, **STORED)
-    seat: PointerProperty(type=HitchpointSeat, **STORED)
-    socket: PointerProperty(type=HitchpointSocket, **STORED)
-    grab: PointerProperty(type=HitchpointGrabPoint, **STORED)
-    grabber: PointerProperty(type=HitchpointGrabber, **STORED)
+    body: _settings_of("BODY", HitchpointBody)
+    character: _settings_of("CHARACTER", HitchpointCharacter)
+    seat: _settings_of("SEAT", HitchpointSeat)
+    socket: _settings_of("SOCKET", HitchpointSocket)
+    grab: _settings_of("GRAB", HitchpointGrabPoint)
+    grabber: _settings_of("GRABBER", HitchpointGrabber)
 
 
 def kind_of(obj: Any) -> str:

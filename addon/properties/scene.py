@@ -80,8 +80,15 @@ def _go_to_event(data: Any, context: Any) -> None:
 @from_settings(WorldSettings, skip=("duration", "gravity"))
 class HitchpointScene(PropertyGroup):
     version: version_property()
-    gltf: PointerProperty(type=HitchpointGltf, **STORED)
-    overlay: PointerProperty(type=HitchpointOverlay, **STORED)
+    gltf: PointerProperty(
+        name="glTF", description="What Hitchpoint adds to glTF files", type=HitchpointGltf, **STORED
+    )
+    overlay: PointerProperty(
+        name="Overlay",
+        description="What Hitchpoint draws in the viewport",
+        type=HitchpointOverlay,
+        **STORED,
+    )
     show_markers: BoolProperty(
         name="Show on Timeline",
         description="Give each cue a marker, which can be dragged to another frame",
@@ -121,7 +128,12 @@ class HitchpointScene(PropertyGroup):
     takes: CollectionProperty(
         name="Takes", description="Steering kept from Play", type=HitchpointTake
     )
-    ride: PointerProperty(type=HitchpointRide, **STORED)
+    ride: PointerProperty(
+        name="Ride",
+        description="The ride guides, and what the last analysis found",
+        type=HitchpointRide,
+        **STORED,
+    )
     active_cue_index: IntProperty(
         name="Active Cue", description="The cue being edited", options=set()
     )

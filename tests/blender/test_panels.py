@@ -116,6 +116,7 @@ def test_every_setting_and_operator_is_on_a_panel(scene, unit_scale):
     for group in groups:
         for name in group.generated:
             twin = unit_scale != 1 and name + "_shown" in group.bl_rna.properties
+            twin |= name == "hinge_limits"
             assert (type(group).__name__, name + "_shown" * twin) in seen
     by_pointer = {"HITCHPOINT_OT_" + name for name in ("place_point", "drag_handle", "drag_cue")}
     operators = {cls.__name__ for cls in installed("operators").CLASSES if "_OT_" in cls.__name__}
@@ -123,11 +124,21 @@ def test_every_setting_and_operator_is_on_a_panel(scene, unit_scale):
 
 
 def test_everything_has_a_tooltip():
-    for cls in installed("addon.properties").CLASSES:
-        for prop in cls.bl_rna.properties:
-            group = prop.type == "POINTER" and prop.fixed_type.identifier != "Object"
-            assert prop.description or group, (cls, prop.identifier)
+    operators = [getattr(ops, name).get_rna_type() for name in dir(ops)]
+    groups = [cls.bl_rna for cls in installed("addon.properties").CLASSES]
+    owners = (bpy.types.Object, bpy.types.Scene, bpy.types.WindowManager, bpy.types.TimelineMarker)
+    props = [(rna, prop) for rna in (*operators, *groups) for prop in rna.properties]
+    props += [
+        (owner, prop)
+        for owner in owners
+        for prop in owner.bl_rna.properties
+        if prop.identifier.startswith("hitchpoint")
+    ]
+    assert [(owner, prop) for owner, prop in props if not prop.description] == []
+    choices = [(prop, item) for _, prop in props if prop.type == "ENUM" for item in prop.enum_items]
+    assert [(prop, item) for prop, item in choices if not item.description] == []
     assert all(cls.__doc__ for cls in installed("operators").CLASSES)
+    assert len(props) > 300
 
 
 @pytest.mark.parametrize(("motion_type", "greyed"), [("DYNAMIC", False), ("STATIC", True)])

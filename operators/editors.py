@@ -59,10 +59,26 @@ class HITCHPOINT_OT_show_settings(Operator):
     def obstacle(cls, context: Any) -> str | None:
         if context.object is None:
             return "Select an object"
-        return None if _editors(context) else "Open a Properties editor first"
+        return None if _editors(context) else "Open a Properties editor, or unpin one"
 
     def run(self, context: Any) -> None:
-        _editors(context)[0].context = "PHYSICS"
+        if not any(map(_show_physics, _editors(context))):
+            self.warn(
+                [
+                    f'the Properties editor has no Physics tab for "{context.object.name}"; turn '
+                    "it on under Visible Tabs, in the menu at the editor's top right"
+                ]
+            )
+
+
+def _show_physics(editor: bpy.types.SpaceProperties) -> bool:
+    if not editor.show_properties_physics:
+        return False
+    try:
+        editor.context = "PHYSICS"
+    except TypeError:  # Blender has no other way to ask which tabs an editor has now.
+        return False
+    return True
 
 
 def _editors(context: Any) -> list[Any]:

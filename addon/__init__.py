@@ -1,9 +1,9 @@
 """Blender data in and out."""
 
-from . import command, handlers, properties
+from . import command, handlers, properties, watch
 from .overlay import drawing, flags
 
-_PARTS = (properties, command, handlers, drawing, flags)
+_PARTS = (properties, command, handlers, watch, drawing, flags)
 
 
 def register() -> None:

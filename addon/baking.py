@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Generator, Iterable
 from typing import Any
 
@@ -13,7 +12,6 @@ from ..core.steps import Progress, stage
 from . import markers, results, staleness
 from .preview import links, unrecorded
 from .preview.writing import check_previewable, write_preview
-from .reading import paths
 from .reading.scene import read_scenario
 from .reading.survey import Survey
 from .units import Timeline
@@ -36,9 +34,7 @@ def bake(
     markers.take_drags(scene)
     survey = Survey(scene, view_layer)
     baked_from = staleness.baked_now(survey)
-    reading = yield from stage(
-        "Reading", 0.0, 0.3, read_scenario(scene, view_layer, items=survey.items)
-    )
+    reading = yield from stage("Reading", 0.0, 0.3, read_scenario(scene, view_layer, survey=survey))
     if not reading.actors:
         raise RefusedError("there is nothing to bake; select an object and use Make Body first")
     check_previewable(reading)
@@ -64,9 +60,7 @@ def simulated(run: Iterable[float], timeline: Timeline) -> Generator[float, None
 
 
 def at_its_frame(error: EngineError, timeline: Timeline) -> EngineError:
-    when = (
-        "" if error.time is None else f"frame {math.ceil(timeline.frame_of(error.time) - 1e-6)}: "
-    )
+    when = "" if error.time is None else f"frame {timeline.frame_showing(error.time)}: "
     return EngineError(f"{when}{error}")
 
 
@@ -84,4 +78,3 @@ def clear(scene: Any, view_layer: Any) -> None:
 
 def release_memory() -> None:
     last_run.clear()
-    paths.forget()

@@ -46,13 +46,23 @@ def _settle_soon() -> None:
     bpy.app.timers.register(_settle, first_interval=_PAUSE_SECONDS, persistent=True)
 
 
-def _settle() -> float | None:
+def wake() -> None:
+    """After a change that Blender didn't tell of."""
+    clock.tick()
+    _settle_soon()
+
+
+def is_busy(manager: Any) -> bool:
     app: Any = bpy.app
+    running = (each.bl_idname for window in manager.windows for each in window.modal_operators)
+    return any(name.startswith(_BUSY) for name in running) or app.is_job_running("RENDER")
+
+
+def _settle() -> float | None:
     manager: Any = bpy.context.window_manager
     if not manager.windows:
         return None
-    running = (each.bl_idname for window in manager.windows for each in window.modal_operators)
-    if any(name.startswith(_BUSY) for name in running) or app.is_job_running("RENDER"):
+    if is_busy(manager):
         return _PAUSE_SECONDS
     window = bpy.context.window or manager.windows[0]
     with bpy.context.temp_override(window=window):

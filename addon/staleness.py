@@ -7,26 +7,67 @@ from typing import Any
 import bpy
 
 from ..core.errors import HitchpointError
+from . import changes, markers
+from .changes import Memo
 from .preview import unrecorded
 from .reading import inputs
+from .reading.first_fingerprint import first_fingerprint
 from .reading.survey import Survey
+
+# What a stored fingerprint starts with. Those of version 0.1 have nothing before their digits.
+_SCHEME = "2:"
+
+_first: Memo[str] = Memo()
 
 
 def baked_now(survey: Survey) -> str:
     inputs.forget()
-    return inputs.fingerprint(survey)
+    return _SCHEME + inputs.fingerprint(survey)
 
 
 def is_out_of_date(scene: Any) -> bool:
+    """Reads everything again, so that no edit can be missed. Not for drawing."""
+    if scene.hitchpoint.bake_summary:
+        inputs.forget()
+        _first.clear()
+    return _differs(scene, fresh=True)
+
+
+def seems_out_of_date(scene: Any) -> bool:
+    """Reads only what Blender, or `watch`, has said is changed."""
+    try:
+        return _differs(scene, fresh=False)
+    except ReferenceError:  # A block has been removed, and Blender didn't say what had used it.
+        inputs.forget()
+        changes.restructured()
+        return _differs(scene, fresh=False)
+
+
+def view_layer_of(scene: Any) -> Any:
+    return bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
+
+
+def upgrade(scene: Any) -> None:
+    """Gives a preview from version 0.1 a full fingerprint, if nothing has changed since its bake."""
+    data = scene.hitchpoint if scene.is_property_set("hitchpoint") else None
+    if not (data and scene.is_editable and data.baked_from.isalnum()) or is_out_of_date(scene):
+        return
+    old, data.baked_from = data.baked_from, baked_now(Survey(scene, view_layer_of(scene)))
+    if data.is_property_set("ride"):
+        data.ride.analysed_from = data.ride.analysed_from.replace(old, data.baked_from)
+
+
+def _differs(scene: Any, fresh: bool) -> bool:
     data = scene.hitchpoint
     if not data.bake_summary:
         return False
-    if unrecorded.is_owed(scene):
+    if unrecorded.is_owed(scene) or (scene.is_editable and markers.were_dragged(scene)):
         return True
-    view_layer = bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
     try:
-        if bpy.app.background:  # A script's edits may not have been evaluated yet.
-            return bool(baked_now(Survey(scene, view_layer)) != data.baked_from)
-        return bool(inputs.fingerprint(Survey(scene, view_layer, fresh=False)) != data.baked_from)
+        survey = Survey(scene, view_layer_of(scene), fresh)
+        now = _SCHEME + inputs.fingerprint(survey)
+        if not data.baked_from.startswith(_SCHEME):
+            now = _first.get(scene.session_uid, now, lambda: first_fingerprint(survey))
     except HitchpointError:  # It was sound when it was baked. The list of problems has the cause.
         return True
+    return bool(now != data.baked_from)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.errors import HitchpointError
 from ..core.steps import Progress
-from . import baking
+from . import baking, staleness
 from .changes import clock
 from .preview import unrecorded
 from .results import explanation
@@ -34,7 +34,8 @@ class AutoUpdate:
         data, now = scene.hitchpoint, (scene.session_uid, clock.anything)
         if self._since != (scene.session_uid, clock.edits):
             self.cancel()
-        wanted = data.auto_update and not editing and (data.is_out_of_date or not data.bake_summary)
+        wanted = data.auto_update and not editing
+        wanted = wanted and (staleness.seems_out_of_date(scene) or not data.bake_summary)
         if not (wanted or unrecorded.is_owed(scene)):
             self.cancel()
             status.update_error = ""

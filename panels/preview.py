@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..addon.staleness import seems_out_of_date
 from .widgets import ListRows, SidebarPanel, paragraph
 
 _MESSAGES_SHOWN = 4
@@ -19,7 +20,7 @@ class HITCHPOINT_PT_preview(SidebarPanel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         data, status = context.scene.hitchpoint, context.window_manager.hitchpoint
-        stale = not (status.baking or status.playing) and data.is_out_of_date
+        stale = not (status.baking or status.playing) and seems_out_of_date(context.scene)
         column = layout.column(align=True)
         row = column.row(align=True)
         row.scale_y = 1.4

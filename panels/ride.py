@@ -4,6 +4,7 @@ from typing import Any
 
 from ..addon.properties.cues import steering_of
 from ..addon.ride import analysing
+from ..addon.staleness import seems_out_of_date
 from ..core.analysis.guides import BRIEF, DISCLAIMER, LIMITS
 from .widgets import ListRows, SidebarPanel, fields, form, paragraph
 
@@ -54,7 +55,7 @@ class HITCHPOINT_PT_ride(SidebarPanel):
             paragraph(layout, context, advice + ".", "INFO")
         if not ride.riders:
             return
-        if not analysing.is_current(scene) or scene.hitchpoint.is_out_of_date:
+        if not analysing.is_current(scene) or seems_out_of_date(scene):
             row = layout.row()
             row.alert = True
             row.label(text="Out of date: analyze again", icon="TIME")

@@ -1,4 +1,4 @@
-"""What matters to a bake in each sort of data block, and which other blocks it uses."""
+"""The digest of one data block, and which other blocks it uses."""
 
 from __future__ import annotations
 
@@ -7,142 +7,166 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ..animation import strips_of
 from ..preview.links import is_ours
 from ..properties.objects import kind_of
-from .digests import FOLLOWED, TRANSFORM, Digest, editable, is_preview_driver
+from . import meshes
+from .digests import is_preview_driver
+from .keyed import is_live
+from .walk import LOOKS, Walk, column
 
-_OBJECT = (
-    *TRANSFORM, "rotation_mode", "parent", "parent_type", "parent_bone", "matrix_parent_inverse",
-    "instance_type", "instance_collection", "data",
-)  # fmt: skip
-_STRIP = (
-    "frame_start", "frame_end", "action_frame_start", "action_frame_end", "scale", "repeat", "mute",
-    "blend_type", "extrapolation", "use_reverse", "blend_in", "blend_out", "action",
-)  # fmt: skip
-_OF_THE_SCENE = {
-    "CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "MESH_SEQUENCE_CACHE", "MESH_CACHE", "TRANSFORM_CACHE",
-    "FOLLOW_TRACK", "CAMERA_SOLVER", "OBJECT_SOLVER", "SIMULATION_OUTPUT",
+# Modifiers, constraints and nodes that Blender simulates from one frame to the next.
+_SIMULATED = {
+    "CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "DYNAMIC_PAINT", "FLUID", "SIMULATION_OUTPUT",
 }  # fmt: skip
+# And those that read the scene's camera, movie clip or caches.
+_OF_THE_SCENE = {
+    "MESH_SEQUENCE_CACHE", "MESH_CACHE", "TRANSFORM_CACHE", "FOLLOW_TRACK", "CAMERA_SOLVER",
+    "OBJECT_SOLVER", "INPUT_ACTIVE_CAMERA", "BAKE",
+}  # fmt: skip
+_ANIMATION = ("animation_data",)
 
 
 class Block(NamedTuple):
     digest: bytes
     uses: list[Any]
     # Whether it may come out differently in another scene, or unless every frame is played in order.
-    needs_scene: bool
+    needs_scene: bool = False
+    # Whether Blender's own physics moves it, under the scene's colliders and force fields.
+    is_simulated: bool = False
+    # The mesh whose vertex weights it names.
+    weighted: bpy.types.Mesh | None = None
+    # The blocks from which its drivers read a value.
+    watched: tuple[bpy.types.ID, ...] = ()
+    # What its drivers read from the active scene or view layer: which of them, and a data path.
+    context_paths: tuple[tuple[str, str], ...] = ()
 
 
 def read_block(block: Any) -> Block:
-    reader, sort = Digest(block), block.id_type
-    reader.add(block.name)
-    if sort == "OBJECT":
-        _read_object(reader, block)
-    elif sort == "COLLECTION":
-        reader.add(block.instance_offset[:], *block.all_objects)
-    elif sort == "MESH":
-        reader.rows(block.vertices, "co", 3)
-        reader.add(len(block.polygons), len(block.loops), block.shape_keys)
-    elif sort == "KEY":
-        for key in block.key_blocks:
-            reader.fields(key, ("value", "mute"))
-    elif sort == "CURVE":
-        _read_curve(reader, block)
-    elif sort == "ARMATURE":
-        reader.fields(block, ("pose_position",))
-        reader.rows(block.bones, "matrix_local", 16)
-        reader.rows(block.bones, "tail_local", 3)
-    elif sort == "LATTICE":
-        reader.rows(block.points, "co_deform", 3)
-    elif sort == "NODETREE":
-        _read_nodes(reader, block)
-    elif sort == "ACTION":
-        strips = (strip for layer in block.layers for strip in layer.strips)
-        for curve in (c for strip in strips for bag in strip.channelbags for c in bag.fcurves):
-            _read_fcurve(reader, curve)
-    if data := getattr(block, "animation_data", None):
-        _read_animation(reader, data)
-    return Block(reader.hash.digest(), reader.uses, reader.needs_scene)
+    return _Reader(block).read()
 
 
-def _read_object(reader: Digest, obj: Any) -> None:
-    kind = kind_of(obj)
-    reader.fields(obj, _OBJECT)
-    reader.custom(obj)
-    reader.add(kind)
-    reader.needs_scene |= bool(obj.rigid_body and obj.rigid_body.type == "ACTIVE")
-    reader.needs_scene |= any(
-        each.type in _OF_THE_SCENE for each in (*obj.modifiers, *obj.constraints)
-    )
-    if kind != "NONE":
-        reader.struct(getattr(obj.hitchpoint, kind.lower()))
-    for modifier in obj.modifiers:
-        reader.struct(modifier)
-        if modifier.type == "NODES":
-            _read_node_inputs(reader, modifier)
-    for bone in obj.pose.bones if obj.pose else ():
-        reader.fields(bone, TRANSFORM[:5])
-    for owner in (obj, *(obj.pose.bones if obj.pose else ())):
-        for constraint in owner.constraints:
-            if not is_ours(constraint):
-                reader.struct(constraint)
+def read_weights(mesh: bpy.types.Mesh) -> Block:
+    walk = Walk(mesh)
+    walk.add(mesh.name)
+    meshes.read_weights(walk, mesh)
+    return Block(walk.digest(), [])
 
 
-def _read_node_inputs(reader: Digest, modifier: Any) -> None:
-    if not hasattr(modifier, "properties"):  # Before Blender 5.2.
-        reader.custom(modifier)
-    elif inputs := getattr(modifier.properties, "inputs", None):
-        for prop in inputs.bl_rna.properties:
-            if prop.type == "POINTER" and prop.identifier != "rna_type":
-                reader.struct(getattr(inputs, prop.identifier))
+class _Reader:
+    """It walks every field, but for those that hold the preview or need reading in a special way."""
 
+    def __init__(self, block: Any) -> None:
+        self._block, self._walk = block, Walk(block)
+        self._types: set[str] = set()
+        self._needs_scene = False
+        self._context_paths: list[tuple[str, str]] = []
 
-def _read_curve(reader: Digest, curve: Any) -> None:
-    reader.struct(curve)
-    for spline in curve.splines:
-        reader.fields(spline, ("type", "use_cyclic_u", "use_endpoint_u", "order_u", "resolution_u"))
-        for name, width in (("co", 3), ("handle_left", 3), ("handle_right", 3), ("tilt", 1)):
-            reader.rows(spline.bezier_points, name, width)
-        reader.rows(spline.points, "co", 4)
-        reader.rows(spline.points, "tilt", 1)
-
-
-def _read_nodes(reader: Digest, tree: Any) -> None:
-    shared = set(bpy.types.Node.bl_rna.properties.keys()) - {"mute"}
-    for node in tree.nodes:
-        reader.fields(node, [name for name in editable(node) if name not in shared])
-        for socket in (*node.inputs, *node.outputs):
-            reader.fields(socket, ["default_value"] if hasattr(socket, "default_value") else [])
-    reader.needs_scene |= any(node.type in _OF_THE_SCENE for node in tree.nodes)
-    for link in tree.links:
-        reader.add(
-            link.from_node.name, link.from_socket.name, link.to_node.name, link.to_socket.name
+    def read(self) -> Block:
+        block, walk, sort = self._block, self._walk, self._block.id_type
+        if sort == "OBJECT":
+            self._object(block)
+        elif sort == "MESH":
+            walk.struct(block, skip=(*_ANIMATION, *meshes.GEOMETRY))
+            meshes.read_geometry(walk, block)
+        elif sort == "KEY":
+            self._shape_keys(block)
+        elif sort == "ARMATURE":
+            self._armature(block)
+        elif sort in LOOKS:
+            walk.add(block.name)
+        else:
+            walk.struct(block, skip=_ANIMATION)
+        if sort == "NODETREE":
+            self._types.update(node.type for node in block.nodes)
+        if sort not in LOOKS:
+            walk.custom(block)
+        if data := getattr(block, "animation_data", None):
+            self._animation(data)
+        weighted = sort == "OBJECT" and block.type == "MESH" and block.vertex_groups
+        is_simulated = not self._types.isdisjoint({*_SIMULATED, "RIGID_BODY"})
+        return Block(
+            walk.digest(),
+            walk.uses,
+            self._needs_scene or is_simulated or not self._types.isdisjoint(_OF_THE_SCENE),
+            is_simulated,
+            block.data if weighted else None,
+            tuple(walk.watched),
+            tuple(self._context_paths),
         )
 
+    def _object(self, obj: Any) -> None:
+        walk, kind = self._walk, kind_of(obj)
+        walk.struct(obj, skip=(*_ANIMATION, "constraints", "pose"))
+        walk.add(kind, obj.show_only_shape_key and obj.active_shape_key_index)
+        if kind != "NONE":
+            walk.struct(getattr(obj.hitchpoint, kind.lower()))
+        if obj.rigid_body and obj.rigid_body.type == "ACTIVE":
+            self._types.add("RIGID_BODY")
+        self._needs_scene |= obj.type == "META"  # It merges with others of its name.
+        for modifier in obj.modifiers:
+            self._types.add(modifier.type)
+            if modifier.type == "NODES" and not hasattr(modifier, "properties"):
+                walk.custom(modifier)  # Its inputs, before Blender 5.2.
+        self._constraints(obj)
+        if obj.pose:
+            walk.struct(obj.pose, skip=("bones",))
+            walk.table(obj.pose.bones, skip=("constraints",))
+            for bone in obj.pose.bones:
+                walk.custom(bone)
+                self._constraints(bone)
 
-def _read_animation(reader: Digest, data: Any) -> None:
-    drivers = [curve for curve in data.drivers if not is_preview_driver(curve)]
-    if not (data.action or drivers or data.nla_tracks):
-        return
-    reader.add(data.action, data.action_slot_handle, [track.mute for track in data.nla_tracks])
-    for strip in strips_of(data):
-        reader.fields(strip, _STRIP)
-    for curve in drivers:
-        _read_fcurve(reader, curve)
-        driver = curve.driver
-        reader.add(driver.type, driver.expression)
-        reader.needs_scene |= driver.type == "SCRIPTED" and not driver.is_simple_expression
-        reader.needs_scene |= any(each.type == "CONTEXT_PROP" for each in driver.variables)
-        for target in (target for each in driver.variables for target in each.targets):
-            reader.needs_scene |= bool(target.id and target.id.id_type not in FOLLOWED)
-            reader.add(target.id, target.data_path, target.bone_target, target.transform_type)
+    def _constraints(self, owner: Any) -> None:
+        theirs = [each for each in owner.constraints if not is_ours(each)]
+        self._walk.add(len(theirs))
+        for constraint in theirs:
+            self._types.add(constraint.type)
+            self._walk.struct(constraint)
 
+    def _shape_keys(self, keys: Any) -> None:
+        self._walk.struct(keys, skip=(*_ANIMATION, "key_blocks"))
+        for key in keys.key_blocks:
+            # Both hold the same, but only a curve's key has no `points`, which are faster.
+            self._walk.struct(key, skip=("data",) if key.points else ())
 
-def _read_fcurve(reader: Digest, curve: Any) -> None:
-    reader.add(curve.data_path, curve.array_index, curve.mute, curve.extrapolation)
-    for name in ("co", "handle_left", "handle_right"):
-        reader.rows(curve.keyframe_points, name, 2)
-    for name in ("interpolation", "easing"):
-        reader.rows(curve.keyframe_points, name, 1, np.int32)
-    for modifier in curve.modifiers:
-        reader.struct(modifier)
+    def _armature(self, armature: Any) -> None:
+        self._walk.struct(armature, skip=_ANIMATION)
+        # For the roll, which Blender works out again, not quite the same, on leaving Edit Mode.
+        axes = column(armature.bones, "matrix_local", 16, np.float32)[:, :3]
+        self._walk.array(np.round(axes * 1000).astype(np.int32))
+
+    def _animation(self, data: Any) -> None:
+        walk = self._walk
+        drivers = [curve for curve in data.drivers if not is_preview_driver(curve)]
+        if not (data.action or drivers or data.nla_tracks):
+            return  # The preview may have added it.
+        walk.struct(data, skip=("drivers", "nla_tracks"))
+        for track in data.nla_tracks:
+            walk.struct(track, skip=("strips",))
+            self._strips(track.strips)
+        for curve in drivers:
+            walk.struct(curve)
+            self._driver(curve.driver)
+
+    def _strips(self, strips: Any) -> None:
+        self._walk.add(len(strips))
+        for strip in strips:
+            # Blender works these two out at each frame, unless they are set by hand and have no keys.
+            by_hand = {
+                "influence": strip.use_animated_influence,
+                "strip_time": strip.use_animated_time,
+            }
+            keyed = {curve.data_path for curve in strip.fcurves if is_live(curve)}
+            derived = (name for name, on in by_hand.items() if not on or name in keyed)
+            self._walk.struct(strip, skip=("strips", *derived))
+            self._strips(strip.strips)
+
+    def _driver(self, driver: Any) -> None:
+        self._needs_scene |= driver.type == "SCRIPTED" and not driver.is_simple_expression
+        for variable in driver.variables:
+            for target in variable.targets:
+                if variable.type == "CONTEXT_PROP":
+                    self._needs_scene = True
+                    self._context_paths.append((target.context_property, target.data_path))
+                elif variable.type == "SINGLE_PROP" and target.id:
+                    self._needs_scene |= target.id.id_type in LOOKS
+                    self._walk.at(target.id, target.data_path)

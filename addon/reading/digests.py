@@ -1,4 +1,4 @@
-"""A hash of values in Blender's data, which is the same at every frame."""
+"""Hashes that saved files hold, and that must therefore never change."""
 
 from __future__ import annotations
 
@@ -24,7 +24,13 @@ _BESIDE_THE_POINT = {
     "use_pin_to_last", "show_in_editmode", "show_on_cage", "show_render", "tag", "use_fake_user",
     "use_extra_user", "is_runtime_data", "preview", "texspace_location", "texspace_size",
 }  # fmt: skip
-FOLLOWED = {
+# Settings that version 0.1 didn't have.
+_LATER = {
+    pattern.format(name)
+    for name in ("hinge_limits", "linear_velocity", "angular_velocity")
+    for pattern in ("use_{}", "{}_may_be_zero")
+}
+_FOLLOWED = {
     "OBJECT", "COLLECTION", "MESH", "CURVE", "ARMATURE", "NODETREE", "KEY", "LATTICE", "ACTION",
 }  # fmt: skip
 _SIMPLE = {type(None), bool, int, float, str, bytes}
@@ -41,7 +47,7 @@ def editable(struct: Any) -> list[str]:
         prop.identifier
         for prop in struct.bl_rna.properties
         if not (prop.is_readonly or prop.type == "COLLECTION" or prop.identifier.endswith(SHOWN))
-        and prop.identifier not in _BESIDE_THE_POINT
+        and prop.identifier not in _BESIDE_THE_POINT | _LATER
     ]
 
 
@@ -53,7 +59,6 @@ class Digest:
     def __init__(self, block: Any) -> None:
         self.hash = hashlib.blake2b(digest_size=16)
         self.uses: list[Any] = []
-        self.needs_scene = False
         self._block = block
         self._animated: dict[str, set[int]] = {}
         for curve in all_curves(block) if hasattr(block, "animation_data") else ():
@@ -69,7 +74,7 @@ class Digest:
         if type(value) in _ROWS:
             return value[:]
         if isinstance(value, bpy.types.ID):
-            if value.id_type in FOLLOWED and not value.get(PROXY_MARK):
+            if value.id_type in _FOLLOWED and not value.get(PROXY_MARK):
                 self.uses.append(value)
             return value.name
         if isinstance(value, set):

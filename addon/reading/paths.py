@@ -2,12 +2,13 @@
 
 Stepping the artist's scene evaluates all of it. A scene of our own, with an empty on each thing that
 is followed, evaluates only what they depend on. It is used wherever it gives the same answer.
+Nothing is kept from one bake to the next, since no digest can see every change.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Generator, Hashable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -20,26 +21,10 @@ from .items import Item
 from .sampler import Followed, Sampler
 
 _NAME = ".Hitchpoint Sampling"
-_TIMING = (
-    "fps",
-    "fps_base",
-    "frame_map_old",
-    "frame_map_new",
-    "use_simplify",
-    "simplify_subdivision",
-)
 _PACKAGE = __name__.rsplit(".", 3)[0]
 
 # Blender follows a curve by its display resolution, which makes noise of any acceleration.
 _SMOOTH_RESOLUTION, _MOST_PATH_POINTS = 256, 100_000
-
-# The last few answers, by all that they depended on.
-_last: dict[Hashable, Array] = {}
-_MOST_KEPT = 3
-
-
-def forget() -> None:
-    _last.clear()
 
 
 def follow(
@@ -49,7 +34,8 @@ def follow(
     if not followed:
         return {}
     items = [each if isinstance(each, Item) else each[0] for each in followed]
-    digests, needs_scene = inputs.dependencies(link.obj for item in items for link in _chain(item))
+    objects = [link.obj for item in items for link in _chain(item)]
+    needs_scene = inputs.needs_scene(sampler.scene, objects)
     # A last guard, against some dependency that we don't know of. It comes first, since making a
     # scene has Blender work out the relations of the artist's again before it can be stepped.
     column = int(len(frames) * 0.618)
@@ -57,20 +43,10 @@ def follow(
     found, expected = None, sampler.matrices(followed)
     sampler.rest()
     if not (needs_scene or others_watch_the_frame()):
-        names = [
-            each.name if isinstance(each, Item) else (each[0].name, each[1]) for each in followed
-        ]
-        timing = [getattr(sampler.scene.render, name) for name in _TIMING]
-        key = (*digests, *names, *timing, frames.tobytes())
-        if (found := _last.pop(key, None)) is None:
-            found = yield from _apart(sampler.scene, followed, frames)
-        _last[key] = found
-        if len(_last) > _MOST_KEPT:
-            del _last[next(iter(_last))]
+        found = yield from _apart(sampler.scene, followed, frames)
     if found is None or not np.allclose(
         expected, found[:, column], rtol=1e-6, atol=1e-6 * (1 + np.abs(expected).max())
     ):
-        forget()
         found = np.empty((len(followed), len(frames), 4, 4))
         for column, frame in enumerate(frames):
             sampler.go(frame)
@@ -150,8 +126,8 @@ def _scene_for(scene: Any, wanted: list[tuple[Any, str]], undo: ExitStack) -> An
     data: Any = bpy.data
     made = [side := data.scenes.new(_NAME), probes := data.collections.new(_NAME)]
     undo.callback(data.batch_remove, made)
-    for name in _TIMING:
-        setattr(side.render, name, getattr(scene.render, name))
+    for field in inputs.render_fields(scene):
+        setattr(side.render, field.name, getattr(scene.render, field.name))
     for number, (obj, bone) in enumerate(wanted):
         made.append(probe := data.objects.new(f"{_NAME} {number}", None))
         if bone or obj.type == "CURVE":  # A curve would carry a child along its path.

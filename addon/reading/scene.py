@@ -18,17 +18,18 @@ from ...core.transform import IDENTITY
 from ..preview.links import preview_constraint
 from ..properties.generate import values_of
 from ..units import Timeline, gravity
-from . import frames, left_out, paths
+from . import frames, inputs, left_out, paths
 from .control import carrier_of, check_control, simulated_leader
 from .cues import read_cues
 from .figures import Figure, Rig, measure
 from .fitting import shape_of
 from .geometry import Geometry
 from .grabbers import grabber_track, holder_of, read_grabber
-from .items import Item, Items
+from .items import Item
 from .layout import Layout
 from .movement import Movement, read_movement
 from .sampler import Followed
+from .survey import Survey
 from .tracked import node_track, tracked_bones
 
 
@@ -54,19 +55,26 @@ class Reading:
 
 
 def read_scenario(
-    scene: Any, view_layer: Any, smooth: bool = False, items: Items | None = None
+    scene: Any, view_layer: Any, smooth: bool = False, survey: Survey | None = None
 ) -> Generator[float, None, Reading]:
     """Yields the share done. Closing it early puts the scene back.
 
     With `smooth`, what follows a curve follows it as it was drawn, and not as Blender shows it.
+    A `survey` is one whose fingerprint has just been taken, which needn't be taken again.
     """
-    layout = Layout(scene, view_layer, items)
+    if survey is None:
+        survey = Survey(scene, view_layer)
+        inputs.forget()
+    layout = Layout(scene, view_layer, survey.items)
     timeline = layout.timeline
     duration = timeline.last_tick / timeline.rate
-    world = WorldSettings(rate=timeline.rate, duration=duration, gravity=gravity(scene))
+    world = WorldSettings(rate=timeline.rate, duration=duration)
     _check(layout)
+    unevaluated = inputs.unevaluated(survey)
     with layout.sampler:
+        inputs.evaluate_again(unevaluated)  # Only now, when an unkeyed pose will be put back.
         layout.rewind()
+        world = world.merged(world, {"gravity": gravity(scene)})  # It may be keyed.
         things, actors = yield from read_things(layout)
         named = {item.name: item for item in things}
         cues = read_cues(layout, named)

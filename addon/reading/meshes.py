@@ -1,0 +1,67 @@
+"""A mesh's part of the fingerprint, which is the same in Edit Mode as out of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+
+from .walk import Walk, column
+
+# The fields that `read_geometry` stands for.
+GEOMETRY = ("vertices", "edges", "loops", "polygons", "attributes", "skin_vertices")
+_TOPOLOGY = (".edge_verts", ".corner_vert")
+# Leaving Edit Mode drops these if they are all zero.
+_OPTIONAL = ("sharp_face", "sharp_edge", "uv_seam", "material_index")
+
+
+def read_geometry(walk: Walk, mesh: bpy.types.Mesh) -> None:
+    with _as_edited(mesh) as edited:
+        # In Edit Mode the vertices are those of the active shape key.
+        walk.table((mesh if mesh.shape_keys else edited).vertices, skip=("groups",))
+        walk.array(column(edited.polygons, "loop_start", 0, np.int32))
+        walk.table(edited.skin_vertices)
+        for name, attribute in sorted(edited.attributes.items()):
+            if name in _OPTIONAL:
+                sort = np.int32 if attribute.data_type == "INT" else np.bool_
+                if (values := column(attribute.data, "value", 0, sort)).any():
+                    walk.add(name)
+                    walk.array(values)
+            # The rest of Blender's own, with a dot, say what is selected, hidden or masked.
+            elif name in _TOPOLOGY or not (name.startswith(".") or name == "position"):
+                walk.add(name, attribute.domain, attribute.data_type)
+                walk.table(attribute.data, skip=("color_srgb",))
+
+
+def read_weights(walk: Walk, mesh: bpy.types.Mesh) -> None:
+    """Through a BMesh, which is several times faster than going through each vertex's groups."""
+    edited: Any = bmesh.from_edit_mesh(mesh) if mesh.is_editmode else bmesh.new()
+    try:
+        if not mesh.is_editmode:
+            edited.from_mesh(mesh, face_normals=False, vertex_normals=False)
+        layer = edited.verts.layers.deform.active
+        rows = [vertex[layer].items() for vertex in edited.verts] if layer else []
+    finally:
+        if not mesh.is_editmode:
+            edited.free()
+    if any(rows):
+        walk.array(np.array([len(row) for row in rows], np.int32))
+        walk.array(np.array([part for row in rows for pair in row for part in pair], np.float32))
+
+
+@contextmanager
+def _as_edited(mesh: bpy.types.Mesh) -> Iterator[Any]:
+    """Blender writes what is done in Edit Mode to the mesh only on leaving it."""
+    if not mesh.is_editmode:
+        yield mesh
+        return
+    with bpy.data.temp_data() as scratch:  # type: ignore[attr-defined]
+        copy = scratch.meshes.new("Edited")
+        edited = bmesh.from_edit_mesh(mesh).copy()
+        edited.to_mesh(copy)
+        edited.free()
+        yield copy

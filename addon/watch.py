@@ -1,0 +1,106 @@
+"""Looks for the edits that Blender doesn't tell of, a little at a time, while the artist pauses.
+
+It says nothing of a hidden object, for one, or of what a script sets with `foreach_set`.
+"""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..core.errors import HitchpointError
+from . import changes, handlers, staleness
+from .reading import inputs
+from .reading.survey import Survey
+
+_SLICE_SECONDS, _PAUSE_SECONDS = 0.01, 0.5
+_MOST_SHARE = 0.02  # Of the time, however long one block takes.
+# Reading a larger mesh would be felt, and Blender does tell of what an artist does to one.
+_MOST_VERTICES = 50_000
+
+
+class Watch:
+    def __init__(self) -> None:
+        self._next = 0
+        self.verdict = False  # Whether the preview was out of date at the last look.
+
+    def look(self, scene: bpy.types.Scene, seconds: float) -> None:
+        """Goes on round the blocks from where it stopped, and tells the clock if one has changed."""
+        try:
+            changed = self._finds_a_change(scene, time.monotonic() + seconds)
+        except HitchpointError:  # It is out of date already, and the list of problems says why.
+            changed = False
+        except ReferenceError:  # A block has been removed.
+            changed = True
+        if changed:
+            inputs.forget()
+            changes.restructured()
+
+    def _finds_a_change(self, scene: bpy.types.Scene, deadline: float) -> bool:
+        survey = Survey(scene, staleness.view_layer_of(scene), fresh=False)
+        known = list(inputs.sources(survey).items())
+        for _ in known:
+            self._next = (self._next + 1) % len(known)
+            (read, block), before = known[self._next]
+            large = block.id_type == "MESH" and len(block.vertices) > _MOST_VERTICES
+            if not large and read(block).digest != before.digest:
+                return True
+            if time.monotonic() > deadline:
+                break
+        return False
+
+
+_watch = Watch()
+
+
+def _tick() -> float:
+    start = time.monotonic()
+    manager: Any = bpy.context.window_manager
+    window: Any = bpy.context.window or next(iter(manager.windows), None)
+    if window and _is_wanted(scene := window.scene, manager) and _is_idle(manager):
+        with bpy.context.temp_override(window=window):
+            window.view_layer.update()  # A script's last edit may be waiting.
+            _watch.look(scene, _SLICE_SECONDS)
+            if _watch.verdict != (verdict := staleness.seems_out_of_date(scene)):
+                _watch.verdict = verdict
+                handlers.wake()
+    return max(_PAUSE_SECONDS, (time.monotonic() - start) / _MOST_SHARE)
+
+
+def _is_wanted(scene: Any, manager: Any) -> bool:
+    """By Auto Update, or by our tab of a sidebar."""
+    if not (scene.is_property_set("hitchpoint") and scene.hitchpoint.bake_summary):
+        return False
+    areas = (area for window in manager.windows for area in window.screen.areas)
+    views = (area for area in areas if area.type == "VIEW_3D" and area.spaces.active.show_region_ui)
+    tabs = (
+        each.active_panel_category for area in views for each in area.regions if each.type == "UI"
+    )
+    return scene.hitchpoint.auto_update or "Hitchpoint" in tabs
+
+
+def _is_idle(manager: Any) -> bool:
+    return not (
+        handlers.is_busy(manager) or any(w.screen.is_animation_playing for w in manager.windows)
+    )
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _opened(*_: Any) -> None:
+    for scene in bpy.data.scenes:
+        staleness.upgrade(scene)
+
+
+def register() -> None:
+    bpy.app.handlers.load_post.append(_opened)
+    if not bpy.app.background:
+        bpy.app.timers.register(_tick, first_interval=_PAUSE_SECONDS, persistent=True)
+
+
+def unregister() -> None:
+    bpy.app.handlers.load_post.remove(_opened)
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)

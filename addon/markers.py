@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,16 @@ from .properties.generate import SHOWN, label
 
 _PLAIN = {"DETACH": "Leave", "SET_ENABLED": "Switch"}
 
-# For each scene, where each cue's marker was last seen in its list.
-_places: Memo[dict[int, int]] = Memo()
+
+@dataclass
+class _Seen:
+    """How many markers a scene had at the last look, and where each cue's was among them."""
+
+    count: int = 0
+    places: dict[int, int] = field(default_factory=dict)
+
+
+_seen: Memo[_Seen] = Memo()
 
 
 def title(cue: Any) -> str:
@@ -51,7 +61,7 @@ def _mark(scene: Any, cues: list[Any]) -> None:
         marker = scene.timeline_markers.new(title(cue), frame=cue.frame)
         cue.uid = marker.hitchpoint_cue = uid
         marker.select, marker.hitchpoint_frame = False, cue.frame
-    _places.clear()
+    _seen.clear()
 
 
 def follow(cue: Any) -> None:
@@ -61,20 +71,18 @@ def follow(cue: Any) -> None:
 
 
 def _marker_of(cue: Any) -> Any:
+    """Markers are a linked list, so even counting them is left until it is needed."""
     markers = cue.id_data.timeline_markers
-
-    def last_seen() -> Any:
-        place = _places.get(cue.id_data.session_uid, len(markers), places).get(cue.uid)
-        return None if place is None else markers[place]
-
-    def places() -> dict[int, int]:
-        ids = _ids(markers, "hitchpoint_cue")
-        return {ids[place]: place for place in reversed(range(len(ids)))}
-
-    if (marker := last_seen()) and marker.hitchpoint_cue != cue.uid:
-        _places.clear()
-        return last_seen()
-    return marker
+    seen = _seen.get(cue.id_data.session_uid, None, _Seen)
+    if (place := seen.places.get(cue.uid)) is not None:
+        with contextlib.suppress(IndexError):  # Markers have been removed, so look again.
+            if (marker := markers[place]).hitchpoint_cue == cue.uid:
+                return marker
+    elif seen.count == len(markers):
+        return None
+    ids = _ids(markers, "hitchpoint_cue")
+    seen.count, seen.places = len(ids), {ids[at]: at for at in reversed(range(len(ids)))}
+    return markers[seen.places[cue.uid]] if cue.uid in seen.places else None
 
 
 def were_dragged(scene: Any) -> bool:
@@ -96,24 +104,27 @@ def take_drags(scene: Any) -> None:
         by_cue.setdefault(marker.hitchpoint_cue, []).append(marker)
     if not by_cue:
         return
-    cues, spare, moves = scene.hitchpoint.cues, _highest_id(scene), {}
-    for index in range(len(cues)):
-        found = by_cue.pop(cues[index].uid, [])
+    data, copies = scene.hitchpoint, []
+    for index, cue in enumerate(data.cues):  # Blender finds a cue by its index only by counting.
+        found = by_cue.pop(cue.uid, [])
         found.sort(key=lambda marker: marker.frame != marker.hitchpoint_frame)
-        for marker in found[1:]:
-            spare += 1
-            marker.hitchpoint_cue = spare
-            _copy_cue(cues, index, spare)
-            moves[len(cues) - 1] = marker.frame
+        copies += [(index, marker) for marker in found[1:]]
         if found and found[0].frame != found[0].hitchpoint_frame:
-            moves[index] = found[0].frame
-            scene.hitchpoint.active_cue_index = index
-    _places.clear()  # Each marker has an ID of its own by now.
-    for index, frame in moves.items():
-        cues[index].frame = frame
+            _move_to(cue, found[0])
+            data.active_cue_index = index
+    for uid, (index, marker) in enumerate(copies, _highest_id(scene) + 1):
+        marker.hitchpoint_cue = uid
+        _move_to(_copy_cue(data.cues, index), marker)
+        _seen.clear()
 
 
-def _copy_cue(cues: Any, index: int, uid: int) -> None:
+def _move_to(cue: Any, marker: Any) -> None:
+    cue.uid = 0  # Its marker is at hand, so `follow` needn't look for it.
+    cue.frame = marker.hitchpoint_frame = marker.frame
+    cue.uid = marker.hitchpoint_cue
+
+
+def _copy_cue(cues: Any, index: int) -> Any:
     copy = cues.add()
     source = cues[index]  # Adding may have moved it.
     names = [name for name in source.bl_rna.properties.keys() if source.is_property_set(name)]  # noqa: SIM118
@@ -121,7 +132,7 @@ def _copy_cue(cues: Any, index: int, uid: int) -> None:
     for name in (*names, *switches):
         if name not in ("rna_type", "uid") and not name.endswith(SHOWN):
             setattr(copy, name, getattr(source, name))
-    copy.uid = uid
+    return copy
 
 
 def sync(scene: Any) -> None:

@@ -2,11 +2,27 @@
 
 from __future__ import annotations
 
+import contextlib
+from dataclasses import dataclass, field
 from typing import Any
 
-from .properties.generate import label
+import numpy as np
+
+from .changes import Memo
+from .properties.generate import SHOWN, label
 
 _PLAIN = {"DETACH": "Leave", "SET_ENABLED": "Switch"}
+
+
+@dataclass
+class _Seen:
+    """How many markers a scene had at the last look, and where each cue's was among them."""
+
+    count: int = 0
+    places: dict[int, int] = field(default_factory=dict)
+
+
+_seen: Memo[_Seen] = Memo()
 
 
 def title(cue: Any) -> str:
@@ -24,29 +40,61 @@ def _is_shown(scene: Any) -> bool:
     return bool(scene.hitchpoint.show_markers and scene.is_editable)
 
 
+def _ids(items: Any, name: str) -> list[int]:
+    values = np.empty(len(items), np.int32)
+    items.foreach_get(name, values)
+    return list(values.tolist())
+
+
+def _highest_id(scene: Any) -> int:
+    cues, markers = scene.hitchpoint.cues, scene.timeline_markers
+    return max(_ids(cues, "uid") + _ids(markers, "hitchpoint_cue"), default=0)
+
+
 def add(cue: Any) -> None:
-    scene = cue.id_data
-    if _is_shown(scene):
-        taken = [each.uid for each in scene.hitchpoint.cues]
-        cue.uid = max(*taken, *(marker.hitchpoint_cue for marker in scene.timeline_markers), 0) + 1
+    if _is_shown(cue.id_data):
+        _mark(cue.id_data, [cue])
+
+
+def _mark(scene: Any, cues: list[Any]) -> None:
+    for uid, cue in enumerate(cues, _highest_id(scene) + 1):
         marker = scene.timeline_markers.new(title(cue), frame=cue.frame)
-        marker.select, marker.hitchpoint_cue, marker.hitchpoint_frame = False, cue.uid, cue.frame
+        cue.uid = marker.hitchpoint_cue = uid
+        marker.select, marker.hitchpoint_frame = False, cue.frame
+    _seen.clear()
 
 
 def follow(cue: Any) -> None:
     """After a cue's frame is set."""
-    for marker in cue.id_data.timeline_markers if cue.uid else ():
-        if marker.hitchpoint_cue == cue.uid:
-            marker.frame = marker.hitchpoint_frame = cue.frame
+    if cue.uid and (marker := _marker_of(cue)):
+        marker.frame = marker.hitchpoint_frame = cue.frame
+
+
+def _marker_of(cue: Any) -> Any:
+    """Markers are a linked list, so even counting them is left until it is needed."""
+    markers = cue.id_data.timeline_markers
+    seen = _seen.get(cue.id_data.session_uid, None, _Seen)
+    if (place := seen.places.get(cue.uid)) is not None:
+        with contextlib.suppress(IndexError):  # Markers have been removed, so look again.
+            if (marker := markers[place]).hitchpoint_cue == cue.uid:
+                return marker
+    elif seen.count == len(markers):
+        return None
+    ids = _ids(markers, "hitchpoint_cue")
+    seen.count, seen.places = len(ids), {ids[at]: at for at in reversed(range(len(ids)))}
+    return markers[seen.places[cue.uid]] if cue.uid in seen.places else None
+
+
+def were_dragged(scene: Any) -> bool:
+    return any(marker.frame != marker.hitchpoint_frame for marker in _ours(scene))
 
 
 def were_edited(scene: Any) -> bool:
     """Blender tells no one when a marker is moved, copied or deleted."""
-    ours = _ours(scene)
-    if any(marker.frame != marker.hitchpoint_frame for marker in ours):
+    if were_dragged(scene):
         return True
     shown = scene.is_property_set("hitchpoint") and _is_shown(scene)
-    return shown and len(ours) != sum(bool(cue.uid) for cue in scene.hitchpoint.cues)
+    return shown and len(_ours(scene)) != sum(bool(cue.uid) for cue in scene.hitchpoint.cues)
 
 
 def take_drags(scene: Any) -> None:
@@ -56,29 +104,34 @@ def take_drags(scene: Any) -> None:
         by_cue.setdefault(marker.hitchpoint_cue, []).append(marker)
     if not by_cue:
         return
-    cues = scene.hitchpoint.cues
-    spare = max(*by_cue, *(cue.uid for cue in cues), 0)
-    for index in range(len(cues)):
-        found = by_cue.pop(cues[index].uid, [])
+    data, copies = scene.hitchpoint, []
+    for index, cue in enumerate(data.cues):  # Blender finds a cue by its index only by counting.
+        found = by_cue.pop(cue.uid, [])
         found.sort(key=lambda marker: marker.frame != marker.hitchpoint_frame)
-        for marker in found[1:]:
-            spare += 1
-            marker.hitchpoint_cue = spare
-            _copy_cue(cues, index, spare).frame = marker.frame
+        copies += [(index, marker) for marker in found[1:]]
         if found and found[0].frame != found[0].hitchpoint_frame:
-            cues[index].frame = found[0].frame
-            scene.hitchpoint.active_cue_index = index
+            _move_to(cue, found[0])
+            data.active_cue_index = index
+    for uid, (index, marker) in enumerate(copies, _highest_id(scene) + 1):
+        marker.hitchpoint_cue = uid
+        _move_to(_copy_cue(data.cues, index), marker)
+        _seen.clear()
 
 
-def _copy_cue(cues: Any, index: int, uid: int) -> Any:
+def _move_to(cue: Any, marker: Any) -> None:
+    cue.uid = 0  # Its marker is at hand, so `follow` needn't look for it.
+    cue.frame = marker.hitchpoint_frame = marker.frame
+    cue.uid = marker.hitchpoint_cue
+
+
+def _copy_cue(cues: Any, index: int) -> Any:
     copy = cues.add()
     source = cues[index]  # Adding may have moved it.
     names = [name for name in source.bl_rna.properties.keys() if source.is_property_set(name)]  # noqa: SIM118
     switches = [switch for switch, _ in source.switches.values()]
     for name in (*names, *switches):
-        if name not in ("rna_type", "uid") and not name.endswith("_shown"):
+        if name not in ("rna_type", "uid") and not name.endswith(SHOWN):
             setattr(copy, name, getattr(source, name))
-    copy.uid = uid
     return copy
 
 
@@ -92,9 +145,10 @@ def sync(scene: Any) -> None:
         marker = markers.pop(cue.uid, None)
         if marker is None:
             bare.append(cue)
-        elif marker.name != title(cue):
+        elif (marker.name, marker.frame) != (title(cue), cue.frame):
             marker.name = title(cue)
+            marker.frame = marker.hitchpoint_frame = cue.frame
     for marker in markers.values():
         scene.timeline_markers.remove(marker)
-    for cue in bare:
-        add(cue)
+    if bare:
+        _mark(scene, bare)

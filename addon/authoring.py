@@ -12,7 +12,7 @@ from ..core.errors import InvalidValueError
 from ..core.scenario.characters import AIM_AHEAD, CharacterSettings
 from ..core.transform import Pose
 from .ground import ground_among
-from .properties.objects import body_of, kind_of, noun_of
+from .properties.objects import ancestors, body_of, kind_of, noun_of
 from .properties.scene import adopt_scene
 from .properties.versions import check_version
 from .reading import frames
@@ -96,13 +96,6 @@ def topmost(objects: list[Any]) -> list[Any]:
         obj.parent if obj.parent and obj.find_armature() == obj.parent else obj for obj in objects
     )
     return [obj for obj in chosen if not any(above in chosen for above in ancestors(obj))]
-
-
-def ancestors(obj: Any) -> list[Any]:
-    chain = []
-    while obj := obj.parent:
-        chain.append(obj)
-    return chain
 
 
 def make_characters(

@@ -11,6 +11,7 @@ from ..core.errors import EngineError, RefusedError
 from ..core.steps import Progress, stage
 from . import markers, results, staleness
 from .preview import links, unrecorded
+from .preview.edits.guard import guard
 from .preview.writing import check_previewable, write_preview
 from .reading.scene import read_scenario
 from .reading.survey import Survey
@@ -49,6 +50,7 @@ def bake(
     last_run[scene.session_uid] = run
     scene.hitchpoint.baked_from = baked_from
     view_layer.update()
+    guard.restart(view_layer)
     return warnings
 
 

@@ -9,7 +9,8 @@ from bpy.app.handlers import persistent
 
 from . import baking, changes, checks, markers
 from .changes import clock
-from .preview import following, unrecorded
+from .preview import following, keeping, unrecorded
+from .preview.edits.guard import guard
 from .updating import AutoUpdate
 
 _PAUSE_SECONDS = 0.35
@@ -106,13 +107,15 @@ def settle(context: Any) -> bool:
 @persistent  # type: ignore[untyped-decorator]
 def _updated(scene: Any, depsgraph: Any) -> None:
     if depsgraph.mode == "VIEWPORT":
-        following.follow_edits(changes.note_updates(depsgraph))
+        guard.updated(depsgraph.view_layer, changes.note_updates(depsgraph))
         _settle_soon()
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _frame_changed(scene: Any, depsgraph: Any) -> None:
     clock.tick()
+    if depsgraph and depsgraph.mode == "VIEWPORT":
+        guard.frame_changed(depsgraph.view_layer)
     # One that is due isn't put off, or playback would put it off for ever.
     if depsgraph and depsgraph.mode == "VIEWPORT" and not bpy.app.timers.is_registered(_settle):
         _settle_soon()
@@ -121,6 +124,7 @@ def _frame_changed(scene: Any, depsgraph: Any) -> None:
 @persistent  # type: ignore[untyped-decorator]
 def _undoing(*_: Any) -> None:
     auto_update.cancel()
+    guard.drop()
     unrecorded.take_off()
     changes.reloaded()
 
@@ -128,19 +132,40 @@ def _undoing(*_: Any) -> None:
 @persistent  # type: ignore[untyped-decorator]
 def _closing(*_: Any) -> None:
     auto_update.cancel()
+    guard.drop(for_good=True)
     unrecorded.forget()
     changes.reloaded()
     baking.release_memory()
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _reloaded(*_: Any) -> None:
+def _reloaded() -> None:
     changes.reloaded()
     _settle_soon()
 
 
 @persistent  # type: ignore[untyped-decorator]
+def _undone(*_: Any) -> None:
+    _reloaded()
+    if bpy.context.view_layer:
+        guard.undone(bpy.context.view_layer)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _opened(*_: Any) -> None:
+    keeping.keep_all()
+    _reloaded()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _imported(*_: Any) -> None:
+    if bpy.context.scene:
+        keeping.take_in_appended(bpy.context.scene)
+    _reloaded()
+
+
+@persistent  # type: ignore[untyped-decorator]
 def _saving(*_: Any) -> None:
+    keeping.keep_all()
     for scene in bpy.data.scenes:
         markers.take_drags(scene)
 
@@ -156,7 +181,9 @@ _HANDLERS = {
     "save_pre": _saving,
     "load_pre": _closing,
     **dict.fromkeys(("undo_pre", "redo_pre"), _undoing),
-    **dict.fromkeys(("undo_post", "redo_post", "load_post", "blend_import_post"), _reloaded),
+    **dict.fromkeys(("undo_post", "redo_post"), _undone),
+    "load_post": _opened,
+    "blend_import_post": _imported,
 }
 
 

@@ -9,7 +9,7 @@ from ..core.errors import InvalidValueError, RefusedError
 from ..core.export.attachments import BodyPoints, plain_name
 from ..core.scenario.bodies import Point
 from . import authoring
-from .properties.objects import KIND_OF_NOUN, body_of, kind_of
+from .properties.objects import KIND_OF_NOUN, ancestors, body_of, kind_of
 from .properties.scene import adopt_scene
 from .reading import frames
 from .storing import Writer
@@ -99,7 +99,7 @@ def adopt_empties(context: Any) -> tuple[int, list[str]]:
         for kind, pattern in _ADOPTED.items()
         if pattern.match(obj.name)
     }
-    chosen = [obj for obj in kinds if selected & {obj, *authoring.ancestors(obj)}] or list(kinds)
+    chosen = [obj for obj in kinds if selected & {obj, *ancestors(obj)}] or list(kinds)
     if not chosen:
         raise RefusedError(
             "no plain empty has a name like SOCKET_*, seat* or grab_*; rename one first"
@@ -112,9 +112,7 @@ def adopt_empties(context: Any) -> tuple[int, list[str]]:
     fallback = fallback or (bodies[0] if len(bodies) == 1 else None)
     owners: dict[Any, Any] = {}
     for obj in chosen:
-        solid = (
-            up for up in authoring.ancestors(obj) if up.type != "EMPTY" and kind_of(up) == "NONE"
-        )
+        solid = (up for up in ancestors(obj) if up.type != "EMPTY" and kind_of(up) == "NONE")
         owners[obj] = body_of(obj) or next(solid, None) or fallback
         if owners[obj] is None:
             raise RefusedError(

@@ -33,7 +33,7 @@ def explanation(error: BaseException) -> str:
 
 
 def warnings_of(reading: Reading, recording: Recording) -> list[str]:
-    found = [problem.message for problem in reading.problems + recording.problems]
+    found = [problem.message for problem in dict.fromkeys(reading.problems + recording.problems)]
     found += _unposed(reading, recording)
     narrator = Narrator(reading.scenario)
     for event in recording.events:
@@ -128,7 +128,7 @@ def load_at(entry: Any, key: str, frame: int) -> float | None:
 
 
 def forget(scene: Any) -> None:
-    lists = "messages", "joints", "events", "spans"
+    lists = "messages", "joints", "events", "spans", "proxies"
     for name in ("bake_summary", "baked_from", "active_joint_index", "active_event_index", *lists):
         scene.hitchpoint.property_unset(name)
     if scene.hitchpoint.is_property_set("ride"):

@@ -17,7 +17,7 @@ from ..core.settings import Settings
 from ..core.transform import IDENTITY, Pose, quat, to_euler, vec
 from . import authoring, pins
 from .properties.generate import label, store_values
-from .properties.objects import body_of
+from .properties.objects import ancestors, body_of
 from .reading import frames
 from .reading.seats import PLACES
 from .units import metres_per_unit
@@ -35,7 +35,7 @@ class Writer:
         if body is None:
             return IDENTITY
         matrix = frames.as_array(body.matrix_world)
-        rotation, _ = frames.split(matrix, frames.signs_of([body, *authoring.ancestors(body)]))
+        rotation, _ = frames.split(matrix, frames.signs_of([body, *ancestors(body)]))
         return Pose(vec(matrix[:3, 3] * self._unit), quat(rotation))
 
     def new_empty(self, name: str, parent: Any) -> Any:

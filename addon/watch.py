@@ -30,7 +30,7 @@ class Watch:
     def look(self, scene: bpy.types.Scene, seconds: float) -> None:
         """Goes on round the blocks from where it stopped, and tells the clock if one has changed."""
         try:
-            changed = self._finds_a_change(scene, time.monotonic() + seconds)
+            changed = self._finds_a_change(scene, time.perf_counter() + seconds)
         except HitchpointError:  # It is out of date already, and the list of problems says why.
             changed = False
         except ReferenceError:  # A block has been removed.
@@ -48,7 +48,7 @@ class Watch:
             large = block.id_type == "MESH" and len(block.vertices) > _MOST_VERTICES
             if not large and read(block).digest != before.digest:
                 return True
-            if time.monotonic() > deadline:
+            if time.perf_counter() > deadline:
                 break
         return False
 
@@ -57,7 +57,7 @@ _watch = Watch()
 
 
 def _tick() -> float:
-    start = time.monotonic()
+    start = time.perf_counter()
     manager: Any = bpy.context.window_manager
     window: Any = bpy.context.window or next(iter(manager.windows), None)
     if window and _is_wanted(scene := window.scene, manager) and _is_idle(manager):
@@ -67,7 +67,7 @@ def _tick() -> float:
             if _watch.verdict != (verdict := staleness.seems_out_of_date(scene)):
                 _watch.verdict = verdict
                 handlers.wake()
-    return max(_PAUSE_SECONDS, (time.monotonic() - start) / _MOST_SHARE)
+    return max(_PAUSE_SECONDS, (time.perf_counter() - start) / _MOST_SHARE)
 
 
 def _is_wanted(scene: Any, manager: Any) -> bool:

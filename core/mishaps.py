@@ -13,7 +13,7 @@ from .transform import dot, length, unit
 
 _LOOKS_A_SECOND = 2
 # How far (m) below everything a body must be: with scenery, and with none.
-_PAST_SCENERY, _PAST_THE_START = 1.0, 10.0
+_PAST_SCENERY, _PAST_THE_START = 1.0, 25.0
 # Any more of one kind are counted, and not named.
 _MOST_NAMED = 5
 

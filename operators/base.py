@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ..addon.preview.edits.guard import guard
 from ..addon.preview.unrecorded import undo_holds_objects
 from ..addon.results import explanation, sentence
 from ..core.errors import HitchpointError
@@ -40,7 +41,8 @@ class Operator(bpy.types.Operator):
 
     def execute(self, context: Any) -> set[Any]:
         try:
-            self.run(context)
+            with guard.ignoring(context.view_layer):
+                self.run(context)
         except (HitchpointError, MemoryError) as error:
             return self.fail(error)
         return {"FINISHED"}

@@ -12,11 +12,14 @@ import numpy as np
 
 from ...core import poses
 from ...core.errors import InvalidValueError
+from ...core.scenario.bodies import BodySettings
+from ...core.scenario.copies import NEAR, copies_among, near_each_other
 from ...core.scenario.cues import ACTIONS
+from ...core.scenario.problems import copies_problem
 from .. import authoring, cue_editing
 from ..animation import TRANSFORM_PATHS, all_curves
 from ..properties.cues import can_be_subject, can_be_target
-from ..properties.generate import label
+from ..properties.generate import label, values_of
 from ..properties.objects import POINT_KINDS
 from ..reading import frames
 from ..reading.control import check_control, check_no_cycle, is_simulated
@@ -47,8 +50,36 @@ def check(survey: Survey) -> Iterator[Finding]:
             yield from (_actor if item.kind in ("BODY", "CHARACTER") else _point)(survey, item)
         except InvalidValueError as error:
             yield Finding("WRONG_VALUE", item.name, str(error))
+    yield from _stacked(survey)
     if survey.scene.is_property_set("hitchpoint"):
         yield from _cues(survey)
+
+
+def _stacked(survey: Survey) -> Iterator[Finding]:
+    """Dynamic bodies that are copies left in one place, as after a cancelled Duplicate."""
+    bodies = [item for item in survey.of_kind("BODY") if is_simulated(item)]
+    places = (
+        np.array([survey.authored(item)[:3, 3] for item in bodies]).reshape(-1, 3) * survey.unit
+    )
+    jointed = {
+        item.nearest("BODY") for item in survey.of_kind("SOCKET") if not item.settings.collision
+    }
+    near = (bodies[row] for rows in near_each_other(np.nan_to_num(places), NEAR) for row in rows)
+    settings = filter(None, (_as_placed(survey, item) for item in near if item not in jointed))
+    for copies in copies_among(list(settings)):
+        subject, message = copies_problem(copies)
+        yield Finding("STACKED", subject, message, other=copies[0].name)
+
+
+def _as_placed(survey: Survey, body: Item) -> BodySettings | None:
+    """None if it can't be read, which is a problem of its own."""
+    try:
+        layers = values_of(body.settings)["layers"]
+        return BodySettings(
+            name=body.name, shape=survey.shape(body), layers=layers, **survey.pose(body)._asdict()
+        )
+    except InvalidValueError:
+        return None
 
 
 def _point(survey: Survey, item: Item) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ from ...core.presets import Preset
 from .. import authoring
 from ..animation import moves_itself
 from ..preview.links import preview_constraint
-from ..properties.objects import body_of, kind_of, noun_of
+from ..properties.objects import ancestors, body_of, kind_of, noun_of
 from ..properties.scene import adopt_scene
 from ..reading import frames
 from ..reading.items import Items
@@ -86,7 +86,7 @@ def _shown_by(graph: Any, obj: Any, matrix: Matrix) -> Any:
 
 def carrier_for(obj: Any) -> Any:
     """Its body or else what should be made one: the nearest part that is animated, or itself."""
-    lineage = obj, *authoring.ancestors(obj)
+    lineage = obj, *ancestors(obj)
     if body := body_of(obj):
         return body
     if rider := next((each for each in lineage if kind_of(each) == "CHARACTER"), None):
@@ -151,7 +151,7 @@ def _toward_backrest(context: Any, spot: Spot, up: Any, start: Any) -> Vector | 
 
 
 def _root(obj: Any) -> Any:
-    return [obj, *authoring.ancestors(obj)][-1]
+    return [obj, *ancestors(obj)][-1]
 
 
 def place_points(context: Any, spots: list[Spot], recipe: Recipe) -> tuple[list[Any], list[Any]]:
@@ -243,7 +243,7 @@ def place_on_bones(context: Any, bones: list[tuple[Any, str]], recipe: Recipe) -
     writer, points = Writer(context, {}), []
     for rig, name in bones:
         point = writer.new_empty(f"{noun_of(recipe.kind).title()} {name}", rig)
-        simulated = any(_is_simulated(each) for each in (rig, *authoring.ancestors(rig)))
+        simulated = any(_is_simulated(each) for each in (rig, *ancestors(rig)))
         if simulated:
             _hang(point, rig, name)
         else:

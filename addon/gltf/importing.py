@@ -21,7 +21,7 @@ from ...core.scenario.shapes import Sphere
 from ...core.settings import Settings, read_value
 from ...core.transform import Pose, Vec
 from .. import authoring
-from ..properties.objects import KIND_OF_NOUN, body_of, kind_of
+from ..properties.objects import KIND_OF_NOUN, ancestors, body_of, kind_of
 from ..properties.scene import adopt_scene
 from ..reading import frames
 from ..reading.geometry import has_geometry
@@ -152,9 +152,7 @@ class _Physics:
         colliders: dict[Any, list[Mapping[str, Any]]] = {obj: [] for obj in motions}
         for obj, each in extensions.items():
             if collider := _section(each, "OMI_physics_body", "collider"):
-                owner = next(
-                    (o for o in (obj, *authoring.ancestors(obj)) if o in motions or o in ours), None
-                )
+                owner = next((o for o in (obj, *ancestors(obj)) if o in motions or o in ours), None)
                 owner = owner or (obj if has_geometry(obj) or not obj.parent else obj.parent)
                 colliders.setdefault(owner, []).append(collider)
         for obj, parts in colliders.items():

@@ -18,6 +18,7 @@ from ..reading.items import Item, Items
 from ..reading.sampler import Sampler
 from ..units import Timeline
 from . import links
+from .edits.placement import mount_of
 from .following import is_paused
 from .proxies import curves_of
 
@@ -118,13 +119,9 @@ def _parent_matrix(obj: Any) -> Any:
     """What an evaluated object's own transform is relative to."""
     if obj.parent is None:
         return np.eye(4)
-    matrix = obj.parent.matrix_world
-    bone = obj.parent.pose.bones.get(obj.parent_bone) if obj.parent_type == "BONE" else None
-    if bone and bone.bone.use_relative_parent:
-        matrix = matrix @ bone.matrix @ bone.bone.matrix_local.inverted()
-    elif bone:
-        matrix = matrix @ bone.matrix @ Matrix.Translation((0, bone.bone.length, 0))
-    return np.array(matrix @ obj.matrix_parent_inverse)
+    return np.array(
+        obj.parent.matrix_world @ (mount_of(obj) or Matrix()) @ obj.matrix_parent_inverse
+    )
 
 
 def _plan(item: Item, constraint: Any, frames: Array, world: Array, parent: Array) -> _Keys:

@@ -35,16 +35,22 @@ def is_paused(obj: Any) -> bool:
     return bool(source and source.get(_PAUSED))
 
 
-def follow_edits(objects: list[Any]) -> None:
-    """It only mutes: Blender's transform tool holds on to the constraints of what it is moving."""
+def follow_edits(objects: list[Any]) -> bool:
+    """Takes those that have been moved or copied out of the preview. Returns whether it changed any.
+
+    It only mutes: Blender's transform tool holds on to the constraints of what it is moving.
+    """
+    changed = False
     for owner, constraint, is_copy in _followers(objects):
         source = links.source_of(constraint)
         if is_copy and not constraint.mute:
-            constraint.mute = True
+            constraint.mute = changed = True
         elif not is_copy and _PLACEMENT in source and constraint.type != "COPY_SCALE":
             moved = _placement(owner, constraint.type) != source[_PLACEMENT]
             if moved != bool(source.get(_PAUSED)):
                 source[_PAUSED] = constraint.mute = moved
+                changed = True
+    return changed
 
 
 def release_copies(scene: Any) -> None:
@@ -66,9 +72,15 @@ def _followers(objects: Iterable[Any]) -> list[tuple[Any, Any, bool]]:
         _owners.get(None, (clock.structure, len(bpy.data.objects)), _find_owners) if found else {}
     )
     return [
-        (owner, each, owners.get(source) not in (None, owner.id_data.session_uid))
+        (owner, each, owners.get(source) not in (None, _identity(owner.id_data)))
         for owner, each, source in found
     ]
+
+
+def _identity(obj: Any) -> int:
+    """A library override is no copy: it stands for the object that it overrides."""
+    override = obj.override_library
+    return int((override.reference if override and override.reference else obj).session_uid)
 
 
 def _find_owners() -> dict[int, int]:
@@ -76,6 +88,6 @@ def _find_owners() -> dict[int, int]:
     ranks: dict[int, tuple[bool, int]] = {}
     for owner, constraint in links.previewed(bpy.data.objects):
         if source := links.source_of(constraint):
-            rank = bool(constraint.mute and not source.get(_PAUSED)), owner.id_data.session_uid
+            rank = bool(constraint.mute and not source.get(_PAUSED)), _identity(owner.id_data)
             ranks[source.session_uid] = min(rank, ranks.get(source.session_uid, rank))
     return {source: uid for source, (_, uid) in ranks.items()}

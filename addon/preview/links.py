@@ -15,6 +15,7 @@ PROXY_MARK = "hitchpoint_proxy"
 WEIGHT, HAD_ANIMATION = "weight", "had_animation"
 SPAN = "span"  # On a crowd's clock: the frames at which its X is 0 and 1.
 _TYPES = ("COPY_TRANSFORMS", "COPY_SCALE", "COPY_ROTATION", "COPY_LOCATION", "ACTION")
+_mutings: list[None] = []
 
 
 class Link(NamedTuple):
@@ -56,15 +57,22 @@ def had_animation(armature: Any) -> bool:
     return armature.animation_data is not None
 
 
+def are_muted() -> bool:
+    """Whether `previews_muted` is in force."""
+    return bool(_mutings)
+
+
 @contextmanager
 def previews_muted() -> Iterator[None]:
-    """Or reading the scene would read its own output."""
+    """Turns every preview off for a while, so that reading the scene doesn't read its own output."""
     active = [found for _, found in previewed(bpy.data.objects) if not found.mute]
+    _mutings.append(None)
     try:
         for constraint in active:
             constraint.mute = True
         yield
     finally:
+        _mutings.pop()
         for constraint in active:
             constraint.mute = False
 

@@ -17,7 +17,6 @@ def new_proxy(name: str) -> Any:
     # A leading dot keeps it out of Blender's search menus.
     proxy = bpy.data.objects.new(f".Hitchpoint {name}", None)
     proxy[PROXY_MARK] = f".Hitchpoint {name}"
-    proxy.use_fake_user = True
     return proxy
 
 

@@ -13,6 +13,7 @@ from ..reading.scene import Reading
 from . import links
 from .clips import Clips
 from .following import remember_placements
+from .keeping import keep
 from .posing import Poser, can_pose
 from .proxies import name_plainly
 
@@ -68,6 +69,7 @@ def write_preview(
         _swap(scene, made)
     finally:
         links.remove_unused_proxies()
+    keep(scene, (link.target for link in made))
     for block in {block for link in made for block in (link.target, links.source_of(link))}:
         name_plainly(block)
 

@@ -3,6 +3,7 @@
 # No `from __future__ import annotations`: Blender reads these annotations as values.
 from typing import Any
 
+import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -198,6 +199,15 @@ def noun_of(kind: str) -> str:
 
 def icon_of(kind: str) -> Any:
     return next((item[3] for item in KINDS if item[0] == kind), "QUESTION")
+
+
+def ancestors(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """Its parent, then that one's, and so on."""
+    chain, parent = [], obj.parent
+    while parent:
+        chain.append(parent)
+        parent = parent.parent
+    return chain
 
 
 def body_of(obj: Any) -> Any:

@@ -7,9 +7,10 @@ from bpy.props import (
     EnumProperty,
     FloatProperty,
     IntProperty,
+    PointerProperty,
     StringProperty,
 )
-from bpy.types import PropertyGroup
+from bpy.types import Object, PropertyGroup
 
 
 class HitchpointMessage(PropertyGroup):
@@ -56,6 +57,12 @@ class HitchpointSpan(PropertyGroup):
     last_frame: IntProperty(name="Last Frame", description="When it ended")
 
 
+class HitchpointProxy(PropertyGroup):
+    object: PointerProperty(
+        name="Proxy", description="An empty that holds a preview's keys", type=Object
+    )
+
+
 class HitchpointProblem(PropertyGroup):
     code: StringProperty(name="Code", description="What sort of problem it is")
     subject: StringProperty(name="Object", description="What has the problem")
@@ -64,4 +71,11 @@ class HitchpointProblem(PropertyGroup):
     fix: StringProperty(name="Fix", description="What the fix button does; empty if there is none")
 
 
-CLASSES = (HitchpointEvent, HitchpointJoint, HitchpointMessage, HitchpointProblem, HitchpointSpan)
+CLASSES = (
+    HitchpointEvent,
+    HitchpointJoint,
+    HitchpointMessage,
+    HitchpointProblem,
+    HitchpointProxy,
+    HitchpointSpan,
+)

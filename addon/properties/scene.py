@@ -3,6 +3,7 @@
 # No `from __future__ import annotations`: Blender reads these annotations as values.
 from typing import Any
 
+import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -22,6 +23,7 @@ from .results import (
     HitchpointJoint,
     HitchpointMessage,
     HitchpointProblem,
+    HitchpointProxy,
     HitchpointSpan,
 )
 from .ride import HitchpointRide
@@ -121,6 +123,11 @@ class HitchpointScene(PropertyGroup):
         options=set(),
         update=_go_to_event,
     )
+    proxies: CollectionProperty(
+        name="Proxies",
+        description="What the preview plays, kept with the scene",
+        type=HitchpointProxy,
+    )
     spans: CollectionProperty(
         name="Spans", description="What was near or on what in the last bake", type=HitchpointSpan
     )
@@ -166,6 +173,12 @@ class HitchpointStatus(PropertyGroup):
     active_problem_index: IntProperty(
         name="Problem", description="The problem that is explained below", min=0
     )
+
+
+def data_of(scene: bpy.types.Scene) -> HitchpointScene:
+    """`scene.hitchpoint`, which Blender's type stubs don't know of."""
+    data: HitchpointScene = scene.hitchpoint  # type: ignore[attr-defined]
+    return data
 
 
 def adopt_scene(scene: Any) -> None:

@@ -14,20 +14,17 @@ from .model import Scenario
 # Each copy touches every other, so more than this many would stall a run. The rest are left out of it.
 MOST_SIMULATED = 8
 # Bodies this near (m) are looked at closely. Copies are within this share of their thinnest side.
-_NEAR, _SAME_PLACE = 0.05, 0.1
+NEAR, _SAME_PLACE = 0.05, 0.1
 
 
 def piled_copies(scenario: Scenario) -> list[list[BodySettings]]:
     """Each set of them. Parts that their sockets let overlap, such as a gimbal's rings, don't count."""
     jointed = {socket.body for socket in scenario.sockets if not socket.collision}
     bodies = [
-        body
-        for body in scenario.bodies
-        if body.motion == "dynamic" and body.layers and body.name not in jointed
+        body for body in scenario.bodies if body.motion == "dynamic" and body.name not in jointed
     ]
     places = np.array([body.position for body in bodies]).reshape(-1, 3)
-    crowds = ([bodies[row] for row in rows] for rows in near_each_other(places, _NEAR))
-    return [copies for crowd in crowds for copies in _copies_among(crowd)]
+    return copies_among([bodies[row] for rows in near_each_other(places, NEAR) for row in rows])
 
 
 def near_each_other(places: Array, gap: float) -> list[list[int]]:
@@ -43,9 +40,10 @@ def near_each_other(places: Array, gap: float) -> list[list[int]]:
     return list(members.values())
 
 
-def _copies_among(crowd: Sequence[BodySettings]) -> list[list[BodySettings]]:
+def copies_among(crowd: Sequence[BodySettings]) -> list[list[BodySettings]]:
+    """Each set of them that have one size and one centre, and would collide."""
     alike: dict[Hashable, list[tuple[BodySettings, Array]]] = {}
-    for body in crowd:
+    for body in (each for each in crowd if each.layers):
         bounds = body.shape.bounds()
         size = tuple(np.ptp(bounds, axis=0).round(4).tolist())
         alike.setdefault((size, body.layers), []).append((body, bounds))

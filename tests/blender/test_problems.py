@@ -105,3 +105,17 @@ def test_problems_with_no_obvious_fix(monkeypatch):
     select()
     ops.select_problem(index=1)
     assert bpy.context.selected_objects == [seat]
+
+
+def test_a_duplicate_left_in_place_is_a_problem_before_any_bake():
+    floor()
+    body(cube("Crate", location=(0, 0, 2)))
+    bpy.ops.object.duplicate()
+    ops.check()
+    [problem] = bpy.context.window_manager.hitchpoint.problems
+    assert (problem.code, problem.subject, problem.other) == ("STACKED", "Crate.001", "Crate")
+    ops.bake()
+    assert messages().count("in the same place") == 1
+    bpy.context.object.location.x = 1
+    ops.check()
+    assert not bpy.context.window_manager.hitchpoint.problems

@@ -19,7 +19,7 @@ def test_a_body_that_falls_past_all_the_scenery_is_reported(motion, gravity):
 
 
 def test_with_no_scenery_it_says_so_and_counts_a_crowd():
-    messages = told(run(2, bodies=[crate(f"c{i}", (2 * i, 0, 0)) for i in range(20)]))
+    messages = told(run(2.5, bodies=[crate(f"c{i}", (2 * i, 0, 0)) for i in range(20)]))
     assert len(messages) == 6 and "nothing to land on" in messages[0]
     assert "(and 14 more)" in messages[-1]
 

@@ -148,9 +148,9 @@ class Matcher:
                 break
         if at_start:
             _share_velocities(made)
-        space.joints.settle()
         for connection in made:
             self._check_overlap(connection)
+        space.joints.settle()
 
     def _look(self) -> bool:
         states = self._stage.space.states
@@ -236,6 +236,9 @@ class Matcher:
             stage.problems.setdefault(
                 (connection.male.name, other.name), Problem(connection.male.name, message)
             )
+        elif joint.kind == "fixed":
+            # Faces that only touch can't move against each other, and their contact would rattle the joint.
+            joint.collide = False
 
 
 def _share_velocities(connections: list[Connection]) -> None:

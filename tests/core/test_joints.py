@@ -356,3 +356,15 @@ def test_a_pendulum_loses_no_more_than_the_manual_says(start, kept):
     arm = (math.sin(angle), 0, -math.cos(angle))
     z = hanging(1, 24, arm, 60, connection_type="hinge", both=ALONG_Y).tracks["bob"].position[:, 2]
     assert (1 + z[-72:].max()) / (1 + arm[2]) == near(kept, 0.02)
+
+
+def test_a_load_held_flat_against_a_magnet_reads_steadily():
+    def swung(time):
+        angle = 0.1 * time**2
+        return (4 * math.cos(angle), 4 * math.sin(angle), 0), about_z(angle)
+
+    magnet = driven("magnet", {"type": "cylinder", "radius": 0.5, "height": 0.3}, swung)
+    crate = {"name": "crate", "shape": box(0.9), "position": [4, 0, -0.6], "mass": 60}
+    sockets = mated("magnet", "crate", (0, 0, -0.15), (0, 0, 0.45), max_force=1e4)
+    force = run(3, bodies=[magnet, crate], sockets=sockets).loads[0].force
+    assert force[10:] == pytest.approx(60 * G, rel=0.03)

@@ -52,7 +52,7 @@ def steps(window):
     yield from choose(window, "Lid", "Crate")
     yield from window.call(bpy.ops.object.transform_apply, location=False, rotation=False)
     assert start_of("Lid") == home
-    bpy.context.window_manager.operators[-1].properties.rotation = True
+    bpy.context.window_manager.operators[-1].rotation = True
     yield from window.call(bpy.ops.ed.undo_redo)
     assert start_of("Lid") == home and bpy.data.objects["Crate"].scale[:] == (1, 1, 1)
     yield from choose(window, "Floor")

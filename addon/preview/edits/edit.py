@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import bpy
@@ -10,7 +10,6 @@ import numpy as np
 
 from ....core.poses import Array
 from ...properties.objects import ancestors
-from .. import links
 from . import matrices
 from .corrections import Corrections
 from .geometry import Shape
@@ -40,7 +39,6 @@ class Edit:
         self.scene: bpy.types.Scene = view_layer.id_data  # type: ignore[assignment]
         self.cursor = np.array(self.scene.cursor.location[:])
         self.warnings: list[str] = []
-        self.evaluated = False  # Whether Blender has had to evaluate the scene again.
         self._before, self._after = before, after
         ordered = sorted(after.values(), key=lambda now: (len(ancestors(now.obj)), now.uid))
         # Parents come before their children.
@@ -49,7 +47,6 @@ class Edit:
         ]
         self.others = [now for now in ordered if now.uid not in before]
         self._authored: dict[int, Array] = {}
-        self._unposed: dict[Hashable, dict[str, Array]] = {}
 
     def was(self, obj: bpy.types.Object) -> Placement:
         """What the guard didn't keep is outside the preview, and is taken to be as it is now."""
@@ -118,7 +115,7 @@ class Edit:
         if parent is None:
             return np.eye(4)
         mount, authored = array(was.mount), self.authored_before(parent)
-        if (unposed := self._unposed_mount(parent, was)) is not None:
+        if (unposed := _unposed_mount(parent, was)) is not None:
             shift = parent.shape.shift_to(Shape.of(parent.obj))
             if shift is not None:
                 mount = matrices.translation(-shift) @ unposed
@@ -144,23 +141,17 @@ class Edit:
         parent = now.obj.parent
         if parent is None:
             return np.eye(4)
-        unposed = self._unposed_mount(self.now(parent), now)
+        unposed = _unposed_mount(self.now(parent), now)
         return _hung(
             self.authored_after(parent), array(now.mount) if unposed is None else unposed, now
         )
 
-    def _unposed_mount(self, rig: Placement, child: Placement) -> Array | None:
-        """Where its bone is when the preview doesn't pose it. Only Blender can say, at a price."""
-        if child.parenting[0] != "BONE" or not rig.posed or is_deleted(rig.obj):
-            return None
-        key = rig.uid, Shape.of(rig.obj).samples  # A correction may move its bones.
-        if key not in self._unposed:
-            with links.previews_muted():
-                self.view_layer.update()
-                self.evaluated = True
-                names = rig.obj.pose.bones.keys() if rig.obj.pose else []
-                self._unposed[key] = {name: array(bone_mount(rig.obj, name)) for name in names}
-        return self._unposed[key].get(child.parenting[1])
+
+def _unposed_mount(rig: Placement, child: Placement) -> Array | None:
+    """Where a child's bone is when the preview doesn't pose it; None if the preview poses no such bone."""
+    if child.parenting[0] != "BONE" or not rig.posed or is_deleted(rig.obj):
+        return None
+    return array(bone_mount(rig.obj, child.parenting[1], previewed=False))
 
 
 def _hung(parent: Array, mount: Array, child: Placement) -> Array:

@@ -14,7 +14,7 @@ from .. import following, links
 from .corrections import Corrections
 from .edit import Edit, is_deleted
 from .merges import correct_join, correct_made_real
-from .placement import Placement
+from .placement import Placement, foreseen
 from .snaps import Snaps
 from .transforms import correct_transforms, warn_of_hidden
 
@@ -39,13 +39,10 @@ class Guard:
             if not links.are_muted():
                 following.follow_edits(objects)
             return
-        with self._pause():
-            corrected = self._knows(view_layer) and self._correct(view_layer, objects)
-            # Blender would evaluate these changes without telling us, and leave the placements behind.
-            if following.follow_edits(objects) or corrected:
-                view_layer.update()
-                self._placements = None
+        corrected = self._knows(view_layer) and self._correct(view_layer, objects)
         self._take(view_layer, objects)
+        if following.follow_edits(objects) or corrected:
+            self._foresee({obj.session_uid for obj in objects})
 
     def frame_changed(self, view_layer: bpy.types.ViewLayer) -> None:
         if self._is_off():
@@ -102,7 +99,7 @@ class Guard:
         return self._placements is not None and self._scene == _scene_uid(view_layer)
 
     def _correct(self, view_layer: bpy.types.ViewLayer, objects: list[bpy.types.Object]) -> bool:
-        """Returns whether the scene needs evaluating again."""
+        """Returns whether there was anything to correct."""
         before, uids = self._placements, {obj.session_uid for obj in objects}
         if not before or uids.isdisjoint(before) or _is_dragging():
             return False
@@ -119,7 +116,21 @@ class Guard:
         for warning in edit.warnings if edit.scene.is_editable else ():
             text = f"{warning[0].upper()}{warning[1:]}; undo that, clear the bake, and do it again"
             data_of(edit.scene).messages.add().text = text
-        return self._corrections.close_edit() or edit.evaluated
+        return self._corrections.close_edit()
+
+    def _foresee(self, uids: set[int]) -> None:
+        """For these objects and those under them.
+
+        Blender evaluates what a handler changes without calling it again. Asking for an evaluation
+        from in there can leave the view layer half built, which crashes Blender later.
+        """
+        placements = self._placements or {}
+        old = dict(placements)
+        for was in sorted(old.values(), key=lambda each: len(ancestors(each.obj))):
+            if was.uid in uids or was.parent in uids:
+                uids.add(was.uid)
+                parent = was.parent or 0
+                placements[was.uid] = foreseen(was, old.get(parent), placements.get(parent))
 
     def _find_family(self) -> None:
         self._structure = _structure()

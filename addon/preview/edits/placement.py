@@ -65,6 +65,22 @@ class Placement:
             self.shape = geometry.Shape.of(obj, whole=True)
 
 
+def foreseen(old: Placement, parent_was: Placement | None, parent: Placement | None) -> Placement:
+    """An object's placement as it will be once Blender has evaluated what was just done to it."""
+    obj, new = old.obj, Placement.of(old.obj)
+    constraint = links.preview_constraint(obj)
+    if new.previewed and constraint.type == "COPY_TRANSFORMS":
+        new.shown = constraint.target.matrix_world.copy()
+    elif new.previewed or (new.constrained and not old.previewed):
+        if parent and parent_was and not new.previewed:
+            new.shown = parent.shown @ parent_was.shown.inverted_safe() @ old.shown
+    else:
+        new.mount = old.mount if obj.parent_type != "BONE" else new.mount
+        frame = parent.shown @ (new.mount or Matrix()) @ new.parent_inverse if parent else Matrix()
+        new.shown = frame @ new.basis
+    return new
+
+
 def is_hidden(shown: Matrix) -> bool:
     """Whether it is scaled to nothing, as the preview shows what has been destroyed."""
     return shown.median_scale == 0
@@ -84,11 +100,27 @@ def mount_of(obj: bpy.types.Object) -> Matrix | None:
     return parent.matrix_world.inverted_safe() @ obj.matrix_world @ local.inverted_safe()
 
 
-def bone_mount(rig: bpy.types.Object, name: str) -> Matrix | None:
+def bone_mount(rig: bpy.types.Object, name: str, previewed: bool = True) -> Matrix | None:
     """What a child of a bone hangs from, in its armature's space. None if there is no such bone."""
     bone = rig.pose.bones.get(name) if rig.pose else None
     if bone is None:
         return None
+    matrix = bone.matrix if previewed else _own_pose(bone)
     if bone.bone.use_relative_parent:
-        return bone.matrix @ bone.bone.matrix_local.inverted()
-    return bone.matrix @ Matrix.Translation((0, bone.bone.length, 0))
+        return matrix @ bone.bone.matrix_local.inverted()
+    return matrix @ Matrix.Translation((0, bone.bone.length, 0))
+
+
+def _own_pose(bone: bpy.types.PoseBone) -> Matrix:
+    """Its matrix without the preview. One that the artist has constrained is taken as it is shown."""
+    if not all(each.mute or links.is_ours(each) for each in bone.constraints):
+        return bone.matrix
+    rest, parent = bone.bone, bone.parent
+    if parent is None:
+        return rest.convert_local_to_pose(bone.matrix_basis, rest.matrix_local)
+    return rest.convert_local_to_pose(
+        bone.matrix_basis,
+        rest.matrix_local,
+        parent_matrix=_own_pose(parent),
+        parent_matrix_local=parent.bone.matrix_local,
+    )

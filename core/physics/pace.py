@@ -20,13 +20,14 @@ if TYPE_CHECKING:
 _FEWEST_LOOKS, _MOST_LOOKS = 60, 480
 # Metres between looks. The engine sees 2 cm ahead in any case.
 _SHORTEST_STRIDE, _LONGEST_STRIDE = 0.018, 0.25
+_STRIDES_ACROSS = 4
 _PASSES_AT_SPEED = 8
-_LONGEST_SKIP, _FURTHEST_AHEAD = 0.05, 100.0
+_FURTHEST_AHEAD = 100.0
 
 
 def _safe_stride(thickness: float) -> float:
     """How far a body may go unseen, and still be pushed back out on the side that it came from."""
-    return max(thickness / 3, _SHORTEST_STRIDE)
+    return max(thickness / _STRIDES_ACROSS, _SHORTEST_STRIDE)
 
 
 class Pace:
@@ -38,11 +39,10 @@ class Pace:
     def add(self, solid: Solid) -> None:
         if solid.dynamic and solid.thickness < self._thinnest:
             self._thinnest = solid.thickness
-            # The engine skips its look at a pair that has moved less than this since the last.
-            parameters = self._space.world.integration_parameters
-            parameters.normalized_contact_recycle_distance = min(
-                solid.thickness / 10, _LONGEST_SKIP
-            )
+            if _safe_stride(solid.thickness) == _SHORTEST_STRIDE:
+                # The engine skips its look at a pair that has moved little, which would be a second stride.
+                parameters = self._space.world.integration_parameters
+                parameters.normalized_contact_recycle_distance = solid.thickness / 10
 
     def looks(self, dynamic_speed: float) -> int:
         """How many the coming tick needs. Has bodies that outrun even those look further ahead."""
@@ -58,7 +58,7 @@ class Pace:
         longest = fastest / (rate * looks)
         outrunning = []
         if longest > _safe_stride(self._thinnest):
-            outrunning = space.states.thinner_than(3 * longest)
+            outrunning = space.states.thinner_than(_STRIDES_ACROSS * longest)
             outrunning += space.states.faster_than(_SHORTEST_STRIDE * rate * looks)
             outrunning += driven
         self._look_ahead(outrunning)

@@ -11,7 +11,7 @@ import rapier3d as rp
 
 from ..scenario.bodies import BodySettings
 from ..transform import IDENTITY, ZERO, Pose, Quat, Vec, add, cross, dot, multiply, sub, vec
-from . import colliders, flat_faces
+from . import colliders, flat_faces, meshes
 from .colliders import Inertia, Piece
 from .engine import (
     BRIDGING_BIT,
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 # The engine's own thresholds (5 cm/s and 29°/s) would freeze a slow drift or a small swing.
 _SLEEP_SPEED = 0.002
 _SLEEP_SPIN = 0.005
+_SMALL, _CLOSE = 0.05, 0.04  # Metres.
 
 
 class Smoothed(NamedTuple):
@@ -176,6 +177,14 @@ class Solid:
         """Keeps its last pose, for after the engine has let go of it."""
         self._pose, self._velocity, self._spin = self.pose, ZERO, ZERO
         self.alive = False
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether it is a small prop, or has a mesh with faces so close that a body could touch both."""
+        if self.dynamic:
+            return self.thickness < _SMALL
+        hollow = (shape for shape, _ in self.pieces if shape.shape_type == rp.ShapeType.TRIMESH)
+        return any(meshes.has_close_faces(*colliders.mesh_of(shape), _CLOSE) for shape in hollow)
 
     @property
     def simulated(self) -> bool:

@@ -44,8 +44,6 @@ class Space:
         self.world.integration_parameters.length_unit = SCALE
         self.world.integration_parameters.normalized_max_linear_velocity = 1e5
         self.world.integration_parameters.max_ccd_substeps = 0  # See `pace`.
-        # Or it would mix the two faces of a thin mesh, and rest a body on the far one.
-        self.world.integration_parameters.contact_clustering = False
         self.origin: Vec = ZERO
         self.owners: dict[rp.ColliderHandle, Solid] = {}
         self.paths: list[tuple[rp.RigidBody, Callable[[float], Pose]]] = []
@@ -78,6 +76,9 @@ class Space:
         self.centre_on(pose.position)
         self._states.add(solid)
         solid.insert(pose, centre_velocity, spin)
+        if solid.is_thin:
+            # Merging the contacts of a mesh's triangles is faster, but can rest a body on the far face.
+            self.world.integration_parameters.contact_clustering = False
         for part in (self._pace, self._seams, self.stiffness):
             part.add(solid)
         return solid

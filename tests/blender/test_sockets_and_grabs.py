@@ -23,7 +23,8 @@ def test_a_joint_holds_or_breaks_and_its_load_is_kept(scene, mass, broke):
     before = snapshot()
     ops.bake()
     [joint] = scene.hitchpoint.joints
-    assert (joint.broke, where(load, 49)[2] < 0, messages()) == (broke, broke, "")
+    assert (joint.broke, where(load, 49)[2] < 0) == (broke, broke)
+    assert '"Load" falls past all the scenery' in messages() if broke else messages() == ""
     assert joint.peak_force == pytest.approx(mass * G, rel=0.01)
     assert installed("addon.results").load_at(joint, "force", 20) == (
         None if broke else near(mass * G, 1)

@@ -85,6 +85,22 @@ def test_a_swung_bat_strikes_a_die_into_a_wall_and_not_through_it(rate):
     assert 1 < y.max() < 1.19
 
 
+@pytest.mark.parametrize("depth", [0.005, 0.02])
+def test_a_crate_rests_on_top_of_a_thin_mesh_shelf(depth):
+    shelf = fixed("shelf", mesh(((4, 4, depth), (0, 0, -depth / 2))))
+    crates = [
+        {
+            "name": f"c{i}",
+            "shape": hull(0.4, 0.4, 0.4),
+            "position": [i / 2 - 1, 0.3, 0.5],
+            "rotation_euler": [3, 0, 5 * i],
+        }
+        for i in range(0, 5, 2)
+    ]
+    for track in run(2, bodies=[shelf, *crates]).tracks.values():
+        assert track.position[-1, 2] == near(0.2, 0.001)
+
+
 def stack(shapes, heights, masses=None, seed=1):
     rng, tops = random.Random(seed), np.cumsum(heights)
     return [

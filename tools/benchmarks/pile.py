@@ -15,8 +15,11 @@ from . import Result, seconds
 FRAMES = 250
 
 
-def pile(count: int = 1000) -> tuple[Any, list[Any]]:
-    """The floor and the boxes, all selected. Each further thousand is a pile of its own."""
+def pile(count: int = 1000, columns: float = 1.3, layers: float = 1.4) -> tuple[Any, list[Any]]:
+    """The floor and the boxes, all selected. Each further thousand is a pile of its own.
+
+    `columns` and `layers` are how far apart those are, in metres.
+    """
     start()
     bpy.ops.mesh.primitive_cube_add(size=1)
     floor, dice, boxes = bpy.context.object, random.Random(1), []
@@ -25,7 +28,9 @@ def pile(count: int = 1000) -> tuple[Any, list[Any]]:
         # Each layer is shifted, so that the columns topple into one pile.
         shift = 0.4 * (z % 2)
         boxes.append(
-            kit.empty("Box", (1.3 * x + shift, 1.3 * y + shift, 1 + 1.4 * z), data=floor.data)
+            kit.empty(
+                "Box", (columns * x + shift, columns * y + shift, 1 + layers * z), data=floor.data
+            )
         )
         boxes[-1].rotation_euler = [dice.uniform(-0.12, 0.12) for _ in range(3)]
     bpy.context.view_layer.update()
@@ -80,22 +85,43 @@ def _bake_to_keyframes() -> None:
 
 def run() -> list[Result]:
     with tempfile.TemporaryDirectory() as folder:
-        return _compare(folder)
+        return [*_compare(folder), _loose()]
+
+
+def _make_blenders_bodies(floor: Any, boxes: list[Any]) -> None:
+    bpy.ops.rigidbody.objects_add()
+    for obj in (floor, *boxes):
+        obj.rigid_body.collision_shape = "BOX"
+    floor.rigid_body.type = "PASSIVE"
+
+
+def _make_our_bodies(floor: Any) -> None:
+    ops.make_body(motion="DYNAMIC", shape="BOX")
+    floor.hitchpoint.body.motion = "STATIC"
+
+
+def _loose() -> Result:
+    """With fewer contacts, more of our time goes on reading the scene and writing keys."""
+    _make_our_bodies(pile(columns=1.5, layers=1.8)[0])
+    ours = seconds(ops.bake)
+    _make_blenders_bodies(*pile(columns=1.5, layers=1.8))
+    theirs = seconds(bpy.ops.ptcache.bake_all)
+    return Result(
+        "Blender's rigid-body bake ÷ ours, on a looser pile",
+        theirs / ours,
+        f"{theirs:.1f} s against {ours:.1f} s",
+    )
 
 
 def _compare(folder: str) -> list[Result]:
     floor, boxes = pile()
     bare = _bare_engine(boxes)
-    ops.make_body(motion="DYNAMIC", shape="BOX")
-    floor.hitchpoint.body.motion = "STATIC"
+    _make_our_bodies(floor)
     ours, our_height = seconds(ops.bake), _height(boxes)
     files = [_save(f"{folder}/ours.blend")]
 
     floor, boxes = pile()
-    bpy.ops.rigidbody.objects_add()
-    for obj in (floor, *boxes):
-        obj.rigid_body.collision_shape = "BOX"
-    floor.rigid_body.type = "PASSIVE"
+    _make_blenders_bodies(floor, boxes)
     theirs, their_height = seconds(bpy.ops.ptcache.bake_all), _height(boxes)
     floor.select_set(False)
     keying = seconds(_bake_to_keyframes)

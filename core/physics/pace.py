@@ -67,7 +67,10 @@ class Pace:
     def _speed(self, solid: Solid) -> float:
         """Of a kinematic solid's fastest part, over the coming tick."""
         start, end = self._space.driven_from[solid], solid.pose
-        angle = length(turn_between(start.rotation, end.rotation))
+        # Between two quaternions that are near, this is the angle.
+        angle = 2 * math.dist(start.rotation, end.rotation)
+        if angle > 1:
+            angle = length(turn_between(start.rotation, end.rotation))
         return (math.dist(start.position, end.position) + angle * solid.reach) * self._space.rate
 
     def _look_ahead(self, solids: list[Solid]) -> None:

@@ -134,7 +134,8 @@ class Guard:
 
     def _find_family(self) -> None:
         self._structure = _structure()
-        previewed = {owner.id_data for owner, _ in links.previewed(bpy.data.objects)}
+        suspects = bpy.data.objects if _may_have_previews() else ()
+        previewed = {owner.id_data for owner, _ in links.previewed(suspects)}
         self._family = [
             obj
             for obj in (bpy.data.objects if previewed else ())
@@ -159,6 +160,12 @@ class Guard:
 
 def _scene_uid(view_layer: bpy.types.ViewLayer) -> int:
     return view_layer.id_data.session_uid if view_layer.id_data else 0
+
+
+def _may_have_previews() -> bool:
+    """Spares a file that doesn't use Hitchpoint a search of all its objects."""
+    used = (data_of(scene) for scene in bpy.data.scenes if scene.is_property_set("hitchpoint"))
+    return bool(bpy.data.libraries) or any(data.proxies or data.bake_summary for data in used)
 
 
 def _structure() -> tuple[int, int]:

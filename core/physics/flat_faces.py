@@ -12,6 +12,7 @@ import numpy as np
 import rapier3d as rp
 
 from .. import poses
+from ..errors import InvalidValueError
 from ..poses import Array
 from ..transform import IDENTITY, Pose, quat, vec
 from . import colliders
@@ -37,7 +38,10 @@ def steadied(piece: Piece, dynamic: bool) -> list[Piece] | None:
     if cylinder := shape.as_cylinder():
         found = _padded_cylinder(cylinder) if dynamic else None
     elif (hull := shape.as_convex_polyhedron()) and hull.num_points() >= 10:
-        found = _steadied_hull(shape, dynamic)
+        try:
+            found = _steadied_hull(shape, dynamic)
+        except InvalidValueError:  # A sliver with no room for a pad still collides, as it is.
+            return None
     else:
         return None
     return found and [(part, pose @ offset) for part, offset in found]
@@ -80,6 +84,8 @@ def _post(faces: list[_Face], quads: list[Array]) -> Piece | None:
     centre = np.concatenate(quads).mean(0)
     ends = [(quad - centre) @ axes for quad in quads]
     half, radii = np.abs(ends[0]).min(0), [np.linalg.norm(end[:, :2], axis=1) for end in ends]
+    if not half.all():
+        return None
     # Its corners must be about as far out as those of both quads, and on a long face lie the same way.
     if np.abs(np.array(radii) / np.linalg.norm(half[:2]) - 1).max() > 0.15:
         return None

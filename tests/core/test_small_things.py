@@ -179,8 +179,8 @@ def test_what_sinks_even_so_is_reported(bodies):
     assert "sinks into" in told(run(1, bodies=[ground(), *bodies]))[0]
 
 
-@pytest.mark.parametrize("shape", [{"type": "cylinder", "radius": 0.3, "height": 0.9}])
-def test_a_barrel_rolls_down_a_slope_as_a_solid_cylinder_does(shape):
+def test_a_barrel_rolls_down_a_slope_as_a_solid_cylinder_does():
+    shape = {"type": "cylinder", "radius": 0.3, "height": 0.9}
     barrel = {"name": "b", "shape": shape, "position": [0, 0, 0.3], "rotation_euler": [90, 0, 0]}
     recording = run(2, gravity=(2, 0, -G), bodies=[ground(), {**barrel, "angular_damping": 0}])
     assert recording.tracks["b"].velocity[-1, 0] == pytest.approx(2 * 2 * 2 / 3, rel=0.02)

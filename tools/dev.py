@@ -16,6 +16,7 @@ COMMANDS = {
     "bench": "run the benchmarks (all, or those NAMEd)",
     "fuzz": "try damaged files and random operators (files or operators, --seed, --count)",
     "schemas": "write the JSON Schemas, the manual's settings tables and the icon again",
+    "pin": "list the interface of a release (COMMIT), which the tests then hold us to",
     "screenshots": "take the manual's screenshots again, in a real window",
 }
 

@@ -66,6 +66,12 @@ def schemas(arguments: list[str]) -> int:
     return 0
 
 
+def pin(arguments: list[str]) -> int:
+    import interface.pin
+
+    return interface.pin.main(arguments)
+
+
 def demo(arguments: list[str]) -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         extension.install(Path(scratch))
@@ -96,7 +102,7 @@ def bench(arguments: list[str]) -> int:
 
 
 TASKS: dict[str, Callable[[list[str]], int]] = {
-    task.__name__: task for task in (test, build, schemas, demo, screenshots, fuzz, bench)
+    task.__name__: task for task in (test, build, schemas, pin, demo, screenshots, fuzz, bench)
 }
 
 if __name__ == "__main__":

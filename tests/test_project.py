@@ -13,6 +13,7 @@ from pathlib import Path
 import generated
 import pytest
 from environment import BLENDERS
+from interface.manual import names_in
 from packaging.requirements import Requirement
 
 import hitchpoint.core
@@ -88,8 +89,8 @@ def test_the_manifest_the_wheel_list_and_pyproject_agree():
 
 def test_the_manual_lists_every_public_name():
     page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    assert set(hitchpoint.core.__all__) - names_in(page) == set()
     for name in hitchpoint.core.__all__:
-        assert f"`{name}" in page
         assert getattr(hitchpoint.core, name)
 
 

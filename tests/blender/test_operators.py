@@ -133,17 +133,21 @@ def test_each_operator_is_one_undo_step():
         ([], ops.bake, {}),
         ([], ops.apply_bake, {}),
     ]
+    # With no window, Blender keeps no history until this starts one.
     bpy.ops.ed.undo_push()
-    states = []
+    states = [_state()]
     for names, operator, arguments in steps:
-        assert "UNDO" in operator.bl_options
-        states.append(_state())
         select(*(bpy.data.objects[name] for name in names))
-        operator(**arguments)
-        bpy.ops.ed.undo_push()
+        # True has Blender record the step as it does for a button, if the operator asks for one.
+        assert operator("EXEC_DEFAULT", True, **arguments) == {"FINISHED"}
         assert _state() != states[-1]
-    for state in reversed(states):
+        states.append(_state())
+    for state in reversed(states[:-1]):
         bpy.ops.ed.undo()
+        assert _state() == state
+    assert not bpy.ops.ed.undo.poll()
+    for state in states[1:]:
+        bpy.ops.ed.redo()
         assert _state() == state
 
 

@@ -64,4 +64,8 @@ def _run(what: str, case: Callable[[int], Counter[str]], seeds: range) -> int:
         f"\n{len(seeds):,} cases of {what}:",
         ", ".join(f"{n:,} {key}" for key, n in sorted(outcomes.items())),
     )
+    if what == "operators":
+        operators = importlib.import_module(f"{__name__}.operators")
+        if len(seeds) >= operators.ENOUGH:
+            operators.check_reach(outcomes)
     return outcomes["FAILED"]

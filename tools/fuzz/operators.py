@@ -14,6 +14,8 @@ import numpy as np
 from installed import bpy, kit, module, ops, start
 
 _STEPS = 25
+# So many sequences finish over half of the operators, and more than one bake each on average.
+ENOUGH = 25
 # They are slow, or write outside the scratch folder.
 _LEFT_OUT = ("add_demo", "save_preset", "remove_preset")
 _NUMBERS = (0, 0, 1, -1, 2, 0.3, 1e-5, 7, 90, 1e4)
@@ -38,6 +40,7 @@ def _ride() -> None:
 class _Artist:
     def __init__(self, seed: int, folder: Path) -> None:
         self.dice, self._folder = random.Random(seed), folder
+        self.finished: list[str] = []
 
     def object(self) -> Any:
         return self.dice.choice(
@@ -74,7 +77,8 @@ class _Artist:
             + ["bake"] * 8
             + ["check", "fix_problem"]
         )
-        operator = getattr(ops, self.dice.choice(names))
+        name = self.dice.choice(names)
+        operator = getattr(ops, name)
         props = [
             p for p in operator.get_rna_type().properties if p.type != "POINTER" and not p.is_hidden
         ]
@@ -84,7 +88,8 @@ class _Artist:
             for p in props
             if p.identifier in ("filepath", "name", "action") or self.dice.random() < share
         )
-        operator(**{prop.identifier: self.value(prop) for prop in wanted})
+        if operator(**{prop.identifier: self.value(prop) for prop in wanted}) == {"FINISHED"}:
+            self.finished.append(name)
 
     def setting(self) -> None:
         data, obj = bpy.context.scene.hitchpoint, self.object()
@@ -153,7 +158,10 @@ def _look() -> None:
 
 
 def try_sequence(seed: int, folder: Path) -> Counter[str]:
-    """In every third, even one body is previewed as a crowd."""
+    """Counts the actions "done" and "refused", and each operator's "NAME finished".
+
+    In every third, even one body is previewed as a crowd.
+    """
     crowd = module("addon.preview.crowd")
     usual = crowd.SIZE
     crowd.SIZE = usual if seed % 3 else 1
@@ -161,6 +169,13 @@ def try_sequence(seed: int, folder: Path) -> Counter[str]:
         return _act(seed, folder)
     finally:
         crowd.SIZE = usual
+
+
+def check_reach(outcomes: Counter[str]) -> None:
+    """Fails if sequences, at least `ENOUGH` of them, got too little done to have tested anything."""
+    idle = [name for name in dir(ops) if not outcomes[f"{name} finished"]]
+    assert len(idle) < len(dir(ops)) * 2 / 3, f"these never finished: {', '.join(idle)}"
+    assert outcomes["bake finished"] >= ENOUGH / 2, "too few bakes finished"
 
 
 def _act(seed: int, folder: Path) -> Counter[str]:
@@ -199,4 +214,4 @@ def _act(seed: int, folder: Path) -> Counter[str]:
         if block.name.startswith(".Hitchpoint")
     ]
     assert not left, left
-    return outcomes
+    return outcomes + Counter(f"{name} finished" for name in artist.finished)

@@ -1,0 +1,228 @@
+"""A live world can be copied in any state, and the copy goes on bit for bit."""
+
+import json
+
+from builders import *
+
+from hitchpoint.core import Scenario
+from hitchpoint.core.physics.snapshots import Snapshot
+from hitchpoint.core.recorder import Recorder
+from hitchpoint.core.runner import build_world, carry_out, cues_by_tick
+from hitchpoint.core.scenario.cues import ACTIONS
+from hitchpoint.core.scenario.seats import FILTER_TYPE
+from hitchpoint.core.scenario.sockets import SocketSettings
+from hitchpoint.core.stage import Thing
+
+DURATION = 1.5
+JOINTS = SocketSettings.schema()["properties"]["connection_type"]["enum"]
+
+
+def loose(name, position, shape=None, **fields):
+    return {"name": name, "shape": shape or box(0.3), "position": position, **fields}
+
+
+def riding():
+    filters = [{"type": sort, "place": {"body": "table"}} for sort in FILTER_TYPE.options]
+    seat = {"body": "table", "ease": 0.4, "filters": [{"node": "left_hand", "filters": filters}]}
+    leaning = {"position": (0, 2, 1), "rotation_euler": (40, 0, 0), "jump_to_exit": True}
+    return {
+        "bodies": [
+            driven("table", box(5, 5, 0.4), turning(0.6)),
+            loose("tank", (0, -9, 1), box(2), linear_velocity=(2, 0, 0)),
+            driven("turret", box(1), gliding((0, 0, 0.1), (0, -9, 3)), parent="tank"),
+            fixed("bench", position=(9, 0, 0.5)),
+        ],
+        "characters": [
+            *({"name": name, "position": (-9, 2 * n, 0)} for n, name in enumerate("abc")),
+            {"name": "guest", "position": (9, 2.5, 0)},
+        ],
+        "seats": [
+            {"name": "seat", "position": (-2, 0, 1), "restore_mode": "relative", **seat},
+            {"name": "leaning", "body": "table", "max_scale": 0.8, **leaning},
+            {"name": "inviting", "body": "bench", "auto_enter": True},
+        ],
+        "cues": [
+            cue(0.1, "sit", "a", "seat"),
+            cue(1.2, "detach", "a"),
+            cue(0, "sit", "b", "leaning"),
+            cue(0.6, "jump", "b"),
+            cue(0.1, "attach", "c", "turret", position=(0, 0, 1), ease=0.3),
+            cue(0, "walk", "guest", velocity=(0, -2, 0)),
+            cue(0.9, "set_enabled", "leaning", value=False),
+        ],
+    }
+
+
+def walking():
+    press = driven("press", box(3), gliding((0, 0, -1.2), (30, 9, 3.4)))
+    return {
+        "bodies": [
+            press,
+            loose("parcel", (22, 0, 0.3), box(0.6)),
+            fixed("goal", position=(28, 0, 0)),
+        ],
+        "characters": [
+            {"name": "walker", "position": (21, 0, 0)},
+            {"name": "jumper", "position": (20, 9, 0)},
+            {"name": "victim", "position": (30, 9, 0)},
+        ],
+        "cues": [
+            cue(0, "walk_to", "walker", "goal"),
+            cue(0.1, "look", "jumper", direction=(1, 0, 1)),
+            cue(0.2, "jump", "jumper"),
+            cue(1.1, "crouch", "jumper"),
+        ],
+    }
+
+
+def joining():
+    def hung(name, x, drop=0, **recipe):
+        sockets = mated("beam", name, (x, 0, 0), (0, -0.5, 0), both={"type": name}, **recipe)
+        return loose(name, (x, 20.5, 4 - drop)), sockets
+
+    parts = [
+        *(hung(sort, 2 * n, connection_type=sort) for n, sort in enumerate(JOINTS)),
+        hung("weak", -2, max_force=50),
+        hung("drawn", -4, 0.4, attraction=True),
+        hung("missing", -6, 0.1),
+    ]
+    pair = [
+        each | {"name": f"{each['name']} {x}"}
+        for x in (-0.1, 0.1)
+        for each in mated("left", "right", (x, 0.2, 0), (x, -0.2, 0), both={"group": "pair"})
+    ]
+    welded = [loose("left", (0, 25, 2)), loose("right", (0, 25.4, 2))]
+    return {
+        "bodies": [fixed("beam", position=(0, 20, 4)), *welded, *(body for body, _ in parts)],
+        "sockets": [*pair, *(each for _, sockets in parts for each in sockets)],
+        "cues": [
+            cue(0.5, "push", "weak", impulse=(0, 0, -20)),
+            cue(1.3, "disconnect", "point>beam"),
+            cue(1.4, "destroy", "hinge"),
+        ],
+    }
+
+
+def holding():
+    floating = {"shape": ball(0.2), "gravity_factor": 0}
+    return {
+        "bodies": [
+            loose("ball", (-20, -1, 1.68), **floating),
+            loose("cup", (-24, 0, 1), **floating),
+        ],
+        "characters": [{"name": "porter", "position": (-20, 0, 0)}],
+        "grab_points": [{"name": "handle", "body": "cup", "position": (0, 0, 0.1)}],
+        "grabbers": [
+            {"name": "hand", "parent": "porter"},
+            {"name": "claw", "position": (-25, 0, 1)},
+        ],
+        "cues": [
+            cue(0, "grab", "hand"),
+            cue(0, "grab", "claw"),
+            cue(0.2, "walk", "porter", velocity=(0, -1, 0)),
+            cue(1, "throw", "hand", velocity=(3, 0, 0)),
+            cue(1.2, "drop", "claw"),
+        ],
+    }
+
+
+def sliding():
+    shapes = [box(1), hull(1, 1, 1), mesh(((1, 1, 1), (0, 0, 0)))] * 2
+    tiles = [fixed(f"tile {n}", shape, position=(n, -20, 2)) for n, shape in enumerate(shapes)]
+    others = {
+        "coin": prism(0.1, 0.004),
+        "pill": {"type": "capsule", "radius": 0.1, "height": 0.5},
+        "drum": {"type": "cylinder", "radius": 0.2, "height": 0.5},
+        "stack": {"type": "compound", "shapes": [box(0.3), ball(0.2, position=(0, 0, 0.3))]},
+    }
+    return {
+        "bodies": [
+            ground(),
+            *tiles,
+            loose("sledge", (0, -20, 2.65), linear_velocity=(6, 0, 0)),
+            loose("bullet", (9, -25, 9), ball(0.02), linear_velocity=(0, 0, -80)),
+            *(
+                loose(name, (2 * n, -25, 1), shape)
+                for n, (name, shape) in enumerate(others.items())
+            ),
+        ]
+    }
+
+
+def everything():
+    lists = {}
+    for part in (riding(), walking(), joining(), holding(), sliding()):
+        for key, entries in part.items():
+            lists.setdefault(key, []).extend(entries)
+    return Scenario.from_dict({"world": {"duration": DURATION}, **lists})
+
+
+def ticks_of(scenario, copying=False):
+    """The world and its recorder after each tick. With `copying`, each tick runs on a fresh copy."""
+    world, due, ticks = build_world(scenario), cues_by_tick(scenario), scenario.world.last_tick + 1
+    recorder = Recorder(world, ticks)
+    for tick in range(ticks):
+        if tick:
+            world.step()
+        for each in due.get(tick, ()):
+            carry_out(world, each)
+        recorder.record()
+        if copying:
+            original = recorder
+            world, recorder = Snapshot(world._stage.space, (world, recorder)).thaw()
+            recorder.resume(original)
+        yield world, recorder
+
+
+def test_a_world_copied_at_every_tick_gives_the_same_bits():
+    scenario = everything()
+    *_, (world, recorder) = ticks_of(scenario, copying=True)
+    world.finish()
+    copied, straight = recorder.finish().to_dict(), simulate(scenario).to_dict()
+    # As text, since 0.0 == -0.0.
+    assert [key for key in straight if json.dumps(copied[key]) != json.dumps(straight[key])] == []
+
+
+def leaves(cls):
+    return {leaf for sub in cls.__subclasses__() for leaf in leaves(sub)} or {cls}
+
+
+def test_that_world_has_every_kind_of_thing_and_cue():
+    scenario = everything()
+    assert {each.do for each in scenario.cues} == set(ACTIONS)
+    world = build_world(scenario)
+    assert leaves(Thing) <= {type(world[thing.name]) for thing in scenario.things()}
+
+
+def is_easing(attachment, time):
+    return attachment and attachment.local_at(time) != attachment.local
+
+
+STATES = {
+    "seated": lambda world: world["seat"].rider,
+    "easing": lambda world: is_easing(world["c"]._attachment, world.time),
+    "righting": lambda world: world["b"]._righting,
+    "seated unaided": lambda world: world["guest"].seat,
+    "walking to": lambda world: world["walker"]._walker._errand,
+    "shoving": lambda world: world["walker"]._walker._shoves,
+    "in the air": lambda world: world["jumper"].position[2] > 0.5,
+    "crouching": lambda world: world["jumper"].is_crouching,
+    "crushed": lambda world: world["victim"]._walker.squeezes._passing,
+    "holding a body": lambda world: world["hand"].held_body,
+    "holding a point": lambda world: world["claw"].held_point,
+    "attracting": lambda world: world["drawn>beam"].candidate and world["drawn"].velocity[2] > 0,
+    "waiting": lambda world: world["missing>beam"].candidate,
+    "jointed": lambda world: set(JOINTS) <= {each.male.type for each in world.connections},
+    "welded": lambda world: len(world["left"]._solid.lump) == 2,
+    "broken": lambda world: world["weak>beam"].is_cooling,
+    "destroyed": lambda world: "hinge" not in [body.name for body in world.bodies],
+    "on smoothed tiles": lambda world: world["tile 1"]._solid._smoothed,
+}
+
+
+def test_that_world_passes_through_every_state():
+    seen = set()
+    for world, _ in ticks_of(everything()):
+        seen |= {name for name, holds in STATES.items() if holds(world)}
+    assert set(STATES) - seen == set()
+    assert events(world, "refused") == []

@@ -15,7 +15,7 @@ def main(arguments: list[str], folder: Path) -> int:
         print(f"There is no demo called {unknown[0]}. The demos are: {', '.join(demos.TITLES)}.")
         return 2
     folder.mkdir(parents=True, exist_ok=True)
-    for name in arguments or ["loop"]:
+    for name in arguments:
         start()
         shot = demos.build(name)
         blend, picture, points = (folder / (name + end) for end in (".blend", ".png", ".json"))
@@ -24,7 +24,6 @@ def main(arguments: list[str], folder: Path) -> int:
         light()
         bpy.ops.wm.save_as_mainfile(filepath=str(blend), compress=True, check_existing=False)
         render(shot, picture)
-        print(f"\nScene:       {blend}\nPicture:     {picture}\nAttachments: {points}")
     return 0
 
 

@@ -17,6 +17,8 @@ import wine
 from environment import ROOT, WORK, SetUpError
 from window import NoWindowError
 
+_DEMOS = ROOT / "dist" / "demo"
+
 
 def _python(*arguments: str, cwd: Path = ROOT) -> int:
     print("$ python -m", *arguments, flush=True)
@@ -73,11 +75,32 @@ def pin(arguments: list[str]) -> int:
 
 
 def demo(arguments: list[str]) -> int:
+    """Shows Blender's log only if it fails."""
+    names = arguments or ["loop"]
+    print(f"Baking and rendering: {', '.join(names)}", flush=True)
+    # In a process of its own, since the renderer writes past `sys.stdout`, and may crash.
+    result = subprocess.run(
+        [sys.executable, __file__, render_demos.__name__, *names],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
+    if result.returncode:
+        print(result.stdout, end="", file=sys.stderr)
+        return result.returncode
+    for name in names:
+        stem = _DEMOS / name
+        print(f"\nScene:       {stem}.blend\nPicture:     {stem}.png\nAttachments: {stem}.json")
+    return 0
+
+
+def render_demos(arguments: list[str]) -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         extension.install(Path(scratch))
         import pictures
 
-        return pictures.main(arguments, ROOT / "dist" / "demo")
+        return pictures.main(arguments, _DEMOS)
 
 
 def screenshots(arguments: list[str]) -> int:
@@ -102,7 +125,8 @@ def bench(arguments: list[str]) -> int:
 
 
 TASKS: dict[str, Callable[[list[str]], int]] = {
-    task.__name__: task for task in (test, build, schemas, pin, demo, screenshots, fuzz, bench)
+    task.__name__: task
+    for task in (test, build, schemas, pin, demo, render_demos, screenshots, fuzz, bench)
 }
 
 if __name__ == "__main__":

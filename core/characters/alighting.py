@@ -33,8 +33,13 @@ def floors_under(terrain: Terrain, top: Vec, depth: float) -> list[Hit]:
     capsule, floors = terrain.capsule, list[Hit]()
     start, bottom = add(top, UP, 2 * capsule.skin), top[2] - depth
     without = None if terrain.ghost_holds else terrain.ghost
+    sides: dict[object, int | None] = {}
     while start[2] > bottom and (hits := capsule.rays(start, DOWN, start[2] - bottom, without)):
-        if terrain.is_floor(hits[0].normal):
+        # A mesh may be wound either way, but its undersides face the other way from its top.
+        top_side = sides.setdefault(hits[0].solid, hits[0].side)
+        if terrain.is_floor(hits[0].normal) and (
+            None in (top_side, hits[0].side) or hits[0].side == top_side
+        ):
             floors.append(hits[0])
         start = add(hits[0].point, DOWN, capsule.skin / 4)
     return floors

@@ -87,7 +87,10 @@ class Terrain:
                 overlaps = [hit for hit in overlaps if self.is_still(hit.solid)]
             if not overlaps:
                 break
-            hit = overlaps[0]
+            # A dynamic body may yet get out of the way, so the others come first.
+            hit = next(
+                (each for each in overlaps if each.solid and not each.solid.dynamic), overlaps[0]
+            )
             hits.append(hit)
             depth = hit.distance + self.capsule.skin
             # Straight up from a floor, or a character would creep down every slope.

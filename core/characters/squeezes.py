@@ -7,13 +7,14 @@ import math
 from ..physics.capsule import Hit
 from ..physics.solid import Solid
 from ..physics.space import Space
-from ..transform import ZERO, Vec, dot, length, scaled, sub
+from ..transform import ZERO, Vec, dot, length, level, scaled, sub
 from .ground import Terrain
 
 # How far a body may be in a character that can't get away, as shares of its radius. A dynamic one is
 # allowed further, since the character may yet stop it.
 _KINEMATIC_DEPTH, _DYNAMIC_DEPTH = 0.1, 0.5
 _MOVING = 0.01  # m/s
+_TIME_TO_GIVE = 0.2  # s
 
 
 class Squeezes:
@@ -21,6 +22,9 @@ class Squeezes:
         self._space, self._terrain, self._capsule = space, terrain, terrain.capsule
         self._passing: list[Solid] = []
         self._unreported: list[Solid] = []
+        self._jammer: Solid | None = None
+        self._jammed_for = 0.0
+        self.pushed_at = ZERO  # How fast a kinematic body shoved it along in the last tick.
 
     def take_new(self) -> list[Solid]:
         """The bodies that have begun to pass through it since the last call."""
@@ -53,19 +57,34 @@ class Squeezes:
         self, feet: Vec, carried: dict[Solid, Vec], ground: Solid | None
     ) -> tuple[Vec, list[Hit]]:
         """Where the bodies that have moved leave it, and what pushed it there."""
+        start = feet
         while True:
-            moved, hits, depths = self._swept_aside(feet, carried, ground)
-            moved, pushes = self._terrain.push_out(moved)
-            for hit in self._capsule.overlaps(moved, self._terrain.ghost) if pushes else ():
+            feet, hits, depths = self._swept_aside(feet, carried, ground)
+            feet, pushes = self._terrain.push_out(feet)
+            hits += pushes
+            for hit in self._capsule.overlaps(feet, self._terrain.ghost) if pushes else ():
                 if hit.solid:
                     depths.setdefault(hit.solid, hit.distance)
-            mover = self._crusher(feet, depths, ground)
+            pushers = (hit.solid for hit in hits if hit.solid is not None)
+            pusher = next((s for s in pushers if s in self._space.moved_from), self._jammer)
+            self.pushed_at = scaled(level(sub(feet, start)), self._space.rate) if pusher else ZERO
+            firm = {
+                solid: depth for solid, depth in depths.items() if not (pusher and solid.dynamic)
+            }
+            mover = self._jams(depths, pusher) or self._crusher(feet, firm, ground)
             if mover is None:
-                return moved, hits + pushes
-            feet = moved
+                return feet, hits
+            self._jammer = None
             self._passing.append(mover)
             self._unreported.append(mover)
             self._space.contacts.ignore(mover, self._capsule)
+
+    def _jams(self, depths: dict[Solid, float], pusher: Solid | None) -> Solid | None:
+        """The pusher, once it has held the character in a dynamic body that fails to give."""
+        deepest = max((depth for solid, depth in depths.items() if solid.dynamic), default=0.0)
+        self._jammer = pusher if deepest > _DYNAMIC_DEPTH * self._capsule.radius else None
+        self._jammed_for = self._jammed_for + 1 / self._space.rate if self._jammer else 0.0
+        return self._jammer if self._jammed_for > _TIME_TO_GIVE else None
 
     def _swept_aside(
         self, feet: Vec, carried: dict[Solid, Vec], ground: Solid | None

@@ -162,8 +162,10 @@ class Walker:
         self.capsule.set_solid(not (ghost and ghost.dynamic))
         # Its own walking pushes with its strength, and not with its stand-in's momentum.
         ahead = unit(self._wanted) if self.stance else ZERO
+        velocity = add(self.velocity, ahead, -max(dot(self._stride, ahead), 0.0))
+        # Shoved along, it shoves whatever is in its way.
         self.capsule.place(
-            self.feet, add(self.velocity, ahead, -max(dot(self._stride, ahead), 0.0))
+            self.feet, add(velocity, self.squeezes.pushed_at) if self.stance else velocity
         )
         for solid, shove in self._shoves.items():
             if solid.alive:

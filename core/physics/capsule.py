@@ -30,6 +30,7 @@ class Hit(NamedTuple):
     point: Vec
     normal: Vec  # Out of what was hit.
     distance: float  # How far the sweep or ray went; for an overlap, how deep it is.
+    side: int | None = None  # For a ray on a mesh: which of the triangle's two sides it met.
 
 
 def _is_same(wanted: rp.ColliderHandle, handle: rp.ColliderHandle, _: rp.Collider) -> bool:
@@ -177,7 +178,7 @@ class Capsule:
         The engine's own answer, from a sweep that starts inside, is missing or wrong a quarter of the time.
         """
         only = rp.QueryFilter(predicate=functools.partial(_is_same, handle))
-        hollow = self._space.world.colliders[handle].shape.shape_type == rp.ShapeType.TRIMESH
+        hollow = handle in self._space.hollow
         x, y, middle = self._centre(feet)
         half, radius = self.height / 2 - self.radius, self.radius - self.skin
         count = min(math.ceil(2 * half / radius), 16)
@@ -234,7 +235,10 @@ class Capsule:
             if hit.toi > 0 and handle in self._space.owners:
                 distance = hit.toi / SCALE
                 point = add(origin, direction, distance)
-                hits.append(self._hit(handle, point, hit.normal.to_tuple(), distance))
+                found = self._hit(handle, point, hit.normal.to_tuple(), distance)
+                hits.append(
+                    found._replace(side=hit.feature.id) if handle in self._space.hollow else found
+                )
             return True
 
         ray = rp.Ray(to_engine(origin), direction)

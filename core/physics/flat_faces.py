@@ -23,6 +23,9 @@ _MOST_PADS = 6
 _SMALLEST_FACE = 0.02  # Of the hull's whole area.
 # A face is sunk below its pad by this much of the shape's thickness, and at most by this (m).
 _SINK, _DEEPEST_SINK = 0.025, 0.001
+# A pad stands proud by this much of that. Where shapes touch exactly, as placed ones do, the engine
+# finds no direction between them, and may throw them any way.
+_PROUD = 0.04
 # A pad stops short of the rim, so that it doesn't thump as its shape rolls.
 _PAD_WIDTH = 0.97
 
@@ -52,7 +55,7 @@ def _padded_cylinder(cylinder: rp.Cylinder) -> list[Piece]:
     sink = min(2 * half * _SINK, _DEEPEST_SINK * SCALE)
     return [
         (rp.SharedShape.cylinder(half - sink, cylinder.radius), IDENTITY),
-        (rp.SharedShape.cuboid(side, half, side), IDENTITY),
+        (rp.SharedShape.cuboid(side, half + _PROUD * sink, side), IDENTITY),
     ]
 
 
@@ -67,7 +70,9 @@ def _steadied_hull(shape: rp.SharedShape, dynamic: bool) -> list[Piece] | None:
         points = (vertices * SCALE).astype(np.float32)
         skin = rp.SharedShape.trimesh(points, triangles, rp.TriMeshFlags.FIX_INTERNAL_EDGES)
         return [core, (skin, IDENTITY)]
-    quads = [_widest_quad(face) for face in faces]
+    quads = [
+        _widest_quad(face) + _PROUD * _sink(vertices @ face.normal) * face.normal for face in faces
+    ]
     if len(faces) == 2 and (post := _post(faces, quads)):
         return [core, post]
     middle = vertices.mean(0)

@@ -119,6 +119,8 @@ class Solid:
             )
             self.collider_handles.append(world.add_collider(collider, handle))
             self.space.owners[self.collider_handles[-1]] = self
+            if shape.shape_type == rp.ShapeType.TRIMESH:
+                self.space.hollow.add(self.collider_handles[-1])
         if self.filters:
             self.refresh_contacts()
         self.space.changed(self)
@@ -166,6 +168,7 @@ class Solid:
     def forget_colliders(self) -> None:
         for handle in self.collider_handles:
             del self.space.owners[handle]
+            self.space.hollow.discard(handle)
         self.collider_handles = []
 
     def leave_out(self) -> None:

@@ -46,6 +46,7 @@ class Space:
         self.world.integration_parameters.max_ccd_substeps = 0  # See `pace`.
         self.origin: Vec = ZERO
         self.owners: dict[rp.ColliderHandle, Solid] = {}
+        self.hollow: set[rp.ColliderHandle] = set()  # The colliders that are meshes.
         self.paths: list[tuple[rp.RigidBody, Callable[[float], Pose]]] = []
         # Where each kinematic solid that moves in the coming tick starts, and likewise for the last.
         self.driven_from: dict[Solid, Pose] = {}

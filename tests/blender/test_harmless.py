@@ -151,3 +151,54 @@ def test_a_join_that_cannot_be_corrected_is_reported(scene):
     ops.bake()
     on(20, " ".join(obj.name for obj in scene.objects if obj.type == "CURVE"), OBJECT.join)()
     assert "where the preview showed them; undo that" in messages()
+
+
+def test_parenting_to_what_follows_the_preview_by_a_constraint_is_reported():
+    crate, follower = body(cube("Crate", location=(0, 0, 9))), add("Follower")
+    follower.constraints.new("COPY_LOCATION").target = crate
+    add("Loose")
+    ops.bake()
+    on(20, "Loose Follower", OBJECT.parent_set)()
+    assert 'a constraint had "Follower" follow the preview' in messages()
+
+
+def assert_alike(build_scene, edit):
+    found = []
+    for baked in (False, True):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.context.scene.frame_end = 24
+        build_scene()
+        if baked:
+            ops.bake()
+        edit()
+        ops.clear_bake()
+        found.append(authored())
+    for name, (_, matrices, _) in found[0].items():
+        assert found[1][name][1] == pytest.approx(matrices, abs=2e-3, rel=1e-5), name
+
+
+@pytest.mark.parametrize(("units", "far"), [(100, 0), (1, 5000)])
+@pytest.mark.parametrize("edit", [VIEW.snap_selected_to_active, OBJECT.visual_transform_apply])
+def test_in_centimetres_and_far_from_the_origin(edit, units, far):
+    def build_scene():
+        bpy.context.scene.unit_settings.scale_length = 1 / units
+        group = add("Group", location=(far, 0, 0), rotation_euler=(0, 0, 0.5))
+        body(cube("Box", (units,) * 3, location=(0.2 * units, 0, 3.2 * units), parent=group))
+        add("Loose", location=(far + 8 * units, 0, 0))
+
+    assert_alike(build_scene, on(12, "Loose Box", edit))
+
+
+@pytest.mark.parametrize(
+    ("edit", "options"),
+    [(OBJECT.transform_apply, {}), (OBJECT.origin_set, {"type": "ORIGIN_CURSOR"})],
+)
+def test_the_animated_knight_keeps_his_gear(edit, options):
+    def build_scene():
+        floor()
+        bpy.ops.import_scene.gltf(filepath=asset("Knight.glb"), disable_bone_shape=True)
+        ops.make_character()
+        bpy.data.objects["Rig"].location, bpy.data.objects["Rig"].scale = (4, 0, 0), (0.7,) * 3
+        ops.add_cue(action="WALK", frame=3, subject="Rig", velocity=(1, 0, 0))
+
+    assert_alike(build_scene, on(20, "Rig", edit, **options))

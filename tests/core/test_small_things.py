@@ -101,6 +101,13 @@ def test_a_crate_rests_on_top_of_a_thin_mesh_shelf(depth):
         assert track.position[-1, 2] == near(0.2, 0.001)
 
 
+@pytest.mark.parametrize("radius", [0.3, 0.45, 1])
+def test_a_barrel_placed_exactly_on_a_wide_hull_stays_still(radius):
+    floor = fixed("floor", hull(20, 20, 0.25), position=[0, 0, -0.075])
+    barrel = {"name": "b", "shape": prism(radius, 1), "position": [0, 0, 0.55]}
+    assert run(1, bodies=[floor, barrel]).tracks["b"].position == near([(0, 0, 0.55)] * 61, 5e-4)
+
+
 def stack(shapes, heights, masses=None, seed=1):
     rng, tops = random.Random(seed), np.cumsum(heights)
     return [

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from builders import *
 
+from hitchpoint.core import Pose
+
 SOMEONE = [{"name": "c"}]
 RATES = [24, 60, 240]
 
@@ -101,6 +103,22 @@ def test_only_a_heavy_dynamic_body_crushes(mass, crushed):
     recording = run(2, bodies=[ground(), wall, crate], characters=SOMEONE)
     assert recording.tracks["c"].position == near(0, 0.03)
     assert len(crushes(recording)) == crushed
+
+
+@pytest.mark.parametrize("rate", [24, 60])
+@pytest.mark.parametrize("speed", [0.5, 5])
+@pytest.mark.parametrize("walled", [False, True])
+def test_a_loose_crate_gives_way_unless_it_is_against_a_wall(walled, speed, rate):
+    pusher = moving("pusher", box(1, 20, 2), [-1, 0, 1], [2.3, 0, 1], (0, 3.3 / speed))
+    crate = {"name": "crate", "shape": box(1, 9, 1), "position": [1.5, 0, 0.5], "mass": 5}
+    wall = [fixed("wall", box(1, 20, 9), position=[4.5, 0, 0])] * walled
+    recording = run(
+        3.3 / speed + 1, rate, bodies=[ground(), pusher, crate, *wall], characters=SOMEONE
+    )
+    someone, track = recording.tracks["c"].position[-1], recording.tracks["crate"]
+    assert crushes(recording) == [("c", "pusher")] * walled
+    assert walled or someone[0] > 3.09
+    assert Pose(track.position[-1], track.rotation[-1]).inverse().point(someone)[0] < -0.77
 
 
 def leave_by(exit_at, *bodies, chair=None, others=(), rate=60):

@@ -107,3 +107,12 @@ def test_under_a_low_roof_it_steps_out_to_stand(own_roof):
     x, y, z = alight(ground(), *bodies, on="chair").position[-1]
     assert z == near(0, 1e-3)
     assert 0.9 < max(abs(x), abs(y)) < 1.3
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_the_underside_of_a_seat_is_no_floor(mirrored):
+    stool = mesh(((0.5, 0.5, 0.2), (0, 0, 0.4)))
+    stool["triangles"] = [each[::-1] if mirrored else each for each in stool["triangles"]]
+    assert alight(ground(), fixed("stool", stool), on="stool", height=0.5).position[-1, 2] == near(
+        0, 1e-3
+    )

@@ -141,10 +141,13 @@ class Edit:
         parent = now.obj.parent
         if parent is None:
             return np.eye(4)
-        unposed = _unposed_mount(self.now(parent), now)
-        return _hung(
-            self.authored_after(parent), array(now.mount) if unposed is None else unposed, now
-        )
+        mount = _unposed_mount(self.now(parent), now)
+        if mount is None:
+            mount = array(now.mount)
+            # Its bones have moved again if their origin has been corrected.
+            shift = self.now(parent).shape.shift_to(Shape.of(parent)) if now.mount else None
+            mount = mount if shift is None else matrices.translation(shift) @ mount
+        return _hung(self.authored_after(parent), mount, now)
 
 
 def _unposed_mount(rig: Placement, child: Placement) -> Array | None:

@@ -12,11 +12,12 @@ from ...properties.objects import ancestors
 from ...properties.scene import data_of
 from .. import following, links
 from .corrections import Corrections
+from .doubts import warn_of_followers, warn_of_hidden
 from .edit import Edit, is_deleted
 from .merges import correct_join, correct_made_real
 from .placement import Placement, foreseen
 from .snaps import Snaps
-from .transforms import correct_transforms, warn_of_hidden
+from .transforms import correct_transforms
 
 
 class Guard:
@@ -113,6 +114,7 @@ class Guard:
         correct_transforms(edit)
         self._snaps.correct(edit)
         warn_of_hidden(edit)
+        warn_of_followers(edit)
         for warning in edit.warnings if edit.scene.is_editable else ():
             text = f"{warning[0].upper()}{warning[1:]}; undo that, clear the bake, and do it again"
             data_of(edit.scene).messages.add().text = text

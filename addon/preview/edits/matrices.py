@@ -31,6 +31,12 @@ def same(a: Array, b: Array, rounding: float = _ROUNDING) -> bool:
     return bool(np.abs(a - b).max() <= rounding * (1 + max(np.abs(a).max(), np.abs(b).max())))
 
 
+def noise_in(frame: Array, world: Array) -> float:
+    """How far out a place may be, after going from the world into a frame. It grows away from the origin."""
+    reach = max(np.abs(frame[:3, 3]).max(), np.abs(world[:3, 3]).max())
+    return float(1e-6 * reach * np.abs(inverse(frame)[:3, :3]).max())
+
+
 def is_singular(matrix: Array) -> bool:
     return not abs(np.linalg.det(matrix[:3, :3])) > 1e-24
 
@@ -47,10 +53,14 @@ def channels(matrix: Array) -> tuple[Array, Array, Array]:
     return translation(matrix[:3, 3]), array(rotation), np.diag([*scale, 1.0])
 
 
-def is_stored_as(matrix: Array, basis: Array) -> bool:
-    """Whether `basis` is what Blender makes of a matrix, whose shear it can't keep."""
+def is_stored_as(matrix: Array, basis: Array, noise: float = 0.0) -> bool:
+    """Whether `basis` is what Blender makes of a matrix, whose shear it can't keep.
+
+    Its location may be out by `noise` as well.
+    """
     sizes = [np.linalg.norm(each[:3, :3], axis=0) for each in (matrix, basis)]
-    if not (same(matrix[:3, 3], basis[:3, 3]) and same(*sizes)):
+    in_place = same(matrix[:3, 3], basis[:3, 3]) or np.abs(matrix - basis)[:3, 3].max() <= noise
+    if not (in_place and same(*sizes)):
         return False
     if not sizes[0].all():
         return True

@@ -13,7 +13,7 @@ from ....core import poses
 from ....core.poses import Array
 from . import geometry
 from .edit import Edit, is_deleted
-from .matrices import array, inverse, is_singular, is_stored_as, same, translation
+from .matrices import array, inverse, is_singular, is_stored_as, noise_in, same, translation
 
 _DEEPEST_INSTANCE = 32
 
@@ -95,7 +95,9 @@ def correct_made_real(edit: Edit) -> None:
             else written
         )
         for index, (shown, authored) in enumerate(alike):
-            if is_singular(frame) or is_stored_as(inverse(frame) @ shown, array(now.basis)):
+            if is_singular(frame) or is_stored_as(
+                inverse(frame) @ shown, array(now.basis), noise_in(frame, shown)
+            ):
                 basis = inverse(edit.authored_mount_after(now) @ written) @ authored
                 if not same(basis, array(now.basis)):
                     edit.corrections.place(obj, None, basis, now.euler)

@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ....core.poses import Array
+from ...units import metres_per_unit
 from .edit import Change, Edit
 from .matrices import array, inverse, same, translation
 
@@ -36,7 +37,7 @@ class Snaps:
         moved = list(filter(_has_only_moved, edit.changes))
         steps = [(array(now.basis) - array(was.basis))[:3, 3] for _, was, now in moved]
         # A move by whole millimetres may land on the cursor or the grid by chance.
-        if all(same(step, step.round(3), _ROUNDING / 3) for step in steps):
+        if all(_is_round(step * metres_per_unit(edit.scene)) for step in steps):
             return
         frames = [edit.shown_frame_before(change.was)[:3, :3] for change in moved]
         shown, authored = _origins(edit, [change.obj for change in moved])
@@ -49,6 +50,12 @@ class Snaps:
                 for change, move in zip(moved, snap.as_authored(authored) - authored, strict=True):
                     _move(edit, change, move)
                 return
+
+
+def _is_round(metres: Array) -> bool:
+    return bool(
+        np.abs(metres - metres.round(3)).max() <= _ROUNDING / 3 * (1 + np.abs(metres).max())
+    )
 
 
 def _move(edit: Edit, change: Change, move: Array) -> None:
@@ -72,6 +79,9 @@ def _has_only_moved(change: Change) -> bool:
 
 def _possible_snaps(edit: Edit) -> Iterator[_Snap]:
     cursor = edit.cursor
+    # Landing at the origin fits both the grid and a cursor that is there. Blender's log may tell which.
+    if _was_to_grid():
+        yield from _grid_snaps()
     yield _Snap(lambda _: cursor, lambda _: cursor)
     if active := edit.view_layer.objects.active:
         seen, real = _origins(edit, [active])
@@ -80,6 +90,15 @@ def _possible_snaps(edit: Edit) -> Iterator[_Snap]:
         yield _Snap(
             lambda at: at + cursor - pivots[0], lambda at: at + cursor - pivots[1], is_shared=True
         )
+    yield from _grid_snaps()
+
+
+def _was_to_grid() -> bool:
+    done = [each.bl_idname for manager in bpy.data.window_managers for each in manager.operators]
+    return done[-1:] == ["VIEW3D_OT_snap_selected_to_grid"]
+
+
+def _grid_snaps() -> Iterator[_Snap]:
     for size in _GRIDS:
         to_grid = functools.partial(_to_grid, size)
         yield _Snap(to_grid, to_grid)

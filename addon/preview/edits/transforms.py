@@ -12,8 +12,17 @@ from ....core import poses
 from ....core.poses import Array
 from . import geometry
 from .edit import Change, Edit
-from .matrices import array, channels, inverse, is_singular, is_stored_as, same, translation
-from .placement import Placement, is_hidden
+from .matrices import (
+    array,
+    channels,
+    inverse,
+    is_singular,
+    is_stored_as,
+    noise_in,
+    same,
+    translation,
+)
+from .placement import Placement
 
 _NEVER_APPLIED = ("CAMERA", "SPEAKER", "LIGHT", "LIGHT_PROBE")
 
@@ -56,18 +65,6 @@ def correct_transforms(edit: Edit) -> None:
             edit.corrections.place(obj, right_inverse, basis, was.euler)
 
 
-def warn_of_hidden(edit: Edit) -> None:
-    """What is destroyed is shown with no size, from which some edits can't be told or worked out again."""
-    for obj, was, now in edit.changes:
-        under_hidden = obj.parent is not None and is_hidden(edit.was(obj.parent).shown)
-        moved = (now.basis, now.parent_inverse) != (was.basis, was.parent_inverse)
-        reshaped = now.shape.samples != was.shape.samples
-        if (moved and under_hidden) or (reshaped and is_hidden(was.shown)):
-            edit.warnings.append(
-                f'"{obj.name}" was edited while the preview had it destroyed, which may have misplaced it'
-            )
-
-
 def _shown_mounts(edit: Edit, now: Placement) -> list[Array]:
     """What it hangs from, as an operator may have seen that: before its parent was edited, or after."""
     parent = now.obj.parent
@@ -98,6 +95,14 @@ def _parent_inverse(edit: Edit, change: Change) -> Array | None:
         for mount in mounts
     ):
         return inverse(edit.authored_mount_after(now))
+    # An armature is posed by its keys only afterwards, so its bone wasn't then where it is now.
+    if (
+        hung_alike
+        and now.parenting[0] == "BONE"
+        and _was_transformed(edit, obj.parent)
+        and is_stored_as(array(was.shown), array(now.basis))
+    ):
+        return np.asarray(written @ mounts[1] @ inverse(edit.authored_mount_after(now)))
     return None
 
 
@@ -118,9 +123,8 @@ def _kept_in_place(edit: Edit, change: Change, has_new_inverse: bool) -> Array |
         )
         return edit.authored_before(was) if kept else None
     written = array(now.parent_inverse if obj.parent else None)
-    if any(
-        is_stored_as(inverse(mount @ written) @ shown, basis) for mount in _shown_mounts(edit, now)
-    ):
+    frames = (mount @ written for mount in _shown_mounts(edit, now))
+    if any(is_stored_as(inverse(each) @ shown, basis, noise_in(each, shown)) for each in frames):
         frame = edit.authored_mount_after(now) @ written
         return np.asarray(inverse(frame) @ edit.authored_before(was))
     return None

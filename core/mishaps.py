@@ -1,4 +1,4 @@
-"""Problems that show only as bodies move: falling for ever, and sinking into each other."""
+"""Problems that take the engine to find: bodies that start inside others, sink, or fall for ever."""
 
 from __future__ import annotations
 
@@ -32,6 +32,19 @@ class Mishaps:
         elif solid.pieces:
             self._scenery.append(solid)
             self._lowest_static = -math.inf
+
+    def look_at_start(self, solids: list[Solid]) -> None:
+        """For dynamic solids, once the sockets that are built mated have connected."""
+        pairs: dict[frozenset[Solid], tuple[Solid, Solid]] = {}
+        for solid in sorted(solids, key=lambda each: each.reach):
+            if other := self._stage.space.contacts.around(solid):
+                pairs.setdefault(frozenset((solid, other)), (solid, other))
+        for number, (solid, other) in enumerate(pairs.values(), 1):
+            words = (
+                f'starts inside the shape of "{other.name}", and is pushed out of it; move it or, if '
+                "that is hollow, set its shape to Mesh or Compound"
+            )
+            self._report("inside", number, solid, words)
 
     def advance(self) -> None:
         """After each tick."""

@@ -68,11 +68,15 @@ def build_world(scenario: Scenario) -> World:
     world = World(scenario.world, center=scenario.center())
     for thing in scenario.things():
         getattr(world, "add_" + thing.noun.replace(" ", "_"))(thing)
+    reported = set()
     for copies in piled_copies(scenario):
+        reported |= {body.name for body in copies}
         world._stage.problems["copies", copies[0].name] = copies_problem(copies)
         for body in copies[MOST_SIMULATED:]:
             world[body.name]._solid.leave_out()
     world._matcher.start()
+    dynamic = (body for body in world.bodies if body.motion == "dynamic")
+    world._mishaps.look_at_start([body._solid for body in dynamic if body.name not in reported])
     return world
 
 

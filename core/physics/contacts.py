@@ -93,6 +93,22 @@ class Contacts:
                 deepest = max(deepest, dot(between, hit.normal1.to_tuple()))
         return deepest
 
+    def around(self, solid: Solid) -> Solid | None:
+        """A solid that it collides with, and whose shape has the middle of its first piece inside it."""
+        space = self._space
+        joined = {joint.other(solid) for joint in space.joints.on(solid)}
+
+        def counts(handle: rp.ColliderHandle, _: rp.Collider) -> bool:
+            other = space.owners.get(handle)
+            spared = other is None or other in joined or frozenset((solid, other)) in self.ignored
+            return not (spared or handle in space.hollow)
+
+        meets = groups(QUERY_BIT, layer_bits(solid.settings.layers))
+        chosen = rp.QueryFilter(None, meets, None, solid.handle, counts)
+        middle = to_engine(solid.pose.point(solid.pieces[0][1].position), space.origin)
+        found = space.queries.project_point(middle, True, chosen, 1e-6)
+        return space.owners[found[0]] if found and found[1].is_inside else None
+
     def touching(self, solid: Solid) -> Iterator[tuple[Solid, Vec, float]]:
         """Each dynamic solid that it touches or nearly does, the direction to that, and how deep (m)."""
         world, owners = self._space.world, self._space.owners

@@ -61,3 +61,12 @@ def test_neighbours_nested_parts_and_other_layers_are_not_copies():
     ]
     sockets = mated("a", "ring", connection_type="hinge", collision=False)
     assert find_problems(Scenario.from_dict({"bodies": bodies, "sockets": sockets})) == []
+
+
+@pytest.mark.parametrize("motion", ["dynamic", "kinematic"])
+@pytest.mark.parametrize(("hollow", "layer", "count"), [(0, 0, 1), (1, 0, 0), (0, 1, 0)])
+def test_a_body_that_starts_inside_another_is_reported(hollow, layer, count, motion):
+    tray = {"type": "compound", "shapes": [box(2, 2, 0.1, position=[0, 0, z]) for z in (-1, 1)]}
+    car = crate("car", motion=motion, shape=tray if hollow else hull(2, 2, 2))
+    messages = told(run(0.1, bodies=[car, crate("bag", shape=box(0.3), layers=[layer])]))
+    assert ['"bag" starts inside the shape of "car"' in each for each in messages] == [True] * count

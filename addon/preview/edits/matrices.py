@@ -60,7 +60,7 @@ def is_stored_as(matrix: Array, basis: Array, noise: float = 0.0) -> bool:
     """
     sizes = [np.linalg.norm(each[:3, :3], axis=0) for each in (matrix, basis)]
     in_place = same(matrix[:3, 3], basis[:3, 3]) or np.abs(matrix - basis)[:3, 3].max() <= noise
-    if not (in_place and same(*sizes)):
+    if not (in_place and same(sizes[0], sizes[1])):
         return False
     if not sizes[0].all():
         return True

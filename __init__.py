@@ -19,13 +19,13 @@ def unregister() -> None:
 
 # Blender's glTF add-on looks these up by name.
 def glTF2ExportUserExtension() -> object:
-    from .addon.gltf.exporting import ExportHooks
+    from .addon.exchange.gltf.exporting import ExportHooks
 
     return ExportHooks()
 
 
 def glTF2ImportUserExtension() -> object:
-    from .addon.gltf.importing import ImportHooks
+    from .addon.exchange.gltf.importing import ImportHooks
 
     return ImportHooks()
 

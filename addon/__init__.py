@@ -1,9 +1,10 @@
 """Blender data in and out."""
 
 from . import command, handlers, properties, watch
+from .bake import staleness
 from .overlay import drawing, flags
 
-_PARTS = (properties, command, handlers, watch, drawing, flags)
+_PARTS = (properties, staleness, command, handlers, watch, drawing, flags)
 
 
 def register() -> None:

@@ -13,13 +13,13 @@ from ..core.analysis.guides import PRESETS, RideGuides
 from ..core.errors import FileError, RefusedError
 from ..core.export.attachments import attachments_document
 from ..core.export.targets import export
+from ..core.jobs import finish
 from ..core.scenario.problems import Problem
-from ..core.steps import finish
 from . import checks
 from .preview.writing import check_previewable
 from .properties.generate import values_of
 from .reading.attachments import read_attachments
-from .reading.scene import read_scenario
+from .reading.scenario import read_scenario
 from .ride.analysing import analyse
 
 _registered: list[Any] = []

@@ -7,11 +7,14 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from . import baking, changes, checks, markers
-from .changes import clock
+from . import checks
+from .bake import baking
+from .bake.updating import AutoUpdate
+from .blender import changes
+from .blender.changes import clock
+from .edit_guard.guard import guard
 from .preview import following, keeping, unrecorded
-from .preview.edits.guard import guard
-from .updating import AutoUpdate
+from .properties import markers
 
 _PAUSE_SECONDS = 0.35
 _MARKER_EDITORS: tuple[Any, ...] = (

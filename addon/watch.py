@@ -12,9 +12,11 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..core.errors import HitchpointError
-from . import changes, handlers, staleness
-from .reading import inputs
-from .reading.survey import Survey
+from . import handlers
+from .bake import staleness
+from .blender import changes
+from .fingerprint import inputs
+from .scene.snapshot import Survey
 
 _SLICE_SECONDS, _PAUSE_SECONDS = 0.01, 0.5
 _MOST_SHARE = 0.02  # Of the time, however long one block takes.

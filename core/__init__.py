@@ -17,8 +17,10 @@ from .errors import (
     RefusedError,
     StaleError,
 )
-from .events import Event
-from .recording import Approach, JointLoad, Motion, Recording, Ride
+from .jobs import finish
+from .math.transform import Pose
+from .recording.events import Event
+from .recording.model import Approach, JointLoad, Motion, Recording, Ride
 from .scenario.bodies import BodySettings, WorldSettings
 from .scenario.characters import AttachSettings, CharacterSettings
 from .scenario.cues import Cue
@@ -27,20 +29,18 @@ from .scenario.model import Scenario
 from .scenario.problems import Problem, find_problems
 from .scenario.seats import SeatSettings
 from .scenario.sockets import SocketSettings
-from .steps import finish
-from .transform import Pose
 
 if TYPE_CHECKING:
-    from .bodies import Body
-    from .characters.character import Character
-    from .grabs.grabber import Grabber, GrabPoint
-    from .seats.seat import Seat
-    from .sockets.socket import Connection, Group, Socket
-    from .world import World
+    from .simulation.bodies.body import Body
+    from .simulation.characters.character import Character
+    from .simulation.grabs.grabber import Grabber, GrabPoint
+    from .simulation.seats.seat import Seat
+    from .simulation.sockets.socket import Connection, Group, Socket
+    from .simulation.world import World
 
 # Loaded on first use, so that authoring and export still work where the engine won't load.
 _NEED_ENGINE = {
-    "Body": "bodies",
+    "Body": "bodies.body",
     "Character": "characters.character",
     "Connection": "sockets.socket",
     "GrabPoint": "grabs.grabber",
@@ -96,7 +96,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in _NEED_ENGINE:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module("." + _NEED_ENGINE[name], __name__), name)
+    return getattr(importlib.import_module(".simulation." + _NEED_ENGINE[name], __name__), name)
 
 
 _Given = Scenario | Mapping[str, Any] | str | os.PathLike[str]
@@ -120,7 +120,7 @@ def analyze(
 
 def simulate(scenario: _Given) -> Recording:
     """Runs a scenario, given as an object, as the contents of its file, or as that file's path."""
-    from .runner import Run
+    from .simulation.runner import Run
 
     run = Run(_as_scenario(scenario))
     for _ in run:

@@ -12,8 +12,8 @@ from .analysis.guides import PRESETS, RideGuides
 from .analysis.report import check_name, check_riders
 from .errors import FileError, HitchpointError, RefusedError
 from .export.targets import TARGETS
-from .kinds import Number
-from .settings import read_value
+from .settings.declaration import read_value
+from .settings.value_types import Number
 
 BlendCommand = Callable[[argparse.Namespace], list[Problem]]
 

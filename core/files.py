@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import FileError, InvalidValueError
-from .kinds import shown
+from .settings.value_types import shown
 
 FilePath = str | os.PathLike[str]
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from bpy.props import EnumProperty
 
-from ..addon import authoring, demos
+from ..addon import demos
+from ..addon.editing import authoring
 from ..addon.properties.generate import enum_items
 from ..addon.properties.objects import POINT_ITEMS, POINT_KINDS, SHAPES, body_of, kind_of, noun_of
 from ..core.scenario.bodies import MOTION

@@ -3,9 +3,9 @@
 from collections.abc import Generator
 from typing import Any
 
-from ..addon import baking
+from ..addon.bake import baking
 from ..addon.preview.applying import apply_preview
-from ..core.steps import Progress
+from ..core.jobs import Progress
 from .base import Operator, count
 from .jobs import Job
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 
-from ..addon.preview.edits.guard import guard
+from ..addon.bake.results import explanation, sentence
+from ..addon.edit_guard.guard import guard
 from ..addon.preview.unrecorded import undo_holds_objects
-from ..addon.results import explanation, sentence
 from ..core.errors import HitchpointError
 
 # A value from the last use must not stand in for one that a script leaves out.

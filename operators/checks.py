@@ -4,7 +4,8 @@ from typing import Any
 
 from bpy.props import IntProperty
 
-from ..addon import checks, story
+from ..addon import checks
+from ..addon.blender.selection import select_named
 from ..core.errors import RefusedError
 from .base import FRESH, Operator, count
 
@@ -61,7 +62,7 @@ class HITCHPOINT_OT_select_problem(_OnProblem):
 
     def run(self, context: Any) -> None:
         problem = self.problem(context)
-        if not story.select_named(context, (problem.other, problem.subject)):
+        if not select_named(context, (problem.other, problem.subject)):
             raise RefusedError("it has no object that can be selected; it may be hidden or deleted")
 
 

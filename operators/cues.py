@@ -5,14 +5,14 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
-from ..addon import cue_editing, quick_cues
+from ..addon.bake.results import sentence
+from ..addon.cues import cue_list, quick_cues
 from ..addon.overlay.flags import flag_at
 from ..addon.properties import generate
 from ..addon.properties.cues import ACTION_ITEMS, CUE_BY_HAND, CUE_DEFAULTS
-from ..addon.results import sentence
 from ..core.errors import HitchpointError, RefusedError
 from ..core.scenario.cues import Cue
-from ..core.settings import settings_of
+from ..core.settings.declaration import settings_of
 from .base import FRESH, Operator
 
 _FIELDS = {
@@ -43,13 +43,13 @@ class HITCHPOINT_OT_add_cue(Operator):
         given = self.properties.is_property_set
         subject, target = self.subject, self.target
         if not given("subject"):
-            guessed = cue_editing.guess_roles(
+            guessed = cue_list.guess_roles(
                 self.action, context.active_object, context.selected_objects
             )
             subject, target = guessed[0], target or guessed[1]
         frame = self.frame if given("frame") else context.scene.frame_current
         fields = {name: getattr(self, name) for name in (*_FIELDS, "rotation_euler") if given(name)}
-        cue_editing.add_cue(context.scene, self.action, frame, subject, target, fields)
+        cue_list.add_cue(context.scene, self.action, frame, subject, target, fields)
 
 
 HITCHPOINT_OT_add_cue.__annotations__.update(_FIELDS)
@@ -71,7 +71,7 @@ class HITCHPOINT_OT_remove_cue(_OnActiveCue):
     bl_label = "Remove Cue"
 
     def run(self, context: Any) -> None:
-        cue_editing.remove_cue(context.scene, context.scene.hitchpoint.active_cue_index)
+        cue_list.remove_cue(context.scene, context.scene.hitchpoint.active_cue_index)
 
 
 class HITCHPOINT_OT_move_cue(_OnActiveCue):
@@ -87,7 +87,7 @@ class HITCHPOINT_OT_move_cue(_OnActiveCue):
     )
 
     def run(self, context: Any) -> None:
-        cue_editing.move_cue(context.scene, -1 if self.direction == "UP" else 1)
+        cue_list.move_cue(context.scene, -1 if self.direction == "UP" else 1)
 
 
 class HITCHPOINT_OT_drag_cue(Operator):
@@ -157,7 +157,7 @@ class _Now(Operator):
             context.scene.frame_current,
             quick_cues.roles(context, self.action),
         )
-        cue_editing.add_cue(context.scene, self.action, frame, subject, target, self.fields())
+        cue_list.add_cue(context.scene, self.action, frame, subject, target, self.fields())
         self.report({"INFO"}, f'Added a cue for "{subject}" at frame {frame}. Bake to see it')
 
 

@@ -10,15 +10,15 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 
-from ..addon import importing
+from ..addon.exchange import importing
 from ..addon.reading.attachments import read_attachments
-from ..addon.reading.scene import read_scenario
+from ..addon.reading.scenario import read_scenario
 from ..addon.ride import analysing
 from ..core.analysis.report import check_name
 from ..core.errors import FileError, RefusedError
 from ..core.export.attachments import load_attachments
 from ..core.export.targets import TARGETS, export
-from ..core.steps import finish
+from ..core.jobs import finish
 from .base import FRESH, Operator, count
 
 

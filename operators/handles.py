@@ -6,7 +6,7 @@ from typing import Any
 from bpy.props import StringProperty
 from bpy_extras import view3d_utils
 
-from ..addon import handles
+from ..addon.overlay import handles
 from ..addon.properties.objects import kind_of
 from ..core.errors import RefusedError
 from .base import FRESH, Operator

@@ -9,7 +9,7 @@ import bpy
 
 from ..addon import handlers
 from ..core.errors import HitchpointError
-from ..core.steps import Progress, finish
+from ..core.jobs import Progress, finish
 from .base import Operator
 
 _SLICE_SECONDS = 0.1

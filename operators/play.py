@@ -6,13 +6,14 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from ..addon import baking, quick_cues
+from ..addon.bake import baking
+from ..addon.bake.results import sentence
+from ..addon.cues import quick_cues
 from ..addon.playing import takes
 from ..addon.playing.session import Session
 from ..addon.playing.view import View
-from ..addon.results import sentence
 from ..core.errors import HitchpointError, RefusedError
-from ..core.steps import finish
+from ..core.jobs import finish
 from .base import FRESH, Operator, count
 from .jobs import Busy, Modal
 

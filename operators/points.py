@@ -11,10 +11,10 @@ from bpy.props import (
     StringProperty,
 )
 
+from ..addon.blender.units import metres_per_unit
 from ..addon.editing import copying, presets, snapping
 from ..addon.properties.objects import POINT_KINDS, kind_of, noun_of
-from ..addon.units import metres_per_unit
-from ..core.transform import vec
+from ..core.math.transform import vec
 from .base import FRESH, Operator, count
 
 

@@ -6,13 +6,13 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from ..addon import baking
+from ..addon.bake import baking
 from ..addon.properties.generate import label
 from ..addon.properties.scene import adopt_scene
 from ..addon.ride import analysing, camera, curves
 from ..core.analysis.guides import PRESETS
 from ..core.errors import RefusedError
-from ..core.steps import Progress
+from ..core.jobs import Progress
 from .base import FRESH, Operator, count
 from .jobs import Job
 

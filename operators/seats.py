@@ -4,11 +4,11 @@ from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty, IntProperty
 
-from ..addon import authoring, pins
+from ..addon.blender.units import metres_per_unit
+from ..addon.editing import authoring, pins
 from ..addon.properties.generate import enum_items
 from ..addon.properties.objects import kind_of
 from ..addon.rigs.mannequin import add_mannequin
-from ..addon.units import metres_per_unit
 from ..core.errors import RefusedError
 from ..core.scenario.characters import BODY_NODE
 from ..core.scenario.seats import FILTER_TYPE

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..addon.cue_editing import points_at_nothing
+from ..addon.cues.cue_list import points_at_nothing
 from ..addon.properties.cues import fields_in_use
 from ..addon.properties.generate import label
 from ..core.scenario.cues import ACTIONS

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ..addon import handles
+from ..addon.overlay import handles
 from ..addon.properties.objects import kind_of
 
 _MOST_HANDLES = 5

@@ -6,7 +6,7 @@ import bpy
 
 from ..addon.editing.presets import own_presets
 from ..addon.properties.objects import kind_of, noun_of
-from ..core.presets import BUILT_IN
+from ..core.scenario.presets import BUILT_IN
 from .widgets import paragraph
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..addon.staleness import seems_out_of_date
+from ..addon.bake.staleness import seems_out_of_date
 from .widgets import ListRows, SidebarPanel, paragraph
 
 _MESSAGES_SHOWN = 4

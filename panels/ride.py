@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from ..addon.bake.staleness import seems_out_of_date
 from ..addon.properties.cues import steering_of
 from ..addon.ride import analysing
-from ..addon.staleness import seems_out_of_date
 from ..core.analysis.guides import BRIEF, DISCLAIMER, LIMITS
 from .widgets import ListRows, SidebarPanel, fields, form, paragraph
 

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ..addon.properties.generate import label
-from ..addon.rigs.skeleton import ROLES
+from ..core.skeleton.limbs import ROLES
 from .objects import Section
 from .widgets import ListRows, fields, paragraph
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..addon.results import load_at
+from ..addon.bake.results import load_at
 from .objects import Section
 from .widgets import ListRows, SidebarPanel, fields, form
 

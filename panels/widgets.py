@@ -7,8 +7,8 @@ from typing import Any
 
 import bpy
 
+from ..addon.blender.units import metres_per_unit
 from ..addon.properties.generate import SHOWN
-from ..addon.units import metres_per_unit
 
 
 class SidebarPanel(bpy.types.Panel):

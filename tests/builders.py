@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hitchpoint.core import World, simulate
-from hitchpoint.core.transform import about_z
+from hitchpoint.core.math.transform import about_z
 
 G = 9.81
 NO_SHAPE = {"type": "none"}

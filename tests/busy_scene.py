@@ -6,7 +6,7 @@ from scenes import *
 
 
 def curves_of(block):
-    return list(installed("addon.animation").all_curves(block))
+    return list(installed("addon.blender.animation").all_curves(block))
 
 
 def drive(owner, path, index, block, source, expression="var"):

@@ -348,7 +348,7 @@ def driven_by(source):
         for frame in (1, 49):
             bpy.context.scene["turn"] = (frame - 1) / 16
             bpy.context.scene.keyframe_insert('["turn"]', frame=frame)
-        for curve in installed("addon.animation").all_curves(bpy.context.scene):
+        for curve in installed("addon.blender.animation").all_curves(bpy.context.scene):
             curve.keyframe_points[0].interpolation = "LINEAR"
 
     return change

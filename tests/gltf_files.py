@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from scenes import exported, installed
 
-from hitchpoint.core import poses
+from hitchpoint.core.math import arrays
 
 TO_GLTF = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 
@@ -25,9 +25,9 @@ def placed(document, scene=0):
     )
     for index, parent in pending:
         node, matrix = document["nodes"][index], np.eye(4)
-        matrix[:3, :3] = poses.to_matrix(np.array(node.get("rotation", [0, 0, 0, 1.0]))) * node.get(
-            "scale", 1
-        )
+        matrix[:3, :3] = arrays.to_matrix(
+            np.array(node.get("rotation", [0, 0, 0, 1.0]))
+        ) * node.get("scale", 1)
         matrix[:3, 3] = node.get("translation", 0)
         found[node["name"]] = node, parent @ matrix
         pending += [(child, parent @ matrix) for child in node.get("children", ())]

@@ -89,7 +89,7 @@ def animate(obj, path, values, interpolation="LINEAR"):
     for frame, value in values.items():
         setattr(obj, path, value)
         obj.keyframe_insert(path, frame=frame)
-    for curve in installed("addon.animation").all_curves(obj.id_data):
+    for curve in installed("addon.blender.animation").all_curves(obj.id_data):
         for key in curve.keyframe_points:
             key.interpolation = interpolation
     return obj
@@ -243,7 +243,7 @@ def _derived(obj):
 def snapshot():
     """Everything that a bake, an export or a refusal must leave alone."""
     bpy.context.view_layer.update()
-    data, scene, animation = bpy.data, bpy.context.scene, installed("addon.animation")
+    data, scene, animation = bpy.data, bpy.context.scene, installed("addon.blender.animation")
     blocks = (
         data.objects,
         data.actions,

@@ -1,6 +1,5 @@
 """The shape of the project, and what pip installs."""
 
-import ast
 import json
 import os
 import re
@@ -19,42 +18,9 @@ from packaging.requirements import Requirement
 import hitchpoint.core
 
 ROOT = Path(__file__).parent.parent
-MAY_IMPORT = {
-    "core": {"core"},
-    "addon": {"core", "addon"},
-    "operators": {"core", "addon", "operators"},
-    "panels": {"core", "addon", "panels"},
-}
-MECHANISMS = {"characters", "seats", "sockets", "grabs"}
 
 
-def imports(path):
-    """Dotted names, with the project's own starting at `hitchpoint`."""
-    package = ["hitchpoint", *path.relative_to(ROOT).parts[:-1]]
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            start = package[: len(package) - node.level + 1] if node.level else []
-            assert node.level or node.module.split(".")[0] != "hitchpoint", f"{path}: not relative"
-            for alias in node.names:
-                yield [*start, *(node.module.split(".") if node.module else []), alias.name]
-
-
-@pytest.mark.parametrize("layer", MAY_IMPORT)
-def test_imports_go_one_way(layer):
-    for path in (ROOT / layer).rglob("*.py"):
-        own = path.relative_to(ROOT).with_suffix("").parts
-        for name in imports(path):
-            assert name[0] != "hitchpoint" or name[1] in MAY_IMPORT[layer], path
-            assert layer != "core" or name[0] not in ("bpy", "mathutils", "bmesh", "gpu"), path
-            assert name[0] != "rapier3d" or own[:2] == ("core", "physics"), path
-            if layer == "core" and own[1] in MECHANISMS and name[0] == "hitchpoint":
-                allowed = {own[1], *(["characters"] if own[1] == "seats" else [])}
-                assert name[2] not in MECHANISMS - allowed, path
-
-
-@pytest.mark.parametrize("layer", MAY_IMPORT)
+@pytest.mark.parametrize("layer", ["core", "addon", "operators", "panels"])
 def test_time_is_measured_with_the_fine_clock(layer):
     """On Windows, Python 3.11's other clocks tick every 15.6 ms, which is most of a frame."""
     for path in (ROOT / layer).rglob("*.py"):

@@ -8,14 +8,15 @@ from pathlib import Path
 import icon
 from environment import ROOT
 
-from hitchpoint.core import RideGuides, kinds
+from hitchpoint.core import RideGuides
 from hitchpoint.core.files import readable_json
 from hitchpoint.core.scenario.bodies import Place, WorldSettings
 from hitchpoint.core.scenario.cues import Cue
 from hitchpoint.core.scenario.model import THING_LISTS
 from hitchpoint.core.scenario.seats import NodeFilters, PoseFilter
-from hitchpoint.core.schema import schemas
-from hitchpoint.core.settings import REQUIRED, Nested, Setting, Settings, settings_of
+from hitchpoint.core.schemas.generate import schemas
+from hitchpoint.core.settings import value_types
+from hitchpoint.core.settings.declaration import REQUIRED, Nested, Setting, Settings, settings_of
 
 _INTRODUCTION = """\
 # Settings
@@ -61,18 +62,18 @@ def _default(entry: Setting) -> str:
     )
 
 
-def _values(kind: kinds.Kind) -> str:
+def _values(kind: value_types.Kind) -> str:
     match kind:
-        case kinds.Number():
+        case value_types.Number():
             start = f"above {kind.low:g}" if kind.above else f"from {kind.low:g}"
-            end = "" if kind.high == kinds.MAX_MAGNITUDE else f" to {kind.high:g}"
+            end = "" if kind.high == value_types.MAX_MAGNITUDE else f" to {kind.high:g}"
             return f"{start}{end} {kind.unit}".strip()
-        case kinds.Vector():
+        case value_types.Vector():
             return f"[x, y, z] {kind.unit}"
         case Nested() if kind.cls is Place:
             return "a place"
-        case kinds.Interval():
+        case value_types.Interval():
             return "[low, high] °"
-        case kinds.Choice():
+        case value_types.Choice():
             return ", ".join(f"`{option}`" for option in kind.options)
     return ""

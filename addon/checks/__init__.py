@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from ...core.errors import HitchpointError, RefusedError
-from ..reading.sampler import Sampler
-from ..reading.survey import Survey
-from ..results import sentence
+from ..bake.results import sentence
+from ..scene.sampler import Sampler
+from ..scene.snapshot import Survey
 from . import objects, sockets
 from .finding import Finding
 

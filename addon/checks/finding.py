@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..reading.items import Item
+from ..scene.instances import Item
 
 
 class Fix(NamedTuple):

@@ -10,22 +10,23 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core import poses
 from ...core.errors import InvalidValueError
+from ...core.math import arrays
 from ...core.scenario.bodies import BodySettings
 from ...core.scenario.copies import NEAR, copies_among, near_each_other
 from ...core.scenario.cues import ACTIONS
 from ...core.scenario.problems import copies_problem
-from .. import authoring, cue_editing
-from ..animation import TRANSFORM_PATHS, all_curves
+from ..blender.animation import TRANSFORM_PATHS, all_curves
+from ..cues import cue_list
+from ..editing import authoring
 from ..properties.cues import can_be_subject, can_be_target
 from ..properties.generate import label, values_of
 from ..properties.objects import POINT_KINDS
-from ..reading import frames
-from ..reading.control import check_control, check_no_cycle, is_simulated
-from ..reading.geometry import SURFACE_TYPES
-from ..reading.items import Item
-from ..reading.survey import Survey
+from ..scene.control import check_control, check_no_cycle, is_simulated
+from ..scene.geometry import SURFACE_TYPES
+from ..scene.instances import Item
+from ..scene.matrices import check_matrices
+from ..scene.snapshot import Survey
 from .finding import Finding, Fix, fix_for, setter
 
 # A loose point belongs to a body whose box is this near (m), and clearly the nearest.
@@ -46,7 +47,7 @@ def check(survey: Survey) -> Iterator[Finding]:
         yield Finding("CYCLE", "", str(error))
     for item in survey.ours:
         try:
-            frames.check_matrices(item, survey.authored(item))
+            check_matrices(item, survey.authored(item))
             yield from (_actor if item.kind in ("BODY", "CHARACTER") else _point)(survey, item)
         except InvalidValueError as error:
             yield Finding("WRONG_VALUE", item.name, str(error))
@@ -122,7 +123,7 @@ def _find_home(survey: Survey, item: Item) -> Fix | None:
 def _gap(survey: Survey, body: Item, item: Item) -> float:
     corners = np.concatenate(
         [
-            poses.transformed(survey.authored(part), np.array(part.obj.bound_box))
+            arrays.transformed(survey.authored(part), np.array(part.obj.bound_box))
             for part in (body, *body.parts())
         ]
     )
@@ -198,7 +199,7 @@ def _cues(survey: Survey) -> Iterator[Finding]:
         if cue.mute or not (fault := _cue_fault(survey, cue)):
             continue
         title = f"cue {index + 1} ({label(cue.action.lower())} at frame {cue.frame})"
-        fix = Fix("Remove Cue", lambda context, at=index: cue_editing.remove_cue(scene, at))  # type: ignore[misc]
+        fix = Fix("Remove Cue", lambda context, at=index: cue_list.remove_cue(scene, at))  # type: ignore[misc]
         subject = cue.subject.name if cue.subject else ""
         yield Finding(
             "BROKEN_CUE",
@@ -210,7 +211,7 @@ def _cues(survey: Survey) -> Iterator[Finding]:
 
 
 def _cue_fault(survey: Survey, cue: Any) -> str:
-    if role := cue_editing.points_at_nothing(cue, survey.view_layer):
+    if role := cue_list.points_at_nothing(cue, survey.view_layer):
         obj = getattr(cue, role)
         return (
             f'has a {role}, "{obj.name}", that is deleted or excluded' if obj else f"has no {role}"

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ...core import poses
-from ..changes import Memo
-from ..outlines import normals_of, surfaces_of
-from ..reading import frames
-from ..reading.geometry import Surface
-from ..reading.items import Item
-from ..reading.survey import Survey
+from ...core.math import arrays
+from ..blender.changes import Memo
+from ..scene.geometry import Surface
+from ..scene.instances import Item
+from ..scene.matrices import to_matrix
+from ..scene.outlines import normals_of, surfaces_of
+from ..scene.snapshot import Survey
 
 # Metres off each body.
 _SKIN = 0.003
@@ -24,7 +24,7 @@ _answers: Memo[bool] = Memo()
 
 def overlap(survey: Survey, first: Item, second: Item) -> bool:
     shapes = survey.shape(first), survey.shape(second)
-    between = frames.to_matrix(survey.pose(first).inverse() @ survey.pose(second), 1)
+    between = to_matrix(survey.pose(first).inverse() @ survey.pose(second), 1)
 
     def test() -> bool:
         own = [_shrunk(part) for part in surfaces_of(shapes[0])]
@@ -41,7 +41,7 @@ def _shrunk(surface: Surface) -> Surface:
     )
     triangles = corners.reshape(-1, 3)
     a, b, c = (vertices[triangles[:, corner]] - vertices.mean(0) for corner in range(3))
-    if (a * poses.cross(b, c)).sum() < 0:  # Mirrored.
+    if (a * arrays.cross(b, c)).sum() < 0:  # Mirrored.
         triangles = triangles[:, ::-1]
     normals = np.repeat(normals_of(Surface(vertices, triangles)), 3, axis=0)
     squares, sums = np.tile(np.eye(3) * 1e-3, (len(vertices), 1, 1)), np.zeros((len(vertices), 3))

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...core.errors import InvalidValueError
-from ...core.story import centimetres
-from ...core.transform import Pose
+from ...core.math.transform import Pose
+from ...core.recording.event_text import centimetres
 from ..editing import moving, snapping
-from ..mates import Fit, Plug, near_fits, plugs_of
-from ..reading.survey import Survey
+from ..reading.socket_pairs import Fit, Plug, near_fits, plugs_of
+from ..scene.snapshot import Survey
 from .finding import Finding, Fix, fix_for, setter
 from .overlap import overlap
 

@@ -8,8 +8,9 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from ...core.steps import finish
-from .. import authoring, baking
+from ...core.jobs import finish
+from ..bake import baking
+from ..blender.selection import select_only
 from . import kit
 
 # .blend files don't store these, but scripts name them.
@@ -31,7 +32,7 @@ def build(name: str) -> kit.Shot:
     scene.camera.rotation_euler = aim.to_track_quat("-Z", "Y").to_euler()
     scene.frame_set(scene.frame_start)
     scene.camera.hide_set(True)  # The view starts just behind it.
-    authoring.select_only(bpy.context)
+    select_only(bpy.context)
     scene.view_layers[0].objects.active = None
     return shot
 

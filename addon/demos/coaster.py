@@ -10,7 +10,7 @@ import numpy as np
 from mathutils import Vector
 
 from ...core.analysis.guides import PRESETS
-from ..animation import all_curves
+from ..blender.animation import all_curves
 from . import kit
 
 POINTS = 96

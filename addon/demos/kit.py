@@ -10,7 +10,8 @@ import bmesh
 import bpy
 from mathutils import Vector
 
-from .. import authoring, cue_editing
+from ..cues import cue_list
+from ..editing import authoring
 from ..rigs.mannequin import add_mannequin
 
 Triple = Sequence[float]
@@ -134,7 +135,7 @@ def mannequin(name: str, at: Triple, height: float, colour: str) -> Any:
 
 
 def cue(action: str, frame: int, subject: Any, target: Any = None, **fields: Any) -> None:
-    cue_editing.add_cue(scene(), action, frame, subject.name, target.name if target else "", fields)
+    cue_list.add_cue(scene(), action, frame, subject.name, target.name if target else "", fields)
 
 
 def ground(colour: str = "grass") -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from .. import pins
+from ..editing import pins
 from . import kit
 
 RADIUS, SPEED, RUN_UP, FRAMES = 4.5, 12.0, 16.0, 120

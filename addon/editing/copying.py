@@ -10,15 +10,16 @@ import numpy as np
 from mathutils import Matrix
 
 from ...core.errors import RefusedError
-from ...core.poses import Array
-from ...core.transform import Pose, Vec, scaled
-from .. import authoring
+from ...core.math.arrays import Array
+from ...core.math.transform import Pose, Vec, scaled
+from ..blender.objects import home_for
+from ..blender.selection import select_only
 from ..properties.objects import POINT_KINDS
-from ..reading import frames
-from ..reading.items import Item
 from ..reading.seats import PLACES, body_under
-from ..reading.survey import Survey, places_of
-from . import moving
+from ..scene.instances import Item
+from ..scene.matrices import as_array, check_matrices, to_matrix
+from ..scene.snapshot import Survey, places_of
+from . import authoring, moving
 
 _SIDES = {"Left": "Right", "Right": "Left", "LEFT": "RIGHT", "RIGHT": "LEFT"}
 
@@ -31,7 +32,7 @@ def selected_points(context: Any, survey: Survey) -> list[Item]:
         if body is None:
             raise RefusedError(f"{item.label} isn't under a body; parent it to one first")
         for each in (body, *_family(survey, item)):
-            frames.check_matrices(each, survey.authored(each))
+            check_matrices(each, survey.authored(each))
     return points
 
 
@@ -40,7 +41,7 @@ def mirror_points(context: Any, axis: int) -> list[Any]:
     for point in selected_points(context, survey):
         body = point.nearest("BODY")
         assert body is not None
-        frame = frames.to_matrix(survey.pose(body), survey.unit)
+        frame = to_matrix(survey.pose(body), survey.unit)
         across = (
             frame
             @ np.diag([-1 if index == axis else 1 for index in range(4)])
@@ -64,7 +65,7 @@ def array_points(context: Any, count: int, offset: Vec) -> list[Any]:
         assert body is not None
         step = Pose(rotation=survey.pose(body).rotation).point(offset)
         for number in range(1, count + 1):
-            move = frames.to_matrix(Pose(scaled(step, number)), 1)
+            move = to_matrix(Pose(scaled(step, number)), 1)
             made = _copy_family(context, survey, point, mirrored=False)
             for item, copy in made.items():
                 if item.parent not in made:
@@ -102,7 +103,7 @@ def _copy_family(context: Any, survey: Survey, point: Item, mirrored: bool) -> d
             inverse = copy.matrix_parent_inverse.copy()
             copy.parent = by_object[item.obj.parent]
             copy.matrix_parent_inverse = inverse
-        authoring.home_for(context, item.obj).objects.link(copy)
+        home_for(context, item.obj).objects.link(copy)
     if point.kind == "SEAT":
         seat = made[point].hitchpoint.seat
         for owner, name in (
@@ -132,9 +133,9 @@ def _place(survey: Survey, item: Item, made: dict[Item, Any], world: Array) -> N
         flip[1 if item.parent and item.parent.kind == "GRAB" else 0] *= -1
         own = np.diag([-1, 1, 1, 1])
         copy.matrix_parent_inverse = Matrix(
-            (flip @ frames.as_array(copy.matrix_parent_inverse) @ flip).tolist()
+            (flip @ as_array(copy.matrix_parent_inverse) @ flip).tolist()
         )
-        copy.matrix_basis = Matrix((flip @ frames.as_array(copy.matrix_basis) @ own).tolist())
+        copy.matrix_basis = Matrix((flip @ as_array(copy.matrix_basis) @ own).tolist())
     else:
         moving.shift(copy, survey.authored(item), world @ np.linalg.inv(survey.authored(item)))
 
@@ -181,5 +182,5 @@ def flip_sockets(context: Any, direction: bool, polarity: bool) -> int:
 
 
 def _select(context: Any, copies: list[Any]) -> list[Any]:
-    authoring.select_only(context, *copies)
+    select_only(context, *copies)
     return copies

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from mathutils import Euler, Matrix, Quaternion, Vector
 
-from ...core.poses import Array
-from ...core.transform import Pose
-from ..authoring import check_editable
-from ..reading import frames
-from ..reading.items import Item
-from ..reading.survey import Survey
+from ...core.math.arrays import Array
+from ...core.math.transform import Pose
+from ..scene.instances import Item
+from ..scene.matrices import as_array, check_matrices, to_matrix
+from ..scene.snapshot import Survey
+from .authoring import check_editable
 
 
 def carry(survey: Survey, items: list[Item], move: Pose) -> None:
@@ -20,15 +20,15 @@ def carry(survey: Survey, items: list[Item], move: Pose) -> None:
     tops = [item for item in items if not set(item.ancestors()) & set(items)]
     check_editable(item.obj for item in tops)
     for item in tops:
-        frames.check_matrices(item, survey.authored(item))
-    matrix = frames.to_matrix(move, survey.unit)
+        check_matrices(item, survey.authored(item))
+    matrix = to_matrix(move, survey.unit)
     for item in tops:
         shift(item.obj, survey.authored(item), matrix)
 
 
 def shift(obj: Any, world: Array, move: Array) -> None:
     """From its world matrix to `move @ world`."""
-    parent = world @ np.linalg.inv(frames.as_array(obj.matrix_basis))
+    parent = world @ np.linalg.inv(as_array(obj.matrix_basis))
     local = np.linalg.inv(parent) @ move @ parent
     turn = local[:3, :3]
     if not (np.allclose(turn @ turn.T, np.eye(3), atol=1e-5) and np.linalg.det(turn) > 0):

@@ -11,17 +11,19 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ...core.errors import RefusedError
-from ...core.presets import Preset
-from .. import authoring
-from ..animation import moves_itself
-from ..preview.links import preview_constraint
-from ..properties.objects import ancestors, body_of, kind_of, noun_of
+from ...core.scenario.presets import Preset
+from ..blender.animation import moves_itself
+from ..blender.objects import ancestors
+from ..blender.preview_parts import preview_constraint
+from ..blender.selection import select_only
+from ..blender.units import metres_per_unit
+from ..properties.objects import body_of, kind_of, noun_of
 from ..properties.scene import adopt_scene
-from ..reading import frames
-from ..reading.items import Items
-from ..storing import Writer
-from ..units import metres_per_unit
+from ..scene.instances import Items
+from ..scene.matrices import are_sound, as_array, point_pose
+from . import authoring
 from .presets import apply_settings
+from .storing import Writer
 
 _UP = Vector((0, 0, 1))
 TOOL = "hitchpoint.place"
@@ -162,8 +164,8 @@ def place_points(context: Any, spots: list[Spot], recipe: Recipe) -> tuple[list[
     _check_carriers(context, list(dict.fromkeys(carriers)), plain)
     unit = metres_per_unit(context.scene)
     wanted = [
-        frames.point_pose(
-            frames.as_array(
+        point_pose(
+            as_array(
                 Matrix.Translation(spot.location) @ orientation(context, spot, recipe).to_4x4()
             ),
             recipe.kind,
@@ -185,7 +187,7 @@ def place_points(context: Any, spots: list[Spot], recipe: Recipe) -> tuple[list[
 def _check_carriers(context: Any, carriers: list[Any], plain: list[Any]) -> None:
     authoring.check_editable(plain)
     for obj in carriers:
-        if not frames.are_sound(frames.as_array(obj.matrix_world)):
+        if not are_sound(as_array(obj.matrix_world)):
             raise RefusedError(f'"{obj.name}" is scaled to zero; give it a scale first')
     instancers = [obj for obj in plain if obj.instance_collection]
     for item in Items(context.view_layer).of_kind("BODY", "CHARACTER") if instancers else ():
@@ -204,7 +206,7 @@ def _finish(context: Any, points: list[Any], recipe: Recipe) -> None:
         apply_settings(context, points, recipe.preset.settings)
     for point in points if recipe.kind == "SOCKET" else ():
         point.hitchpoint.socket.polarity = "FEMALE" if recipe.female else "MALE"
-    authoring.select_only(context, *points)
+    select_only(context, *points)
 
 
 def selected_spots(context: Any) -> list[Spot]:
@@ -235,7 +237,7 @@ def place_on_bones(context: Any, bones: list[tuple[Any, str]], recipe: Recipe) -
     """At each bone's head. A bone that is to carry points in a bake gets a kinematic body to do it."""
     context.view_layer.update()
     for rig, name in bones:
-        if not frames.are_sound(frames.as_array(rig.matrix_world @ rig.pose.bones[name].matrix)):
+        if not are_sound(as_array(rig.matrix_world @ rig.pose.bones[name].matrix)):
             raise RefusedError(
                 f'the bone "{name}" of "{rig.name}" is scaled to zero; give it a scale first'
             )

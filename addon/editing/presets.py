@@ -10,16 +10,16 @@ from typing import Any
 import bpy
 
 from ...core.errors import FileError, HitchpointError, InvalidValueError, RefusedError
-from ...core.kinds import suggestion
-from ...core.presets import BUILT_IN, Preset
 from ...core.scenario.bodies import Place
-from ...core.settings import Settings
-from .. import authoring, pins
+from ...core.scenario.presets import BUILT_IN, Preset
+from ...core.settings.declaration import Settings
+from ...core.settings.value_types import suggestion
 from ..properties.objects import kind_of, noun_of
-from ..reading import frames
-from ..reading.items import Item
-from ..reading.survey import Survey, places_of
-from ..storing import Writer
+from ..scene.instances import Item
+from ..scene.matrices import aim_pose, are_sound, as_array, point_pose
+from ..scene.snapshot import Survey, places_of
+from . import authoring, pins
+from .storing import Writer
 
 _GIVEN_TYPES = {"default", *(getattr(preset.settings, "type", "") for preset in BUILT_IN.values())}
 _EXTENSION = __name__.rsplit(".", 3)[0]
@@ -110,7 +110,7 @@ def apply_settings(
     authoring.check_editable(objects)
     context.view_layer.update()
     for obj in objects:
-        if not frames.are_sound(frames.as_array(obj.matrix_world)):
+        if not are_sound(as_array(obj.matrix_world)):
             raise InvalidValueError(f'"{obj.name}" is scaled to zero; give it a scale first')
     writer = _OwnPlaces(context, {})
     for obj in objects:
@@ -178,11 +178,11 @@ class _OwnPlaces(Writer):
     ) -> Any:
         if place is None:
             return None
-        matrix = frames.as_array(owner.matrix_world)
+        matrix = as_array(owner.matrix_world)
         frame = (
-            frames.aim_pose(owner, matrix, self._unit)
+            aim_pose(owner, matrix, self._unit)
             if kind == "GRAB"
-            else frames.point_pose(matrix, kind, self._unit)
+            else point_pose(matrix, kind, self._unit)
         )
         usable = (
             old is not None

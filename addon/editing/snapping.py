@@ -6,12 +6,12 @@ import math
 from typing import Any
 
 from ...core.errors import RefusedError
-from ...core.transform import Pose, about_z
-from ..animation import moves_itself
-from ..mates import Fit, Plug, near_fits, plugs_of
-from ..preview.links import is_ours, preview_constraint
-from ..reading.items import Item
-from ..reading.survey import Survey
+from ...core.math.transform import Pose, about_z
+from ..blender.animation import moves_itself
+from ..blender.preview_parts import is_ours, preview_constraint
+from ..reading.socket_pairs import Fit, Plug, near_fits, plugs_of
+from ..scene.instances import Item
+from ..scene.snapshot import Survey
 from . import moving
 
 

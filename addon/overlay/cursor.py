@@ -11,15 +11,15 @@ import numpy as np
 from bpy_extras import view3d_utils
 from mathutils import Matrix
 
-from ...core.presets import BUILT_IN
+from ...core.scenario.presets import BUILT_IN
 from ...core.scenario.seats import SeatSettings
 from ...core.scenario.sockets import SocketSettings
-from ..authoring import POINT_SIZE
+from ..blender.units import metres_per_unit
+from ..editing.authoring import POINT_SIZE
 from ..editing.placing import Recipe, Spot, orientation, spot_along
-from ..units import metres_per_unit
-from . import glyphs, sitters
+from . import glyphs, seat_glyphs
+from .draw_list import Sketch
 from .drawing import Drawing
-from .sketch import Sketch
 
 
 def spot_under(context: Any, pointer: Sequence[float], centred: bool) -> Spot | None:
@@ -36,7 +36,7 @@ def draw_at(context: Any, spot: Spot, recipe: Recipe) -> None:
     if recipe.kind == "GRAB":
         parts = [glyphs.grip(POINT_SIZE)]
     elif isinstance(settings, SeatSettings):
-        parts = [sitters.surface(settings, detail), sitters.ghost(settings)]
+        parts = [seat_glyphs.surface(settings, detail), seat_glyphs.ghost(settings)]
     else:
         assert isinstance(settings, SocketSettings)
         settings = dataclasses.replace(

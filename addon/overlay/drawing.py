@@ -12,11 +12,11 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ...core.errors import HitchpointError
-from ..changes import Memo, clock
-from ..reading.survey import Survey
+from ..blender.changes import Memo, clock
+from ..scene.snapshot import Survey
 from . import ride
-from .picture import compose
-from .sketch import BOLD, FACE_LAYERS, PATH, SOLID, WIRE, Colour, Label, Sketch
+from .build import compose
+from .draw_list import BOLD, FACE_LAYERS, PATH, SOLID, WIRE, Colour, Label, Sketch
 
 _MOST_LABELS = 40
 _WIDTHS = {BOLD: 2.0, PATH: 5.0}

@@ -6,10 +6,10 @@ from typing import Any
 
 import bpy
 
-from ..markers import title
+from ..properties.markers import title
+from .draw_list import Sketch, arc
 from .drawing import Drawing, write
 from .glyphs import SEAT, WHITE
-from .sketch import Sketch, arc
 
 # In pixels, before the interface's scale.
 _ROOM_FOR_MARKERS, _RULER, _RADIUS = 75, 23, 6

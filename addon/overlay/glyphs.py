@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.scenario.grabs import GrabberSettings
 from ...core.scenario.sockets import SocketSettings
-from .sketch import FINE, ORIGIN, Colour, Sketch, X, Y, Z, arc, faded
+from .draw_list import FINE, ORIGIN, Colour, Sketch, X, Y, Z, arc, faded
 
 # Far apart for most colour-blind eyes too, and none is the orange of Blender's selection.
 _TYPE_COLOURS: tuple[Colour, ...] = (

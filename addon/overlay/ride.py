@@ -8,10 +8,10 @@ import numpy as np
 
 from ...core.analysis.guides import LIMITS
 from ...core.analysis.notes import pressing
-from ...core.poses import Array
+from ...core.math.arrays import Array
 from ..ride.analysing import active_rider, figures_of, matches_preview
+from .draw_list import BOLD, FINE, PATH, Colour, Sketch, X, Y, Z, arc
 from .glyphs import WHITE, WRONG
-from .sketch import BOLD, FINE, PATH, Colour, Sketch, X, Y, Z, arc
 
 _SCALE = np.array([0.0, 1.0, 2.0, 3.0, 4.0])
 _COLOURS = np.array(

@@ -9,17 +9,18 @@ from typing import Any
 import bpy
 
 from ...core.errors import EngineError, RefusedError
-from ...core.steps import finish
-from .. import authoring
-from ..baking import at_its_frame
+from ...core.jobs import finish
+from ..bake.baking import at_its_frame
+from ..blender.selection import select_only
+from ..editing import authoring
 from ..preview.writing import check_previewable
 from ..reading.grabbers import holder_of
-from ..reading.items import Item
-from ..reading.sampler import Sampler
-from ..reading.scene import read_scenario
-from ..reading.survey import Survey
+from ..reading.scenario import read_scenario
+from ..scene.instances import Item
+from ..scene.sampler import Sampler
+from ..scene.snapshot import Survey
 from . import takes
-from .puppets import Puppets
+from .live_proxies import Puppets
 
 # On a slow machine, time slows down rather than leaping ahead.
 _LONGEST_STRIDE = 0.25
@@ -28,7 +29,7 @@ _LONGEST_STRIDE = 0.25
 class Session(ExitStack):
     def __init__(self, context: Any, character: Item) -> None:
         """From the current frame, or from the first if less than a second is left."""
-        from ...core.play import Play
+        from ...core.simulation.play import Play
 
         super().__init__()
         self._scene, self._view_layer = scene, view_layer = context.scene, context.view_layer
@@ -87,7 +88,7 @@ class Session(ExitStack):
         lent = context.view_layer.objects.active
         undo.callback(self._take_back, lent)
         lent.empty_display_size /= 20  # It is in the player's face.
-        authoring.select_only(context, *selected)
+        select_only(context, *selected)
         context.view_layer.objects.active = active
         found = own()
         assert found is not None

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import changes, cue_editing, markers
+from ..blender import changes
+from ..cues import cue_list
+from ..properties import markers
 from ..properties.cues import STEERING, steering_of
-from ..reading.items import Item
+from ..scene.instances import Item
 
 if TYPE_CHECKING:
-    from ...core.play import Play
+    from ...core.simulation.play import Play
 
 
 def _address(character: Item) -> tuple[Any, str]:
@@ -63,7 +65,7 @@ def write(scene: Any, character: Item, frame: int, play: Play, superseded: list[
     ]
     take["steering"] = np.vstack([earlier, np.reshape(rows, (-1, 5))]).ravel().tolist()
     for at, cue in play.actions:
-        cue_editing.add_cue(
+        cue_list.add_cue(
             scene,
             cue.do.upper(),
             scene.frame_start + at,

@@ -9,12 +9,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core import transform as tf
-from ..overlay import glyphs, sitters
+from ...core.math import transform as tf
+from ..bake.results import sentence
+from ..overlay import glyphs, seat_glyphs
+from ..overlay.draw_list import FINE, Colour, Sketch, Y, Z, arc, faded
 from ..overlay.drawing import Drawing, draw_panel, write_labels
-from ..overlay.sketch import FINE, Colour, Sketch, Y, Z, arc, faded
-from ..reading import frames
-from ..results import sentence
+from ..scene.matrices import to_matrix
 from .session import Session
 
 _LOOKING = tf.from_euler((90.0, 0.0, 180.0))
@@ -93,20 +93,19 @@ class View(ExitStack):
                 mark.path(arc(0.2), faded(glyphs.SEAT, 0.8))
                 if seat is inviting:
                     mark.include(
-                        sitters.surface(seat.settings, glyphs.Detail(1, False, False, False)),
+                        seat_glyphs.surface(seat.settings, glyphs.Detail(1, False, False, False)),
                         np.eye(4)[None],
                         labelled=False,
                     )
                     mark.label(Z * 0.4, f"E: sit in {seat.name}", glyphs.WHITE)
-                world.include(mark, frames.to_matrix(seat.transform, 1)[None])
+                world.include(mark, to_matrix(seat.transform, 1)[None])
         if play.grabber.is_valid and not play.grabber.held_body:
             end = play.grabber.transform.point(
                 (play.grabber.settings.max_grab_point_distance, 0.0, 0.0)
             )
             world.dashes(play.grabber.position, end, glyphs.GRAB, 0.06, FINE)
             world.path(
-                arc(0.03, Y, Z, steps=12) @ frames.to_matrix(play.grabber.transform, 1)[:3, :3].T
-                + end,
+                arc(0.03, Y, Z, steps=12) @ to_matrix(play.grabber.transform, 1)[:3, :3].T + end,
                 glyphs.GRAB,
             )
         sketch = Sketch()

@@ -9,16 +9,17 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix, Quaternion
 
-from ...core import poses
 from ...core.errors import InvalidValueError, RefusedError
-from ...core.poses import Array
-from ..animation import TRANSFORM_PATHS, channel_bag, write_curves
-from ..reading import frames as matrices
-from ..reading.items import Item, Items
-from ..reading.sampler import Sampler
-from ..units import Timeline
+from ...core.math import arrays
+from ...core.math.arrays import Array
+from ..blender.animation import TRANSFORM_PATHS, channel_bag, write_curves
+from ..blender.objects import mount_of
+from ..blender.preview_parts import source_of
+from ..blender.units import Timeline
+from ..scene.instances import Item, Items
+from ..scene.matrices import check_matrices, decompose
+from ..scene.sampler import Sampler
 from . import links
-from .edits.placement import mount_of
 from .following import is_paused
 from .proxies import curves_of
 
@@ -37,7 +38,7 @@ def apply_preview(scene: Any, view_layer: Any) -> tuple[int, list[str]]:
     found = [
         (owner, constraint)
         for owner, constraint in links.links_of(scene)
-        if constraint.target and links.source_of(constraint) and owner.id_data.name in scene.objects
+        if constraint.target and source_of(constraint) and owner.id_data.name in scene.objects
     ]
     if not found:
         raise RefusedError("there is no preview to apply; bake first")
@@ -92,7 +93,7 @@ def apply_preview(scene: Any, view_layer: Any) -> tuple[int, list[str]]:
 def _plan_bone(bone: Any, hold: Array, local: Array) -> _Keys:
     """On every frame, so that its own animation is in the keys as well."""
     sound = np.abs(np.linalg.det(local)) > 1e-12
-    rotation = matrices.split(np.where(sound[:, None, None], local, np.eye(4)), np.ones(3))[0]
+    rotation = decompose(np.where(sound[:, None, None], local, np.eye(4)), np.ones(3))[0]
     return _Keys(bone, {"location": local[:, :3, 3], **_rotation(bone, rotation)}, hold, False)
 
 
@@ -125,17 +126,17 @@ def _parent_matrix(obj: Any) -> Any:
 
 
 def _plan(item: Item, constraint: Any, frames: Array, world: Array, parent: Array) -> _Keys:
-    obj, hold = item.obj, _holds(links.source_of(constraint), frames)
+    obj, hold = item.obj, _holds(source_of(constraint), frames)
     exists = np.abs(world[:, :3, :3]).max(axis=(1, 2)) > 0
     if constraint.type == "COPY_SCALE" or not exists.any():
         return _Keys(obj, {"delta_scale": exists[:, None] * np.array(obj.delta_scale)}, hold, False)
     # Once destroyed it has no pose to read, so it keeps its last.
     rows = np.maximum.accumulate(np.where(exists, np.arange(len(exists)), exists.argmax()))
-    matrices.check_matrices(item, parent[rows])
+    check_matrices(item, parent[rows])
     local = np.linalg.inv(parent[rows]) @ world[rows]
     signs = np.sign(np.multiply(obj.scale[:], obj.delta_scale[:]))
-    rotation, scale = matrices.split(local, signs)
-    rebuilt = poses.to_matrix(rotation) * scale[:, None, :]
+    rotation, scale = decompose(local, signs)
+    rebuilt = arrays.to_matrix(rotation) * scale[:, None, :]
     if np.abs(rebuilt - local[:, :3, :3]).max() > 1e-3 * np.abs(scale).max():
         raise InvalidValueError(
             f"{item.label} turns under a parent that is stretched unevenly, which keys can't "
@@ -163,7 +164,7 @@ def _holds(source: Any, frames: Array) -> Array:
 def _rotation(obj: Any, rotations: Array) -> dict[str, Array]:
     """In the object's or bone's own rotation mode, less its delta rotation."""
     mode = obj.rotation_mode
-    turns = [Quaternion(row) for row in poses.continuous(rotations)[:, [3, 0, 1, 2]]]
+    turns = [Quaternion(row) for row in arrays.continuous(rotations)[:, [3, 0, 1, 2]]]
     if mode == "AXIS_ANGLE":
         return {"rotation_axis_angle": np.array([(turn.angle, *turn.axis[:]) for turn in turns])}
     if mode == "QUATERNION":

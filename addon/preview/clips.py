@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from mathutils import Matrix
 
-from ...core import keys
-from ...core.playback import Playback, Samples
-from ...core.poses import Array
-from ...core.recording import Recording
-from ...core.transform import Pose
-from ..animation import write_curves
-from ..reading.control import is_simulated
-from ..reading.scene import Actor, Reading
+from ...core.math import keyframes
+from ...core.math.arrays import Array
+from ...core.math.transform import Pose
+from ...core.recording.model import Recording
+from ...core.recording.playback import Playback, Samples
+from ..blender.animation import write_curves
+from ..reading.scenario import Actor, Reading
+from ..scene.control import is_simulated
 from . import crowd
 from .links import Link
 from .proxies import Bags, new_proxy
@@ -123,7 +123,7 @@ class Clips:
             return
         _, channels, holds = zip(*waiting, strict=True)
         widths = [each.values.shape[1] for each in channels]
-        needed = keys.bending(
+        needed = keyframes.bending(
             frames,
             np.hstack([each.values for each in channels]),
             np.repeat(holds, widths, axis=0).T,

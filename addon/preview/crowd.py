@@ -11,10 +11,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core import poses
-from ...core.poses import Array
-from ..animation import write_curves
-from .links import PROXY_MARK, SPAN
+from ...core.math import arrays
+from ...core.math.arrays import Array
+from ..blender.animation import write_curves
+from ..blender.preview_parts import PROXY_MARK
+from .links import SPAN
 from .proxies import Bags, new_proxy
 
 # Fewer play fast enough through proxies, which blend turns better between frames than Euler angles do.
@@ -34,7 +35,7 @@ def can_join(obj: Any) -> bool:
 
 def rotation_channels(obj: Any, rotations: Array) -> dict[str, Array]:
     if obj.rotation_mode != "QUATERNION":
-        return {"rotation_euler": poses.continuous_eulers(rotations, obj.rotation_mode)}
+        return {"rotation_euler": arrays.continuous_eulers(rotations, obj.rotation_mode)}
     return {
         "rotation_quaternion": rotations[:, [3, 0, 1, 2]],
         # The constraint starts from a delta of all zeros, which counts as half a turn.

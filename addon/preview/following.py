@@ -7,8 +7,9 @@ from typing import Any
 
 import bpy
 
-from ..changes import Memo, clock
-from ..reading.digests import placement
+from ..blender.changes import Memo, clock
+from ..blender.preview_parts import preview_constraint, previewed, source_of
+from ..fingerprint.digests import placement
 from . import links
 
 # Custom properties of a link's source: where its object was put when it was baked, and whether it has moved.
@@ -20,7 +21,7 @@ _owners: Memo[dict[int, int]] = Memo()
 def remember_placements(made: list[links.Link]) -> None:
     for link in made:
         if link.owner == link.owner.id_data:
-            links.source_of(link)[_PLACEMENT] = _placement(link.owner, link.type)
+            source_of(link)[_PLACEMENT] = _placement(link.owner, link.type)
     _owners.clear()
 
 
@@ -30,8 +31,8 @@ def _placement(obj: Any, constraint_type: str) -> str:
 
 
 def is_paused(obj: Any) -> bool:
-    constraint = links.preview_constraint(obj)
-    source = constraint and constraint.mute and links.source_of(constraint)
+    constraint = preview_constraint(obj)
+    source = constraint and constraint.mute and source_of(constraint)
     return bool(source and source.get(_PAUSED))
 
 
@@ -42,7 +43,7 @@ def follow_edits(objects: list[Any]) -> bool:
     """
     changed = False
     for owner, constraint, is_copy in _followers(objects):
-        source = links.source_of(constraint)
+        source = source_of(constraint)
         if is_copy and not constraint.mute:
             constraint.mute = changed = True
         elif not is_copy and _PLACEMENT in source and constraint.type != "COPY_SCALE":
@@ -65,8 +66,8 @@ def _followers(objects: Iterable[Any]) -> list[tuple[Any, Any, bool]]:
     """Each object or bone, its constraint, and whether it follows another's source."""
     found = [
         (owner, each, source.session_uid)
-        for owner, each in links.previewed(objects)
-        if (source := links.source_of(each)) and owner.id_data.is_editable
+        for owner, each in previewed(objects)
+        if (source := source_of(each)) and owner.id_data.is_editable
     ]
     owners = (
         _owners.get(None, (clock.structure, len(bpy.data.objects)), _find_owners) if found else {}
@@ -86,8 +87,8 @@ def _identity(obj: Any) -> int:
 def _find_owners() -> dict[int, int]:
     """Of the objects that follow one source, the oldest that hasn't been found to be a copy."""
     ranks: dict[int, tuple[bool, int]] = {}
-    for owner, constraint in links.previewed(bpy.data.objects):
-        if source := links.source_of(constraint):
+    for owner, constraint in previewed(bpy.data.objects):
+        if source := source_of(constraint):
             rank = bool(constraint.mute and not source.get(_PAUSED)), _identity(owner.id_data)
             ranks[source.session_uid] = min(rank, ranks.get(source.session_uid, rank))
     return {source: uid for source, (_, uid) in ranks.items()}

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 
 import bpy
 
+from ..blender.preview_parts import PROXY_MARK, previewed
 from ..properties.scene import data_of
-from . import links
 
 
 def keep(scene: bpy.types.Scene, proxies: Iterable[bpy.types.Object]) -> None:
@@ -32,17 +32,17 @@ def keep(scene: bpy.types.Scene, proxies: Iterable[bpy.types.Object]) -> None:
 
 def keep_all() -> None:
     """For proxies that have come with version 0.1's fake user, or that a second scene plays too."""
-    if not any(obj.get(links.PROXY_MARK) for obj in bpy.data.objects):
+    if not any(obj.get(PROXY_MARK) for obj in bpy.data.objects):
         return
     for scene in bpy.data.scenes:
-        targets = [each.target for _, each in links.previewed(scene.objects) if each.target]
+        targets = [each.target for _, each in previewed(scene.objects) if each.target]
         if targets and scene.is_editable:
             keep(scene, targets)
 
 
 def take_in_appended(scene: bpy.types.Scene) -> None:
     """Blender puts whatever it appends in the scene, a proxy too."""
-    proxies = [obj for obj in scene.objects if obj.get(links.PROXY_MARK)]
+    proxies = [obj for obj in scene.objects if obj.get(PROXY_MARK)]
     if proxies and scene.is_editable:
         keep(scene, proxies)
         strays = set(proxies)

@@ -8,18 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core import poses
-from ...core.poses import Array
-from ...core.posture import Posture, along_ride
-from ...core.recording import Motion, Recording, Ride
+from ...core.math import arrays
+from ...core.math.arrays import Array
+from ...core.math.transform import Pose, quat, vec
+from ...core.recording.model import Motion, Recording, Ride
 from ...core.scenario.bodies import TIME_SLACK
 from ...core.scenario.characters import CharacterSettings
-from ...core.transform import Pose, quat, vec
-from ..animation import write_curves
-from ..reading import frames as matrices
-from ..reading.figures import Rig
-from ..reading.scene import Reading
-from ..rigs.holds import Hold
+from ...core.skeleton.sitting import Posture, along_ride
+from ..blender.animation import write_curves
+from ..reading.scenario import Reading
+from ..rigs.bindings import Hold
+from ..scene.character_metrics import Rig
+from ..scene.matrices import as_array, decompose
 from . import links
 from .proxies import Bags, new_proxy
 
@@ -48,8 +48,8 @@ def holds_in(rig: Rig, posture: Posture) -> list[Hold]:
 def bone_matrices(rig: Rig, bone: str, moves: Array) -> Array:
     """In the armature's space, from a segment's moves: rows of a position and a rotation."""
     moved = np.tile(np.eye(4), (len(moves), 1, 1))
-    moved[:, :3, :3], moved[:, :3, 3] = poses.to_matrix(moves[:, 3:]), moves[:, :3]
-    rest = matrices.as_array(rig.item.obj.data.bones[bone].matrix_local)
+    moved[:, :3, :3], moved[:, :3, 3] = arrays.to_matrix(moves[:, 3:]), moves[:, :3]
+    rest = as_array(rig.item.obj.data.bones[bone].matrix_local)
     return np.asarray(np.linalg.inv(rig.to_character) @ moved @ rig.to_character @ rest)
 
 
@@ -78,10 +78,10 @@ class Poser:
             nearest = held[
                 np.maximum(np.searchsorted(held, np.arange(len(clip.moves)), "right") - 1, 0)
             ]
-            firsts, rows = poses.runs(clip.moves[nearest])
+            firsts, rows = arrays.runs(clip.moves[nearest])
             moves = clip.moves[nearest[firsts]]
             posed = bone_matrices(rig, bone, moves)
-            rotation = poses.continuous(matrices.split(posed, np.ones(3))[0][rows])
+            rotation = arrays.continuous(decompose(posed, np.ones(3))[0][rows])
             proxy = new_proxy(f"{name} {bone}")
             proxy.rotation_mode, proxy[links.WEIGHT] = "QUATERNION", 0.0
             proxy[links.HAD_ANIMATION] = links.had_animation(armature)

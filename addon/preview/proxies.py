@@ -7,8 +7,8 @@ from typing import Any
 
 import bpy
 
-from ..animation import action_curves, all_curves
-from .links import PROXY_MARK
+from ..blender.animation import action_curves, all_curves
+from ..blender.preview_parts import PROXY_MARK
 
 _SLOTS = 40  # In one action. Blender finds each by going through the others.
 

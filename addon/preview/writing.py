@@ -7,9 +7,10 @@ from collections.abc import Generator
 from typing import Any
 
 from ...core.errors import InvalidValueError
-from ...core.recording import Recording
-from ..reading.control import is_simulated
-from ..reading.scene import Reading
+from ...core.recording.model import Recording
+from ..blender.preview_parts import source_of
+from ..reading.scenario import Reading
+from ..scene.control import is_simulated
 from . import links
 from .clips import Clips
 from .following import remember_placements
@@ -70,7 +71,7 @@ def write_preview(
     finally:
         links.remove_unused_proxies()
     keep(scene, (link.target for link in made))
-    for block in {block for link in made for block in (link.target, links.source_of(link))}:
+    for block in {block for link in made for block in (link.target, source_of(link))}:
         name_plainly(block)
 
 

@@ -14,10 +14,11 @@ from bpy.props import (
 )
 from bpy.types import Object, PropertyGroup
 
-from ...core.poses import Array
+from ...core.math.arrays import Array
+from ...core.math.transform import FACING
 from ...core.scenario.cues import ACTIONS, USUAL_SPEED, Cue
-from ...core.transform import FACING
-from .. import changes, markers
+from ..blender import changes
+from . import markers
 from .generate import STORED, enum_items, from_settings
 from .objects import kind_of, noun_of
 

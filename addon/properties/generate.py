@@ -10,11 +10,11 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ...core import kinds
 from ...core.scenario.bodies import Place
-from ...core.settings import REQUIRED, Nested, Setting, Settings, settings_of
-from ..changes import setting_changed
-from ..units import metres_per_unit, typed
+from ...core.settings import value_types
+from ...core.settings.declaration import REQUIRED, Nested, Setting, Settings, settings_of
+from ..blender.changes import setting_changed
+from ..blender.units import metres_per_unit, typed
 
 # Nothing here is sampled over time, so nothing may be animated.
 STORED: dict[str, Any] = {
@@ -147,32 +147,32 @@ def make(
         default = setting.default
     common = {**common, "name": label(name), "description": setting.help}
     match kind:
-        case kinds.Number(whole=True):
+        case value_types.Number(whole=True):
             span: dict[str, Any] = {"min": int(kind.low), "max": int(kind.high)}
             yield name, props.IntProperty(default=default or 0, **span, **common)
-        case kinds.Number() | kinds.Vector() | kinds.Interval():
+        case value_types.Number() | value_types.Vector() | value_types.Interval():
             yield from _floats(setting, default, common)
-        case kinds.Flag():
+        case value_types.Flag():
             yield name, props.BoolProperty(default=bool(default), **common)
-        case kinds.Choice():
+        case value_types.Choice():
             first = (default or next(iter(kind.options))).upper()
             yield name, props.EnumProperty(items=enum_items(kind.options), default=first, **common)
-        case kinds.Name():
+        case value_types.Name():
             yield name, props.PointerProperty(type=bpy.types.Object, **common)
         case Nested() if kind.cls is Place:
             yield name, props.PointerProperty(type=bpy.types.Object, poll=only_empties, **common)
-        case kinds.Text():
+        case value_types.Text():
             yield name, props.StringProperty(default=default or "", **common)
-        case kinds.LAYERS:
-            on = [layer in default for layer in range(kinds.LAYER_COUNT)]
+        case value_types.LAYERS:
+            on = [layer in default for layer in range(value_types.LAYER_COUNT)]
             yield (
                 name,
                 props.BoolVectorProperty(size=len(on), default=on, subtype="LAYER", **common),
             )
-        case kinds.ListOf(item=kinds.Choice() as choice):
+        case value_types.ListOf(item=value_types.Choice() as choice):
             items = [(*item[:3], 1 << item[3]) for item in enum_items(choice.options)]
             yield name, props.EnumProperty(items=items, **{**common, "options": {"ENUM_FLAG"}})
-        case kinds.ListOf(item=kinds.Text()):
+        case value_types.ListOf(item=value_types.Text()):
             common["description"] += ", separated by commas"
             yield name, props.StringProperty(**common)
         case _:
@@ -182,7 +182,9 @@ def make(
 def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     kind: Any = setting.kind
     unit, low, high = (
-        ("°", -180, 180) if isinstance(kind, kinds.Interval) else (kind.unit, kind.low, kind.high)
+        ("°", -180, 180)
+        if isinstance(kind, value_types.Interval)
+        else (kind.unit, kind.low, kind.high)
     )
     blender_unit, power = _UNITS.get(unit, ("NONE", 0))
     factor = math.pi / 180 if blender_unit == "ROTATION" else 1.0
@@ -194,7 +196,7 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[
         "precision": 1 if factor != 1 or unit in ("N", "N·m", "Hz") else 2 if unit == "g" else 3,
     }
     make_property: Any = props.FloatVectorProperty
-    if isinstance(kind, kinds.Number):
+    if isinstance(kind, value_types.Number):
         make_property = props.FloatProperty
         if setting.optional and default is None:
             low = 0.0
@@ -204,7 +206,7 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[
         subtype = "ANGLE" if unit == "°" else "FACTOR" if (low, high) == (0, 1) else "NONE"
         arguments.update(default=(default or 0.0) * factor, subtype=subtype)
     else:
-        size = 2 if isinstance(kind, kinds.Interval) else 3
+        size = 2 if isinstance(kind, value_types.Interval) else 3
         values = [value * factor for value in default or (0.0,) * size]
         arguments.update(size=size, default=values, subtype="XYZ" if size == 3 else "NONE")
     if factor != 1:
@@ -213,7 +215,7 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[
     if power:
         arguments.pop("update", None)
         yield setting.name + SHOWN, make_property(**_twin(setting.name, power), **arguments)
-    elif isinstance(kind, kinds.Interval) and setting.optional:
+    elif isinstance(kind, value_types.Interval) and setting.optional:
         arguments.update(_limiting_twin(setting.name), min=low * factor, max=high * factor)
         yield setting.name + SHOWN, make_property(**arguments)
 
@@ -287,22 +289,22 @@ def value_of(setting: Setting, value: Any, switched: bool = False) -> Any:
     # Zero means none, unless a checkbox says so instead.
     zero_is_none = setting.optional and not switched
     match kind:
-        case kinds.Number(whole=False):
+        case value_types.Number(whole=False):
             return None if zero_is_none and not value else convert(value)
-        case kinds.Vector() | kinds.Interval():
+        case value_types.Vector() | value_types.Interval():
             parts = value[:]
             return None if zero_is_none and not any(parts) else tuple(map(convert, parts))
-        case kinds.Choice():
+        case value_types.Choice():
             return value.lower()
-        case kinds.Name():
+        case value_types.Name():
             return value
-        case kinds.Text():
+        case value_types.Text():
             return None if zero_is_none and not value else value
-        case kinds.ListOf(item=kinds.Number()):
+        case value_types.ListOf(item=value_types.Number()):
             return tuple(layer for layer, on in enumerate(value[:]) if on)
-        case kinds.ListOf(item=kinds.Choice()):
+        case value_types.ListOf(item=value_types.Choice()):
             return tuple(sorted(word.lower() for word in value))
-        case kinds.ListOf(item=kinds.Text()):
+        case value_types.ListOf(item=value_types.Text()):
             return tuple(word.strip() for word in value.split(",") if word.strip())
     return value
 
@@ -317,7 +319,7 @@ def store_values(group: Any, settings: Settings) -> None:
     switches = {switch: getattr(group, switch) for switch, _ in group.switches.values()}
     for name in group.generated:
         kind, value = declared[name].kind, getattr(settings, name)
-        if isinstance(kind, kinds.Name | Nested):
+        if isinstance(kind, value_types.Name | Nested):
             continue
         setattr(group, name, _stored(kind, value))
         if name in group.zero_flags:
@@ -328,24 +330,24 @@ def store_values(group: Any, settings: Settings) -> None:
         setattr(group, switch, state)
 
 
-def _stored(kind: kinds.Kind, value: Any) -> Any:
+def _stored(kind: value_types.Kind, value: Any) -> Any:
     factor = math.pi / 180 if getattr(kind, "unit", "°") in ("°", "°/s") else 1
     match kind:
-        case kinds.Number():
+        case value_types.Number():
             return (value or 0) * factor
-        case kinds.Vector() | kinds.Interval():
+        case value_types.Vector() | value_types.Interval():
             return [
                 part * factor
-                for part in value or [0] * (2 if isinstance(kind, kinds.Interval) else 3)
+                for part in value or [0] * (2 if isinstance(kind, value_types.Interval) else 3)
             ]
-        case kinds.Choice():
+        case value_types.Choice():
             return value.upper()
-        case kinds.Text():
+        case value_types.Text():
             return value or ""
-        case kinds.ListOf(item=kinds.Number()):
-            return [layer in value for layer in range(kinds.LAYER_COUNT)]
-        case kinds.ListOf(item=kinds.Choice()):
+        case value_types.ListOf(item=value_types.Number()):
+            return [layer in value for layer in range(value_types.LAYER_COUNT)]
+        case value_types.ListOf(item=value_types.Choice()):
             return {word.upper() for word in value}
-        case kinds.ListOf():
+        case value_types.ListOf():
             return ", ".join(value)
     return value

@@ -3,7 +3,6 @@
 # No `from __future__ import annotations`: Blender reads these annotations as values.
 from typing import Any
 
-import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -20,8 +19,8 @@ from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.grabs import GrabberSettings, GrabPointSettings
 from ...core.scenario.seats import NodeFilters, PoseFilter, SeatSettings
 from ...core.scenario.sockets import SocketSettings
-from .. import changes
-from ..rigs.skeleton import ROLES
+from ...core.skeleton.limbs import ROLES
+from ..blender import changes
 from .generate import STORED, from_settings, label
 from .versions import DATA_VERSION, version_property, write_all
 
@@ -199,15 +198,6 @@ def noun_of(kind: str) -> str:
 
 def icon_of(kind: str) -> Any:
     return next((item[3] for item in KINDS if item[0] == kind), "QUESTION")
-
-
-def ancestors(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    """Its parent, then that one's, and so on."""
-    chain, parent = [], obj.parent
-    while parent:
-        chain.append(parent)
-        parent = parent.parent
-    return chain
 
 
 def body_of(obj: Any) -> Any:

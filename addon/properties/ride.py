@@ -14,7 +14,8 @@ from bpy.props import (
 from bpy.types import Collection, PropertyGroup
 
 from ...core.analysis.guides import RideGuides
-from .. import changes
+from ..blender import changes
+from ..blender.selection import go_to
 from .generate import STORED, from_settings
 
 
@@ -45,8 +46,6 @@ class HitchpointNote(PropertyGroup):
 
 
 def _go_to_note(ride: Any, context: Any) -> None:
-    from ..story import go_to  # It reads these properties.
-
     if ride.active_note_index < len(ride.notes):
         note = ride.notes[ride.active_note_index]
         go_to(context, note.first_frame, note.subject, note.object if note.kind != "limit" else "")

@@ -15,7 +15,8 @@ from bpy.props import (
 from bpy.types import PropertyGroup
 
 from ...core.scenario.bodies import WorldSettings
-from .. import markers
+from ..blender.selection import go_to
+from . import markers
 from .cues import HitchpointCue, HitchpointTake
 from .generate import STORED, from_settings
 from .results import (
@@ -65,15 +66,7 @@ class HitchpointOverlay(PropertyGroup):
     )
 
 
-def _is_out_of_date(data: Any) -> bool:
-    from ..staleness import is_out_of_date  # It reads these properties.
-
-    return is_out_of_date(data.id_data)
-
-
 def _go_to_event(data: Any, context: Any) -> None:
-    from ..story import go_to
-
     if data.active_event_index < len(data.events):
         event = data.events[data.active_event_index]
         go_to(context, event.frame, event.subject, event.target)
@@ -107,11 +100,6 @@ class HitchpointScene(PropertyGroup):
         name="Baked From",
         description="A digest of what the preview was made from",
         options={"HIDDEN"},
-    )
-    is_out_of_date: BoolProperty(
-        name="Out of Date",
-        description="Whether there is a preview, and the scene has changed since it was baked",
-        get=_is_out_of_date,
     )
     events: CollectionProperty(
         name="Events", description="What happened in the last bake", type=HitchpointEvent

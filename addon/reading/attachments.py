@@ -12,9 +12,9 @@ from ...core.scenario.bodies import Point
 from ...core.scenario.problems import Problem, fixed_exits
 from ...core.scenario.seats import SeatSettings
 from ..properties.objects import POINT_KINDS
-from . import frames
-from .items import Item
-from .layout import Layout
+from ..scene.instances import Item
+from ..scene.matrices import as_array, check_matrices, point_pose
+from .reader import Layout
 
 
 def read_attachments(
@@ -66,9 +66,9 @@ def _bone_point(layout: Layout, item: Item) -> BonePoint:
     found, sampler = _bone_of(item), layout.sampler
     assert found is not None
     rig, name = found
-    bone = sampler.matrix(rig) @ frames.as_array(sampler.evaluated(rig).pose.bones[name].matrix)
-    frames.check_matrices(item, bone)
-    frame = frames.point_pose(np.asarray(bone), "SEAT", layout.unit)
+    bone = sampler.matrix(rig) @ as_array(sampler.evaluated(rig).pose.bones[name].matrix)
+    check_matrices(item, bone)
+    frame = point_pose(np.asarray(bone), "SEAT", layout.unit)
     return BonePoint(
         item.name, rig.name, name, frame.inverse() @ layout.pose_on(None, item, item.kind)
     )

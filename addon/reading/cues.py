@@ -7,16 +7,16 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...core.errors import InvalidValueError
-from ...core.kinds import suggestion, within
+from ...core.math.transform import from_euler, vec
 from ...core.scenario.cues import ACTIONS, Cue
 from ...core.scenario.problems import Problem
-from ...core.settings import settings_of
-from ...core.transform import from_euler, vec
+from ...core.settings.declaration import settings_of
+from ...core.settings.value_types import suggestion, within
 from ..properties.cues import STEERING, fields_in_use, steering_of
 from ..properties.generate import label, value_of
 from ..properties.objects import noun_of
-from .items import Item
-from .layout import Layout
+from ..scene.instances import Item
+from .reader import Layout
 
 
 def read_cues(layout: Layout, taking_part: Mapping[str, object]) -> list[Cue]:

@@ -6,16 +6,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...core import poses
-from ...core.poses import Array
+from ...core.math import arrays
+from ...core.math.arrays import Array
+from ...core.math.transform import IDENTITY, Pose
 from ...core.scenario.bodies import Named, Place
 from ...core.scenario.grabs import GrabberSettings
 from ...core.scenario.track import Track
-from ...core.transform import IDENTITY, Pose
 from ..properties.generate import values_of
-from . import frames
-from .items import Item
-from .layout import Layout
+from ..scene.instances import Item
+from ..scene.matrices import aim_pose, check_matrices
+from .reader import Layout
 
 
 def holder_of(item: Item) -> Item | None:
@@ -24,7 +24,7 @@ def holder_of(item: Item) -> Item | None:
 
 def read_grabber(layout: Layout, item: Item, things: Mapping[Item, Named]) -> GrabberSettings:
     holder, values = holder_of(item), values_of(item.settings)
-    pose = frames.aim_pose(item.obj, layout.sampler.matrix(item), layout.unit)
+    pose = aim_pose(item.obj, layout.sampler.matrix(item), layout.unit)
     if (empty := values.pop("attach_to")) is not None:
         values["attach_to"] = _hold_point(
             layout,
@@ -53,11 +53,11 @@ def _hold_point(layout: Layout, grabber: Item, empty: Item, aim: Pose) -> Place:
 
 def grabber_track(layout: Layout, item: Item, matrices: Array, start: Pose) -> Track:
     """From its world matrix at each tick, as if its holder had stayed at `start`."""
-    frames.check_matrices(item, matrices)
+    check_matrices(item, matrices)
     back = start.inverse()
-    path = [back @ frames.aim_pose(item.obj, matrix, layout.unit) for matrix in matrices]
+    path = [back @ aim_pose(item.obj, matrix, layout.unit) for matrix in matrices]
     return Track(
         times=np.arange(len(path)) / layout.timeline.rate,
         positions=np.array([pose.position for pose in path]),
-        rotations=poses.continuous(np.array([pose.rotation for pose in path])),
+        rotations=arrays.continuous(np.array([pose.rotation for pose in path])),
     )

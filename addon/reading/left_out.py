@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...core.poses import Array
+from ...core.math.arrays import Array
 from ...core.scenario.problems import Problem
-from ..animation import all_curves
-from .geometry import SURFACE_TYPES, Geometry
-from .items import Item
-from .layout import Layout
+from ..blender.animation import all_curves
+from ..scene.geometry import SURFACE_TYPES, Geometry
+from ..scene.instances import Item
+from .reader import Layout
 
 _DEFORMERS = {
     "ARMATURE", "CAST", "CLOTH", "CURVE", "HOOK", "LATTICE", "MESH_CACHE", "MESH_DEFORM",

@@ -10,18 +10,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core import poses
-from ...core.playback import Poses
-from ...core.poses import Array
+from ...core.math import arrays
+from ...core.math.arrays import Array
+from ...core.math.transform import NO_TURN, vec
+from ...core.recording.playback import Poses
 from ...core.scenario.bodies import BodySettings
 from ...core.scenario.shapes import NoShape
 from ...core.scenario.track import Track
-from ...core.transform import NO_TURN, vec
 from ..properties.objects import POINT_KINDS
-from . import frames
-from .control import carrier_of
-from .items import Item
-from .layout import Layout
+from ..scene.control import carrier_of
+from ..scene.instances import Item
+from ..scene.matrices import check_matrices, point_matrices
+from .reader import Layout
 
 # In metres, or of a unit quaternion.
 _STILL = 5e-4
@@ -58,17 +58,17 @@ def anchors(layout: Layout) -> dict[Item, Item | None]:
 
 def path_on(item: Item, path: Array, body_path: Poses | None, unit: float) -> Poses | None:
     """Its poses as if its body stayed still, or None if they are all the same."""
-    frames.check_matrices(item, path)
-    rigid = frames.point_matrices(path, item.kind, 1.0)
-    position, rotation = rigid[:, :3, 3] * unit, poses.from_matrix(rigid[:, :3, :3])
+    check_matrices(item, path)
+    rigid = point_matrices(path, item.kind, 1.0)
+    position, rotation = rigid[:, :3, 3] * unit, arrays.from_matrix(rigid[:, :3, :3])
     # Blender's matrices are in single precision.
     allowed = _STILL + 4e-7 * np.abs(position).max()
     if body_path:
         origin, axes = body_path
-        back = poses.multiply(np.broadcast_to(axes[0], axes.shape), poses.inverse(axes))
-        position = origin[0] + poses.rotate(back, position - origin)
-        rotation = poses.multiply(back, rotation)
-    rotation = poses.continuous(rotation)
+        back = arrays.multiply(np.broadcast_to(axes[0], axes.shape), arrays.inverse(axes))
+        position = origin[0] + arrays.rotate(back, position - origin)
+        rotation = arrays.multiply(back, rotation)
+    rotation = arrays.continuous(rotation)
     moves = np.ptp(position, axis=0).max() > allowed or np.ptp(rotation, axis=0).max() > _STILL
     return (position, rotation) if moves else None
 

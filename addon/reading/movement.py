@@ -7,18 +7,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...core import poses
 from ...core.errors import InvalidValueError
-from ...core.kinds import MAX_MAGNITUDE
-from ...core.playback import Poses
-from ...core.poses import Array
+from ...core.math import arrays
+from ...core.math.arrays import Array
+from ...core.recording.playback import Poses
 from ...core.scenario.track import Track
-from . import frames, mounts, paths
-from .control import carrier_of
+from ...core.settings.value_types import MAX_MAGNITUDE
+from ..scene.control import carrier_of
+from ..scene.instances import Item
+from ..scene.matrices import check_matrices, decompose, mirror_signs
+from ..scene.sampler import Followed
+from . import mounts, paths
 from .grabbers import holder_of
-from .items import Item
-from .layout import Layout
-from .sampler import Followed
+from .reader import Layout
 
 MAX_SAMPLES = 20_000_000
 _IGNORED = {
@@ -155,13 +156,13 @@ def _check_size(things: int, moments: int) -> None:
 
 def _rigid(item: Item, path: Array, unit: float) -> tuple[Array, Array, Array]:
     """A body's positions in metres, its rotations, and its scales."""
-    frames.check_matrices(item, path)
+    check_matrices(item, path)
     if np.abs(path[:, :3, 3]).max() * unit > MAX_MAGNITUDE:
         raise InvalidValueError(
             f"{item.label} goes over {MAX_MAGNITUDE:,.0f} m from the origin; check its animation"
         )
-    rotation, scale = frames.split(path, frames.mirror_signs(item))
-    return path[:, :3, 3] * unit, poses.continuous(rotation), scale
+    rotation, scale = decompose(path, mirror_signs(item))
+    return path[:, :3, 3] * unit, arrays.continuous(rotation), scale
 
 
 def _changes(matrices: Array) -> bool:

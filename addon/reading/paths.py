@@ -15,10 +15,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.poses import Array
-from . import inputs
-from .items import Item
-from .sampler import Followed, Sampler
+from ...core.math.arrays import Array
+from ..fingerprint import inputs
+from ..scene.instances import Item
+from ..scene.sampler import Followed, Sampler
 
 _NAME = ".Hitchpoint Sampling"
 _PACKAGE = __name__.rsplit(".", 3)[0]

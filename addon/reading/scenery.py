@@ -7,20 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from ...core import poses
 from ...core.analysis.obstacles import Obstacle, presence
 from ...core.errors import InvalidValueError
-from ...core.kinds import within
-from ...core.poses import Array
-from ...core.recording import Recording
+from ...core.math import arrays
+from ...core.math.arrays import Array
+from ...core.math.transform import IDENTITY
+from ...core.recording.model import Recording
 from ...core.scenario.shapes import Mesh, has_area
-from ...core.transform import IDENTITY
-from ..units import Timeline, metres_per_unit
-from . import frames, paths
-from .control import is_simulated
-from .geometry import SURFACE_TYPES, Geometry, Surface, joined, surface_of
-from .items import Item, Items
-from .sampler import Sampler
+from ...core.settings.value_types import within
+from ..blender.units import Timeline, metres_per_unit
+from ..scene.control import is_simulated
+from ..scene.geometry import SURFACE_TYPES, Geometry, Surface, joined, surface_of
+from ..scene.instances import Item, Items
+from ..scene.matrices import are_sound, as_array, body_pose, decompose, mirror_signs, world_to_local
+from ..scene.sampler import Sampler
+from . import paths
 
 
 def read_scenery(
@@ -44,16 +45,16 @@ def read_scenery(
             )
             moves = not carried and item.may_move()
             surfaces = [part.moved(matrix) for part in geometry.own(item)] + scattered.get(item, [])
-            if not (surfaces and frames.are_sound(matrix)):
+            if not (surfaces and are_sound(matrix)):
                 continue
-            pose = frames.body_pose(item, matrix, unit) if moves else IDENTITY
+            pose = body_pose(item, matrix, unit) if moves else IDENTITY
             path = np.array([pose.position]), np.array([pose.rotation])
             if body and carried and track:
                 pose, path = (
-                    frames.body_pose(body, sampler.matrix(body), unit),
+                    body_pose(body, sampler.matrix(body), unit),
                     (track.position, track.rotation),
                 )
-            if shape := _mesh(item, joined(surfaces).moved(frames.into(pose, unit))):
+            if shape := _mesh(item, joined(surfaces).moved(world_to_local(pose, unit))):
                 name = body.name if body else None
                 found.append(
                     Obstacle(item.name, shape, *path, name, presence(recording, name or ""))
@@ -108,9 +109,7 @@ def _scattered(view_layer: Any, items: Items) -> dict[Item, list[Surface]]:
             surface = meshes.get(mesh.as_pointer()) or meshes.setdefault(
                 mesh.as_pointer(), surface_of(mesh)
             )
-            found.setdefault(source, []).append(
-                surface.moved(frames.as_array(instance.matrix_world))
-            )
+            found.setdefault(source, []).append(surface.moved(as_array(instance.matrix_world)))
     return found
 
 
@@ -133,5 +132,5 @@ def _set_path(obstacle: Obstacle, item: Item, matrices: Array, unit: float) -> N
     matrices = np.where(present[:, None, None], matrices, matrices[0])
     if np.ptp(matrices, axis=0).max() > 1e-6:
         obstacle.position = matrices[:, :3, 3] * unit
-        obstacle.rotation = poses.continuous(frames.split(matrices, frames.mirror_signs(item))[0])
+        obstacle.rotation = arrays.continuous(decompose(matrices, mirror_signs(item))[0])
     obstacle.present = present if obstacle.present is None else present & obstacle.present

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ...core.errors import InvalidValueError
+from ...core.math.transform import from_euler, vec
 from ...core.scenario.bodies import Owner, Place
-from ...core.transform import from_euler, vec
 from ..properties.generate import label, values_of
-from .items import Item
+from ..scene.instances import Item
 
 if TYPE_CHECKING:
-    from .layout import Layout
+    from .reader import Layout
 
 PLACES = ("position_reference", "rotation_reference", "restore_reference")
 

@@ -6,13 +6,13 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ...core import poses
-from ...core.poses import Array
-from ...core.posture import LIMBS
+from ...core.math import arrays
+from ...core.math.arrays import Array
 from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.track import Track
-from . import frames
-from .figures import Rig
+from ...core.skeleton.limbs import LIMBS
+from ..scene.character_metrics import Rig
+from ..scene.matrices import as_array, check_matrices, decompose, world_to_local
 
 _ROLES = {"hips": "hips", "chest": "chest", "head": "head"}
 _ROLES |= {
@@ -37,13 +37,13 @@ def node_track(
     rate: float,
 ) -> Track:
     """From its bone's world matrix at each tick, as if the character had stood still."""
-    rest = rig.to_character @ frames.as_array(
+    rest = rig.to_character @ as_array(
         rig.item.obj.data.bones[rig.roles[_ROLES[node]]].matrix_local
     )
-    moved = frames.into(character.pose, unit) @ bone_matrices @ np.linalg.inv(rest)
-    frames.check_matrices(rig.item, moved)
+    moved = world_to_local(character.pose, unit) @ bone_matrices @ np.linalg.inv(rest)
+    check_matrices(rig.item, moved)
     return Track(
         times=np.arange(len(moved)) / rate,
         positions=(moved @ (*character.node(node), 1))[:, :3],
-        rotations=poses.continuous(frames.split(moved, np.ones(3))[0]),
+        rotations=arrays.continuous(decompose(moved, np.ones(3))[0]),
     )

@@ -13,14 +13,14 @@ from ...core.analysis.forces import Forces
 from ...core.analysis.guides import BRIEF, RideGuides
 from ...core.analysis.notes import rows_in
 from ...core.analysis.report import RideReport, analysis, check_riders
-from ...core.poses import Array
-from ...core.steps import Progress, stage
-from .. import baking, results
+from ...core.jobs import Progress, stage
+from ...core.math.arrays import Array
+from ..bake import baking, results
+from ..blender.units import Timeline
 from ..properties.generate import values_of
 from ..properties.versions import write_all
-from ..reading.scene import Reading, read_scenario
+from ..reading.scenario import Reading, read_scenario
 from ..reading.scenery import read_scenery
-from ..units import Timeline
 
 FIGURES = (
     "speed",
@@ -66,7 +66,7 @@ def analyse(
     scene: Any, view_layer: Any, guides: RideGuides | None = None
 ) -> Generator[Progress, None, Analysed]:
     """Changes nothing. It simulates again unless the last bake is of the very same scenario."""
-    from ...core.runner import Run
+    from ...core.simulation.runner import Run
 
     guides = guides or RideGuides(**values_of(scene.hitchpoint.ride))
     reading = yield from stage("Reading", 0.0, 0.15, read_scenario(scene, view_layer, smooth=True))

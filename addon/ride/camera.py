@@ -9,15 +9,16 @@ import numpy as np
 from mathutils import Matrix
 
 from ...core.errors import RefusedError
+from ...core.math.transform import Pose, from_euler
 from ...core.scenario.characters import CharacterSettings
-from ...core.transform import Pose, from_euler
-from .. import authoring, quick_cues
-from ..reading import frames
-from ..reading.figures import measure
-from ..reading.geometry import Geometry
-from ..reading.items import Item
-from ..reading.sampler import Sampler
-from ..reading.survey import Survey
+from ..blender.objects import home_for
+from ..cues import quick_cues
+from ..scene.character_metrics import measure
+from ..scene.geometry import Geometry
+from ..scene.instances import Item
+from ..scene.matrices import as_array, check_matrices, to_matrix
+from ..scene.sampler import Sampler
+from ..scene.snapshot import Survey
 
 _MARK = "_hitchpoint_ride_camera"
 _LEVEL = "Level Horizon"
@@ -72,7 +73,7 @@ def add_camera(context: Any, rider: Item, level: bool) -> Any:
     if level:
         aim = bpy.data.objects.new(f"{rider.name} View Aim", None)
         aim.empty_display_size, aim[_MARK] = 0.01 * metre, ""
-        _hang(context, aim, holder, bone, eye @ frames.to_matrix(Pose((0.0, 0.0, -10 * metre)), 1))
+        _hang(context, aim, holder, bone, eye @ to_matrix(Pose((0.0, 0.0, -10 * metre)), 1))
         constraint = camera.constraints.new("TRACK_TO")
         constraint.name, constraint.target = _LEVEL, aim
         constraint.track_axis, constraint.up_axis = "TRACK_NEGATIVE_Z", "UP_Y"
@@ -86,7 +87,7 @@ def _hang(context: Any, obj: Any, holder: Any, bone: str, local: Any) -> None:
         obj.parent_type, obj.parent_bone = "BONE", bone
     # There, it leaves the object's own transform for the artist to adjust.
     obj.matrix_parent_inverse = Matrix(local.tolist())
-    authoring.home_for(context, holder).objects.link(obj)
+    home_for(context, holder).objects.link(obj)
 
 
 def _eyes(context: Any, rider: Item) -> tuple[Any, str, Any, float]:
@@ -95,7 +96,7 @@ def _eyes(context: Any, rider: Item) -> tuple[Any, str, Any, float]:
     with Sampler(
         context.scene, context.view_layer, [rider, *rider.parts(), rider.outermost]
     ) as sampler:
-        frames.check_matrices(rider, sampler.matrix(rider))
+        check_matrices(rider, sampler.matrix(rider))
         figure = measure(rider, sampler, Geometry(sampler), survey.unit)
         height = (
             figure.height if rider.settings.measure and figure.height else rider.settings.height
@@ -103,7 +104,10 @@ def _eyes(context: Any, rider: Item) -> tuple[Any, str, Any, float]:
         view = CharacterSettings.from_dict(
             {"name": rider.name, "height": height, "nodes": figure.nodes}
         ).node("view")
-        eye, rig = frames.to_matrix(figure.feet @ Pose(view) @ _LOOKING, survey.unit), figure.rig
+        eye, rig = (
+            to_matrix(figure.feet @ Pose(view) @ _LOOKING, survey.unit),
+            figure.rig,
+        )
         metre = height / 1.8 / survey.unit
         if not (rig and "head" in rig.roles and rig.item.instancer is None):
             return (
@@ -121,6 +125,6 @@ def _eyes(context: Any, rider: Item) -> tuple[Any, str, Any, float]:
         return (
             rig.item.obj,
             head.name,
-            np.linalg.inv(sampler.matrix(rig.item) @ frames.as_array(tail)) @ eye,
+            np.linalg.inv(sampler.matrix(rig.item) @ as_array(tail)) @ eye,
             metre,
         )

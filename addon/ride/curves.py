@@ -8,10 +8,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..animation import channel_bag, write_curves
-from ..authoring import select_only
-from ..results import CURVES_MARK, remove_curves
-from ..units import Timeline
+from ..bake.results import CURVES_MARK, remove_curves
+from ..blender.animation import channel_bag, write_curves
+from ..blender.selection import select_only
+from ..blender.units import Timeline
 from .analysing import FIGURES, figures_of
 
 # The others would dwarf these, so they start hidden.

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core import poses, transform
-from ...core.poses import Array
-from ...core.posture import LEGS, LIMBS
+from ...core.math import arrays, transform
+from ...core.math.arrays import Array
+from ...core.skeleton.limbs import LEGS, LIMBS
 from . import names, shape
 from .skeleton import Roles, Skeleton
 
@@ -38,7 +38,7 @@ def detect(armature: Any, matrix: Array) -> Roles:
 
 def _turned(matrix: Array, rotation: transform.Quat) -> Array:
     turn = np.eye(4)
-    turn[:3, :3] = poses.to_matrix(np.array(rotation))
+    turn[:3, :3] = arrays.to_matrix(np.array(rotation))
     return np.asarray(turn @ matrix)
 
 

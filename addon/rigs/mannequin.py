@@ -9,9 +9,9 @@ import bmesh
 import bpy
 from mathutils import Matrix, Vector
 
+from ...core.math.transform import Vec, add
 from ...core.scenario.characters import JOINTS
-from ...core.transform import Vec, add
-from ..authoring import select_only
+from ..blender.selection import select_only
 
 # Name, parent, head, tail, and the shape's half widths at each end and its flatness; all × height.
 _Part = tuple[str, str, Vec, Vec, float, float, float]

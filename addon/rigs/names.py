@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...core.posture import LIMBS
+from ...core.skeleton.limbs import LIMBS
 from .skeleton import Roles, Skeleton
 
 # The best name first.

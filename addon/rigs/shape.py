@@ -6,8 +6,8 @@ import itertools
 
 import numpy as np
 
-from ...core.poses import Array
-from ...core.posture import ARMS, LEGS
+from ...core.math.arrays import Array
+from ...core.skeleton.limbs import ARMS, LEGS
 from .skeleton import Roles, Skeleton
 
 

@@ -7,12 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core import poses
-from ...core.poses import Array
-from ...core.posture import LIMBS
+from ...core.math import arrays
+from ...core.math.arrays import Array
 
-# What a bone can be. Each limb's roles are also the names of its segments in a posture.
-ROLES = ("hips", "chest", "head", *(part for limb in LIMBS for part in limb.segments))
 Roles = dict[str, str]
 
 
@@ -32,7 +29,7 @@ class Skeleton:
             values = np.empty(len(bones) * 3, np.float32)
             bones.foreach_get(key, values)
             ends.append(
-                dict(zip(names, poses.transformed(matrix, values.reshape(-1, 3)), strict=True))
+                dict(zip(names, arrays.transformed(matrix, values.reshape(-1, 3)), strict=True))
             )
         parents = {bone.name: bone.parent.name if bone.parent else None for bone in bones}
         return cls(

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import poses
-from ..poses import Array
-from ..posture import along_ride
-from ..recording import Recording, Ride
+from ..math import arrays
+from ..math.arrays import Array
+from ..math.transform import Vec, lerp, vec
+from ..recording.model import Recording, Ride
 from ..scenario.characters import CharacterSettings
 from ..scenario.model import Scenario
-from ..transform import Vec, lerp, vec
+from ..skeleton.sitting import along_ride
 from .obstacles import Obstacle
 
 HEAD_RADIUS = 0.065  # As a share of the height.
@@ -80,7 +80,7 @@ def balls_of(
             size,
             ticks,
             track.position[ticks]
-            + poses.rotate(track.rotation[ticks], np.array(points)[which] * scale),
+            + arrays.rotate(track.rotation[ticks], np.array(points)[which] * scale),
             joined,
         )
         for part, size, points in (("head", radius * scale, heads), ("reach", reach, chests))
@@ -145,7 +145,7 @@ class Sweeper:
 
 def _world_box(obstacle: Obstacle) -> Array:
     low, high = obstacle.bounds
-    axes = poses.to_matrix(obstacle.rotation[0])
+    axes = arrays.to_matrix(obstacle.rotation[0])
     middle, half = obstacle.position[0] + axes @ (low + high) / 2, np.abs(axes) @ (high - low) / 2
     return np.array([middle - half, middle + half])
 

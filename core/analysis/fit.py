@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import transform as tf
+from ..math import transform as tf
+from ..math.transform import IDENTITY, UP, Pose, Vec
 from ..scenario.bodies import Owner, Place
 from ..scenario.characters import CharacterSettings
 from ..scenario.model import Scenario
 from ..scenario.seats import SeatSettings
-from ..seats.trial import Trial, try_seat
-from ..transform import IDENTITY, UP, Pose, Vec
+from ..skeleton.seat_placement import Trial, try_seat
 from .clearance import head_of
 from .guides import RideGuides
 from .obstacles import Obstacle

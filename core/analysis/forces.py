@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import poses
-from ..poses import Array
-from ..recording import Recording, Ride
+from ..math import arrays
+from ..math.arrays import Array
+from ..math.transform import ZERO, Pose, quat, scaled, vec
+from ..recording.model import Recording, Ride
 from ..scenario.model import Scenario
-from ..transform import ZERO, Pose, quat, scaled, vec
 from . import signals
 
 G = 9.81
@@ -73,15 +73,15 @@ def forces_of(scenario: Scenario, recording: Recording, ride: Ride, last_sound: 
         min(ride.last + round(2 * rate), last_sound, _last_tick_of(recording, ride.body)), start
     )
     rows = slice(start, end + 1)
-    position = origin[rows] + poses.rotate(axes[rows], np.array(local.position))
-    rotation = poses.multiply(axes[rows], np.array(local.rotation))
+    position = origin[rows] + arrays.rotate(axes[rows], np.array(local.position))
+    rotation = arrays.multiply(axes[rows], np.array(local.rotation))
     if len(position) < 3:  # Too short to differentiate.
         position = position[0] + np.outer(
             np.arange(3) / rate, recording.tracks[ride.character].velocity[ride.first]
         )
         rotation = np.tile(rotation[0], (3, 1))
     steps = np.diff(position, axis=0)
-    turns = poses.rotation_vector(poses.multiply(poses.inverse(rotation[:-1]), rotation[1:]))
+    turns = arrays.rotation_vector(arrays.multiply(arrays.inverse(rotation[:-1]), rotation[1:]))
     pops, lead, trail = list[Pop](), 0, 0
     if any(body.name == ride.body and body.motion == "kinematic" for body in scenario.bodies):
         cuts = [
@@ -89,7 +89,7 @@ def forces_of(scenario: Scenario, recording: Recording, ride: Ride, last_sound: 
         ]
         pops, lead, trail = _mend(steps, turns, cuts, rate)
     pull = np.diff(steps, axis=0) * rate**2 - scenario.world.gravity
-    felt = poses.rotate(poses.inverse(rotation[1:-1]), pull) @ _RIDER_AXES / G
+    felt = arrays.rotate(arrays.inverse(rotation[1:-1]), pull) @ _RIDER_AXES / G
     lead, trail = (lead, trail) if lead + trail < len(felt) else (0, 0)
     felt = np.pad(felt[lead : len(felt) - trail], ((lead + 1, trail + 1), (0, 0)), "edge")
     g = signals.low_pass(felt, rate)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InvalidValueError
-from ..kinds import Number
 from ..scenario.characters import HEIGHT
-from ..settings import Settings, setting
+from ..settings.declaration import Settings, setting
+from ..settings.value_types import Number
 
 # A peak shorter than this (s) is disregarded.
 BRIEF = 0.2

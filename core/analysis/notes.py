@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..poses import Array
-from ..story import centimetres
-from ..transform import ZERO, Vec
+from ..math.arrays import Array
+from ..math.transform import ZERO, Vec
+from ..recording.event_text import centimetres
 from . import signals
 from .clearance import Pass
 from .fit import Misfit

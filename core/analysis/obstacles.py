@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import poses
-from ..poses import Array
-from ..recording import Recording
+from ..math import arrays
+from ..math.arrays import Array
+from ..recording.model import Recording
 from ..scenario.model import Scenario
 from ..scenario.shapes import Shape
 
@@ -49,7 +49,7 @@ class Obstacle:
     def local(self, points: Array, ticks: Array) -> Array:
         """Points in the world, one for each of those ticks, in its own frame."""
         rows = self.rows(ticks)
-        return poses.rotate(poses.inverse(self.rotation[rows]), points - self.position[rows])
+        return arrays.rotate(arrays.inverse(self.rotation[rows]), points - self.position[rows])
 
     def gaps(self, points: Array) -> Array:
         """How far points in its own frame are from its box."""

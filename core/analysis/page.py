@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..frames import Frames
-from ..poses import Array
-from ..recording import JointLoad
-from ..story import Narrator
+from ..math.arrays import Array
+from ..recording.event_text import Narrator
+from ..recording.frame_range import Frames
+from ..recording.model import JointLoad
 from . import signals
 from .forces import Forces
 from .guides import BRIEF, DISCLAIMER, FEELS, LIMITS

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..poses import Array
+from ..math.arrays import Array
 
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 920, 52, 14, 10, 24
 _MOST_POINTS = 1800

@@ -12,8 +12,8 @@ import numpy as np
 
 from .. import files
 from ..errors import FileError, InvalidValueError, RefusedError
-from ..frames import Frames
-from ..recording import Recording
+from ..recording.frame_range import Frames
+from ..recording.model import Recording
 from ..scenario.model import Scenario
 from . import notes, page
 from .clearance import Pass, Sweeper, balls_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..poses import Array
+from ..math.arrays import Array
 
 CUTOFF, POLES = 5.0, 4  # Hz.
 

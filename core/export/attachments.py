@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from .. import files
 from ..errors import InvalidValueError
-from ..kinds import Text, Vector, WrongValueError, shown, suggestion, within
+from ..math.transform import Pose, Vec
 from ..scenario.bodies import Point
 from ..scenario.grabs import GrabPointSettings
 from ..scenario.problems import Problem
 from ..scenario.seats import SeatSettings
 from ..scenario.sockets import SocketSettings
-from ..settings import read_value
-from ..transform import Pose, Vec
+from ..settings.declaration import read_value
+from ..settings.value_types import Text, Vector, WrongValueError, shown, suggestion, within
 from .conversion import read_back, tidy, written
 from .spaces import SPACES, Space
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ..errors import InvalidValueError
-from ..kinds import Interval, Kind, ListOf, Number, Rotation, Vector, is_list, within
-from ..settings import Nested, Settings, settings_of
+from ..settings.declaration import Nested, Settings, settings_of
+from ..settings.value_types import Interval, Kind, ListOf, Number, Rotation, Vector, is_list, within
 from .spaces import Space
 
 _LENGTH_UNITS = ("m", "m/s", "m/s²")

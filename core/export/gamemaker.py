@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..math.transform import UP, quat, rotate
 from ..scenario.problems import Problem
-from ..transform import UP, quat, rotate
 from .attachments import Attachments, attachments_document
 from .conversion import tidy
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .. import kinds
-from ..settings import Nested, settings_of
+from ..settings import value_types
+from ..settings.declaration import Nested, settings_of
 from .attachments import LISTS
 from .templates import template
 
@@ -11,15 +11,15 @@ from .templates import template
 NOT_SETTINGS = ("name", "body", "position", "rotation")
 
 
-def _type_of(kind: kinds.Kind) -> str:
+def _type_of(kind: value_types.Kind) -> str:
     match kind:
-        case kinds.Flag():
+        case value_types.Flag():
             return "bool"
-        case kinds.Number():
+        case value_types.Number():
             return "int" if kind.whole else "float"
-        case kinds.Vector():
+        case value_types.Vector():
             return "Vector3"
-        case kinds.Text() | kinds.Choice():
+        case value_types.Text() | value_types.Choice():
             return "String"
     return "Dictionary" if isinstance(kind, Nested) else "Array"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..transform import FACING, NO_TURN, UP, Quat, Vec, X, from_euler, multiply, to_euler, vec
+from ..math.transform import FACING, NO_TURN, UP, Quat, Vec, X, from_euler, multiply, to_euler, vec
 
 FORWARD = {"seat": FACING, "socket": UP, "grab_point": X}
 

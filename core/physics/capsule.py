@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import rapier3d as rp
 
-from ..transform import DOWN, UP, ZERO, Vec, add, length, scaled, sub, unit
+from ..math.transform import DOWN, UP, ZERO, Vec, add, length, scaled, sub, unit
 from . import colliders
 from .engine import DYNAMIC_BIT, QUERY_BIT, SCALE, from_engine, groups, layer_bits, to_engine
-from .solid import Solid
-from .space import Space
+from .rigid_body import Solid
+from .world import Space
 
 # Says whether a solid counts. It is given None for another character.
 Among = Callable[[Solid | None], bool]

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 import rapier3d as rp
 
-from .. import poses
 from ..errors import InvalidValueError
-from ..poses import Array
+from ..math import arrays
+from ..math.arrays import Array
+from ..math.transform import IDENTITY, Pose, Vec, from_euler, length, quat, vec
 from ..scenario import shapes
-from ..transform import IDENTITY, Pose, Vec, from_euler, length, quat, vec
 from . import meshes
 from .engine import SCALE, from_engine, isometry, to_engine
 
@@ -166,7 +166,7 @@ class Inertia:
     def moved(self, pose: Pose) -> Inertia:
         if pose == IDENTITY:
             return self
-        axes = poses.to_matrix(np.array(pose.rotation))
+        axes = arrays.to_matrix(np.array(pose.rotation))
         return Inertia(self.mass, pose.point(self.centre), axes @ self.tensor @ axes.T)
 
     def about(self, point: Vec) -> Array:
@@ -179,7 +179,7 @@ class Inertia:
         if np.count_nonzero(tensor) == np.count_nonzero(diagonal):
             return rp.MassProperties(centre, self.mass, vec(diagonal))
         moments, axes = np.linalg.eigh(tensor)
-        frame = quat(poses.from_matrix(axes * np.sign(np.linalg.det(axes))))
+        frame = quat(arrays.from_matrix(axes * np.sign(np.linalg.det(axes))))
         moments = np.maximum(moments, moments.max() * 1e-9)
         return rp.MassProperties(centre, self.mass, vec(moments), frame)
 

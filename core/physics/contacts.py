@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import rapier3d as rp
 
-from ..transform import Pose, Vec, dot, scaled, sub
+from ..math.transform import Pose, Vec, dot, scaled, sub
 from .engine import QUERY_BIT, SCALE, from_engine, groups, isometry, layer_bits, to_engine
-from .solid import Solid
+from .rigid_body import Solid
 
 if TYPE_CHECKING:
     from .capsule import Capsule
-    from .space import Space
+    from .world import Space
 
 
 class Contacts:

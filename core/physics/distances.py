@@ -7,8 +7,8 @@ import math
 import numpy as np
 import rapier3d as rp
 
+from ..math.transform import Pose, Vec, vec
 from ..scenario import shapes
-from ..transform import Pose, Vec, vec
 from . import colliders, meshes
 from .engine import SCALE, from_engine, guarded, isometry, to_engine
 

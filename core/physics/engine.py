@@ -11,8 +11,8 @@ import numpy as np
 import rapier3d as rp
 
 from ..errors import EngineError
-from ..kinds import LAYER_COUNT
-from ..transform import ZERO, Pose, Vec, add, scaled, sub
+from ..math.transform import ZERO, Pose, Vec, add, scaled, sub
+from ..settings.value_types import LAYER_COUNT
 
 # The engine's lengths are this many to the metre. Its geometry has fixed tolerances, by which edges
 # under 0.02 long never cross, so that small boxes topple; at 16, shapes that overlap seem not to.

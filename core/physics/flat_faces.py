@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import rapier3d as rp
 
-from .. import poses
 from ..errors import InvalidValueError
-from ..poses import Array
-from ..transform import IDENTITY, Pose, quat, vec
+from ..math import arrays
+from ..math.arrays import Array
+from ..math.transform import IDENTITY, Pose, quat, vec
 from . import colliders
 from .colliders import Piece
 from .engine import SCALE
@@ -84,8 +84,8 @@ def _post(faces: list[_Face], quads: list[Array]) -> Piece | None:
     normal = faces[0].normal
     if normal @ faces[1].normal > -0.99999:
         return None
-    along = poses.normalised(quads[0][1] - quads[0][0])
-    axes = np.column_stack([along, poses.cross(normal, along), normal])
+    along = arrays.normalised(quads[0][1] - quads[0][0])
+    axes = np.column_stack([along, arrays.cross(normal, along), normal])
     centre = np.concatenate(quads).mean(0)
     ends = [(quad - centre) @ axes for quad in quads]
     half, radii = np.abs(ends[0]).min(0), [np.linalg.norm(end[:, :2], axis=1) for end in ends]
@@ -97,14 +97,14 @@ def _post(faces: list[_Face], quads: list[Array]) -> Piece | None:
     half[:2] *= min(np.min(radii) / np.linalg.norm(half[:2]), 1.0)
     if (half[:2] > np.ptp((faces[1].corners - centre) @ axes, axis=0)[:2] / 2).any():
         return None
-    return rp.SharedShape.cuboid(*(half * SCALE)), Pose(vec(centre), quat(poses.from_matrix(axes)))
+    return rp.SharedShape.cuboid(*(half * SCALE)), Pose(vec(centre), quat(arrays.from_matrix(axes)))
 
 
 def _many_sided_faces(vertices: Array, triangles: Array) -> list[_Face]:
     """The largest faces that have over four corners."""
     a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
-    areas = poses.cross(b - a, c - a)
-    directions = np.round(poses.normalised(areas) * 100) @ (1, 1e3, 1e6)
+    areas = arrays.cross(b - a, c - a)
+    directions = np.round(arrays.normalised(areas) * 100) @ (1, 1e3, 1e6)
     _, face_of, counts = np.unique(directions, return_inverse=True, return_counts=True)
     sums = np.zeros((len(counts), 3))
     np.add.at(sums, face_of, areas)
@@ -139,6 +139,6 @@ def _widest_quad(face: _Face) -> Array:
     points = face.corners - middle
     first = points[np.linalg.norm(points, axis=1).argmax()]
     second = points[np.linalg.norm(points - first, axis=1).argmax()]
-    aside = points @ poses.cross(second - first, face.normal)
+    aside = points @ arrays.cross(second - first, face.normal)
     quad = np.array([first, points[aside.argmin()], second, points[aside.argmax()]])
     return np.asarray(middle + _PAD_WIDTH * quad)

@@ -12,8 +12,8 @@ import struct
 import numpy as np
 import rapier3d as rp
 
-from .. import poses
-from ..poses import Array
+from ..math import arrays
+from ..math.arrays import Array
 from .engine import RAW_POSES, SCALE
 from .joints import X_TO_Z, Joint
 
@@ -22,7 +22,7 @@ _LOCKS = {"fixed": (1, 1, 1, 1, 1, 1), "hinge": (0, 1, 1, 1, 1, 1)}
 _POINT_LOCKS = (0, 0, 0, 1, 1, 1)
 _ROW_SCALES = SCALE ** np.array([2, 2, 2, 1, 1, 1, 2, 2])[:, None]
 _SIX_FLOATS = struct.Struct("6f").pack
-_FROM_ENGINE_AXES = np.kron(np.eye(2), poses.to_matrix(np.array(X_TO_Z.rotation)).T)
+_FROM_ENGINE_AXES = np.kron(np.eye(2), arrays.to_matrix(np.array(X_TO_Z.rotation)).T)
 
 
 class JointRows:
@@ -99,8 +99,8 @@ class JointRows:
         impulses = np.concatenate(self._samples, axis=1) / _ROW_SCALES
         raw = np.frombuffer(b"".join(self._poses), RAW_POSES)["rotation"].reshape(steps, -1, 4)
         self._samples, self._poses = [], []
-        ends = poses.multiply(poses.normalised(raw.astype(float))[:, self._ends], self._turns)
-        between = poses.multiply(poses.inverse(ends[:, :, 0]), ends[:, :, 1])
+        ends = arrays.multiply(arrays.normalised(raw.astype(float))[:, self._ends], self._turns)
+        between = arrays.multiply(arrays.inverse(ends[:, :, 0]), ends[:, :, 1])
         used, rows = self._rows(between.reshape(-1, 4), steps)
         loads = np.einsum("rn,rcn->nc", impulses[used], rows).reshape(steps, -1, 6)
         back = np.concatenate([-between[..., :3] @ _FROM_ENGINE_AXES[:3, :3], between[..., 3:]], -1)
@@ -136,4 +136,4 @@ class JointRows:
 
 
 def _skew(vectors: Array) -> Array:
-    return poses.cross(np.eye(3), vectors[:, None, :])
+    return arrays.cross(np.eye(3), vectors[:, None, :])

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import rapier3d as rp
 
-from ..transform import ZERO, Pose, Vec, from_euler, length, rotation_vector
+from ..math.transform import ZERO, Pose, Vec, from_euler, length, rotation_vector
 from . import welds
 from .engine import isometry
-from .solid import Solid
+from .rigid_body import Solid
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .world import Space
 
 # The engine's joints turn about X, and ours about Z.
 X_TO_Z = Pose(rotation=from_euler((0.0, -90.0, 0.0)))

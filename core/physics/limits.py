@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 import rapier3d as rp
 
-from ..transform import UP, dot, inverse, length, multiply, rotate, sub
+from ..math.transform import UP, dot, inverse, length, multiply, rotate, sub
 from .joints import WIDEST_RANGE, Joint, engine_range
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .world import Space
 
 # How far (radians) a joint may go past a limit in one step, which is split in up to this many.
 _OVERSHOOT, _MOST_PARTS = math.radians(0.25), 64

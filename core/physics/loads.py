@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import poses
-from ..poses import Array
+from ..math import arrays
+from ..math.arrays import Array
 from .joint_rows import JointRows
 from .joints import Joint
 from .weld_loads import WeldTree
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .world import Space
 
 WINDOW = 1 / 30
 
@@ -103,7 +103,7 @@ class LoadMeter:
             impulses, to_second = self._rows.impulses()
             at_joints[slots] = impulses.sum(0) / (substeps * dt)
             impulses = self._about_centres(impulses, slots).reshape(len(sampled), -1, 2, 3)
-            turned = poses.rotate(to_second[:, :, None], impulses)
+            turned = arrays.rotate(to_second[:, :, None], impulses)
             both = np.concatenate([impulses, turned], axis=2).reshape(len(sampled), -1, 12) / dt
             if len(sampled) > substeps:
                 both = np.add.reduceat(both, np.searchsorted(sampled, np.arange(substeps)))
@@ -128,7 +128,7 @@ class LoadMeter:
         """Takes torques about each joint's `load_centre`."""
         centres = self._centres[slots]
         if centres.any():
-            loads[..., 3:] -= poses.cross(centres, loads[..., :3])
+            loads[..., 3:] -= arrays.cross(centres, loads[..., :3])
         return loads
 
     def forget(self, joint: Joint) -> None:

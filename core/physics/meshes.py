@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 import rapier3d as rp
 
-from .. import poses
-from ..poses import Array
+from ..math import arrays
+from ..math.arrays import Array
 from ..scenario.shapes import principal_extents
 
 _MAX_CUTS_ACROSS = 128
@@ -33,15 +33,15 @@ def hull_mesh(points: Array) -> tuple[Array, Array]:
 def volume(vertices: Array, triangles: Array) -> float:
     centre = vertices[triangles[0, 0]]
     a, b, c = (vertices[triangles[:, corner]] - centre for corner in range(3))
-    return float(abs((a * poses.cross(b, c)).sum()) / 6)
+    return float(abs((a * arrays.cross(b, c)).sum()) / 6)
 
 
 def has_close_faces(vertices: Array, triangles: Array, gap: float) -> bool:
     """Whether two of its largest triangles are parallel, in planes that are under `gap` apart."""
     a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
-    areas = poses.cross(b - a, c - a)
+    areas = arrays.cross(b - a, c - a)
     largest = np.argsort(-(areas * areas).sum(1), kind="stable")[:_MOST_COMPARED]
-    normals, points = poses.normalised(areas[largest]), a[largest]
+    normals, points = arrays.normalised(areas[largest]), a[largest]
     apart = np.abs(normals @ points.T - (normals * points).sum(1)[:, None])
     return bool(((np.abs(normals @ normals.T) > 0.99) & (apart > gap / 100) & (apart < gap)).any())
 

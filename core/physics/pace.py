@@ -9,12 +9,12 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from ..transform import length, turn_between
+from ..math.transform import length, turn_between
 from .engine import SCALE
-from .solid import Solid
+from .rigid_body import Solid
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .world import Space
 
 # However low the tick rate, the engine looks at least this often (Hz), and if need be this often.
 _FEWEST_LOOKS, _MOST_LOOKS = 60, 480

@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import rapier3d as rp
 
-from .. import poses
-from ..poses import Array
-from ..transform import Pose, vec
+from ..math import arrays
+from ..math.arrays import Array
+from ..math.transform import Pose, vec
 from . import colliders
 from .colliders import Piece
 from .engine import QUERY_BIT, SCALE, groups, isometry, layer_bits
-from .solid import Smoothed, Solid
+from .rigid_body import Smoothed, Solid
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .world import Space
 
 # In metres. Surfaces this nearly level are flush, and a lip is lowered by this.
 _FLUSH, _DROP = 0.0015, 0.008
@@ -139,10 +139,10 @@ class Seams:
 
     def _gaps(self, solid: Solid, placed: Pose, vertices: Array, edges: _Edges) -> Array:
         """For each edge, how far past it a static surface goes on in the plane of its top; or infinity."""
-        axes = poses.to_matrix(np.array(placed.rotation))
+        axes = arrays.to_matrix(np.array(placed.rotation))
         ends = vertices[edges.ends] @ axes.T + np.subtract(placed.position, self._space.origin)
         normals, outward = edges.normal @ axes.T, edges.outward @ axes.T
-        upward = normals @ poses.normalised(-np.array(self._space.gravity))
+        upward = normals @ arrays.normalised(-np.array(self._space.gravity))
         chosen = rp.QueryFilter(
             rp.QueryFilterFlags.ONLY_FIXED, groups(QUERY_BIT, layer_bits(solid.settings.layers))
         )
@@ -174,17 +174,17 @@ def _sharp_edges(vertices: Array, triangles: Array) -> _Edges:
     pairs = pairs[keys[pairs[:, 0]] == keys[pairs[:, 1]]]
     start = vertices[ends[pairs[:, 0], 0]]
     along = vertices[ends[pairs[:, 0], 1]] - start
-    lengths, along = np.linalg.norm(along, axis=1), poses.normalised(along)[:, None]
+    lengths, along = np.linalg.norm(along, axis=1), arrays.normalised(along)[:, None]
     inward = vertices[far_corners[pairs]] - start[:, None]
     inward -= along * (inward * along).sum(-1, keepdims=True)
-    widths, inward = np.linalg.norm(inward, axis=-1), poses.normalised(inward)
+    widths, inward = np.linalg.norm(inward, axis=-1), arrays.normalised(inward)
     sharp = np.abs((inward[:, 0] * inward[:, 1]).sum(-1)) < 0.985
     kept = np.flatnonzero(sharp & (lengths >= _SHORTEST_EDGE) & (widths > 0).all(axis=1))
     kept = kept[np.argsort(-lengths[kept], kind="stable")[:_MOST_EDGES]]
     # Either triangle of a pair may be the top.
     rows, top = np.tile(kept, 2), np.repeat([0, 1], len(kept))
     into_top, into_lip = inward[rows, top], inward[rows, 1 - top]
-    normal = poses.cross(along[rows, 0], into_top)
+    normal = arrays.cross(along[rows, 0], into_top)
     normal *= -np.sign((normal * into_lip).sum(-1, keepdims=True))
     drop = into_lip * np.minimum(_DROP, 0.45 * widths[rows, 1 - top])[:, None]
     return _Edges(ends[pairs[rows, 0]], normal, -into_top, pairs[rows, 1 - top] // 3, drop)
@@ -194,7 +194,7 @@ def _lowered(vertices: Array, triangles: Array, edges: _Edges, chosen: Array, po
     """The mesh with each chosen edge's lip, and the triangles in its plane, let down from the edge."""
     seams = _Edges(*(column[chosen] for column in edges))
     a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
-    planes = (np.round(poses.normalised(poses.cross(b - a, c - a)) * 20) + 20) @ (1, 41, 41**2)
+    planes = (np.round(arrays.normalised(arrays.cross(b - a, c - a)) * 20) + 20) @ (1, 41, 41**2)
     corner_keys = planes.astype(np.int64)[:, None] * len(vertices) + triangles
     end_keys = planes.astype(np.int64)[seams.lip, None] * len(vertices) + seams.ends
     keys, key_of = np.unique(end_keys.ravel(), return_inverse=True)

@@ -8,9 +8,9 @@ from typing import Any
 
 import rapier3d as rp
 
-from ..settings import Settings
+from ..settings.declaration import Settings
 from .engine import guarded
-from .space import Space
+from .world import Space
 
 _VIEWS = (rp.PhysicsWorld, rp.RigidBody, rp.ImpulseJoint)
 

@@ -7,11 +7,11 @@ import math
 import numpy as np
 import rapier3d as rp
 
-from .. import poses
-from ..poses import Array
-from ..transform import Vec
+from ..math import arrays
+from ..math.arrays import Array
+from ..math.transform import Vec
 from .engine import RAW_POSES, SCALE
-from .solid import Solid
+from .rigid_body import Solid
 
 _RAW_VECTOR = np.dtype([("", "V8"), ("value", "<f4", 3)])
 _POSE, _VELOCITY, _SPIN = slice(0, 7), slice(7, 10), slice(10, 13)
@@ -162,8 +162,8 @@ class States:
         rotation = raw["rotation"].astype(float)
         rotation /= np.sqrt((rotation * rotation).sum(1))[:, None]
         if rows[:, _OFFSET.start : _TURN.stop - 1].any():
-            position += poses.rotate(rotation, rows[:, _OFFSET])
-            rotation = poses.multiply(rotation, rows[:, _TURN])
+            position += arrays.rotate(rotation, rows[:, _OFFSET])
+            rotation = arrays.multiply(rotation, rows[:, _TURN])
         pose = np.concatenate([position, rotation], axis=1)
         # Spin matters only where the origin isn't the centre of mass, and for welds.
         turning = np.flatnonzero(rows[:, _CENTRE].any(axis=1) | (rows[:, _WELDED] > 0))
@@ -171,8 +171,8 @@ class States:
             spin = rows[turning, _SPIN] = _vectors(
                 [solids[i].body.angvel.to_bytes() for i in turning.tolist()]
             )
-            velocity[turning] -= poses.cross(
-                spin, poses.rotate(rotation[turning], rows[turning, _CENTRE])
+            velocity[turning] -= arrays.cross(
+                spin, arrays.rotate(rotation[turning], rows[turning, _CENTRE])
             )
         self._moved[index] |= (pose != rows[:, _POSE]).any(axis=1)
         rows[:, _POSE], rows[:, _VELOCITY] = pose, velocity

@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import rapier3d as rp
 
-from ..transform import dot, length, unit
-from .solid import Solid
+from ..math.transform import dot, length, unit
+from .rigid_body import Solid
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .world import Space
 
 
 class _Grade(NamedTuple):

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import poses
-from ..poses import Array
-from ..transform import rotate, vec
+from ..math import arrays
+from ..math.arrays import Array
+from ..math.transform import rotate, vec
 from .joints import Joint
-from .solid import Solid
+from .rigid_body import Solid
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .world import Space
 
 
 class WeldTree:
@@ -62,12 +62,12 @@ class WeldTree:
     def _momenta(self) -> tuple[Array, Array, Array]:
         states = self._space.states
         motion, spin = states.motion[self._rows], states.spin[self._rows]
-        axes = poses.to_matrix(motion[:, 3:7])
+        axes = arrays.to_matrix(motion[:, 3:7])
         arms = (axes @ self._centres[..., None])[..., 0]
         turning = (axes @ self._tensors @ axes.swapaxes(1, 2) @ spin[..., None])[..., 0]
         return (
             motion[:, :3] + arms,
-            self._masses * (motion[:, 7:] + poses.cross(spin, arms)),
+            self._masses * (motion[:, 7:] + arrays.cross(spin, arms)),
             turning,
         )
 
@@ -84,7 +84,7 @@ class WeldTree:
             - self._masses * gravity
             + moving * lead.body.linear_damping
         )
-        torque = (turning - self._before[2]) / dt + poses.cross(centres - origin, force)
+        torque = (turning - self._before[2]) / dt + arrays.cross(centres - origin, force)
         outside = np.array([self._outside(part, origin, joint_loads) for part in self.parts])
         needed = np.hstack([force, torque]) - outside
         # What is left over (friction, a hand's pull) is put down to the part that is pushed hardest.
@@ -94,12 +94,12 @@ class WeldTree:
         running = np.vstack([np.zeros(6), np.cumsum(needed, axis=0)])
         beyond = (running[self._ends[1:]] - running[1:-1]) * self._signs
         firsts = np.array([self._firsts_before, space.states.motion[self._firsts]])
-        places = firsts[..., :3] + poses.rotate(firsts[..., 3:7], self._frames[:, :3])
+        places = firsts[..., :3] + arrays.rotate(firsts[..., 3:7], self._frames[:, :3])
         arms = places.mean(0) - origin
-        halfway = poses.blend(firsts[0, :, 3:7], firsts[1, :, 3:7], np.array(0.5))
-        back = poses.inverse(poses.multiply(halfway, self._frames[:, 3:]))
-        about_weld = beyond[:, 3:] - poses.cross(arms, beyond[:, :3])
-        return np.hstack([poses.rotate(back, beyond[:, :3]), poses.rotate(back, about_weld)])
+        halfway = arrays.blend(firsts[0, :, 3:7], firsts[1, :, 3:7], np.array(0.5))
+        back = arrays.inverse(arrays.multiply(halfway, self._frames[:, 3:]))
+        about_weld = beyond[:, 3:] - arrays.cross(arms, beyond[:, :3])
+        return np.hstack([arrays.rotate(back, beyond[:, :3]), arrays.rotate(back, about_weld)])
 
     def _outside(self, part: Solid, origin: Array, joint_loads: Array) -> Array:
         """Contacts and other joints, as a force and a torque about `origin`."""
@@ -113,4 +113,6 @@ class WeldTree:
         if not pushes:
             return np.zeros(6)
         forces, points = np.array(pushes).swapaxes(0, 1)
-        return np.concatenate([forces.sum(0), torque + poses.cross(points - origin, forces).sum(0)])
+        return np.concatenate(
+            [forces.sum(0), torque + arrays.cross(points - origin, forces).sum(0)]
+        )

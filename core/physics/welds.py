@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..transform import IDENTITY, Pose, vec
+from ..math.transform import IDENTITY, Pose, vec
 from .colliders import combined
 from .engine import isometry, pose_of
-from .solid import Solid, dynamic_builder, finish_dynamic
+from .rigid_body import Solid, dynamic_builder, finish_dynamic
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .world import Space
 
 
 def shift(space: Space, solids: list[Solid], correction: Pose) -> None:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InvalidValueError
-from ..kinds import LAYERS, Choice, Name, Number, Schema, Text, Vector
-from ..settings import REQUIRED, Nested, Posed, Settings, setting
-from ..transform import ZERO, Vec
+from ..math.transform import ZERO, Vec
+from ..settings.declaration import REQUIRED, Nested, Posed, Settings, setting
+from ..settings.value_types import LAYERS, Choice, Name, Number, Schema, Text, Vector
 from .shapes import AnyShape, Mesh, Shape, is_flat
 from .track import Track
 

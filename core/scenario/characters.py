@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InvalidValueError
-from ..kinds import LAYERS, TAGS, Choice, Flag, ListOf, MapOf, Number, Vector
-from ..settings import Nested, Posed, read_value, setting
-from ..transform import ZERO, Vec, about_z, level, scaled
+from ..math.transform import ZERO, Vec, about_z, level, scaled
+from ..settings.declaration import Nested, Posed, read_value, setting
+from ..settings.value_types import LAYERS, TAGS, Choice, Flag, ListOf, MapOf, Number, Vector
 from .bodies import MASS, SECONDS, Named
 from .track import Track
 

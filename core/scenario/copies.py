@@ -6,8 +6,8 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from ..poses import Array
-from ..transform import vec
+from ..math.arrays import Array
+from ..math.transform import vec
 from .bodies import BodySettings
 from .model import Scenario
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InvalidValueError
-from ..kinds import Choice, Flag, Name, Number, Rotation, Vector
-from ..settings import REQUIRED, Settings, setting, settings_of
-from ..transform import Quat, Vec
+from ..math.transform import Quat, Vec
+from ..settings.declaration import REQUIRED, Settings, setting, settings_of
+from ..settings.value_types import Choice, Flag, Name, Number, Rotation, Vector
 from .bodies import IMPULSE, SECONDS, VELOCITY
 
 WALKING_SPEED = Number(0, 1000, "m/s", above=True)

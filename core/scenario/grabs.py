@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..errors import InvalidValueError
-from ..kinds import LAYERS, Name, Number, Rotation, Vector
-from ..settings import Nested, setting
-from ..transform import Quat, Vec
+from ..math.transform import Quat, Vec
+from ..settings.declaration import Nested, setting
+from ..settings.value_types import LAYERS, Name, Number, Rotation, Vector
 from .bodies import DISTANCE, FORCE, SECONDS, Named, Place, Point
 from .track import Track
 

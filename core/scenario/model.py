@@ -10,9 +10,9 @@ import numpy as np
 
 from .. import files
 from ..errors import InvalidValueError
-from ..kinds import ListOf, WrongValueError, is_list, suggestion, within
-from ..settings import Nested, Settings, setting, settings_of
-from ..transform import ZERO, Vec, vec
+from ..math.transform import ZERO, Vec, vec
+from ..settings.declaration import Nested, Settings, setting, settings_of
+from ..settings.value_types import ListOf, WrongValueError, is_list, suggestion, within
 from .bodies import BodySettings, Named, WorldSettings
 from .characters import CharacterSettings
 from .cues import Cue

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..errors import InvalidValueError
-from ..kinds import TAGS, Choice, Flag, Interval, ListOf, Number, Vector
-from ..settings import REQUIRED, Nested, Posed, Settings, setting
-from ..transform import Vec
+from ..math.transform import Vec
+from ..settings.declaration import REQUIRED, Nested, Posed, Settings, setting
+from ..settings.value_types import TAGS, Choice, Flag, Interval, ListOf, Number, Vector
 from .bodies import ANGLE, BODY, DISTANCE, SECONDS, Place, Point
 from .characters import BODY_NODE, NODES, SCALE
 

@@ -8,12 +8,21 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .. import poses
 from ..errors import InvalidValueError
-from ..kinds import Choice, Kind, ListOf, Number, Schema, Table, Vector, WrongValueError
-from ..poses import Array
-from ..settings import REQUIRED, HasTables, Posed, read_value, setting
-from ..transform import IDENTITY, Pose, Vec
+from ..math import arrays
+from ..math.arrays import Array
+from ..math.transform import IDENTITY, Pose, Vec
+from ..settings.declaration import REQUIRED, HasTables, Posed, read_value, setting
+from ..settings.value_types import (
+    Choice,
+    Kind,
+    ListOf,
+    Number,
+    Schema,
+    Table,
+    Vector,
+    WrongValueError,
+)
 
 MIN_SIZE = 1e-4
 MAX_NESTING = 16
@@ -45,7 +54,7 @@ class Shape(Posed):
         return np.array([boxes[:, 0].min(0), boxes[:, 1].max(0)])
 
     def _box(self, pose: Pose) -> Array:
-        reach = self._reach(poses.to_matrix(np.array(pose.rotation)))
+        reach = self._reach(arrays.to_matrix(np.array(pose.rotation)))
         return np.asarray(reach + pose.position)
 
     def _reach(self, axes: Array) -> Array:
@@ -201,7 +210,7 @@ SHAPES: dict[str, type[Shape]] = {
 
 def has_area(vertices: Array, triangles: Array) -> Array:
     a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
-    return np.asarray(np.linalg.norm(poses.cross(b - a, c - a), axis=-1) > 1e-12)
+    return np.asarray(np.linalg.norm(arrays.cross(b - a, c - a), axis=-1) > 1e-12)
 
 
 def principal_extents(points: Array) -> tuple[Array, Array]:

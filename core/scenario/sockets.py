@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..errors import InvalidValueError
-from ..kinds import Choice, Flag, Interval, Number, Text
-from ..settings import REQUIRED, setting
+from ..settings.declaration import REQUIRED, setting
+from ..settings.value_types import Choice, Flag, Interval, Number, Text
 from .bodies import ANGLE, DISTANCE, FORCE, SECONDS, Point
 
 TORQUE = Number(0, 1e12, "N·m", above=True)

@@ -8,12 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import poses
 from ..errors import InvalidValueError
-from ..kinds import Table
-from ..poses import Array
-from ..settings import REQUIRED, HasTables, Settings, setting
-from ..transform import ZERO, Pose, Quat, Vec, lerp, slerp
+from ..math import arrays
+from ..math.arrays import Array
+from ..math.transform import ZERO, Pose, Quat, Vec, lerp, slerp
+from ..settings.declaration import REQUIRED, HasTables, Settings, setting
+from ..settings.value_types import Table
 
 # Samples further apart than this are corners that someone typed, not points on a curve.
 LONGEST_SMOOTH_STEP = 0.15
@@ -84,7 +84,7 @@ class Track(HasTables, Settings):
     def _turns(self) -> list[Quat]:
         if self.rotations is None:
             return []
-        turns = poses.continuous(poses.normalised(self.rotations))
+        turns = arrays.continuous(arrays.normalised(self.rotations))
         return list(zip(*turns.T.tolist(), strict=True))
 
     @cached_property
@@ -107,8 +107,8 @@ class Track(HasTables, Settings):
         steps = np.diff(self.times)[:, None]
         turns = np.zeros((len(steps), 3))
         if self.rotations is not None:
-            q = poses.normalised(self.rotations)
-            turns = poses.rotation_vector(poses.multiply(q[1:], poses.inverse(q[:-1])))
+            q = arrays.normalised(self.rotations)
+            turns = arrays.rotation_vector(arrays.multiply(q[1:], arrays.inverse(q[:-1])))
         slopes = np.hstack([np.diff(self.positions, axis=0), turns]) / steps
         for step in self._jumps:
             slopes[step] = slopes[step - 1 if step else 1]

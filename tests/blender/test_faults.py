@@ -23,7 +23,7 @@ def out_of_memory(*_, **__):
 @pytest.mark.parametrize(
     ("module", "owner", "name", "skip", "fault", "words"),
     [
-        ("addon.reading.fitting", "", "fit", 1, out_of_memory, "Out of memory"),
+        ("addon.scene.fitting", "", "fit", 1, out_of_memory, "Out of memory"),
         ("addon.reading.paths", "", "_scene_for", 0, out_of_memory, "Out of memory"),
         (
             "core.physics.colliders",
@@ -41,8 +41,15 @@ def out_of_memory(*_, **__):
             panic,
             "Frame .*the physics engine failed",
         ),
-        ("core.characters.character", "Character", "detach", 0, panic, 'detach cue for "Rider"'),
-        ("core.recorder", "Recorder", "finish", 0, out_of_memory, "Out of memory"),
+        (
+            "core.simulation.characters.character",
+            "Character",
+            "detach",
+            0,
+            panic,
+            'detach cue for "Rider"',
+        ),
+        ("core.simulation.recorder", "Recorder", "finish", 0, out_of_memory, "Out of memory"),
         ("addon.preview.clips", "", "write_curves", 2, out_of_memory, "Out of memory"),
         ("addon.preview.links", "", "_drive_influence", 3, out_of_memory, "Out of memory"),
     ],
@@ -52,7 +59,7 @@ def test_a_fault_in_a_bake(scene, monkeypatch, module, owner, name, skip, fault,
     ops.add_mannequin()
     ops.add_cue(action="SIT", frame=30, target="Seat")
     ops.bake()
-    installed("addon.baking").release_memory()
+    installed("addon.bake.baking").release_memory()
     seat.location.x = 3
     before, was = snapshot(), where(rider, 20)
     scene.frame_set(1)

@@ -9,7 +9,7 @@ from builders import G, near
 from scenes import *
 
 from hitchpoint.core import simulate
-from hitchpoint.core.schema import schemas
+from hitchpoint.core.schemas.generate import schemas
 
 RADIUS, SPEED = 5, 10
 

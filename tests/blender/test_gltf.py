@@ -9,7 +9,7 @@ from gltf_files import TO_GLTF, placed, truth, write
 from outside import check_omi, desktop, validator_errors
 from scenes import *
 
-from hitchpoint.core import poses
+from hitchpoint.core.math import arrays
 
 
 def every_shape():
@@ -34,7 +34,7 @@ def test_points_are_orthonormal_and_meshes_stay_where_they_were(tmp_path):
     nodes = placed(write(tmp_path / "a.gltf"))
     for name, (position, rotation) in truth().items():
         assert nodes[name][1][:3] == near(
-            np.column_stack([poses.to_matrix(rotation), position]), 1e-4
+            np.column_stack([arrays.to_matrix(rotation), position]), 1e-4
         )
     assert nodes["Car Mesh"][1][:3, :3] == near(
         TO_GLTF @ world(bpy.data.objects["Car"])[:3, :3] @ TO_GLTF.T, 1e-5

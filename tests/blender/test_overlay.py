@@ -11,10 +11,10 @@ from scenes import *
 
 def picture():
     bpy.context.view_layer.update()
-    survey = installed("addon.reading.survey").Survey(
+    survey = installed("addon.scene.snapshot").Survey(
         bpy.context.scene, bpy.context.view_layer, False
     )
-    return installed("addon.overlay.picture").compose(survey)
+    return installed("addon.overlay.build").compose(survey)
 
 
 def drawn(*layers):
@@ -117,7 +117,7 @@ def test_a_ray_through_a_handle_reads_its_own_value(scene, kind):
     group = getattr(obj.hitchpoint, kind.lower())
     if kind == "SOCKET":
         configure(obj, connection_type="SWING_TWIST", twist_limits=(-0.3, 2))
-    handles = installed("addon.handles").handles_of(obj, scene)
+    handles = installed("addon.overlay.handles").handles_of(obj, scene)
     assert len(handles) == {"SEAT": 5, "SOCKET": 4, "GRABBER": 1}[kind]
     for handle in handles:
         way = Vector((-1, 2, -2)).normalized()

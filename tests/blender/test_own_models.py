@@ -14,7 +14,7 @@ from rigs import found_bones
 from scenes import *
 
 from hitchpoint.core import simulate
-from hitchpoint.core.schema import schemas
+from hitchpoint.core.schemas.generate import schemas
 
 ON_CAR = (0.25, -0.09, 0.06)
 START, VELOCITY = np.array((0, 0, 3)), np.array((0, -4, 1))

@@ -121,7 +121,7 @@ def test_mirroring_reflects_the_place_and_the_forward_and_up_axes(kind, index):
     assert bpy.context.selected_objects[0].name == "Thing.R"
     found, rotate = (
         points(kind.lower().replace("grab", "grab_point") + "s"),
-        installed("core.transform").rotate,
+        installed("core.math.transform").rotate,
     )
     left, right, flip = found["Thing.L"], found["Thing.R"], 1 - 2 * np.eye(3)[index]
     assert right["position"] == near(left["position"] * flip, 1e-5)

@@ -65,8 +65,8 @@ def test_a_cancelled_bake_leaves_the_scene_and_the_last_preview(stage, scene):
     ops.bake()
     scene.hitchpoint.cues[1].frame = 10
     before = snapshot()
-    installed("addon.baking").release_memory()
-    steps = installed("addon.baking").bake(scene, bpy.context.view_layer)
+    installed("addon.bake.baking").release_memory()
+    steps = installed("addon.bake.baking").bake(scene, bpy.context.view_layer)
     reached = (share for name, share in steps if name == stage)
     assert next(share for share in reached if share > 0) < 0.99
     steps.close()
@@ -232,7 +232,7 @@ def test_a_body_at_rest_stores_no_keys_and_thinned_keys_stay_within_a_tenth_of_a
     scene.frame_end, scene.hitchpoint.rate = 250, 48
     ops.bake()
     for obj, most in ((still, 70), (thrown, 400)):
-        curves = installed("addon.animation").all_curves(obj.constraints[0].target)
+        curves = installed("addon.blender.animation").all_curves(obj.constraints[0].target)
         assert sum(len(curve.keyframe_points) for curve in curves) < most
     track = installed("core").simulate(exported()).tracks["Thrown"]
     assert motion(thrown, range(1, 251))[:, :3, 3] == near(track.position[::2], 1.02e-4)

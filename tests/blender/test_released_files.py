@@ -10,8 +10,8 @@ from builders import near, story
 from scenes import *
 
 from hitchpoint.core import Recording, Scenario, simulate
-from hitchpoint.core.presets import Preset
-from hitchpoint.core.schema import schemas
+from hitchpoint.core.scenario.presets import Preset
+from hitchpoint.core.schemas.generate import schemas
 
 V1 = Path(__file__).parent.parent / "fixtures" / "v1"
 

@@ -127,7 +127,7 @@ def test_the_path_is_the_riders_and_is_coloured_by_g(scene):
     turntable_ride()
     ops.bake()
     ops.analyze_ride()
-    drawing, ride = installed("addon.overlay.sketch"), installed("addon.overlay.ride")
+    drawing, ride = installed("addon.overlay.draw_list"), installed("addon.overlay.ride")
     ride.draw_path(sketch := drawing.Sketch(), scene, 1)
     vertices, colours = sketch.arrays()[drawing.PATH]
     middle, felt = len(vertices) // 2, math.hypot(18 / G, 1)
@@ -234,7 +234,7 @@ def playground():
 
 
 def played(*moves):
-    player = installed("addon.quick_cues").player(bpy.context)
+    player = installed("addon.cues.quick_cues").player(bpy.context)
     session = installed("addon.playing.session").Session(bpy.context, player)
     for seconds, forward, wish in moves:
         session.play.controls.forward, session.play.controls.wishes = (

@@ -9,7 +9,7 @@ from mathutils import Matrix
 from rigs import STYLES, build_rig, found_bones
 from scenes import *
 
-from hitchpoint.core.schema import schemas
+from hitchpoint.core.schemas.generate import schemas
 
 Y_UP = Matrix.Rotation(-math.pi / 2, 4, "X") @ Matrix.Scale(100, 4)
 DISGUISES = {

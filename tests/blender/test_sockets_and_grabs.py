@@ -6,7 +6,7 @@ import pytest
 from builders import G, near
 from scenes import *
 
-from hitchpoint.core.schema import schemas
+from hitchpoint.core.schemas.generate import schemas
 
 
 def hook_and_load(mass=10, gap=0, **recipe):
@@ -26,7 +26,7 @@ def test_a_joint_holds_or_breaks_and_its_load_is_kept(scene, mass, broke):
     assert (joint.broke, where(load, 49)[2] < 0) == (broke, broke)
     assert '"Load" falls past all the scenery' in messages() if broke else messages() == ""
     assert joint.peak_force == pytest.approx(mass * G, rel=0.01)
-    assert installed("addon.results").load_at(joint, "force", 20) == (
+    assert installed("addon.bake.results").load_at(joint, "force", 20) == (
         None if broke else near(mass * G, 1)
     )
     scene.frame_set(1)

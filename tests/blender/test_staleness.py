@@ -10,18 +10,18 @@ from builders import near
 from busy_scene import *
 from scenes import *
 
-staleness = installed("addon.staleness")
+staleness = installed("addon.bake.staleness")
 # One in this many fields is tried. HITCHPOINT_EVERY_FIELD=1 tries them all, in some minutes.
 STRIDE = 1 if os.environ.get("HITCHPOINT_EVERY_FIELD") else 12
 
 
 def fingerprint():
-    survey = installed("addon.reading.survey").Survey(bpy.context.scene, bpy.context.view_layer)
+    survey = installed("addon.scene.snapshot").Survey(bpy.context.scene, bpy.context.view_layer)
     return staleness.baked_now(survey)
 
 
 def scenario():
-    steps = installed("addon.reading.scene").read_scenario(
+    steps = installed("addon.reading.scenario").read_scenario(
         bpy.context.scene, bpy.context.view_layer
     )
     try:
@@ -158,7 +158,7 @@ def test_an_edit_is_noticed_and_baked_whether_or_not_blender_tells_of_it(scene, 
     for obj in scene.objects:
         obj.hide_viewport = hidden and obj.name not in ("Arm", "Hill")
     ops.bake()
-    runs = installed("addon.baking").last_run
+    runs = installed("addon.bake.baking").last_run
     before = runs[scene.session_uid].scenario
     assert not drawn_as_stale()
     EDITS[edit]()
@@ -294,7 +294,7 @@ def _one_of_each(obj):
 
 
 def test_no_keyed_field_of_a_modifier_or_constraint_makes_it_depend_on_the_frame(scene):
-    obj, read = cube("Crate"), installed("addon.reading.blocks").read_block
+    obj, read = cube("Crate"), installed("addon.fingerprint.blocks").read_block
     chance, unsteady, tried = random.Random(1), [], 0
     for each in _one_of_each(obj):
         for prop in each.bl_rna.properties:

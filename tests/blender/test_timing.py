@@ -58,10 +58,10 @@ def test_each_of_many_cues_keeps_its_own_marker_through_any_edits(scene):
         elif step % 4 == 1 and marker.hitchpoint_cue:
             copy = shown.new("Copy", frame=step + 1000)
             copy.hitchpoint_cue, copy.hitchpoint_frame = marker.hitchpoint_cue, marker.frame
-            installed("addon.markers").sync(scene)
+            installed("addon.properties.markers").sync(scene)
             assert cues[-1].frame == step + 1000
         else:
-            installed("addon.markers").sync(scene)
+            installed("addon.properties.markers").sync(scene)
         cue = chance.choice(cues)
         cue.frame = step
         assert all(m.frame == step for m in shown if m.hitchpoint_cue == cue.uid)
@@ -140,7 +140,7 @@ def test_clicking_an_event_goes_to_it_even_after_a_rename(scene):
 
 
 def _move_key(table):
-    curve = list(installed("addon.animation").all_curves(table))[2]
+    curve = list(installed("addon.blender.animation").all_curves(table))[2]
     curve.keyframe_points[1].co.y = 5
     curve.id_data.update_tag()
 
@@ -232,7 +232,7 @@ def test_auto_update_bakes_after_an_edit_and_keeps_the_preview_on_an_error(scene
 
 
 def test_auto_update_carries_a_bake_over_from_one_slice_to_the_next(scene, monkeypatch):
-    monkeypatch.setattr(installed("addon.updating"), "_SLICE_SECONDS", 0)
+    monkeypatch.setattr(installed("addon.bake.updating"), "_SLICE_SECONDS", 0)
     _, seat, _ = turntable_ride()
     scene.hitchpoint.auto_update = True
     seat.location.x = 3

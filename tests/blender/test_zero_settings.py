@@ -88,17 +88,17 @@ def test_it_stays_so_wherever_its_settings_go(way, locked, tmp_path):
 
 def test_dragging_a_hinge_shut_locks_it(scene):
     _, pin = door(hinge_limits=(0, 1))
-    handles = {each.key: each for each in installed("addon.handles").handles_of(pin, scene)}
+    handles = {each.key: each for each in installed("addon.overlay.handles").handles_of(pin, scene)}
     handles["hinge_limits[1]"].write(pin.hitchpoint.socket, -0.2)
     assert limits() == [0, 0]
 
 
 def test_every_optional_setting_that_can_be_zero_comes_back_as_zero():
-    kinds, tried = installed("core.kinds"), []
+    kinds, tried = installed("core.settings.value_types"), []
     obj = cube("Thing")
     for kind in ("body", "character", "seat", "socket", "grab", "grabber"):
         group = getattr(obj.hitchpoint, kind)
-        declared = installed("core.settings").settings_of(group.settings_class)
+        declared = installed("core.settings.declaration").settings_of(group.settings_class)
         for name in (name for name in group.generated if declared[name].optional):
             sort = declared[name].kind
             zero = {kinds.Interval: (0, 0), kinds.Vector: (0, 0, 0)}.get(type(sort))

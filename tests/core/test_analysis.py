@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hitchpoint.core import InvalidValueError, RideGuides, analyze, cli
-from hitchpoint.core.transform import NO_TURN, from_euler
+from hitchpoint.core.math.transform import NO_TURN, from_euler
 
 # Of a rider 1.8 m tall, above the cushion.
 CROWN = 1.8 * 0.52

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from builders import *
 
-from hitchpoint.core import AttachSettings, InvalidValueError, Pose, StaleError, World, poses
-from hitchpoint.core.transform import from_euler, rotate
+from hitchpoint.core import AttachSettings, InvalidValueError, Pose, StaleError, World
+from hitchpoint.core.math import arrays
+from hitchpoint.core.math.transform import from_euler, rotate
 
 RIDER = [{"name": "rider"}]
 LOCAL = Pose((0.3, -1.2, 0.8), from_euler((20, 30, 40)))
@@ -24,9 +25,9 @@ def test_a_rider_is_at_body_times_local_pose_at_every_tick(car):
     boards = cue(0, "attach", "rider", "car", **LOCAL._asdict())
     tracks = run(4, bodies=[ground(), car], characters=RIDER, cues=[boards]).tracks
     body, rider = tracks["car"], tracks["rider"]
-    expected = body.position + poses.rotate(body.rotation, np.array(LOCAL.position))
+    expected = body.position + arrays.rotate(body.rotation, np.array(LOCAL.position))
     assert np.abs(rider.position - expected).max() < 1e-5
-    assert rider.rotation == near(poses.multiply(body.rotation, np.array(LOCAL.rotation)))
+    assert rider.rotation == near(arrays.multiply(body.rotation, np.array(LOCAL.rotation)))
 
 
 @pytest.mark.parametrize("sample_rate", [24, 60, 240])
@@ -192,7 +193,7 @@ def test_a_rider_let_go_in_a_loop_falls_clear_of_the_car_and_lands():
     track = run(3, bodies=[ground(), car], seats=[seat], characters=RIDER, cues=cues).tracks[
         "rider"
     ]
-    hips = track.position + poses.rotate(track.rotation, np.array([0, 0, 0.864]))
+    hips = track.position + arrays.rotate(track.rotation, np.array([0, 0, 0.864]))
     assert hips[:91, 2] == near(8 - G / 2 * np.maximum(np.arange(91) / 60 - 0.5, 0) ** 2)
     assert rotate(track.rotation[30], (0, 0, 1))[2] == near(-1)
     assert rotate(track.rotation[48], (0, 0, 1))[2] == near(1)

@@ -6,12 +6,12 @@ from builders import *
 
 from hitchpoint.core import Scenario
 from hitchpoint.core.physics.snapshots import Snapshot
-from hitchpoint.core.recorder import Recorder
-from hitchpoint.core.runner import build_world, carry_out, cues_by_tick
 from hitchpoint.core.scenario.cues import ACTIONS
 from hitchpoint.core.scenario.seats import FILTER_TYPE
 from hitchpoint.core.scenario.sockets import SocketSettings
-from hitchpoint.core.stage import Thing
+from hitchpoint.core.simulation.entities.entity import Thing
+from hitchpoint.core.simulation.recorder import Recorder
+from hitchpoint.core.simulation.runner import build_world, carry_out, cues_by_tick
 
 DURATION = 1.5
 JOINTS = SocketSettings.schema()["properties"]["connection_type"]["enum"]

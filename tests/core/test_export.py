@@ -17,8 +17,8 @@ from hitchpoint.core.export.attachments import (
 )
 from hitchpoint.core.export.spaces import SPACES
 from hitchpoint.core.export.targets import TARGETS
-from hitchpoint.core.schema import schemas
-from hitchpoint.core.transform import from_euler, quat, rotate
+from hitchpoint.core.math.transform import from_euler, quat, rotate
+from hitchpoint.core.schemas.generate import schemas
 
 
 def export(*points, target="BLENDER"):

@@ -18,7 +18,7 @@ from hitchpoint.core import (
     files,
 )
 from hitchpoint.core.cli import main
-from hitchpoint.core.schema import schemas
+from hitchpoint.core.schemas.generate import schemas
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "example.scenario.json"
 HEAD = {"format": "hitchpoint.scenario", "version": 1}

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hitchpoint.core import WorldSettings
-from hitchpoint.core.frames import Frames
+from hitchpoint.core.recording.frame_range import Frames
 
 
 @given(st.sampled_from([23.976, 24, 25, 29.97, 60]), st.integers(60, 480), st.integers(0, 50_000))

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from builders import *
 
-from hitchpoint.core import poses
-from hitchpoint.core.transform import from_euler
+from hitchpoint.core.math import arrays
+from hitchpoint.core.math.transform import from_euler
 
 BEAM = fixed("beam")
 ALONG_Y = {"rotation_euler": [-90, 0, 0]}
@@ -111,7 +111,7 @@ def test_limits_hold_within_a_degree(recipe, axis, spin, stop):
     track = run(
         gravity=NO_GRAVITY, bodies=[BEAM, part], sockets=mated("beam", "part", **recipe)
     ).tracks["part"]
-    assert np.degrees(np.linalg.norm(poses.rotation_vector(track.rotation), axis=1)).max() == near(
+    assert np.degrees(np.linalg.norm(arrays.rotation_vector(track.rotation), axis=1)).max() == near(
         stop, 1
     )
 

@@ -8,7 +8,7 @@ import pytest
 from builders import *
 
 from hitchpoint.core import InvalidValueError, SocketSettings, StaleError
-from hitchpoint.core.sockets.search import Search
+from hitchpoint.core.simulation.sockets.search import Search
 
 WALL = fixed("wall")
 

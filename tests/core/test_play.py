@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hitchpoint.core import Scenario
-from hitchpoint.core.play import Play
+from hitchpoint.core.simulation.play import Play
 
 PLAYGROUND = {
     "world": {"duration": 6},

@@ -4,7 +4,7 @@ import pytest
 from builders import *
 
 from hitchpoint.core import Scenario
-from hitchpoint.core.runner import Run
+from hitchpoint.core.simulation.runner import Run
 
 
 def busy(*cues):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from builders import *
 
-from hitchpoint.core.transform import Pose, from_euler
+from hitchpoint.core.math.transform import Pose, from_euler
 
 
 def bevelled(x, y, z, bevel=0.03):

@@ -6,8 +6,8 @@ from builders import *
 
 from hitchpoint.core import InvalidValueError, RefusedError, SeatSettings, find_problems
 from hitchpoint.core.export.attachments import BodyPoints, attachments_document
+from hitchpoint.core.math.transform import from_euler, heading, rotate
 from hitchpoint.core.scenario.model import Scenario
-from hitchpoint.core.transform import from_euler, heading, rotate
 
 HIPS = 0.48 * 1.8
 

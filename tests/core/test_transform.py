@@ -4,8 +4,8 @@ from builders import degrees_between, near
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hitchpoint.core import poses
-from hitchpoint.core import transform as tf
+from hitchpoint.core.math import arrays
+from hitchpoint.core.math import transform as tf
 
 eulers = st.tuples(*[st.floats(-180, 180)] * 3)
 
@@ -28,9 +28,9 @@ def test_euler_angles_rebuild_the_rotation(order, euler):
 @given(eulers, eulers)
 def test_arrays_agree_with_single_values(a, b):
     a, b = tf.from_euler(a), tf.from_euler(b)
-    assert poses.multiply(np.array(a), np.array(b)) == near(tf.multiply(a, b))
-    assert poses.to_matrix(np.array(a)) @ (1, 2, 3) == near(tf.rotate(a, (1, 2, 3)))
-    assert degrees_between(poses.from_matrix(poses.to_matrix(np.array(a))), a) < 1e-4
+    assert arrays.multiply(np.array(a), np.array(b)) == near(tf.multiply(a, b))
+    assert arrays.to_matrix(np.array(a)) @ (1, 2, 3) == near(tf.rotate(a, (1, 2, 3)))
+    assert degrees_between(arrays.from_matrix(arrays.to_matrix(np.array(a))), a) < 1e-4
 
 
 @given(eulers)

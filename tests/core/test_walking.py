@@ -5,7 +5,7 @@ import pytest
 from builders import *
 
 from hitchpoint.core import RefusedError
-from hitchpoint.core.transform import heading
+from hitchpoint.core.math.transform import heading
 
 
 def walk(*bodies, velocity=(1.4, 0, 0), duration=4, rate=60, cues=(), floor=None, **person):

@@ -32,7 +32,7 @@ def state():
 
 def start(window):
     """Returns the live game, which the operator keeps to itself."""
-    core, made = driver.installed("core.play"), []
+    core, made = driver.installed("core.simulation.play"), []
     original = core.Play.__init__
     core.Play.__init__ = lambda self, *given: made.append(self) or original(self, *given)
     yield from window.move((600, 500))

@@ -8,7 +8,7 @@ ops = bpy.ops.hitchpoint
 
 
 def drawn_as_stale():
-    return installed("addon.staleness").seems_out_of_date(bpy.context.scene)
+    return installed("addon.bake.staleness").seems_out_of_date(bpy.context.scene)
 
 
 def x_of(obj, frame):

@@ -62,7 +62,7 @@ def _play_tick() -> float:
         )
     kit.mannequin("Player", (0, 0, 0), 1.8, "wood")
     with module("addon.playing.session").Session(
-        bpy.context, module("addon.quick_cues").player(bpy.context)
+        bpy.context, module("addon.cues.quick_cues").player(bpy.context)
     ) as session:
         session.play.controls.forward = 1
 

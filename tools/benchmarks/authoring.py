@@ -35,7 +35,7 @@ def _redraw() -> list[Result]:
 def _markers(count: int) -> float:
     """Shows that many cues' markers, sets each cue's frame, drags each marker, and hides them."""
     start()
-    scene, sync = kit.scene(), module("addon.markers").sync
+    scene, sync = kit.scene(), module("addon.properties.markers").sync
     data, crate = scene.hitchpoint, kit.box("Crate", (1, 1, 1), (0, 0, 0), "wood")
     for number in range(count):
         cue = data.cues.add()

@@ -100,7 +100,7 @@ def _tenfold(what: str) -> list[Result]:
 
 
 def _from_scratch() -> float:
-    module("addon.baking").release_memory()
+    module("addon.bake.baking").release_memory()
     return seconds(ops.bake)
 
 
@@ -155,7 +155,7 @@ def _late_change() -> Result:
     start()
     train(4320)
     ops.bake()
-    cue, last, resumed = kit.scene().hitchpoint.cues[-1], module("addon.baking").last_run, []
+    cue, last, resumed = kit.scene().hitchpoint.cues[-1], module("addon.bake.baking").last_run, []
     for frame in (3900, 3910, 3890):
         cue.frame = frame
         resumed.append(seconds(ops.bake))

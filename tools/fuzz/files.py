@@ -17,7 +17,7 @@ from environment import ROOT
 from hitchpoint.core import HitchpointError, Recording, Scenario, analyze, find_problems, simulate
 from hitchpoint.core.export.attachments import Attachments, load_attachments
 from hitchpoint.core.export.targets import TARGETS, export
-from hitchpoint.core.presets import Preset
+from hitchpoint.core.scenario.presets import Preset
 
 JUNK: list[Any] = [
     None, True, False, -1, 0, -0.0, 1, 2, 3, 0.5, 1e-4, 1e-7, 1e-30, 5e-324, 89, 180, -180, 1e3, 1e4,

@@ -149,12 +149,12 @@ def _look() -> None:
     while module("addon.handlers").settle(bpy.context):
         pass
     scene = bpy.context.scene
-    survey = module("addon.reading.survey").Survey(scene, bpy.context.view_layer, False)
-    for vertices, _ in module("addon.overlay.picture").compose(survey).arrays().values():
+    survey = module("addon.scene.snapshot").Survey(scene, bpy.context.view_layer, False)
+    for vertices, _ in module("addon.overlay.build").compose(survey).arrays().values():
         assert np.isfinite(vertices).all()
     module("addon.overlay.ride").readout(scene)
     if bpy.context.object:
-        module("addon.handles").handles_of(bpy.context.object, scene)
+        module("addon.overlay.handles").handles_of(bpy.context.object, scene)
 
 
 def try_sequence(seed: int, folder: Path) -> Counter[str]:

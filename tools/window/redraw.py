@@ -45,7 +45,7 @@ def steps(window: Any) -> Any:
     for _ in range(5):
         yield from window.open_sidebar()
         yield from window.wait(1.5)
-        memo = driver.installed("addon.changes").Memo
+        memo = driver.installed("addon.blender.changes").Memo
         before = memo.misses
         times[True].append(_redraw(window))
         worked += memo.misses - before

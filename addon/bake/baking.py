@@ -1,0 +1,83 @@
+"""A bake from end to end: read, simulate, write."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable
+from typing import Any
+
+import bpy
+
+from ...core.errors import EngineError, RefusedError
+from ...core.jobs import Progress, stage
+from ..blender.units import Timeline
+from ..edit_guard.guard import guard
+from ..preview import links, unrecorded
+from ..preview.writing import check_previewable, write_preview
+from ..properties import markers
+from ..reading.scenario import read_scenario
+from ..scene.snapshot import Survey
+from . import results, staleness
+
+SIMULATING = "Simulating"
+
+# The scene that was baked last, by session_uid, and its `Run`.
+last_run: dict[int, Any] = {}
+
+
+def bake(
+    scene: Any, view_layer: Any, automatic: bool = False
+) -> Generator[Progress, None, list[str]]:
+    """Yields its stage and the share done, and returns warnings.
+
+    Closing it early, or an error, leaves the scene and its previous preview as they were.
+    """
+    from ...core.simulation.runner import Run  # Only now is the engine needed.
+
+    markers.take_drags(scene)
+    survey = Survey(scene, view_layer)
+    baked_from = staleness.baked_now(survey)
+    reading = yield from stage("Reading", 0.0, 0.3, read_scenario(scene, view_layer, survey=survey))
+    if not reading.actors:
+        raise RefusedError("there is nothing to bake; select an object and use Make Body first")
+    check_previewable(reading)
+    run = Run(reading.scenario, last_run.get(scene.session_uid), checkpoints=True)
+    yield from stage(SIMULATING, 0.3, 0.55, simulated(run, reading.timeline))
+    yield from stage("Writing keys", 0.85, 0.15, write_preview(scene, reading, run.recording))
+    unrecorded.note_bake(scene, not automatic and unrecorded.undo_holds_objects(bpy.context))
+    warnings = results.warnings_of(reading, run.recording)
+    results.remember(scene, reading, run.recording, warnings)
+    markers.sync(scene)
+    last_run.clear()
+    last_run[scene.session_uid] = run
+    scene.hitchpoint.baked_from = baked_from
+    view_layer.update()
+    guard.restart(view_layer)
+    return warnings
+
+
+def simulated(run: Iterable[float], timeline: Timeline) -> Generator[float, None, None]:
+    try:
+        yield from run
+    except EngineError as error:
+        raise at_its_frame(error, timeline) from error
+
+
+def at_its_frame(error: EngineError, timeline: Timeline) -> EngineError:
+    when = "" if error.time is None else f"frame {timeline.frame_showing(error.time)}: "
+    return EngineError(f"{when}{error}")
+
+
+def clear(scene: Any, view_layer: Any) -> None:
+    found = links.links_of(scene)
+    links.outdate_others(scene, {owner.id_data for owner, _ in found})
+    links.unlink(found)
+    links.remove_unused_proxies()
+    results.forget(scene)
+    release_memory()
+    if scene.hitchpoint.auto_update:  # Or the preview would come straight back.
+        scene.hitchpoint.auto_update = False
+    view_layer.update()
+
+
+def release_memory() -> None:
+    last_run.clear()

@@ -1,0 +1,147 @@
+"""What a bake has to say besides motion: warnings in plain words, and each joint's load."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.recording.event_text import Narrator
+from ...core.recording.model import Recording
+from ...core.skeleton.limbs import ARMS
+from ..blender.units import Timeline
+from ..preview.posing import can_pose
+from ..properties.generate import label
+from ..reading.scenario import Reading
+from ..rigs.detection import unreadable
+from .events import remember_events
+
+# A custom property on the empty and the action that hold a rider's curves: the rider's name.
+CURVES_MARK = "_hitchpoint_rider"
+
+
+def sentence(message: str) -> str:
+    return message[:1].upper() + message[1:]
+
+
+def explanation(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "Out of memory, and nothing was changed; shorten the frame range, or lower the rate"
+    return sentence(str(error))
+
+
+def warnings_of(reading: Reading, recording: Recording) -> list[str]:
+    found = [problem.message for problem in dict.fromkeys(reading.problems + recording.problems)]
+    found += _unposed(reading, recording)
+    narrator = Narrator(reading.scenario)
+    for event in recording.events:
+        if event.type in ("refused", "near_miss"):
+            words = narrator.tell(event)
+            found.append(f"frame {reading.timeline.frame_showing(event.time)}: {words}")
+    return found
+
+
+def _unposed(reading: Reading, recording: Recording) -> list[str]:
+    """Why a rig that sat down didn't bend as its seat asked."""
+    found: dict[str, None] = {}
+    for ride in recording.rides:
+        rig = reading.actors[ride.character].rig
+        if not (ride.seat and rig):
+            continue
+        faults = [*rig.faults]
+        for limb in ARMS:
+            if set(limb.nodes) & set(ride.targets) and limb.segments[0] not in rig.roles:
+                faults.append(f"no {label(limb.segments[0]).lower()} bone was found")
+        if not can_pose(rig):
+            fix = "make the instance real, or add a library override"
+            found[
+                f'the rig of "{ride.character}" is instanced or linked, so it can\'t bend; {fix}'
+            ] = None
+        elif faults:
+            found[unreadable(ride.character, faults)] = None
+    return list(found)
+
+
+def remember(scene: Any, reading: Reading, recording: Recording, warnings: Iterable[str]) -> None:
+    data, timeline = scene.hitchpoint, reading.timeline
+    data.bake_summary = f"Frames {timeline.first} to {timeline.last}"
+    data.messages.clear()
+    for warning in warnings:
+        data.messages.add().text = sentence(warning)
+    remember_events(scene, reading, recording.events)
+    _remember_spans(data, timeline, recording)
+    _remember_joints(data, timeline, recording)
+
+
+def _remember_spans(data: Any, timeline: Timeline, recording: Recording) -> None:
+    spans = [
+        (
+            "ATTRACTING" if each.attracting else "CANDIDATE",
+            each.male,
+            each.female,
+            each.first,
+            each.last,
+        )
+        for each in recording.approaches
+    ]
+    spans += [("SEATED", r.character, r.seat, r.first, r.last) for r in recording.rides if r.seat]
+    data.spans.clear()
+    for state, subject, target, first, last in spans:
+        start, end = (timeline.frame_showing(t / timeline.rate) for t in (first, last + 1))
+        end += last >= timeline.last_tick  # It lasts through the last frame.
+        if end > start:
+            entry = data.spans.add()
+            entry.state, entry.subject, entry.target = state, subject, target
+            entry.first_frame, entry.last_frame = start, end - 1
+
+
+def _remember_joints(data: Any, timeline: Timeline, recording: Recording) -> None:
+    data.joints.clear()
+    breaks = {
+        (e.subject, round(e.time * recording.rate)) for e in recording.events if e.type == "break"
+    }
+    for load in recording.loads:
+        entry = data.joints.add()
+        entry.male, entry.female = load.male, load.female
+        entry.broke = (load.male, load.first + len(load.force) - 1) in breaks
+        frames = timeline.frames_showing((load.first + np.arange(len(load.force))) / timeline.rate)
+        entry.first_frame, entry.last_frame = int(frames[0]), int(frames[-1])
+        for key, values, limit in (
+            ("force", load.force, load.max_force),
+            ("torque", load.torque, load.max_torque),
+        ):
+            setattr(entry, "max_" + key, limit or 0.0)
+            setattr(entry, "peak_" + key, values.max())
+            # The highest since the frame before, so that a knock between frames still shows.
+            by_frame = np.zeros(frames[-1] - frames[0] + 1)
+            np.maximum.at(by_frame, frames - frames[0], values)
+            gaps = np.searchsorted(frames, np.arange(frames[0], frames[-1] + 1), "right") - 1
+            entry[key] = np.maximum(by_frame, values[gaps]).tolist()
+
+
+def load_at(entry: Any, key: str, frame: int) -> float | None:
+    """A stored joint's force or torque at a frame, or None if it isn't connected then."""
+    connected = entry.first_frame <= frame <= entry.last_frame
+    return float(entry[key][frame - entry.first_frame]) if connected else None
+
+
+def forget(scene: Any) -> None:
+    lists = "messages", "joints", "events", "spans", "proxies"
+    for name in ("bake_summary", "baked_from", "active_joint_index", "active_event_index", *lists):
+        scene.hitchpoint.property_unset(name)
+    if scene.hitchpoint.is_property_set("ride"):
+        for name in ("analysed_from", "riders", "notes", "active_rider_index", "active_note_index"):
+            scene.hitchpoint.ride.property_unset(name)
+    remove_curves(scene)
+
+
+def remove_curves(scene: Any, rider: str | None = None) -> None:
+    """One rider's, or everyone's."""
+    empties = [
+        obj for obj in scene.objects if CURVES_MARK in obj and rider in (None, obj[CURVES_MARK])
+    ]
+    actions = {obj.animation_data.action for obj in empties if obj.animation_data} - {None}
+    ours = [*empties, *(action for action in actions if CURVES_MARK in action)]
+    bpy.data.batch_remove([block for block in ours if block.is_editable])

@@ -1,0 +1,1 @@
+"""Helpers for Blender's own data. Nothing here knows of Hitchpoint's properties."""

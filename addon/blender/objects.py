@@ -1,0 +1,72 @@
+"""Where an object is among its parents and collections."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from .preview_parts import is_ours
+
+
+def home_for(context: Any, parent: Any) -> Any:
+    """The parent's collection, so that the two are instanced and exported together."""
+    pending = [context.view_layer.layer_collection]
+    while pending:
+        layer = pending.pop()
+        collection = layer.collection
+        usable = collection.is_editable and not collection.override_library and not layer.exclude
+        if usable and collection in parent.users_collection:
+            return collection
+        pending += layer.children
+    return context.scene.collection
+
+
+def ancestors(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """Its parent, then that one's, and so on."""
+    chain, parent = [], obj.parent
+    while parent:
+        chain.append(parent)
+        parent = parent.parent
+    return chain
+
+
+def mount_of(obj: bpy.types.Object) -> Matrix | None:
+    """From its parent to the bone, vertex or place on a path that it hangs from; None if to the origin."""
+    parent = obj.parent
+    if parent is None:
+        return None
+    if obj.parent_type == "BONE":
+        return bone_mount(parent, obj.parent_bone)
+    on_a_path = isinstance(parent.data, bpy.types.Curve) and parent.data.use_path
+    if not (on_a_path or obj.parent_type.startswith("VERTEX")):
+        return None
+    local = obj.matrix_parent_inverse @ obj.matrix_basis
+    return parent.matrix_world.inverted_safe() @ obj.matrix_world @ local.inverted_safe()
+
+
+def bone_mount(rig: bpy.types.Object, name: str, previewed: bool = True) -> Matrix | None:
+    """What a child of a bone hangs from, in its armature's space. None if there is no such bone."""
+    bone = rig.pose.bones.get(name) if rig.pose else None
+    if bone is None:
+        return None
+    matrix = bone.matrix if previewed else _own_pose(bone)
+    if bone.bone.use_relative_parent:
+        return matrix @ bone.bone.matrix_local.inverted()
+    return matrix @ Matrix.Translation((0, bone.bone.length, 0))
+
+
+def _own_pose(bone: bpy.types.PoseBone) -> Matrix:
+    """Its matrix without the preview. One that the artist has constrained is taken as it is shown."""
+    if not all(each.mute or is_ours(each) for each in bone.constraints):
+        return bone.matrix
+    rest, parent = bone.bone, bone.parent
+    if parent is None:
+        return rest.convert_local_to_pose(bone.matrix_basis, rest.matrix_local)
+    return rest.convert_local_to_pose(
+        bone.matrix_basis,
+        rest.matrix_local,
+        parent_matrix=_own_pose(parent),
+        parent_matrix_local=parent.bone.matrix_local,
+    )

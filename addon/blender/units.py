@@ -1,0 +1,73 @@
+"""Blender's units and frames, as metres and seconds."""
+
+from __future__ import annotations
+
+import functools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.math.arrays import Array
+from ...core.math.transform import ZERO, Vec, vec
+from ...core.recording.frame_range import Frames
+
+EARTH: Vec = (0.0, 0.0, -9.81)
+
+
+@functools.lru_cache(maxsize=4096)
+def typed(value: float) -> float:
+    """The number that was typed, which single precision stores only nearly: 0.01, not 0.00999..."""
+    return float(str(np.float32(value)))
+
+
+def metres_per_unit(scene: Any) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else typed(units.scale_length)
+
+
+def gravity(scene: Any) -> Vec:
+    """Left at Blender's default it is Earth's at any unit scale. Otherwise it is in scene units."""
+    if not scene.use_gravity:
+        return ZERO
+    value = vec(map(typed, scene.gravity[:]))
+    return value if value == EARTH else vec(part * metres_per_unit(scene) for part in value)
+
+
+@dataclass(frozen=True)
+class Timeline(Frames):
+    """A scene's frames and ticks."""
+
+    rate: float
+    remap: float  # Blender looks keys up at the frame times this.
+
+    @classmethod
+    def of(cls, scene: Any) -> Timeline:
+        render = scene.render
+        return cls(
+            scene.frame_start,
+            scene.frame_end,
+            render.fps / typed(render.fps_base),
+            typed(scene.hitchpoint.rate),
+            render.frame_map_old / render.frame_map_new,
+        )
+
+    @property
+    def last_tick(self) -> int:
+        """The first tick that isn't before the last frame."""
+        return max(math.ceil(self.time_of(self.last) * self.rate - 1e-6), 0)
+
+    def frames(self) -> Array:
+        return np.arange(self.first, self.last + 1, dtype=float)
+
+    def tick_frames(self) -> Array:
+        frames = self.frame_of(np.arange(self.last_tick + 1) / self.rate)
+        whole = np.round(frames)
+        return np.asarray(np.where(np.abs(frames - whole) < 1e-7, whole, frames))
+
+    def frames_and_ticks(self) -> Array:
+        """Less the ticks so near a frame that Blender would take their keys for one."""
+        ticks = self.tick_frames()
+        apart = (np.abs(ticks - np.round(ticks)) > 0.02) & (ticks < self.last)
+        return np.sort(np.concatenate([self.frames(), ticks[apart]]))

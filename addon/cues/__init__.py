@@ -1,0 +1,1 @@
+"""Adding, removing and ordering the scene's cues."""

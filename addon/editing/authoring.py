@@ -1,0 +1,212 @@
+"""Turning objects into bodies, characters and points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+from mathutils import Matrix, Vector
+
+from ...core.errors import InvalidValueError
+from ...core.math.transform import Pose
+from ...core.scenario.characters import AIM_AHEAD, CharacterSettings
+from ...core.skeleton.limbs import ROLES
+from ..blender.objects import ancestors, home_for
+from ..blender.selection import select_only
+from ..blender.units import metres_per_unit
+from ..properties.objects import body_of, kind_of, noun_of
+from ..properties.scene import adopt_scene
+from ..properties.versions import check_version
+from ..rigs.detection import unreadable
+from ..scene.character_metrics import Figure, measure
+from ..scene.geometry import SURFACE_TYPES, Geometry
+from ..scene.instances import Items, may_move
+from ..scene.matrices import check_matrices, to_matrix
+from ..scene.sampler import Sampler
+from .ground import ground_among
+
+POINT_SIZE = 0.25  # Metres.
+
+
+def check_editable(objects: Iterable[Any]) -> None:
+    for obj in objects:
+        if not obj.is_editable:
+            raise InvalidValueError(
+                f'"{obj.name}" is linked from a library. Set it up in its own file, or use '
+                "Object > Library Override > Make"
+            )
+        if obj.is_property_set("hitchpoint"):
+            check_version(obj)
+
+
+def make_bodies(scene: Any, objects: list[Any], motion: str, shape: str) -> list[Any]:
+    """ "AUTO" picks a motion or shape to suit a new body, and keeps that of an existing one.
+
+    Returns those that it took for ground, and made static.
+    """
+    check_editable(objects)
+    if (motion, shape) == ("DYNAMIC", "NONE"):
+        raise InvalidValueError(
+            f'"{objects[0].name}" can\'t be dynamic with no shape; pick a shape or another motion'
+        )
+    chosen = set(objects)
+    solids = {obj for obj in objects if shape != "NONE" and _has_geometry_of_its_own(obj, chosen)}
+    open_to_choice = solids if motion == "AUTO" else ()
+    ground = ground_among(
+        scene, [obj for obj in open_to_choice if kind_of(obj) != "BODY" and not may_move(obj)]
+    )
+    adopt_scene(scene)
+    for obj in objects:
+        new, solid = kind_of(obj) != "BODY", obj in solids
+        obj.hitchpoint.kind = "BODY"
+        body = obj.hitchpoint.body
+        if motion != "AUTO":
+            body.motion = motion
+        elif obj in ground:
+            body.motion = "STATIC"
+        elif new or not solid:
+            body.motion = "KINEMATIC" if may_move(obj) or not solid else "DYNAMIC"
+        if shape != "AUTO":
+            body.shape = shape
+        elif new and body.motion != "DYNAMIC" and not solid:
+            body.shape = "NONE"
+        elif new:
+            body.shape = "MESH" if body.motion == "STATIC" else "HULL"
+    return [obj for obj in objects if obj in ground]
+
+
+def _has_geometry_of_its_own(obj: Any, bodies: set[Any]) -> bool:
+    """The root of an imported model has none, if its meshes are made bodies along with it."""
+    pending = [obj]
+    for each in pending:
+        if each.type in SURFACE_TYPES or each.instance_type == "COLLECTION":
+            return True
+        pending += [child for child in each.children if child not in bodies]
+    return False
+
+
+def make_still_bodies(scene: Any, objects: list[Any]) -> None:
+    """For objects that become bodies only to carry points, and so shouldn't start falling."""
+    for obj in objects:
+        make_bodies(scene, [obj], "KINEMATIC" if may_move(obj) else "STATIC", "AUTO")
+
+
+def topmost(objects: list[Any]) -> list[Any]:
+    """Those with no ancestor among the others. A skinned mesh stands for the rig above it."""
+    chosen = dict.fromkeys(
+        obj.parent if obj.parent and obj.find_armature() == obj.parent else obj for obj in objects
+    )
+    return [obj for obj in chosen if not any(above in chosen for above in ancestors(obj))]
+
+
+def make_characters(
+    scene: Any, view_layer: Any, objects: list[Any], afresh: bool = False
+) -> list[str]:
+    """Returns what is wrong with their rigs. Bones that were chosen before stay, unless `afresh`."""
+    check_editable(objects)
+    figures = _measured(scene, view_layer, objects, afresh)
+    adopt_scene(scene)
+    for obj, figure in figures.items():
+        obj.hitchpoint.kind = "CHARACTER"
+        stored = obj.hitchpoint.character
+        if stored.measure and figure.height:
+            stored.height, stored.radius = figure.height, figure.radius
+            stored.measure = True
+        for role in ROLES if figure.rig else ():
+            setattr(stored.bones, role, figure.rig.found.get(role, "") if figure.rig else "")
+    return [
+        unreadable(obj.name, rig.faults)
+        for obj, each in figures.items()
+        if (rig := each.rig) and rig.faults
+    ]
+
+
+def _measured(
+    scene: Any, view_layer: Any, objects: list[Any], afresh: bool = False
+) -> dict[Any, Figure]:
+    items = Items(view_layer)
+    chosen = [item for obj in objects if (item := items.find(obj))]
+    parts = [part for item in chosen for part in (item, *item.parts())]
+    with Sampler(scene, view_layer, parts, preview=True) as sampler:
+        for item in chosen:
+            check_matrices(item, sampler.matrix(item))
+        geometry, unit = Geometry(sampler), metres_per_unit(scene)
+        return {item.obj: measure(item, sampler, geometry, unit, afresh) for item in chosen}
+
+
+def make_grabbers(context: Any, objects: list[Any]) -> None:
+    """A body or a character stays what it is, and gets a new empty: a character's, at its eyes."""
+    check_editable(obj for obj in objects if kind_of(obj) == "NONE")
+    people = [obj for obj in objects if kind_of(obj) == "CHARACTER"]
+    figures, unit = (
+        _measured(context.scene, context.view_layer, people),
+        metres_per_unit(context.scene),
+    )
+    adopt_scene(context.scene)
+    for obj in objects:
+        if kind_of(obj) not in ("BODY", "CHARACTER"):
+            obj.hitchpoint.kind = "GRABBER"
+            continue
+        empty = add_empty(context, obj, "GRABBER", obj.matrix_world.translation)
+        if figure := figures.get(obj):
+            height = figure.height or obj.hitchpoint.character.height
+            view = CharacterSettings.from_dict(
+                {"name": obj.name, "height": height, "nodes": figure.nodes}
+            ).node("view")
+            empty.matrix_world = Matrix(
+                to_matrix(figure.feet @ Pose(view, AIM_AHEAD), unit).tolist()
+            )
+    context.view_layer.update()
+
+
+def add_empty(context: Any, parent: Any, kind: str, where: Any, name: str = "") -> Any:
+    """A new, active empty of a kind, at a point in the world, aligned with its parent."""
+    context.view_layer.update()
+    matrix = parent.matrix_world
+    if matrix.determinant() == 0:
+        raise InvalidValueError(
+            f'"{parent.name}" is scaled to zero, or destroyed in the preview, so nothing can be '
+            "placed on it; give it a scale, or go to another frame"
+        )
+    adopt_scene(context.scene)
+    empty: Any = bpy.data.objects.new(name or noun_of(kind).title(), None)
+    empty.parent = parent
+    empty.location = matrix.inverted() @ Vector(where)
+    empty.scale = [1 / abs(factor) for factor in matrix.to_scale()]
+    empty.empty_display_type = "ARROWS"
+    empty.empty_display_size = POINT_SIZE / metres_per_unit(context.scene)
+    empty.show_in_front = True
+    if kind != "NONE":
+        empty.hitchpoint.kind = kind
+    home_for(context, parent).objects.link(empty)
+    select_only(context, empty)
+    return empty
+
+
+def make_points(context: Any, empties: list[Any], kind: str, body: Any) -> list[Any]:
+    """Each stays where it stands. Returns those that are still under no body."""
+    check_editable(empties)
+    context.view_layer.update()
+    homeless = [empty for empty in empties if body_of(empty.parent) is None]
+    if body is not None and homeless:
+        if body.matrix_world.determinant() == 0:
+            raise InvalidValueError(f'"{body.name}" is scaled to zero; give it a scale first')
+        for empty in set(homeless) & set(ancestors(body)):
+            raise InvalidValueError(
+                f'"{empty.name}" is a parent of "{body.name}", so it can\'t also be a point on '
+                "it; deselect it"
+            )
+    adopt_scene(context.scene)
+    for empty in empties:
+        empty.hitchpoint.kind = kind
+    if body is None:
+        return homeless
+    for empty in homeless:
+        # The change goes in the parent inverse, so its own values and keys still mean the same.
+        old = empty.matrix_world @ empty.matrix_basis.inverted_safe() if empty.parent else None
+        empty.parent, empty.parent_type = body, "OBJECT"
+        back = body.matrix_world.inverted()
+        empty.matrix_parent_inverse = back if old is None else back @ old
+    context.view_layer.update()
+    return []

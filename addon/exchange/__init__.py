@@ -1,0 +1,1 @@
+"""Attachment data to and from other files."""

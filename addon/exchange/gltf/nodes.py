@@ -1,0 +1,97 @@
+"""The exporter's tree of nodes, and changes to it that leave everything drawn where it was."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ....core.math import arrays
+from ....core.math.arrays import Array
+from ...scene.matrices import decompose
+
+
+def exporter_module(name: str) -> Any:
+    """Only there while Blender's glTF add-on is enabled, as it is whenever a hook runs."""
+    return importlib.import_module(f"io_scene_gltf2.io.{name}")
+
+
+def blank(cls: Any, **fields: Any) -> Any:
+    """The exporter's classes have no defaults."""
+    code = cls.__init__.__code__
+    return cls(**{**dict.fromkeys(code.co_varnames[1 : code.co_argcount]), **fields})
+
+
+def local_matrix(node: Any) -> Array:
+    matrix = np.eye(4)
+    if node.rotation:
+        matrix[:3, :3] = arrays.to_matrix(np.array(node.rotation, float))
+    matrix[:3, :3] *= node.scale or 1.0
+    matrix[:3, 3] = node.translation or 0.0
+    return matrix
+
+
+def set_local(node: Any, matrix: Array) -> bool:
+    """Returns whether the node can hold it exactly, which it can't if there is shear."""
+    rotation, scale = decompose(matrix, np.ones(3))
+    node.translation, node.rotation = matrix[:3, 3].round(7).tolist(), rotation.round(8).tolist()
+    node.scale = None if np.abs(scale - 1).max() < 1e-5 else scale.tolist()
+    return bool(np.abs(local_matrix(node) - matrix).max() < 1e-4 * np.abs(scale).max())
+
+
+class Tree:
+    def __init__(self, roots: Iterable[Any], animations: Iterable[Any]) -> None:
+        self._parents: dict[int, Any] = {}
+        pending = list(roots)
+        while pending:
+            node = pending.pop()
+            for child in node.children or ():
+                self._parents[id(child)] = node
+                pending.append(child)
+        self._targets: dict[int, list[Any]] = {}
+        for channel in (channel for animation in animations for channel in animation.channels):
+            self._targets.setdefault(id(channel.target.node), []).append(channel.target)
+
+    def parent(self, node: Any) -> Any:
+        return self._parents.get(id(node))
+
+    def world(self, node: Any) -> Array:
+        return np.eye(4) if node is None else self.world(self.parent(node)) @ local_matrix(node)
+
+    def is_animated(self, node: Any) -> bool:
+        return id(node) in self._targets
+
+    def new_child(self, parent: Any, name: str) -> Any:
+        node = blank(exporter_module("com.gltf2_io").Node, name=name, children=[])
+        self._attach(node, parent)
+        return node
+
+    def move(self, node: Any, parent: Any) -> None:
+        """Only in the tree: the caller sets its transform."""
+        old = self.parent(node)
+        old.children = [child for child in old.children if child is not node]
+        self._attach(node, parent)
+
+    def _attach(self, node: Any, parent: Any) -> None:
+        parent.children = [*(parent.children or ()), node]
+        self._parents[id(node)] = parent
+
+    def push_down(self, node: Any, keep: set[int]) -> Any:
+        """Moves a node's scale, mesh and children (less `keep`) onto a new child, and returns that.
+
+        Physics wants an unscaled body, and Godot drops the mesh of a node that is one.
+        """
+        moved = [child for child in node.children or () if id(child) not in keep]
+        node.children = [child for child in node.children or () if id(child) in keep]
+        inner = self.new_child(node, f"{node.name} Mesh")
+        inner.children = moved
+        self._parents.update({id(child): inner for child in moved})
+        for name in ("scale", "mesh", "skin", "weights"):
+            setattr(inner, name, getattr(node, name))
+            setattr(node, name, None)
+        for target in self._targets.get(id(node), ()):
+            if target.path in ("scale", "weights"):
+                target.node = inner
+        return inner

@@ -1,0 +1,215 @@
+"""Adds one scene's bodies and points to the nodes that Blender's glTF exporter has gathered."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ....core.export.attachments import export_names
+from ....core.export.spaces import SPACES
+from ....core.math import arrays
+from ....core.math.arrays import Array
+from ....core.math.transform import UP, Pose, Vec, X, Y, from_euler, quat, vec
+from ....core.scenario.bodies import BodySettings, Named, Point
+from ....core.scenario.problems import Problem
+from ....core.scenario.seats import SeatSettings
+from ....core.scenario.shapes import Cylinder, Mesh
+from ...properties.objects import kind_of, noun_of
+from ...reading.reader import Layout
+from ...scene.instances import Item
+from ...scene.matrices import as_array, decompose, mirror_signs, point_pose, to_matrix
+from . import extras, omi
+from .nodes import Tree, local_matrix, set_local
+
+
+class Parts(NamedTuple):
+    """Which parts of our data go in the file."""
+
+    seats: bool
+    physics: bool
+    extras: bool
+
+    @classmethod
+    def chosen_in(cls, scene: bpy.types.Scene | None) -> Parts:
+        options = scene.hitchpoint.gltf  # type: ignore[union-attr]
+        return cls(*(options.enabled and getattr(options, name) for name in cls._fields))
+
+
+def _on_a_bone(item: Item) -> bool:
+    return any(
+        each.obj.parent and each.obj.parent_type == "BONE" for each in (item, *item.ancestors())
+    )
+
+
+class NodeWriter:
+    def __init__(
+        self, layout: Layout, tree: Tree, things: dict[Item, Named], y_up: bool, centre: Vec
+    ) -> None:
+        self._layout, self._tree, self._things = layout, tree, things
+        # The exporter ignores the unit scale, and our numbers must agree with the mesh's.
+        space = SPACES["GLTF" if y_up else "BLENDER"]
+        self._space = dataclasses.replace(space, per_metre=1 / layout.unit)
+        self._shift = np.array(space.direction(centre))
+        self._axes = np.eye(4)
+        self._axes[:3, :3] = np.array([space.direction(axis) for axis in (X, Y, UP)]).T
+        self._nodes: dict[Item, Any] = {}
+        self._displaced: set[Item] = set()
+        self.problems: list[Problem] = []
+
+    def match(self, vnodes: list[Any]) -> None:
+        """Gives each thing its node, and a new one to a point whose body alone was exported."""
+        waiting: dict[bpy.types.Object, list[Item]] = {}
+        for item in self._things:
+            waiting.setdefault(item.obj, []).append(item)
+        for vnode in vnodes:
+            if found := waiting.get(vnode.blender_object.original):
+                self._pair(vnode, found)
+        self._report_unread(vnodes)
+        for item in (item for items in waiting.values() for item in items):
+            thing, body = self._things[item], item.nearest("BODY")
+            if (
+                isinstance(thing, Point)
+                and body
+                and body in self._nodes
+                and getattr(thing, "persistent", True)
+            ):
+                node = self._nodes[item] = self._tree.new_child(self._nodes[body], item.name)
+                wanted = self._matrix(self._things[body].pose @ thing.pose)
+                set_local(node, np.linalg.inv(self._tree.world(self._nodes[body])) @ wanted)
+
+    def _pair(self, vnode: Any, candidates: list[Item]) -> None:
+        """Instances share their objects, and are told apart by where they are."""
+        matrix_of, item = self._layout.sampler.matrix, candidates[0]
+        if len(candidates) > 1:
+            drawn = self._in_scene(vnode.node)
+            item = min(candidates, key=lambda each: float(np.abs(matrix_of(each) - drawn).sum()))
+        candidates.remove(item)
+        self._nodes[item] = vnode.node
+        # The exporter has a hidden object's last known matrix, and our data must stay with the mesh.
+        if item.kind == "BODY" and not vnode.node.skin:
+            found = as_array(vnode.matrix_world)
+            if not np.allclose(found, matrix_of(item), atol=1e-4):
+                self._displaced.add(item)
+
+    def _report_unread(self, vnodes: list[Any]) -> None:
+        """The exporter also writes objects that take no part in the view layer."""
+        read = {item.obj for item in self._layout.items.all}
+        exported = dict.fromkeys(vnode.blender_object.original for vnode in vnodes)
+        if unread := [obj for obj in exported if obj not in read]:
+            names = ", ".join(f'{noun_of(kind_of(obj))} "{obj.name}"' for obj in unread[:5])
+            more = f" and {len(unread) - 5} more" if len(unread) > 5 else ""
+            message = (
+                f"no data is written for {names}{more}, whose collection is excluded from the "
+                "view layer; include that collection, and export again"
+            )
+            self.problems.append(Problem(unread[0].name, message))
+
+    def write(self, options: Parts) -> None:
+        points: dict[Item | None, list[Item]] = {}
+        for item in self._nodes:
+            thing = self._things[item]
+            if isinstance(thing, Point) and getattr(thing, "persistent", True):
+                points.setdefault(item.nearest("BODY"), []).append(item)
+        # Parents first, since a child is placed from where its parent has ended up.
+        for item in sorted(self._nodes, key=lambda each: sum(1 for _ in each.ancestors())):
+            thing, node = self._things[item], self._nodes[item]
+            if isinstance(thing, BodySettings):
+                self._body(item, thing, node, points.get(item, []), options.physics)
+            if isinstance(thing, SeatSettings) and thing.persistent and options.seats:
+                omi.extend(node, "OMI_seat", omi.seat(thing, self._space))
+            if options.extras and getattr(thing, "persistent", True):
+                shape = item.settings.shape if item.kind == "BODY" else None
+                node.extras = {
+                    **(node.extras or {}),
+                    extras.KEY: extras.extras_of(thing, self._space, shape),
+                }
+
+    def _matrix(self, pose: Pose) -> Array:
+        """A pose in Blender's world, in the file's."""
+        space = self._space
+        matrix = to_matrix(Pose(space.position(pose.position), space.rotation(pose.rotation)), 1.0)
+        matrix[:3, 3] -= self._shift
+        return matrix
+
+    def _in_scene(self, node: Any) -> Array:
+        """Where the file has a node, as a matrix in Blender's world."""
+        matrix = self._tree.world(node)
+        matrix[:3, 3] += self._shift
+        return np.asarray(self._axes.T @ matrix @ self._axes)
+
+    def _as_written(self, item: Item) -> Pose:
+        matrix = self._in_scene(self._nodes[item])
+        if item.kind != "BODY":
+            return point_pose(matrix, item.kind, self._layout.unit)
+        rotation, _ = decompose(matrix, mirror_signs(item))
+        return Pose(vec(matrix[:3, 3] * self._layout.unit), quat(rotation))
+
+    def _body(
+        self, item: Item, body: BodySettings, node: Any, points: list[Item], physics: bool
+    ) -> None:
+        tree = self._tree
+        # The exporter writes a rig at rest, so what hangs from a bone is taken from where it has put it.
+        poses_now = {p: self._as_written(p) for p in points if _on_a_bone(p)}
+        if _on_a_bone(item) or item in self._displaced:
+            body = dataclasses.replace(body, **self._as_written(item)._asdict())
+        before = {
+            id(child): tree.world(child) for p in points for child in self._nodes[p].children or ()
+        }
+        if (physics and node.mesh) or (node.scale and (physics or points)):
+            inner = tree.push_down(node, {id(self._nodes[point]) for point in points})
+            authored = np.linalg.inv(tree.world(tree.parent(node))) @ self._matrix(body.pose)
+            if (
+                inner.scale
+                and inner.scale[0] < 0
+                and not tree.is_animated(node)
+                and not tree.parent(node)
+            ):
+                # The exporter writes a mirror as half a turn, which would leave the body upside down.
+                drawn = local_matrix(node) @ local_matrix(inner)
+                set_local(node, authored)
+                set_local(inner, np.linalg.inv(local_matrix(node)) @ drawn)
+        names = export_names([point.name for point in points], item.name, self.problems)
+        for point in sorted(points, key=lambda each: sum(1 for _ in each.ancestors())):
+            self._point(
+                point, node, poses_now.get(point) or body.pose @ self._things[point].pose, before
+            )
+            self._nodes[point].name = names[point.name]
+        if physics:
+            self._physics(body, node)
+
+    def _point(self, item: Item, body_node: Any, pose: Pose, before: dict[int, Array]) -> None:
+        """Its frame is made orthonormal, and what is under it stays where it was."""
+        tree, node, wanted = self._tree, self._nodes[item], self._matrix(pose)
+        exact = set_local(node, np.linalg.inv(tree.world(tree.parent(node))) @ wanted)
+        if not exact and tree.parent(node) and not tree.is_animated(node):
+            tree.move(node, body_node)
+            exact = set_local(node, np.linalg.inv(tree.world(body_node)) @ wanted)
+        if not exact:
+            message = f"{item.label} is skewed by a stretched parent of its body; apply that parent's scale"
+            self.problems.append(Problem(item.name, message))
+        for child in node.children or ():
+            if id(child) in before and not tree.is_animated(child):
+                set_local(child, np.linalg.inv(tree.world(node)) @ before[id(child)])
+
+    def _physics(self, body: BodySettings, node: Any) -> None:
+        back, centre = np.linalg.inv(self._tree.world(node)), None
+        if body.center_of_mass:
+            centre = vec(
+                arrays.transformed(back, self._matrix(body.pose @ Pose(body.center_of_mass))[:3, 3])
+            )
+        omi.extend(node, "OMI_physics_body", omi.motion(body, self._space, centre))
+        for piece, pose in body.shape.pieces():
+            if isinstance(piece, Cylinder) and self._space.name == "BLENDER":
+                pose = pose @ Pose(rotation=from_euler((90.0, 0.0, 0.0)))  # OMI's is along Y.
+            if isinstance(piece, Mesh) and body.motion == "dynamic":
+                message = (
+                    f'body "{body.name}" is a dynamic mesh, so it is written as its convex hull; '
+                    "use Compound to keep its hollows"
+                )
+                self.problems.append(Problem(body.name, message))
+            collider = self._tree.new_child(node, f"{node.name} Collider")
+            set_local(collider, back @ self._matrix(body.pose @ pose))
+            omi.extend(collider, "OMI_physics_body", omi.collider(body, piece, self._space))

@@ -1,0 +1,142 @@
+"""Hashes that saved files hold, and that must therefore never change."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Euler, Quaternion, Vector
+
+from ..blender.animation import all_curves
+from ..blender.preview_parts import PROXY_MARK, is_preview_driver
+from ..properties.generate import SHOWN
+
+TRANSFORM = (
+    "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale",
+    "delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale",
+)  # fmt: skip
+# These say how something is shown, or are worked out from the rest.
+_BESIDE_THE_POINT = {
+    "name", "active", "is_active", "select", "show_expanded", "active_filter_index", "uid",
+    "use_pin_to_last", "show_in_editmode", "show_on_cage", "show_render", "tag", "use_fake_user",
+    "use_extra_user", "is_runtime_data", "preview", "texspace_location", "texspace_size",
+}  # fmt: skip
+# Settings that version 0.1 didn't have.
+_LATER = {
+    pattern.format(name)
+    for name in ("hinge_limits", "linear_velocity", "angular_velocity")
+    for pattern in ("use_{}", "{}_may_be_zero")
+}
+_FOLLOWED = {
+    "OBJECT", "COLLECTION", "MESH", "CURVE", "ARMATURE", "NODETREE", "KEY", "LATTICE", "ACTION",
+}  # fmt: skip
+_SIMPLE = {type(None), bool, int, float, str, bytes}
+_ROWS = {Vector, Euler, Quaternion}
+
+
+def editable(struct: Any) -> list[str]:
+    return [
+        prop.identifier
+        for prop in struct.bl_rna.properties
+        if not (prop.is_readonly or prop.type == "COLLECTION" or prop.identifier.endswith(SHOWN))
+        and prop.identifier not in _BESIDE_THE_POINT | _LATER
+    ]
+
+
+class Digest:
+    """Takes in a block's values, except those that its animation sets, and notes the blocks it uses."""
+
+    _names: dict[type, list[str]] = {}
+
+    def __init__(self, block: Any) -> None:
+        self.hash = hashlib.blake2b(digest_size=16)
+        self.uses: list[Any] = []
+        self._block = block
+        self._animated: dict[str, set[int]] = {}
+        for curve in all_curves(block) if hasattr(block, "animation_data") else ():
+            if not (curve.driver and is_preview_driver(curve)):
+                self._animated.setdefault(curve.data_path, set()).add(curve.array_index)
+
+    def add(self, *values: Any) -> None:
+        self.hash.update(repr([self._plain(value) for value in values]).encode(errors="replace"))
+
+    def _plain(self, value: Any) -> Any:
+        if type(value) in _SIMPLE:
+            return value
+        if type(value) in _ROWS:
+            return value[:]
+        if isinstance(value, bpy.types.ID):
+            if value.id_type in _FOLLOWED and not value.get(PROXY_MARK):
+                self.uses.append(value)
+            return value.name
+        if isinstance(value, set):
+            return sorted(value)
+        parts = (
+            value[:]
+            if hasattr(value, "foreach_get")
+            else value
+            if hasattr(value, "__len__")
+            else ()
+        )
+        return [part if type(part) in _SIMPLE else self._plain(part) for part in parts]
+
+    def fields(self, struct: Any, names: Sequence[str]) -> None:
+        start = self._path_to(struct)
+        values = [getattr(struct, name) for name in names]
+        if self._animated:
+            values = [
+                self._unanimated(v, start + name) for name, v in zip(names, values, strict=True)
+            ]
+        self.add(*values)
+
+    def struct(self, struct: Any) -> None:
+        sort = type(struct)
+        if sort not in self._names or not sort.__name__.startswith("Hitchpoint"):
+            self._names[sort] = editable(struct)
+        self.fields(struct, self._names[sort])
+        for inner in (
+            *getattr(struct, "filters", ()),
+            *filter(None, [getattr(struct, "bones", None)]),
+        ):
+            self.struct(inner)
+
+    def custom(self, struct: Any) -> None:
+        """Drivers may read these."""
+        start = self._path_to(struct).removesuffix(".")
+        for key, value in sorted(struct.items()):
+            if not isinstance(value, dict) and not hasattr(value, "to_dict"):
+                path = f'{start}["{bpy.utils.escape_identifier(key)}"]'
+                self.add(self._unanimated(value, path))
+
+    def rows(self, collection: Any, name: str, width: int, sort: Any = np.float32) -> None:
+        values = np.empty(len(collection) * width, sort)
+        collection.foreach_get(name, values)
+        self.hash.update(values.tobytes())
+
+    def _path_to(self, struct: Any) -> str:
+        if not self._animated or struct == self._block:
+            return ""
+        try:
+            return str(struct.path_from_id()) + "."
+        except ValueError:  # What has no path can't be animated.
+            return "?"
+
+    def _unanimated(self, value: Any, path: str) -> Any:
+        if path not in self._animated:
+            return value
+        parts = value if hasattr(value, "__len__") else ()
+        return [part for index, part in enumerate(parts) if index not in self._animated[path]]
+
+
+def placement(obj: Any) -> str:
+    """Changes when the artist moves the object or a parent of it, but not with the frame."""
+    digests = []
+    while obj is not None:
+        reader = Digest(obj)
+        reader.fields(obj, (*TRANSFORM, "matrix_parent_inverse"))
+        digests.append(reader.hash.hexdigest()[:12])
+        obj = obj.parent
+    return "".join(digests)

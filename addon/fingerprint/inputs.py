@@ -1,0 +1,186 @@
+"""What a bake depends on: the blocks of data, and a digest that changes when any of them does."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..blender.changes import Memo, clock
+from ..blender.units import metres_per_unit
+from ..scene.geometry import SURFACE_TYPES
+from ..scene.instances import Item
+from ..scene.snapshot import Survey
+from .blocks import Block, read_block, read_weights
+from .fields import Field, fields_of
+from .walk import Walk
+
+# A scene is mostly settings for rendering and for tools. These are the ones that evaluation reads.
+_SCENE = ("frame_start", "frame_end", "gravity", "use_gravity")
+_RENDER = ("fps", "frame_map_", "use_simplify", "simplify_")
+
+Source = tuple[Callable[[Any], Block], Any]  # A way of reading, and the block that it reads.
+
+_blocks: Memo[Block] = Memo()
+_wholes: Memo[tuple[str, dict[Source, Block]]] = Memo()
+# By session_uid, each block's digest when Blender was last made to evaluate it.
+_evaluated: Memo[dict[int, bytes]] = Memo()
+
+
+def fingerprint(survey: Survey) -> str:
+    """The same at any frame, with or without a preview, and after saving and opening."""
+    return _whole(survey)[0]
+
+
+def sources(survey: Survey) -> dict[Source, Block]:
+    """All that went into the fingerprint, as it was when it was last read."""
+    return _whole(survey)[1]
+
+
+def render_fields(scene: bpy.types.Scene) -> list[Field]:
+    """Those of the render settings that evaluation reads."""
+    fields = fields_of(scene.render)
+    return [f for f in fields if f.name.startswith(_RENDER) and not f.name.endswith("_render")]
+
+
+def needs_scene(scene: bpy.types.Scene, objects: Iterable[Any]) -> bool:
+    """Whether their motion may come out differently in another scene."""
+    if type(scene.render) in Walk(scene).keyed.by_type:
+        return True
+    return any(block.needs_scene for block in _closure(objects).values())
+
+
+def paths_behind(objects: list[Any]) -> list[Any]:
+    """The curves, other than their own, that their motion may depend on."""
+    blocks = _closure(objects).values()
+    used = {each for block in blocks for each in block.uses if each.id_type == "OBJECT"}
+    return list({obj.data for obj in used if obj.type == "CURVE" and obj.data.use_path})
+
+
+def unevaluated(survey: Survey) -> dict[bpy.types.ID, bytes]:
+    """The blocks that may have changed with no word to Blender, as `foreach_set` changes them."""
+    whole, found = _whole(survey)
+    parts: dict[Any, list[bytes]] = {}
+    for (read, block), each in found.items():
+        # A value that a driver reads is in the digest of the driver's block.
+        for changed in (block, *each.watched) if read is not _cues_and_takes else ():
+            parts.setdefault(changed, []).append(each.digest)
+        if each.context_paths:
+            parts.setdefault(survey.scene, []).append(whole.encode())
+    digests = {block: b"".join(sorted(each)) for block, each in parts.items()}
+    known = _evaluated.get(None, None, dict)
+    # Evaluating a block again throws away the caches of Blender's physics, so that takes a change.
+    cached = any(each.is_simulated for each in found.values())
+    for block, digest in digests.items() if cached else ():
+        known.setdefault(block.session_uid, digest)
+    return {block: now for block, now in digests.items() if known.get(block.session_uid) != now}
+
+
+def evaluate_again(blocks: dict[bpy.types.ID, bytes]) -> None:
+    """At the next update."""
+    known = _evaluated.get(None, None, dict)
+    for block, digest in blocks.items():
+        block.update_tag()
+        known[block.session_uid] = digest
+
+
+def forget() -> None:
+    """Blender doesn't tell of every change."""
+    _blocks.clear()
+    _wholes.clear()
+
+
+def taking_part(ours: list[Item]) -> Iterator[Item]:
+    for item in ours:
+        yield item
+        yield item.outermost
+        if item.kind in ("BODY", "CHARACTER"):
+            for part in item.parts():
+                if part.obj.type in (*SURFACE_TYPES, "ARMATURE") or part.obj.instance_collection:
+                    yield part
+
+
+def _whole(survey: Survey) -> tuple[str, dict[Source, Block]]:
+    scene, data = survey.scene, survey.scene.hitchpoint
+    # Blender's word that a scene has changed comes with every click, so these are read each time.
+    own = Walk(scene)
+    own.fields(scene, [field for field in fields_of(scene) if field.name in _SCENE])
+    own.fields(scene.render, render_fields(scene))
+    own.add(metres_per_unit(scene), data.rate)
+    own.block(scene.background_set)
+    if type(scene.render) in own.keyed.by_type or not own.keyed.on(scene).keys().isdisjoint(_SCENE):
+        own.block(scene, always=True)
+
+    def whole() -> tuple[str, dict[Source, Block]]:
+        cues = _cues_and_takes(scene)
+        roots = [item.obj for item in taking_part(survey.ours)]
+        found = {(_cues_and_takes, scene): cues, **_closure(roots + cues.uses + own.uses)}
+        while not found.keys() >= (more := _surroundings(survey, own, found.values())).keys():
+            found |= more
+        objects = (block for _, block in found if block.id_type == "OBJECT")
+        own.add(
+            [item.name for item in survey.ours],
+            sorted(obj.name for obj in objects if not survey.items.find(obj)),
+            sorted(block.digest for block in found.values()),
+        )
+        return own.digest().hex(), found
+
+    stamp = own.digest(), len(data.cues), len(data.takes), clock.edits
+    return _wholes.get((scene.session_uid, survey.view_layer.name), stamp, whole)
+
+
+def _cues_and_takes(scene: Any) -> Block:
+    walk = Walk(scene)
+    for cue in scene.hitchpoint.cues:
+        walk.struct(cue)
+    for take in scene.hitchpoint.takes:
+        walk.struct(take)
+        walk.array(np.array(take.get("steering", ()), float))
+    return Block(walk.digest(), walk.uses)
+
+
+def _surroundings(survey: Survey, own: Walk, blocks: Iterable[Block]) -> dict[Source, Block]:
+    """What acts on those blocks by being in the scene, with no pointer to it."""
+    scene, blocks, start = survey.scene, list(blocks), len(own.uses)
+    if not any(block.needs_scene for block in blocks):
+        return {}
+    own.block(scene.camera)
+    own.block(scene.active_clip)
+    for which, path in sorted({each for block in blocks for each in block.context_paths}):
+        own.at(scene if which == "ACTIVE_SCENE" else survey.view_layer, path)
+    objects = [item.obj for item in survey.items.all]
+    others = [obj for obj in objects if obj.type == "META"]
+    if any(block.is_simulated for block in blocks):
+        own.struct(scene.rigidbody_world)
+        others += [obj for obj in objects if _is_effector(obj)]
+    return _closure(others + own.uses[start:])
+
+
+def _is_effector(obj: Any) -> bool:
+    collides = any(each.type in ("COLLISION", "DYNAMIC_PAINT", "FLUID") for each in obj.modifiers)
+    return collides or bool(obj.field and obj.field.type != "NONE")
+
+
+def _closure(roots: Iterable[Any]) -> dict[Source, Block]:
+    pending: list[Source] = [(read_block, block) for block in roots]
+    found: dict[Source, Block] = {}
+    while pending:
+        if (source := pending.pop()) not in found:
+            read, block = source
+            key = read, block.session_uid
+            each = found[source] = _blocks.get(key, _stamp(block), functools.partial(read, block))
+            pending += [(read_block, used) for used in each.uses]
+            if each.weighted:
+                pending.append((read_weights, each.weighted))
+    return found
+
+
+def _stamp(block: Any) -> Hashable:
+    if block.id_type == "MESH" and block.is_editmode:
+        return (
+            "editing"  # Reading it at each step of a drag would slow the drag. The watch reads it.
+        )
+    return clock.blocks.get(block.session_uid), clock.structure

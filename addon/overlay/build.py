@@ -1,0 +1,254 @@
+"""The whole overlay for one state of the scene, in world space."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import InvalidValueError
+from ...core.math.arrays import Array
+from ...core.scenario import shapes
+from ..properties.objects import POINT_KINDS
+from ..scene.instances import Item
+from ..scene.matrices import aiming, are_sound, body_pose, point_matrices, to_matrix
+from ..scene.outlines import creases_of, surfaces_of
+from ..scene.snapshot import Survey
+from . import glyphs, seat_glyphs
+from .connections import draw_links
+from .draw_list import FINE, WIRE, Colour, Sketch, X, Y, Z, arc, faded
+from .glyphs import Detail
+from .ride import draw_path
+
+# Beyond these numbers, only what is selected is drawn in full.
+MOST_IN_FULL, MOST_GHOSTS, MOST_SHAPES = 120, 24, 60
+_MOST_EDGES = 20_000
+_SHAPE: Colour = (0.45, 1.0, 0.75, 1)
+
+
+def size_of(obj: Any, matrix: Array, unit: float) -> float:
+    """A point is drawn as large as its empty is, in metres."""
+    size = (
+        obj.empty_display_size * float(np.linalg.norm(matrix[:3, 2]))
+        if obj.type == "EMPTY"
+        else 0.25 / unit
+    )
+    return float(f"{min(max(size * unit, 0.005), 5.0):.2g}")
+
+
+def compose(survey: Survey, viewport: Any = None) -> Sketch:
+    return _Picture(survey, viewport).sketch
+
+
+class _Picture:
+    def __init__(self, survey: Survey, viewport: Any) -> None:
+        self.sketch, self._survey = Sketch(), survey
+        self._placed: dict[Sketch, list[Array]] = {}
+        if not survey.ours:
+            return
+        self._data = survey.scene.hitchpoint
+        self._show, frame = self._data.overlay, survey.scene.frame_current
+        stays = (
+            s
+            for s in self._data.spans
+            if s.state == "SEATED" and s.first_frame <= frame <= s.last_frame
+        )
+        self._seated = {stay.subject: stay.target for stay in stays}
+        shown = [
+            i
+            for i in survey.ours
+            if i.outermost.obj.visible_get(view_layer=survey.view_layer, viewport=viewport)
+        ]
+        chosen = {survey.items.find(obj) for obj in survey.view_layer.objects.selected}
+        self._selected = {item for item in shown if item.outermost in chosen}
+        near = {
+            item
+            for item in shown
+            if item in self._selected or not chosen.isdisjoint(item.ancestors())
+        }
+        # What is selected comes first, and so is the last to lose its detail.
+        shown.sort(key=lambda item: (item not in self._selected, item not in near))
+        self._frames = self._frames_of(
+            [item for item in shown if item.kind in (*POINT_KINDS, "GRABBER")]
+        )
+        self._colours = glyphs.type_colours(item.settings.type for item in survey.of_kind("SOCKET"))
+        wanted = [item for item in shown if item in near or not self._show.only_selected]
+        self._points([item for item in wanted if item in self._frames], near)
+        if self._show.sockets:
+            self._mates()
+        if self._show.shapes:
+            solid = [item for item in wanted if item.kind in ("BODY", "CHARACTER")]
+            for item in (
+                solid
+                if len(solid) <= MOST_SHAPES
+                else [i for i in solid if i in near][:MOST_SHAPES]
+            ):
+                self._shape(item)
+        for sketch, matrices in self._placed.items():
+            self.sketch.include(sketch, np.array(matrices))
+        if self._show.path:
+            draw_path(self.sketch, survey.scene, survey.unit)
+        if self._show.links and self._data.bake_summary:
+            sockets = {
+                item.name: self._sized(item)
+                for item in wanted
+                if item.kind == "SOCKET" and item in self._frames
+            }
+            draw_links(self.sketch, self._data, survey.scene.frame_current, sockets, survey.unit)
+
+    def _frames_of(self, points: list[Item]) -> dict[Item, Array]:
+        """For each that hasn't been destroyed, from metres on it to the world."""
+        survey, found = self._survey, dict[Item, Array]()
+        for kind in (*POINT_KINDS, "GRABBER"):
+            if items := [item for item in points if item.kind == kind]:
+                drawn = np.array([survey.matrix(item) for item in items])
+                if kind == "GRABBER":
+                    drawn = np.array([aiming(i.obj, m) for i, m in zip(items, drawn, strict=True)])
+                sound = np.isfinite(drawn).all(axis=(1, 2)) & drawn[:, :3, :3].any(axis=1).all(
+                    axis=1
+                )
+                rigid = point_matrices(np.nan_to_num(drawn), kind, survey.unit)
+                found.update(
+                    (item, each) for item, each, ok in zip(items, rigid, sound, strict=True) if ok
+                )
+        return found
+
+    def _size(self, item: Item) -> float:
+        return size_of(item.obj, self._survey.matrix(item), self._survey.unit)
+
+    def _sized(self, item: Item) -> Array:
+        size = self._size(item)
+        return np.asarray(self._frames[item] * (size, size, size, 1))
+
+    def _put(self, sketch: Sketch, matrix: Array) -> None:
+        self._placed.setdefault(sketch, []).append(matrix)
+
+    def _points(self, points: list[Item], near: set[Item]) -> None:
+        show, taken = self._show, set(self._seated.values())
+        on = {
+            "SEAT": show.seats or show.sitters,
+            "SOCKET": show.sockets,
+            "GRAB": show.grabs,
+            "GRABBER": show.grabs,
+        }
+        points = [item for item in points if on[item.kind]]
+        free = [
+            item
+            for item in points
+            if item.kind == "SEAT" and item.name not in taken and show.sitters
+        ]
+        haunted = set(
+            free if len(free) <= MOST_GHOSTS else [i for i in free if i in near][:MOST_GHOSTS]
+        )
+        full = (
+            len(points)
+            if len(points) <= MOST_IN_FULL
+            else min(len(near & set(points)), MOST_IN_FULL)
+        )
+        for item in points[:full]:
+            try:
+                self._in_full(item, item in haunted)
+            except InvalidValueError:
+                self._put(glyphs.mark("WRONG", glyphs.WRONG), self._sized(item))
+                self.sketch.label(self._frames[item][:3, 3], "See Problems", glyphs.WRONG)
+        for item in points[full:]:
+            if item.kind == "SOCKET":
+                mark = glyphs.mark(item.settings.polarity, self._colours[item.settings.type])
+            else:
+                mark = (
+                    glyphs.mark("SEAT", glyphs.SEAT)
+                    if item.kind == "SEAT"
+                    else glyphs.mark("GRAB", glyphs.GRAB)
+                )
+            self._put(mark, self._sized(item))
+
+    def _in_full(self, item: Item, haunted: bool) -> None:
+        settings, show, matrix = self._survey.settings(item), self._show, self._frames[item]
+        detail = Detail(self._size(item), item in self._selected, show.ranges, show.limits)
+        if item.kind == "SOCKET":
+            self._put(glyphs.socket(settings, self._colours[settings.type], detail), matrix)
+        elif item.kind == "GRAB":
+            self._put(glyphs.grip(detail.size), matrix)
+        elif item.kind == "GRABBER":
+            self._put(glyphs.grabber(settings, detail), matrix)
+        else:
+            alike = dataclasses.replace(settings, name="seat")
+            if show.seats:
+                self._put(seat_glyphs.surface(alike, detail), matrix)
+            if haunted:
+                self._put(seat_glyphs.ghost(alike), matrix)
+
+    def _mates(self) -> None:
+        """Lights up the sockets that the active one could mate with, and leads to the nearest."""
+        active = self._survey.items.find(self._survey.view_layer.objects.active)
+        if not (active in self._selected and active in self._frames and active.kind == "SOCKET"):
+            return
+        own, body, start = active.settings, active.nearest("BODY"), self._frames[active][:3, 3]
+        mates = [
+            item
+            for item in self._frames
+            if item.kind == "SOCKET"
+            and item.settings.type == own.type
+            and item.settings.polarity != own.polarity
+            if item.settings.enabled and item.nearest("BODY") not in (body, None)
+        ]
+        mates.sort(key=lambda item: float(np.linalg.norm(self._frames[item][:3, 3] - start)))
+        for item in mates[:MOST_IN_FULL]:
+            self._put(
+                glyphs.halo(self._size(item), item.name if item in mates[:8] else ""),
+                self._frames[item],
+            )
+        if mates:
+            dash = self._size(active) / self._survey.unit / 4
+            self.sketch.dashes(
+                start, self._frames[mates[0]][:3, 3], faded(glyphs.WHITE, 0.7), dash, FINE
+            )
+
+    def _shape(self, item: Item) -> None:
+        survey, selected = self._survey, item in self._selected
+        if not are_sound(survey.matrix(item)):
+            return
+        if item.kind == "CHARACTER":
+            if selected and item.name not in self._seated:  # A rider collides with nothing.
+                self._capsule(item)
+            return
+        try:
+            shape = survey.shape(item)
+        except InvalidValueError:  # The list of problems has it.
+            return
+        if selected or not isinstance(shape, shapes.Mesh):
+            pose = body_pose(item, survey.matrix(item), survey.unit)
+            metre = 1 / survey.unit
+            self._put(
+                _outline(shape, selected),
+                to_matrix(pose, survey.unit) * (metre, metre, metre, 1),
+            )
+
+    def _capsule(self, item: Item) -> None:
+        feet, height, radius = self._survey.capsule(item)
+        sketch, metre = Sketch(), item.settings.scale / self._survey.unit
+        for z in (radius, height - radius):
+            sketch.path(arc(radius, centre=Z * z), _SHAPE, WIRE)
+        for side in (X, Y):
+            top = arc(radius, side, Z, Z * (height - radius), (0, np.pi))
+            sketch.path(
+                [*top, *arc(radius, -side, -Z, Z * radius, (0, np.pi)), top[0]], _SHAPE, WIRE
+            )
+        self._put(sketch, feet * (metre, metre, metre, 1))
+
+
+@functools.lru_cache(maxsize=256)
+def _outline(shape: shapes.Shape, selected: bool) -> Sketch:
+    sketch = Sketch()
+    for surface in surfaces_of(shape):
+        if len(surface.triangles) > _MOST_EDGES:  # It is the mesh itself, which Blender draws.
+            continue
+        # A little larger, or the surface that it lies on would hide half of it.
+        middle = (surface.vertices.min(0) + surface.vertices.max(0)) / 2
+        edges = creases_of(surface)
+        sketch.add(
+            WIRE, edges + np.sign(edges - middle) * 0.003, faded(_SHAPE, 0.9 if selected else 0.3)
+        )
+    return sketch

@@ -1,0 +1,191 @@
+"""The settings that can be dragged in the viewport: where each one's handle is, and what a ray makes of it.
+
+Everything is in metres from the point's own frame.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from mathutils import Matrix, Vector, geometry
+
+from ..blender.units import metres_per_unit
+from ..properties.objects import kind_of
+from ..scene.matrices import aiming, are_sound, as_array, point_matrices
+from . import glyphs, seat_glyphs
+from .build import size_of
+
+_X, _Y, _Z = Vector((1, 0, 0)), Vector((0, 1, 0)), Vector((0, 0, 1))
+Ray = tuple[Vector, Vector]
+
+
+@dataclass(frozen=True)
+class Handle:
+    setting: str
+    position: Vector
+
+    @property
+    def key(self) -> str:
+        return self.setting
+
+    def read(self, group: Any) -> Any:
+        return getattr(group, self.setting)
+
+    def write(self, group: Any, value: Any) -> None:
+        setattr(group, self.setting, value)
+        if flag := group.zero_flags.get(self.setting):  # Dragged shut, a hinge is locked.
+            setattr(group, flag, True)
+
+    def stored(self, group: Any) -> dict[str, Any]:
+        """The properties that a drag changes, to put back if it is cancelled."""
+        names = filter(None, (self.setting, group.zero_flags.get(self.setting)))
+        values = {name: getattr(group, name) for name in names}
+        return {name: v if isinstance(v, float | bool) else v[:] for name, v in values.items()}
+
+    def value_at(self, ray: Ray) -> Any:
+        """None if the ray says nothing about it."""
+        raise NotImplementedError
+
+    def snapped(self, value: Any) -> Any:
+        return round(value * 20) / 20
+
+    def words(self, value: Any) -> str:
+        return f"{value:.3f} m"
+
+
+@dataclass(frozen=True)
+class Slide(Handle):
+    axis: Vector
+
+    def value_at(self, ray: Ray) -> float | None:
+        ends = geometry.intersect_line_line(Vector(), self.axis, ray[0], ray[0] + ray[1])
+        return ends[0].dot(self.axis) if ends and abs(ray[1].dot(self.axis)) < 0.995 else None
+
+
+@dataclass(frozen=True)
+class Corner(Handle):
+    """It stays in the seat's plane of symmetry, or the one that it is in."""
+
+    def read(self, group: Any) -> Any:
+        return super().read(group).copy()
+
+    def value_at(self, ray: Ray) -> Vector | None:
+        plane = _X if abs(ray[1].x) > 0.2 else Vector((0, ray[1].y, ray[1].z))
+        hit = geometry.intersect_line_plane(ray[0], ray[0] + ray[1], self.position, plane)
+        return Vector((self.position.x, hit.y, hit.z)) if hit else None
+
+    def snapped(self, value: Any) -> Vector:
+        return Vector([round(part * 20) / 20 for part in value])
+
+    def words(self, value: Any) -> str:
+        return ", ".join(f"{part:.3f}" for part in value) + " m"
+
+
+@dataclass(frozen=True)
+class Turn(Handle):
+    centre: Vector
+    zero: Vector
+    quarter: Vector  # Where it is at 90°.
+    end: int | None = None  # Which of a pair of limits it is.
+
+    @property
+    def key(self) -> str:
+        return self.setting + ("" if self.end is None else f"[{self.end}]")
+
+    def read(self, group: Any) -> Any:
+        return super().read(group) if self.end is None else super().read(group)[self.end]
+
+    def write(self, group: Any, value: Any) -> None:
+        if self.end is not None:
+            low, high = getattr(group, self.setting)
+            value = (low, max(value, low)) if self.end else (min(value, high), high)
+        super().write(group, value)
+
+    def value_at(self, ray: Ray) -> float | None:
+        normal: Any = self.zero.cross(self.quarter)
+        plane = normal if abs(ray[1].dot(normal)) > 0.1 else ray[1]
+        hit = geometry.intersect_line_plane(ray[0], ray[0] + ray[1], self.position, plane)
+        return (
+            math.atan2((hit - self.centre).dot(self.quarter), (hit - self.centre).dot(self.zero))
+            if hit
+            else None
+        )
+
+    def snapped(self, value: Any) -> float:
+        return math.radians(round(math.degrees(value) / 5) * 5)
+
+    def words(self, value: Any) -> str:
+        return f"{math.degrees(value):.1f}°"
+
+
+def _turn(
+    setting: str,
+    angle: float,
+    radius: float,
+    centre: Vector,
+    zero: Vector,
+    quarter: Vector,
+    end: int | None = None,
+) -> Turn:
+    position = centre + (zero * math.cos(angle) + quarter * math.sin(angle)) * radius
+    return Turn(setting, position, centre, zero, quarter, end)
+
+
+def frame_of(obj: Any, scene: Any) -> Matrix | None:
+    """From metres on the point to the world, or None if it is scaled to nothing."""
+    matrix = as_array(obj.matrix_world)
+    if not are_sound(matrix):
+        return None
+    kind = kind_of(obj)
+    matrix = aiming(obj, matrix) if kind == "GRABBER" else matrix
+    return Matrix(point_matrices(matrix[None], kind, metres_per_unit(scene))[0].tolist())
+
+
+def handles_of(obj: Any, scene: Any) -> list[Handle]:
+    """Only for what the overlay draws."""
+    kind, show = kind_of(obj), scene.hitchpoint.overlay
+    ranges = {
+        "SEAT": ("enter_distance", -_Y),
+        "SOCKET": ("search_distance", _X),
+        "GRABBER": ("max_grab_point_distance", _X),
+    }
+    if kind not in ranges or not (
+        show.enabled and {"SEAT": show.seats, "SOCKET": show.sockets, "GRABBER": show.grabs}[kind]
+    ):
+        return []
+    group, (name, axis) = getattr(obj.hitchpoint, kind.lower()), ranges[kind]
+    found: list[Handle] = [Slide(name, axis * getattr(group, name), axis)] if show.ranges else []
+    if kind == "SEAT" and group.position_node == "HIPS":
+        found += [Corner(name, getattr(group, name).copy()) for name in ("back", "knee", "foot")]
+        zero, quarter = (
+            Vector(seat_glyphs.backrest_direction(group.back[:], group.knee[:], a).tolist())
+            for a in (0, 90)
+        )
+        found.append(
+            _turn(
+                "back_angle",
+                group.back_angle,
+                seat_glyphs.BACKREST,
+                group.back.copy(),
+                zero,
+                quarter,
+            )
+        )
+    if kind == "SOCKET" and show.limits and group.polarity == "MALE":
+        size = size_of(obj, as_array(obj.matrix_world), metres_per_unit(scene))
+        if name := {"HINGE": "hinge_limits", "SWING_TWIST": "twist_limits"}.get(
+            group.connection_type, ""
+        ):
+            # The high end's is a little further out, so that both can be reached when they are equal.
+            radii = (size * glyphs.ARC_RADIUS, size * glyphs.ARC_RADIUS * 1.2)
+            found += [
+                _turn(name, getattr(group, name)[end], radii[end], Vector(), _Y, -_X, end)
+                for end in (0, 1)
+            ]
+        if group.connection_type == "SWING_TWIST":
+            found.append(
+                _turn("swing_limit", group.swing_limit, size * glyphs.CONE_LENGTH, Vector(), _Z, _X)
+            )
+    return found

@@ -1,0 +1,103 @@
+"""Which sockets could mate, and which are in place already, in the scene as it is built."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mathutils.kdtree import KDTree
+
+from ...core.errors import InvalidValueError
+from ...core.math import transform
+from ...core.math.transform import UP, Pose
+from ...core.scenario.sockets import SocketSettings
+from ..scene.instances import Item
+from ..scene.snapshot import Survey
+
+
+@dataclass(frozen=True, eq=False)
+class Plug:
+    """A sound socket that is on a body."""
+
+    item: Item
+    body: Item
+    settings: SocketSettings
+    pose: Pose
+
+    @property
+    def is_male(self) -> bool:
+        return self.settings.polarity == "male"
+
+    def suits(self, other: Plug) -> bool:
+        same_type = self.settings.type == other.settings.type
+        return same_type and self.is_male != other.is_male and self.body is not other.body
+
+
+class Fit(NamedTuple):
+    male: Plug
+    female: Plug
+
+    def least(self, setting: str) -> float:
+        return float(min(getattr(end.settings, setting) for end in self))
+
+    @property
+    def distance(self) -> float:
+        return math.dist(self.male.pose.position, self.female.pose.position)
+
+    @property
+    def angle(self) -> float:
+        turn = transform.turn_between(self.male.pose.rotation, self.female.pose.rotation)
+        return math.degrees(transform.length(turn))
+
+    @property
+    def lean(self) -> float:
+        """The angle between their forward axes, whatever their roll."""
+        a, b = (transform.rotate(end.pose.rotation, UP) for end in self)
+        return math.degrees(
+            math.atan2(transform.length(transform.cross(a, b)), transform.dot(a, b))
+        )
+
+    @property
+    def touches(self) -> bool:
+        return self.distance <= self.least("position_tolerance") + 1e-5
+
+    @property
+    def connects(self) -> bool:
+        return self.touches and self.angle <= self.least("rotation_tolerance") + 1e-3
+
+    @property
+    def is_seated(self) -> bool:
+        """Built together, though perhaps turned too far to connect in a bake."""
+        return self.touches and self.lean <= self.least("rotation_tolerance") + 1e-3
+
+
+def plugs_of(survey: Survey) -> list[Plug]:
+    return [plug for item in survey.of_kind("SOCKET") if (plug := plug_of(survey, item))]
+
+
+def plug_of(survey: Survey, item: Item) -> Plug | None:
+    body = item.nearest("BODY")
+    try:
+        return Plug(item, body, survey.settings(item), survey.pose(item)) if body else None
+    except InvalidValueError:  # The list of problems has it.
+        return None
+
+
+def near_fits(plugs: list[Plug], reach: float) -> Iterator[Fit]:
+    """The pairs that suit each other within `reach`, or within their own tolerance if that is more."""
+    females = [plug for plug in plugs if not plug.is_male]
+    if not females:
+        return
+    # The tree is in single precision.
+    origin, tree = females[0].pose.position, KDTree(len(females))
+    for index, female in enumerate(females):
+        tree.insert(transform.sub(female.pose.position, origin), index)
+    tree.balance()
+    for male in (plug for plug in plugs if plug.is_male):
+        radius = max(reach, male.settings.position_tolerance) + 1e-3
+        near = tree.find_range(transform.sub(male.pose.position, origin), radius)
+        for _, index, _ in sorted(near, key=lambda found: (found[2], found[1])):
+            if male.suits(females[index]):
+                yield Fit(male, females[index])

@@ -1,0 +1,121 @@
+"""Collision shapes fitted to geometry, which is given in the body's unscaled frame, in metres."""
+
+from __future__ import annotations
+
+import numpy as np
+from mathutils import geometry
+
+from ...core.errors import InvalidValueError
+from ...core.math import arrays
+from ...core.math.arrays import Array
+from ...core.math.transform import DOWN, Pose, vec
+from ...core.scenario import shapes
+from ...core.settings.value_types import within
+from .geometry import Geometry, Surface, joined
+from .instances import Item
+from .matrices import world_to_local
+
+
+def shape_of(body: Item, pose: Pose, unit: float, source: Geometry) -> shapes.Shape:
+    """For a body that is at `pose`."""
+    into, kind = world_to_local(pose, unit), body.settings.shape
+    surfaces = [] if kind == "NONE" else source.gather(body, into, kind == "COMPOUND")
+    try:
+        return fit(kind, surfaces, arrays.normalised(into[:3, :3] @ DOWN))
+    except InvalidValueError as error:
+        raise within(body.label, error) from None
+
+
+def fit(kind: str, surfaces: list[Surface], down: Array) -> shapes.Shape:
+    """`down` is the world's, in the body's frame: the side on which a flat plane gets its depth."""
+    if kind == "NONE":
+        return shapes.NoShape()
+    if not surfaces:
+        raise InvalidValueError(
+            "it has no geometry to fit a shape to. Parent a mesh to it, or set its shape to None "
+            "and its motion to Kinematic or Static"
+        )
+    if kind == "COMPOUND":
+        return shapes.Compound(shapes=tuple(_hull(part.vertices, down) for part in surfaces))
+    whole = joined(surfaces)
+    if not np.isfinite(whole.vertices).all():
+        raise InvalidValueError("its mesh has a vertex that isn't a number; delete that vertex")
+    if kind == "HULL":
+        return _hull(whole.vertices, down)
+    return _mesh(whole, down) if kind == "MESH" else _primitive(kind, whole.vertices, down)
+
+
+def _depth(size: float) -> float:
+    return min(max(size / 50, 0.005), 0.25)
+
+
+def _underneath(normal: Array, down: Array) -> Array:
+    """An upright plane has no underside, so it gets its depth behind its own positive axes."""
+    side = normal @ down
+    if abs(side) < 0.05:
+        side = -normal[np.abs(normal).argmax()]
+    return normal if side > 0 else -normal
+
+
+def _primitive(kind: str, points: Array, down: Array) -> shapes.Shape:
+    low, high = points.min(0), points.max(0)
+    depth = _depth((high - low).max())
+    for axis in np.flatnonzero(high - low < max(shapes.MIN_SIZE, (high - low).max() * 2e-6)):
+        if _underneath(np.eye(3)[axis], down)[axis] > 0:
+            high[axis] = low[axis] + depth
+        else:
+            low[axis] = high[axis] - depth
+    size, centre = vec(high - low), vec((low + high) / 2)
+    radius = max(size[0] / 2, size[1] / 2, shapes.MIN_SIZE)
+    if kind == "BOX":
+        return shapes.Box(size=size, position=centre)
+    if kind == "SPHERE":
+        return shapes.Sphere(radius=max(radius, size[2] / 2), position=centre)
+    if kind == "CYLINDER":
+        return shapes.Cylinder(radius=radius, height=size[2], position=centre)
+    return shapes.Capsule(radius=radius, height=max(size[2], 2 * radius), position=centre)
+
+
+def _hull(points: Array, down: Array) -> shapes.Hull:
+    if len(points) > 32:
+        points = np.unique(points, axis=0)
+    # A plane needs depth once, a line twice and a lone vertex three times.
+    for _ in range(3):
+        if not shapes.is_flat(points):
+            break
+        points = np.concatenate([points, points + _thickness(points, down)])
+    return shapes.Hull(points=points)
+
+
+def _thickness(points: Array, down: Array) -> Array:
+    directions, spread = shapes.principal_extents(points)
+    return _underneath(directions[spread.argmin()], down) * _depth(spread.max())
+
+
+def _mesh(surface: Surface, down: Array) -> shapes.Shape:
+    vertices, triangles = surface
+    if not len(triangles):
+        raise InvalidValueError("its mesh has no faces. Add some, or set its shape to Convex Hull")
+    if not shapes.is_flat(vertices):
+        return shapes.Mesh(vertices=vertices, triangles=triangles)
+    if _fills_its_outline(surface):
+        return _hull(vertices, down)
+    count = len(vertices)
+    edges = triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+    _, first, uses = np.unique(np.sort(edges), axis=0, return_index=True, return_counts=True)
+    a, b = edges[first[uses == 1]].T
+    sides = [np.column_stack([b, a, a + count]), np.column_stack([b, a + count, b + count])]
+    return shapes.Mesh(
+        vertices=np.concatenate([vertices, vertices + _thickness(vertices, down)]),
+        triangles=np.concatenate([triangles, triangles[:, ::-1] + count, *sides]),
+    )
+
+
+def _fills_its_outline(surface: Surface) -> bool:
+    """Whether a flat mesh is convex, with no holes."""
+    vertices, triangles = surface
+    flat = (vertices - vertices.mean(0)) @ shapes.principal_extents(vertices)[0][1:].T
+    x, y = flat[geometry.convex_hull_2d(flat.tolist())].T
+    a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
+    area = np.linalg.norm(arrays.cross(b - a, c - a), axis=1).sum()
+    return bool(area >= 0.9999 * abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)))

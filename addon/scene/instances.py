@@ -1,0 +1,157 @@
+"""The objects that take part, with each collection instance opened out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
+
+from ...core.errors import InvalidValueError
+from ..blender.animation import moves_itself
+from ..blender.preview_parts import preview_constraint
+from ..properties.objects import kind_of, noun_of
+from ..properties.versions import check_version
+
+MAX_INSTANCE_NESTING = 32
+MAX_PARENT_NESTING = 1000
+MAX_ITEMS = 1_000_000
+
+
+@dataclass(eq=False)
+class Item:
+    """An object, or one appearance of it inside a collection instance."""
+
+    obj: Any
+    name: str
+    kind: str
+    instancer: Item | None
+    parent: Item | None = None
+    children: list[Item] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return f'{"object" if self.kind == "NONE" else noun_of(self.kind)} "{self.name}"'
+
+    @property
+    def settings(self) -> Any:
+        return getattr(self.obj.hitchpoint, self.kind.lower())
+
+    @property
+    def outermost(self) -> Item:
+        """Itself or, in an instance, the instancer that is really in the scene."""
+        return self.instancer.outermost if self.instancer else self
+
+    def ancestors(self) -> Iterator[Item]:
+        item = self.parent
+        while item:
+            yield item
+            item = item.parent
+
+    def nearest(self, *kinds: str) -> Item | None:
+        """Its nearest ancestor of one of these kinds."""
+        return next((item for item in self.ancestors() if item.kind in kinds), None)
+
+    def parts(self) -> Iterator[Item]:
+        """Its descendants, short of those that are bodies or characters in their own right."""
+        pending = self.children[::-1]
+        while pending:
+            item = pending.pop()
+            if item.kind not in ("BODY", "CHARACTER"):
+                yield item
+                pending += item.children[::-1]
+
+    def may_move(self, within: Item | None = None) -> bool:
+        """Whether anything could animate it: in the world, or relative to an ancestor."""
+        stop = within.obj if within and within.instancer is self.instancer else None
+        if may_move(self.obj, stop):
+            return True
+        return (
+            stop is None
+            and self.instancer not in (None, within)
+            and (self.instancer is not None and self.instancer.may_move(within))
+        )
+
+
+def may_move(obj: Any, stop: Any = None) -> bool:
+    while obj is not None and obj != stop:
+        if moves_itself(obj, preview_constraint(obj)):
+            return True
+        obj = obj.parent
+    return False
+
+
+def _check_depth(items: list[Item]) -> None:
+    among = set(items) if len(items) > MAX_PARENT_NESTING else set()
+    level = [item for item in among if item.parent not in among]
+    for _ in range(MAX_PARENT_NESTING if among else 0):
+        level = [child for item in level for child in item.children]
+    if level:
+        raise InvalidValueError(
+            f'"{level[0].name}" has over {MAX_PARENT_NESTING:,} levels of parents; clear some'
+        )
+
+
+class Items:
+    """In order of name, so that the result doesn't depend on how the Outliner is arranged."""
+
+    def __init__(self, view_layer: Any, update: bool = True) -> None:
+        """Nothing may be updated while Blender draws."""
+        self.all: list[Item] = []
+        self._by_object: dict[tuple[Item | None, Any], Item] = {}
+        self._names: set[str] = set()
+        if update:
+            view_layer.update()
+        self._add(view_layer.objects, None, 0)
+
+    def of_kind(self, *kinds: str) -> list[Item]:
+        return [item for item in self.all if item.kind in kinds]
+
+    def find(self, obj: Any, seen_from: Item | None = None) -> Item | None:
+        """What a pointer means: the object in the same instance if it is there, or further out."""
+        instancer = seen_from.instancer if seen_from else None
+        while (instancer, obj) not in self._by_object and instancer:
+            instancer = instancer.instancer
+        return self._by_object.get((instancer, obj))
+
+    def pointed_at(self, obj: Any, role: str, seen_from: Item | None = None) -> Item:
+        item = self.find(obj, seen_from)
+        if item is None:
+            raise InvalidValueError(
+                f'{role}, "{obj.name}", has been deleted or is in an excluded collection; '
+                "bring it back or pick another"
+            )
+        return item
+
+    def _add(self, objects: Iterable[Any], instancer: Item | None, depth: int) -> None:
+        prefix = instancer.name + "/" if instancer else ""
+        added = []
+        for obj in sorted(objects, key=attrgetter("name_full")):
+            kind = kind_of(obj)
+            if kind != "NONE":
+                check_version(obj)
+            # Objects from different libraries may share a name.
+            if (name := prefix + obj.name) in self._names:
+                name = prefix + obj.name_full
+            self._names.add(name)
+            added.append(Item(obj, name, kind, instancer))
+            self._by_object[instancer, obj] = added[-1]
+        self.all += added
+        for item in added:
+            parent = item.obj.parent
+            while parent is not None and (instancer, parent) not in self._by_object:
+                if kind_of(parent) == "BODY":
+                    break  # Its body is excluded, and it mustn't pass to one further up.
+                parent = parent.parent
+            item.parent = instancer if parent is None else self._by_object.get((instancer, parent))
+            if item.parent:
+                item.parent.children.append(item)
+        _check_depth(added)
+        for item in added:
+            if item.obj.instance_type == "COLLECTION" and item.obj.instance_collection:
+                if depth >= MAX_INSTANCE_NESTING or len(self.all) > MAX_ITEMS:
+                    raise InvalidValueError(
+                        f'"{item.outermost.name}" takes the scene past {MAX_INSTANCE_NESTING} '
+                        f"levels of instances or {MAX_ITEMS:,} objects; exclude its collection"
+                    )
+                self._add(item.obj.instance_collection.all_objects, item, depth + 1)

@@ -1,0 +1,137 @@
+"""World matrices, which may be scaled, mirrored or sheared, as rigid poses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import InvalidValueError
+from ...core.math import arrays, transform
+from ...core.math.arrays import Array
+from ...core.math.transform import Pose, vec
+from .instances import Item
+
+# The axis that is kept exactly as drawn, then the one that is kept as nearly as it can be.
+_KEPT_AXES = {"SOCKET": (2, 1), "GRAB": (0, 2), "GRABBER": (0, 2)}
+_FACING_AXES = (1, 2)
+# A camera or a light looks along its -Z, with Y up. A grabber aims along X, with Z up.
+_LOOKING = np.array([[0, -1, 0, 0], [0, 0, 1, 0], [-1, 0, 0, 0], [0, 0, 0, 1]], dtype=float)
+_FAR = 256.0  # Scene units.
+
+
+def are_sound(matrices: Array) -> bool:
+    if not np.isfinite(matrices).all():
+        return False
+    axes = arrays.normalised(np.swapaxes(matrices[..., :3, :3], -1, -2))
+    return bool((np.abs(np.linalg.det(axes)) > 1e-9).all())
+
+
+def check_matrices(item: Item, matrices: Array) -> None:
+    if not np.isfinite(matrices).all():
+        raise InvalidValueError(
+            f"{item.label} has a transform that isn't a number; check its drivers and constraints"
+        )
+    if not are_sound(matrices):
+        raise InvalidValueError(
+            f"{item.label}, or a parent of it, is scaled to zero; give it a scale on every axis"
+        )
+
+
+def mirror_signs(item: Item) -> Array:
+    """Which of its axes the artist flipped. A matrix alone can't say."""
+    return signs_of(link.obj for link in (item, *item.ancestors()))
+
+
+def signs_of(lineage: Iterable[Any]) -> Array:
+    signs = [1.0, 1.0, 1.0]
+    for obj in lineage:
+        for axis, (own, delta) in enumerate(zip(obj.scale[:], obj.delta_scale[:], strict=True)):
+            signs[axis] *= -1 if own * delta < 0 else 1
+    return np.array(signs)
+
+
+def decompose(matrices: Array, signs: Array) -> tuple[Array, Array]:
+    """The nearest rotation, and the signed scale, of one matrix or many."""
+    linear = matrices[..., :3, :3]
+    signs = np.broadcast_to(signs, linear.shape[:-1]).copy()
+    signs[..., 0] *= np.sign(np.linalg.det(linear)) * signs.prod(-1)
+    scale = np.linalg.norm(linear, axis=-2) * signs
+    axes = linear / scale[..., None, :]
+    if np.abs(np.swapaxes(axes, -1, -2) @ axes - np.eye(3)).max(initial=0) > 1e-6:  # Sheared.
+        left, _, right = np.linalg.svd(axes)
+        axes = left @ right
+    return arrays.from_matrix(axes), scale
+
+
+def point_pose(matrix: Array, kind: str, unit: float) -> Pose:
+    """With the forward and up axes that are drawn, whatever mirror or shear it is under."""
+    first, second = _KEPT_AXES.get(kind, _FACING_AXES)
+    third, columns = 3 - first - second, matrix[:3].T.tolist()
+    axes, drawn = [transform.ZERO] * 3, vec(columns[second])
+    axes[first] = transform.unit(vec(columns[first]))
+    axes[second] = transform.unit(
+        transform.add(drawn, axes[first], -transform.dot(axes[first], drawn))
+    )
+    axes[third] = transform.cross(axes[(third + 1) % 3], axes[(third + 2) % 3])
+    return Pose(transform.scaled(vec(columns[3]), unit), transform.from_axes(*axes))
+
+
+def point_matrices(matrices: Array, kind: str, unit: float) -> Array:
+    """The same for many at once, as matrices from metres on the point to the world."""
+    first, second = _KEPT_AXES.get(kind, _FACING_AXES)
+    third, rigid = 3 - first - second, matrices.copy()
+    forward, drawn = arrays.normalised(matrices[:, :3, first]), matrices[:, :3, second]
+    rigid[:, :3, first] = forward
+    rigid[:, :3, second] = arrays.normalised(drawn - forward * (forward * drawn).sum(1)[:, None])
+    rigid[:, :3, third] = arrays.cross(rigid[:, :3, (third + 1) % 3], rigid[:, :3, (third + 2) % 3])
+    rigid[:, :3, :3] /= unit
+    return rigid
+
+
+def body_pose(item: Item, matrix: Array, unit: float) -> Pose:
+    return Pose(vec(matrix[:3, 3] * unit), transform.quat(decompose(matrix, mirror_signs(item))[0]))
+
+
+def aiming(grabber: Any, matrix: Array) -> Array:
+    return matrix @ _LOOKING if grabber.type in ("CAMERA", "LIGHT") else matrix
+
+
+def aim_pose(grabber: Any, matrix: Array, unit: float) -> Pose:
+    return point_pose(aiming(grabber, matrix), "GRABBER", unit)
+
+
+def to_matrix(pose: Pose, unit: float) -> Array:
+    """A pose in metres as a matrix in scene units."""
+    columns = [
+        transform.rotate(pose.rotation, axis) for axis in (transform.X, transform.Y, transform.UP)
+    ]
+    origin = transform.scaled(pose.position, 1 / unit)
+    return np.array([*((*column, 0.0) for column in columns), (*origin, 1.0)]).T
+
+
+def world_to_local(pose: Pose, unit: float) -> Array:
+    """From the world in scene units to a pose's frame in metres."""
+    return np.asarray(to_matrix(pose.inverse(), 1.0) * [unit, unit, unit, 1])
+
+
+def world_matrix(obj: Any) -> Array:
+    """Far from the origin Blender's own is coarse, so there it is put together again in double precision."""
+    coarse = as_array(obj.matrix_world)
+    if obj.parent is None or not np.abs(coarse[:3, 3]).max() > _FAR:
+        return coarse
+    local = np.eye(4)
+    while obj.parent and obj.parent_type == "OBJECT" and all(each.mute for each in obj.constraints):
+        local, obj = (
+            as_array(obj.matrix_parent_inverse) @ as_array(obj.matrix_basis) @ local,
+            obj.parent,
+        )
+    fine = as_array(obj.matrix_world) @ local
+    # They differ where something else has a say, such as a path.
+    return fine if np.abs(fine - coarse).max() <= 1e-6 * np.abs(coarse).max() else coarse
+
+
+def as_array(matrix: Any) -> Array:
+    # Blender 5 hands numpy single precision unless told otherwise.
+    return np.array(matrix, dtype=float, order="C")

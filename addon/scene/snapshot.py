@@ -1,0 +1,210 @@
+"""The scene as it stands, read without changing anything, so that it can be done while drawing."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import InvalidValueError
+from ...core.math.arrays import Array
+from ...core.math.transform import Pose
+from ...core.scenario.bodies import Named, Place
+from ...core.scenario.shapes import Shape
+from ..blender.changes import Memo, clock
+from ..blender.preview_parts import is_ours
+from ..blender.units import metres_per_unit
+from ..properties.generate import values_of
+from ..reading.seats import placed_values, pointers
+from .character_metrics import Figure, measure
+from .fitting import shape_of
+from .geometry import Geometry
+from .instances import Item, Items
+from .matrices import (
+    aim_pose,
+    are_sound,
+    as_array,
+    body_pose,
+    check_matrices,
+    point_matrices,
+    point_pose,
+    to_matrix,
+)
+
+_items: Memo[tuple[Items, list[Item]]] = Memo()
+_settings: Memo[Named | str] = Memo()
+_shapes: Memo[Shape | str] = Memo()
+_figures: Memo[tuple[Array, Figure]] = Memo()
+
+
+class Survey:
+    """Of one moment: make another after any change."""
+
+    def __init__(self, scene: Any, view_layer: Any, fresh: bool = True) -> None:
+        """Unless it is `fresh`, it trusts that Blender has told of every change so far."""
+        self.scene, self.view_layer, self.unit = scene, view_layer, metres_per_unit(scene)
+        if fresh:
+            view_layer.update()
+            _items.clear()
+        key = scene.session_uid, view_layer.name, len(view_layer.objects)
+        self.items, self.ours = _items.get(None, (key, clock.structure), self._gather)
+        self._drawn: dict[Item, Array] = {}
+        self._authored: dict[Item, Array] = {}
+
+    def _gather(self) -> tuple[Items, list[Item]]:
+        items = Items(self.view_layer, update=False)
+        return items, [item for item in items.all if item.kind != "NONE"]
+
+    def of_kind(self, *kinds: str) -> list[Item]:
+        return [item for item in self.ours if item.kind in kinds]
+
+    @functools.cached_property
+    def by_name(self) -> dict[str, Item]:
+        return {item.name: item for item in self.ours}
+
+    def evaluated(self, item: Item) -> Any:
+        return item.obj.evaluated_get(self.view_layer.depsgraph)
+
+    def matrix(self, item: Item) -> Array:
+        """Its world matrix as it is drawn, with the preview."""
+        if item not in self._drawn:
+            matrix = as_array(item.obj.matrix_world)
+            if item.instancer:
+                matrix = self.matrix(item.instancer) @ _from_instancer(item) @ matrix
+            self._drawn[item] = matrix
+        return self._drawn[item]
+
+    def authored(self, item: Item) -> Array:
+        """Its world matrix without the preview, whether or not it is hidden."""
+        if item not in self._authored:
+            matrix = _authored(item.obj)
+            if item.instancer:
+                matrix = self.authored(item.instancer) @ _from_instancer(item) @ matrix
+            self._authored[item] = matrix
+        return self._authored[item]
+
+    def pose(self, item: Item, kind: str = "") -> Pose:
+        """Without the preview, and with the axes of its own kind or another."""
+        matrix, kind = self.authored(item), kind or item.kind
+        check_matrices(item, matrix)
+        if kind == "BODY":
+            return body_pose(item, matrix, self.unit)
+        if kind == "GRABBER":
+            return aim_pose(item.obj, matrix, self.unit)
+        return point_pose(matrix, kind, self.unit)
+
+    def settings(self, item: Item) -> Any:
+        """A point's or grabber's, with it at the origin and its places measured from it."""
+        used = [self.items.find(obj, item) for obj in places_of(item)]
+        stamp = (
+            clock.settings.get(item.obj.session_uid),
+            item.kind,
+            item.name,
+            self._layout(item, used),
+        )
+        return _unless_failed(_settings.get(_key(item), stamp, lambda: self._read_settings(item)))
+
+    def _read_settings(self, item: Item) -> Named | str:
+        def locate(obj: Any, role: str) -> Place:
+            empty = self.items.pointed_at(obj, f"{role} of {item.label}", item)
+            pose = self.pose(empty, "SEAT" if item.kind == "SEAT" else "GRAB")
+            return Place(**(self.pose(item).inverse() @ pose)._asdict())
+
+        try:
+            if item.kind == "SEAT":
+                values = {**placed_values(item, locate), "parent_space": None}
+            else:
+                values = values_of(item.settings)
+            if item.kind != "GRABBER":
+                values["body"] = "its body"
+            elif (empty := values.pop("attach_to")) is not None:
+                values["attach_to"] = locate(empty, "the hold point")
+            settings: Named = item.settings.settings_class(name=item.name, **values)
+        except InvalidValueError as error:
+            return str(error)
+        return settings
+
+    def shape(self, body: Item) -> Shape:
+        """In its unscaled frame. It must be drawn with a scale, and not destroyed by the preview."""
+        parts = [part for part in (body, *body.parts()) if part.obj.data]
+        sizes = np.linalg.norm(self.matrix(body)[:3, :3], axis=0).round(5)
+        edits = [clock.geometry.get(part.obj.session_uid) for part in parts]
+        stamp = body.settings.shape, *sizes, self._layout(body, [*parts]), *edits, self.unit
+        shape: Shape = _unless_failed(_shapes.get(_key(body), stamp, lambda: self._fit(body)))
+        return shape
+
+    def _fit(self, body: Item) -> Shape | str:
+        try:
+            check_matrices(body, self.matrix(body))
+            pose = body_pose(body, self.matrix(body), self.unit)
+            return shape_of(body, pose, self.unit, Geometry(self))
+        except InvalidValueError as error:
+            return str(error)
+
+    def capsule(self, character: Item) -> tuple[Array, float, float]:
+        """The matrix of its feet as it is drawn, its height and its radius."""
+
+        def measured() -> tuple[Array, Figure]:
+            figure = measure(character, self, Geometry(self), self.unit)
+            return np.linalg.inv(self.matrix(character)) @ to_matrix(figure.feet, self.unit), figure
+
+        offset, figure = _figures.get(_key(character), clock.edits, measured)
+        stored = character.settings
+        size = (figure.height, figure.radius) if stored.measure else (None, None)
+        return self.matrix(character) @ offset, size[0] or stored.height, size[1] or stored.radius
+
+    def _layout(self, item: Item, others: list[Item | None]) -> Hashable:
+        """Stays the same while the others keep their places on the item."""
+        others = [other for other in others if other is not item]
+        if not others:
+            return None
+        matrix = self.authored(item)
+        if not are_sound(matrix):
+            return "unsound"
+        back = np.linalg.inv(point_matrices(matrix[None], item.kind, self.unit)[0])
+        return tuple(
+            other and ((back @ self.authored(other)).round(4) + 0.0).tobytes() for other in others
+        )
+
+
+def places_of(item: Item) -> list[Any]:
+    """The empties that a seat or grabber points at."""
+    if item.kind == "GRABBER":
+        return [item.settings.attach_to] if item.settings.attach_to else []
+    return pointers(item.settings) if item.kind == "SEAT" else []
+
+
+def _key(item: Item) -> Hashable:
+    return item.name if item.instancer else item.obj.session_uid
+
+
+def _unless_failed(result: Any) -> Any:
+    if isinstance(result, str):
+        raise InvalidValueError(result)
+    return result
+
+
+def _from_instancer(item: Item) -> Array:
+    assert item.instancer is not None
+    back = np.eye(4)
+    back[:3, 3] -= item.instancer.obj.instance_collection.instance_offset[:]
+    return back
+
+
+def _authored(obj: Any) -> Array:
+    matrix = np.eye(4)
+    while obj is not None:
+        parent, ours = obj.parent, [is_ours(each) for each in obj.constraints if not each.mute]
+        plain = parent is None or (obj.parent_type == "OBJECT" and parent.type != "CURVE")
+        if any(ours) or (plain and not ours):
+            local = obj.matrix_parent_inverse @ obj.matrix_basis if parent else obj.matrix_basis
+        else:  # Only Blender can say where its bone, path or constraints put it.
+            local = (
+                parent.matrix_world.inverted_safe() @ obj.matrix_world
+                if parent
+                else obj.matrix_world
+            )
+        matrix, obj = as_array(local) @ matrix, parent
+    return matrix

@@ -1,0 +1,104 @@
+"""Springs and servos. Each is a joint with only motors, so the solver knows what else is attached."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import rapier3d as rp
+
+from ..math.transform import ZERO, Pose, Vec, add, inverse, length, rotate, scaled, sub, unit, vec
+from ..scenario.grabs import GrabberSettings
+from .colliders import combined
+from .engine import SCALE, isometry, to_engine
+from .rigid_body import Solid
+
+if TYPE_CHECKING:
+    from .world import Space
+
+# A spring's hardest pull, as m/s². Uncapped, a stiff one drives what it holds 17 cm into a wall.
+_STRENGTH = 500.0
+_LINEAR = (rp.JointAxis.LIN_X, rp.JointAxis.LIN_Y, rp.JointAxis.LIN_Z)
+_ANGULAR = (rp.JointAxis.ANG_X, rp.JointAxis.ANG_Y, rp.JointAxis.ANG_Z)
+
+
+def shared_out(limit: float, need: Vec) -> Vec:
+    """The engine caps each axis. These caps follow the need, and come to `limit` together."""
+    weights = vec(abs(part) + 0.05 for part in unit(need))
+    return scaled(weights, limit / length(weights))
+
+
+def servo(
+    space: Space,
+    solids: tuple[Solid, Solid],
+    points: tuple[Vec, Vec],
+    velocity: Vec,
+    forces: Vec,
+    spin: Vec | None,
+    torques: Vec,
+) -> None:
+    """Through the coming tick, drives the second's point at `velocity` from the first's.
+
+    Everything is in world axes, and the forces on the two are equal and opposite.
+    """
+    frames = [s.offset @ s.pose.inverse() @ Pose(at) for s, at in zip(solids, points, strict=True)]
+    builder = rp.GenericJointBuilder(rp.JointAxesMask(0))
+    builder = builder.local_frame1(isometry(frames[0])).local_frame2(isometry(frames[1]))
+    motors = list(zip(_LINEAR, to_engine(velocity), to_engine(forces), strict=True))
+    motors += zip(_ANGULAR, spin, scaled(torques, SCALE**2), strict=True) if spin else ()
+    for axis, speed, limit in motors:
+        builder = builder.motor_velocity(axis, speed, 1e6).motor_max_force(axis, limit)
+    space.pull(solids[0].handle, solids[1].handle, builder.build(), *solids)
+
+
+class Spring:
+    """Holds a solid's centre of mass and its rotation to a moving pose."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._handle = space.world.add_body(rp.RigidBody.kinematic_position_based())
+
+    @property
+    def _anchor(self) -> rp.RigidBody:
+        return self._space.world.rigid_bodies[self._handle]
+
+    def remove(self) -> None:
+        self._space.world.remove_body(self._handle)
+
+    def pull(
+        self, carried: list[Solid], path: tuple[Pose, Pose], settings: GrabberSettings
+    ) -> None:
+        """Through the coming tick, as the pose that the first of `carried` should have goes along `path`."""
+        space, solid, rate = self._space, carried[0], math.tau * settings.spring_stiffness
+        own = solid.lump_inertia.moved(solid.pose)
+        whole = combined([part.inertia.moved(part.pose) for part in carried])
+        centre = Pose(solid.lump_inertia.centre)
+        start, end = (pose @ centre for pose in path)
+        self._anchor.position = isometry(start, space.origin)
+        space.paths.append((self._anchor, lambda share: start.blend(end, share)))
+
+        lag = sub(
+            scaled(sub(end.position, start.position), space.rate), solid.velocity_at(own.centre)
+        )
+        need = add(scaled(sub(start.position, own.centre), rate), lag, 2 * settings.spring_damping)
+        limit = min(settings.max_force or math.inf, _STRENGTH * whole.mass)
+        # The engine scales a motor by this one body's inertia, and the ratios add what hangs from it.
+        turning_ratio = float(whole.about(own.centre).trace() / own.tensor.trace())
+        motors = (
+            (
+                _LINEAR,
+                whole.mass / own.mass,
+                shared_out(limit * SCALE, rotate(inverse(start.rotation), need)),
+            ),
+            (_ANGULAR, turning_ratio, shared_out(_STRENGTH * whole.mass * SCALE**2, ZERO)),
+        )
+        builder = rp.GenericJointBuilder(rp.JointAxesMask(0)).local_frame2(
+            isometry(solid.offset @ centre)
+        )
+        for axes, ratio, caps in motors:
+            stiffness, drag = rate * rate * ratio, 2 * settings.spring_damping * rate * ratio
+            for axis, cap in zip(axes, caps, strict=True):
+                builder = builder.motor_position(axis, 0.0, stiffness, drag).motor_max_force(
+                    axis, cap
+                )
+        space.pull(self._handle, solid.handle, builder.build(), solid)

@@ -1,0 +1,287 @@
+"""One rigid body in the engine."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import rapier3d as rp
+
+from ..math.transform import IDENTITY, ZERO, Pose, Quat, Vec, add, cross, dot, multiply, sub, vec
+from ..scenario.bodies import BodySettings
+from . import colliders, flat_faces, meshes
+from .colliders import Inertia, Piece
+from .engine import (
+    BRIDGING_BIT,
+    DROPPING_BIT,
+    DYNAMIC_BIT,
+    QUERY_BIT,
+    from_engine,
+    groups,
+    isometry,
+    layer_bits,
+    pose_of,
+    to_engine,
+)
+
+if TYPE_CHECKING:
+    from .world import Space
+
+# The engine's own thresholds (5 cm/s and 29°/s) would freeze a slow drift or a small swing.
+_SLEEP_SPEED = 0.002
+_SLEEP_SPIN = 0.005
+_SMALL, _CLOSE = 0.05, 0.04  # Metres.
+
+
+class Smoothed(NamedTuple):
+    """A static piece without the edges that trip bodies up. None where it has no such edge."""
+
+    over_cracks: Piece | None
+    over_grooves: Piece | None  # For wide, flat bodies only. Any other would fall in, and must.
+
+
+class Solid:
+    """A body's parts in the engine, and what is needed to make them again."""
+
+    def __init__(self, space: Space, settings: BodySettings) -> None:
+        self.space = space
+        self.settings = settings
+        self.name = settings.name
+        self.dynamic = settings.motion == "dynamic"
+        self.pieces = colliders.build(settings.shape, self.dynamic)
+        self.inertia = (
+            colliders.inertia_of(self.pieces, settings.mass, settings.center_of_mass)
+            if self.dynamic
+            else Inertia(0.0, ZERO, np.zeros((3, 3)))
+        )
+        self.thickness, self.reach = colliders.extents(self.pieces)
+        # By a piece's number, what bodies meet in its place. Rays and sweeps still meet the piece.
+        self._steadied = {
+            index: found
+            for index, piece in enumerate(self.pieces)
+            if (found := flat_faces.steadied(piece, self.dynamic))
+        }
+        self._smoothed: dict[int, Smoothed] = {}
+        self._bridges = self.dynamic and colliders.has_wide_flat_piece(self.pieces)
+        self.index = -1
+        self.alive = True
+        # The solids that share its engine body, their inertia in its frame, and its place there.
+        self.lump = [self]
+        self.lump_inertia = self.inertia
+        self.offset = IDENTITY
+        self.lifts = 0  # How many hands take its weight.
+        self.filters = 0  # How many things it passes through.
+        self.collider_handles: list[rp.ColliderHandle] = []
+        # What the engine doesn't move, and what has been removed, keeps its state here in doubles.
+        self._pose = settings.pose
+        self._velocity, self._spin = ZERO, ZERO
+        self.handle: rp.RigidBodyHandle
+        self.body: rp.RigidBody
+
+    def insert(self, pose: Pose, centre_velocity: Vec, spin: Vec) -> None:
+        settings, world = self.settings, self.space.world
+        self._pose = pose
+        if self.dynamic:
+            builder = dynamic_builder(self.inertia, centre_velocity, spin)
+            builder = builder.linear_damping(settings.linear_damping)
+            builder = builder.angular_damping(settings.angular_damping)
+            builder = builder.gravity_scale(settings.gravity_factor)
+        elif settings.motion == "kinematic":
+            builder = rp.RigidBody.kinematic_position_based()
+        else:
+            builder = rp.RigidBody.fixed()
+        self.mount(world.add_body(builder.position(isometry(pose, self.space.origin))), IDENTITY)
+        if self.dynamic:
+            finish_dynamic(self.body, world)
+
+    def mount(self, handle: rp.RigidBodyHandle, offset: Pose) -> None:
+        """Puts its colliders on an engine body, at `offset`."""
+        settings, world = self.settings, self.space.world
+        self.handle, self.body = handle, world.rigid_bodies[handle]
+        self.offset = offset
+        layers = layer_bits(settings.layers)
+        member_of = layers
+        if self.dynamic and layers:
+            member_of |= DYNAMIC_BIT | (BRIDGING_BIT if self._bridges else DROPPING_BIT)
+        self.forget_colliders()
+        for (shape, pose), meets in self._colliders(layers):
+            collider = (
+                rp.Collider.new(shape)
+                .position(isometry(offset @ pose))
+                .density(0.0)
+                .friction(settings.friction)
+                .friction_combine_rule(rp.CoefficientCombineRule.GEOMETRIC_MEAN)
+                .restitution(settings.restitution)
+                .restitution_combine_rule(rp.CoefficientCombineRule.MAX)
+                .collision_groups(groups(member_of, meets))
+            )
+            self.collider_handles.append(world.add_collider(collider, handle))
+            self.space.owners[self.collider_handles[-1]] = self
+            if shape.shape_type == rp.ShapeType.TRIMESH:
+                self.space.hollow.add(self.collider_handles[-1])
+        if self.filters:
+            self.refresh_contacts()
+        self.space.changed(self)
+
+    def _colliders(self, layers: int) -> Iterator[tuple[Piece, int]]:
+        """Each, with the groups that it meets."""
+        for index, piece in enumerate(self.pieces):
+            usual = self._steadied.get(index, [piece])
+            over_cracks, over_grooves = self._smoothed.get(index, (None, None))
+            usual = [over_cracks] if over_cracks else usual
+            meets = DROPPING_BIT if over_grooves else layers
+            if usual == [piece]:
+                yield piece, meets | QUERY_BIT
+            else:
+                yield piece, QUERY_BIT
+                yield from ((substitute, meets) for substitute in usual)
+            if over_grooves:
+                yield over_grooves, BRIDGING_BIT
+
+    def resurface(self, smoothed: dict[int, Smoothed]) -> None:
+        """Has bodies meet these in place of the pieces with those numbers."""
+        if smoothed or self._smoothed:
+            self._smoothed = smoothed
+            for handle in self.collider_handles:
+                self.space.world.remove_collider(handle)
+            self.mount(self.handle, self.offset)
+
+    def reconnect(self) -> None:
+        if self.alive:
+            self.body = self.space.world.rigid_bodies[self.handle]
+
+    def refresh_contacts(self) -> None:
+        """The engine ignores a change of rules for bodies that already touch, until they are reshaped."""
+        hooks = rp.ActiveHooks.FILTER_CONTACT_PAIRS if self.filters else rp.ActiveHooks.NONE
+        for handle in self.collider_handles:
+            collider = self.space.world.colliders[handle]
+            collider.active_hooks, collider.shape = hooks, collider.shape
+
+    def refresh_gravity(self) -> None:
+        lifted = any(part.lifts for part in self.lump)
+        self.body.gravity_scale = 0.0 if lifted else self.settings.gravity_factor
+        self.body.wake_up()
+        self.space.changed(self, moved=False)
+
+    def forget_colliders(self) -> None:
+        for handle in self.collider_handles:
+            del self.space.owners[handle]
+            self.space.hollow.discard(handle)
+        self.collider_handles = []
+
+    def leave_out(self) -> None:
+        """Has it stay where it is, and meet nothing."""
+        self.body.is_enabled = False
+        self.space.changed(self)
+
+    def freeze(self) -> None:
+        """Keeps its last pose, for after the engine has let go of it."""
+        self._pose, self._velocity, self._spin = self.pose, ZERO, ZERO
+        self.alive = False
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether it is a small prop, or has a mesh with faces so close that a body could touch both."""
+        if self.dynamic:
+            return self.thickness < _SMALL
+        hollow = (shape for shape, _ in self.pieces if shape.shape_type == rp.ShapeType.TRIMESH)
+        return any(meshes.has_close_faces(*colliders.mesh_of(shape), _CLOSE) for shape in hollow)
+
+    @property
+    def simulated(self) -> bool:
+        return self.dynamic and self.alive
+
+    @property
+    def pose(self) -> Pose:
+        if not self.simulated:
+            return self._pose
+        pose = pose_of(self.body.position, self.space.origin)
+        return pose if self.offset is IDENTITY else pose @ self.offset
+
+    @property
+    def engine_rotation(self) -> Quat:
+        """As it is part of the way through a tick, when a kinematic solid's `pose` is at the end already."""
+        return multiply(self.body.rotation.to_tuple(), self.offset.rotation)
+
+    @property
+    def spin(self) -> Vec:
+        """Radians a second about the world's axes."""
+        return self.body.angvel.to_tuple() if self.simulated else self._spin
+
+    @property
+    def centre(self) -> Vec:
+        return self.pose.point(self.inertia.centre)
+
+    def extent(self, direction: Vec) -> float:
+        """How far the boxes round its pieces reach along a direction, from the world's origin."""
+        furthest = -math.inf
+        for shape, offset in self.pieces:
+            box = shape.compute_aabb(isometry(self.pose @ offset, self.space.origin))
+            centre, half = from_engine(box.center, self.space.origin), from_engine(box.half_extents)
+            furthest = max(furthest, dot(centre, direction) + dot(half, vec(map(abs, direction))))
+        return furthest
+
+    def velocity_at(self, point: Vec) -> Vec:
+        if self.simulated:
+            return from_engine(self.body.velocity_at_point(to_engine(point, self.space.origin)))
+        return add(self._velocity, cross(self._spin, sub(point, self._pose.position)))
+
+    def set_velocity(self, velocity: Vec, spin: Vec) -> None:
+        """`velocity` is that of a dynamic body's centre of mass, or of any other's origin."""
+        if self.dynamic:
+            self.body.linvel, self.body.angvel = rp.Vec3(*to_engine(velocity)), rp.Vec3(*spin)
+            self.body.wake_up()
+        else:
+            self._velocity, self._spin = velocity, spin
+        self.space.changed(self, moved=False)
+
+    def drive(self, path: Callable[[float], Pose], velocity: Vec, spin: Vec, cut: bool) -> None:
+        """Moves a kinematic body through the coming tick, along `path` from share 0 to 1.
+
+        A `cut` puts it at the end at once, so that it doesn't strike what lies between.
+        """
+        start, end = self._pose, path(1.0)
+        if not self.correct(end, velocity, spin):
+            return
+        if cut:
+            self.body.position = isometry(end, self.space.origin)
+        else:
+            self.space.paths.append((self.body, path))
+            self.space.driven_from[self] = start
+
+    def correct(self, pose: Pose, velocity: Vec, spin: Vec) -> bool:
+        """Sets a kinematic body's state, but not the engine's. Returns whether that was a change."""
+        if (pose, velocity, spin) == (self._pose, self._velocity, self._spin):
+            return False
+        self._pose, self._velocity, self._spin = pose, velocity, spin
+        self.space.driven(self, (*pose.position, *pose.rotation, *velocity, *spin))
+        return True
+
+    def apply_impulse(self, impulse: Vec, point: Vec) -> None:
+        self.body.apply_impulse_at_point(to_engine(impulse), to_engine(point, self.space.origin))
+        self.space.changed(self, moved=False)
+
+    def add_force(self, force: Vec, point: Vec, wake: bool = True) -> None:
+        """Acts through the coming tick only."""
+        self.body.add_force_at_point(to_engine(force), to_engine(point, self.space.origin), wake)
+        self.space.forced.append(self)
+
+
+def dynamic_builder(inertia: Inertia, centre_velocity: Vec, spin: Vec) -> rp.RigidBodyBuilder:
+    return (
+        rp.RigidBody.dynamic()
+        .additional_mass_properties(inertia.for_engine())
+        .linvel(to_engine(centre_velocity))
+        .angvel(spin)
+        .allow_fast_rotation(True)
+    )
+
+
+def finish_dynamic(body: rp.RigidBody, world: rp.PhysicsWorld) -> None:
+    # Until this, the mass reads as zero and an impulse does nothing.
+    body.recompute_mass_properties_from_colliders(world.colliders)
+    activation = body.activation
+    activation.linear_threshold, activation.angular_threshold = _SLEEP_SPEED, _SLEEP_SPIN
+    body.activation = activation

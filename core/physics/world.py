@@ -1,0 +1,226 @@
+"""The engine's world: what is in it, and its step."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import rapier3d as rp
+
+from ..errors import EngineError
+from ..math.transform import ZERO, Pose, Vec, vec
+from ..scenario.bodies import BodySettings, WorldSettings
+from .contacts import Contacts
+from .engine import SCALE, guarded, isometry, to_engine
+from .joints import Joints
+from .limits import Limits
+from .loads import LoadMeter
+from .pace import Pace
+from .rigid_body import Solid
+from .seams import Seams
+from .states import States
+from .stiffness import Stiffness
+
+if TYPE_CHECKING:
+    from .capsule import Capsule
+
+# However low the tick rate, the solver runs at least this often (Hz).
+SOLVER_RATE = 480
+# At this many joints, and again at twice as many, that rate is halved to keep up with real time.
+_MANY_JOINTS = 400
+# The engine's origin moves in steps of this, so that scenes near the world's origin keep it.
+_ORIGIN_GRID = 64.0
+# Metres a second, beyond anything that a setting or a cue can ask for.
+_RUNAWAY_SPEED = 5e4
+
+
+class Space:
+    def __init__(self, settings: WorldSettings) -> None:
+        self.rate = settings.rate
+        self.world = rp.PhysicsWorld(gravity=to_engine(settings.gravity))
+        self.world.set_num_threads(1)
+        self.world.integration_parameters.length_unit = SCALE
+        self.world.integration_parameters.normalized_max_linear_velocity = 1e5
+        self.world.integration_parameters.max_ccd_substeps = 0  # See `pace`.
+        self.origin: Vec = ZERO
+        self.owners: dict[rp.ColliderHandle, Solid] = {}
+        self.hollow: set[rp.ColliderHandle] = set()  # The colliders that are meshes.
+        self.paths: list[tuple[rp.RigidBody, Callable[[float], Pose]]] = []
+        # Where each kinematic solid that moves in the coming tick starts, and likewise for the last.
+        self.driven_from: dict[Solid, Pose] = {}
+        self.moved_from: dict[Solid, Pose] = {}
+        self.forced: list[Solid] = []
+        self.stand_ins: dict[rp.ColliderHandle, Capsule] = {}
+        self.pulled: set[Solid] = set()
+        self.gravity = settings.gravity
+        self.joints, self.meter, self.contacts = Joints(self), LoadMeter(self), Contacts(self)
+        self._pulls: list[rp.ImpulseJointHandle] = []
+        self._states = States()
+        self._pace, self._limits, self._seams = Pace(self), Limits(self), Seams(self)
+        self.stiffness = Stiffness(self)
+        self._substep = 1 / SOLVER_RATE
+        self._timing = 0.0, 0, 0.0
+        self._centred = False
+        self._queries_stale = False
+
+    def centre_on(self, point: Vec) -> None:
+        """Puts the engine's origin, where single precision is finest, near the first point given."""
+        if not self._centred:
+            self.origin = vec(round(value / _ORIGIN_GRID) * _ORIGIN_GRID for value in point)
+            self._centred = True
+
+    def add(self, settings: BodySettings, pose: Pose, centre_velocity: Vec, spin: Vec) -> Solid:
+        with guarded(f'building the shape of body "{settings.name}"'):
+            solid = Solid(self, settings)
+        self.centre_on(pose.position)
+        self._states.add(solid)
+        solid.insert(pose, centre_velocity, spin)
+        if solid.is_thin:
+            # Merging the contacts of a mesh's triangles is faster, but can rest a body on the far face.
+            self.world.integration_parameters.contact_clustering = False
+        for part in (self._pace, self._seams, self.stiffness):
+            part.add(solid)
+        return solid
+
+    def remove(self, solid: Solid) -> None:
+        solid.freeze()
+        solid.forget_colliders()
+        self.world.remove_body(solid.handle)
+        self._states.mark(solid)
+        self._seams.remove(solid)
+
+    def changed(self, solid: Solid | None = None, moved: bool = True) -> None:
+        """Something was added, placed or pushed between steps."""
+        self._queries_stale |= moved
+        if solid is not None:
+            self._states.mark(solid)
+
+    def driven(self, solid: Solid, motion: tuple[float, ...]) -> None:
+        self._states.drive(solid, motion)
+
+    @property
+    def states(self) -> States:
+        self._states.refresh(self.world, self.origin)
+        return self._states
+
+    @property
+    def queries(self) -> rp.QueryPipeline:
+        if self._queries_stale:
+            self.world.update_query_pipeline()
+            self._queries_stale = False
+        return self.world.query_pipeline
+
+    def pull(
+        self,
+        first: rp.RigidBodyHandle,
+        second: rp.RigidBodyHandle,
+        joint: rp.GenericJoint,
+        *on: Solid,
+    ) -> None:
+        """Adds a joint for the coming tick only."""
+        self._pulls.append(self.world.impulse_joints.insert(first, second, joint, True))
+        self.pulled.update(on)
+        for solid in on:
+            self.changed(solid, moved=False)
+
+    def step(self, time: float) -> None:
+        """One tick, ending at `time`."""
+        self._choose_threads()
+        self._seams.smooth()
+        self.joints.tune(1 / self.rate)
+        looks = self._pace.looks(self._top_speed(time))
+        measuring = self.meter.begin()
+        halvings = min(len(self.joints.all) // _MANY_JOINTS, 2) if measuring else 0
+        solver_rate = max(SOLVER_RATE / 2**halvings, self.stiffness.tune())
+        substeps = math.ceil(solver_rate / self.rate - 1e-9)
+        with guarded(f"stepping to {time:.3f} s"):
+            if measuring:
+                self._step_measured(max(substeps, looks), time)
+            else:
+                for done in range(1, looks + 1):
+                    self._solve(
+                        done / looks, 1 / (self.rate * looks), math.ceil(substeps / looks), time
+                    )
+        self._queries_stale = False
+        self._states.mark_step()
+        if measuring:
+            self.meter.finish()
+        for solid in self.forced:
+            solid.body.reset_forces(False)
+            solid.body.reset_torques(False)
+        for handle in self._pulls:
+            self.world.impulse_joints.remove(handle, True)
+        self.paths, self.forced, self._pulls, self.pulled = [], [], [], set()
+        self.moved_from, self.driven_from = self.driven_from, {}
+
+    def _step_measured(self, substeps: int, time: float) -> None:
+        """The engine reports only its last substep's load, so each is a step of its own."""
+        dt = 1 / (self.rate * substeps)
+        self._limits.begin()
+        for substep in range(substeps):
+            parts = self._limits.parts(dt)
+            for part in range(1, parts + 1):
+                with self.meter.sampling(substep):
+                    self._solve((substep + part / parts) / substeps, dt / parts, 1, time)
+
+    def _solve(self, progress: float, dt: float, substeps: int, time: float) -> None:
+        """One step of the engine, which ends at `progress` from 0 to 1 through the tick."""
+        parameters = self.world.integration_parameters
+        # Contacts start from their last impulses, which would kick if the step has become shorter.
+        ratio = min(dt / self._substep, 1.0) if substeps == 1 else 1.0
+        if (dt, substeps, ratio) != self._timing:
+            self._timing = dt, substeps, ratio
+            parameters.dt, parameters.num_solver_iterations = dt, substeps
+            parameters.warmstart_coefficient = ratio
+        self._substep = dt / substeps
+        for body, path in self.paths:
+            body.set_next_kinematic_position(isometry(path(progress), self.origin))
+        self.world.step()
+        self._check_finite(time)
+
+    def reconnect(self, world: rp.PhysicsWorld) -> None:
+        """After being copied, without its engine or any view into that."""
+        self.world = world
+        world.set_num_threads(1)
+        self.contacts.hook()
+        self.meter.reconnect()
+        for solid in self._states.solids:
+            solid.reconnect()
+        for capsule in self.stand_ins.values():
+            capsule.reconnect()
+
+    def _choose_threads(self) -> None:
+        """Threads only cost time in a small scene. The result is the same with any number."""
+        wanted = (
+            min(os.cpu_count() or 1, 4)
+            if len(self.owners) > 200 and not self.contacts.ignored
+            else 1
+        )
+        if wanted != self.world.num_threads:
+            self.world.set_num_threads(wanted)
+
+    def _top_speed(self, time: float) -> float:
+        speed = self.states.top_speed()
+        if speed > _RUNAWAY_SPEED:
+            self._blow_up(time, set(self.states.faster_than(_RUNAWAY_SPEED)))
+        return speed
+
+    def _check_finite(self, time: float) -> None:
+        quarantine = self.world.quarantine
+        if quarantine.is_empty():
+            return
+        solids = {
+            solid
+            for handle, solid in self.owners.items()
+            if solid.handle in quarantine.bodies or handle in quarantine.colliders
+        }
+        self._blow_up(time, solids)
+
+    def _blow_up(self, time: float, solids: set[Solid]) -> None:
+        names = ", ".join(sorted(f'"{solid.name}"' for solid in solids)[:5]) or "a character"
+        raise EngineError(
+            f"the simulation blew up at {time:.3f} s, at {names}. Look for extreme masses, sizes, "
+            "speeds or impulses"
+        )

@@ -1,0 +1,1 @@
+"""What a simulation leaves behind, and ways of reading it back."""

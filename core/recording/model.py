@@ -1,0 +1,190 @@
+"""What a simulation leaves behind, and its file."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from .. import files
+from ..errors import InvalidValueError
+from ..math.arrays import Array
+from ..scenario.problems import Problem
+from .events import Event
+
+FORMAT = "hitchpoint.recording"
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """One thing's track: a row for each tick. Only characters have a scale."""
+
+    position: Array
+    rotation: Array
+    velocity: Array
+    scale: Array | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "position": self.position.tolist(),
+            "rotation": self.rotation.tolist(),
+            "velocity": self.velocity.tolist(),
+            **({} if self.scale is None else {"scale": self.scale.tolist()}),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Ride:
+    """A character was attached from tick `first` to tick `last`, both included.
+
+    `targets` has what the seat's filters asked of each node at each of those ticks, from the rider's
+    feet and before its scale: a position, followed by a rotation if they turn the node.
+    """
+
+    character: str
+    body: str
+    seat: str | None
+    first: int
+    last: int
+    ease: float = 0.0
+    targets: dict[str, Array] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        who = {"character": self.character, "body": self.body, "seat": self.seat}
+        targets = {node: rows.tolist() for node, rows in self.targets.items()}
+        return {
+            **who,
+            "first": self.first,
+            "last": self.last,
+            "ease": self.ease,
+            "targets": targets,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class JointLoad:
+    """A connection's load in N and N·m: an entry a tick, from tick `first` until it parted."""
+
+    male: str
+    female: str
+    first: int
+    force: Array
+    torque: Array
+    max_force: float | None
+    max_torque: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "male": self.male,
+            "female": self.female,
+            "first": self.first,
+            "max_force": self.max_force,
+            "max_torque": self.max_torque,
+            "force": self.force.tolist(),
+            "torque": self.torque.tolist(),
+        }
+
+
+@dataclass(frozen=True)
+class Approach:
+    """Two sockets were each other's candidates from tick `first` to tick `last`, both included."""
+
+    male: str
+    female: str
+    first: int
+    last: int
+    attracting: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    rate: float
+    ticks: int  # How many entries each track has.
+    events: list[Event]
+    tracks: dict[str, Motion]
+    rides: list[Ride] = field(default_factory=list)
+    jumps: dict[str, list[int]] = field(default_factory=dict)
+    loads: list[JointLoad] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    approaches: list[Approach] = field(default_factory=list)
+
+    @property
+    def times(self) -> Array:
+        return np.asarray(np.arange(self.ticks) / self.rate)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **files.header(FORMAT),
+            "rate": self.rate,
+            "ticks": self.ticks,
+            "events": [event.to_dict() for event in self.events],
+            "rides": [ride.to_dict() for ride in self.rides],
+            "jumps": self.jumps,
+            "loads": [load.to_dict() for load in self.loads],
+            "approaches": [asdict(approach) for approach in self.approaches],
+            "problems": [{"subject": subject, "message": text} for subject, text in self.problems],
+            "tracks": {name: track.to_dict() for name, track in self.tracks.items()},
+        }
+
+    def save(self, path: files.FilePath) -> None:
+        text = json.dumps(
+            self.to_dict(), ensure_ascii=False, allow_nan=False, separators=(",", ":")
+        )
+        files.write_text(path, text + "\n")
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Recording:
+        data = files.contents(data, FORMAT)
+        try:
+            ticks = int(data["ticks"])
+            found = cls(
+                float(data["rate"]),
+                ticks,
+                [Event.from_dict(event) for event in data["events"]],
+                {name: _motion(track, ticks) for name, track in data["tracks"].items()},
+                [_ride(ride, ticks) for ride in data["rides"]],
+                {name: [int(tick) for tick in at] for name, at in data["jumps"].items()},
+                [_load(load) for load in data["loads"]],
+                [Problem(**problem) for problem in data["problems"]],
+                [Approach(**approach) for approach in data.get("approaches", ())],
+            )
+            # What can't be written again, such as a NaN or half a character, is damage too.
+            rest = replace(found, tracks={}).to_dict()
+            json.dumps([rest, *found.tracks], ensure_ascii=False, allow_nan=False).encode()
+            if not found.rate > 0:
+                raise ValueError("its rate isn't above 0")
+            return found
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+            raise InvalidValueError(
+                f"the recording is damaged ({type(error).__name__}: {error}); simulate it again"
+            ) from error
+
+    @classmethod
+    def load(cls, path: files.FilePath) -> Recording:
+        return cls.from_dict(files.read_json(path))
+
+
+def _ride(ride: Mapping[str, Any], ticks: int) -> Ride:
+    targets = {node: np.array(rows, float) for node, rows in ride["targets"].items()}
+    found = Ride(**{**ride, "targets": targets})
+    if not 0 <= found.first <= found.last < ticks:
+        raise ValueError(f"a ride doesn't fit in the {ticks} ticks")
+    return found
+
+
+def _load(load: Mapping[str, Any]) -> JointLoad:
+    return JointLoad(**{**load, **{key: np.array(load[key], float) for key in ("force", "torque")}})
+
+
+def _motion(track: Mapping[str, Any], ticks: int) -> Motion:
+    def column(name: str, *width: int) -> Array:
+        values = np.array(track[name], dtype=float)
+        if values.shape != (ticks, *width) or not np.isfinite(values).all():
+            raise ValueError(f"{name} doesn't have finite numbers for each of the {ticks} ticks")
+        return values
+
+    scale = column("scale") if "scale" in track else None
+    return Motion(column("position", 3), column("rotation", 4), column("velocity", 3), scale)

@@ -1,0 +1,98 @@
+"""A recording at any times, such as a timeline's frames, which mostly fall between ticks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..math import arrays
+from ..math.arrays import Array
+from ..scenario.bodies import TIME_SLACK
+from .model import Motion, Recording, Ride
+
+Poses = tuple[Array, Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    position: Array
+    rotation: Array
+    scale: Array  # Zero once destroyed.
+    hold: Array  # True where the pose jumps before the next sample, and mustn't be blended.
+
+
+class Playback:
+    def __init__(self, recording: Recording, times: Array) -> None:
+        self._recording = recording
+        ticks = (times + TIME_SLACK) * recording.rate
+        self._before = np.clip(np.floor(ticks).astype(int), 0, recording.ticks - 1)
+        self._after = np.minimum(self._before + 1, recording.ticks - 1)
+        self._share = np.clip(times * recording.rate - self._before, 0, 1)[:, None]
+        self.destroyed = {
+            event.subject: round(event.time * recording.rate)
+            for event in recording.events
+            if event.type == "destroy"
+        }
+        self._rides: dict[str, list[Ride]] = {}
+        for ride in recording.rides:
+            self._rides.setdefault(ride.character, []).append(ride)
+
+    def sample(self, name: str, exact: Mapping[str, Poses]) -> Samples:
+        """`exact` has the true poses, at these times, of bodies that move by their own animation."""
+        track = self._recording.tracks[name]
+        jumps = self._recording.jumps.get(name, [])
+        share = self._share * ~np.isin(self._after, jumps)[:, None] if jumps else self._share
+        position, rotation = exact.get(name) or _between(
+            self._at(track, self._before), self._at(track, self._after), share
+        )
+        for ride in self._rides.get(name, ()):
+            if ride.body in self._recording.tracks:
+                self._carry(ride, share, exact, (position, rotation))
+        scale = np.ones(len(position)) if track.scale is None else track.scale[self._before]
+        return Samples(
+            position, arrays.continuous(rotation), scale * self.exists(name), self.holds(name)
+        )
+
+    def exists(self, name: str) -> Array:
+        return np.asarray(self._before < self.destroyed.get(name, self._recording.ticks))
+
+    def holds(self, name: str) -> Array:
+        cuts = [*self._recording.jumps.get(name, [])]
+        if name in self.destroyed:
+            cuts = sorted([*cuts, self.destroyed[name]])
+        if not cuts:
+            return np.zeros(len(self._before), bool)
+        reach = np.maximum(np.append(self._before[1:], 0), self._after)
+        passed = np.searchsorted(cuts, self._before, "right")
+        return np.asarray(np.searchsorted(cuts, reach, "right") > passed)
+
+    def _carry(self, ride: Ride, share: Array, exact: Mapping[str, Poses], out: Poses) -> None:
+        """Blends the rider's pose on its body, not in the world, so that it can't cut a corner."""
+        rows = (self._before >= ride.first) & (self._before <= ride.last)
+        rider, body = (self._recording.tracks[name] for name in (ride.character, ride.body))
+        ticks = self._before[rows], self._after[rows]
+        first, second = (_relative(self._at(body, at), self._at(rider, at)) for at in ticks)
+        offset, turn = _between(first, second, share[rows])
+        if ride.body in exact:
+            origin, axes = (values[rows] for values in exact[ride.body])
+        else:
+            origin, axes = _between(
+                self._at(body, ticks[0]), self._at(body, ticks[1]), self._share[rows]
+            )
+        out[0][rows] = origin + arrays.rotate(axes, offset)
+        out[1][rows] = arrays.multiply(axes, turn)
+
+    @staticmethod
+    def _at(track: Motion, ticks: Array) -> Poses:
+        return track.position[ticks], track.rotation[ticks]
+
+
+def _between(a: Poses, b: Poses, share: Array) -> Poses:
+    return a[0] + (b[0] - a[0]) * share, arrays.blend(a[1], b[1], share)
+
+
+def _relative(parent: Poses, child: Poses) -> Poses:
+    back = arrays.inverse(parent[1])
+    return arrays.rotate(back, child[0] - parent[0]), arrays.multiply(back, child[1])

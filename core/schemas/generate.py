@@ -1,0 +1,157 @@
+"""The JSON Schemas of the three files. `tools/dev.py schemas` writes them into this folder."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .. import files
+from ..export import attachments
+from ..export.spaces import FORWARD, SPACES
+from ..recording import model as recording
+from ..scenario import model
+from ..scenario.shapes import SHAPES
+from ..settings.value_types import Rotation, Schema, Vector
+
+_TEXT: Schema = {"type": "string"}
+_TEXT_OR_NULL: Schema = {"type": ["string", "null"]}
+_NUMBER: Schema = {"type": "number"}
+_TICK: Schema = {"type": "integer", "minimum": 0}
+_VECTOR: Schema = {**Vector().schema(), "items": _NUMBER}
+_AXIS: Schema = {"type": "string", "pattern": "^[+-][XYZ]$"}
+EVENT_TYPES = (
+    "attach", "detach", "destroy", "refused", "connect", "disconnect", "break", "near_miss",
+    "grab", "drop", "throw", "grab_break", "crush",
+)  # fmt: skip
+
+
+def schemas() -> dict[str, Schema]:
+    return {"scenario": _scenario(), "recording": _recording(), "attachments": _attachments()}
+
+
+def _object(required: dict[str, Schema], optional: dict[str, Schema] | None = None) -> Schema:
+    return {
+        "type": "object",
+        "properties": {**required, **(optional or {})},
+        "required": list(required),
+        "additionalProperties": False,
+    }
+
+
+def _list(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def _map(item: Schema) -> Schema:
+    return {"type": "object", "additionalProperties": item}
+
+
+def _file(name: str, required: dict[str, Schema], optional: dict[str, Schema]) -> Schema:
+    head = {key: {"const": value} for key, value in files.header(name).items()}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": name,
+        **_object({**head, **required}, {"$schema": _TEXT, **optional}),
+    }
+
+
+def _scenario() -> Schema:
+    schema = _file(model.FORMAT, {}, model.Scenario.schema()["properties"])
+    return {**schema, "$defs": {"shape": {"oneOf": [shape.schema() for shape in SHAPES.values()]}}}
+
+
+def _recording() -> Schema:
+    event = _object(
+        {
+            "time": _NUMBER,
+            "type": {"enum": list(EVENT_TYPES)},
+            "subject": _TEXT,
+            "target": _TEXT_OR_NULL,
+        },
+        {
+            "do": _TEXT,
+            "reason": _TEXT,
+            "point": _TEXT_OR_NULL,
+            **dict.fromkeys(("force", "torque", "distance", "angle"), _NUMBER),
+        },
+    )
+    ride = _object(
+        {
+            "character": _TEXT,
+            "body": _TEXT,
+            "seat": _TEXT_OR_NULL,
+            "first": _TICK,
+            "last": _TICK,
+            "ease": _NUMBER,
+            "targets": _map(_list(_list(_NUMBER))),
+        }
+    )
+    track = _object(
+        {
+            "position": _list(_VECTOR),
+            "rotation": _list(Rotation().schema()),
+            "velocity": _list(_VECTOR),
+        },
+        {"scale": _list(_NUMBER)},
+    )
+    limit = {"type": ["number", "null"]}
+    load = _object(
+        {
+            "male": _TEXT,
+            "female": _TEXT,
+            "first": _TICK,
+            "max_force": limit,
+            "max_torque": limit,
+            "force": _list(_NUMBER),
+            "torque": _list(_NUMBER),
+        }
+    )
+    body = {
+        "rate": _NUMBER,
+        "ticks": _TICK,
+        "events": _list(event),
+        "rides": _list(ride),
+        "jumps": _map(_list(_TICK)),
+        "loads": _list(load),
+        "problems": _list(_object({"subject": _TEXT, "message": _TEXT})),
+        "tracks": _map(track),
+    }
+    ends = {"male": _TEXT, "female": _TEXT, "first": _TICK, "last": _TICK}
+    approach = _object({**ends, "attracting": {"type": "boolean"}})
+    return _file(recording.FORMAT, body, {"approaches": _list(approach)})
+
+
+def _attachments() -> Schema:
+    space = _object(
+        {
+            "name": {"enum": list(SPACES)},
+            "handedness": {"enum": ["right", "left"]},
+            "unit": {"enum": ["m", "cm"]},
+            "up": _AXIS,
+            "axes": {**_VECTOR, "items": _AXIS},
+            "forward": _object(dict.fromkeys(FORWARD, _AXIS)),
+            "euler_order": {"type": "string", "pattern": "^[XYZ]{3}$"},
+            "euler_signs": {**_VECTOR, "items": {"enum": [1, -1]}},
+        }
+    )
+    lists = {}
+    for key, cls in attachments.LISTS.items():
+        fields = _in_any_space(cls.schema())["properties"]
+        lists[key] = _list(
+            _object({name: entry for name, entry in fields.items() if name != "body"})
+        )
+    body = _object({"name": _TEXT, "scale": _VECTOR, **lists})
+    return _file(attachments.FORMAT, {"space": space, "bodies": _list(body)}, {})
+
+
+def _in_any_space(schema: Any) -> Any:
+    """Without the defaults and ranges, which hold only in metres and Blender's axes."""
+    if isinstance(schema, list):
+        return [_in_any_space(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    dropped = (
+        ("default", "minimum", "maximum")
+        if "description" in schema or isinstance(schema.get("type"), str)
+        else ()
+    )
+    return {key: _in_any_space(item) for key, item in schema.items() if key not in dropped}

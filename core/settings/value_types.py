@@ -1,0 +1,302 @@
+"""The kinds of value that a setting can hold. Each one checks, writes and describes its values."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import numbers
+import reprlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import InvalidValueError
+from ..math.arrays import Array
+from ..math.transform import Quat, quat
+
+# Far beyond any level, and small enough that the engine's squares stay finite in single precision.
+MAX_MAGNITUDE = 1e6
+LAYER_COUNT = 20
+
+Schema = dict[str, Any]
+
+
+class WrongValueError(InvalidValueError):
+    """The end of a sentence, "must be ...", that the holder of the value begins with its name."""
+
+    def __init__(self, allowed: str, value: object) -> None:
+        super().__init__(f"must be {allowed}, not {shown(value)}")
+
+
+def shown(value: object) -> str:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, int) and abs(value) > 1e30:
+        return "a number that large"
+    return "null" if value is None else reprlib.repr(value)
+
+
+def within(name: str, error: InvalidValueError) -> InvalidValueError:
+    """The same error, told as part of the thing or field called `name`."""
+    joint = " " if isinstance(error, WrongValueError) else ": "
+    return InvalidValueError(f"{name}{joint}{error}")
+
+
+def suggestion(word: object, known: Collection[str]) -> str:
+    by_folded = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(str(word)[:200].casefold(), by_folded, n=1, cutoff=0.62)
+    return f'; did you mean "{by_folded[close[0]]}"?' if close else ""
+
+
+def is_list(value: object) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return (
+        hasattr(value, "__getitem__")
+        and hasattr(value, "__len__")
+        and not isinstance(value, str | bytes | Mapping)
+    )
+
+
+def _is_number(value: Any, low: float, high: float) -> bool:
+    real = isinstance(value, float | int | numbers.Real) and not isinstance(value, bool)
+    return real and bool(low <= value <= high)  # A NaN fails the comparison.
+
+
+def _numbers(value: Any, count: int, limit: float, allowed: str) -> tuple[float, ...]:
+    if is_list(value) and len(value) == count and all(_is_number(v, -limit, limit) for v in value):
+        return tuple(map(float, value))
+    raise WrongValueError(allowed, value)
+
+
+def _row_schema(count: int, item: Schema) -> Schema:
+    return {"type": "array", "items": item, "minItems": count, "maxItems": count}
+
+
+class Kind:
+    def read(self, value: Any) -> Any:
+        """The value in its one stored form, or an `InvalidValueError`."""
+        raise NotImplementedError
+
+    def write(self, value: Any) -> Any:
+        """The stored value as JSON data."""
+        return list(value) if isinstance(value, tuple) else value
+
+    def schema(self) -> Schema:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Number(Kind):
+    low: float = 0.0
+    high: float = MAX_MAGNITUDE
+    unit: str = ""
+    above: bool = False  # `low` itself is refused.
+    whole: bool = False
+
+    def read(self, value: Any) -> float:
+        if (
+            _is_number(value, self.low, self.high)
+            and not (self.above and value == self.low)
+            and not (self.whole and value != int(value))
+        ):
+            return int(value) if self.whole else float(value)
+        span = f"above {self.low:g} and at most" if self.above else f"from {self.low:g} to"
+        noun = "a whole number" if self.whole else "a finite number"
+        raise WrongValueError(f"{noun} {span} {self.high:g} {self.unit}".strip(), value)
+
+    def schema(self) -> Schema:
+        return {
+            "type": "integer" if self.whole else "number",
+            "exclusiveMinimum" if self.above else "minimum": self.low,
+            "maximum": self.high,
+        }
+
+
+@dataclass(frozen=True)
+class Flag(Kind):
+    def read(self, value: Any) -> bool:
+        if isinstance(value, bool | np.bool_):
+            return bool(value)
+        raise WrongValueError("true or false", value)
+
+    def schema(self) -> Schema:
+        return {"type": "boolean"}
+
+
+@dataclass(frozen=True)
+class Text(Kind):
+    def read(self, value: Any) -> str:
+        # Half of a surrogate pair can be read from JSON, but never written or printed.
+        if isinstance(value, str) and value and value.encode(errors="replace").decode() == value:
+            return value
+        raise WrongValueError("text that isn't empty", value)
+
+    def schema(self) -> Schema:
+        return {"type": "string", "minLength": 1}
+
+
+@dataclass(frozen=True)
+class Name(Text):
+    """The name of another thing, which must be one of the sorts in `of`."""
+
+    of: tuple[str, ...] = ()
+
+
+class Choice(Kind):
+    """One of some words, each with its help. .blend files store a word's place: only append."""
+
+    def __init__(self, **options: str) -> None:
+        self.options = options
+
+    def read(self, value: Any) -> str:
+        if isinstance(value, str) and value.strip().lower() in self.options:
+            return value.strip().lower()
+        raise WrongValueError("one of " + ", ".join(self.options), value)
+
+    def schema(self) -> Schema:
+        return {"enum": list(self.options)}
+
+
+@dataclass(frozen=True)
+class Vector(Kind):
+    unit: str = "m"
+    low: float = -MAX_MAGNITUDE
+    high: float = MAX_MAGNITUDE
+
+    def read(self, value: Any) -> tuple[float, ...]:
+        allowed = f"[x, y, z], three finite numbers from {self.low:g} to {self.high:g} {self.unit}"
+        result = _numbers(value, 3, self.high, allowed.strip())
+        if min(result) < self.low:
+            raise WrongValueError(allowed.strip(), value)
+        return result
+
+    def schema(self) -> Schema:
+        return _row_schema(3, Number(self.low, self.high).schema())
+
+
+@dataclass(frozen=True)
+class Rotation(Kind):
+    def read(self, value: Any) -> Quat:
+        allowed = "a quaternion [x, y, z, w] of finite numbers, not all near zero"
+        x, y, z, w = _numbers(value, 4, 1e30, allowed)
+        size = math.hypot(x, y, z, w)
+        if size < 1e-6:
+            raise WrongValueError(allowed, value)
+        # Normalising twice would change the last bit, and a saved scenario must run the same.
+        return (x, y, z, w) if abs(size - 1) < 1e-12 else quat((x, y, z, w))
+
+    def schema(self) -> Schema:
+        return _row_schema(4, {"type": "number"})
+
+
+@dataclass(frozen=True)
+class Interval(Kind):
+    """[low, high] in degrees about an axis."""
+
+    def read(self, value: Any) -> tuple[float, ...]:
+        allowed = "[low, high], from -180 to 180 degrees, with low at most high"
+        result = _numbers(value, 2, 180.0, allowed)
+        if result[0] > result[1]:
+            raise WrongValueError(allowed, value)
+        return result
+
+    def schema(self) -> Schema:
+        return _row_schema(2, Number(-180, 180).schema())
+
+
+@dataclass(frozen=True)
+class ListOf(Kind):
+    item: Kind
+
+    def read(self, value: Any) -> tuple[Any, ...]:
+        if not is_list(value):
+            raise WrongValueError("a list", value)
+        items = []
+        for index, item in enumerate(value):
+            try:
+                items.append(self.item.read(item))
+            except InvalidValueError as error:
+                raise within(f"item {index + 1}", error) from None
+        return tuple(items)
+
+    def write(self, value: Any) -> list[Any]:
+        return [self.item.write(item) for item in value]
+
+    def schema(self) -> Schema:
+        return {"type": "array", "items": self.item.schema()}
+
+
+@dataclass(frozen=True)
+class MapOf(Kind):
+    keys: tuple[str, ...]
+    item: Kind
+
+    def read(self, value: Any) -> dict[str, Any]:
+        if not isinstance(value, Mapping):
+            raise WrongValueError("an object with keys from " + ", ".join(self.keys), value)
+        items = {}
+        for key, item in value.items():
+            if key not in self.keys:
+                raise InvalidValueError(f'unknown key "{key}"{suggestion(key, self.keys)}')
+            try:
+                items[key] = self.item.read(item)
+            except InvalidValueError as error:
+                raise within(key, error) from None
+        return items
+
+    def write(self, value: Any) -> dict[str, Any]:
+        return {key: self.item.write(item) for key, item in value.items()}
+
+    def schema(self) -> Schema:
+        return {
+            "type": "object",
+            "propertyNames": {"enum": list(self.keys)},
+            "additionalProperties": self.item.schema(),
+        }
+
+
+@dataclass(frozen=True)
+class Table(Kind):
+    """Many rows of `width` numbers (0: a plain list), kept as a read-only array."""
+
+    width: int
+    whole: bool = False
+
+    def read(self, value: Any) -> Array:
+        noun = "whole numbers" if self.whole else "finite numbers"
+        allowed = f"a list of rows of {self.width} {noun}" if self.width else f"a list of {noun}"
+        try:
+            array = np.array(value)
+        except ValueError:  # Ragged rows.
+            raise WrongValueError(allowed, value) from None
+        row = (self.width,) if self.width else ()
+        if array.dtype.kind not in "iuf" or array.ndim == 0 or array.shape[1:] != row:
+            raise WrongValueError(allowed, value)
+        if len(array) == 0:
+            raise WrongValueError(f"{allowed}, at least one", value)
+        array = array.astype(float)
+        limit = 2**31 if self.whole else MAX_MAGNITUDE
+        good = np.abs(array) <= limit
+        if self.whole:
+            good &= array == np.floor(array)
+        if not good.all():
+            first = int(np.argwhere(~good)[0][0])
+            raise WrongValueError(f"{allowed} up to {limit:g} (item {first + 1})", array[first])
+        array = array.astype(np.int64) if self.whole else array
+        array.flags.writeable = False
+        return array
+
+    def write(self, value: Any) -> Any:
+        return value.tolist()
+
+    def schema(self) -> Schema:
+        item = {"type": "integer" if self.whole else "number"}
+        row = _row_schema(self.width, item) if self.width else item
+        return {"type": "array", "items": row, "minItems": 1}
+
+
+LAYERS = ListOf(Number(0, LAYER_COUNT - 1, whole=True))
+TAGS = ListOf(Text())

@@ -1,0 +1,1 @@
+"""Rigid bodies, and the points that are fixed to them."""

@@ -1,0 +1,46 @@
+"""A character's hold on a body."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...math.transform import ZERO, Pose, Quat, Vec, rotate, smoothstep, sub
+from ..bodies.body import Body
+from ..entities.entity import Thing
+
+
+class Exit(NamedTuple):
+    """Where a node is put on leaving, and the body whose velocity the rider takes there."""
+
+    pose: Pose
+    node: str
+    body: Body | None
+
+
+@dataclass
+class Attachment:
+    body: Body
+    local: Pose
+    target: Thing  # What events name: the body, or a seat.
+    scale: float
+    pivot: Vec = ZERO  # The node that was placed, from the feet.
+    ease: float = 0.0
+    rights_slowly: bool = False
+    jump_leaves: bool = False
+    exit: Callable[[], Exit] | None = None
+    on_leave: Callable[[], None] | None = None
+    posed_node: Callable[[str, float], Pose] | None = None
+    entry: Pose | None = None  # The local pose that an ease starts from.
+    start: float = 0.0
+
+    def local_at(self, time: float) -> Pose:
+        if self.entry is None or time - self.start >= self.ease - 1e-9:
+            return self.local
+        return self.entry.blend(self.local, smoothstep((time - self.start) / self.ease))
+
+
+def about_node(point: Vec, rotation: Quat, node: Vec) -> Pose:
+    """The pose of the feet that has `rotation` and brings `node` to `point`."""
+    return Pose(sub(point, rotate(rotation, node)), rotation)

@@ -1,0 +1,349 @@
+"""A free character: it falls, stands, walks, and is carried by what it stands on."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from ...math.transform import (
+    FACING,
+    UP,
+    ZERO,
+    Pose,
+    Quat,
+    Vec,
+    about_z,
+    add,
+    capped,
+    dot,
+    heading,
+    heading_along,
+    length,
+    level,
+    rotate,
+    scaled,
+    sub,
+    turn_between,
+    unit,
+)
+from ...physics.capsule import Capsule, Hit
+from ...physics.rigid_body import Solid
+from ...physics.world import Space
+from ...scenario.characters import CharacterSettings
+from .dismount import standing_spot
+from .ground import Footing, Terrain
+from .squeezes import Squeezes
+from .steering import Errand
+
+# Moving away from a floor faster than this (m/s), it isn't standing on it.
+_LIFT_OFF = 0.1
+_TURN_RATE = math.radians(540)
+CROUCH = 0.6
+# For this long (s) after leaving a ride, it isn't braced: ground that changes speed by over this (m/s)
+# in a tick, and faster than it could itself, leaves it behind.
+_FINDING_ITS_FEET, _JOLT = 0.5, 0.5
+
+
+@dataclass
+class Stance:
+    """Where it stands, in the frame of what it stands on."""
+
+    solid: Solid
+    feet: Vec
+    contact: Vec
+    rotation: Quat  # The ground's, when these were taken.
+
+
+class Walker:
+    def __init__(self, space: Space, settings: CharacterSettings, gravity: Vec) -> None:
+        self.settings = settings
+        self.gravity = gravity
+        self.feet = settings.position
+        self.heading = heading(settings.rotation)
+        self.velocity = ZERO
+        self.turn_rate = 0.0
+        self.stance: Stance | None = None
+        self.scale = settings.scale
+        height, radius = settings.height * self.scale, settings.radius * self.scale
+        self.capsule = Capsule(space, self.feet, height, radius, settings.mass, settings.layers)
+        self.terrain = Terrain(space, self.capsule, settings.max_slope)
+        self.squeezes = Squeezes(space, self.terrain)
+        self._unsteady = 0.0  # Seconds until it has found its feet, after leaving a ride.
+        self._skidding = 0.0  # Seconds until they grip, after a jolt has thrown it.
+        self._stride = ZERO  # Level velocity over the ground.
+        self._wanted = ZERO
+        self._errand: Errand | None = None
+        self._shoves: dict[Solid, tuple[Hit, Vec]] = {}
+        self.crouching = False
+        self.looks = False  # Whether it keeps its heading, whichever way it walks.
+        self._weight = 0.0
+        self._ground_fall: float | None = None  # The ground's upward speed a tick ago.
+        self._fresh = True
+        self._born = True
+        self._hips_to_raise: Vec | None = None
+
+    @property
+    def pose(self) -> Pose:
+        return Pose(self.feet, about_z(self.heading))
+
+    def head_for(self, velocity: Vec, errand: Errand | None = None) -> None:
+        self._wanted, self._errand = velocity, errand
+
+    def jump(self) -> bool:
+        self.settle()
+        if self.stance is None:
+            return False
+        self.stance, self.velocity = None, add(self.velocity, UP, self.settings.jump_speed)
+        return True
+
+    def crouch(self, crouching: bool) -> bool:
+        """Returns whether there was room."""
+        capsule = self.capsule
+        if self.crouching and not crouching:
+            rise = self.settings.height * self.scale - capsule.height
+            if capsule.sweep(self.feet, scaled(UP, rise), self.terrain.ghost):
+                return False
+        self._resize(crouching)
+        return True
+
+    def _resize(self, crouching: bool) -> None:
+        if crouching != self.crouching:
+            self.crouching, settings = crouching, self.settings
+            height = settings.height * self.scale * (CROUCH if crouching else 1.0)
+            self.capsule.resize(height, settings.radius * self.scale)
+
+    def pick_up(self) -> None:
+        self.head_for(ZERO)
+        self._resize(False)
+        self._shoves = {}
+        self.stance, self._born = None, False
+        self.capsule.set_solid(False)
+        self.squeezes.release()
+
+    def put_down(self, pose: Pose, velocity: Vec, left: Solid, floors_hold: bool) -> None:
+        """Starts again from an upright pose, inside the body that it has `left`."""
+        self.feet, self.heading, self.velocity = pose.position, heading(pose.rotation), velocity
+        self.terrain.ghost, self.terrain.ghost_holds = left, floors_hold
+        self._fresh, self._hips_to_raise = True, None
+        self._unsteady, self._skidding = _FINDING_ITS_FEET, 0.0
+
+    def stand_up(self, hips: Vec, at_once: bool) -> None:
+        """Gets its feet out from under the floor: now, or as the next tick begins."""
+        self._hips_to_raise = hips
+        if at_once:
+            self._raise()
+
+    def _raise(self) -> None:
+        if self._hips_to_raise is not None:
+            facing = rotate(about_z(self.heading), FACING)
+            self.feet = standing_spot(self.terrain, self.feet, self._hips_to_raise, facing)
+            self._hips_to_raise = None
+
+    def settle(self) -> None:
+        """Finds out whether a character that has just been put somewhere is standing."""
+        if self.stance and not self.stance.solid.alive:
+            self.stance = None
+        if not self._fresh:
+            return
+        self._raise()
+        footing = self.terrain.footing(self.feet, 2 * self.capsule.skin)
+        if footing:
+            if self._born:
+                self.velocity = footing.solid.velocity_at(footing.feet)
+            self._land(footing)
+        self._fresh = self._born = False
+
+    def prepare(self, dt: float) -> None:
+        """Before the bodies move."""
+        self.settle()
+        self.terrain.forget_ghost_once_clear(self.feet)
+        self.squeezes.release(self.feet)
+        ghost = self.terrain.ghost
+        self.capsule.set_solid(not (ghost and ghost.dynamic))
+        # Its own walking pushes with its strength, and not with its stand-in's momentum.
+        ahead = unit(self._wanted) if self.stance else ZERO
+        velocity = add(self.velocity, ahead, -max(dot(self._stride, ahead), 0.0))
+        # Shoved along, it shoves whatever is in its way.
+        self.capsule.place(
+            self.feet, add(velocity, self.squeezes.pushed_at) if self.stance else velocity
+        )
+        for solid, shove in self._shoves.items():
+            if solid.alive:
+                self._shove(solid, *shove, dt)
+        self._shoves = {}
+        if self.stance and self.stance.solid.dynamic:
+            self._weigh_down(self.stance, dt)
+
+    def advance(self, dt: float) -> None:
+        """After the bodies have moved."""
+        knock, faced = self.capsule.knock(), self.heading
+        if self.stance and self.stance.solid.alive and self._is_thrown(self.stance, dt):
+            self.stance, self._skidding = None, _FINDING_ITS_FEET
+        if self.stance and self.stance.solid.alive:
+            self._stride = add(self._stride, level(knock))
+            self._on_ground(self.stance, dt)
+        else:
+            self.stance, self.velocity = None, add(self.velocity, knock)
+            self._in_air(dt)
+        self._unsteady -= dt
+        self._skidding -= dt
+        self.turn_rate = (self.heading - faced) / dt
+        self.capsule.place(self.feet, self.velocity)
+
+    def _is_thrown(self, stance: Stance, dt: float) -> bool:
+        if self._unsteady <= 0:
+            return False
+        ground = stance.solid
+        jolt = sub(
+            ground.velocity_at(ground.pose.point(stance.feet)), sub(self.velocity, self._stride)
+        )
+        return length(jolt) > max(_JOLT, 2 * self.settings.acceleration * dt)
+
+    def _on_ground(self, stance: Stance, dt: float) -> None:
+        ground = stance.solid.pose
+        self.heading += turn_between(stance.rotation, ground.rotation)[2]
+        # Other moving bodies have moved already, so sweeping from where it was would misjudge them.
+        carry = sub(ground.point(stance.feet), self.feet)
+        feet, _ = self.terrain.slide(
+            self.feet,
+            carry,
+            among=lambda solid: solid is not stance.solid and self.terrain.is_still(solid),
+        )
+        carried = self.squeezes.carried_by_movers(self.feet, length(carry))
+        feet, _ = self.squeezes.give_way(feet, carried, stance.solid)
+
+        before, floor_velocity = self._stride, stance.solid.velocity_at(feet)
+        if self._errand:
+            self._wanted = self._errand.velocity(feet, self.settings.acceleration, dt)
+            self._errand = self._errand if self._wanted != ZERO else None
+        grip = 0.0 if self._skidding > 0 else self.settings.acceleration
+        self._stride = add(before, capped(sub(self._wanted, before), grip * dt))
+        if self._wanted != ZERO and not self.looks:
+            turn = math.remainder(heading_along(self._wanted) - self.heading, math.tau)
+            self.heading += min(max(turn, -_TURN_RATE * dt), _TURN_RATE * dt)
+        motion = scaled(add(before, self._stride), dt / 2)
+        self.feet, hits = self.terrain.slide(feet, motion, walking=True)
+        walls = [hit for hit in hits if not self.terrain.is_floor(hit.normal)]
+        if (
+            self._errand
+            and any(self._errand.ends_at(hit, feet) for hit in walls)
+            and self._errand.is_body
+        ):
+            self.head_for(ZERO)
+        step_height, footing = self.settings.step_height, None
+        floor = ground.point(stance.contact)[2]
+        if walls and self._wanted != ZERO and not any(map(self._can_shove, walls)):
+            footing = self.terrain.step_up(feet, motion, floor, step_height)
+        if footing and dot(sub(footing.feet, self.feet), motion) > 0:
+            self.feet = footing.feet
+        else:
+            for hit in walls:
+                self._bump(hit, floor_velocity)
+            footing = self.terrain.footing(
+                self.feet, step_height + 4 * self.capsule.skin, floor + step_height + 1e-3
+            )
+        self.velocity = add(floor_velocity, self._stride)
+        if footing and self.gravity[2] <= 0:
+            self._stand(footing)
+        else:
+            self.stance = None
+
+    def _can_shove(self, hit: Hit) -> bool:
+        """Something light is pushed along, where a heavy thing of its size would be climbed."""
+        solid = hit.solid
+        if solid is None or not solid.dynamic:
+            return False
+        return (
+            solid.lump_inertia.mass * solid.settings.friction * -self.gravity[2]
+            < self.settings.strength
+        )
+
+    def _bump(self, hit: Hit, floor_velocity: Vec) -> None:
+        normal = unit(level(hit.normal))
+        self._stride = level(_stopped(self._stride, normal, sub(_velocity_of(hit), floor_velocity)))
+        if self._errand and self._errand.ends_at(hit, self.feet):
+            self.head_for(ZERO)
+        elif hit.solid and hit.solid.dynamic:
+            self._shoves[hit.solid] = hit, add(floor_velocity, self._wanted)
+
+    def _shove(self, solid: Solid, hit: Hit, pace: Vec, dt: float) -> None:
+        """With at most its strength, and no faster than it walks."""
+        into = scaled(unit(level(hit.normal)), -1.0)
+        # Level with the centre of mass, so that a crate slides and doesn't tip.
+        point = (hit.point[0], hit.point[1], solid.centre[2])
+        lag = dot(sub(pace, solid.velocity_at(point)), into)
+        if lag > 0:
+            solid.add_force(
+                scaled(into, min(self.settings.strength, solid.lump_inertia.mass * lag / dt)), point
+            )
+
+    def _in_air(self, dt: float) -> None:
+        start, before = self.feet, self.velocity
+        self.velocity = add(before, self.gravity, dt)
+        motion = scaled(add(before, self.velocity), dt / 2)
+        carried = self.squeezes.carried_by_movers(start, length(motion))
+        # These may have gone right past where it was, so they are met as seen from themselves.
+        fast = {
+            solid for solid, at in carried.items() if math.dist(at, start) > self.capsule.radius / 2
+        }
+        feet, hits = self.terrain.slide(
+            start, motion, among=(lambda solid: solid not in fast) if fast else None
+        )
+        self.feet, pushes = self.squeezes.give_way(feet, carried, None)
+        footing = self.terrain.ghost_footing(self.feet, 0.0, max(start[2] - self.feet[2], 0.0))
+        # The rim of a ledge, met with the side of the capsule, is nothing to land on.
+        if any(hit.normal[2] > 0.5 or self.terrain.is_floor(hit.normal) for hit in hits + pushes):
+            footing = footing or self.terrain.footing(self.feet, 2 * self.capsule.skin)
+        landed = footing is not None and self._land(footing)
+        for hit in hits + pushes:
+            if not landed:
+                self.velocity = _stopped(self.velocity, hit.normal, _velocity_of(hit))
+
+    def _land(self, footing: Footing) -> bool:
+        ground_velocity = footing.solid.velocity_at(footing.feet)
+        relative = sub(self.velocity, ground_velocity)
+        rise = sub(footing.feet, footing.contact)
+        toward_capsule = (rise[0], rise[1], rise[2] + self.capsule.radius)
+        if dot(relative, toward_capsule) > _LIFT_OFF * self.capsule.radius or self.gravity[2] > 0:
+            return False
+        self._stride = level(relative)
+        self._weight, self._ground_fall = 0.0, None
+        self._stand(footing)
+        return True
+
+    def _stand(self, footing: Footing) -> None:
+        ground = footing.solid.pose
+        # Below this it is the sweep's noise, which would make a standing character shiver.
+        if abs(footing.feet[2] - self.feet[2]) > self.capsule.skin / 100 or not self.stance:
+            self.feet = footing.feet
+        back = ground.inverse()
+        self.stance = Stance(
+            footing.solid, back.point(self.feet), back.point(footing.contact), ground.rotation
+        )
+        self.velocity = add(footing.solid.velocity_at(self.feet), self._stride)
+
+    def _weigh_down(self, stance: Stance, dt: float) -> None:
+        """Presses on the ground with its share of whatever holds them both up: none, in free fall."""
+        solid, mass, gravity = stance.solid, self.settings.mass, -self.gravity[2]
+        point = solid.pose.point(stance.contact)
+        fall = solid.velocity_at(point)[2]
+        if self._ground_fall is None:
+            self._ground_fall = fall
+            return
+        lift = (fall - self._ground_fall) / dt + gravity * solid.settings.gravity_factor
+        support = solid.inertia.mass * lift + self._weight
+        ground_weight = solid.inertia.mass * gravity * (1 - solid.settings.gravity_factor)
+        weight = mass * (support + ground_weight) / (mass + solid.inertia.mass)
+        weight = min(max(weight, 0.0), 2 * mass * gravity)
+        changed = not math.isclose(weight, self._weight, rel_tol=0.01) or self._stride != ZERO
+        self._weight, self._ground_fall = weight, fall
+        solid.add_force((0.0, 0.0, -weight), point, wake=changed or not solid.body.is_sleeping)
+
+
+def _velocity_of(hit: Hit) -> Vec:
+    return hit.solid.velocity_at(hit.point) if hit.solid else ZERO
+
+
+def _stopped(velocity: Vec, normal: Vec, obstacle_velocity: Vec) -> Vec:
+    """Without the part that goes into an obstacle."""
+    return add(velocity, normal, -min(dot(sub(velocity, obstacle_velocity), normal), 0.0))

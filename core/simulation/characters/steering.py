@@ -1,0 +1,47 @@
+"""Where a character is trying to go."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from ...math.transform import ZERO, Vec, length, level, scaled, sub, unit
+from ...physics.capsule import Hit
+from ...physics.rigid_body import Solid
+from ..entities.entity import Thing
+
+_ARRIVED = 0.002
+# Within this (m) of a seat or other point, bumping into its body is as near as it will get.
+_AT_HAND = 1.0
+
+
+@dataclass
+class Errand:
+    """A straight walk to a position, or to a thing, which may move."""
+
+    speed: float
+    position: Vec
+    target: Thing | None = None
+    solid: Solid | None = None  # The target's, or that of the body that it is on.
+    is_body: bool = False
+    clearance: float = 0.0
+
+    def _offset(self, feet: Vec) -> Vec:
+        return level(sub(self.target.position if self.target else self.position, feet))
+
+    def velocity(self, feet: Vec, acceleration: float, dt: float) -> Vec:
+        """Slowing in time to stop there. Zero once it has arrived."""
+        offset = self._offset(feet)
+        distance = length(offset) - self.clearance
+        if distance < _ARRIVED or (self.target and not self.target.is_valid):
+            return ZERO
+        return scaled(
+            unit(offset), min(self.speed, math.sqrt(acceleration * distance), distance / (3 * dt))
+        )
+
+    def ends_at(self, hit: Hit, feet: Vec) -> bool:
+        return (
+            hit.solid is not None
+            and hit.solid is self.solid
+            and (self.is_body or length(self._offset(feet)) < _AT_HAND)
+        )

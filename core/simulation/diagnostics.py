@@ -1,0 +1,110 @@
+"""Problems that take the engine to find: bodies that start inside others, sink, or fall for ever."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..math.transform import dot, length, unit
+from ..physics.rigid_body import Solid
+from ..scenario.problems import Problem
+from .entities.entity import Stage
+
+_LOOKS_A_SECOND = 2
+# How far (m) below everything a body must be: with scenery, and with none.
+_PAST_SCENERY, _PAST_THE_START = 1.0, 25.0
+# Any more of one kind are counted, and not named.
+_MOST_NAMED = 5
+
+
+class Mishaps:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._down = unit(stage.settings.gravity)
+        self._fallen: dict[Solid, None] = {}
+        self._scenery: list[Solid] = []
+        self._lowest_start = self._lowest_static = -math.inf
+
+    def add(self, solid: Solid) -> None:
+        if solid.dynamic:
+            self._lowest_start = max(self._lowest_start, dot(solid.pose.position, self._down))
+        elif solid.pieces:
+            self._scenery.append(solid)
+            self._lowest_static = -math.inf
+
+    def look_at_start(self, solids: list[Solid]) -> None:
+        """For dynamic solids, once the sockets that are built mated have connected."""
+        pairs: dict[frozenset[Solid], tuple[Solid, Solid]] = {}
+        for solid in sorted(solids, key=lambda each: each.reach):
+            if other := self._stage.space.contacts.around(solid):
+                pairs.setdefault(frozenset((solid, other)), (solid, other))
+        for number, (solid, other) in enumerate(pairs.values(), 1):
+            words = (
+                f'starts inside the shape of "{other.name}", and is pushed out of it; move it or, if '
+                "that is hollow, set its shape to Mesh or Compound"
+            )
+            self._report("inside", number, solid, words)
+
+    def advance(self) -> None:
+        """After each tick."""
+        if self._stage.tick % max(round(self._stage.settings.rate / _LOOKS_A_SECOND), 1) == 0:
+            self.look()
+
+    def look(self) -> None:
+        for number, (upper, lower) in enumerate(self._stage.space.stiffness.sinking, 1):
+            self._report(
+                "sinks",
+                number,
+                upper,
+                f'sinks into "{lower.name}", which is too thin or too light for the load on it; make '
+                "their masses more alike, thicken them, or join them into one body",
+            )
+        for solid in self._newly_fallen():
+            self._fallen[solid] = None
+            words = (
+                "falls past all the scenery; put a static or kinematic body under it, on one of its layers"
+                if self._scenery
+                else "falls with nothing to land on; set the Motion of its floor to Static"
+            )
+            self._report("falls", len(self._fallen), solid, words)
+
+    def _report(self, kind: str, number: int, solid: Solid, words: str) -> None:
+        others = number - _MOST_NAMED - 1
+        name = f'body "{solid.name}"' + (f" (and {others:,} more)" if others > 0 else "")
+        self._stage.problems[kind, min(number, _MOST_NAMED + 1)] = Problem(
+            solid.name, f"{name} {words}"
+        )
+
+    def _newly_fallen(self) -> list[Solid]:
+        space = self._stage.space
+        awake = [solid for solid in space.states.awake if solid not in self._fallen]
+        if not (awake and length(self._down)):
+            return []
+        motion = space.states.motion[[solid.index for solid in awake]]
+        below = (motion[:, :3] @ self._down > self._bottom()) & (motion[:, 7:] @ self._down > 0)
+        return [
+            solid
+            for solid in (awake[row] for row in np.flatnonzero(below))
+            if self._is_loose(solid)
+        ]
+
+    def _bottom(self) -> float:
+        """The depth, along gravity, beyond which nothing can catch a body."""
+        if not self._scenery:
+            return self._lowest_start + _PAST_THE_START
+        if self._lowest_static == -math.inf:
+            static = [each for each in self._scenery if each.settings.motion == "static"]
+            self._lowest_static = max((each.extent(self._down) for each in static), default=-1e30)
+        moving = (each for each in self._scenery if each.settings.motion == "kinematic")
+        return (
+            max([self._lowest_static, *(each.extent(self._down) for each in moving)])
+            + _PAST_SCENERY
+        )
+
+    def _is_loose(self, solid: Solid) -> bool:
+        """Whether it feels gravity, and neither it nor what it is joined to hangs from anything."""
+        joints = self._stage.space.joints
+        parts = joints.assembly(solid)
+        hangs = any(not joint.other(part).dynamic for part in parts for joint in joints.on(part))
+        return not hangs and all(part.body.gravity_scale > 0 for part in parts)

@@ -1,0 +1,340 @@
+"""Live grab points and grabbers."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...errors import InvalidValueError, RefusedError
+from ...math.transform import IDENTITY, ZERO, Pose, Vec, X, length, rotate, scaled, sub, unit
+from ...physics import welds
+from ...physics.capsule import Capsule
+from ...physics.joints import total_mass
+from ...physics.motors import Spring
+from ...physics.rigid_body import Solid
+from ...scenario.bodies import IMPULSE, TIME_SLACK, VELOCITY, Owner
+from ...scenario.grabs import GrabberSettings, GrabPointSettings
+from ..bodies.body import Body, OnBody
+from ..entities.entity import Holder, Stage, Thing, command
+from .choice import best_point, generated_points
+
+# A hold point that ends a tick this far (m) from where it was expected has jumped.
+_UNFORESEEN = 2.0
+
+
+class GrabPoint(OnBody):
+    noun = "grab point"
+
+    def __init__(self, stage: Stage, settings: GrabPointSettings) -> None:
+        super().__init__(stage, settings)
+        self._settings = settings
+
+    @property
+    def settings(self) -> GrabPointSettings:
+        return self._settings
+
+
+class Hands:
+    """What all the grabbers of a world share."""
+
+    def __init__(self) -> None:
+        self.points: dict[Body, list[GrabPoint]] = {}
+        self.holders: dict[Body, Grabber] = {}
+
+
+@dataclass(eq=False)
+class _Hold:
+    body: Body
+    point: GrabPoint | None
+    local: Pose
+    spring: Spring
+    seen: Pose  # The hold point when it was last looked at, or where the step under way should take it.
+    carried: list[Solid] = field(default_factory=list)
+    revision: int = -1
+    far_since: float | None = None
+
+
+class Grabber(Thing):
+    noun = "grabber"
+
+    def __init__(self, stage: Stage, settings: GrabberSettings, hands: Hands) -> None:
+        title, place = f'grabber "{settings.name}"', settings.attach_to.body
+        self._parent = (
+            stage.find(settings.parent, Holder, f"{title}: parent") if settings.parent else None
+        )
+        self._anchor = (
+            stage.find(place, Body, f"{title}: attach_to") if isinstance(place, str) else None
+        )
+        settings.check_fit(stage.settings.rate, self._anchor.motion if self._anchor else None)
+        super().__init__(stage, settings)
+        self._settings, self._hands = settings, hands
+        self._placed: Pose | None = None
+        self._goal: Pose | None = None
+        self._hold: _Hold | None = None
+        self._last: Pose | None = None
+        self._owners: list[Holder] = list(dict.fromkeys(filter(None, (self._parent, self._anchor))))
+        for owner in self._owners:
+            owner._dependants.insert(0, self._discard)
+            owner._on_jump.append(self._follow_jump)
+
+    @property
+    def settings(self) -> GrabberSettings:
+        return self._settings
+
+    @property
+    def parent(self) -> Any:
+        return self._parent
+
+    @property
+    def held_body(self) -> Body | None:
+        return self._hold.body if self._hold else None
+
+    @property
+    def held_point(self) -> GrabPoint | None:
+        """None also when the point is a generated one."""
+        return self._hold.point if self._hold else None
+
+    @property
+    def transform(self) -> Pose:
+        return self._last or self._pose_on(self._parent.transform if self._parent else IDENTITY)
+
+    @property
+    def hold_point(self) -> Pose:
+        return self._hold_point(self.transform)
+
+    @command
+    def move_to(self, /, position: Vec | None = None, **rotation: Any) -> None:
+        """Has it arrive at a pose on its parent at the next tick. What is left out stays."""
+        if self._settings.track or self._settings.local_track:
+            raise RefusedError(f"{self.label} follows its track, so it can't be moved")
+        self._goal = self._moved(self._local, position, rotation)
+
+    @command
+    def grab(self) -> Body:
+        """Takes the first thing along its +X, or raises `RefusedError` saying why not."""
+        if self._hold:
+            raise RefusedError(
+                f'{self.label} already holds "{self._hold.body.name}"; drop that first'
+            )
+        body = self._aimed_at()
+        points = [point for point in self._hands.points.get(body, ()) if point.is_valid]
+        poses = [point.settings.pose for point in points] or self._any_side_of(body)
+        reach, frame = self._settings.max_grab_point_distance, body.transform
+        best = best_point(
+            [frame @ pose for pose in poses], self.transform, self.hold_point.position, reach
+        )
+        if best is None:
+            raise RefusedError(
+                f'"{body.name}" has no grab point within {reach:g} m of {self.label}; move closer, '
+                "or raise max_grab_point_distance"
+            )
+        point = points[best] if points else None
+        self._hold = _Hold(body, point, poses[best], Spring(self._stage.space), self.hold_point)
+        self._hands.holders[body] = self
+        body._dependants.insert(0, self._drop)
+        self._carry(self._hold)
+        self._stage.emit("grab", self.name, body.name, point=point.name if point else None)
+        return body
+
+    @command
+    def drop(self) -> None:
+        """What it held keeps its velocity. Harmless when it is empty."""
+        self._drop()
+
+    @command
+    def throw(self, velocity: Vec | None = None, impulse: Vec | None = None) -> None:
+        """Lets go, adding a velocity (m/s) or an impulse (N·s) given in the grabber's axes."""
+        if (velocity is None) == (impulse is None):
+            raise InvalidValueError(
+                f"{self.label}: a throw needs velocity or impulse, but not both"
+            )
+        given = (
+            self._read("velocity", VELOCITY, velocity)
+            if impulse is None
+            else self._read("impulse", IMPULSE, impulse)
+        )
+        if self._hold is None:
+            raise RefusedError(f"{self.label} holds nothing to throw")
+        solids = self._stage.space.joints.assembly(self._hold.body._solid)
+        change = scaled(
+            rotate(self.rotation, given), 1 if impulse is None else 1 / total_mass(solids)
+        )
+        if length(change) > 2 * VELOCITY.high:
+            raise RefusedError(
+                f"that impulse would throw it at over {VELOCITY.high:g} m/s; use less"
+            )
+        self._release("throw")
+        for solid in solids:
+            solid.apply_impulse(scaled(change, solid.inertia.mass), solid.centre)
+
+    @property
+    def _local(self) -> Pose:
+        """Worked out afresh, since a character's eyes go down as it crouches."""
+        settings = self._settings
+        usual = self._parent._grabber_pose() if self._parent and not settings.track else IDENTITY
+        return self._placed or Pose(
+            settings.position or usual.position, settings.rotation or usual.rotation
+        )
+
+    def _pose_on(self, parent: Pose) -> Pose:
+        settings, time = self._settings, self._stage.time
+        if settings.track:
+            return settings.track.pose_at(time, self._local.rotation)
+        if settings.local_track:
+            return parent @ settings.local_track.pose_at(time, self._local.rotation)
+        return (parent @ self._parent._gaze_pose() if self._parent else parent) @ self._local
+
+    def _hold_point(self, own: Pose) -> Pose:
+        place = self._settings.attach_to
+        if self._anchor:
+            return self._anchor.transform @ place.pose
+        return own @ place.pose if place.body is Owner.BODY else place.pose
+
+    def _aimed_at(self) -> Body:
+        pose, contacts = self.transform, self._stage.space.contacts
+        without: list[object] = [owner._collider() for owner in self._owners]
+        ray = pose.position, rotate(pose.rotation, X), self._settings.layers
+        hit, distance = contacts.first_hit(*ray, without)
+        under = self._parent._support() if self._parent else None
+        if hit is under and distance == 0:  # It rides inside that body's hull.
+            hit, distance = contacts.first_hit(*ray, [*without, hit])
+        if hit is None:
+            raise RefusedError(f"{self.label} points at nothing; aim its +X axis at a dynamic body")
+        if isinstance(hit, Capsule):
+            raise RefusedError(f"a character is in the way of {self.label}")
+        body = self._stage.find(hit.name, Body, self.label)
+        if not hit.dynamic:
+            raise RefusedError(
+                f'the first thing that {self.label} points at is "{hit.name}", which is {body.motion}'
+            )
+        if body in self._hands.holders:
+            raise RefusedError(
+                f'"{hit.name}" is already held by "{self._hands.holders[body].name}"'
+            )
+        if under and under in self._stage.space.joints.assembly(hit):
+            raise RefusedError(f'{self.label} can\'t take "{hit.name}", which its character is on')
+        return body
+
+    def _any_side_of(self, body: Body) -> list[Pose]:
+        bounds, limit = body.settings.shape.bounds(), self._settings.grab_any_object_with_size
+        size = (bounds[1] - bounds[0]).max()
+        if size > limit + 1e-6:
+            raise RefusedError(
+                f'"{body.name}" has no grab point and is {size:.2f} m across, over the {limit:g} m '
+                f"that {self.label} takes without one; add a grab point"
+            )
+        return generated_points(bounds)
+
+    def _carry(self, hold: _Hold, keep: bool = True) -> None:
+        """Whatever is socketed to the held body loses its weight, and passes through the holder."""
+        space = self._stage.space
+        holders = [owner._collider() for owner in self._owners]
+        wanted = space.joints.assembly(hold.body._solid) if keep else []
+        wanted = [solid for solid in wanted if solid not in holders]
+        for solids, others, change in ((hold.carried, wanted, -1), (wanted, hold.carried, 1)):
+            for solid in solids:
+                if solid in others:
+                    continue
+                solid.lifts += change
+                if solid.alive:
+                    solid.refresh_gravity()
+                for holder in holders:
+                    (space.contacts.ignore if change > 0 else space.contacts.restore)(solid, holder)
+        hold.carried, hold.revision = wanted, space.joints.revision
+
+    def _prepare(self) -> None:
+        """Before the clock moves on."""
+        if self._hold:
+            self._hold.seen = self.hold_point
+
+    def _pull(self) -> None:
+        """Once the clock and the kinematic bodies have moved on, but nothing else has."""
+        self._placed, self._goal = self._goal or self._placed, None
+        hold = self._hold
+        if hold is None:
+            return
+        if hold.revision != self._stage.space.joints.revision:
+            self._carry(hold)
+        end = self._hold_point(
+            self._pose_on(self._parent._next_pose() if self._parent else IDENTITY)
+        )
+        if self._was_cut():
+            # It is put a tick short, since it still has this tick to travel.
+            step = scaled(hold.body.velocity, self._stage.dt)
+            self._put(hold, Pose(sub(end.position, step), end.rotation), hold.body.velocity)
+        back = hold.local.inverse()
+        hold.spring.pull(hold.carried, (hold.seen @ back, end @ back), self._settings)
+        hold.seen = end
+
+    def _was_cut(self) -> bool:
+        stage, track = self._stage, self._settings.track or self._settings.local_track
+        own = track is not None and track.jumps_between(stage.time - stage.dt, stage.time)
+        return own or any(owner._was_cut() for owner in self._owners)
+
+    def _follow_jump(self) -> None:
+        """Its character has been put somewhere at once. The item goes too, but not through a wall."""
+        hold = self._hold
+        if hold is None:
+            return
+        end, eye, space = self.hold_point, self.position, self._stage.space
+        way = sub((end @ hold.seen.inverse()).point(hold.body.center_of_mass), eye)
+        without: list[object] = [*hold.carried, *(owner._collider() for owner in self._owners)]
+        without += [self._parent._support()] if self._parent else []
+        hit, distance = space.contacts.first_hit(eye, unit(way), hold.body.settings.layers, without)
+        room = max(distance - hold.body._solid.reach, 0.0) if hit and distance else math.inf
+        short = scaled(unit(way), max(length(way) - room, 0.0))
+        velocity = self._parent._velocity_at(end.position) if self._parent else ZERO
+        self._put(hold, Pose(sub(end.position, short), end.rotation), velocity)
+        hold.seen = end
+
+    def _put(self, hold: _Hold, place: Pose, velocity: Vec) -> None:
+        """Moves what it carries at once, as the hold point has gone to `place`. What is anchored stays."""
+        space = self._stage.space
+        parts = space.joints.assembly(hold.body._solid)
+        anchored = any(not joint.other(p).dynamic for p in parts for joint in space.joints.on(p))
+        if anchored or any(owner._collider() in parts for owner in self._owners):
+            return
+        welds.shift(space, parts, place @ hold.seen.inverse())
+        for solid in parts:
+            solid.set_velocity(velocity, ZERO)
+            self._stage.mark_jump(solid.name)
+        hold.seen = place
+
+    def _advance(self) -> None:
+        hold, settings, time = self._hold, self._settings, self._stage.time
+        if hold is None:
+            return
+        point = self.hold_point
+        # As when what its character stands on cuts to another place.
+        if math.dist(point.position, hold.seen.position) > _UNFORESEEN:
+            self._follow_jump()
+        hold.seen = point
+        if not settings.break_distance:
+            return
+        gap = math.dist(hold.body.transform.point(hold.local.position), point.position)
+        if gap <= settings.break_distance:
+            hold.far_since = None
+            return
+        hold.far_since = time if hold.far_since is None else hold.far_since
+        if time - hold.far_since >= settings.break_delay - TIME_SLACK:
+            self._release("grab_break")
+
+    def _drop(self) -> None:
+        self._release("drop")
+
+    def _release(self, event: str) -> None:
+        hold, self._hold = self._hold, None
+        if hold:
+            self._carry(hold, keep=False)
+            hold.spring.remove()
+            hold.body._dependants.remove(self._drop)
+            del self._hands.holders[hold.body]
+            self._stage.emit(event, self.name, hold.body.name)
+
+    def _remove(self) -> None:
+        self._last = self.transform
+        self._drop()
+        for owner in self._owners:
+            owner._dependants.remove(self._discard)
+            owner._on_jump.remove(self._follow_jump)

@@ -1,0 +1,171 @@
+"""Writes a live world's state into a recording, tick by tick."""
+
+from __future__ import annotations
+
+import dataclasses
+
+import numpy as np
+
+from ..recording.model import Approach, JointLoad, Motion, Recording, Ride
+from .characters.attachment import Attachment
+from .characters.character import Character
+from .sockets.pairing import Pair
+from .sockets.socket import Connection
+from .world import World
+
+
+class Recorder:
+    def __init__(self, world: World, ticks: int) -> None:
+        self._world = world
+        self._ticks = ticks
+        self._bodies = [body for body in world.bodies if body.motion != "static"]
+        self._rows = np.array([body._solid.index for body in self._bodies], dtype=int)
+        self._characters = world.characters
+        self._body_states = np.empty((ticks, len(self._bodies), 10))
+        self._character_states = np.empty((ticks, len(self._characters), 11))
+        self._rides: list[Ride] = []
+        self._open: dict[str, tuple[Attachment, int, dict[str, list[tuple[float, ...]]]]] = {}
+        self._loads, self._approaches = _LoadLog(world), _ApproachLog(world)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A checkpoint leaves out the tracks, which `resume` takes from a run that has ended."""
+        return {**vars(self), "_body_states": None, "_character_states": None}
+
+    def resume(self, ended: Recorder) -> None:
+        self._body_states = ended._body_states.copy()
+        self._character_states = ended._character_states.copy()
+
+    def record(self) -> None:
+        tick = self._world.tick
+        self._loads.record()
+        self._approaches.record()
+        if self._bodies:
+            self._body_states[tick] = self._world._stage.space.states.motion[self._rows]
+        for column, character in enumerate(self._characters):
+            pose, attachment = character.transform, character._attachment
+            velocity = (
+                attachment.body._solid.velocity_at(pose.position)
+                if attachment
+                else character.velocity
+            )
+            self._character_states[tick, column] = (
+                *pose.position,
+                *pose.rotation,
+                *velocity,
+                character.scale,
+            )
+            self._follow_ride(character, tick)
+
+    def _follow_ride(self, character: Character, tick: int) -> None:
+        attachment, current = character._attachment, self._open.get(character.name)
+        if current and current[0] is not attachment:
+            self._close(character.name, tick - 1)
+        if attachment is None:
+            return
+        seat = character.seat
+        if character.name not in self._open:
+            self._open[character.name] = attachment, len(self._rides), {}
+            names = character.name, attachment.body.name, seat.name if seat else None
+            self._rides.append(Ride(*names, tick, tick, attachment.ease))
+        for node, (position, rotation) in seat._sitting.targets.items() if seat else ():
+            self._open[character.name][2].setdefault(node, []).append(
+                (*position, *(rotation or ()))
+            )
+
+    def _close(self, name: str, last: int) -> None:
+        _, index, rows = self._open.pop(name)
+        targets = {node: np.array(values) for node, values in rows.items()}
+        self._rides[index] = dataclasses.replace(self._rides[index], last=last, targets=targets)
+
+    def finish(self) -> Recording:
+        for name in list(self._open):
+            self._close(name, self._ticks - 1)
+        tracks = {}
+        for column, body in enumerate(self._bodies):
+            state = self._body_states[:, column]
+            tracks[body.name] = Motion(state[:, :3], state[:, 3:7], state[:, 7:])
+        for column, character in enumerate(self._characters):
+            state = self._character_states[:, column]
+            tracks[character.name] = Motion(
+                state[:, :3], state[:, 3:7], state[:, 7:10], state[:, 10]
+            )
+        world = self._world
+        return Recording(
+            world.settings.rate,
+            self._ticks,
+            world.events,
+            tracks,
+            self._rides,
+            world._stage.jumps,
+            self._loads.finish(),
+            world.problems,
+            self._approaches.finish(self._ticks),
+        )
+
+
+class _ApproachLog:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._since: dict[Pair, int] = {}
+        self._done: list[Approach] = []
+
+    def record(self) -> None:
+        taken, tick = self._world._matcher.taken_pairs(), self._world.tick
+        if taken.keys() != self._since.keys():
+            self._end([pair for pair in self._since if pair not in taken], tick)
+            for pair in taken:
+                self._since.setdefault(pair, tick)
+
+    def _end(self, pairs: list[Pair], tick: int) -> None:
+        self._done += [
+            Approach(
+                pair.male.name, pair.female.name, self._since.pop(pair), tick - 1, pair.attracts
+            )
+            for pair in pairs
+        ]
+
+    def finish(self, ticks: int) -> list[Approach]:
+        self._end(list(self._since), ticks)
+        return self._done
+
+
+class _LoadLog:
+    """Keeps the meter's whole array at each tick, and picks each connection's row out at the end."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._readings: dict[int, bytes] = {}
+        self._first: dict[Connection, int] = {}
+        self._end: dict[Connection, int] = {}
+        self._revision = -1
+
+    def record(self) -> None:
+        world, space = self._world, self._world._stage.space
+        if len(space.meter.readings):
+            self._readings[world.tick] = space.meter.readings.astype(np.float32).tobytes()
+        if self._revision != space.joints.revision:
+            self._revision = space.joints.revision
+            for connection in world.connections:
+                self._first.setdefault(connection, world.tick)
+            for connection in self._first:
+                if not connection.is_valid:
+                    self._end.setdefault(connection, world.tick)
+
+    def finish(self) -> list[JointLoad]:
+        table = np.zeros((self._world.tick + 1, len(self._world._stage.space.meter.readings), 2))
+        for tick, raw in self._readings.items():
+            readings = np.frombuffer(raw, np.float32).reshape(-1, 2)
+            table[tick, : len(readings)] = readings
+        loads = []
+        for connection, first in self._first.items():
+            end, recipe = self._end.get(connection), connection.male.settings
+            rows = table[first:end, connection._joint.slot]
+            if end is not None:
+                rows = np.vstack([rows, connection._load()])
+            names = connection.male.name, connection.female.name
+            loads.append(
+                JointLoad(
+                    *names, first, rows[:, 0], rows[:, 1], recipe.max_force, recipe.max_torque
+                )
+            )
+        return loads

@@ -1,0 +1,128 @@
+"""Runs a scenario: builds its world, carries out its cues and records every tick."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from ..errors import RefusedError, StaleError
+from ..physics.engine import guarded
+from ..recording.model import Recording
+from ..scenario.copies import MOST_SIMULATED, piled_copies
+from ..scenario.cues import Cue
+from ..scenario.model import Scenario
+from ..scenario.problems import copies_problem
+from .checkpoints import Checkpoints
+from .recorder import Recorder
+from .world import World
+
+
+def _sit(world: World, character: Any, cue: Cue) -> None:
+    seat = world._stage.things[cue.target] if cue.target else world.nearest_seat(character)
+    seat.enter(character, **cue.options)  # type: ignore[attr-defined]
+
+
+def _attach(world: World, character: Any, cue: Cue) -> None:
+    character.attach(cue.target, **cue.options)
+
+
+def _walk_to(world: World, character: Any, cue: Cue) -> None:
+    character.walk_to(target=cue.target, **cue.options)
+
+
+# Any other action is the subject's method of the same name.
+_SPECIAL: Mapping[str, Callable[[World, Any, Cue], None]] = {
+    "sit": _sit,
+    "attach": _attach,
+    "walk_to": _walk_to,
+}
+
+
+def carry_out(world: World, cue: Cue) -> None:
+    """A cue that can't be done becomes a `refused` event, and the run goes on."""
+    stage = world._stage
+    subject = stage.things[cue.subject]
+    with stage.operation(), guarded(f'carrying out the {cue.do} cue for "{cue.subject}"'):
+        try:
+            # Parting or destroying a socket can be repeated harmlessly.
+            harmless = subject.noun == "socket" and cue.do in ("disconnect", "destroy")
+            if not (subject.is_valid or harmless):
+                raise StaleError(f"{subject.label} has been destroyed")
+            if cue.do in _SPECIAL:
+                _SPECIAL[cue.do](world, subject, cue)
+            else:
+                getattr(subject, cue.do)(**cue.options)
+        except RefusedError as error:
+            stage.emit("refused", cue.subject, cue.target, do=cue.do, reason=str(error))
+
+
+def cues_by_tick(scenario: Scenario) -> dict[int, list[Cue]]:
+    due: dict[int, list[Cue]] = {}
+    for cue in scenario.cues:
+        due.setdefault(scenario.world.tick_at(cue.time), []).append(cue)
+    return due
+
+
+def build_world(scenario: Scenario) -> World:
+    """A scenario's world at tick 0, before any cue."""
+    world = World(scenario.world, center=scenario.center())
+    for thing in scenario.things():
+        getattr(world, "add_" + thing.noun.replace(" ", "_"))(thing)
+    reported = set()
+    for copies in piled_copies(scenario):
+        reported |= {body.name for body in copies}
+        world._stage.problems["copies", copies[0].name] = copies_problem(copies)
+        for body in copies[MOST_SIMULATED:]:
+            world[body.name]._solid.leave_out()
+    world._matcher.start()
+    dynamic = (body for body in world.bodies if body.motion == "dynamic")
+    world._mishaps.look_at_start([body._solid for body in dynamic if body.name not in reported])
+    return world
+
+
+class Run:
+    """A simulation that can be done a little at a time. Iterating gives the share done.
+
+    With `checkpoints`, a later run that differs only in its cues can take this one as `earlier`, and
+    start from just before the first difference. The result is the same as from the start.
+    """
+
+    def __init__(
+        self, scenario: Scenario, earlier: Run | None = None, checkpoints: bool = False
+    ) -> None:
+        self.scenario, self._earlier = scenario, earlier
+        self._due = cues_by_tick(scenario)
+        self._checkpoints = Checkpoints(scenario.world.last_tick if checkpoints else 0)
+        self.resumed_at = 0
+        self.recording: Recording
+        self._recorder: Recorder
+
+    def __iter__(self) -> Iterator[float]:
+        ticks = self.scenario.world.last_tick + 1
+        with guarded("setting up"):
+            world, recorder = self._start(ticks)
+        for tick in range(self.resumed_at, ticks):
+            if tick:
+                world.step()
+            for cue in self._due.get(tick, ()):
+                carry_out(world, cue)
+            recorder.record()
+            self._checkpoints.offer(tick, world._stage.space, (world, recorder))
+            yield tick / ticks
+        world.finish()
+        self.recording, self._recorder = recorder.finish(), recorder
+        world._stage.dismantle()
+
+    def _start(self, ticks: int) -> tuple[World, Recorder]:
+        earlier, self._earlier = self._earlier, None
+        if earlier and self.scenario.differs_only_in_cues(earlier.scenario):
+            changed = (
+                t for t in {*self._due, *earlier._due} if self._due.get(t) != earlier._due.get(t)
+            )
+            if kept := self._checkpoints.inherit(earlier._checkpoints, min(changed, default=ticks)):
+                world, recorder = kept.thaw()
+                recorder.resume(earlier._recorder)
+                self.resumed_at = world.tick + 1
+                return world, recorder
+        world = build_world(self.scenario)
+        return world, Recorder(world, ticks)

@@ -1,0 +1,65 @@
+"""Which seat a character gets when none is named."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ...errors import RefusedError
+from ..characters.character import Character
+from .seat import Seat
+
+
+def _nearest(seats: Iterable[Seat], character: Character) -> Seat | None:
+    def rank(seat: Seat) -> tuple[float, int]:
+        return round(seat._distance_to(character), 5), seat.settings.update_order
+
+    return min(seats, key=rank, default=None)
+
+
+def nearest_seat(seats: list[Seat], character: Character) -> Seat:
+    """The nearest that it could enter, with its hips within that seat's `enter_distance`."""
+    others = [seat for seat in seats if seat.rider is not character]
+    free = [seat for seat in others if not seat._refusal(character)]
+    near = (seat for seat in free if seat._distance_to(character) <= seat.settings.enter_distance)
+    if seat := _nearest(near, character):
+        return seat
+    seat = _nearest(others, character)
+    if seat is None:
+        raise RefusedError(f"there is no other seat for {character.label}; add one")
+    reason = seat._refusal(character) or (
+        f"{seat.label} is {seat._distance_to(character):.1f} m away, beyond its enter_distance; "
+        "walk closer, or name the seat in the cue"
+    )
+    raise RefusedError(f"{character.label} can enter no seat nearby. The nearest: {reason}")
+
+
+class AutoEntry:
+    def __init__(self) -> None:
+        self.seats: list[Seat] = []  # Those that have `auto_enter`.
+        # Who has been seated near a seat, and must go out of its range before it takes them.
+        self._spent: set[tuple[Seat, Character]] = set()
+
+    def run(self, characters: list[Character]) -> None:
+        seats = [seat for seat in self.seats if seat.is_valid]
+        if not (seats and characters):
+            return
+        hips = np.array([each.transform.point(each._node("hips")) for each in characters])
+        distances = np.linalg.norm(
+            hips[:, None] - np.array([seat.position for seat in seats]), axis=2
+        )
+        in_range = distances <= [seat.settings.enter_distance for seat in seats]
+        spent = set()
+        # The nearest go first, so that two who come at once each get their own seat.
+        for row in np.argsort(distances.min(axis=1), kind="stable"):
+            character, near = characters[row], [seats[i] for i in np.flatnonzero(in_range[row])]
+            fresh = (seat for seat in near if (seat, character) not in self._spent)
+            if seat := _nearest((seat for seat in fresh if seat._invites(character)), character):
+                seat.enter(character)
+            spent |= {
+                (s, character)
+                for s in near
+                if character.is_attached or (s, character) in self._spent
+            }
+        self._spent = spent

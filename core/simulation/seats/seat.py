@@ -1,0 +1,203 @@
+"""A live seat: entering, staying and leaving."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable
+
+from ...errors import RefusedError
+from ...math import transform as tf
+from ...math.transform import IDENTITY, UP, ZERO, Pose
+from ...scenario.bodies import SECONDS, Owner, Place
+from ...scenario.problems import Problem
+from ...scenario.seats import SeatSettings
+from ...settings.value_types import Flag
+from ...skeleton.filters import Sitting
+from ..bodies.body import Body, OnBody
+from ..characters.attachment import Attachment, Exit, about_node
+from ..characters.character import Character
+from ..entities.entity import Signal, Stage, command
+
+# Someone faces a seat when it is within 60° of straight ahead.
+_FACING_COSINE = 0.5
+
+
+class Seat(OnBody):
+    noun = "seat"
+
+    def __init__(
+        self, stage: Stage, settings: SeatSettings, people: Callable[[], list[Character]]
+    ) -> None:
+        self._named = {
+            name: stage.find(name, Body, f'seat "{settings.name}": {field}')
+            for field, name, _ in settings.references()
+        }
+        super().__init__(stage, settings)
+        self._settings, self._people = settings, people
+        self._enabled = settings.enabled
+        self._rider: Character | None = None
+        self._sitting: Sitting | None = None
+        self._shortfalls: dict[tuple[str, str], float] = {}
+        self.on_enter: Signal[Character] = Signal(stage)
+        self.on_stay: Signal[Character] = Signal(stage)
+        self.on_release: Signal[Character] = Signal(stage)
+
+    @property
+    def settings(self) -> SeatSettings:
+        return self._settings
+
+    @property
+    def enabled(self) -> bool:
+        return self._enabled
+
+    @property
+    def rider(self) -> Character | None:
+        return self._rider
+
+    @property
+    def highlighted(self) -> bool:
+        """Whether someone on their feet who could enter is near it and facing it."""
+        return self.is_valid and any(map(self._invites, self._people()))
+
+    @command
+    def set_enabled(self, value: bool) -> None:
+        """Turning it off keeps others out, but doesn't throw its rider off."""
+        self._enabled = self._read("value", Flag(), value)
+
+    @command
+    def enter(self, character: Character | str, ease: float | None = None) -> None:
+        """Seats a character, from any distance and from any other seat."""
+        settings = self._settings
+        rider = self._stage.find(character, Character, f"{self.label}: its rider")
+        ease = self._read("ease", SECONDS, settings.ease if ease is None else ease)
+        if reason := self._refusal(rider):
+            raise RefusedError(reason)
+        parent = self._named[settings.parent_space or settings.body]
+        scale = min(
+            max(rider.settings.scale, settings.min_scale or 0), settings.max_scale or math.inf
+        )
+        rotation = self._rotation_for(rider)
+        pivot, pose = ZERO, Pose(rider.position, rotation)
+        if settings.position_node != "none":
+            pivot = tf.scaled(rider.settings.node(settings.position_node), scale)
+            pose = about_node(self._locate(settings.position_reference).position, rotation, pivot)
+        sitting = Sitting(rider.settings, settings, scale)
+        attachment = Attachment(
+            parent,
+            parent.transform.inverse() @ pose,
+            self,
+            scale,
+            pivot,
+            ease,
+            rights_slowly=settings.preserve_up_on_exit,
+            jump_leaves=settings.jump_to_exit,
+            exit=self._exit_for(rider),
+            on_leave=self._vacate,
+            posed_node=sitting.node,
+        )
+        rider._board(attachment)
+        self._rider, self._sitting = rider, sitting
+        self._apply_filters(0.0)
+        self.on_enter.send(rider)
+
+    @command
+    def release(self) -> None:
+        """Lets its rider go, if it has one."""
+        if self._rider:
+            self._rider._leave()
+
+    def _body_of(self, place: Place | None) -> Body | None:
+        if place is None or place.body is Owner.BODY:
+            return self.body
+        return self._named[place.body] if place.body else None
+
+    def _locate(self, place: Place | None) -> Pose:
+        """In the world. No place means the seat."""
+        body = self._body_of(place)
+        return (body.transform if body else IDENTITY) @ (place.pose if place else self._local)
+
+    def _rotation_for(self, rider: Character) -> tf.Quat:
+        settings, own = self._settings, rider.rotation
+        wanted = self._locate(settings.rotation_reference).rotation
+        if settings.rotation_node != "none":
+            return wanted
+        if settings.preserve_up_on_enter:
+            return own
+        return tf.multiply(tf.swing(tf.rotate(own, UP), tf.rotate(wanted, UP)), own)
+
+    def _exit_for(self, rider: Character) -> Callable[[], Exit] | None:
+        settings = self._settings
+        if settings.restore_mode == "none":
+            return None
+        frames: dict[str, Place | None] = {"relative": None, "global": Place(body=None)}
+        place = frames.get(settings.restore_mode, settings.restore_reference)
+        node = settings.restore_node
+        entry = self._locate(place).inverse() @ Pose(
+            rider.transform.point(rider._node(node)), rider.rotation
+        )
+        local = IDENTITY if settings.restore_mode == "exit_point" else entry
+        return functools.partial(self._exit_at, place, local, node)
+
+    def _exit_at(self, place: Place | None, local: Pose, node: str) -> Exit:
+        return Exit(self._locate(place) @ local, node, self._body_of(place))
+
+    def _refusal(self, character: Character) -> str | None:
+        settings = self._settings
+        if not self._enabled:
+            return f"{self.label} is disabled; enable it before anyone sits"
+        if self._rider and self._rider is not character:
+            return f'{self.label} is taken by "{self._rider.name}"; detach them first, or use another seat'
+        if settings.allowed_tags and not set(settings.allowed_tags) & set(character.settings.tags):
+            wanted = " or ".join(f'"{tag}"' for tag in settings.allowed_tags)
+            return f'{self.label} needs the tag {wanted}; add it to the tags of "{character.name}"'
+        if settings.parent_space and not self._named[settings.parent_space].is_valid:
+            return (
+                f'the parent space of {self.label}, "{settings.parent_space}", has been destroyed'
+            )
+        return None
+
+    def _distance_to(self, character: Character) -> float:
+        return math.dist(self.position, character.transform.point(character._node("hips")))
+
+    def _invites(self, character: Character) -> bool:
+        if character.is_attached or self._refusal(character):
+            return False
+        toward = tf.level(tf.sub(self.position, character.position))
+        ahead = tf.dot(tf.unit(toward), tf.rotate(character.rotation, tf.FACING))
+        faces = ahead >= _FACING_COSINE or tf.length(toward) < 0.05
+        return faces and self._distance_to(character) <= self._settings.enter_distance
+
+    def _vacate(self) -> None:
+        rider, self._rider, self._sitting = self._rider, None, None
+        if rider:
+            self.on_release.send(rider)
+
+    def _stay(self) -> None:
+        if self._rider:
+            self._apply_filters(self._stage.dt)
+            self.on_stay.send(self._rider)
+
+    def _apply_filters(self, dt: float) -> None:
+        rider, sitting, stage = self._rider, self._sitting, self._stage
+        if not (rider and rider._attachment and sitting and sitting.has_filters):
+            return
+        # From where it will be once it has eased in, or every pin would start out of reach.
+        back = (rider._attachment.body.transform @ rider._attachment.local).inverse()
+        for node, gap in sitting.update(
+            stage.time, dt, lambda place: back @ self._locate(place)
+        ).items():
+            if gap > self._shortfalls.get((rider.name, node), 0.0):
+                self._shortfalls[rider.name, node] = gap
+                stage.problems[self.name, rider.name, node] = Problem(
+                    self.name,
+                    f'the {node.replace("_", " ")} of "{rider.name}" falls {gap * 100:.1f} cm short of its '
+                    f"pin on {self.label}; move the pin closer",
+                )
+
+    def _remove(self) -> None:
+        if self._rider and self._settings.release_on_destroy:
+            self._rider._leave()
+        elif self._rider:
+            self._rider.destroy()
+        super()._remove()

@@ -1,0 +1,89 @@
+"""Pulls and turns a pair together: firmly enough to lift the part, and without overshoot."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ...math.transform import (
+    ZERO,
+    Vec,
+    add,
+    capped,
+    cross,
+    dot,
+    length,
+    scaled,
+    sub,
+    turn_between,
+    unit,
+)
+from ...physics import motors
+from ...physics.joints import total_mass
+from ..entities.entity import Stage
+from .pairing import Pair
+
+_CLOSING_RATE = 12.0  # The share of the gap that it closes, per second.
+# It gathers speed gently, or it would snatch at whatever the magnet hangs from.
+_ACCELERATION, _ANGULAR_ACCELERATION = 6.0, 80.0
+# With no cap given, as m/s². Against an obstacle, an endless force would drive the part through it.
+_STRENGTH = 100.0
+
+
+def attract(stage: Stage, pair: Pair) -> None:
+    sockets, space = (pair.female, pair.male), stage.space
+    a, b = (socket.body._solid for socket in sockets)
+    if a.handle == b.handle:
+        return
+    here, there = (socket.transform for socket in sockets)
+    sides = [space.joints.assembly(solid) for solid in (a, b)]
+    masses = [total_mass(side) for side in sides]
+    # The lighter of the two does the moving, and its weight is what has to be lifted.
+    mover = 1 if not masses[0] or 0 < masses[1] <= masses[0] else 0
+    solid, mass, point = (a, b)[mover], masses[mover], (here, there)[mover].position
+    weight = scaled(space.gravity, mass * solid.body.gravity_scale * (1 if mover else -1))
+    size = math.sqrt(
+        np.trace(solid.lump_inertia.about(solid.pose.inverse().point(point)))
+        / 2
+        / solid.lump_inertia.mass
+    )
+    strength = max(masses) * max(_STRENGTH, 4 * length(space.gravity))
+    force = _cap(pair, "attraction_max_force", strength)
+    torque = _cap(pair, "attraction_max_torque", strength * max(size, 0.05))
+    rate = min(_CLOSING_RATE, stage.settings.rate / 2)
+
+    gap = sub(here.position, there.position)
+    now = sub(b.velocity_at(there.position), a.velocity_at(there.position))
+    braking = max(force - max(dot(weight, unit(gap)), 0.0), 0.05 * force) / mass
+    velocity = _approach(gap, now, rate, braking, _ACCELERATION * stage.dt)
+    need = sub(scaled(sub(velocity, now), mass / stage.dt), weight)
+
+    spin, twist = None, ZERO
+    if pair.rotation_tolerance < 180:
+        turning, inertia = sub(b.spin, a.spin), mass * size * size
+        turn = turn_between(there.rotation, here.rotation)
+        spin = _approach(turn, turning, rate, torque / inertia, _ANGULAR_ACCELERATION * stage.dt)
+        twist = add(
+            scaled(sub(spin, turning), inertia / stage.dt), cross(sub(solid.centre, point), need)
+        )
+    motors.servo(
+        space,
+        (a, b),
+        (here.position, there.position),
+        velocity,
+        motors.shared_out(force, need),
+        spin,
+        motors.shared_out(torque, twist),
+    )
+
+
+def _cap(pair: Pair, name: str, otherwise: float) -> float:
+    given = [getattr(socket.settings, name) for socket in (pair.male, pair.female)]
+    return float(min(filter(None, given), default=otherwise))
+
+
+def _approach(gap: Vec, now: Vec, rate: float, braking: float, gain: float) -> Vec:
+    """A velocity toward the gap that it can still stop from, and little faster than it has now."""
+    closing = max(dot(now, unit(gap)), 0.0)
+    return capped(scaled(gap, rate), min(math.sqrt(braking * length(gap)), closing + gain))

@@ -1,0 +1,265 @@
+"""Takes sockets in pairs, connects them and parts them."""
+
+from __future__ import annotations
+
+import math
+
+from ...errors import EngineError
+from ...physics.joints import Joint
+from ...scenario.bodies import TIME_SLACK
+from ...scenario.problems import Problem
+from ..bodies.body import Body
+from ..entities.entity import Stage
+from .attraction import attract
+from .pairing import Pair, joint_for, pairs_that_go_with
+from .search import MAX_PAIRS, CrowdedError, Search
+from .socket import Connection, Group, Socket
+from .withdrawal import Withdrawals
+
+# The engine lets bodies sink this far (m) into each other before it pushes back.
+_HARMLESS_OVERLAP = 0.006
+
+
+class Matcher:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self.sockets: list[Socket] = []
+        self.connections: dict[Joint, Connection] = {}
+        self._search = Search()
+        self._groups: dict[tuple[Body, str], Group] = {}
+        self._joined: set[frozenset[Body]] = set()
+        self._taken: dict[Socket, Pair] = {}
+        self._attracting: list[Pair] = []
+        # Every pair that has been taken and is still within reach, for `near_miss`.
+        self._watched: dict[tuple[int, int], Pair] = {}
+        self._cooling: dict[int, list[Socket]] = {}
+        self._leaving: dict[Body, int] = {}
+        self._soft_landings: list[Joint] = []
+        self._withdrawals = Withdrawals()
+        self._blocked: list[Pair] = []
+        self._dirty = self._unstarted = False
+
+    def add(self, socket: Socket) -> int:
+        settings, solid, index = socket.settings, socket.body._solid, len(self.sockets)
+        self.sockets.append(socket)
+        self._search.add(settings, solid.index, solid.dynamic)
+        self._search.set_free(index, settings.enabled)
+        if settings.group:
+            socket._group = self._groups.setdefault(
+                (socket.body, settings.group), Group(settings.group)
+            )
+            socket._group.members.append(socket)
+        self._unstarted = self._stage.tick == 0
+        return index
+
+    def remove(self, socket: Socket) -> None:
+        if socket._connection:
+            self.part(socket._connection, "disconnect")
+        if group := socket._group:
+            del self._groups[socket.body, group.name]
+            for member in group.members:
+                member._group = None
+        socket._enabled = False
+        self.refresh(socket)
+
+    def refresh(self, socket: Socket) -> None:
+        """After anything that could change whether it is free."""
+        free = socket._enabled and not socket._connection and not socket.is_cooling
+        self._search.set_free(socket._index, free)
+        if not free and (pair := self._taken.get(socket)):
+            del self._taken[pair.male], self._taken[pair.female]
+        self._dirty = True
+
+    def candidate_of(self, socket: Socket) -> Socket | None:
+        pair = self._taken.get(socket)
+        return (pair.male if pair.female is socket else pair.female) if pair else None
+
+    def taken_pairs(self) -> dict[Pair, None]:
+        return dict.fromkeys(self._taken.values())
+
+    def start(self) -> None:
+        """The match before tick 0, put off until it is needed so that everything is there for it."""
+        if self._unstarted:
+            self._unstarted = False
+            with self._stage.operation():
+                self._match(at_start=True)
+
+    def pull(self) -> None:
+        for pair in self._attracting:
+            if self._taken.get(pair.male) is pair:
+                attract(self._stage, pair)
+
+    def advance(self) -> None:
+        """After the bodies have moved: breaks, and then matching."""
+        meter = self._stage.space.meter
+        for joint in self._soft_landings:
+            if joint in self.connections:
+                meter.forget(joint)
+        self._soft_landings = []
+        if self.connections:
+            for connection in sorted(
+                (self.connections[j] for j in meter.overloaded()), key=lambda c: c.male.id
+            ):
+                self.part(connection, "break", force=connection.force, torque=connection.torque)
+        for socket in self._cooling.pop(self._stage.tick, ()):
+            self._withdrawals.note_parted(socket)
+            self.refresh(socket)
+        if self.sockets:
+            self._match()
+        if self._withdrawals and self._withdrawals.update(self._blocked, self._stage.time):
+            self._dirty = True
+
+    def finish(self) -> None:
+        self.start()
+        for key in list(self._watched):
+            self._lose(key)
+
+    def part(self, connection: Connection, event: str, **details: float) -> None:
+        stage = self._stage
+        connection._last = connection._load()
+        del self.connections[connection._joint]
+        stage.space.joints.remove(connection._joint)
+        self._joined.remove(frozenset((connection.male.body, connection.female.body)))
+        for ends in connection.pairs:
+            cooldown = max(socket.settings.cooldown for socket in ends)
+            cool_at = stage.tick + math.ceil((cooldown - TIME_SLACK) * stage.settings.rate)
+            for socket in ends:
+                socket._connection, socket._cool_at = None, cool_at
+                self._withdrawals.note_parted(socket)
+                self._leaving[socket.body] = cool_at + 1
+                self._cooling.setdefault(max(cool_at, stage.tick + 1), []).append(socket)
+                self.refresh(socket)
+        stage.emit(event, connection.male.name, connection.female.name, **details)
+
+    def _match(self, at_start: bool = False) -> None:
+        space, made = self._stage.space, list[Connection]()
+        while self._look() or self._dirty:
+            self._dirty = False
+            self._take()
+            ready = [
+                pair
+                for socket, pair in self._taken.items()
+                if socket is pair.male and pair.in_tolerance
+            ]
+            fresh = [connection for pair in ready if (connection := self._connect(pair))]
+            made += fresh
+            # Sockets that were reserved between bodies now joined are free to look elsewhere.
+            if not fresh:
+                break
+        if at_start:
+            _share_velocities(made)
+        for connection in made:
+            self._check_overlap(connection)
+        space.joints.settle()
+
+    def _look(self) -> bool:
+        states = self._stage.space.states
+        try:
+            return self._search.update(states.motion, states.take_moved())
+        except CrowdedError as error:
+            raise EngineError(
+                f"over {MAX_PAIRS:,} pairs of sockets are near each other, round "
+                f"{self.sockets[error.args[0]].label}; "
+                "lower their search_distance, or give them more types"
+            ) from None
+
+    def _take(self) -> None:
+        """All candidates in order, each socket once."""
+        sockets, tick, taken, in_reach = self.sockets, self._stage.tick, {}, set()
+        self._blocked = []
+        for (a, b), errors in zip(
+            self._search.pairs.tolist(), self._search.errors.tolist(), strict=True
+        ):
+            male, female = sockets[a], sockets[b]
+            if self._joined and frozenset((male._body, female._body)) in self._joined:
+                continue
+            if self._withdrawals and self._withdrawals.blocks(pair := Pair(male, female)):
+                pair.measure(*errors)
+                self._blocked.append(pair)
+                continue
+            in_reach.add((a, b))
+            if male in taken or female in taken:
+                continue
+            if (a, b) not in self._watched:
+                leaving = any(
+                    self._leaving.get(body, -1) >= tick for body in (male.body, female.body)
+                )
+                self._watched[a, b] = Pair(male, female, receded=0.0 if leaving else None)
+            pair = taken[male] = taken[female] = self._watched[a, b]
+            pair.measure(*errors)
+        self._taken = taken
+        # One pull for each two bodies: a second would only fight the first.
+        nearest_last = reversed([pair for pair in taken.values() if pair.attracts])
+        self._attracting = list({pair.bodies: pair for pair in nearest_last}.values())
+        for key in [key for key in self._watched if key not in in_reach]:
+            self._lose(key)
+
+    def _lose(self, key: tuple[int, int]) -> None:
+        pair = self._watched.pop(key)
+        if pair.bodies not in self._joined and pair.receded is None:
+            distance, angle = pair.closest
+            self._stage.emit(
+                "near_miss", pair.male.name, pair.female.name, distance=distance, angle=angle
+            )
+
+    def _connect(self, pair: Pair) -> Connection | None:
+        pairs = [] if pair.bodies in self._joined else pairs_that_go_with(pair, self._taken)
+        if not pairs:
+            return None
+        joint = joint_for(pairs)
+        connection = Connection(self._stage, [(each.male, each.female) for each in pairs], joint)
+        self._stage.space.joints.add(joint)
+        self.connections[joint] = connection
+        self._joined.add(pair.bodies)
+        if any(each.attracts for each in pairs) and self._stage.tick:
+            # Stopping what the attraction set moving is no load to break it with.
+            self._soft_landings.append(joint)
+        for each in pairs:
+            for socket in (each.male, each.female):
+                socket._connection = connection
+                self.refresh(socket)
+        self._stage.emit("connect", connection.male.name, connection.female.name)
+        return connection
+
+    def _check_overlap(self, connection: Connection) -> None:
+        joint, stage = connection._joint, self._stage
+        moving = int(joint.solids[1].dynamic)
+        solid, other = joint.solids[moving], joint.solids[1 - moving]
+        mated = other.pose @ joint.frames[1 - moving] @ joint.frames[moving].inverse()
+        depth = stage.space.contacts.overlap(solid, mated, other) if joint.collide else 0.0
+        if depth > _HARMLESS_OVERLAP:
+            effect = "will push them apart when they part" if joint.is_weld else "loads their joint"
+            message = (
+                f'"{solid.name}" and "{other.name}" overlap by {depth * 100:.1f} cm when mated, which '
+                f'{effect}; turn off collision on socket "{connection.male.name}", or move it'
+            )
+            stage.problems.setdefault(
+                (connection.male.name, other.name), Problem(connection.male.name, message)
+            )
+        elif joint.kind == "fixed":
+            # Faces that only touch can't move against each other, and their contact would rattle the joint.
+            joint.collide = False
+
+
+def _share_velocities(connections: list[Connection]) -> None:
+    """A part with no velocity of its own starts with that of the body that it was built mated to."""
+    neighbours: dict[Body, list[Body]] = {}
+    for connection in connections:
+        a, b = connection.male.body, connection.female.body
+        neighbours.setdefault(a, []).append(b)
+        neighbours.setdefault(b, []).append(a)
+
+    def has_its_own(body: Body) -> bool:
+        given = body.settings.linear_velocity or body.settings.angular_velocity
+        return body.motion != "dynamic" or given is not None
+
+    known = sorted(filter(has_its_own, neighbours), key=lambda body: body.motion == "dynamic")
+    reached = set(known)
+    for source in known:
+        for body in neighbours[source]:
+            if body in reached:
+                continue
+            solid = body._solid
+            solid.set_velocity(source._solid.velocity_at(solid.centre), source._solid.spin)
+            reached.add(body)
+            known.append(body)

@@ -1,0 +1,110 @@
+"""Pose filters. They work in the rider's frame, so that smoothing never lags behind the vehicle."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from ..math import transform as tf
+from ..math.transform import IDENTITY, Pose, Quat
+from ..scenario.bodies import Place
+from ..scenario.characters import CharacterSettings
+from ..scenario.seats import PoseFilter, SeatSettings
+from .sitting import Posture, Target, solve
+
+# A pin that is missed by more than this (m) is reported.
+PIN_TOLERANCE = 0.01
+
+
+def limited(rotation: Quat, swing_limit: float, twist_limits: tuple[float, float]) -> Quat:
+    """Split into a lean of Z and a twist about it, and each clamped. Limits are in degrees."""
+    lean = tf.swing(tf.UP, tf.rotate(rotation, tf.UP))
+    twist = math.degrees(tf.rotation_vector(tf.multiply(tf.inverse(lean), rotation))[2])
+    lean = tf.from_rotation_vector(tf.capped(tf.rotation_vector(lean), math.radians(swing_limit)))
+    return tf.multiply(
+        lean, tf.about_z(math.radians(min(max(twist, twist_limits[0]), twist_limits[1])))
+    )
+
+
+def filtered(each: PoseFilter, pose: Pose, place: Pose, last: Pose, dt: float) -> Pose:
+    """`last` is what this filter gave a tick ago."""
+    match each.type:
+        case "pin":
+            return place if each.use_rotation else Pose(place.position, pose.rotation)
+        case "box":
+            inside = zip(place.inverse().point(pose.position), each.size, strict=True)
+            return Pose(
+                place.point(tf.vec(min(max(v, -s / 2), s / 2) for v, s in inside)), pose.rotation
+            )
+        case "rotation":
+            turn = limited((place.inverse() @ pose).rotation, each.swing_limit, each.twist_limits)
+            return Pose(pose.position, tf.multiply(place.rotation, turn))
+        case "offset":
+            return Pose(
+                tf.add(pose.position, each.position), tf.multiply(each.rotation, pose.rotation)
+            )
+        case "smooth":
+            return last.blend(pose, 1 - math.exp(-dt / each.time)) if each.time else pose
+    step = tf.capped(tf.sub(pose.position, last.position), each.max_speed * dt)
+    return Pose(tf.add(last.position, step), pose.rotation)
+
+
+class Sitting:
+    """One rider's stay in one seat: the targets that its filters give, and the posture for them."""
+
+    def __init__(self, character: CharacterSettings, seat: SeatSettings, scale: float) -> None:
+        self._character, self._seat, self._scale = character, seat, scale
+        self._chains: dict[str, list[PoseFilter]] = {}
+        for entry in seat.filters:
+            if entry.filters and (entry.required or entry.node not in character.tracked):
+                self._chains.setdefault(entry.node, []).extend(entry.filters)
+        for chain in self._chains.values():
+            chain.sort(key=lambda each: -each.priority)
+        self._last: dict[tuple[str, int], Pose] = {}
+        self._plain = self.posture = solve(character, seat, scale, {})
+        self.targets: dict[str, Target] = {}
+
+    @property
+    def has_filters(self) -> bool:
+        return bool(self._chains)
+
+    def update(self, time: float, dt: float, locate: Callable[[Place], Pose]) -> dict[str, float]:
+        """`locate` gives a place in the rider's frame. Returns how far each missed pin is missed."""
+        targets = {node: self._target(node, time, dt, locate) for node in self._chains}
+        if targets == self.targets:
+            return {}
+        self.targets = targets
+        self.posture = solve(self._character, self._seat, self._scale, targets)
+        gaps = {
+            node: math.dist(self.posture.node(node).position, targets[node].position) * self._scale
+            for node, chain in self._chains.items()
+            if any(each.type == "pin" for each in chain)
+        }
+        return {node: gap for node, gap in gaps.items() if gap > PIN_TOLERANCE}
+
+    def _target(self, node: str, time: float, dt: float, locate: Callable[[Place], Pose]) -> Target:
+        own = self._own_pose(node, time, self._plain)
+        start = pose = Pose(tf.scaled(own.position, self._scale), own.rotation)
+        turns = node in self._character.node_tracks
+        for index, each in enumerate(self._chains[node]):
+            place = locate(each.place) if each.place else IDENTITY
+            last = self._last.get((node, index), start)
+            pose = self._last[node, index] = filtered(each, pose, place, last, dt)
+            turns |= each.type == "rotation" or each.use_rotation or each.rotation != tf.NO_TURN
+        # Rounded, so that a pin that keeps its place on the rider is seen not to have changed.
+        position = tf.vec(round(value / self._scale, 6) for value in pose.position)
+        return Target(
+            position, tf.quat(round(value, 6) for value in pose.rotation) if turns else None
+        )
+
+    def _own_pose(self, node: str, time: float, otherwise: Posture) -> Pose:
+        track = self._character.node_tracks.get(node)
+        return track.pose_at(time, tf.NO_TURN) if track else otherwise.node(node)
+
+    def node(self, name: str, time: float) -> Pose:
+        """As it is posed now, in the rider's frame and before its scale."""
+        return (
+            self.posture.node(name)
+            if name in self.targets
+            else self._own_pose(name, time, self.posture)
+        )

@@ -16,7 +16,7 @@ from . import handlers
 from .bake import staleness
 from .blender import changes
 from .fingerprint import inputs
-from .scene.snapshot import Survey
+from .scene.snapshot import SceneSnapshot
 
 _SLICE_SECONDS, _PAUSE_SECONDS = 0.01, 0.5
 _MOST_SHARE = 0.02  # Of the time, however long one block takes.
@@ -42,8 +42,8 @@ class Watch:
             changes.restructured()
 
     def _finds_a_change(self, scene: bpy.types.Scene, deadline: float) -> bool:
-        survey = Survey(scene, staleness.view_layer_of(scene), fresh=False)
-        known = list(inputs.sources(survey).items())
+        snapshot = SceneSnapshot(scene, staleness.view_layer_of(scene), fresh=False)
+        known = list(inputs.sources(snapshot).items())
         for _ in known:
             self._next = (self._next + 1) % len(known)
             (read, block), before = known[self._next]

@@ -19,7 +19,7 @@ def _candidates(context: Any) -> list[Any]:
 
 class _OnSelection(Operator):
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         return None if _candidates(context) else "Select an object that isn't a point"
 
 
@@ -106,7 +106,7 @@ class HITCHPOINT_OT_add_point(_MakesPoint):
     bl_label = "Add Point"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         if context.mode != "OBJECT":
             return "Switch to Object Mode"
         if context.active_object is None:
@@ -135,7 +135,7 @@ class HITCHPOINT_OT_make_point(_MakesPoint):
     bl_label = "Make Point"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         return None if _empties(context) else "Select an empty, then Shift-click its body"
 
     def run(self, context: Any) -> None:
@@ -165,7 +165,7 @@ class HITCHPOINT_OT_add_demo(Operator):
     )
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         return None if context.mode == "OBJECT" else "Switch to Object Mode"
 
     def run(self, context: Any) -> None:

@@ -45,7 +45,7 @@ class HITCHPOINT_OT_apply_bake(Operator):
     bl_options = {"UNDO"}
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         return None if context.scene.hitchpoint.bake_summary else "There is no preview. Bake first"
 
     def run(self, context: Any) -> None:

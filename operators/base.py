@@ -21,7 +21,7 @@ class Operator(bpy.types.Operator):
     makes_data = False
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         """Why it can't run now, shown on its greyed-out button."""
         return None
 
@@ -32,7 +32,9 @@ class Operator(bpy.types.Operator):
     def poll(cls, context: Any) -> bool:
         status = context.window_manager.hitchpoint
         busy = status.baking or status.playing
-        reason = "Wait for Hitchpoint, or press Esc to stop it" if busy else cls.obstacle(context)
+        reason = (
+            "Wait for Hitchpoint, or press Esc to stop it" if busy else cls.poll_reason(context)
+        )
         if not reason and cls.makes_data and not undo_holds_objects(context):
             reason = "Switch to Object Mode"
         if reason:

@@ -31,7 +31,7 @@ class _OnProblem(Operator):
     )
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         if context.mode != "OBJECT":
             return "Switch to Object Mode"
         return None if context.window_manager.hitchpoint.problems else "No problems are listed"

@@ -59,7 +59,7 @@ class _OnActiveCue(Operator):
     bl_options = {"UNDO"}
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         data = context.scene.hitchpoint
         return None if 0 <= data.active_cue_index < len(data.cues) else "Select a cue in the list"
 
@@ -98,7 +98,7 @@ class HITCHPOINT_OT_drag_cue(Operator):
     bl_options = {"UNDO", "INTERNAL", "BLOCKING"}
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         here = context.area and context.region and (context.area.type, context.region.type)
         return None if here == ("DOPESHEET_EDITOR", "WINDOW") else "It works in the Timeline"
 
@@ -142,7 +142,7 @@ class _Now(Operator):
     action = ""
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         try:
             quick_cues.roles(context, cls.action, fresh=bpy.app.background)
         except HitchpointError as error:

@@ -20,7 +20,7 @@ class HITCHPOINT_OT_use_tool(Operator):
     kind: EnumProperty(name="Kind", description="What it places", items=POINT_ITEMS, **FRESH)
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         usable = context.mode == "OBJECT" and context.area and context.area.type == "VIEW_3D"
         return None if usable else "It works in the 3D Viewport, in Object Mode"
 
@@ -56,7 +56,7 @@ class HITCHPOINT_OT_show_settings(Operator):
     bl_options = {"INTERNAL"}
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         if context.object is None:
             return "Select an object"
         return None if _editors(context) else "Open a Properties editor, or unpin one"

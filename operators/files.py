@@ -161,7 +161,7 @@ class HITCHPOINT_OT_export_ride_report(_Export):
     )
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         return analysing.what_to_do_first(context.scene)
 
     def invoke(self, context: Any, event: Any) -> Any:

@@ -26,7 +26,7 @@ class HITCHPOINT_OT_drag_handle(Operator):
     handle: StringProperty(name="Handle", description="The setting that is dragged", **FRESH)
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         usable = context.region_data and context.object and context.object.is_editable
         return (
             None

@@ -10,7 +10,7 @@ from mathutils import Vector, geometry
 
 from ..addon.editing import placing
 from ..addon.editing.presets import find_preset, presets_for
-from ..addon.overlay.cursor import spot_under
+from ..addon.overlay.cursor import hit_under
 from ..addon.properties.generate import enum_items
 from ..addon.properties.objects import POINT_ITEMS, noun_of
 from ..core.errors import HitchpointError, InvalidValueError
@@ -39,9 +39,9 @@ class _Places(Operator):
         name="Turn", description="About the surface's normal", subtype="ANGLE", step=1500, **FRESH
     )
 
-    def recipe(self) -> placing.Recipe:
+    def placement(self) -> placing.PlacementOptions:
         preset = find_preset(self.kind, self.preset) if self.preset else None
-        return placing.Recipe(self.kind, self.polarity == "FEMALE", preset, self.turn)
+        return placing.PlacementOptions(self.kind, self.polarity == "FEMALE", preset, self.turn)
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -76,7 +76,7 @@ class HITCHPOINT_OT_place_point(_Places):
     )
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         return None if context.mode == "OBJECT" else "Switch to Object Mode"
 
     def run(self, context: Any) -> None:
@@ -85,27 +85,27 @@ class HITCHPOINT_OT_place_point(_Places):
             raise InvalidValueError(f'there is no object "{self.object}" to place it on')
         if not Vector(self.normal).length > 1e-9:
             raise InvalidValueError("normal can't be zero; give the direction out of the surface")
-        spot = placing.Spot(obj, self.location.copy(), Vector(self.normal))
-        self.tell(*placing.place_points(context, [spot], self.recipe()))
+        hit = placing.SurfaceHit(obj, self.location.copy(), Vector(self.normal))
+        self.tell(*placing.place_points(context, [hit], self.placement()))
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         if context.region_data is None:
             return self.execute(context)
         self._start = Vector((event.mouse_region_x, event.mouse_region_y))
-        spot = spot_under(context, self._start[:], self.use_face_center)
-        if spot is None:
+        hit = hit_under(context, self._start[:], self.use_face_center)
+        if hit is None:
             self.report({"INFO"}, "Click on a model's surface")
             return {"CANCELLED"}
         if self.preset not in (preset.name for preset in presets_for(self.kind).values()):
             self.preset = ""  # Left over from another kind.
         self.object, self.location, self.normal, self.turn = (
-            spot.obj.name,
-            spot.location,
-            spot.normal,
+            hit.obj.name,
+            hit.location,
+            hit.normal,
             0,
         )
-        self._spot = spot
-        placing.aiming[:] = [(spot, self.recipe())]
+        self._hit = hit
+        placing.aiming[:] = [(hit, self.placement())]
         context.area.header_text_set("Drag to turn it. Ctrl: steps of 15°. Esc: cancel")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -118,16 +118,16 @@ class HITCHPOINT_OT_place_point(_Places):
             return self.execute(context) if event.type == "LEFTMOUSE" else {"CANCELLED"}
         pointer = Vector((event.mouse_region_x, event.mouse_region_y))
         if event.type == "MOUSEMOVE" and (pointer - self._start).length > _DRAG_PIXELS:
-            view, spot = (context.region, context.region_data, pointer[:]), self._spot
+            view, hit = (context.region, context.region_data, pointer[:]), self._hit
             origin = view3d_utils.region_2d_to_origin_3d(*view)
             end = origin + view3d_utils.region_2d_to_vector_3d(*view)
-            if hit := geometry.intersect_line_plane(origin, end, spot.location, spot.normal):
+            if on_plane := geometry.intersect_line_plane(origin, end, hit.location, hit.normal):
                 turn, step = (
-                    placing.turn_toward(context, spot, self.recipe(), hit),
+                    placing.turn_toward(context, hit, self.placement(), on_plane),
                     math.radians(15),
                 )
                 self.turn = round(turn / step) * step if event.ctrl else turn
-                placing.aiming[:] = [(spot, self.recipe())]
+                placing.aiming[:] = [(hit, self.placement())]
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Any) -> None:
@@ -143,7 +143,7 @@ class HITCHPOINT_OT_points_from_selection(_Places):
     bl_label = "Points from Selection"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         if context.mode == "EDIT_MESH":
             chosen = any(obj.data.total_vert_sel for obj in context.objects_in_mode)
             return None if chosen else "Select some faces or vertices"
@@ -152,15 +152,15 @@ class HITCHPOINT_OT_points_from_selection(_Places):
         return "Select faces or vertices in Edit Mode, or bones in Pose Mode"
 
     def run(self, context: Any) -> None:
-        recipe, mode, bones = self.recipe(), context.object.mode, _selected_bones(context)
-        spots = placing.selected_spots(context) if context.mode == "EDIT_MESH" else []
+        placement, mode, bones = self.placement(), context.object.mode, _selected_bones(context)
+        hits = placing.selected_hits(context) if context.mode == "EDIT_MESH" else []
         # An undo step in Edit Mode couldn't hold the new objects.
         bpy.ops.object.mode_set(mode="OBJECT")
         try:
-            if spots:
-                self.tell(*placing.place_points(context, spots, recipe))
+            if hits:
+                self.tell(*placing.place_points(context, hits, placement))
             else:
-                self.tell(placing.place_on_bones(context, bones, recipe), [])
+                self.tell(placing.place_on_bones(context, bones, placement), [])
         except HitchpointError:
             bpy.ops.object.mode_set(mode=mode)
             raise

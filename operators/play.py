@@ -40,7 +40,7 @@ class HITCHPOINT_OT_play(Modal):
     bl_options = {"UNDO", "BLOCKING", "GRAB_CURSOR"}
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         try:
             quick_cues.player(context, fresh=bpy.app.background)
         except HitchpointError as error:

@@ -26,7 +26,7 @@ class _OnPoints(Operator):
     kinds: tuple[str, ...] = POINT_KINDS
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         if context.mode != "OBJECT":
             return "Switch to Object Mode"
         if not any(kind_of(obj) in cls.kinds for obj in context.selected_objects):
@@ -111,7 +111,7 @@ class HITCHPOINT_OT_copy_settings(Operator):
     )
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         active = context.active_object
         if active is None or kind_of(active) in ("NONE", "GRAB"):
             return "Make the object with the settings the active one"
@@ -149,7 +149,7 @@ class HITCHPOINT_OT_snap_together(Operator):
     )
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         if context.mode != "OBJECT":
             return "Switch to Object Mode"
         if context.active_object is None or all(
@@ -170,7 +170,7 @@ class _OnPreset(Operator):
     name: StringProperty(name="Name", description="The preset's name", **FRESH)
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         return (
             None
             if context.object and kind_of(context.object) in ("SEAT", "SOCKET")

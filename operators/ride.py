@@ -19,7 +19,7 @@ from .jobs import Job
 
 class _OnRide(Operator):
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         return analysing.what_to_do_first(context.scene)
 
 
@@ -80,7 +80,7 @@ class HITCHPOINT_OT_show_ride_curves(Operator):
     )
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         if context.mode != "OBJECT":
             return "Switch to Object Mode"
         analysed = context.scene.hitchpoint.ride.riders

@@ -19,7 +19,7 @@ class _OnActive(Operator):
     wanted = "SEAT"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         if context.object is None or kind_of(context.object) != cls.wanted:
             return f"Select a {cls.wanted.lower()}"
         return None
@@ -105,7 +105,7 @@ class HITCHPOINT_OT_add_mannequin(Operator):
     )
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Any) -> str | None:
         return None if context.mode == "OBJECT" else "Switch to Object Mode"
 
     def run(self, context: Any) -> None:

@@ -51,11 +51,13 @@ class PlacePoint(bpy.types.WorkSpaceTool):
         if context.region_data is None or context.window.modal_operators:
             return
         within = pointer[0] - context.region.x, pointer[1] - context.region.y
-        if spot := cursor.spot_under(context, within, options.use_face_center):
+        if hit := cursor.hit_under(context, within, options.use_face_center):
             known = presets_for(options.kind).values() if options.preset else ()
             preset = next((each for each in known if each.name == options.preset), None)
             cursor.draw_at(
-                context, spot, placing.Recipe(options.kind, options.polarity == "FEMALE", preset)
+                context,
+                hit,
+                placing.PlacementOptions(options.kind, options.polarity == "FEMALE", preset),
             )
 
 

@@ -12,7 +12,7 @@ from hitchpoint.core import RideGuides
 from hitchpoint.core.files import readable_json
 from hitchpoint.core.scenario.bodies import Place, WorldSettings
 from hitchpoint.core.scenario.cues import Cue
-from hitchpoint.core.scenario.model import THING_LISTS
+from hitchpoint.core.scenario.model import ENTITY_LISTS
 from hitchpoint.core.scenario.seats import NodeFilters, PoseFilter
 from hitchpoint.core.schemas.generate import schemas
 from hitchpoint.core.settings import value_types
@@ -32,7 +32,7 @@ def files() -> dict[Path, bytes]:
         ROOT / "core" / "schemas" / f"{name}.schema.json": readable_json(schema)
         for name, schema in schemas().items()
     }
-    sections: dict[str, type[Settings]] = {"world": WorldSettings, **THING_LISTS, "cues": Cue}
+    sections: dict[str, type[Settings]] = {"world": WorldSettings, **ENTITY_LISTS, "cues": Cue}
     tables = [_table(f"`{key}`", cls) for key, cls in sections.items()]
     tables += [_table("A seat's `filters`", NodeFilters), _table("A node's `filters`", PoseFilter)]
     tables.append(_table("Ride guides", RideGuides))
@@ -43,7 +43,7 @@ def files() -> dict[Path, bytes]:
 
 def _table(title: str, cls: type[Settings]) -> str:
     rows = [
-        f"| `{name}` | {_default(entry)} | {_values(entry.kind)} | {entry.help} |"
+        f"| `{name}` | {_default(entry)} | {_values(entry.value_type)} | {entry.help} |"
         for name, entry in settings_of(cls).items()
     ]
     head = [f"## {title}", "", "| Setting | Default | Values | Meaning |", "|---|---|---|---|"]
@@ -62,18 +62,18 @@ def _default(entry: Setting) -> str:
     )
 
 
-def _values(kind: value_types.Kind) -> str:
-    match kind:
+def _values(value_type: value_types.ValueType) -> str:
+    match value_type:
         case value_types.Number():
-            start = f"above {kind.low:g}" if kind.above else f"from {kind.low:g}"
-            end = "" if kind.high == value_types.MAX_MAGNITUDE else f" to {kind.high:g}"
-            return f"{start}{end} {kind.unit}".strip()
+            start = f"above {value_type.low:g}" if value_type.above else f"from {value_type.low:g}"
+            end = "" if value_type.high == value_types.MAX_MAGNITUDE else f" to {value_type.high:g}"
+            return f"{start}{end} {value_type.unit}".strip()
         case value_types.Vector():
-            return f"[x, y, z] {kind.unit}"
-        case Nested() if kind.cls is Place:
+            return f"[x, y, z] {value_type.unit}"
+        case Nested() if value_type.cls is Place:
             return "a place"
         case value_types.Interval():
             return "[low, high] °"
         case value_types.Choice():
-            return ", ".join(f"`{option}`" for option in kind.options)
+            return ", ".join(f"`{option}`" for option in value_type.options)
     return ""

@@ -15,7 +15,7 @@ from ..preview import links, unrecorded
 from ..preview.writing import check_previewable, write_preview
 from ..properties import markers
 from ..reading.scenario import read_scenario
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 from . import results, staleness
 
 SIMULATING = "Simulating"
@@ -34,9 +34,11 @@ def bake(
     from ...core.simulation.runner import Run  # Only now is the engine needed.
 
     markers.take_drags(scene)
-    survey = Survey(scene, view_layer)
-    baked_from = staleness.baked_now(survey)
-    reading = yield from stage("Reading", 0.0, 0.3, read_scenario(scene, view_layer, survey=survey))
+    snapshot = SceneSnapshot(scene, view_layer)
+    baked_from = staleness.baked_now(snapshot)
+    reading = yield from stage(
+        "Reading", 0.0, 0.3, read_scenario(scene, view_layer, snapshot=snapshot)
+    )
     if not reading.actors:
         raise RefusedError("there is nothing to bake; select an object and use Make Body first")
     check_previewable(reading)

@@ -14,7 +14,7 @@ from ..fingerprint.first_fingerprint import first_fingerprint
 from ..preview import unrecorded
 from ..properties import markers
 from ..properties.scene import HitchpointScene
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 
 # What a stored fingerprint starts with. Those of version 0.1 have nothing before their digits.
 _SCHEME = "2:"
@@ -22,9 +22,9 @@ _SCHEME = "2:"
 _first: Memo[str] = Memo()
 
 
-def baked_now(survey: Survey) -> str:
+def baked_now(snapshot: SceneSnapshot) -> str:
     inputs.forget()
-    return _SCHEME + inputs.fingerprint(survey)
+    return _SCHEME + inputs.fingerprint(snapshot)
 
 
 def is_out_of_date(scene: Any) -> bool:
@@ -54,7 +54,7 @@ def upgrade(scene: Any) -> None:
     data = scene.hitchpoint if scene.is_property_set("hitchpoint") else None
     if not (data and scene.is_editable and data.baked_from.isalnum()) or is_out_of_date(scene):
         return
-    old, data.baked_from = data.baked_from, baked_now(Survey(scene, view_layer_of(scene)))
+    old, data.baked_from = data.baked_from, baked_now(SceneSnapshot(scene, view_layer_of(scene)))
     if data.is_property_set("ride"):
         data.ride.analysed_from = data.ride.analysed_from.replace(old, data.baked_from)
 
@@ -66,10 +66,10 @@ def _differs(scene: Any, fresh: bool) -> bool:
     if unrecorded.is_owed(scene) or (scene.is_editable and markers.were_dragged(scene)):
         return True
     try:
-        survey = Survey(scene, view_layer_of(scene), fresh)
-        now = _SCHEME + inputs.fingerprint(survey)
+        snapshot = SceneSnapshot(scene, view_layer_of(scene), fresh)
+        now = _SCHEME + inputs.fingerprint(snapshot)
         if not data.baked_from.startswith(_SCHEME):
-            now = _first.get(scene.session_uid, now, lambda: first_fingerprint(survey))
+            now = _first.get(scene.session_uid, now, lambda: first_fingerprint(snapshot))
     except HitchpointError:  # It was sound when it was baked. The list of problems has the cause.
         return True
     return bool(now != data.baked_from)

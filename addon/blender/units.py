@@ -11,7 +11,7 @@ import numpy as np
 
 from ...core.math.arrays import Array
 from ...core.math.transform import ZERO, Vec, vec
-from ...core.recording.frame_range import Frames
+from ...core.recording.frame_range import FrameRange
 
 EARTH: Vec = (0.0, 0.0, -9.81)
 
@@ -36,7 +36,7 @@ def gravity(scene: Any) -> Vec:
 
 
 @dataclass(frozen=True)
-class Timeline(Frames):
+class Timeline(FrameRange):
     """A scene's frames and ticks."""
 
     rate: float

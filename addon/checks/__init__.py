@@ -9,7 +9,7 @@ from typing import Any
 from ...core.errors import HitchpointError, RefusedError
 from ..bake.results import sentence
 from ..scene.sampler import Sampler
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 from . import objects, sockets
 from .finding import Finding
 
@@ -17,10 +17,10 @@ from .finding import Finding
 def find(context: Any, fresh: bool = True) -> list[Finding]:
     """Changes nothing. Sockets on animated bodies are compared only on the scene's first frame."""
     try:
-        survey = Survey(context.scene, context.view_layer, fresh)
+        snapshot = SceneSnapshot(context.scene, context.view_layer, fresh)
     except HitchpointError as error:
         return [Finding("UNREADABLE", "", str(error))]
-    return [*objects.check(survey), *sockets.check(survey)]
+    return [*objects.check(snapshot), *sockets.check(snapshot)]
 
 
 @contextmanager

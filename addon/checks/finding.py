@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 
 
 class Fix(NamedTuple):
@@ -21,12 +21,12 @@ class Finding(NamedTuple):
     other: str = ""
 
 
-def fix_for(item: Item, label: str, apply: Callable[[Any], object]) -> Fix | None:
+def fix_for(item: ObjectInstance, label: str, apply: Callable[[Any], object]) -> Fix | None:
     """None for what belongs to a library."""
     return Fix(label, apply) if item.obj.is_editable else None
 
 
-def setter(item: Item, label: str, **values: Any) -> Fix | None:
+def setter(item: ObjectInstance, label: str, **values: Any) -> Fix | None:
     def apply(context: Any) -> None:
         for name, value in values.items():
             setattr(item.settings, name, value)

@@ -24,9 +24,9 @@ from ..properties.generate import label, values_of
 from ..properties.objects import POINT_KINDS
 from ..scene.control import check_control, check_no_cycle, is_simulated
 from ..scene.geometry import SURFACE_TYPES
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 from .finding import Finding, Fix, fix_for, setter
 
 # A loose point belongs to a body whose box is this near (m), and clearly the nearest.
@@ -34,64 +34,67 @@ _NEAR, _MOST_COMPARED = 0.5, 200
 _SHAPES = {"CONVEX_HULL": "HULL", "CONE": "HULL"}
 
 
-def check(survey: Survey) -> Iterator[Finding]:
-    if survey.ours and importlib.util.find_spec("rapier3d") is None:
+def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
+    if snapshot.ours and importlib.util.find_spec("rapier3d") is None:
         message = (
             "the physics engine's wheel is missing, so nothing can be baked; placing points and "
             "exporting still work. Install the Hitchpoint zip that was made for this platform"
         )
         yield Finding("NO_ENGINE", "", message)
     try:
-        check_no_cycle(survey.ours)
+        check_no_cycle(snapshot.ours)
     except InvalidValueError as error:
         yield Finding("CYCLE", "", str(error))
-    for item in survey.ours:
+    for item in snapshot.ours:
         try:
-            check_matrices(item, survey.authored(item))
-            yield from (_actor if item.kind in ("BODY", "CHARACTER") else _point)(survey, item)
+            check_matrices(item, snapshot.authored(item))
+            yield from (_actor if item.kind in ("BODY", "CHARACTER") else _point)(snapshot, item)
         except InvalidValueError as error:
             yield Finding("WRONG_VALUE", item.name, str(error))
-    yield from _stacked(survey)
-    if survey.scene.is_property_set("hitchpoint"):
-        yield from _cues(survey)
+    yield from _stacked(snapshot)
+    if snapshot.scene.is_property_set("hitchpoint"):
+        yield from _cues(snapshot)
 
 
-def _stacked(survey: Survey) -> Iterator[Finding]:
+def _stacked(snapshot: SceneSnapshot) -> Iterator[Finding]:
     """Dynamic bodies that are copies left in one place, as after a cancelled Duplicate."""
-    bodies = [item for item in survey.of_kind("BODY") if is_simulated(item)]
+    bodies = [item for item in snapshot.of_kind("BODY") if is_simulated(item)]
     places = (
-        np.array([survey.authored(item)[:3, 3] for item in bodies]).reshape(-1, 3) * survey.unit
+        np.array([snapshot.authored(item)[:3, 3] for item in bodies]).reshape(-1, 3) * snapshot.unit
     )
     jointed = {
-        item.nearest("BODY") for item in survey.of_kind("SOCKET") if not item.settings.collision
+        item.nearest("BODY") for item in snapshot.of_kind("SOCKET") if not item.settings.collision
     }
     near = (bodies[row] for rows in near_each_other(np.nan_to_num(places), NEAR) for row in rows)
-    settings = filter(None, (_as_placed(survey, item) for item in near if item not in jointed))
+    settings = filter(None, (_as_placed(snapshot, item) for item in near if item not in jointed))
     for copies in copies_among(list(settings)):
         subject, message = copies_problem(copies)
         yield Finding("STACKED", subject, message, other=copies[0].name)
 
 
-def _as_placed(survey: Survey, body: Item) -> BodySettings | None:
+def _as_placed(snapshot: SceneSnapshot, body: ObjectInstance) -> BodySettings | None:
     """None if it can't be read, which is a problem of its own."""
     try:
         layers = values_of(body.settings)["layers"]
         return BodySettings(
-            name=body.name, shape=survey.shape(body), layers=layers, **survey.pose(body)._asdict()
+            name=body.name,
+            shape=snapshot.shape(body),
+            layers=layers,
+            **snapshot.pose(body)._asdict(),
         )
     except InvalidValueError:
         return None
 
 
-def _point(survey: Survey, item: Item) -> Iterator[Finding]:
+def _point(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
     for_export = item.obj.parent_type == "BONE" and item.nearest("CHARACTER")
     if item.kind in POINT_KINDS and item.nearest("BODY") is None and not for_export:
         message = f"{item.label} isn't under a body, so it is left out; parent it to one"
-        yield Finding("NO_BODY", item.name, message, _find_home(survey, item))
-    survey.settings(item)
+        yield Finding("NO_BODY", item.name, message, _find_home(snapshot, item))
+    snapshot.settings(item)
 
 
-def _find_home(survey: Survey, item: Item) -> Fix | None:
+def _find_home(snapshot: SceneSnapshot, item: ObjectInstance) -> Fix | None:
     above = next(
         (up for up in item.ancestors() if up.kind == "NONE" and up.obj.type == "MESH"), None
     )
@@ -104,10 +107,10 @@ def _find_home(survey: Survey, item: Item) -> Fix | None:
         )
     bodies = [
         body
-        for body in survey.of_kind("BODY")
+        for body in snapshot.of_kind("BODY")
         if not body.instancer and item not in body.ancestors()
     ]
-    gaps = {body: _gap(survey, body, item) for body in bodies[:_MOST_COMPARED]}
+    gaps = {body: _gap(snapshot, body, item) for body in bodies[:_MOST_COMPARED]}
     near = sorted(gaps, key=gaps.__getitem__)
     if not near or item.instancer or len(bodies) > _MOST_COMPARED:
         return None
@@ -120,18 +123,18 @@ def _find_home(survey: Survey, item: Item) -> Fix | None:
     )
 
 
-def _gap(survey: Survey, body: Item, item: Item) -> float:
+def _gap(snapshot: SceneSnapshot, body: ObjectInstance, item: ObjectInstance) -> float:
     corners = np.concatenate(
         [
-            arrays.transformed(survey.authored(part), np.array(part.obj.bound_box))
+            arrays.transformed(snapshot.authored(part), np.array(part.obj.bound_box))
             for part in (body, *body.parts())
         ]
     )
-    point = survey.authored(item)[:3, 3]
-    return math.dist(point, np.clip(point, corners.min(0), corners.max(0))) * survey.unit
+    point = snapshot.authored(item)[:3, 3]
+    return math.dist(point, np.clip(point, corners.min(0), corners.max(0))) * snapshot.unit
 
 
-def _actor(survey: Survey, item: Item) -> Iterator[Finding]:
+def _actor(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
     rigid = item.obj.rigid_body
     if rigid and rigid.type == "ACTIVE" and not rigid.kinematic:
         message = (
@@ -140,7 +143,7 @@ def _actor(survey: Survey, item: Item) -> Iterator[Finding]:
         fix = fix_for(item, "Convert to Hitchpoint", lambda context: _convert(context, item))
         yield Finding("RIGID_BODY", item.name, message + "; convert it, or remove one", fix)
         return
-    check_control(item, survey.items)
+    check_control(item, snapshot.items)
     if item.kind == "BODY" and item.settings.motion != "KINEMATIC" and _is_keyed(item):
         message = (
             f"{item.label} is {item.settings.motion.lower()}, so its animation is ignored; set its "
@@ -164,7 +167,7 @@ def _actor(survey: Survey, item: Item) -> Iterator[Finding]:
         )
 
 
-def _is_keyed(item: Item) -> bool:
+def _is_keyed(item: ObjectInstance) -> bool:
     """Whether it, or a plain parent, has keys that differ."""
     for each in (item, *item.ancestors()):
         if each is not item and is_simulated(each):
@@ -178,7 +181,7 @@ def _is_keyed(item: Item) -> bool:
     return False
 
 
-def _convert(context: Any, item: Item) -> None:
+def _convert(context: Any, item: ObjectInstance) -> None:
     obj, rigid = item.obj, item.obj.rigid_body
     if item.kind == "BODY":
         body = item.settings
@@ -193,10 +196,10 @@ def _convert(context: Any, item: Item) -> None:
         bpy.ops.rigidbody.object_remove()
 
 
-def _cues(survey: Survey) -> Iterator[Finding]:
-    scene = survey.scene
+def _cues(snapshot: SceneSnapshot) -> Iterator[Finding]:
+    scene = snapshot.scene
     for index, cue in enumerate(scene.hitchpoint.cues):
-        if cue.mute or not (fault := _cue_fault(survey, cue)):
+        if cue.mute or not (fault := _cue_fault(snapshot, cue)):
             continue
         title = f"cue {index + 1} ({label(cue.action.lower())} at frame {cue.frame})"
         fix = Fix("Remove Cue", lambda context, at=index: cue_list.remove_cue(scene, at))  # type: ignore[misc]
@@ -210,8 +213,8 @@ def _cues(survey: Survey) -> Iterator[Finding]:
         )
 
 
-def _cue_fault(survey: Survey, cue: Any) -> str:
-    if role := cue_list.points_at_nothing(cue, survey.view_layer):
+def _cue_fault(snapshot: SceneSnapshot, cue: Any) -> str:
+    if role := cue_list.points_at_nothing(cue, snapshot.view_layer):
         obj = getattr(cue, role)
         return (
             f'has a {role}, "{obj.name}", that is deleted or excluded' if obj else f"has no {role}"

@@ -11,10 +11,10 @@ from mathutils.bvhtree import BVHTree
 from ...core.math import arrays
 from ..blender.changes import Memo
 from ..scene.geometry import Surface
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.matrices import to_matrix
 from ..scene.outlines import normals_of, surfaces_of
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 
 # Metres off each body.
 _SKIN = 0.003
@@ -22,9 +22,9 @@ _SKIN = 0.003
 _answers: Memo[bool] = Memo()
 
 
-def overlap(survey: Survey, first: Item, second: Item) -> bool:
-    shapes = survey.shape(first), survey.shape(second)
-    between = to_matrix(survey.pose(first).inverse() @ survey.pose(second), 1)
+def overlap(snapshot: SceneSnapshot, first: ObjectInstance, second: ObjectInstance) -> bool:
+    shapes = snapshot.shape(first), snapshot.shape(second)
+    between = to_matrix(snapshot.pose(first).inverse() @ snapshot.pose(second), 1)
 
     def test() -> bool:
         own = [_shrunk(part) for part in surfaces_of(shapes[0])]

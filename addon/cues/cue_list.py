@@ -30,7 +30,7 @@ def add_cue(
             raise InvalidValueError(f"a {title} cue doesn't take {name}; leave that out")
         if name in settings_of(Cue):
             setting = settings_of(Cue)[name]
-            read_value(name, setting.kind, value_of(setting, value, switched=True))
+            read_value(name, setting.value_type, value_of(setting, value, switched=True))
     if sum(name in fields or (name == "target" and bool(target)) for name in rules.needs) > 1:
         raise InvalidValueError(f"a {title} cue takes {' or '.join(rules.needs)}, but not both")
     if target and not rules.targets:

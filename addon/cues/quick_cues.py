@@ -6,51 +6,53 @@ from typing import Any
 
 from ...core.errors import RefusedError
 from ..properties.objects import noun_of
-from ..scene.instances import Item
-from ..scene.snapshot import Survey
+from ..scene.instances import ObjectInstance
+from ..scene.snapshot import SceneSnapshot
 
 
 def roles(context: Any, action: str, fresh: bool = True) -> tuple[str, str]:
     """The names of the subject and the target."""
-    survey = Survey(context.scene, context.view_layer, fresh)
-    selected = _selected(context, survey)
+    snapshot = SceneSnapshot(context.scene, context.view_layer, fresh)
+    selected = _selected(context, snapshot)
     if action == "SIT":
-        seat = _one(survey, selected, "SEAT", "place one first")
+        seat = _one(snapshot, selected, "SEAT", "place one first")
         return _one(
-            survey, selected, "CHARACTER", "use Make Character, or add a Mannequin"
+            snapshot, selected, "CHARACTER", "use Make Character, or add a Mannequin"
         ).name, seat.name
     if action == "DETACH":
-        sitter = _last_sitter(survey, selected)
-        return (sitter or _one(survey, selected, "CHARACTER", "seat one first")).name, ""
-    return _one(survey, selected, "GRABBER", "use Make Grabber first").name, ""
+        sitter = _last_sitter(snapshot, selected)
+        return (sitter or _one(snapshot, selected, "CHARACTER", "seat one first")).name, ""
+    return _one(snapshot, selected, "GRABBER", "use Make Grabber first").name, ""
 
 
-def player(context: Any, fresh: bool = True) -> Item:
-    survey = Survey(context.scene, context.view_layer, fresh)
-    return _one(survey, _selected(context, survey), "CHARACTER", "add a Mannequin first")
+def player(context: Any, fresh: bool = True) -> ObjectInstance:
+    snapshot = SceneSnapshot(context.scene, context.view_layer, fresh)
+    return _one(snapshot, _selected(context, snapshot), "CHARACTER", "add a Mannequin first")
 
 
-def selected_of(context: Any, survey: Survey, kind: str) -> list[Item]:
-    return _standing_for(_selected(context, survey), kind)
+def selected_of(context: Any, snapshot: SceneSnapshot, kind: str) -> list[ObjectInstance]:
+    return _standing_for(_selected(context, snapshot), kind)
 
 
-def _selected(context: Any, survey: Survey) -> list[Item]:
+def _selected(context: Any, snapshot: SceneSnapshot) -> list[ObjectInstance]:
     objects = sorted(context.selected_objects, key=lambda obj: obj != context.active_object)
-    return [item for obj in objects if (item := survey.items.find(obj))]
+    return [item for obj in objects if (item := snapshot.items.find(obj))]
 
 
-def _standing_for(selected: list[Item], kind: str) -> list[Item]:
+def _standing_for(selected: list[ObjectInstance], kind: str) -> list[ObjectInstance]:
     """A click on a rider lands on its skin, and a pin stands for its seat."""
     return [
         found for item in selected if (found := item if item.kind == kind else item.nearest(kind))
     ]
 
 
-def _one(survey: Survey, selected: list[Item], kind: str, advice: str) -> Item:
+def _one(
+    snapshot: SceneSnapshot, selected: list[ObjectInstance], kind: str, advice: str
+) -> ObjectInstance:
     noun = noun_of(kind)
     if found := _standing_for(selected, kind):
         return found[0]
-    every, chosen = survey.of_kind(kind), set(selected)
+    every, chosen = snapshot.of_kind(kind), set(selected)
     if not every:
         raise RefusedError(f"the scene has no {noun}; {advice}")
     owners = chosen | {owner for item in selected if (owner := item.nearest("BODY", "CHARACTER"))}
@@ -64,10 +66,10 @@ def _one(survey: Survey, selected: list[Item], kind: str, advice: str) -> Item:
     return under[0]
 
 
-def _last_sitter(survey: Survey, selected: list[Item]) -> Item | None:
+def _last_sitter(snapshot: SceneSnapshot, selected: list[ObjectInstance]) -> ObjectInstance | None:
     if _standing_for(selected, "CHARACTER"):
         return None
-    scene, seats = survey.scene, {item.obj for item in selected if item.kind == "SEAT"}
+    scene, seats = snapshot.scene, {item.obj for item in selected if item.kind == "SEAT"}
     cues = [
         cue
         for cue in scene.hitchpoint.cues
@@ -76,4 +78,4 @@ def _last_sitter(survey: Survey, selected: list[Item]) -> Item | None:
         and cue.subject
         and cue.frame <= scene.frame_current
     ]
-    return survey.items.find(max(cues, key=lambda cue: cue.frame).subject) if cues else None
+    return snapshot.items.find(max(cues, key=lambda cue: cue.frame).subject) if cues else None

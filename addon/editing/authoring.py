@@ -19,9 +19,9 @@ from ..properties.objects import body_of, kind_of, noun_of
 from ..properties.scene import adopt_scene
 from ..properties.versions import check_version
 from ..rigs.detection import unreadable
-from ..scene.character_metrics import Figure, measure
+from ..scene.character_metrics import CharacterMetrics, measure
 from ..scene.geometry import SURFACE_TYPES, Geometry
-from ..scene.instances import Items, may_move
+from ..scene.instances import ObjectInstances, may_move
 from ..scene.matrices import check_matrices, to_matrix
 from ..scene.sampler import Sampler
 from .ground import ground_among
@@ -105,27 +105,27 @@ def make_characters(
 ) -> list[str]:
     """Returns what is wrong with their rigs. Bones that were chosen before stay, unless `afresh`."""
     check_editable(objects)
-    figures = _measured(scene, view_layer, objects, afresh)
+    measured = _measured(scene, view_layer, objects, afresh)
     adopt_scene(scene)
-    for obj, figure in figures.items():
+    for obj, metrics in measured.items():
         obj.hitchpoint.kind = "CHARACTER"
         stored = obj.hitchpoint.character
-        if stored.measure and figure.height:
-            stored.height, stored.radius = figure.height, figure.radius
+        if stored.measure and metrics.height:
+            stored.height, stored.radius = metrics.height, metrics.radius
             stored.measure = True
-        for role in ROLES if figure.rig else ():
-            setattr(stored.bones, role, figure.rig.found.get(role, "") if figure.rig else "")
+        for role in ROLES if metrics.rig else ():
+            setattr(stored.bones, role, metrics.rig.found.get(role, "") if metrics.rig else "")
     return [
         unreadable(obj.name, rig.faults)
-        for obj, each in figures.items()
+        for obj, each in measured.items()
         if (rig := each.rig) and rig.faults
     ]
 
 
 def _measured(
     scene: Any, view_layer: Any, objects: list[Any], afresh: bool = False
-) -> dict[Any, Figure]:
-    items = Items(view_layer)
+) -> dict[Any, CharacterMetrics]:
+    items = ObjectInstances(view_layer)
     chosen = [item for obj in objects if (item := items.find(obj))]
     parts = [part for item in chosen for part in (item, *item.parts())]
     with Sampler(scene, view_layer, parts, preview=True) as sampler:
@@ -139,7 +139,7 @@ def make_grabbers(context: Any, objects: list[Any]) -> None:
     """A body or a character stays what it is, and gets a new empty: a character's, at its eyes."""
     check_editable(obj for obj in objects if kind_of(obj) == "NONE")
     people = [obj for obj in objects if kind_of(obj) == "CHARACTER"]
-    figures, unit = (
+    measured, unit = (
         _measured(context.scene, context.view_layer, people),
         metres_per_unit(context.scene),
     )
@@ -149,13 +149,13 @@ def make_grabbers(context: Any, objects: list[Any]) -> None:
             obj.hitchpoint.kind = "GRABBER"
             continue
         empty = add_empty(context, obj, "GRABBER", obj.matrix_world.translation)
-        if figure := figures.get(obj):
-            height = figure.height or obj.hitchpoint.character.height
+        if metrics := measured.get(obj):
+            height = metrics.height or obj.hitchpoint.character.height
             view = CharacterSettings.from_dict(
-                {"name": obj.name, "height": height, "nodes": figure.nodes}
+                {"name": obj.name, "height": height, "nodes": metrics.nodes}
             ).node("view")
             empty.matrix_world = Matrix(
-                to_matrix(figure.feet @ Pose(view, AIM_AHEAD), unit).tolist()
+                to_matrix(metrics.feet @ Pose(view, AIM_AHEAD), unit).tolist()
             )
     context.view_layer.update()
 

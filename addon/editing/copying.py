@@ -16,42 +16,42 @@ from ..blender.objects import home_for
 from ..blender.selection import select_only
 from ..properties.objects import POINT_KINDS
 from ..reading.seats import PLACES, body_under
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, to_matrix
-from ..scene.snapshot import Survey, places_of
+from ..scene.snapshot import SceneSnapshot, places_of
 from . import authoring, moving
 
 _SIDES = {"Left": "Right", "Right": "Left", "LEFT": "RIGHT", "RIGHT": "LEFT"}
 
 
-def selected_points(context: Any, survey: Survey) -> list[Item]:
-    items = [survey.items.find(obj) for obj in context.selected_objects]
+def selected_points(context: Any, snapshot: SceneSnapshot) -> list[ObjectInstance]:
+    items = [snapshot.items.find(obj) for obj in context.selected_objects]
     points = [item for item in items if item and item.kind in POINT_KINDS]
     for item in points:
         body = item.nearest("BODY")
         if body is None:
             raise RefusedError(f"{item.label} isn't under a body; parent it to one first")
-        for each in (body, *_family(survey, item)):
-            check_matrices(each, survey.authored(each))
+        for each in (body, *_family(snapshot, item)):
+            check_matrices(each, snapshot.authored(each))
     return points
 
 
 def mirror_points(context: Any, axis: int) -> list[Any]:
-    survey, copies = Survey(context.scene, context.view_layer), []
-    for point in selected_points(context, survey):
+    snapshot, copies = SceneSnapshot(context.scene, context.view_layer), []
+    for point in selected_points(context, snapshot):
         body = point.nearest("BODY")
         assert body is not None
-        frame = to_matrix(survey.pose(body), survey.unit)
+        frame = to_matrix(snapshot.pose(body), snapshot.unit)
         across = (
             frame
             @ np.diag([-1 if index == axis else 1 for index in range(4)])
             @ np.linalg.inv(frame)
         )
-        made = _copy_family(context, survey, point, mirrored=True)
+        made = _copy_family(context, snapshot, point, mirrored=True)
         for item, copy in made.items():
             # Reversing the one axis that a point doesn't keep leaves it right-handed.
             own = np.diag([1, -1, 1, 1] if item.kind == "GRAB" else [-1, 1, 1, 1])
-            _place(survey, item, made, across @ survey.authored(item) @ own)
+            _place(snapshot, item, made, across @ snapshot.authored(item) @ own)
             _mirror_settings(copy)
         copies.append(made[point])
     return _select(context, copies)
@@ -59,39 +59,41 @@ def mirror_points(context: Any, axis: int) -> list[Any]:
 
 def array_points(context: Any, count: int, offset: Vec) -> list[Any]:
     """`offset` is in scene units, along the axes of each point's body."""
-    survey, copies = Survey(context.scene, context.view_layer), []
-    for point in selected_points(context, survey):
+    snapshot, copies = SceneSnapshot(context.scene, context.view_layer), []
+    for point in selected_points(context, snapshot):
         body = point.nearest("BODY")
         assert body is not None
-        step = Pose(rotation=survey.pose(body).rotation).point(offset)
+        step = Pose(rotation=snapshot.pose(body).rotation).point(offset)
         for number in range(1, count + 1):
             move = to_matrix(Pose(scaled(step, number)), 1)
-            made = _copy_family(context, survey, point, mirrored=False)
+            made = _copy_family(context, snapshot, point, mirrored=False)
             for item, copy in made.items():
                 if item.parent not in made:
-                    moving.shift(copy, survey.authored(item), move)
+                    moving.shift(copy, snapshot.authored(item), move)
             copies.append(made[point])
     return _select(context, copies)
 
 
-def _family(survey: Survey, point: Item) -> list[Item]:
+def _family(snapshot: SceneSnapshot, point: ObjectInstance) -> list[ObjectInstance]:
     """The point, the plain empties under it, and its places on the same body. Others are shared."""
     family, body = [point], point.nearest("BODY")
-    places = (survey.items.find(obj, point) for obj in places_of(point))
+    places = (snapshot.items.find(obj, point) for obj in places_of(point))
     family += dict.fromkeys(p for p in places if p and _is_plain(p) and body_under(p) is body)
     for item in family:
         family += [child for child in item.children if _is_plain(child) and child not in family]
     return family
 
 
-def _is_plain(item: Item) -> bool:
+def _is_plain(item: ObjectInstance) -> bool:
     return bool(
         item.kind == "NONE" and item.obj.type == "EMPTY" and item.obj.instance_type == "NONE"
     )
 
 
-def _copy_family(context: Any, survey: Survey, point: Item, mirrored: bool) -> dict[Item, Any]:
-    made = {item: item.obj.copy() for item in _family(survey, point)}
+def _copy_family(
+    context: Any, snapshot: SceneSnapshot, point: ObjectInstance, mirrored: bool
+) -> dict[ObjectInstance, Any]:
+    made = {item: item.obj.copy() for item in _family(snapshot, point)}
     by_object = {item.obj: copy for item, copy in made.items()}
     for item, copy in made.items():
         if copy.override_library:
@@ -125,7 +127,9 @@ def _other_side(name: str) -> str:
     return flipped if flipped != name else str(bpy.utils.flip_name(name))
 
 
-def _place(survey: Survey, item: Item, made: dict[Item, Any], world: Array) -> None:
+def _place(
+    snapshot: SceneSnapshot, item: ObjectInstance, made: dict[ObjectInstance, Any], world: Array
+) -> None:
     """Under a parent that is a copy, a place is mirrored as that parent is: across its own X."""
     copy = made[item]
     if item.parent in made:
@@ -137,7 +141,7 @@ def _place(survey: Survey, item: Item, made: dict[Item, Any], world: Array) -> N
         )
         copy.matrix_basis = Matrix((flip @ as_array(copy.matrix_basis) @ own).tolist())
     else:
-        moving.shift(copy, survey.authored(item), world @ np.linalg.inv(survey.authored(item)))
+        moving.shift(copy, snapshot.authored(item), world @ np.linalg.inv(snapshot.authored(item)))
 
 
 def _mirror_settings(obj: Any) -> None:
@@ -164,16 +168,16 @@ def _reverse(group: Any, name: str) -> None:
 
 def flip_sockets(context: Any, direction: bool, polarity: bool) -> int:
     """Each turns half way round its own up axis, or changes its polarity, or both."""
-    survey = Survey(context.scene, context.view_layer)
+    snapshot = SceneSnapshot(context.scene, context.view_layer)
     sockets = [
-        item for item in survey.of_kind("SOCKET") if not item.instancer and item.obj.select_get()
+        item for item in snapshot.of_kind("SOCKET") if not item.instancer and item.obj.select_get()
     ]
     authoring.check_editable(item.obj for item in sockets)
-    poses = [survey.pose(item) for item in sockets]
+    poses = [snapshot.pose(item) for item in sockets]
     for item, pose in zip(sockets, poses, strict=True):
         if direction:
             moving.carry(
-                survey, [item], pose @ Pose(rotation=(0.0, 1.0, 0.0, 0.0)) @ pose.inverse()
+                snapshot, [item], pose @ Pose(rotation=(0.0, 1.0, 0.0, 0.0)) @ pose.inverse()
             )
         if polarity:
             item.settings.polarity = "MALE" if item.settings.polarity == "FEMALE" else "FEMALE"

@@ -11,7 +11,7 @@ import numpy as np
 from ...core.math import arrays
 from ...core.scenario import shapes
 from ..scene.geometry import Geometry, Surface, joined
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 
 _NAMES = re.compile(r"(?<![a-z])(floor|ground|terrain|landscape|road|tile)s?(?![a-z])")
 _STEEPEST = math.radians(50)
@@ -28,11 +28,13 @@ def ground_among(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> set
     if not objects:
         return set()
     context = bpy.context
-    survey = Survey(scene, context.view_layer if context.scene == scene else scene.view_layers[0])
-    geometry, metres = Geometry(survey), np.diag([survey.unit] * 3 + [1.0])
+    snapshot = SceneSnapshot(
+        scene, context.view_layer if context.scene == scene else scene.view_layers[0]
+    )
+    geometry, metres = Geometry(snapshot), np.diag([snapshot.unit] * 3 + [1.0])
     found = set()
     for obj in objects:
-        item = survey.items.find(obj)
+        item = snapshot.items.find(obj)
         surfaces = geometry.gather(item, metres) if item else []
         if surfaces and _is_ground(joined(surfaces), obj.name):
             found.add(obj)

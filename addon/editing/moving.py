@@ -9,21 +9,21 @@ from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, to_matrix
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 from .authoring import check_editable
 
 
-def carry(survey: Survey, items: list[Item], move: Pose) -> None:
+def carry(snapshot: SceneSnapshot, items: list[ObjectInstance], move: Pose) -> None:
     """`move` is in the world, in metres. What is under another of the items just goes along."""
     tops = [item for item in items if not set(item.ancestors()) & set(items)]
     check_editable(item.obj for item in tops)
     for item in tops:
-        check_matrices(item, survey.authored(item))
-    matrix = to_matrix(move, survey.unit)
+        check_matrices(item, snapshot.authored(item))
+    matrix = to_matrix(move, snapshot.unit)
     for item in tops:
-        shift(item.obj, survey.authored(item), matrix)
+        shift(item.obj, snapshot.authored(item), matrix)
 
 
 def shift(obj: Any, world: Array, move: Array) -> None:

@@ -19,7 +19,7 @@ from ..blender.selection import select_only
 from ..blender.units import metres_per_unit
 from ..properties.objects import body_of, kind_of, noun_of
 from ..properties.scene import adopt_scene
-from ..scene.instances import Items
+from ..scene.instances import ObjectInstances
 from ..scene.matrices import are_sound, as_array, point_pose
 from . import authoring
 from .presets import apply_settings
@@ -31,7 +31,7 @@ MAX_NEW_POINTS = 10_000
 
 
 @dataclass(frozen=True)
-class Spot:
+class SurfaceHit:
     """On an object's surface, in the world."""
 
     obj: Any
@@ -40,7 +40,7 @@ class Spot:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class PlacementOptions:
     kind: str
     female: bool = False
     preset: Preset | None = None
@@ -48,12 +48,12 @@ class Recipe:
 
 
 # The point that the tool is turning, while the button is down.
-aiming: list[tuple[Spot, Recipe]] = []
+aiming: list[tuple[SurfaceHit, PlacementOptions]] = []
 
 
-def spot_along(
+def hit_along(
     context: Any, origin: Vector, direction: Vector, centred: bool = False
-) -> Spot | None:
+) -> SurfaceHit | None:
     """The first surface that a ray meets. What a collection instance shows counts as the instancer's."""
     graph = context.evaluated_depsgraph_get()
     local_view = context.space_data if getattr(context.space_data, "local_view", None) else None
@@ -70,7 +70,7 @@ def spot_along(
     mesh = obj.evaluated_get(graph).data
     if centred and isinstance(mesh, bpy.types.Mesh) and 0 <= face < len(mesh.polygons):
         location = matrix @ mesh.polygons[face].center
-    return Spot(owner, location, -normal if normal.dot(direction) > 0 else normal)
+    return SurfaceHit(owner, location, -normal if normal.dot(direction) > 0 else normal)
 
 
 def _shown_by(graph: Any, obj: Any, matrix: Matrix) -> Any:
@@ -102,49 +102,49 @@ def carrier_for(obj: Any) -> Any:
     return next((each for each in plain if moves_itself(each, preview_constraint(each))), obj)
 
 
-def orientation(context: Any, spot: Spot, recipe: Recipe) -> Matrix:
+def orientation(context: Any, hit: SurfaceHit, options: PlacementOptions) -> Matrix:
     """A seat stands on the surface. A male socket points out of it, and a female and a grab point into it."""
-    normal: Any = spot.normal.normalized()
-    axes = spot.obj.matrix_world.to_3x3().normalized().transposed()
+    normal: Any = hit.normal.normalized()
+    axes = hit.obj.matrix_world.to_3x3().normalized().transposed()
     level = abs(normal.z) > 0.7
     ways: list[Any] = [*((axes[1], axes[2]) if level else (_UP,)), Vector((0, 1, 0))]
     across = next(way for way in ways if way.cross(normal).length > 0.3)
-    if recipe.kind == "SEAT":
-        across = _toward_backrest(context, spot, normal, across) or across
+    if options.kind == "SEAT":
+        across = _toward_backrest(context, hit, normal, across) or across
     across = (across - normal * across.dot(normal)).normalized()
-    across.rotate(Matrix.Rotation(recipe.turn, 3, normal))
-    if recipe.kind == "GRAB":
+    across.rotate(Matrix.Rotation(options.turn, 3, normal))
+    if options.kind == "GRAB":
         return Matrix((-normal, across.cross(-normal), across)).transposed()
-    forward: Any = -normal if recipe.kind == "SOCKET" and recipe.female else normal
+    forward: Any = -normal if options.kind == "SOCKET" and options.female else normal
     return Matrix((across.cross(forward), across, forward)).transposed()
 
 
-def turn_toward(context: Any, spot: Spot, recipe: Recipe, goal: Vector) -> float:
+def turn_toward(context: Any, hit: SurfaceHit, options: PlacementOptions, goal: Vector) -> float:
     """The turn that has a seat face a point on the surface's plane, or another kind's up lean to it."""
-    axes = orientation(context, spot, Recipe(recipe.kind, recipe.female)).transposed()
-    start: Any = {"SEAT": -axes[1], "SOCKET": axes[1], "GRAB": axes[2]}[recipe.kind]
-    wanted = goal - spot.location
-    return math.atan2(start.cross(wanted).dot(spot.normal.normalized()), start.dot(wanted))
+    axes = orientation(context, hit, PlacementOptions(options.kind, options.female)).transposed()
+    start: Any = {"SEAT": -axes[1], "SOCKET": axes[1], "GRAB": axes[2]}[options.kind]
+    wanted = goal - hit.location
+    return math.atan2(start.cross(wanted).dot(hit.normal.normalized()), start.dot(wanted))
 
 
-def _toward_backrest(context: Any, spot: Spot, up: Any, start: Any) -> Vector | None:
+def _toward_backrest(context: Any, hit: SurfaceHit, up: Any, start: Any) -> Vector | None:
     """Looks above the armrests first."""
     graph, metre = context.evaluated_depsgraph_get(), 1 / metres_per_unit(context.scene)
     start = (start - up * start.dot(up)).normalized()
     ways = [Matrix.Rotation(step * math.tau / 8, 3, up) @ start for step in range(8)]
     for height in (0.42, 0.3, 0.15):
-        eye = spot.location + up * height * metre
-        hits = [
+        eye = hit.location + up * height * metre
+        casts = [
             (context.scene.ray_cast(graph, eye, way, distance=0.6 * metre), way) for way in ways
         ]
         walls = [
             (
-                round((hit[1] - eye).length / metre, 3),
+                round((cast[1] - eye).length / metre, 3),
                 index,
-                hit[2] * math.copysign(1, hit[2].dot(way)),
+                cast[2] * math.copysign(1, cast[2].dot(way)),
             )
-            for index, (hit, way) in enumerate(hits)
-            if hit[0] and abs(hit[2].dot(up)) < 0.8 and _root(hit[4]) == _root(spot.obj)
+            for index, (cast, way) in enumerate(casts)
+            if cast[0] and abs(cast[2].dot(up)) < 0.8 and _root(cast[4]) == _root(hit.obj)
         ]
         if walls:
             behind: Vector = min(walls)[2]
@@ -156,31 +156,33 @@ def _root(obj: Any) -> Any:
     return [obj, *ancestors(obj)][-1]
 
 
-def place_points(context: Any, spots: list[Spot], recipe: Recipe) -> tuple[list[Any], list[Any]]:
+def place_points(
+    context: Any, hits: list[SurfaceHit], options: PlacementOptions
+) -> tuple[list[Any], list[Any]]:
     """The new points, and the objects that were made bodies to carry them."""
     context.view_layer.update()
-    carriers = [carrier_for(spot.obj) for spot in spots]
+    carriers = [carrier_for(hit.obj) for hit in hits]
     plain = [obj for obj in dict.fromkeys(carriers) if kind_of(obj) == "NONE"]
     _check_carriers(context, list(dict.fromkeys(carriers)), plain)
     unit = metres_per_unit(context.scene)
     wanted = [
         point_pose(
             as_array(
-                Matrix.Translation(spot.location) @ orientation(context, spot, recipe).to_4x4()
+                Matrix.Translation(hit.location) @ orientation(context, hit, options).to_4x4()
             ),
-            recipe.kind,
+            options.kind,
             unit,
         )
-        for spot in spots
+        for hit in hits
     ]
     adopt_scene(context.scene)
     authoring.make_still_bodies(context.scene, plain)
     writer, points = Writer(context, {}), []
     for carrier, pose in zip(carriers, wanted, strict=True):
-        points.append(writer.new_empty(noun_of(recipe.kind).title(), carrier))
+        points.append(writer.new_empty(noun_of(options.kind).title(), carrier))
         frame = writer.frame_of(carrier)
-        writer.put(points[-1], frame, frame.inverse() @ pose, recipe.kind, is_new=True)
-    _finish(context, points, recipe)
+        writer.put(points[-1], frame, frame.inverse() @ pose, options.kind, is_new=True)
+    _finish(context, points, options)
     return points, plain
 
 
@@ -190,7 +192,9 @@ def _check_carriers(context: Any, carriers: list[Any], plain: list[Any]) -> None
         if not are_sound(as_array(obj.matrix_world)):
             raise RefusedError(f'"{obj.name}" is scaled to zero; give it a scale first')
     instancers = [obj for obj in plain if obj.instance_collection]
-    for item in Items(context.view_layer).of_kind("BODY", "CHARACTER") if instancers else ():
+    for item in (
+        ObjectInstances(context.view_layer).of_kind("BODY", "CHARACTER") if instancers else ()
+    ):
         if item.outermost.obj in instancers:
             collection = item.outermost.obj.instance_collection
             raise RefusedError(
@@ -199,19 +203,19 @@ def _check_carriers(context: Any, carriers: list[Any], plain: list[Any]) -> None
             )
 
 
-def _finish(context: Any, points: list[Any], recipe: Recipe) -> None:
+def _finish(context: Any, points: list[Any], options: PlacementOptions) -> None:
     for point in points:
-        point.hitchpoint.kind = recipe.kind
-    if recipe.preset:
-        apply_settings(context, points, recipe.preset.settings)
-    for point in points if recipe.kind == "SOCKET" else ():
-        point.hitchpoint.socket.polarity = "FEMALE" if recipe.female else "MALE"
+        point.hitchpoint.kind = options.kind
+    if options.preset:
+        apply_settings(context, points, options.preset.settings)
+    for point in points if options.kind == "SOCKET" else ():
+        point.hitchpoint.socket.polarity = "FEMALE" if options.female else "MALE"
     select_only(context, *points)
 
 
-def selected_spots(context: Any) -> list[Spot]:
+def selected_hits(context: Any) -> list[SurfaceHit]:
     """In Edit Mode: each selected face's centre or, when vertices are being selected, each vertex."""
-    spots = []
+    hits = []
     for obj in context.objects_in_mode:
         mesh, matrix = bmesh.from_edit_mesh(obj.data), obj.matrix_world
         mesh.normal_update()
@@ -220,20 +224,22 @@ def selected_spots(context: Any) -> list[Spot]:
             found = [(face.calc_center_median(), face.normal) for face in mesh.faces if face.select]
         else:
             found = [(v.co, v.normal if v.link_faces else _UP) for v in mesh.verts if v.select]
-        spots += [
-            Spot(obj, matrix @ at, to_normal @ (normal if normal.length else _UP))
+        hits += [
+            SurfaceHit(obj, matrix @ at, to_normal @ (normal if normal.length else _UP))
             for at, normal in found
         ]
-    if not spots:
+    if not hits:
         raise RefusedError("nothing is selected; select some faces or vertices")
-    if len(spots) > MAX_NEW_POINTS:
+    if len(hits) > MAX_NEW_POINTS:
         raise RefusedError(
-            f"that would make {len(spots):,} points; select at most {MAX_NEW_POINTS:,}"
+            f"that would make {len(hits):,} points; select at most {MAX_NEW_POINTS:,}"
         )
-    return spots
+    return hits
 
 
-def place_on_bones(context: Any, bones: list[tuple[Any, str]], recipe: Recipe) -> list[Any]:
+def place_on_bones(
+    context: Any, bones: list[tuple[Any, str]], options: PlacementOptions
+) -> list[Any]:
     """At each bone's head. A bone that is to carry points in a bake gets a kinematic body to do it."""
     context.view_layer.update()
     for rig, name in bones:
@@ -244,7 +250,7 @@ def place_on_bones(context: Any, bones: list[tuple[Any, str]], recipe: Recipe) -
     adopt_scene(context.scene)
     writer, points = Writer(context, {}), []
     for rig, name in bones:
-        point = writer.new_empty(f"{noun_of(recipe.kind).title()} {name}", rig)
+        point = writer.new_empty(f"{noun_of(options.kind).title()} {name}", rig)
         simulated = any(_is_simulated(each) for each in (rig, *ancestors(rig)))
         if simulated:
             _hang(point, rig, name)
@@ -260,12 +266,12 @@ def place_on_bones(context: Any, bones: list[tuple[Any, str]], recipe: Recipe) -
             "GRAB": Matrix.Rotation(math.pi / 2, 3, "Z"),
         }
         turn = (
-            bone.to_3x3().normalized() @ along[recipe.kind]
-            if recipe.kind in along
+            bone.to_3x3().normalized() @ along[options.kind]
+            if options.kind in along
             else rig.matrix_world.to_3x3().normalized()
         )
         point.matrix_world = Matrix.Translation(bone.translation) @ turn.to_4x4()
-    _finish(context, points, recipe)
+    _finish(context, points, options)
     return points
 
 

@@ -15,9 +15,9 @@ from ...core.scenario.presets import BUILT_IN, Preset
 from ...core.settings.declaration import Settings
 from ...core.settings.value_types import suggestion
 from ..properties.objects import kind_of, noun_of
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.matrices import aim_pose, are_sound, as_array, point_pose
-from ..scene.snapshot import Survey, places_of
+from ..scene.snapshot import SceneSnapshot, places_of
 from . import authoring, pins
 from .storing import Writer
 
@@ -96,11 +96,11 @@ def remove_preset(kind: str, name: str) -> None:
 
 
 def _settings_of(context: Any, obj: Any) -> Any:
-    survey = Survey(context.scene, context.view_layer)
-    item = survey.items.find(obj)
+    snapshot = SceneSnapshot(context.scene, context.view_layer)
+    item = snapshot.items.find(obj)
     if item is None:
         raise RefusedError(f'"{obj.name}" is in an excluded collection; include that first')
-    return survey.settings(item)
+    return snapshot.settings(item)
 
 
 def apply_settings(
@@ -143,7 +143,7 @@ def apply_preset(context: Any, objects: list[Any], preset: Preset) -> None:
 
 
 def _places(obj: Any) -> list[Any]:
-    return list(dict.fromkeys(places_of(Item(obj, obj.name, kind_of(obj), None))))
+    return list(dict.fromkeys(places_of(ObjectInstance(obj, obj.name, kind_of(obj), None))))
 
 
 def _is_spare(point: Any, empty: Any, users: set[Any]) -> bool:

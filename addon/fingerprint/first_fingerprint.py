@@ -14,7 +14,7 @@ from ..blender.animation import strips_of
 from ..blender.preview_parts import is_ours, is_preview_driver
 from ..blender.units import gravity, metres_per_unit
 from ..properties.objects import kind_of
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 from .digests import TRANSFORM, Digest, editable
 from .inputs import taking_part
 
@@ -28,8 +28,8 @@ _STRIP = (
 )  # fmt: skip
 
 
-def first_fingerprint(survey: Survey) -> str:
-    scene = survey.scene
+def first_fingerprint(snapshot: SceneSnapshot) -> str:
+    scene = snapshot.scene
     own = Digest(scene)
     own.fields(scene, ("frame_start", "frame_end"))
     own.fields(scene.render, ("fps", "fps_base", "frame_map_old", "frame_map_new"))
@@ -39,13 +39,13 @@ def first_fingerprint(survey: Survey) -> str:
     for take in scene.hitchpoint.takes:
         own.struct(take)
         own.add(np.array(take.get("steering", ()), float).tobytes())
-    pending, digests = [item.obj for item in taking_part(survey.ours)] + own.uses, {}
+    pending, digests = [item.obj for item in taking_part(snapshot.ours)] + own.uses, {}
     while pending:
         if (block := pending.pop()) not in digests:
             reader = _read_block(block)
             digests[block] = reader.hash.digest()
             pending += reader.uses
-    own.add([item.name for item in survey.ours], sorted(digests.values()))
+    own.add([item.name for item in snapshot.ours], sorted(digests.values()))
     return own.hash.hexdigest()
 
 

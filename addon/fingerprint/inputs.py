@@ -12,8 +12,8 @@ import numpy as np
 from ..blender.changes import Memo, clock
 from ..blender.units import metres_per_unit
 from ..scene.geometry import SURFACE_TYPES
-from ..scene.instances import Item
-from ..scene.snapshot import Survey
+from ..scene.instances import ObjectInstance
+from ..scene.snapshot import SceneSnapshot
 from .blocks import Block, read_block, read_weights
 from .fields import Field, fields_of
 from .walk import Walk
@@ -30,14 +30,14 @@ _wholes: Memo[tuple[str, dict[Source, Block]]] = Memo()
 _evaluated: Memo[dict[int, bytes]] = Memo()
 
 
-def fingerprint(survey: Survey) -> str:
+def fingerprint(snapshot: SceneSnapshot) -> str:
     """The same at any frame, with or without a preview, and after saving and opening."""
-    return _whole(survey)[0]
+    return _whole(snapshot)[0]
 
 
-def sources(survey: Survey) -> dict[Source, Block]:
+def sources(snapshot: SceneSnapshot) -> dict[Source, Block]:
     """All that went into the fingerprint, as it was when it was last read."""
-    return _whole(survey)[1]
+    return _whole(snapshot)[1]
 
 
 def render_fields(scene: bpy.types.Scene) -> list[Field]:
@@ -60,16 +60,16 @@ def paths_behind(objects: list[Any]) -> list[Any]:
     return list({obj.data for obj in used if obj.type == "CURVE" and obj.data.use_path})
 
 
-def unevaluated(survey: Survey) -> dict[bpy.types.ID, bytes]:
+def unevaluated(snapshot: SceneSnapshot) -> dict[bpy.types.ID, bytes]:
     """The blocks that may have changed with no word to Blender, as `foreach_set` changes them."""
-    whole, found = _whole(survey)
+    whole, found = _whole(snapshot)
     parts: dict[Any, list[bytes]] = {}
     for (read, block), each in found.items():
         # A value that a driver reads is in the digest of the driver's block.
         for changed in (block, *each.watched) if read is not _cues_and_takes else ():
             parts.setdefault(changed, []).append(each.digest)
         if each.context_paths:
-            parts.setdefault(survey.scene, []).append(whole.encode())
+            parts.setdefault(snapshot.scene, []).append(whole.encode())
     digests = {block: b"".join(sorted(each)) for block, each in parts.items()}
     known = _evaluated.get(None, None, dict)
     # Evaluating a block again throws away the caches of Blender's physics, so that takes a change.
@@ -93,7 +93,7 @@ def forget() -> None:
     _wholes.clear()
 
 
-def taking_part(ours: list[Item]) -> Iterator[Item]:
+def taking_part(ours: list[ObjectInstance]) -> Iterator[ObjectInstance]:
     for item in ours:
         yield item
         yield item.outermost
@@ -103,8 +103,8 @@ def taking_part(ours: list[Item]) -> Iterator[Item]:
                     yield part
 
 
-def _whole(survey: Survey) -> tuple[str, dict[Source, Block]]:
-    scene, data = survey.scene, survey.scene.hitchpoint
+def _whole(snapshot: SceneSnapshot) -> tuple[str, dict[Source, Block]]:
+    scene, data = snapshot.scene, snapshot.scene.hitchpoint
     # Blender's word that a scene has changed comes with every click, so these are read each time.
     own = Walk(scene)
     own.fields(scene, [field for field in fields_of(scene) if field.name in _SCENE])
@@ -116,20 +116,20 @@ def _whole(survey: Survey) -> tuple[str, dict[Source, Block]]:
 
     def whole() -> tuple[str, dict[Source, Block]]:
         cues = _cues_and_takes(scene)
-        roots = [item.obj for item in taking_part(survey.ours)]
+        roots = [item.obj for item in taking_part(snapshot.ours)]
         found = {(_cues_and_takes, scene): cues, **_closure(roots + cues.uses + own.uses)}
-        while not found.keys() >= (more := _surroundings(survey, own, found.values())).keys():
+        while not found.keys() >= (more := _surroundings(snapshot, own, found.values())).keys():
             found |= more
         objects = (block for _, block in found if block.id_type == "OBJECT")
         own.add(
-            [item.name for item in survey.ours],
-            sorted(obj.name for obj in objects if not survey.items.find(obj)),
+            [item.name for item in snapshot.ours],
+            sorted(obj.name for obj in objects if not snapshot.items.find(obj)),
             sorted(block.digest for block in found.values()),
         )
         return own.digest().hex(), found
 
     stamp = own.digest(), len(data.cues), len(data.takes), clock.edits
-    return _wholes.get((scene.session_uid, survey.view_layer.name), stamp, whole)
+    return _wholes.get((scene.session_uid, snapshot.view_layer.name), stamp, whole)
 
 
 def _cues_and_takes(scene: Any) -> Block:
@@ -142,16 +142,18 @@ def _cues_and_takes(scene: Any) -> Block:
     return Block(walk.digest(), walk.uses)
 
 
-def _surroundings(survey: Survey, own: Walk, blocks: Iterable[Block]) -> dict[Source, Block]:
+def _surroundings(
+    snapshot: SceneSnapshot, own: Walk, blocks: Iterable[Block]
+) -> dict[Source, Block]:
     """What acts on those blocks by being in the scene, with no pointer to it."""
-    scene, blocks, start = survey.scene, list(blocks), len(own.uses)
+    scene, blocks, start = snapshot.scene, list(blocks), len(own.uses)
     if not any(block.needs_scene for block in blocks):
         return {}
     own.block(scene.camera)
     own.block(scene.active_clip)
     for which, path in sorted({each for block in blocks for each in block.context_paths}):
-        own.at(scene if which == "ACTIVE_SCENE" else survey.view_layer, path)
-    objects = [item.obj for item in survey.items.all]
+        own.at(scene if which == "ACTIVE_SCENE" else snapshot.view_layer, path)
+    objects = [item.obj for item in snapshot.items.all]
     others = [obj for obj in objects if obj.type == "META"]
     if any(block.is_simulated for block in blocks):
         own.struct(scene.rigidbody_world)

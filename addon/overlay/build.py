@@ -12,13 +12,13 @@ from ...core.errors import InvalidValueError
 from ...core.math.arrays import Array
 from ...core.scenario import shapes
 from ..properties.objects import POINT_KINDS
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.matrices import aiming, are_sound, body_pose, point_matrices, to_matrix
 from ..scene.outlines import creases_of, surfaces_of
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 from . import glyphs, seat_glyphs
-from .connections import draw_links
-from .draw_list import FINE, WIRE, Colour, Sketch, X, Y, Z, arc, faded
+from .connections import draw_connections
+from .draw_list import FINE, WIRE, Colour, DrawList, X, Y, Z, arc, faded
 from .glyphs import Detail
 from .ride import draw_path
 
@@ -38,18 +38,18 @@ def size_of(obj: Any, matrix: Array, unit: float) -> float:
     return float(f"{min(max(size * unit, 0.005), 5.0):.2g}")
 
 
-def compose(survey: Survey, viewport: Any = None) -> Sketch:
-    return _Picture(survey, viewport).sketch
+def compose(snapshot: SceneSnapshot, viewport: Any = None) -> DrawList:
+    return _Picture(snapshot, viewport).draw_list
 
 
 class _Picture:
-    def __init__(self, survey: Survey, viewport: Any) -> None:
-        self.sketch, self._survey = Sketch(), survey
-        self._placed: dict[Sketch, list[Array]] = {}
-        if not survey.ours:
+    def __init__(self, snapshot: SceneSnapshot, viewport: Any) -> None:
+        self.draw_list, self._snapshot = DrawList(), snapshot
+        self._placed: dict[DrawList, list[Array]] = {}
+        if not snapshot.ours:
             return
-        self._data = survey.scene.hitchpoint
-        self._show, frame = self._data.overlay, survey.scene.frame_current
+        self._data = snapshot.scene.hitchpoint
+        self._show, frame = self._data.overlay, snapshot.scene.frame_current
         stays = (
             s
             for s in self._data.spans
@@ -58,10 +58,10 @@ class _Picture:
         self._seated = {stay.subject: stay.target for stay in stays}
         shown = [
             i
-            for i in survey.ours
-            if i.outermost.obj.visible_get(view_layer=survey.view_layer, viewport=viewport)
+            for i in snapshot.ours
+            if i.outermost.obj.visible_get(view_layer=snapshot.view_layer, viewport=viewport)
         ]
-        chosen = {survey.items.find(obj) for obj in survey.view_layer.objects.selected}
+        chosen = {snapshot.items.find(obj) for obj in snapshot.view_layer.objects.selected}
         self._selected = {item for item in shown if item.outermost in chosen}
         near = {
             item
@@ -73,7 +73,9 @@ class _Picture:
         self._frames = self._frames_of(
             [item for item in shown if item.kind in (*POINT_KINDS, "GRABBER")]
         )
-        self._colours = glyphs.type_colours(item.settings.type for item in survey.of_kind("SOCKET"))
+        self._colours = glyphs.type_colours(
+            item.settings.type for item in snapshot.of_kind("SOCKET")
+        )
         wanted = [item for item in shown if item in near or not self._show.only_selected]
         self._points([item for item in wanted if item in self._frames], near)
         if self._show.sockets:
@@ -86,46 +88,48 @@ class _Picture:
                 else [i for i in solid if i in near][:MOST_SHAPES]
             ):
                 self._shape(item)
-        for sketch, matrices in self._placed.items():
-            self.sketch.include(sketch, np.array(matrices))
+        for draw_list, matrices in self._placed.items():
+            self.draw_list.include(draw_list, np.array(matrices))
         if self._show.path:
-            draw_path(self.sketch, survey.scene, survey.unit)
+            draw_path(self.draw_list, snapshot.scene, snapshot.unit)
         if self._show.links and self._data.bake_summary:
             sockets = {
                 item.name: self._sized(item)
                 for item in wanted
                 if item.kind == "SOCKET" and item in self._frames
             }
-            draw_links(self.sketch, self._data, survey.scene.frame_current, sockets, survey.unit)
+            draw_connections(
+                self.draw_list, self._data, snapshot.scene.frame_current, sockets, snapshot.unit
+            )
 
-    def _frames_of(self, points: list[Item]) -> dict[Item, Array]:
+    def _frames_of(self, points: list[ObjectInstance]) -> dict[ObjectInstance, Array]:
         """For each that hasn't been destroyed, from metres on it to the world."""
-        survey, found = self._survey, dict[Item, Array]()
+        snapshot, found = self._snapshot, dict[ObjectInstance, Array]()
         for kind in (*POINT_KINDS, "GRABBER"):
             if items := [item for item in points if item.kind == kind]:
-                drawn = np.array([survey.matrix(item) for item in items])
+                drawn = np.array([snapshot.matrix(item) for item in items])
                 if kind == "GRABBER":
                     drawn = np.array([aiming(i.obj, m) for i, m in zip(items, drawn, strict=True)])
                 sound = np.isfinite(drawn).all(axis=(1, 2)) & drawn[:, :3, :3].any(axis=1).all(
                     axis=1
                 )
-                rigid = point_matrices(np.nan_to_num(drawn), kind, survey.unit)
+                rigid = point_matrices(np.nan_to_num(drawn), kind, snapshot.unit)
                 found.update(
                     (item, each) for item, each, ok in zip(items, rigid, sound, strict=True) if ok
                 )
         return found
 
-    def _size(self, item: Item) -> float:
-        return size_of(item.obj, self._survey.matrix(item), self._survey.unit)
+    def _size(self, item: ObjectInstance) -> float:
+        return size_of(item.obj, self._snapshot.matrix(item), self._snapshot.unit)
 
-    def _sized(self, item: Item) -> Array:
+    def _sized(self, item: ObjectInstance) -> Array:
         size = self._size(item)
         return np.asarray(self._frames[item] * (size, size, size, 1))
 
-    def _put(self, sketch: Sketch, matrix: Array) -> None:
-        self._placed.setdefault(sketch, []).append(matrix)
+    def _put(self, draw_list: DrawList, matrix: Array) -> None:
+        self._placed.setdefault(draw_list, []).append(matrix)
 
-    def _points(self, points: list[Item], near: set[Item]) -> None:
+    def _points(self, points: list[ObjectInstance], near: set[ObjectInstance]) -> None:
         show, taken = self._show, set(self._seated.values())
         on = {
             "SEAT": show.seats or show.sitters,
@@ -139,7 +143,7 @@ class _Picture:
             for item in points
             if item.kind == "SEAT" and item.name not in taken and show.sitters
         ]
-        haunted = set(
+        with_ghost = set(
             free if len(free) <= MOST_GHOSTS else [i for i in free if i in near][:MOST_GHOSTS]
         )
         full = (
@@ -149,10 +153,10 @@ class _Picture:
         )
         for item in points[:full]:
             try:
-                self._in_full(item, item in haunted)
+                self._in_full(item, item in with_ghost)
             except InvalidValueError:
                 self._put(glyphs.mark("WRONG", glyphs.WRONG), self._sized(item))
-                self.sketch.label(self._frames[item][:3, 3], "See Problems", glyphs.WRONG)
+                self.draw_list.label(self._frames[item][:3, 3], "See Problems", glyphs.WRONG)
         for item in points[full:]:
             if item.kind == "SOCKET":
                 mark = glyphs.mark(item.settings.polarity, self._colours[item.settings.type])
@@ -164,8 +168,8 @@ class _Picture:
                 )
             self._put(mark, self._sized(item))
 
-    def _in_full(self, item: Item, haunted: bool) -> None:
-        settings, show, matrix = self._survey.settings(item), self._show, self._frames[item]
+    def _in_full(self, item: ObjectInstance, with_ghost: bool) -> None:
+        settings, show, matrix = self._snapshot.settings(item), self._show, self._frames[item]
         detail = Detail(self._size(item), item in self._selected, show.ranges, show.limits)
         if item.kind == "SOCKET":
             self._put(glyphs.socket(settings, self._colours[settings.type], detail), matrix)
@@ -177,12 +181,12 @@ class _Picture:
             alike = dataclasses.replace(settings, name="seat")
             if show.seats:
                 self._put(seat_glyphs.surface(alike, detail), matrix)
-            if haunted:
+            if with_ghost:
                 self._put(seat_glyphs.ghost(alike), matrix)
 
     def _mates(self) -> None:
         """Lights up the sockets that the active one could mate with, and leads to the nearest."""
-        active = self._survey.items.find(self._survey.view_layer.objects.active)
+        active = self._snapshot.items.find(self._snapshot.view_layer.objects.active)
         if not (active in self._selected and active in self._frames and active.kind == "SOCKET"):
             return
         own, body, start = active.settings, active.nearest("BODY"), self._frames[active][:3, 3]
@@ -201,54 +205,54 @@ class _Picture:
                 self._frames[item],
             )
         if mates:
-            dash = self._size(active) / self._survey.unit / 4
-            self.sketch.dashes(
+            dash = self._size(active) / self._snapshot.unit / 4
+            self.draw_list.dashes(
                 start, self._frames[mates[0]][:3, 3], faded(glyphs.WHITE, 0.7), dash, FINE
             )
 
-    def _shape(self, item: Item) -> None:
-        survey, selected = self._survey, item in self._selected
-        if not are_sound(survey.matrix(item)):
+    def _shape(self, item: ObjectInstance) -> None:
+        snapshot, selected = self._snapshot, item in self._selected
+        if not are_sound(snapshot.matrix(item)):
             return
         if item.kind == "CHARACTER":
             if selected and item.name not in self._seated:  # A rider collides with nothing.
                 self._capsule(item)
             return
         try:
-            shape = survey.shape(item)
+            shape = snapshot.shape(item)
         except InvalidValueError:  # The list of problems has it.
             return
         if selected or not isinstance(shape, shapes.Mesh):
-            pose = body_pose(item, survey.matrix(item), survey.unit)
-            metre = 1 / survey.unit
+            pose = body_pose(item, snapshot.matrix(item), snapshot.unit)
+            metre = 1 / snapshot.unit
             self._put(
                 _outline(shape, selected),
-                to_matrix(pose, survey.unit) * (metre, metre, metre, 1),
+                to_matrix(pose, snapshot.unit) * (metre, metre, metre, 1),
             )
 
-    def _capsule(self, item: Item) -> None:
-        feet, height, radius = self._survey.capsule(item)
-        sketch, metre = Sketch(), item.settings.scale / self._survey.unit
+    def _capsule(self, item: ObjectInstance) -> None:
+        feet, height, radius = self._snapshot.capsule(item)
+        draw_list, metre = DrawList(), item.settings.scale / self._snapshot.unit
         for z in (radius, height - radius):
-            sketch.path(arc(radius, centre=Z * z), _SHAPE, WIRE)
+            draw_list.path(arc(radius, centre=Z * z), _SHAPE, WIRE)
         for side in (X, Y):
             top = arc(radius, side, Z, Z * (height - radius), (0, np.pi))
-            sketch.path(
+            draw_list.path(
                 [*top, *arc(radius, -side, -Z, Z * radius, (0, np.pi)), top[0]], _SHAPE, WIRE
             )
-        self._put(sketch, feet * (metre, metre, metre, 1))
+        self._put(draw_list, feet * (metre, metre, metre, 1))
 
 
 @functools.lru_cache(maxsize=256)
-def _outline(shape: shapes.Shape, selected: bool) -> Sketch:
-    sketch = Sketch()
+def _outline(shape: shapes.Shape, selected: bool) -> DrawList:
+    draw_list = DrawList()
     for surface in surfaces_of(shape):
         if len(surface.triangles) > _MOST_EDGES:  # It is the mesh itself, which Blender draws.
             continue
         # A little larger, or the surface that it lies on would hide half of it.
         middle = (surface.vertices.min(0) + surface.vertices.max(0)) / 2
         edges = creases_of(surface)
-        sketch.add(
+        draw_list.add(
             WIRE, edges + np.sign(edges - middle) * 0.003, faded(_SHAPE, 0.9 if selected else 0.3)
         )
-    return sketch
+    return draw_list

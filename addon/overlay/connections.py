@@ -12,7 +12,7 @@ from ...core.math import arrays
 from ...core.math.arrays import Array
 from ...core.recording.event_text import centimetres
 from ..bake.results import load_at
-from .draw_list import FINE, ORIGIN, Colour, Sketch, X, Y, across, arc, faded
+from .draw_list import FINE, ORIGIN, Colour, DrawList, X, Y, across, arc, faded
 from .glyphs import WHITE, WRONG
 
 _LOADS = ((0.0, 0.6, 1.0), ((0.3, 0.9, 0.5), (1.0, 0.85, 0.2), (1.0, 0.25, 0.2)))
@@ -29,8 +29,8 @@ def tint(share: float) -> Colour:
     return red, green, blue, 1.0
 
 
-def draw_links(
-    sketch: Sketch, data: Any, frame: int, sockets: Mapping[str, Array], unit: float
+def draw_connections(
+    draw_list: DrawList, data: Any, frame: int, sockets: Mapping[str, Array], unit: float
 ) -> None:
     """`sockets` has a matrix for each, which is as large as its empty."""
     for span in data.spans:
@@ -40,7 +40,7 @@ def draw_links(
             and span.target in sockets
         ):
             _approach(
-                sketch,
+                draw_list,
                 sockets[span.subject],
                 sockets[span.target],
                 span.state == "ATTRACTING",
@@ -53,37 +53,39 @@ def draw_links(
     ]
     for joint in joints:
         ring = _joint(joint, frame, in_full=len(joints) <= _MOST_IN_FULL)
-        sketch.include(ring, sockets[joint.male][None])
+        draw_list.include(ring, sockets[joint.male][None])
 
 
-def _approach(sketch: Sketch, male: Array, female: Array, attracting: bool, unit: float) -> None:
+def _approach(
+    draw_list: DrawList, male: Array, female: Array, attracting: bool, unit: float
+) -> None:
     start, end, size = male[:3, 3], female[:3, 3], float(np.linalg.norm(male[:3, 0]))
     gap = centimetres(round(math.dist(start, end) * unit, 3))
     if not attracting:
-        sketch.dashes(start, end, WHITE, size / 8)
-        sketch.label((start + end) / 2, f"Candidate, {gap}", WHITE)
+        draw_list.dashes(start, end, WHITE, size / 8)
+        draw_list.label((start + end) / 2, f"Candidate, {gap}", WHITE)
         return
-    sketch.path([start, end], _PULL)
+    draw_list.path([start, end], _PULL)
     along = arrays.normalised(end - start) * min(size * 0.3, math.dist(start, end) / 5)
     for share, sign in ((0.4, 1), (0.6, -1)) if along.any() else ():
         tip = start + (end - start) * share
-        sketch.fan(
+        draw_list.fan(
             tip,
             arc(float(np.linalg.norm(along)) / 2, *across(along), tip - along * sign, steps=8),
             _PULL,
         )
-    sketch.label((start + end) / 2, f"Attracting, {gap}", _PULL)
+    draw_list.label((start + end) / 2, f"Attracting, {gap}", _PULL)
 
 
-def _joint(joint: Any, frame: int, in_full: bool) -> Sketch:
+def _joint(joint: Any, frame: int, in_full: bool) -> DrawList:
     """A ring that fills as the load nears its limit; a burst once it has broken."""
-    sketch = Sketch()
+    draw_list = DrawList()
     force, torque = (load_at(joint, key, frame) for key in ("force", "torque"))
     if force is None or torque is None:
         if joint.broke:
-            sketch.add(FINE, np.stack([arc(0.6, steps=12), arc(1.1, steps=12)], 1), WRONG)
-            sketch.label(ORIGIN, "Broke", WRONG)
-        return sketch
+            draw_list.add(FINE, np.stack([arc(0.6, steps=12), arc(1.1, steps=12)], 1), WRONG)
+            draw_list.label(ORIGIN, "Broke", WRONG)
+        return draw_list
     shares = [
         load / limit
         for load, limit in ((force, joint.max_force), (torque, joint.max_torque))
@@ -91,10 +93,10 @@ def _joint(joint: Any, frame: int, in_full: bool) -> Sketch:
     ]
     share = max(shares, default=0.0)
     colour = tint(share)
-    sketch.path(arc(0.75, steps=32 if in_full else 8), colour)
+    draw_list.path(arc(0.75, steps=32 if in_full else 8), colour)
     if in_full:
-        sketch.path(arc(1.0), faded(colour, 0.6), FINE)
+        draw_list.path(arc(1.0), faded(colour, 0.6), FINE)
         span = 0, math.tau * min(share, 1)
-        sketch.band(arc(0.75, Y, X, span=span), arc(1.0, Y, X, span=span), faded(colour, 0.85))
-        sketch.label(ORIGIN, f"{force:,.0f} N" + (f", {share:.0%}" if shares else ""), colour)
-    return sketch
+        draw_list.band(arc(0.75, Y, X, span=span), arc(1.0, Y, X, span=span), faded(colour, 0.85))
+        draw_list.label(ORIGIN, f"{force:,.0f} N" + (f", {share:.0%}" if shares else ""), colour)
+    return draw_list

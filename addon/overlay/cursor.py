@@ -16,39 +16,39 @@ from ...core.scenario.seats import SeatSettings
 from ...core.scenario.sockets import SocketSettings
 from ..blender.units import metres_per_unit
 from ..editing.authoring import POINT_SIZE
-from ..editing.placing import Recipe, Spot, orientation, spot_along
+from ..editing.placing import PlacementOptions, SurfaceHit, hit_along, orientation
 from . import glyphs, seat_glyphs
-from .draw_list import Sketch
+from .draw_list import DrawList
 from .drawing import Drawing
 
 
-def spot_under(context: Any, pointer: Sequence[float], centred: bool) -> Spot | None:
+def hit_under(context: Any, pointer: Sequence[float], centred: bool) -> SurfaceHit | None:
     """`pointer` is in the region's pixels."""
     view = context.region, context.region_data, pointer
     origin = view3d_utils.region_2d_to_origin_3d(*view, clamp=context.space_data.clip_end)
-    return spot_along(context, origin, view3d_utils.region_2d_to_vector_3d(*view), centred)
+    return hit_along(context, origin, view3d_utils.region_2d_to_vector_3d(*view), centred)
 
 
-def draw_at(context: Any, spot: Spot, recipe: Recipe) -> None:
+def draw_at(context: Any, hit: SurfaceHit, options: PlacementOptions) -> None:
     """From a tool's cursor, which draws in the window's pixels."""
-    detail, sketch = glyphs.Detail(POINT_SIZE, False, False, True), Sketch()
-    settings = (recipe.preset or BUILT_IN["CHAIR" if recipe.kind == "SEAT" else "PLUG"]).settings
-    if recipe.kind == "GRAB":
+    detail, draw_list = glyphs.Detail(POINT_SIZE, False, False, True), DrawList()
+    settings = (options.preset or BUILT_IN["CHAIR" if options.kind == "SEAT" else "PLUG"]).settings
+    if options.kind == "GRAB":
         parts = [glyphs.grip(POINT_SIZE)]
     elif isinstance(settings, SeatSettings):
         parts = [seat_glyphs.surface(settings, detail), seat_glyphs.ghost(settings)]
     else:
         assert isinstance(settings, SocketSettings)
         settings = dataclasses.replace(
-            settings, polarity="female" if recipe.female else "male", max_torque=None
+            settings, polarity="female" if options.female else "male", max_torque=None
         )
         parts = [glyphs.socket(settings, glyphs.WHITE, detail)]
     matrix = (
-        Matrix.Translation(spot.location)
-        @ (orientation(context, spot, recipe) * (1 / metres_per_unit(context.scene))).to_4x4()
+        Matrix.Translation(hit.location)
+        @ (orientation(context, hit, options) * (1 / metres_per_unit(context.scene))).to_4x4()
     )
     for part in parts:
-        sketch.include(part, np.array([matrix], float))
+        draw_list.include(part, np.array([matrix], float))
     state: Any = gpu.state
     matrices: Any = gpu.matrix
     region, was = context.region, state.viewport_get()
@@ -56,5 +56,5 @@ def draw_at(context: Any, spot: Spot, recipe: Recipe) -> None:
         state.viewport_set(region.x, region.y, region.width, region.height)
         matrices.load_matrix(context.region_data.view_matrix)
         matrices.load_projection_matrix(context.region_data.window_matrix)
-        Drawing(sketch).draw(context.preferences.system.ui_scale, depth=False)
+        Drawing(draw_list).draw(context.preferences.system.ui_scale, depth=False)
         state.viewport_set(*was)

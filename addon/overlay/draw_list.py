@@ -50,7 +50,7 @@ def across(direction: Array) -> tuple[Array, Array]:
     return u, arrays.cross(along, u)
 
 
-class Sketch:
+class DrawList:
     def __init__(self) -> None:
         self._parts: dict[str, list[tuple[Array, Array]]] = {}
         self.labels: list[Label] = []
@@ -100,7 +100,7 @@ class Sketch:
     def label(self, position: Any, text: str, colour: Colour) -> None:
         self.labels.append(Label(np.asarray(position, float), text, colour))
 
-    def include(self, other: Sketch, matrices: Array, labelled: bool = True) -> None:
+    def include(self, other: DrawList, matrices: Array, labelled: bool = True) -> None:
         """A copy of another sketch for each matrix."""
         for layer, (vertices, colours) in other.arrays().items():
             placed = vertices @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]

@@ -13,10 +13,10 @@ from gpu_extras.batch import batch_for_shader
 
 from ...core.errors import HitchpointError
 from ..blender.changes import Memo, clock
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 from . import ride
 from .build import compose
-from .draw_list import BOLD, FACE_LAYERS, PATH, SOLID, WIRE, Colour, Label, Sketch
+from .draw_list import BOLD, FACE_LAYERS, PATH, SOLID, WIRE, Colour, DrawList, Label
 
 _MOST_LABELS = 40
 _WIDTHS = {BOLD: 2.0, PATH: 5.0}
@@ -26,10 +26,10 @@ _handles: list[Any] = []
 class Drawing:
     """A sketch on the GPU."""
 
-    def __init__(self, sketch: Sketch) -> None:
-        self.labels = [label for label in sketch.labels if label.text][:_MOST_LABELS]
+    def __init__(self, draw_list: DrawList) -> None:
+        self.labels = [label for label in draw_list.labels if label.text][:_MOST_LABELS]
         self._batches = []
-        for layer, (vertices, colours) in sketch.arrays().items():
+        for layer, (vertices, colours) in draw_list.arrays().items():
             faces = layer in FACE_LAYERS
             shader = gpu.shader.from_builtin("SMOOTH_COLOR" if faces else "POLYLINE_SMOOTH_COLOR")
             content: Any = {
@@ -57,7 +57,7 @@ class Drawing:
 
 
 _drawings: Memo[Drawing] = Memo()
-_readouts: Memo[Sketch | None] = Memo()
+_readouts: Memo[DrawList | None] = Memo()
 
 
 def _current(context: Any) -> Drawing | None:
@@ -69,9 +69,9 @@ def _current(context: Any) -> Drawing | None:
 
     def make() -> Drawing:
         try:
-            return Drawing(compose(Survey(scene, context.view_layer, fresh=False), space))
+            return Drawing(compose(SceneSnapshot(scene, context.view_layer, fresh=False), space))
         except HitchpointError:  # The list of problems has it.
-            return Drawing(Sketch())
+            return Drawing(DrawList())
 
     own_view = space.as_pointer() if space.local_view or space.use_local_collections else None
     return _drawings.get(
@@ -99,9 +99,9 @@ def _draw_labels() -> None:
         )
 
 
-def draw_panel(context: Any, sketch: Sketch | None, width: float) -> None:
+def draw_panel(context: Any, draw_list: DrawList | None, width: float) -> None:
     """A sketch in pixels, in the viewport's lower right corner, clear of the sidebar."""
-    if sketch is None:
+    if draw_list is None:
         return
     scale = context.preferences.system.ui_scale
     covered = sum(
@@ -111,8 +111,8 @@ def draw_panel(context: Any, sketch: Sketch | None, width: float) -> None:
     )
     corner = np.diag([scale, scale, 1.0, 1.0])
     corner[:2, 3] = max(context.region.width - covered - (width + 14) * scale, 0), 14 * scale
-    placed = Sketch()
-    placed.include(sketch, corner[None])
+    placed = DrawList()
+    placed.include(draw_list, corner[None])
     Drawing(placed).draw(scale)
     for label in placed.labels:
         write(label.text, label.position[0], label.position[1], label.colour, 11 * scale)
@@ -124,7 +124,7 @@ def write_labels(context: Any, labels: list[Label]) -> None:
     projection = np.array(context.region_data.perspective_matrix)
     points = np.array([(*label.position, 1) for label in labels]) @ projection.T
     placed: list[tuple[float, float, float, Label]] = []
-    line, plates = 18 * scale, Sketch()
+    line, plates = 18 * scale, DrawList()
     blf.size(0, 11 * scale)
     for label, (x, y, _, w) in zip(labels, points.tolist(), strict=True):
         if w <= 0 or max(abs(x), abs(y)) > w:

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ..properties.markers import title
-from .draw_list import Sketch, arc
+from .draw_list import DrawList, arc
 from .drawing import Drawing, write
 from .glyphs import SEAT, WHITE
 
@@ -48,16 +48,16 @@ def _draw() -> None:
     )
     if not flags:
         return
-    data, sketch = context.scene.hitchpoint, Sketch()
+    data, draw_list = context.scene.hitchpoint, DrawList()
     for number, (index, x, y) in enumerate(flags):
         colour = WHITE if index == data.active_cue_index else SEAT
-        sketch.fan(
+        draw_list.fan(
             (x, y, 0), arc(_RADIUS * scale, centre=(x, y, 0), span=(1.57, 7.85), steps=3), colour
         )
         room = flags[number + 1][1] - x if number + 1 < len(flags) else context.region.width
         letters = max(int((room / scale - 16) / 6), 0)
         write(title(data.cues[index])[:letters], x + 9 * scale, y - 4 * scale, colour, 11 * scale)
-    Drawing(sketch).draw(scale)
+    Drawing(draw_list).draw(scale)
 
 
 def register() -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.scenario.grabs import GrabberSettings
 from ...core.scenario.sockets import SocketSettings
-from .draw_list import FINE, ORIGIN, Colour, Sketch, X, Y, Z, arc, faded
+from .draw_list import FINE, ORIGIN, Colour, DrawList, X, Y, Z, arc, faded
 
 # Far apart for most colour-blind eyes too, and none is the orange of Blender's selection.
 _TYPE_COLOURS: tuple[Colour, ...] = (
@@ -47,116 +47,116 @@ def type_colours(types: Iterable[str]) -> dict[str, Colour]:
     return colours
 
 
-def reach(sketch: Sketch, radius: float, colour: Colour, selected: bool) -> None:
+def reach(draw_list: DrawList, radius: float, colour: Colour, selected: bool) -> None:
     planes = ((X, Y), (Y, Z), (Z, X)) if selected else ((X, Y),)
     for u, v in planes:
-        sketch.path(
+        draw_list.path(
             arc(radius, u, v, steps=64), faded(colour, 0.7 if selected else 0.3), FINE, dashed=True
         )
 
 
 @functools.lru_cache(maxsize=1024)
-def socket(settings: SocketSettings, colour: Colour, detail: Detail) -> Sketch:
+def socket(settings: SocketSettings, colour: Colour, detail: Detail) -> DrawList:
     """A male is a solid pin, and a female an open funnel. Each has a tooth on its +Y."""
-    sketch, size, male = Sketch(), detail.size, settings.polarity == "male"
+    draw_list, size, male = DrawList(), detail.size, settings.polarity == "male"
     colour = colour if settings.enabled else OFF
     radius = size * (0.28 if male else 0.42)
-    sketch.path(arc(radius), colour, dashed=not settings.enabled)
+    draw_list.path(arc(radius), colour, dashed=not settings.enabled)
     if male:
-        sketch.fan(Z * size * 0.62, arc(radius, steps=24), faded(colour, 0.6))
+        draw_list.fan(Z * size * 0.62, arc(radius, steps=24), faded(colour, 0.6))
     else:
         mouth = arc(radius * 1.35, centre=-Z * size * 0.22)
-        sketch.band(arc(radius), mouth, faded(colour, 0.3))
-        sketch.path(mouth, colour, FINE)
-    sketch.arrow(ORIGIN, Z * size * 1.15, colour, size * 0.22)
+        draw_list.band(arc(radius), mouth, faded(colour, 0.3))
+        draw_list.path(mouth, colour, FINE)
+    draw_list.arrow(ORIGIN, Z * size * 1.15, colour, size * 0.22)
     tooth = np.array(
         [(0.1 * size, radius, 0), (0, radius + 0.26 * size, 0), (-0.1 * size, radius, 0)]
     )
-    sketch.fan(tooth[0], tooth[1:], colour)
+    draw_list.fan(tooth[0], tooth[1:], colour)
     if detail.ranges:
-        reach(sketch, settings.search_distance, colour, detail.selected)
+        reach(draw_list, settings.search_distance, colour, detail.selected)
     if detail.limits and male:
-        _limits(sketch, settings, colour, size)
+        _limits(draw_list, settings, colour, size)
     if detail.selected:
-        sketch.label(Z * size * 1.2, f"{settings.type}, {settings.polarity}", colour)
-    return sketch
+        draw_list.label(Z * size * 1.2, f"{settings.type}, {settings.polarity}", colour)
+    return draw_list
 
 
-def _limits(sketch: Sketch, settings: SocketSettings, colour: Colour, size: float) -> None:
+def _limits(draw_list: DrawList, settings: SocketSettings, colour: Colour, size: float) -> None:
     kind = settings.connection_type
     if kind == "point":
         for u, v in ((X, Y), (Y, Z), (Z, X)):
-            sketch.path(arc(size * 0.7, u, v), colour, FINE)
+            draw_list.path(arc(size * 0.7, u, v), colour, FINE)
     if kind == "hinge":
-        sketch.dashes(-Z * size * 1.5, Z * size * 1.5, colour, size / 8, FINE)
+        draw_list.dashes(-Z * size * 1.5, Z * size * 1.5, colour, size / 8, FINE)
     if kind in ("hinge", "swing_twist"):
         limits = settings.hinge_limits if kind == "hinge" else settings.twist_limits
         rim = arc(
             size * ARC_RADIUS, Y, -X, span=np.radians(limits or (-180, 180)).tolist(), steps=48
         )
-        sketch.fan(ORIGIN, rim, faded(colour, 0.16))
-        sketch.path(rim, colour)
+        draw_list.fan(ORIGIN, rim, faded(colour, 0.16))
+        draw_list.path(rim, colour)
         if limits:
-            sketch.path([rim[0], ORIGIN, rim[-1]], colour, FINE)
+            draw_list.path([rim[0], ORIGIN, rim[-1]], colour, FINE)
     if kind == "swing_twist":
         lean, length = math.radians(settings.swing_limit), size * CONE_LENGTH
         rim = arc(length * math.sin(lean), centre=Z * length * math.cos(lean))
-        sketch.fan(ORIGIN, rim, faded(colour, 0.12))
-        sketch.path(rim, colour)
+        draw_list.fan(ORIGIN, rim, faded(colour, 0.12))
+        draw_list.path(rim, colour)
         for edge in rim[:-1:8]:
-            sketch.path([ORIGIN, edge], colour, FINE)
+            draw_list.path([ORIGIN, edge], colour, FINE)
 
 
 @functools.lru_cache(maxsize=64)
-def halo(size: float, text: str) -> Sketch:
+def halo(size: float, text: str) -> DrawList:
     """Round a socket that the selected one could mate with."""
-    sketch = Sketch()
+    draw_list = DrawList()
     for quarter in range(4):
         span = quarter * math.pi / 2 + 0.35, quarter * math.pi / 2 + 1.22
-        sketch.band(arc(size * 0.8, span=span), arc(size * 0.95, span=span), WHITE)
-        sketch.path(arc(size * 0.95, span=span), WHITE)
-    sketch.label(Z * size * 1.2, text, WHITE)
-    return sketch
+        draw_list.band(arc(size * 0.8, span=span), arc(size * 0.95, span=span), WHITE)
+        draw_list.path(arc(size * 0.95, span=span), WHITE)
+    draw_list.label(Z * size * 1.2, text, WHITE)
+    return draw_list
 
 
 @functools.lru_cache(maxsize=64)
-def grip(size: float) -> Sketch:
+def grip(size: float) -> DrawList:
     """A bar along Z, with fingers that close on it from -X."""
-    sketch, bar = Sketch(), Z * size * 0.42
+    draw_list, bar = DrawList(), Z * size * 0.42
     ends = [arc(size * 0.1, centre=end, steps=12) for end in (bar, -bar)]
-    sketch.band(ends[0], ends[1], faded(GRAB, 0.5))
+    draw_list.band(ends[0], ends[1], faded(GRAB, 0.5))
     for end in ends:
-        sketch.path(end, GRAB, FINE)
+        draw_list.path(end, GRAB, FINE)
     for height in (-0.6, 0, 0.6):
-        sketch.path(
+        draw_list.path(
             arc(size * 0.24, centre=bar * height, span=(0.9, math.tau - 0.9), steps=20), GRAB
         )
-    sketch.path([-X * size * 0.24 + bar * 0.6, -X * size * 0.24 - bar * 0.6], GRAB)
-    sketch.arrow(-X * size * 1.1, -X * size * 0.3, GRAB, size * 0.22)
-    sketch.fan(bar * 1.5, ends[0], GRAB)
-    return sketch
+    draw_list.path([-X * size * 0.24 + bar * 0.6, -X * size * 0.24 - bar * 0.6], GRAB)
+    draw_list.arrow(-X * size * 1.1, -X * size * 0.3, GRAB, size * 0.22)
+    draw_list.fan(bar * 1.5, ends[0], GRAB)
+    return draw_list
 
 
-def grabber(settings: GrabberSettings, detail: Detail) -> Sketch:
-    sketch, size, far = Sketch(), detail.size, settings.max_grab_point_distance
-    sketch.path(arc(size * 0.25, Y, Z, steps=16), GRAB)
-    sketch.arrow(ORIGIN, X * max(far, size), GRAB, size * 0.4, FINE)
+def grabber(settings: GrabberSettings, detail: Detail) -> DrawList:
+    draw_list, size, far = DrawList(), detail.size, settings.max_grab_point_distance
+    draw_list.path(arc(size * 0.25, Y, Z, steps=16), GRAB)
+    draw_list.arrow(ORIGIN, X * max(far, size), GRAB, size * 0.4, FINE)
     if detail.ranges:
         for side in (Y, Z):
-            sketch.path(
+            draw_list.path(
                 arc(far, X, side, span=(-0.3, 0.3), steps=128), faded(GRAB, 0.7), FINE, dashed=True
             )
     hold = np.array(settings.attach_to.position)
     for u, v in ((X, Y), (Y, Z), (Z, X)):
-        sketch.path(arc(size * 0.22, u, v, hold, steps=4), GRAB)
+        draw_list.path(arc(size * 0.22, u, v, hold, steps=4), GRAB)
     if detail.selected:
-        sketch.label(hold + Z * size * 0.3, "Hold", GRAB)
-        sketch.label(X * far, "Reach", GRAB)
-    return sketch
+        draw_list.label(hold + Z * size * 0.3, "Hold", GRAB)
+        draw_list.label(X * far, "Reach", GRAB)
+    return draw_list
 
 
 @functools.lru_cache(maxsize=256)
-def mark(kind: str, colour: Colour) -> Sketch:
+def mark(kind: str, colour: Colour) -> DrawList:
     """A few lines, one unit across, for scenes with too many points to draw in full."""
     outlines = {
         "SEAT": [(0, 0.5, 1.6), (0, 0.5, 0), (0, -1.3, 0), (0, -1.3, -1.2)],
@@ -165,6 +165,6 @@ def mark(kind: str, colour: Colour) -> Sketch:
         "GRAB": [(0.2, 0, 0.4), (-0.2, 0, 0.4), (-0.2, 0, -0.4), (0.2, 0, -0.4)],
         "WRONG": [(-0.5, 0, -0.5), (0.5, 0, 0.5), (-0.5, 0, 0.5), (0.5, 0, -0.5)],
     }
-    sketch = Sketch()
-    sketch.path(outlines[kind], colour, FINE, dashed=kind == "WRONG")
-    return sketch
+    draw_list = DrawList()
+    draw_list.path(outlines[kind], colour, FINE, dashed=kind == "WRONG")
+    return draw_list

@@ -10,7 +10,7 @@ from ...core.analysis.guides import LIMITS
 from ...core.analysis.notes import pressing
 from ...core.math.arrays import Array
 from ..ride.analysing import active_rider, figures_of, matches_preview
-from .draw_list import BOLD, FINE, PATH, Colour, Sketch, X, Y, Z, arc
+from .draw_list import BOLD, FINE, PATH, Colour, DrawList, X, Y, Z, arc
 from .glyphs import WHITE, WRONG
 
 _SCALE = np.array([0.0, 1.0, 2.0, 3.0, 4.0])
@@ -36,13 +36,13 @@ def shown_rider(scene: Any) -> Any:
     return active_rider(scene) if scene.hitchpoint.ride.riders and matches_preview(scene) else None
 
 
-def draw_path(sketch: Sketch, scene: Any, unit: float) -> None:
+def draw_path(draw_list: DrawList, scene: Any, unit: float) -> None:
     if (rider := shown_rider(scene)) is None:
         return
     table = figures_of(rider)
     points, felt = table[:, -3:], np.linalg.norm(table[:, 1:4], axis=1)
     ends = np.column_stack([np.arange(len(points) - 1), np.arange(1, len(points))]).ravel()
-    sketch.add(PATH, points[ends], tints(felt)[ends])
+    draw_list.add(PATH, points[ends], tints(felt)[ends])
     notes = [
         note
         for note in scene.hitchpoint.ride.notes
@@ -57,32 +57,36 @@ def draw_path(sketch: Sketch, scene: Any, unit: float) -> None:
         )
         if note.kind == "strike":
             for u, v in ((X, Y), (Y, Z), (Z, X)):
-                sketch.path(arc(note.radius, u, v, np.array(note.position)), WRONG, BOLD)
-            sketch.label(note.position, f"Strikes {note.object}", WRONG)
+                draw_list.path(arc(note.radius, u, v, np.array(note.position)), WRONG, BOLD)
+            draw_list.label(note.position, f"Strikes {note.object}", WRONG)
         elif note.kind in ("limit", "pop") and len(rows):
             # A comb, so that it doesn't take colour to see.
-            sketch.add(FINE, np.stack([points[rows], points[rows] + Z * 0.6 / unit], 1), WHITE)
+            draw_list.add(FINE, np.stack([points[rows], points[rows] + Z * 0.6 / unit], 1), WHITE)
             axis = table[:, 1 + LIMITS.get(note.object, (2, 1))[0]]
             worst = (
                 rows[pressing(table[rows, 1:4], note.object).argmax()]
                 if note.kind == "limit"
                 else rows[0]
             )
-            sketch.label(
+            draw_list.label(
                 points[worst], "Pop" if note.kind == "pop" else f"{axis[worst]:+.1f} g", WHITE
             )
 
 
-def readout(scene: Any) -> Sketch | None:
+def readout(scene: Any) -> DrawList | None:
     """In pixels from its lower left corner."""
     if (rider := shown_rider(scene)) is None:
         return None
-    sketch, row, ride = Sketch(), scene.frame_current - rider.first_frame, scene.hitchpoint.ride
+    draw_list, row, ride = (
+        DrawList(),
+        scene.frame_current - rider.first_frame,
+        scene.hitchpoint.ride,
+    )
     riding = 0 <= row <= rider.last_frame - rider.first_frame
     speed, forward, side, up = figures_of(rider)[row, :4].tolist() if riding else (0, 0, 0, 0)
-    sketch.plate(0, 0, WIDTH, HEIGHT, (0.06, 0.06, 0.06, 0.82))
-    sketch.label((12, 120, 0), rider.name[:18], WHITE)
-    sketch.label(
+    draw_list.plate(0, 0, WIDTH, HEIGHT, (0.06, 0.06, 0.06, 0.82))
+    draw_list.label((12, 120, 0), rider.name[:18], WHITE)
+    draw_list.label(
         (140, 120, 0), f"{speed:.1f} m/s, {speed * 3.6:.0f} km/h" if riding else "Not riding", WHITE
     )
     bars = (
@@ -96,21 +100,21 @@ def readout(scene: Any) -> Sketch | None:
             max(abs(low), high, 0.1) * 1.15,
             riding and not low <= value <= high,
         )
-        sketch.label((12, y, 0), name, _SOFT)
-        sketch.plate(68, y, 110, 9, (1, 1, 1, 0.12))
-        sketch.plate(
+        draw_list.label((12, y, 0), name, _SOFT)
+        draw_list.plate(68, y, 110, 9, (1, 1, 1, 0.12))
+        draw_list.plate(
             123, y, 55 * min(max(value / span, -1), 1), 9, WRONG if beyond else (0.35, 0.78, 1, 1)
         )
         for limit in (low, high):
-            sketch.plate(122.5 + 55 * limit / span, y - 2, 1.5, 13, WHITE)
-        sketch.label(
+            draw_list.plate(122.5 + 55 * limit / span, y - 2, 1.5, 13, WHITE)
+        draw_list.label(
             (186, y, 0), f"{round(value, 2) + 0:+.2f} g" + " !" * beyond, WRONG if beyond else WHITE
         )
     if riding and up < ride.airtime_below:
-        sketch.label((12, 32, 0), "Airtime", WHITE)
+        draw_list.label((12, 32, 0), "Airtime", WHITE)
     for step, colour in enumerate(tints(np.linspace(0, 4, 40)).tolist()):
-        sketch.plate(68 + 4 * step, 28, 4, 6, tuple(colour))
-    sketch.label((12, 12, 0), "Path", _SOFT)
+        draw_list.plate(68 + 4 * step, 28, 4, 6, tuple(colour))
+    draw_list.label((12, 12, 0), "Path", _SOFT)
     for g in _SCALE:
-        sketch.label((64 + 39 * g, 12, 0), f"{g:g} g", _SOFT)
-    return sketch
+        draw_list.label((64 + 39 * g, 12, 0), f"{g:g} g", _SOFT)
+    return draw_list

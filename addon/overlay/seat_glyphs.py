@@ -15,9 +15,9 @@ from ...core.scenario.seats import SeatSettings
 from ...core.skeleton.filters import Sitting
 from ...core.skeleton.limbs import ARMS, LIMBS
 from ...core.skeleton.seat_placement import try_seat
-from ...core.skeleton.sitting import Posture, Target, solve
+from ...core.skeleton.sitting import SkeletonPose, Target, solve
 from ..scene.matrices import to_matrix
-from .draw_list import FINE, SOLID, Colour, Sketch, X, Y, Z, across, arc, faded
+from .draw_list import FINE, SOLID, Colour, DrawList, X, Y, Z, across, arc, faded
 from .glyphs import OFF, SEAT, Detail
 
 BACKREST, _HALF_WIDTH = 0.55, 0.21
@@ -40,58 +40,58 @@ def backrest_direction(back: Vec, knee: Vec, degrees: float) -> Array:
 
 
 @functools.lru_cache(maxsize=256)
-def surface(seat: SeatSettings, detail: Detail) -> Sketch:
-    sketch, colour = Sketch(), SEAT if seat.enabled else OFF
+def surface(seat: SeatSettings, detail: Detail) -> DrawList:
+    draw_list, colour = DrawList(), SEAT if seat.enabled else OFF
     if seat.position_node == "hips":
         top = seat.back + backrest_direction(seat.back, seat.knee, seat.back_angle) * BACKREST
         profile = np.array([top, seat.back, seat.knee, seat.foot, np.add(seat.foot, (0, -0.22, 0))])
         left, right = profile + X * _HALF_WIDTH, profile - X * _HALF_WIDTH
-        sketch.band(left[:3], right[:3], faded(colour, 0.14))
-        sketch.path([*left[2::-1], *right[:3], left[2]], colour)
-        sketch.path([left[1], right[1]], colour, FINE)
-        sketch.path([*left[2:], *right[:1:-1]], faded(colour, 0.7), FINE)
+        draw_list.band(left[:3], right[:3], faded(colour, 0.14))
+        draw_list.path([*left[2::-1], *right[:3], left[2]], colour)
+        draw_list.path([left[1], right[1]], colour, FINE)
+        draw_list.path([*left[2:], *right[:1:-1]], faded(colour, 0.7), FINE)
     else:
-        sketch.path(arc(0.25), colour)
-    sketch.arrow(-Y * 0.05, -Y * 0.3, colour, 0.1)
+        draw_list.path(arc(0.25), colour)
+    draw_list.arrow(-Y * 0.05, -Y * 0.3, colour, 0.1)
     if seat.restore_mode in ("exit_point", "reference") and seat.restore_reference:
         _exit(
-            sketch,
+            draw_list,
             seat.restore_reference.pose,
             "Exit" if seat.restore_mode == "exit_point" else "Reference",
             colour,
         )
     if detail.ranges and (detail.selected or seat.auto_enter):
-        sketch.path(arc(seat.enter_distance, steps=96), faded(colour, 0.7), FINE, dashed=True)
-    return sketch
+        draw_list.path(arc(seat.enter_distance, steps=96), faded(colour, 0.7), FINE, dashed=True)
+    return draw_list
 
 
-def _exit(sketch: Sketch, place: Pose, title: str, colour: Colour) -> None:
-    there = Sketch()
+def _exit(draw_list: DrawList, place: Pose, title: str, colour: Colour) -> None:
+    there = DrawList()
     there.path(arc(0.25), colour)
     there.fan((0, 0, 0), arc(0.25), faded(colour, 0.14))
     for side in (-0.09, 0.09):
         there.fan(X * side, arc(0.055, X, Y * 2.3, X * side, steps=14), faded(colour, 0.8))
     there.arrow(-Y * 0.25, -Y * 0.5, colour, 0.1)
     there.label(Z * 0.1, title, colour)
-    sketch.include(there, to_matrix(place, 1)[None])
+    draw_list.include(there, to_matrix(place, 1)[None])
     shares = np.linspace(0, 1, 24)[:, None]
     lift = min(transform.length(place.position) / 4, 0.5)
-    sketch.path(
+    draw_list.path(
         shares * place.position + Z * 4 * lift * shares * (1 - shares), colour, FINE, dashed=True
     )
 
 
 @functools.lru_cache(maxsize=64)
-def ghost(seat: SeatSettings) -> Sketch:
+def ghost(seat: SeatSettings) -> DrawList:
     feet, scale, sitting, _ = try_seat(_RIDER, seat, lambda place: place.pose)
-    figure, sketch = Sketch(), Sketch()
+    figure, draw_list = DrawList(), DrawList()
     _figure(
         figure,
         solve(_RIDER, seat, scale, _with_hands_in_lap(sitting, seat)),
         SEAT if seat.enabled else OFF,
     )
-    sketch.include(figure, (to_matrix(feet, 1) @ np.diag([scale, scale, scale, 1]))[None])
-    return sketch
+    draw_list.include(figure, (to_matrix(feet, 1) @ np.diag([scale, scale, scale, 1]))[None])
+    return draw_list
 
 
 def _with_hands_in_lap(sitting: Sitting, seat: SeatSettings) -> dict[str, Target]:
@@ -103,12 +103,12 @@ def _with_hands_in_lap(sitting: Sitting, seat: SeatSettings) -> dict[str, Target
     return targets
 
 
-def _figure(sketch: Sketch, posture: Posture, colour: Colour) -> None:
+def _figure(draw_list: DrawList, posture: SkeletonPose, colour: Colour) -> None:
     def at(node: str, offset: Vec = transform.ZERO) -> Array:
         return np.array(posture.node(node).point(offset))
 
     def part(start: Array, end: Array, radii: tuple[float, float]) -> None:
-        _capsule(sketch, start, end, radii, colour)
+        _capsule(draw_list, start, end, radii, colour)
 
     part(at("hips", (0, 0, 0.12)), at("chest", (0, 0, 0.06)), (0.115, 0.125))
     part(at("left_shoulder"), at("right_shoulder"), (0.055, 0.055))
@@ -125,7 +125,7 @@ def _figure(sketch: Sketch, posture: Posture, colour: Colour) -> None:
 
 
 def _capsule(
-    sketch: Sketch, start: Array, end: Array, radii: tuple[float, float], colour: Colour
+    draw_list: DrawList, start: Array, end: Array, radii: tuple[float, float], colour: Colour
 ) -> None:
     along = arrays.normalised(end - start)
     ring = arc(1, *across(along), steps=10)
@@ -141,4 +141,4 @@ def _capsule(
 
     light = 0.72 + 0.3 * (triangles(normals) @ _LIGHT)[:, None]
     shaded = np.hstack([(0.35 + 0.65 * np.array(colour[:3])) * light, np.full_like(light, 0.5)])
-    sketch.add(SOLID, triangles(points), shaded)
+    draw_list.add(SOLID, triangles(points), shaded)

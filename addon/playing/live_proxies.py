@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from ...core.math.transform import smoothstep
 from ..preview import links
-from ..preview.posing import bone_matrices, can_pose, holds_in
+from ..preview.posing import bindings_in, bone_matrices, can_pose
 from ..preview.proxies import new_proxy
 from ..reading.scenario import Reading
 from ..scene.character_metrics import Rig
@@ -18,7 +18,7 @@ from ..scene.control import is_simulated
 from ..scene.matrices import decompose
 
 
-class Puppets:
+class LiveProxies:
     def __init__(self, reading: Reading, world: Any) -> None:
         self._reading, self._world = reading, world
         self._proxies: list[Any] = []
@@ -53,18 +53,18 @@ class Puppets:
 
     def show(self, hidden: object = None) -> None:
         unit = self._reading.unit
-        for thing, proxy in self._movers:
-            scale = getattr(thing, "scale", 1.0) * (thing.is_valid and thing is not hidden)
-            state = thing.transform, scale
-            if self._shown.get(thing) != state:
+        for entity, proxy in self._movers:
+            scale = getattr(entity, "scale", 1.0) * (entity.is_valid and entity is not hidden)
+            state = entity.transform, scale
+            if self._shown.get(entity) != state:
                 (x, y, z), (i, j, k, w) = state[0]
                 proxy.location, proxy.rotation_quaternion = (
                     (x / unit, y / unit, z / unit),
                     (w, i, j, k),
                 )
-                if thing not in self._shown or scale != proxy.scale.x:
+                if entity not in self._shown or scale != proxy.scale.x:
                     proxy.scale = scale, scale, scale
-                self._shown[thing] = state
+                self._shown[entity] = state
         for character in self._world.characters:
             rig = self._reading.actors[character.name].rig
             if rig and can_pose(rig):
@@ -83,20 +83,20 @@ class Puppets:
         if self._shown.get(rig) == (id(posture), weight):
             return
         self._shown[rig] = id(posture), weight
-        held = {hold.bone: hold for hold in holds_in(rig, posture)} if posture else {}
-        for bone, hold in held.items():
+        held = {binding.bone: binding for binding in bindings_in(rig, posture)} if posture else {}
+        for bone, binding in held.items():
             assert posture is not None
             if (character.name, bone) not in self._bones:
                 proxy, owner = (
                     self._proxy(f"{character.name} {bone}"),
                     rig.item.obj.pose.bones[bone],
                 )
-                kinds = ("COPY_ROTATION", "COPY_LOCATION")[: 1 + hold.placed]
+                kinds = ("COPY_ROTATION", "COPY_LOCATION")[: 1 + binding.placed]
                 self._bones[character.name, bone] = (
                     proxy,
                     self._link([links.Link(owner, kind, proxy) for kind in kinds]),
                 )
-            move = posture.segments[hold.follows]
+            move = posture.segments[binding.follows]
             matrix = bone_matrices(rig, bone, np.array([(*move.position, *move.rotation)]))[0]
             proxy = self._bones[character.name, bone][0]
             proxy.location, proxy.rotation_quaternion = (

@@ -16,18 +16,18 @@ from ..editing import authoring
 from ..preview.writing import check_previewable
 from ..reading.grabbers import holder_of
 from ..reading.scenario import read_scenario
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.sampler import Sampler
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 from . import takes
-from .live_proxies import Puppets
+from .live_proxies import LiveProxies
 
 # On a slow machine, time slows down rather than leaping ahead.
 _LONGEST_STRIDE = 0.25
 
 
 class Session(ExitStack):
-    def __init__(self, context: Any, character: Item) -> None:
+    def __init__(self, context: Any, character: ObjectInstance) -> None:
         """From the current frame, or from the first if less than a second is left."""
         from ...core.simulation.play import Play
 
@@ -47,7 +47,7 @@ class Session(ExitStack):
             check_previewable(self.reading)
             timeline = self.reading.timeline
             self.play = Play(self.reading.scenario, character.name, hand.name, timeline.fps)
-            self._hand, self._puppets = hand, Puppets(self.reading, self.play.world)
+            self._hand, self._live_proxies = hand, LiveProxies(self.reading, self.play.world)
             while self.play.world.tick < self.play.world.settings.tick_at(
                 timeline.time_of(self.first_frame)
             ):
@@ -57,17 +57,17 @@ class Session(ExitStack):
                     f"{character.label} has been destroyed by this frame; go to an earlier one"
                 )
             self._sampler = undo.enter_context(Sampler(scene, view_layer, []))
-            undo.callback(self._puppets.remove)
-            self._puppets.hang()
+            undo.callback(self._live_proxies.remove)
+            self._live_proxies.hang()
             self.show()
             self.push(undo.pop_all())
 
-    def _grabber_for(self, context: Any, undo: ExitStack) -> tuple[Item, Any]:
+    def _grabber_for(self, context: Any, undo: ExitStack) -> tuple[ObjectInstance, Any]:
         """Its own, or one that is lent to it: then also that object."""
         name = self._character.name
 
-        def own() -> Item | None:
-            grabbers = Survey(context.scene, context.view_layer).of_kind("GRABBER")
+        def own() -> ObjectInstance | None:
+            grabbers = SceneSnapshot(context.scene, context.view_layer).of_kind("GRABBER")
             return next(
                 (
                     g
@@ -98,7 +98,7 @@ class Session(ExitStack):
         if self._lent is not None:
             bpy.data.objects.remove(lent)
 
-    def _superseded(self, hand: Item) -> list[int]:
+    def _superseded(self, hand: ObjectInstance) -> list[int]:
         """The places in the list of the player's own cues from here on."""
         own = {
             (item.outermost.obj, item.name.partition(item.outermost.name + "/")[2])
@@ -128,7 +128,7 @@ class Session(ExitStack):
                 raise at_its_frame(error, self.reading.timeline) from error
 
     def show(self, first_person: bool = False) -> None:
-        self._puppets.show(self.play.character if first_person else None)
+        self._live_proxies.show(self.play.character if first_person else None)
         self._sampler.go(self.frame)
 
     def keep(self) -> tuple[int, int]:

@@ -12,19 +12,19 @@ from ..blender import changes
 from ..cues import cue_list
 from ..properties import markers
 from ..properties.cues import STEERING, steering_of
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 
 if TYPE_CHECKING:
     from ...core.simulation.play import Play
 
 
-def _address(character: Item) -> tuple[Any, str]:
+def _address(character: ObjectInstance) -> tuple[Any, str]:
     return character.outermost.obj, character.name.partition(character.outermost.name + "/")[
         2
     ] if character.instancer else ""
 
 
-def _take_of(scene: Any, character: Item) -> Any:
+def _take_of(scene: Any, character: ObjectInstance) -> Any:
     found = (
         take
         for take in scene.hitchpoint.takes
@@ -34,7 +34,7 @@ def _take_of(scene: Any, character: Item) -> Any:
 
 
 @contextmanager
-def set_aside(scene: Any, cues: list[int], character: Item, frame: int) -> Iterator[None]:
+def set_aside(scene: Any, cues: list[int], character: ObjectInstance, frame: int) -> Iterator[None]:
     """For a moment, leaves out what a new take from a frame would replace."""
     take = _take_of(scene, character)
     rows = steering_of(take) if take else None
@@ -51,7 +51,9 @@ def set_aside(scene: Any, cues: list[int], character: Item, frame: int) -> Itera
             take["steering"] = rows.ravel().tolist()
 
 
-def write(scene: Any, character: Item, frame: int, play: Play, superseded: list[int]) -> None:
+def write(
+    scene: Any, character: ObjectInstance, frame: int, play: Play, superseded: list[int]
+) -> None:
     for index in superseded:
         scene.hitchpoint.cues[index].mute = True
     take = _take_of(scene, character) or scene.hitchpoint.takes.add()

@@ -12,7 +12,7 @@ import numpy as np
 from ...core.math import transform as tf
 from ..bake.results import sentence
 from ..overlay import glyphs, seat_glyphs
-from ..overlay.draw_list import FINE, Colour, Sketch, Y, Z, arc, faded
+from ..overlay.draw_list import FINE, Colour, DrawList, Y, Z, arc, faded
 from ..overlay.drawing import Drawing, draw_panel, write_labels
 from ..scene.matrices import to_matrix
 from .session import Session
@@ -85,11 +85,11 @@ class View(ExitStack):
         context: Any = bpy.context
         if context.area != self._area:
             return
-        play, unit, world = self._session.play, self._session.reading.unit, Sketch()
+        play, unit, world = self._session.play, self._session.reading.unit, DrawList()
         inviting = play.inviting_seat
         for seat in play.world.seats:
             if seat.rider is None and seat.enabled:
-                mark = Sketch()
+                mark = DrawList()
                 mark.path(arc(0.2), faded(glyphs.SEAT, 0.8))
                 if seat is inviting:
                     mark.include(
@@ -108,10 +108,10 @@ class View(ExitStack):
                 arc(0.03, Y, Z, steps=12) @ to_matrix(play.grabber.transform, 1)[:3, :3].T + end,
                 glyphs.GRAB,
             )
-        sketch = Sketch()
-        sketch.include(world, np.diag([1 / unit] * 3 + [1])[None])
-        self._labels = sketch.labels
-        Drawing(sketch).draw(context.preferences.system.ui_scale)
+        draw_list = DrawList()
+        draw_list.include(world, np.diag([1 / unit] * 3 + [1])[None])
+        self._labels = draw_list.labels
+        Drawing(draw_list).draw(context.preferences.system.ui_scale)
 
     def _draw_keys(self) -> None:
         context: Any = bpy.context
@@ -119,7 +119,7 @@ class View(ExitStack):
             return
         if self._labels:
             write_labels(context, self._labels)
-        session, sketch = self._session, Sketch()
+        session, draw_list = self._session, DrawList()
         state = (
             "The last frame: Enter or Esc"
             if session.play.has_ended
@@ -127,12 +127,12 @@ class View(ExitStack):
         )
         notice = textwrap.wrap(sentence(session.play.refusal), 38)
         lines = [(f"Playing {session.play.character.name}"[:38], ""), (state, ""), *_KEYS]
-        sketch.plate(
+        draw_list.plate(
             0, 0, _WIDTH, _LINE * (len(lines) + len(notice)) + 14, (0.06, 0.06, 0.06, 0.82)
         )
         for row, (key, does) in enumerate(reversed(lines)):
-            sketch.label((12, 12 + _LINE * row, 0), key, _KEY if does else glyphs.WHITE)
-            sketch.label((90, 12 + _LINE * row, 0), does, glyphs.WHITE)
+            draw_list.label((12, 12 + _LINE * row, 0), key, _KEY if does else glyphs.WHITE)
+            draw_list.label((90, 12 + _LINE * row, 0), does, glyphs.WHITE)
         for row, line in enumerate(reversed(notice), len(lines)):
-            sketch.label((12, 12 + _LINE * row, 0), line, (1.0, 0.55, 0.5, 1))
-        draw_panel(context, sketch, _WIDTH)
+            draw_list.label((12, 12 + _LINE * row, 0), line, (1.0, 0.55, 0.5, 1))
+        draw_panel(context, draw_list, _WIDTH)

@@ -16,7 +16,7 @@ from ..blender.animation import TRANSFORM_PATHS, channel_bag, write_curves
 from ..blender.objects import mount_of
 from ..blender.preview_parts import source_of
 from ..blender.units import Timeline
-from ..scene.instances import Item, Items
+from ..scene.instances import ObjectInstance, ObjectInstances
 from ..scene.matrices import check_matrices, decompose
 from ..scene.sampler import Sampler
 from . import links
@@ -34,7 +34,7 @@ class _Keys:
 
 def apply_preview(scene: Any, view_layer: Any) -> tuple[int, list[str]]:
     """How many objects got keys, and what else had to change for the keys to show."""
-    items = Items(view_layer)
+    items = ObjectInstances(view_layer)
     found = [
         (owner, constraint)
         for owner, constraint in links.links_of(scene)
@@ -97,7 +97,7 @@ def _plan_bone(bone: Any, hold: Array, local: Array) -> _Keys:
     return _Keys(bone, {"location": local[:, :3, 3], **_rotation(bone, rotation)}, hold, False)
 
 
-def _item_for(items: Items, obj: Any) -> Item:
+def _item_for(items: ObjectInstances, obj: Any) -> ObjectInstance:
     item, data = items.find(obj), obj.animation_data
     if item is None:
         problem = "it is in an excluded collection. Include that, or bake again"
@@ -125,7 +125,9 @@ def _parent_matrix(obj: Any) -> Any:
     )
 
 
-def _plan(item: Item, constraint: Any, frames: Array, world: Array, parent: Array) -> _Keys:
+def _plan(
+    item: ObjectInstance, constraint: Any, frames: Array, world: Array, parent: Array
+) -> _Keys:
     obj, hold = item.obj, _holds(source_of(constraint), frames)
     exists = np.abs(world[:, :3, :3]).max(axis=(1, 2)) > 0
     if constraint.type == "COPY_SCALE" or not exists.any():

@@ -51,7 +51,7 @@ class Clips:
         frames = self._grids[False][0]
         self._crowd = crowd.Crowd(frames) if crowd.is_crowd(moving, frames) else None
         self._destroyed = self._grids[True][1].destroyed
-        self._start = {thing.name: thing for thing in reading.scenario.things()}
+        self._start = {entity.name: entity for entity in reading.scenario.entities()}
 
     def link_for(self, name: str, actor: Actor) -> Link | None:
         """The constraint that an actor needs, if any."""

@@ -14,10 +14,10 @@ from ...core.math.transform import Pose, quat, vec
 from ...core.recording.model import Motion, Recording, Ride
 from ...core.scenario.bodies import TIME_SLACK
 from ...core.scenario.characters import CharacterSettings
-from ...core.skeleton.sitting import Posture, along_ride
+from ...core.skeleton.sitting import SkeletonPose, along_ride
 from ..blender.animation import write_curves
 from ..reading.scenario import Reading
-from ..rigs.bindings import Hold
+from ..rigs.bindings import BoneBinding
 from ..scene.character_metrics import Rig
 from ..scene.matrices import as_array, decompose
 from . import links
@@ -41,8 +41,10 @@ def can_pose(rig: Rig) -> bool:
     return rig.item.instancer is None and bool(rig.item.obj.is_editable)
 
 
-def holds_in(rig: Rig, posture: Posture) -> list[Hold]:
-    return [hold for part, found in rig.holds.items() if part in posture.segments for hold in found]
+def bindings_in(rig: Rig, posture: SkeletonPose) -> list[BoneBinding]:
+    return [
+        hold for part, found in rig.bindings.items() if part in posture.segments for hold in found
+    ]
 
 
 def bone_matrices(rig: Rig, bone: str, moves: Array) -> Array:
@@ -112,7 +114,7 @@ class Poser:
         scale = 1.0 if track.scale is None else float(track.scale[ride.first])
         moments = np.minimum(ticks[rows], ride.last) - ride.first
         postures, which = along_ride(character, self._seats[ride.seat or ""], scale, ride, moments)
-        holds: dict[str, Hold] = {hold.bone: hold for hold in holds_in(rig, postures[0])}
+        holds: dict[str, BoneBinding] = {hold.bone: hold for hold in bindings_in(rig, postures[0])}
         lag = _left_behind(track, ride, character, recording.rate) if after.any() else np.zeros(3)
         for bone, hold in holds.items():
             count = len(times)

@@ -142,24 +142,27 @@ def make(
     setting: Setting, common: dict[str, Any], default: Any = None
 ) -> Iterator[tuple[str, Any]]:
     """The properties that hold a setting, by name."""
-    kind, name = setting.kind, setting.name
+    value_type, name = setting.value_type, setting.name
     if default is None and setting.default is not REQUIRED:
         default = setting.default
     common = {**common, "name": label(name), "description": setting.help}
-    match kind:
+    match value_type:
         case value_types.Number(whole=True):
-            span: dict[str, Any] = {"min": int(kind.low), "max": int(kind.high)}
+            span: dict[str, Any] = {"min": int(value_type.low), "max": int(value_type.high)}
             yield name, props.IntProperty(default=default or 0, **span, **common)
         case value_types.Number() | value_types.Vector() | value_types.Interval():
             yield from _floats(setting, default, common)
         case value_types.Flag():
             yield name, props.BoolProperty(default=bool(default), **common)
         case value_types.Choice():
-            first = (default or next(iter(kind.options))).upper()
-            yield name, props.EnumProperty(items=enum_items(kind.options), default=first, **common)
+            first = (default or next(iter(value_type.options))).upper()
+            yield (
+                name,
+                props.EnumProperty(items=enum_items(value_type.options), default=first, **common),
+            )
         case value_types.Name():
             yield name, props.PointerProperty(type=bpy.types.Object, **common)
-        case Nested() if kind.cls is Place:
+        case Nested() if value_type.cls is Place:
             yield name, props.PointerProperty(type=bpy.types.Object, poll=only_empties, **common)
         case value_types.Text():
             yield name, props.StringProperty(default=default or "", **common)
@@ -180,11 +183,11 @@ def make(
 
 
 def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    kind: Any = setting.kind
+    value_type: Any = setting.value_type
     unit, low, high = (
         ("°", -180, 180)
-        if isinstance(kind, value_types.Interval)
-        else (kind.unit, kind.low, kind.high)
+        if isinstance(value_type, value_types.Interval)
+        else (value_type.unit, value_type.low, value_type.high)
     )
     blender_unit, power = _UNITS.get(unit, ("NONE", 0))
     factor = math.pi / 180 if blender_unit == "ROTATION" else 1.0
@@ -196,17 +199,19 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[
         "precision": 1 if factor != 1 or unit in ("N", "N·m", "Hz") else 2 if unit == "g" else 3,
     }
     make_property: Any = props.FloatVectorProperty
-    if isinstance(kind, value_types.Number):
+    if isinstance(value_type, value_types.Number):
         make_property = props.FloatProperty
         if setting.optional and default is None:
             low = 0.0
-            arguments["description"] += "; 0 for no limit" * (kind.above or kind.low > 0)
-        elif kind.above:
+            arguments["description"] += "; 0 for no limit" * (
+                value_type.above or value_type.low > 0
+            )
+        elif value_type.above:
             low += 1e-4
         subtype = "ANGLE" if unit == "°" else "FACTOR" if (low, high) == (0, 1) else "NONE"
         arguments.update(default=(default or 0.0) * factor, subtype=subtype)
     else:
-        size = 2 if isinstance(kind, value_types.Interval) else 3
+        size = 2 if isinstance(value_type, value_types.Interval) else 3
         values = [value * factor for value in default or (0.0,) * size]
         arguments.update(size=size, default=values, subtype="XYZ" if size == 3 else "NONE")
     if factor != 1:
@@ -215,7 +220,7 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[
     if power:
         arguments.pop("update", None)
         yield setting.name + SHOWN, make_property(**_twin(setting.name, power), **arguments)
-    elif isinstance(kind, value_types.Interval) and setting.optional:
+    elif isinstance(value_type, value_types.Interval) and setting.optional:
         arguments.update(_limiting_twin(setting.name), min=low * factor, max=high * factor)
         yield setting.name + SHOWN, make_property(**arguments)
 
@@ -284,11 +289,11 @@ def _defaults(group: Any) -> list[tuple[Setting, Any]]:
 
 
 def value_of(setting: Setting, value: Any, switched: bool = False) -> Any:
-    kind = setting.kind
-    convert = _degrees if getattr(kind, "unit", "°") in ("°", "°/s") else typed
+    value_type = setting.value_type
+    convert = _degrees if getattr(value_type, "unit", "°") in ("°", "°/s") else typed
     # Zero means none, unless a checkbox says so instead.
     zero_is_none = setting.optional and not switched
-    match kind:
+    match value_type:
         case value_types.Number(whole=False):
             return None if zero_is_none and not value else convert(value)
         case value_types.Vector() | value_types.Interval():
@@ -318,10 +323,10 @@ def store_values(group: Any, settings: Settings) -> None:
     declared = settings_of(group.settings_class)
     switches = {switch: getattr(group, switch) for switch, _ in group.switches.values()}
     for name in group.generated:
-        kind, value = declared[name].kind, getattr(settings, name)
-        if isinstance(kind, value_types.Name | Nested):
+        value_type, value = declared[name].value_type, getattr(settings, name)
+        if isinstance(value_type, value_types.Name | Nested):
             continue
-        setattr(group, name, _stored(kind, value))
+        setattr(group, name, _stored(value_type, value))
         if name in group.zero_flags:
             setattr(group, group.zero_flags[name], value is not None and not any(value))
         if name in group.switches and declared[name].optional:
@@ -330,15 +335,16 @@ def store_values(group: Any, settings: Settings) -> None:
         setattr(group, switch, state)
 
 
-def _stored(kind: value_types.Kind, value: Any) -> Any:
-    factor = math.pi / 180 if getattr(kind, "unit", "°") in ("°", "°/s") else 1
-    match kind:
+def _stored(value_type: value_types.ValueType, value: Any) -> Any:
+    factor = math.pi / 180 if getattr(value_type, "unit", "°") in ("°", "°/s") else 1
+    match value_type:
         case value_types.Number():
             return (value or 0) * factor
         case value_types.Vector() | value_types.Interval():
             return [
                 part * factor
-                for part in value or [0] * (2 if isinstance(kind, value_types.Interval) else 3)
+                for part in value
+                or [0] * (2 if isinstance(value_type, value_types.Interval) else 3)
             ]
         case value_types.Choice():
             return value.upper()

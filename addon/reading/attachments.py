@@ -12,48 +12,48 @@ from ...core.scenario.bodies import Point
 from ...core.scenario.problems import Problem, fixed_exits
 from ...core.scenario.seats import SeatSettings
 from ..properties.objects import POINT_KINDS
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, point_pose
-from .reader import Layout
+from .reader import SceneReader
 
 
 def read_attachments(
     scene: Any, view_layer: Any, only: Collection[Any] | None = None
 ) -> tuple[Attachments, list[Problem]]:
     """With `only`, just the bodies that are, or have a point, among those objects or under them."""
-    layout = Layout(scene, view_layer)
+    reader = SceneReader(scene, view_layer)
 
-    def chosen(item: Item) -> bool:
+    def chosen(item: ObjectInstance) -> bool:
         return only is None or any(each.outermost.obj in only for each in (item, *item.ancestors()))
 
-    points = layout.items.of_kind(*POINT_KINDS)
-    bodies = {item for item in layout.items.of_kind("BODY") if chosen(item)}
+    points = reader.items.of_kind(*POINT_KINDS)
+    bodies = {item for item in reader.items.of_kind("BODY") if chosen(item)}
     bodies |= {body for item in points if chosen(item) and (body := item.nearest("BODY"))}
     points = [item for item in points if chosen(item) or item.nearest("BODY") in bodies]
     # A character carries no points in the simulation, but its bones may have them in an engine.
     on_bones = [
         item for item in points if _bone_of(item) and getattr(item.settings, "persistent", True)
     ]
-    with layout.sampler:
-        layout.rewind()
+    with reader.sampler:
+        reader.rewind()
         on_body: dict[str, list[Point]] = {}
-        for point in layout.points(points).values():
+        for point in reader.points(points).values():
             on_body.setdefault(point.body, []).append(point)
         found = [
-            BodyPoints(item.name, layout.body_frame(item)[1], tuple(on_body.get(item.name, ())))
+            BodyPoints(item.name, reader.body_frame(item)[1], tuple(on_body.get(item.name, ())))
             for item in bodies
         ]
-        attachments = Attachments(found, [_bone_point(layout, item) for item in on_bones])
+        attachments = Attachments(found, [_bone_point(reader, item) for item in on_bones])
     seats = [
         point for group in on_body.values() for point in group if isinstance(point, SeatSettings)
     ]
     moving = {
-        item.name for item in layout.items.of_kind("BODY") if item.settings.motion != "STATIC"
+        item.name for item in reader.items.of_kind("BODY") if item.settings.motion != "STATIC"
     }
-    return attachments, [*layout.problems, *fixed_exits(seats, moving)]
+    return attachments, [*reader.problems, *fixed_exits(seats, moving)]
 
 
-def _bone_of(item: Item) -> tuple[Item, str] | None:
+def _bone_of(item: ObjectInstance) -> tuple[ObjectInstance, str] | None:
     """The rig and the bone that it hangs from: itself, or by an empty between them."""
     for each in (item, *filter(None, [item.parent])):
         obj, rig = each.obj, each.parent
@@ -62,13 +62,13 @@ def _bone_of(item: Item) -> tuple[Item, str] | None:
     return None
 
 
-def _bone_point(layout: Layout, item: Item) -> BonePoint:
-    found, sampler = _bone_of(item), layout.sampler
+def _bone_point(reader: SceneReader, item: ObjectInstance) -> BonePoint:
+    found, sampler = _bone_of(item), reader.sampler
     assert found is not None
     rig, name = found
     bone = sampler.matrix(rig) @ as_array(sampler.evaluated(rig).pose.bones[name].matrix)
     check_matrices(item, bone)
-    frame = point_pose(np.asarray(bone), "SEAT", layout.unit)
+    frame = point_pose(np.asarray(bone), "SEAT", reader.unit)
     return BonePoint(
-        item.name, rig.name, name, frame.inverse() @ layout.pose_on(None, item, item.kind)
+        item.name, rig.name, name, frame.inverse() @ reader.pose_on(None, item, item.kind)
     )

@@ -15,56 +15,56 @@ from ...core.settings.value_types import suggestion, within
 from ..properties.cues import STEERING, fields_in_use, steering_of
 from ..properties.generate import label, value_of
 from ..properties.objects import noun_of
-from ..scene.instances import Item
-from .reader import Layout
+from ..scene.instances import ObjectInstance
+from .reader import SceneReader
 
 
-def read_cues(layout: Layout, taking_part: Mapping[str, object]) -> list[Cue]:
+def read_cues(reader: SceneReader, taking_part: Mapping[str, object]) -> list[Cue]:
     cues = [
         cue
-        for take in layout.scene.hitchpoint.takes
+        for take in reader.scene.hitchpoint.takes
         if not take.mute
-        for cue in _steering(layout, take)
+        for cue in _steering(reader, take)
     ]
-    for number, stored in enumerate(layout.scene.hitchpoint.cues, 1):
+    for number, stored in enumerate(reader.scene.hitchpoint.cues, 1):
         if not stored.mute:
             title = f"cue {number} ({label(stored.action.lower())} at frame {stored.frame})"
             try:
-                cues.append(_cue(layout, stored, title, taking_part))
+                cues.append(_cue(reader, stored, title, taking_part))
             except InvalidValueError as error:
                 raise within(title, error) from None
     return cues
 
 
-def _steering(layout: Layout, take: Any) -> Iterator[Cue]:
+def _steering(reader: SceneReader, take: Any) -> Iterator[Cue]:
     """A take whose character is gone steers no one."""
     try:
-        player = _resolve(layout, take, "subject", ("character",))
+        player = _resolve(reader, take, "subject", ("character",))
     except InvalidValueError:
         return
     if player is None or player.kind != "CHARACTER":
         return
     for frame, action, *vector in steering_of(take).tolist():
-        if frame <= layout.timeline.last:
+        if frame <= reader.timeline.last:
             do, field = STEERING[int(action)]
-            time = max(layout.timeline.time_of(frame), 0.0)
+            time = max(reader.timeline.time_of(frame), 0.0)
             yield Cue.from_dict({"time": time, "do": do, "subject": player.name, field: vector})
 
 
-def _cue(layout: Layout, stored: Any, title: str, taking_part: Mapping[str, object]) -> Cue:
+def _cue(reader: SceneReader, stored: Any, title: str, taking_part: Mapping[str, object]) -> Cue:
     do = stored.action.lower()
     action = ACTIONS[do]
-    subject = _resolve(layout, stored, "subject", action.subjects)
+    subject = _resolve(reader, stored, "subject", action.subjects)
     if subject is None:
         raise InvalidValueError("it has no subject; pick one in the cue list, or remove the cue")
-    target = _resolve(layout, stored, "target", action.targets) if action.targets else None
+    target = _resolve(reader, stored, "target", action.targets) if action.targets else None
     fields = _fields(stored)
     if do == "walk_to" and target and target.kind == "NONE":
         # A plain object is only a mark on the ground.
-        fields["position"], target = layout.pose_on(None, target, "SEAT").position, None
+        fields["position"], target = reader.pose_on(None, target, "SEAT").position, None
     goal = target.name if target else None
     if do == "attach":
-        target, goal, fields = _attach(layout, stored, target, fields)
+        target, goal, fields = _attach(reader, stored, target, fields)
     for role, item, nouns in (
         ("subject", subject, action.subjects),
         ("target", target, action.targets),
@@ -77,10 +77,10 @@ def _cue(layout: Layout, stored: Any, title: str, taking_part: Mapping[str, obje
             raise InvalidValueError(
                 f"its {role}, {item.label}, isn't under a body; parent it to one"
             )
-    time = layout.timeline.time_of(stored.frame)
+    time = reader.timeline.time_of(stored.frame)
     if time < 0:
         message = f"{title} is before the scene's first frame, so it happens on that frame"
-        layout.problems.append(Problem(subject.name, message))
+        reader.problems.append(Problem(subject.name, message))
     return Cue(
         time=max(time, 0.0),
         do=do,
@@ -97,16 +97,18 @@ def _fields(stored: Any) -> dict[str, Any]:
     }
 
 
-def _resolve(layout: Layout, stored: Any, role: str, nouns: tuple[str, ...]) -> Item | None:
+def _resolve(
+    reader: SceneReader, stored: Any, role: str, nouns: tuple[str, ...]
+) -> ObjectInstance | None:
     obj, part = getattr(stored, role), getattr(stored, role + "_part")
     if obj is None:
         return None
-    item = layout.items.pointed_at(obj, f"its {role}")
+    item = reader.items.pointed_at(obj, f"its {role}")
     if obj.instance_type != "COLLECTION" or (not part and noun_of(item.kind) in nouns):
         return item
     inside = {
         other.name.removeprefix(item.name + "/"): other
-        for other in layout.items.all
+        for other in reader.items.all
         if other.instancer and other.outermost is item
     }
     fitting = [name for name, other in inside.items() if noun_of(other.kind) in nouns]
@@ -119,8 +121,8 @@ def _resolve(layout: Layout, stored: Any, role: str, nouns: tuple[str, ...]) -> 
 
 
 def _attach(
-    layout: Layout, stored: Any, target: Item | None, fields: dict[str, Any]
-) -> tuple[Item, str | None, dict[str, Any]]:
+    reader: SceneReader, stored: Any, target: ObjectInstance | None, fields: dict[str, Any]
+) -> tuple[ObjectInstance, str | None, dict[str, Any]]:
     """To a body it keeps its pose, unless given one. To an empty it takes the empty's."""
     if target is None:
         raise InvalidValueError("it has no target; pick a body, or an empty on one")
@@ -138,5 +140,5 @@ def _attach(
         raise InvalidValueError(
             f'its target, "{target.name}", is neither a body nor under one; make it a body'
         )
-    on, pose = layout.anchor(body, target, "SEAT")
+    on, pose = reader.anchor(body, target, "SEAT")
     return body, on, {**fields, "keep_pose": False, **pose._asdict()}

@@ -8,8 +8,8 @@ from ...core.math.arrays import Array
 from ...core.scenario.problems import Problem
 from ..blender.animation import all_curves
 from ..scene.geometry import SURFACE_TYPES, Geometry
-from ..scene.instances import Item
-from .reader import Layout
+from ..scene.instances import ObjectInstance
+from .reader import SceneReader
 
 _DEFORMERS = {
     "ARMATURE", "CAST", "CLOTH", "CURVE", "HOOK", "LATTICE", "MESH_CACHE", "MESH_DEFORM",
@@ -20,36 +20,36 @@ _LOOKS = (0.23, 0.58, 0.97)
 _NOTICEABLE = 0.03  # Of its longest side.
 
 
-def report_background(layout: Layout) -> None:
-    backdrop = layout.scene.background_set
+def report_background(reader: SceneReader) -> None:
+    backdrop = reader.scene.background_set
     if backdrop and any(obj.type in SURFACE_TYPES for obj in backdrop.objects):
         message = (
             f'the background scene "{backdrop.name}" takes no part; if things should meet what is '
             "in it, link its collections into this scene"
         )
-        layout.problems.append(Problem(backdrop.name, message))
+        reader.problems.append(Problem(backdrop.name, message))
 
 
-def report_deforming(layout: Layout) -> None:
+def report_deforming(reader: SceneReader) -> None:
     """Bodies whose outline changes, which their collision shapes can't."""
-    suspects = [body for body in layout.items.of_kind("BODY") if _may_deform(body)]
+    suspects = [body for body in reader.items.of_kind("BODY") if _may_deform(body)]
     if not suspects:
         return
-    first, last = layout.timeline.first, layout.timeline.last
+    first, last = reader.timeline.first, reader.timeline.last
     start, *later = (
-        _boxes(layout, suspects, round(first + share * (last - first))) for share in (0, *_LOOKS)
+        _boxes(reader, suspects, round(first + share * (last - first))) for share in (0, *_LOOKS)
     )
     changes = np.abs(np.array(later) - start).max(axis=(0, 2, 3))
     sizes = np.ptp(start, axis=1).max(axis=1)
     for row in np.flatnonzero(changes > _NOTICEABLE * sizes):
-        layout.warn(
+        reader.warn(
             suspects[row],
             "changes shape, but collides as it is on the first frame; if that matters, make each "
             "part that moves a kinematic body",
         )
 
 
-def _may_deform(body: Item) -> bool:
+def _may_deform(body: ObjectInstance) -> bool:
     shape = body.settings.shape
     if shape == "NONE":
         return False
@@ -58,7 +58,7 @@ def _may_deform(body: Item) -> bool:
     return any(part.may_move(within=body) for part in parts) or any(map(_is_soft, (body, *parts)))
 
 
-def _is_soft(item: Item) -> bool:
+def _is_soft(item: ObjectInstance) -> bool:
     obj = item.obj
     keys = getattr(obj.data, "shape_keys", None)
     if keys and keys.animation_data:
@@ -69,12 +69,12 @@ def _is_soft(item: Item) -> bool:
     )
 
 
-def _boxes(layout: Layout, bodies: list[Item], frame: int) -> Array:
+def _boxes(reader: SceneReader, bodies: list[ObjectInstance], frame: int) -> Array:
     """The lowest and highest corner of each, in its own axes."""
-    layout.sampler.go(frame)
-    geometry, boxes = Geometry(layout.sampler), np.zeros((len(bodies), 2, 3))
+    reader.sampler.go(frame)
+    geometry, boxes = Geometry(reader.sampler), np.zeros((len(bodies), 2, 3))
     for row, body in enumerate(bodies):
-        into = np.linalg.pinv(np.nan_to_num(layout.sampler.matrix(body)))
+        into = np.linalg.pinv(np.nan_to_num(reader.sampler.matrix(body)))
         if surfaces := geometry.gather(body, into, body.settings.shape == "COMPOUND"):
             points = np.concatenate([surface.vertices for surface in surfaces])
             boxes[row] = points.min(axis=0), points.max(axis=0)

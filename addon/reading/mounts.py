@@ -12,16 +12,16 @@ import numpy as np
 
 from ...core.math import arrays
 from ...core.math.arrays import Array
-from ...core.math.transform import NO_TURN, vec
+from ...core.math.transform import NO_ROTATION, vec
 from ...core.recording.playback import Poses
 from ...core.scenario.bodies import BodySettings
 from ...core.scenario.shapes import NoShape
 from ...core.scenario.track import Track
 from ..properties.objects import POINT_KINDS
 from ..scene.control import carrier_of
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices, point_matrices
-from .reader import Layout
+from .reader import SceneReader
 
 # In metres, or of a unit quaternion.
 _STILL = 5e-4
@@ -29,10 +29,10 @@ _STILL = 5e-4
 
 @dataclass(frozen=True, eq=False)
 class Mount:
-    body: Item | None
+    body: ObjectInstance | None
     track: Track  # As if its body stayed still.
 
-    def settings(self, item: Item, taken: Container[str]) -> BodySettings:
+    def settings(self, item: ObjectInstance, taken: Container[str]) -> BodySettings:
         name = f"{item.name} Mount"
         while name in taken:
             name += "'"
@@ -43,20 +43,22 @@ class Mount:
             track=self.track,
             parent=self.body.name if self.body else None,
             position=vec(self.track.positions[0]),
-            rotation=self.track.pose_at(0.0, NO_TURN).rotation,
+            rotation=self.track.pose_at(0.0, NO_ROTATION).rotation,
         )
 
 
-def anchors(layout: Layout) -> dict[Item, Item | None]:
+def anchors(reader: SceneReader) -> dict[ObjectInstance, ObjectInstance | None]:
     """Each empty that something is placed by, with its body."""
-    cues, items = layout.scene.hitchpoint.cues, layout.items
+    cues, items = reader.scene.hitchpoint.cues, reader.items
     targets = (items.find(cue.target) for cue in cues if cue.action == "ATTACH" and not cue.mute)
-    marks = [*(place for _, place in layout.places()), *filter(None, targets)]
+    marks = [*(place for _, place in reader.places()), *filter(None, targets)]
     points = {item: body for item in items.of_kind(*POINT_KINDS) if (body := item.nearest("BODY"))}
     return {item: item.nearest("BODY") for item in marks if item.kind != "BODY"} | points
 
 
-def path_on(item: Item, path: Array, body_path: Poses | None, unit: float) -> Poses | None:
+def path_on(
+    item: ObjectInstance, path: Array, body_path: Poses | None, unit: float
+) -> Poses | None:
     """Its poses as if its body stayed still, or None if they are all the same."""
     check_matrices(item, path)
     rigid = point_matrices(path, item.kind, 1.0)
@@ -73,7 +75,7 @@ def path_on(item: Item, path: Array, body_path: Poses | None, unit: float) -> Po
     return (position, rotation) if moves else None
 
 
-def obstacle(item: Item, body: Item | None) -> str | None:
+def why_unmountable(item: ObjectInstance, body: ObjectInstance | None) -> str | None:
     """Why a mount would give a wrong result."""
     carrier = carrier_of(item)
     if item.kind == "CHARACTER" or (carrier and carrier.kind == "CHARACTER"):

@@ -14,12 +14,12 @@ from ...core.recording.playback import Poses
 from ...core.scenario.track import Track
 from ...core.settings.value_types import MAX_MAGNITUDE
 from ..scene.control import carrier_of
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices, decompose, mirror_signs
 from ..scene.sampler import Followed
 from . import mounts, paths
 from .grabbers import holder_of
-from .reader import Layout
+from .reader import SceneReader
 
 MAX_SAMPLES = 20_000_000
 _IGNORED = {
@@ -33,8 +33,8 @@ _IGNORED = {
 
 @dataclass
 class Movement:
-    tracks: dict[Item, Track] = field(default_factory=dict)
-    mounted: dict[Item, mounts.Mount] = field(default_factory=dict)
+    tracks: dict[ObjectInstance, Track] = field(default_factory=dict)
+    mounted: dict[ObjectInstance, mounts.Mount] = field(default_factory=dict)
     # Each grabber that moves and each bone asked for, at every tick, as if its holder stood still.
     hands: dict[Followed, Array] = field(default_factory=dict)
     # Kinematic bodies' poses, in metres, at each of `Timeline.frames_and_ticks()`.
@@ -42,18 +42,18 @@ class Movement:
 
 
 def read_movement(
-    layout: Layout, bones: Mapping[Followed, Item]
+    reader: SceneReader, bones: Mapping[Followed, ObjectInstance]
 ) -> Generator[float, None, Movement]:
     """`bones` are to be followed too, each relative to its character."""
-    timeline, items, watched = layout.timeline, layout.items, paths.others_watch_the_frame()
+    timeline, items, watched = reader.timeline, reader.items, paths.others_watch_the_frame()
     movers = [
         item
         for item in items.of_kind("BODY", "CHARACTER")
         if item.may_move() or (watched and _is_driven(item))
     ]
-    anchors = mounts.anchors(layout)
+    anchors = mounts.anchors(reader)
     loose = {item: body for item, body in anchors.items() if item.may_move(within=body)}
-    hands: dict[Followed, Item | None] = {
+    hands: dict[Followed, ObjectInstance | None] = {
         item: holder_of(item) for item in items.of_kind("GRABBER") if item.may_move(holder_of(item))
     }
     hands.update(bones)
@@ -66,7 +66,7 @@ def read_movement(
     holders = filter(None, (*loose.values(), *hands.values()))
     followed = list(dict.fromkeys([*movers, *loose, *hands, *holders]))
     _check_size(len(followed), len(at))
-    samples = _Samples(layout, at, (yield from paths.follow(layout.sampler, followed, at)))
+    samples = _Samples(reader, at, (yield from paths.follow(reader.sampler, followed, at)))
     for item in movers:
         samples.add_mover(item)
     samples.add_anchors(anchors, loose)
@@ -78,83 +78,85 @@ def read_movement(
 class _Samples:
     """World matrices at the frames `at`, sorted into a `Movement`."""
 
-    def __init__(self, layout: Layout, at: Array, matrices: dict[Followed, Array]) -> None:
+    def __init__(self, reader: SceneReader, at: Array, matrices: dict[Followed, Array]) -> None:
         self.movement = Movement()
-        self._layout, self._matrices, self._moments = layout, matrices, len(at)
-        self._ticks = np.searchsorted(at, layout.timeline.tick_frames())
-        self._keys = np.searchsorted(at, layout.timeline.frames_and_ticks())
-        self._driven: dict[Item, Poses] = {}
-        self._resized: set[Item] = set()
+        self._reader, self._matrices, self._moments = reader, matrices, len(at)
+        self._ticks = np.searchsorted(at, reader.timeline.tick_frames())
+        self._keys = np.searchsorted(at, reader.timeline.frames_and_ticks())
+        self._driven: dict[ObjectInstance, Poses] = {}
+        self._resized: set[ObjectInstance] = set()
 
-    def add_mover(self, item: Item) -> None:
-        carrier, layout = carrier_of(item), self._layout
+    def add_mover(self, item: ObjectInstance) -> None:
+        carrier, reader = carrier_of(item), self._reader
         path = self._as_if_still(carrier, self._matrices[item])
         if not _changes(path):
             return
         if not _is_driven(item):
-            layout.warn(item, _IGNORED[item.settings.motion if item.kind == "BODY" else item.kind])
+            reader.warn(item, _IGNORED[item.settings.motion if item.kind == "BODY" else item.kind])
             return
-        position, rotation, scale = _rigid(item, path, layout.unit)
+        position, rotation, scale = _rigid(item, path, reader.unit)
         if np.abs(scale / scale[0] - 1).max() > 1e-3:
             self._resized.add(item)
             if item.settings.shape != "NONE":
-                layout.warn(item, _IGNORED["SCALE"])
+                reader.warn(item, _IGNORED["SCALE"])
         self._driven[item] = position, rotation
         self.movement.tracks[item] = self._track(position, rotation)
         if not carrier:
             self.movement.exact[item.name] = position[self._keys], rotation[self._keys]
 
-    def add_anchors(self, anchors: dict[Item, Item | None], loose: Container[Item]) -> None:
+    def add_anchors(
+        self, anchors: dict[ObjectInstance, ObjectInstance | None], loose: Container[ObjectInstance]
+    ) -> None:
         """After the movers. Only the `loose` ones were sampled; others move if their bodies grow."""
-        layout = self._layout
+        reader = self._reader
         moving = {
             item: body for item, body in anchors.items() if item in loose or body in self._resized
         }
         _check_size(len(moving), self._moments)
         if self._resized:
-            layout.rewind()
+            reader.rewind()
         for item, body in moving.items():
             if body and item not in loose:
                 whole = self._matrices[body]
-                path = whole @ np.linalg.pinv(whole[0]) @ layout.sampler.matrix(item)
+                path = whole @ np.linalg.pinv(whole[0]) @ reader.sampler.matrix(item)
             else:
                 path = self._matrices[item]
             driven = self._driven.get(body) if body else None
             path = self._as_if_still(carrier_of(body) if body and driven else body, path)
-            if found := mounts.path_on(item, path, driven, layout.unit):
-                if reason := mounts.obstacle(item, body):
-                    layout.warn(item, reason)
+            if found := mounts.path_on(item, path, driven, reader.unit):
+                if reason := mounts.why_unmountable(item, body):
+                    reader.warn(item, reason)
                 else:
                     self.movement.mounted[item] = mounts.Mount(body, self._track(*found))
 
-    def add_hand(self, hand: Followed, holder: Item | None, always: bool) -> None:
+    def add_hand(self, hand: Followed, holder: ObjectInstance | None, always: bool) -> None:
         path = self._as_if_still(holder, self._matrices[hand])[self._ticks]
         if always or _changes(path):
             self.movement.hands[hand] = path
 
-    def _as_if_still(self, carrier: Item | None, path: Array) -> Array:
+    def _as_if_still(self, carrier: ObjectInstance | None, path: Array) -> Array:
         if carrier is None or (own := self._matrices.get(carrier)) is None:
             return path
         return np.asarray(own[0] @ np.linalg.pinv(np.nan_to_num(own)) @ path)
 
     def _track(self, position: Array, rotation: Array) -> Track:
-        times = np.arange(len(self._ticks)) / self._layout.timeline.rate
+        times = np.arange(len(self._ticks)) / self._reader.timeline.rate
         return Track(times=times, positions=position[self._ticks], rotations=rotation[self._ticks])
 
 
-def _is_driven(item: Item) -> bool:
+def _is_driven(item: ObjectInstance) -> bool:
     return item.kind == "BODY" and item.settings.motion == "KINEMATIC"
 
 
-def _check_size(things: int, moments: int) -> None:
-    if things * moments > MAX_SAMPLES:
+def _check_size(entities: int, moments: int) -> None:
+    if entities * moments > MAX_SAMPLES:
         raise InvalidValueError(
-            f"{things:,} animated things at {moments:,} moments is more than the {MAX_SAMPLES:,} "
+            f"{entities:,} animated things at {moments:,} moments is more than the {MAX_SAMPLES:,} "
             "poses that can be read; shorten the frame range, or lower the rate"
         )
 
 
-def _rigid(item: Item, path: Array, unit: float) -> tuple[Array, Array, Array]:
+def _rigid(item: ObjectInstance, path: Array, unit: float) -> tuple[Array, Array, Array]:
     """A body's positions in metres, its rotations, and its scales."""
     check_matrices(item, path)
     if np.abs(path[:, :3, 3]).max() * unit > MAX_MAGNITUDE:

@@ -17,7 +17,7 @@ import numpy as np
 
 from ...core.math.arrays import Array
 from ..fingerprint import inputs
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.sampler import Followed, Sampler
 
 _NAME = ".Hitchpoint Sampling"
@@ -33,7 +33,7 @@ def follow(
     """The matrix of each at each frame. Yields the share done."""
     if not followed:
         return {}
-    items = [each if isinstance(each, Item) else each[0] for each in followed]
+    items = [each if isinstance(each, ObjectInstance) else each[0] for each in followed]
     objects = [link.obj for item in items for link in _chain(item)]
     needs_scene = inputs.needs_scene(sampler.scene, objects)
     # A last guard, against some dependency that we don't know of. It comes first, since making a
@@ -56,7 +56,7 @@ def follow(
 
 
 @contextmanager
-def true_curves(view_layer: Any, movers: list[Item]) -> Iterator[None]:
+def true_curves(view_layer: Any, movers: list[ObjectInstance]) -> Iterator[None]:
     """For a moment, has the paths that they follow evaluated as finely as they were drawn."""
     curves = inputs.paths_behind([link.obj for item in movers for link in _chain(item)])
     splines = [(s, s.resolution_u) for curve in curves for s in curve.splines if s.type != "POLY"]
@@ -74,7 +74,7 @@ def true_curves(view_layer: Any, movers: list[Item]) -> Iterator[None]:
             view_layer.update()
 
 
-def _chain(item: Item) -> list[Item]:
+def _chain(item: ObjectInstance) -> list[ObjectInstance]:
     """Itself, then each instancer that it is inside."""
     return [item, *(_chain(item.instancer) if item.instancer else ())]
 
@@ -91,7 +91,7 @@ def _apart(
     scene: Any, followed: Sequence[Followed], frames: Array
 ) -> Generator[float, None, Array]:
     def keys(each: Followed) -> list[tuple[Any, str]]:
-        item, bone = (each, "") if isinstance(each, Item) else each
+        item, bone = (each, "") if isinstance(each, ObjectInstance) else each
         return [(link.obj, bone if link is item else "") for link in _chain(item)]
 
     wanted = list(dict.fromkeys(key for each in followed for key in keys(each)))

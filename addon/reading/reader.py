@@ -15,38 +15,38 @@ from ..properties.generate import values_of
 from ..properties.objects import POINT_KINDS
 from ..properties.versions import check_version
 from ..scene.control import check_no_cycle
-from ..scene.instances import Item, Items
+from ..scene.instances import ObjectInstance, ObjectInstances
 from ..scene.matrices import are_sound, check_matrices, decompose, mirror_signs, point_pose
 from ..scene.sampler import Sampler
 from .seats import pointers, seat_values
 
 
-class Layout:
-    """Read it inside `with layout.sampler:`, after `rewind()`."""
+class SceneReader:
+    """Read it inside `with reader.sampler:`, after `rewind()`."""
 
-    def __init__(self, scene: Any, view_layer: Any, items: Items | None = None) -> None:
+    def __init__(self, scene: Any, view_layer: Any, items: ObjectInstances | None = None) -> None:
         check_version(scene)
         markers.take_drags(scene)
         self.scene = scene
         self.unit = metres_per_unit(scene)
         self.timeline = Timeline.of(scene)
-        self.items = items or Items(view_layer)
+        self.items = items or ObjectInstances(view_layer)
         self.problems: list[Problem] = []
         self._ours = [item for item in self.items.all if item.kind != "NONE"]
         check_no_cycle(self._ours)
         self.sampler = Sampler(scene, view_layer, self._needed())
-        self._bodies: dict[Item, tuple[Pose, Vec]] = {}
+        self._bodies: dict[ObjectInstance, tuple[Pose, Vec]] = {}
         # For empties that move on their bodies, once the animation has been read.
-        self.mounts: dict[Item, BodySettings] = {}
+        self.mounts: dict[ObjectInstance, BodySettings] = {}
 
-    def _needed(self) -> list[Item]:
+    def _needed(self) -> list[ObjectInstance]:
         needed = [part for item in self._ours for part in (item, *item.parts(), *item.ancestors())]
         pointed_at = [cue.target for cue in self.scene.hitchpoint.cues]
         pointed_at += [item.settings.attach_to for item in self.items.of_kind("GRABBER")]
         places = [place for _, place in self.places()]
         return needed + places + [item for obj in pointed_at if (item := self.items.find(obj))]
 
-    def places(self) -> list[tuple[Item, Item]]:
+    def places(self) -> list[tuple[ObjectInstance, ObjectInstance]]:
         """Each seat with each empty that it uses as a place."""
         return [
             (seat, place)
@@ -69,14 +69,14 @@ class Layout:
         ):
             self._bodies[item] = Pose(vec(position), quat(rotation)), vec(scale)
 
-    def warn(self, item: Item, message: str) -> None:
+    def warn(self, item: ObjectInstance, message: str) -> None:
         self.problems.append(Problem(item.name, f"{item.label} {message}"))
 
-    def body_frame(self, item: Item) -> tuple[Pose, Vec]:
+    def body_frame(self, item: ObjectInstance) -> tuple[Pose, Vec]:
         """A body's pose in the world, and its signed scale."""
         return self._bodies[item]
 
-    def pose_on(self, body: Item | None, item: Item, kind: str) -> Pose:
+    def pose_on(self, body: ObjectInstance | None, item: ObjectInstance, kind: str) -> Pose:
         """An empty's pose on a body, or in the world, with the axes of a point of that kind."""
         matrix = self.sampler.matrix(item)
         if item.kind == "NONE":  # The others have been checked already.
@@ -84,13 +84,15 @@ class Layout:
         pose = point_pose(matrix, kind, self.unit)
         return self.body_frame(body)[0].inverse() @ pose if body else pose
 
-    def anchor(self, body: Item | None, item: Item, kind: str) -> tuple[str | None, Pose]:
+    def anchor(
+        self, body: ObjectInstance | None, item: ObjectInstance, kind: str
+    ) -> tuple[str | None, Pose]:
         """The name of what an empty keeps its place on, and its pose there."""
         if mount := self.mounts.get(item):
             return mount.name, mount.pose.inverse() @ self.pose_on(None, item, kind)
         return body.name if body else None, self.pose_on(body, item, kind)
 
-    def points(self, only: list[Item] | None = None) -> dict[Item, Point]:
+    def points(self, only: list[ObjectInstance] | None = None) -> dict[ObjectInstance, Point]:
         points = {}
         for item in self.items.of_kind(*POINT_KINDS) if only is None else only:
             body = item.nearest("BODY")

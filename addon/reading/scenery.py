@@ -18,7 +18,7 @@ from ...core.settings.value_types import within
 from ..blender.units import Timeline, metres_per_unit
 from ..scene.control import is_simulated
 from ..scene.geometry import SURFACE_TYPES, Geometry, Surface, joined, surface_of
-from ..scene.instances import Item, Items
+from ..scene.instances import ObjectInstance, ObjectInstances
 from ..scene.matrices import are_sound, as_array, body_pose, decompose, mirror_signs, world_to_local
 from ..scene.sampler import Sampler
 from . import paths
@@ -28,13 +28,17 @@ def read_scenery(
     scene: Any, view_layer: Any, recording: Recording
 ) -> Generator[float, None, list[Obstacle]]:
     """Yields the share done. Each keeps the shape that it has on the first frame."""
-    timeline, unit, items = Timeline.of(scene), metres_per_unit(scene), Items(view_layer)
+    timeline, unit, items = Timeline.of(scene), metres_per_unit(scene), ObjectInstances(view_layer)
     scenery = list(_solid(scene, items))
     with Sampler(
         scene, view_layer, [link for item in scenery for link in (item, *item.ancestors())]
     ) as sampler:
         sampler.go(timeline.first)
-        geometry, found, free = Geometry(sampler), list[Obstacle](), dict[Item, Obstacle]()
+        geometry, found, free = (
+            Geometry(sampler),
+            list[Obstacle](),
+            dict[ObjectInstance, Obstacle](),
+        )
         scattered = _scattered(view_layer, items)
         for done, item in enumerate(scenery):
             matrix = sampler.matrix(item)
@@ -68,7 +72,7 @@ def read_scenery(
     return found
 
 
-def _solid(scene: Any, items: Items) -> Iterator[Item]:
+def _solid(scene: Any, items: ObjectInstances) -> Iterator[ObjectInstance]:
     """Less the characters, and helpers such as cutters and cages."""
     left_out = (
         set(scene.hitchpoint.ride.ignore.all_objects) if scene.hitchpoint.ride.ignore else set()
@@ -93,14 +97,14 @@ def _solid(scene: Any, items: Items) -> Iterator[Item]:
             yield item
 
 
-def _scattered(view_layer: Any, items: Items) -> dict[Item, list[Surface]]:
+def _scattered(view_layer: Any, items: ObjectInstances) -> dict[ObjectInstance, list[Surface]]:
     """What particles, vertices and faces instance, in the world."""
     sources = {
         i.obj: i
         for i in items.all
         if not i.instancer and (i.obj.instance_type in ("VERTS", "FACES") or i.obj.particle_systems)
     }
-    found: dict[Item, list[Surface]] = {}
+    found: dict[ObjectInstance, list[Surface]] = {}
     meshes: dict[int, Surface] = {}
     for instance in view_layer.depsgraph.object_instances if sources else ():
         source = sources.get(instance.parent.original) if instance.is_instance else None
@@ -113,7 +117,7 @@ def _scattered(view_layer: Any, items: Items) -> dict[Item, list[Surface]]:
     return found
 
 
-def _mesh(item: Item, surface: Surface) -> Mesh | None:
+def _mesh(item: ObjectInstance, surface: Surface) -> Mesh | None:
     if not has_area(surface.vertices, surface.triangles).any():
         return None
     try:
@@ -124,7 +128,7 @@ def _mesh(item: Item, surface: Surface) -> Mesh | None:
         ) from None
 
 
-def _set_path(obstacle: Obstacle, item: Item, matrices: Array, unit: float) -> None:
+def _set_path(obstacle: Obstacle, item: ObjectInstance, matrices: Array, unit: float) -> None:
     """While it is scaled to nothing, it isn't there."""
     present = np.isfinite(matrices).all(axis=(1, 2)) & (
         np.abs(np.linalg.det(np.nan_to_num(matrices))) > 1e-18

@@ -10,10 +10,10 @@ from ...core.errors import InvalidValueError
 from ...core.math.transform import from_euler, vec
 from ...core.scenario.bodies import Owner, Place
 from ..properties.generate import label, values_of
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 
 if TYPE_CHECKING:
-    from .reader import Layout
+    from .reader import SceneReader
 
 PLACES = ("position_reference", "rotation_reference", "restore_reference")
 
@@ -24,19 +24,19 @@ def pointers(seat: Any) -> list[Any]:
     return [obj for obj in found if obj]
 
 
-def body_under(item: Item) -> Item | None:
+def body_under(item: ObjectInstance) -> ObjectInstance | None:
     return item if item.kind == "BODY" else item.nearest("BODY")
 
 
-def seat_values(layout: Layout, seat: Item, body: str | None) -> dict[str, Any]:
+def seat_values(reader: SceneReader, seat: ObjectInstance, body: str | None) -> dict[str, Any]:
     def place(obj: Any, role: str) -> Place:
-        empty = layout.items.pointed_at(obj, f"{role} of {seat.label}", seat)
-        on, pose = layout.anchor(body_under(empty), empty, "SEAT")
+        empty = reader.items.pointed_at(obj, f"{role} of {seat.label}", seat)
+        on, pose = reader.anchor(body_under(empty), empty, "SEAT")
         return Place(body=Owner.BODY if on == body else on, **pose._asdict())
 
     values = placed_values(seat, place)
     if values["parent_space"] is not None:
-        parent = layout.items.pointed_at(
+        parent = reader.items.pointed_at(
             values["parent_space"], f"the parent space of {seat.label}", seat
         )
         if parent.kind != "BODY":
@@ -47,7 +47,7 @@ def seat_values(layout: Layout, seat: Item, body: str | None) -> dict[str, Any]:
     return values
 
 
-def placed_values(seat: Item, locate: Callable[[Any, str], Place]) -> dict[str, Any]:
+def placed_values(seat: ObjectInstance, locate: Callable[[Any, str], Place]) -> dict[str, Any]:
     """`locate` gives the place for an empty, which has the role named. `parent_space` is as stored."""
 
     def place(obj: Any, role: str) -> Place | None:

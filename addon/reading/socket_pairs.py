@@ -13,16 +13,16 @@ from ...core.errors import InvalidValueError
 from ...core.math import transform
 from ...core.math.transform import UP, Pose
 from ...core.scenario.sockets import SocketSettings
-from ..scene.instances import Item
-from ..scene.snapshot import Survey
+from ..scene.instances import ObjectInstance
+from ..scene.snapshot import SceneSnapshot
 
 
 @dataclass(frozen=True, eq=False)
-class Plug:
+class SceneSocket:
     """A sound socket that is on a body."""
 
-    item: Item
-    body: Item
+    item: ObjectInstance
+    body: ObjectInstance
     settings: SocketSettings
     pose: Pose
 
@@ -30,14 +30,14 @@ class Plug:
     def is_male(self) -> bool:
         return self.settings.polarity == "male"
 
-    def suits(self, other: Plug) -> bool:
+    def suits(self, other: SceneSocket) -> bool:
         same_type = self.settings.type == other.settings.type
         return same_type and self.is_male != other.is_male and self.body is not other.body
 
 
-class Fit(NamedTuple):
-    male: Plug
-    female: Plug
+class SocketPair(NamedTuple):
+    male: SceneSocket
+    female: SceneSocket
 
     def least(self, setting: str) -> float:
         return float(min(getattr(end.settings, setting) for end in self))
@@ -48,7 +48,7 @@ class Fit(NamedTuple):
 
     @property
     def angle(self) -> float:
-        turn = transform.turn_between(self.male.pose.rotation, self.female.pose.rotation)
+        turn = transform.rotation_between(self.male.pose.rotation, self.female.pose.rotation)
         return math.degrees(transform.length(turn))
 
     @property
@@ -73,21 +73,23 @@ class Fit(NamedTuple):
         return self.touches and self.lean <= self.least("rotation_tolerance") + 1e-3
 
 
-def plugs_of(survey: Survey) -> list[Plug]:
-    return [plug for item in survey.of_kind("SOCKET") if (plug := plug_of(survey, item))]
+def sockets_of(snapshot: SceneSnapshot) -> list[SceneSocket]:
+    return [socket for item in snapshot.of_kind("SOCKET") if (socket := socket_of(snapshot, item))]
 
 
-def plug_of(survey: Survey, item: Item) -> Plug | None:
+def socket_of(snapshot: SceneSnapshot, item: ObjectInstance) -> SceneSocket | None:
     body = item.nearest("BODY")
     try:
-        return Plug(item, body, survey.settings(item), survey.pose(item)) if body else None
+        return (
+            SceneSocket(item, body, snapshot.settings(item), snapshot.pose(item)) if body else None
+        )
     except InvalidValueError:  # The list of problems has it.
         return None
 
 
-def near_fits(plugs: list[Plug], reach: float) -> Iterator[Fit]:
+def near_pairs(sockets: list[SceneSocket], reach: float) -> Iterator[SocketPair]:
     """The pairs that suit each other within `reach`, or within their own tolerance if that is more."""
-    females = [plug for plug in plugs if not plug.is_male]
+    females = [socket for socket in sockets if not socket.is_male]
     if not females:
         return
     # The tree is in single precision.
@@ -95,9 +97,9 @@ def near_fits(plugs: list[Plug], reach: float) -> Iterator[Fit]:
     for index, female in enumerate(females):
         tree.insert(transform.sub(female.pose.position, origin), index)
     tree.balance()
-    for male in (plug for plug in plugs if plug.is_male):
+    for male in (socket for socket in sockets if socket.is_male):
         radius = max(reach, male.settings.position_tolerance) + 1e-3
         near = tree.find_range(transform.sub(male.pose.position, origin), radius)
         for _, index, _ in sorted(near, key=lambda found: (found[2], found[1])):
             if male.suits(females[index]):
-                yield Fit(male, females[index])
+                yield SocketPair(male, females[index])

@@ -15,10 +15,10 @@ from ..blender.objects import home_for
 from ..cues import quick_cues
 from ..scene.character_metrics import measure
 from ..scene.geometry import Geometry
-from ..scene.instances import Item
+from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, to_matrix
 from ..scene.sampler import Sampler
-from ..scene.snapshot import Survey
+from ..scene.snapshot import SceneSnapshot
 
 _MARK = "_hitchpoint_ride_camera"
 _LEVEL = "Level Horizon"
@@ -26,15 +26,15 @@ _LEVEL = "Level Horizon"
 _LOOKING = Pose(rotation=from_euler((90.0, 0.0, 180.0)))
 
 
-def rider_for(context: Any, name: str) -> Item:
+def rider_for(context: Any, name: str) -> ObjectInstance:
     """The one that is named, or selected, or chosen in the analysis, or the first to get on."""
-    survey, data = Survey(context.scene, context.view_layer), context.scene.hitchpoint
-    people = {item.name: item for item in survey.of_kind("CHARACTER")}
+    snapshot, data = SceneSnapshot(context.scene, context.view_layer), context.scene.hitchpoint
+    people = {item.name: item for item in snapshot.of_kind("CHARACTER")}
     if name and name not in people:
         raise RefusedError(
             f'there is no character "{name}"; the characters are {", ".join(people) or "none"}'
         )
-    chosen = [item.name for item in quick_cues.selected_of(context, survey, "CHARACTER")]
+    chosen = [item.name for item in quick_cues.selected_of(context, snapshot, "CHARACTER")]
     listed = [rider.name for rider in data.ride.riders[data.ride.active_rider_index :]]
     boarded = [event.subject for event in data.events if event.type == "attach"]
     for each in (name, *chosen, *listed, *boarded):
@@ -43,7 +43,7 @@ def rider_for(context: Any, name: str) -> Item:
     raise RefusedError("no rider was found; select a character")
 
 
-def add_camera(context: Any, rider: Item, level: bool) -> Any:
+def add_camera(context: Any, rider: ObjectInstance, level: bool) -> Any:
     """A rider has one: asking again only changes its horizon."""
     holder, bone, eye, metre = _eyes(context, rider)
     camera: Any = next(
@@ -90,25 +90,25 @@ def _hang(context: Any, obj: Any, holder: Any, bone: str, local: Any) -> None:
     home_for(context, holder).objects.link(obj)
 
 
-def _eyes(context: Any, rider: Item) -> tuple[Any, str, Any, float]:
+def _eyes(context: Any, rider: ObjectInstance) -> tuple[Any, str, Any, float]:
     """The object and bone to hang a camera on, its matrix from there, and a metre at the rider's size."""
-    survey = Survey(context.scene, context.view_layer)
+    snapshot = SceneSnapshot(context.scene, context.view_layer)
     with Sampler(
         context.scene, context.view_layer, [rider, *rider.parts(), rider.outermost]
     ) as sampler:
         check_matrices(rider, sampler.matrix(rider))
-        figure = measure(rider, sampler, Geometry(sampler), survey.unit)
+        metrics = measure(rider, sampler, Geometry(sampler), snapshot.unit)
         height = (
-            figure.height if rider.settings.measure and figure.height else rider.settings.height
+            metrics.height if rider.settings.measure and metrics.height else rider.settings.height
         )
         view = CharacterSettings.from_dict(
-            {"name": rider.name, "height": height, "nodes": figure.nodes}
+            {"name": rider.name, "height": height, "nodes": metrics.nodes}
         ).node("view")
         eye, rig = (
-            to_matrix(figure.feet @ Pose(view) @ _LOOKING, survey.unit),
-            figure.rig,
+            to_matrix(metrics.feet @ Pose(view) @ _LOOKING, snapshot.unit),
+            metrics.rig,
         )
-        metre = height / 1.8 / survey.unit
+        metre = height / 1.8 / snapshot.unit
         if not (rig and "head" in rig.roles and rig.item.instancer is None):
             return (
                 rider.outermost.obj,

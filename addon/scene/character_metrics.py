@@ -13,25 +13,25 @@ from ...core.math.transform import Pose, Vec, quat, vec
 from ...core.scenario.characters import HEIGHT
 from ...core.skeleton.limbs import LIMBS, ROLES
 from ..rigs import detection
-from ..rigs.bindings import Hold, holds_for
+from ..rigs.bindings import BoneBinding, bindings_for
 from ..rigs.skeleton import Roles, Skeleton
 from .geometry import Geometry, Source, surface_of
-from .instances import Item
+from .instances import ObjectInstance
 from .matrices import check_matrices, point_pose, world_to_local
 
 
 @dataclass(frozen=True, eq=False)
 class Rig:
-    item: Item
+    item: ObjectInstance
     found: Roles  # As stored or detected, before checking.
     roles: Roles
     faults: list[str]
-    holds: dict[str, list[Hold]]
+    bindings: dict[str, list[BoneBinding]]
     to_character: Array  # From the armature's space to metres from the feet.
 
 
 @dataclass(frozen=True)
-class Figure:
+class CharacterMetrics:
     feet: Pose  # In the world, in metres.
     height: float | None = None  # None if there is nothing to measure.
     radius: float | None = None
@@ -40,8 +40,8 @@ class Figure:
 
 
 def measure(
-    item: Item, sampler: Source, geometry: Geometry, unit: float, afresh: bool = False
-) -> Figure:
+    item: ObjectInstance, sampler: Source, geometry: Geometry, unit: float, afresh: bool = False
+) -> CharacterMetrics:
     """A rig's bones are those stored on the character, unless there are none or `afresh` is set."""
     drawn = point_pose(sampler.matrix(item), item.kind, unit)
     origin = Pose(drawn.position, transform.about_z(transform.heading(drawn.rotation)))
@@ -55,7 +55,7 @@ def measure(
         return (
             _plain(origin, np.concatenate([part.vertices for part in parts]))
             if parts
-            else Figure(origin)
+            else CharacterMetrics(origin)
         )
     rig = max(rigs, key=lambda part: len(part.obj.data.bones))
     world = sampler.matrix(rig)
@@ -89,21 +89,21 @@ def measure(
     nodes = {
         name: vec(point - feet) for name, point in _nodes(skeleton, roles, points, height).items()
     }
-    holds = holds_for(rig.obj, skeleton, roles)
-    return Figure(
+    bindings = bindings_for(rig.obj, skeleton, roles)
+    return CharacterMetrics(
         pose,
         height,
         height / 6,
         nodes,
-        Rig(rig, found, roles, faults, holds, world_to_local(pose, unit) @ world),
+        Rig(rig, found, roles, faults, bindings, world_to_local(pose, unit) @ world),
     )
 
 
-def _plain(origin: Pose, points: Array) -> Figure:
+def _plain(origin: Pose, points: Array) -> CharacterMetrics:
     low, high = points.min(0), points.max(0)
     height = max(float(high[2] - low[2]), HEIGHT.low)
     radius = float(np.clip(min((high - low)[:2]) / 2, height / 10, height / 2))
-    return Figure(origin @ Pose(vec((*((low + high) / 2)[:2], low[2]))), height, radius)
+    return CharacterMetrics(origin @ Pose(vec((*((low + high) / 2)[:2], low[2]))), height, radius)
 
 
 def _stored(obj: Any) -> Roles:
@@ -114,7 +114,7 @@ def _stored(obj: Any) -> Roles:
 def _stance(skeleton: Skeleton, roles: Roles, mirrored: bool) -> transform.Quat:
     """How the skeleton is turned from upright and facing -Y, going by its legs."""
     if not {"left_thigh", "right_thigh"} <= set(roles):
-        return transform.NO_TURN
+        return transform.NO_ROTATION
     heads = skeleton.heads
     left = (heads[roles["left_thigh"]] - heads[roles["right_thigh"]]) * (-1 if mirrored else 1)
     up = arrays.normalised(
@@ -128,11 +128,11 @@ def _stance(skeleton: Skeleton, roles: Roles, mirrored: bool) -> transform.Quat:
     up = np.array(transform.UP) if up[2] > 0.85 else up
     left = arrays.normalised(left - up * (up @ left))
     if not left.any() or (left[0] > 0.999 and up[2] == 1):
-        return transform.NO_TURN
+        return transform.NO_ROTATION
     return quat(arrays.from_matrix(np.column_stack([left, arrays.cross(up, left), up])))
 
 
-def _skin(item: Item, rig: Item, sampler: Source, into: Array) -> list[Array]:
+def _skin(item: ObjectInstance, rig: ObjectInstance, sampler: Source, into: Array) -> list[Array]:
     return [
         arrays.transformed(into @ sampler.matrix(part), surface_of(part.obj.data).vertices)
         for part in (item, *item.parts())

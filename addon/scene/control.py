@@ -9,19 +9,19 @@ from typing import Any
 from ...core.errors import InvalidValueError
 from ..blender.animation import TRANSFORM_PATHS
 from ..blender.preview_parts import is_ours
-from .instances import Item, Items
+from .instances import ObjectInstance, ObjectInstances
 
 
-def is_simulated(item: Item) -> bool:
+def is_simulated(item: ObjectInstance) -> bool:
     return item.kind == "CHARACTER" or (item.kind == "BODY" and item.settings.motion == "DYNAMIC")
 
 
-def carrier_of(item: Item) -> Item | None:
+def carrier_of(item: ObjectInstance) -> ObjectInstance | None:
     """The simulated ancestor that it goes along with, if it isn't simulated itself."""
     return None if is_simulated(item) else next(filter(is_simulated, item.ancestors()), None)
 
 
-def check_control(item: Item, items: Items) -> None:
+def check_control(item: ObjectInstance, items: ObjectInstances) -> None:
     """For a body or a character."""
     rigid, carrier = item.obj.rigid_body, carrier_of(item)
     if is_simulated(item) and rigid and rigid.type == "ACTIVE" and not rigid.kinematic:
@@ -41,7 +41,7 @@ def check_control(item: Item, items: Items) -> None:
         )
 
 
-def simulated_leader(item: Item, items: Items) -> Item | None:
+def simulated_leader(item: ObjectInstance, items: ObjectInstances) -> ObjectInstance | None:
     """Something simulated, other than what carries it, on which its motion depends."""
     carrier, pending, seen = carrier_of(item), [item.obj], {item.obj}
     for obj in pending:
@@ -81,7 +81,7 @@ def _watched(obj: Any) -> Iterator[Any]:
                     yield target.id
 
 
-def check_no_cycle(ours: list[Item]) -> None:
+def check_no_cycle(ours: list[ObjectInstance]) -> None:
     """Blender breaks a cycle where it likes, so each frame would depend on the one seen before it."""
     graph: dict[Any, set[Any]] = {}
     pending = [item.obj for item in ours]

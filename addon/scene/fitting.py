@@ -12,11 +12,11 @@ from ...core.math.transform import DOWN, Pose, vec
 from ...core.scenario import shapes
 from ...core.settings.value_types import within
 from .geometry import Geometry, Surface, joined
-from .instances import Item
+from .instances import ObjectInstance
 from .matrices import world_to_local
 
 
-def shape_of(body: Item, pose: Pose, unit: float, source: Geometry) -> shapes.Shape:
+def shape_of(body: ObjectInstance, pose: Pose, unit: float, source: Geometry) -> shapes.Shape:
     """For a body that is at `pose`."""
     into, kind = world_to_local(pose, unit), body.settings.shape
     surfaces = [] if kind == "NONE" else source.gather(body, into, kind == "COMPOUND")

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.math import arrays
 from ...core.math.arrays import Array
-from .instances import Item
+from .instances import ObjectInstance
 
 SURFACE_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
@@ -50,8 +50,8 @@ def has_geometry(obj: Any) -> bool:
 class Source(Protocol):
     """The scene at one moment."""
 
-    def evaluated(self, item: Item) -> Any: ...
-    def matrix(self, item: Item) -> Array: ...
+    def evaluated(self, item: ObjectInstance) -> Any: ...
+    def matrix(self, item: ObjectInstance) -> Array: ...
 
 
 class Geometry:
@@ -61,7 +61,7 @@ class Geometry:
         self._sampler = sampler
         self._read: dict[Any, list[Surface]] = {}
 
-    def own(self, item: Item) -> list[Surface]:
+    def own(self, item: ObjectInstance) -> list[Surface]:
         """In the item's own space: its mesh, and each that its modifiers instance."""
         obj = item.obj
         if obj.type not in SURFACE_TYPES:
@@ -72,7 +72,7 @@ class Geometry:
             self._read[key] = [surface for surface in surfaces if len(surface.vertices)]
         return self._read[key]
 
-    def gather(self, item: Item, into: Array, everything: bool = False) -> list[Surface]:
+    def gather(self, item: ObjectInstance, into: Array, everything: bool = False) -> list[Surface]:
         """Its own geometry or, if it has none or `everything` is wanted, its descendants' too.
 
         `into` takes them from world space to the space wanted.

@@ -19,15 +19,15 @@ MAX_ITEMS = 1_000_000
 
 
 @dataclass(eq=False)
-class Item:
+class ObjectInstance:
     """An object, or one appearance of it inside a collection instance."""
 
     obj: Any
     name: str
     kind: str
-    instancer: Item | None
-    parent: Item | None = None
-    children: list[Item] = field(default_factory=list)
+    instancer: ObjectInstance | None
+    parent: ObjectInstance | None = None
+    children: list[ObjectInstance] = field(default_factory=list)
 
     @property
     def label(self) -> str:
@@ -38,21 +38,21 @@ class Item:
         return getattr(self.obj.hitchpoint, self.kind.lower())
 
     @property
-    def outermost(self) -> Item:
+    def outermost(self) -> ObjectInstance:
         """Itself or, in an instance, the instancer that is really in the scene."""
         return self.instancer.outermost if self.instancer else self
 
-    def ancestors(self) -> Iterator[Item]:
+    def ancestors(self) -> Iterator[ObjectInstance]:
         item = self.parent
         while item:
             yield item
             item = item.parent
 
-    def nearest(self, *kinds: str) -> Item | None:
+    def nearest(self, *kinds: str) -> ObjectInstance | None:
         """Its nearest ancestor of one of these kinds."""
         return next((item for item in self.ancestors() if item.kind in kinds), None)
 
-    def parts(self) -> Iterator[Item]:
+    def parts(self) -> Iterator[ObjectInstance]:
         """Its descendants, short of those that are bodies or characters in their own right."""
         pending = self.children[::-1]
         while pending:
@@ -61,7 +61,7 @@ class Item:
                 yield item
                 pending += item.children[::-1]
 
-    def may_move(self, within: Item | None = None) -> bool:
+    def may_move(self, within: ObjectInstance | None = None) -> bool:
         """Whether anything could animate it: in the world, or relative to an ancestor."""
         stop = within.obj if within and within.instancer is self.instancer else None
         if may_move(self.obj, stop):
@@ -81,7 +81,7 @@ def may_move(obj: Any, stop: Any = None) -> bool:
     return False
 
 
-def _check_depth(items: list[Item]) -> None:
+def _check_depth(items: list[ObjectInstance]) -> None:
     among = set(items) if len(items) > MAX_PARENT_NESTING else set()
     level = [item for item in among if item.parent not in among]
     for _ in range(MAX_PARENT_NESTING if among else 0):
@@ -92,29 +92,31 @@ def _check_depth(items: list[Item]) -> None:
         )
 
 
-class Items:
+class ObjectInstances:
     """In order of name, so that the result doesn't depend on how the Outliner is arranged."""
 
     def __init__(self, view_layer: Any, update: bool = True) -> None:
         """Nothing may be updated while Blender draws."""
-        self.all: list[Item] = []
-        self._by_object: dict[tuple[Item | None, Any], Item] = {}
+        self.all: list[ObjectInstance] = []
+        self._by_object: dict[tuple[ObjectInstance | None, Any], ObjectInstance] = {}
         self._names: set[str] = set()
         if update:
             view_layer.update()
         self._add(view_layer.objects, None, 0)
 
-    def of_kind(self, *kinds: str) -> list[Item]:
+    def of_kind(self, *kinds: str) -> list[ObjectInstance]:
         return [item for item in self.all if item.kind in kinds]
 
-    def find(self, obj: Any, seen_from: Item | None = None) -> Item | None:
+    def find(self, obj: Any, seen_from: ObjectInstance | None = None) -> ObjectInstance | None:
         """What a pointer means: the object in the same instance if it is there, or further out."""
         instancer = seen_from.instancer if seen_from else None
         while (instancer, obj) not in self._by_object and instancer:
             instancer = instancer.instancer
         return self._by_object.get((instancer, obj))
 
-    def pointed_at(self, obj: Any, role: str, seen_from: Item | None = None) -> Item:
+    def pointed_at(
+        self, obj: Any, role: str, seen_from: ObjectInstance | None = None
+    ) -> ObjectInstance:
         item = self.find(obj, seen_from)
         if item is None:
             raise InvalidValueError(
@@ -123,7 +125,7 @@ class Items:
             )
         return item
 
-    def _add(self, objects: Iterable[Any], instancer: Item | None, depth: int) -> None:
+    def _add(self, objects: Iterable[Any], instancer: ObjectInstance | None, depth: int) -> None:
         prefix = instancer.name + "/" if instancer else ""
         added = []
         for obj in sorted(objects, key=attrgetter("name_full")):
@@ -134,7 +136,7 @@ class Items:
             if (name := prefix + obj.name) in self._names:
                 name = prefix + obj.name_full
             self._names.add(name)
-            added.append(Item(obj, name, kind, instancer))
+            added.append(ObjectInstance(obj, name, kind, instancer))
             self._by_object[instancer, obj] = added[-1]
         self.all += added
         for item in added:

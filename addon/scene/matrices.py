@@ -11,7 +11,7 @@ from ...core.errors import InvalidValueError
 from ...core.math import arrays, transform
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose, vec
-from .instances import Item
+from .instances import ObjectInstance
 
 # The axis that is kept exactly as drawn, then the one that is kept as nearly as it can be.
 _KEPT_AXES = {"SOCKET": (2, 1), "GRAB": (0, 2), "GRABBER": (0, 2)}
@@ -28,7 +28,7 @@ def are_sound(matrices: Array) -> bool:
     return bool((np.abs(np.linalg.det(axes)) > 1e-9).all())
 
 
-def check_matrices(item: Item, matrices: Array) -> None:
+def check_matrices(item: ObjectInstance, matrices: Array) -> None:
     if not np.isfinite(matrices).all():
         raise InvalidValueError(
             f"{item.label} has a transform that isn't a number; check its drivers and constraints"
@@ -39,7 +39,7 @@ def check_matrices(item: Item, matrices: Array) -> None:
         )
 
 
-def mirror_signs(item: Item) -> Array:
+def mirror_signs(item: ObjectInstance) -> Array:
     """Which of its axes the artist flipped. A matrix alone can't say."""
     return signs_of(link.obj for link in (item, *item.ancestors()))
 
@@ -90,7 +90,7 @@ def point_matrices(matrices: Array, kind: str, unit: float) -> Array:
     return rigid
 
 
-def body_pose(item: Item, matrix: Array, unit: float) -> Pose:
+def body_pose(item: ObjectInstance, matrix: Array, unit: float) -> Pose:
     return Pose(vec(matrix[:3, 3] * unit), transform.quat(decompose(matrix, mirror_signs(item))[0]))
 
 

@@ -14,15 +14,15 @@ from ...core.math.arrays import Array
 from ..blender.animation import all_curves
 from ..blender.preview_parts import previews_muted
 from ..blender.unkeyed import UnkeyedValues
-from .instances import Item
+from .instances import ObjectInstance
 from .matrices import as_array, world_matrix
 
-Followed = Item | tuple[Item, str]  # An object, or a bone of one.
+Followed = ObjectInstance | tuple[ObjectInstance, str]  # An object, or a bone of one.
 
 
 class Sampler(ExitStack):
     def __init__(
-        self, scene: Any, view_layer: Any, items: Iterable[Item], preview: bool = False
+        self, scene: Any, view_layer: Any, items: Iterable[ObjectInstance], preview: bool = False
     ) -> None:
         """`items` are all that will be asked about. The `preview` is off unless it is wanted."""
         super().__init__()
@@ -31,7 +31,7 @@ class Sampler(ExitStack):
         self._preview = preview
         self._start = scene.frame_current, scene.frame_subframe
         self._unkeyed: UnkeyedValues | None = None
-        self._matrices: dict[Item, Array] = {}
+        self._matrices: dict[ObjectInstance, Array] = {}
 
     def __enter__(self) -> Self:
         with ExitStack() as undo:
@@ -84,10 +84,10 @@ class Sampler(ExitStack):
         self.scene.frame_set(whole, subframe=frame - whole)
         self._matrices = {}
 
-    def evaluated(self, item: Item) -> Any:
+    def evaluated(self, item: ObjectInstance) -> Any:
         return item.obj.evaluated_get(self._view_layer.depsgraph)
 
-    def matrix(self, item: Item) -> Array:
+    def matrix(self, item: ObjectInstance) -> Array:
         """Its world matrix at the frame gone to."""
         if item not in self._matrices:
             matrix = world_matrix(self.evaluated(item))
@@ -100,10 +100,10 @@ class Sampler(ExitStack):
     def matrices(self, followed: Sequence[Followed]) -> Array:
         return np.array(
             [
-                self.matrix(each) if isinstance(each, Item) else self._bone(*each)
+                self.matrix(each) if isinstance(each, ObjectInstance) else self._bone(*each)
                 for each in followed
             ]
         )
 
-    def _bone(self, rig: Item, name: str) -> Array:
+    def _bone(self, rig: ObjectInstance, name: str) -> Array:
         return np.asarray(self.matrix(rig) @ as_array(self.evaluated(rig).pose.bones[name].matrix))

@@ -18,10 +18,10 @@ from ..blender.preview_parts import is_ours
 from ..blender.units import metres_per_unit
 from ..properties.generate import values_of
 from ..reading.seats import placed_values, pointers
-from .character_metrics import Figure, measure
+from .character_metrics import CharacterMetrics, measure
 from .fitting import shape_of
 from .geometry import Geometry
-from .instances import Item, Items
+from .instances import ObjectInstance, ObjectInstances
 from .matrices import (
     aim_pose,
     are_sound,
@@ -33,13 +33,13 @@ from .matrices import (
     to_matrix,
 )
 
-_items: Memo[tuple[Items, list[Item]]] = Memo()
+_items: Memo[tuple[ObjectInstances, list[ObjectInstance]]] = Memo()
 _settings: Memo[Named | str] = Memo()
 _shapes: Memo[Shape | str] = Memo()
-_figures: Memo[tuple[Array, Figure]] = Memo()
+_metrics: Memo[tuple[Array, CharacterMetrics]] = Memo()
 
 
-class Survey:
+class SceneSnapshot:
     """Of one moment: make another after any change."""
 
     def __init__(self, scene: Any, view_layer: Any, fresh: bool = True) -> None:
@@ -50,24 +50,24 @@ class Survey:
             _items.clear()
         key = scene.session_uid, view_layer.name, len(view_layer.objects)
         self.items, self.ours = _items.get(None, (key, clock.structure), self._gather)
-        self._drawn: dict[Item, Array] = {}
-        self._authored: dict[Item, Array] = {}
+        self._drawn: dict[ObjectInstance, Array] = {}
+        self._authored: dict[ObjectInstance, Array] = {}
 
-    def _gather(self) -> tuple[Items, list[Item]]:
-        items = Items(self.view_layer, update=False)
+    def _gather(self) -> tuple[ObjectInstances, list[ObjectInstance]]:
+        items = ObjectInstances(self.view_layer, update=False)
         return items, [item for item in items.all if item.kind != "NONE"]
 
-    def of_kind(self, *kinds: str) -> list[Item]:
+    def of_kind(self, *kinds: str) -> list[ObjectInstance]:
         return [item for item in self.ours if item.kind in kinds]
 
     @functools.cached_property
-    def by_name(self) -> dict[str, Item]:
+    def by_name(self) -> dict[str, ObjectInstance]:
         return {item.name: item for item in self.ours}
 
-    def evaluated(self, item: Item) -> Any:
+    def evaluated(self, item: ObjectInstance) -> Any:
         return item.obj.evaluated_get(self.view_layer.depsgraph)
 
-    def matrix(self, item: Item) -> Array:
+    def matrix(self, item: ObjectInstance) -> Array:
         """Its world matrix as it is drawn, with the preview."""
         if item not in self._drawn:
             matrix = as_array(item.obj.matrix_world)
@@ -76,7 +76,7 @@ class Survey:
             self._drawn[item] = matrix
         return self._drawn[item]
 
-    def authored(self, item: Item) -> Array:
+    def authored(self, item: ObjectInstance) -> Array:
         """Its world matrix without the preview, whether or not it is hidden."""
         if item not in self._authored:
             matrix = _authored(item.obj)
@@ -85,7 +85,7 @@ class Survey:
             self._authored[item] = matrix
         return self._authored[item]
 
-    def pose(self, item: Item, kind: str = "") -> Pose:
+    def pose(self, item: ObjectInstance, kind: str = "") -> Pose:
         """Without the preview, and with the axes of its own kind or another."""
         matrix, kind = self.authored(item), kind or item.kind
         check_matrices(item, matrix)
@@ -95,7 +95,7 @@ class Survey:
             return aim_pose(item.obj, matrix, self.unit)
         return point_pose(matrix, kind, self.unit)
 
-    def settings(self, item: Item) -> Any:
+    def settings(self, item: ObjectInstance) -> Any:
         """A point's or grabber's, with it at the origin and its places measured from it."""
         used = [self.items.find(obj, item) for obj in places_of(item)]
         stamp = (
@@ -106,7 +106,7 @@ class Survey:
         )
         return _unless_failed(_settings.get(_key(item), stamp, lambda: self._read_settings(item)))
 
-    def _read_settings(self, item: Item) -> Named | str:
+    def _read_settings(self, item: ObjectInstance) -> Named | str:
         def locate(obj: Any, role: str) -> Place:
             empty = self.items.pointed_at(obj, f"{role} of {item.label}", item)
             pose = self.pose(empty, "SEAT" if item.kind == "SEAT" else "GRAB")
@@ -126,7 +126,7 @@ class Survey:
             return str(error)
         return settings
 
-    def shape(self, body: Item) -> Shape:
+    def shape(self, body: ObjectInstance) -> Shape:
         """In its unscaled frame. It must be drawn with a scale, and not destroyed by the preview."""
         parts = [part for part in (body, *body.parts()) if part.obj.data]
         sizes = np.linalg.norm(self.matrix(body)[:3, :3], axis=0).round(5)
@@ -135,7 +135,7 @@ class Survey:
         shape: Shape = _unless_failed(_shapes.get(_key(body), stamp, lambda: self._fit(body)))
         return shape
 
-    def _fit(self, body: Item) -> Shape | str:
+    def _fit(self, body: ObjectInstance) -> Shape | str:
         try:
             check_matrices(body, self.matrix(body))
             pose = body_pose(body, self.matrix(body), self.unit)
@@ -143,19 +143,21 @@ class Survey:
         except InvalidValueError as error:
             return str(error)
 
-    def capsule(self, character: Item) -> tuple[Array, float, float]:
+    def capsule(self, character: ObjectInstance) -> tuple[Array, float, float]:
         """The matrix of its feet as it is drawn, its height and its radius."""
 
-        def measured() -> tuple[Array, Figure]:
-            figure = measure(character, self, Geometry(self), self.unit)
-            return np.linalg.inv(self.matrix(character)) @ to_matrix(figure.feet, self.unit), figure
+        def measured() -> tuple[Array, CharacterMetrics]:
+            metrics = measure(character, self, Geometry(self), self.unit)
+            return np.linalg.inv(self.matrix(character)) @ to_matrix(
+                metrics.feet, self.unit
+            ), metrics
 
-        offset, figure = _figures.get(_key(character), clock.edits, measured)
+        offset, metrics = _metrics.get(_key(character), clock.edits, measured)
         stored = character.settings
-        size = (figure.height, figure.radius) if stored.measure else (None, None)
+        size = (metrics.height, metrics.radius) if stored.measure else (None, None)
         return self.matrix(character) @ offset, size[0] or stored.height, size[1] or stored.radius
 
-    def _layout(self, item: Item, others: list[Item | None]) -> Hashable:
+    def _layout(self, item: ObjectInstance, others: list[ObjectInstance | None]) -> Hashable:
         """Stays the same while the others keep their places on the item."""
         others = [other for other in others if other is not item]
         if not others:
@@ -169,14 +171,14 @@ class Survey:
         )
 
 
-def places_of(item: Item) -> list[Any]:
+def places_of(item: ObjectInstance) -> list[Any]:
     """The empties that a seat or grabber points at."""
     if item.kind == "GRABBER":
         return [item.settings.attach_to] if item.settings.attach_to else []
     return pointers(item.settings) if item.kind == "SEAT" else []
 
 
-def _key(item: Item) -> Hashable:
+def _key(item: ObjectInstance) -> Hashable:
     return item.name if item.instancer else item.obj.session_uid
 
 
@@ -186,7 +188,7 @@ def _unless_failed(result: Any) -> Any:
     return result
 
 
-def _from_instancer(item: Item) -> Array:
+def _from_instancer(item: ObjectInstance) -> Array:
     assert item.instancer is not None
     back = np.eye(4)
     back[:3, 3] -= item.instancer.obj.instance_collection.instance_offset[:]

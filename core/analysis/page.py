@@ -10,7 +10,7 @@ import numpy as np
 
 from ..math.arrays import Array
 from ..recording.event_text import Narrator
-from ..recording.frame_range import Frames
+from ..recording.frame_range import FrameRange
 from ..recording.model import JointLoad
 from . import signals
 from .forces import Forces
@@ -62,7 +62,7 @@ def _table(
 
 
 class Page:
-    def __init__(self, report: RideReport, frames: Frames) -> None:
+    def __init__(self, report: RideReport, frames: FrameRange) -> None:
         self._report, self._frames = report, frames
         self._rate = report.recording.rate
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import files
 from ..errors import FileError, InvalidValueError, RefusedError
-from ..recording.frame_range import Frames
+from ..recording.frame_range import FrameRange
 from ..recording.model import Recording
 from ..scenario.model import Scenario
 from . import notes, page
@@ -52,9 +52,9 @@ class RideReport:
         """A page if the name ends in .html, or else CSV."""
         if is_page(path):
             frames = (
-                Frames.lasting(self.scenario.world.duration, first_frame, fps)
+                FrameRange.lasting(self.scenario.world.duration, first_frame, fps)
                 if last_frame is None
-                else Frames(first_frame, last_frame, fps)
+                else FrameRange(first_frame, last_frame, fps)
             )
             files.write_text(path, page.Page(self, frames).html(title or "Ride report", warnings))
         else:
@@ -113,7 +113,7 @@ def check_riders(recording: Recording) -> None:
 
 
 def check_match(scenario: Scenario, recording: Recording) -> None:
-    names = {thing.name for thing in scenario.things()}
+    names = {entity.name for entity in scenario.entities()}
     used = {
         name
         for ride in recording.rides

@@ -19,7 +19,7 @@ from ..scenario.sockets import SocketSettings
 from ..settings.declaration import read_value
 from ..settings.value_types import Text, Vector, WrongValueError, shown, suggestion, within
 from .conversion import read_back, tidy, written
-from .spaces import SPACES, Space
+from .spaces import SPACES, CoordinateSpace
 
 FORMAT = "hitchpoint.attachments"
 LISTS: dict[str, type[Point]] = {
@@ -131,7 +131,7 @@ def _entries(data: Mapping[str, Any], key: str, required: bool = False) -> list[
     return entries
 
 
-def _body(entry: Mapping[str, Any], space: Space) -> BodyPoints:
+def _body(entry: Mapping[str, Any], space: CoordinateSpace) -> BodyPoints:
     name = read_value("a body's name", Text(), entry.get("name"))
     try:
         _check_keys(entry, ("name", "scale", *LISTS))
@@ -149,7 +149,7 @@ def _body(entry: Mapping[str, Any], space: Space) -> BodyPoints:
     return BodyPoints(name, scale, points)
 
 
-def _point(cls: type[Point], entry: Mapping[str, Any], body: str, space: Space) -> Point:
+def _point(cls: type[Point], entry: Mapping[str, Any], body: str, space: CoordinateSpace) -> Point:
     try:
         values = read_back(cls, entry, space)
     except InvalidValueError as error:

@@ -7,16 +7,27 @@ from typing import Any
 
 from ..errors import InvalidValueError
 from ..settings.declaration import Nested, Settings, settings_of
-from ..settings.value_types import Interval, Kind, ListOf, Number, Rotation, Vector, is_list, within
-from .spaces import Space
+from ..settings.value_types import (
+    Interval,
+    ListOf,
+    Number,
+    Rotation,
+    ValueType,
+    Vector,
+    is_list,
+    within,
+)
+from .spaces import CoordinateSpace
 
 _LENGTH_UNITS = ("m", "m/s", "m/s²")
 # Most settings are at their defaults, which are converted once for each class and space.
-_USUAL: dict[tuple[type, Space], dict[str, dict[str, Any]]] = {}
+_USUAL: dict[tuple[type, CoordinateSpace], dict[str, dict[str, Any]]] = {}
 _ANY_NUMBER, _ANY_VECTOR = Number(-1e12, 1e12), Vector("", -1e12, 1e12)
 
 
-def written(settings: Settings, space: Space, without: Collection[str] = ()) -> dict[str, Any]:
+def written(
+    settings: Settings, space: CoordinateSpace, without: Collection[str] = ()
+) -> dict[str, Any]:
     """As JSON data in `space`, with each rotation's Euler angles beside it."""
     data: dict[str, Any] = {}
     usual = _USUAL.setdefault((type(settings), space), {})
@@ -26,30 +37,32 @@ def written(settings: Settings, space: Space, without: Collection[str] = ()) -> 
         if name in without or (name == "body" and not isinstance(value, str | None)):
             continue
         if value is not declared.default:
-            data.update(_entries(name, declared.kind, value, space))
+            data.update(_entries(name, declared.value_type, value, space))
             continue
         if name not in usual:
-            usual[name] = _entries(name, declared.kind, value, space)
+            usual[name] = _entries(name, declared.value_type, value, space)
         for key, item in usual[name].items():
             data[key] = list(item) if type(item) is list else item
     return data
 
 
-def _entries(name: str, kind: Kind, value: Any, space: Space) -> dict[str, Any]:
+def _entries(
+    name: str, value_type: ValueType, value: Any, space: CoordinateSpace
+) -> dict[str, Any]:
     if value is None or type(value) in (str, bool):
         return {name: value}
-    if isinstance(kind, Nested):
+    if isinstance(value_type, Nested):
         return {name: written(value, space)}
-    if isinstance(kind, ListOf) and isinstance(kind.item, Nested):
+    if isinstance(value_type, ListOf) and isinstance(value_type.item, Nested):
         return {name: [written(item, space) for item in value]}
-    converted = _converted(kind, kind.write(value), space)
-    if not isinstance(kind, Rotation):
+    converted = _converted(value_type, value_type.write(value), space)
+    if not isinstance(value_type, Rotation):
         return {name: tidy(converted)}
     # A single-precision matrix holds an angle to about this, and no better.
     return {name: tidy(converted), name + "_euler": tidy(space.euler(converted), digits=4)}
 
 
-def read_back(cls: type[Settings], data: Any, space: Space) -> Any:
+def read_back(cls: type[Settings], data: Any, space: CoordinateSpace) -> Any:
     """A file's keys in Blender's axes and metres. What is wrong is left for `from_dict` to name."""
     if not isinstance(data, Mapping):
         return data
@@ -61,34 +74,42 @@ def read_back(cls: type[Settings], data: Any, space: Space) -> Any:
     except InvalidValueError as error:
         raise within("rotation_euler", error) from None
     for name, value in values.items():
-        kind = declared[name].kind if name in declared and value is not None else None
+        value_type = declared[name].value_type if name in declared and value is not None else None
         try:
-            if isinstance(kind, Nested):
-                values[name] = read_back(kind.cls, value, space)
-            elif isinstance(kind, ListOf) and isinstance(kind.item, Nested) and is_list(value):
-                values[name] = [read_back(kind.item.cls, item, space) for item in value]
-            elif isinstance(kind, Vector | Number):
-                loose = _ANY_VECTOR if isinstance(kind, Vector) else _ANY_NUMBER
-                values[name] = tidy(_converted(kind, loose.read(value), back), digits=9)
-            elif isinstance(kind, Rotation | Interval):
-                values[name] = _converted(kind, kind.read(value), back)
+            if isinstance(value_type, Nested):
+                values[name] = read_back(value_type.cls, value, space)
+            elif (
+                isinstance(value_type, ListOf)
+                and isinstance(value_type.item, Nested)
+                and is_list(value)
+            ):
+                values[name] = [read_back(value_type.item.cls, item, space) for item in value]
+            elif isinstance(value_type, Vector | Number):
+                loose = _ANY_VECTOR if isinstance(value_type, Vector) else _ANY_NUMBER
+                values[name] = tidy(_converted(value_type, loose.read(value), back), digits=9)
+            elif isinstance(value_type, Rotation | Interval):
+                values[name] = _converted(value_type, value_type.read(value), back)
         except InvalidValueError as error:
             raise within(name, error) from None
     return values
 
 
-def _converted(kind: Kind, value: Any, space: Space) -> Any:
-    if isinstance(kind, Number):
-        return value * space.per_metre if kind.unit in _LENGTH_UNITS else value
-    if isinstance(kind, Vector):
-        result = space.position(value) if kind.unit in _LENGTH_UNITS else space.direction(value)
+def _converted(value_type: ValueType, value: Any, space: CoordinateSpace) -> Any:
+    if isinstance(value_type, Number):
+        return value * space.per_metre if value_type.unit in _LENGTH_UNITS else value
+    if isinstance(value_type, Vector):
+        result = (
+            space.position(value) if value_type.unit in _LENGTH_UNITS else space.direction(value)
+        )
         return (
-            [abs(side) for side in result] if kind.low >= 0 else result
+            [abs(side) for side in result] if value_type.low >= 0 else result
         )  # A size has no direction.
-    if isinstance(kind, Rotation):
+    if isinstance(value_type, Rotation):
         return space.rotation(value)
     return (
-        sorted(limit * space.turn_sign for limit in value) if isinstance(kind, Interval) else value
+        sorted(limit * space.turn_sign for limit in value)
+        if isinstance(value_type, Interval)
+        else value
     )
 
 

@@ -11,17 +11,17 @@ from .templates import template
 NOT_SETTINGS = ("name", "body", "position", "rotation")
 
 
-def _type_of(kind: value_types.Kind) -> str:
-    match kind:
+def _type_of(value_type: value_types.ValueType) -> str:
+    match value_type:
         case value_types.Flag():
             return "bool"
         case value_types.Number():
-            return "int" if kind.whole else "float"
+            return "int" if value_type.whole else "float"
         case value_types.Vector():
             return "Vector3"
         case value_types.Text() | value_types.Choice():
             return "String"
-    return "Dictionary" if isinstance(kind, Nested) else "Array"
+    return "Dictionary" if isinstance(value_type, Nested) else "Array"
 
 
 def import_script() -> str:
@@ -43,7 +43,7 @@ def node_types() -> dict[str, str]:
                 lines += [
                     "",
                     f"## {declared.help}.",
-                    f"@export var {name}: {_type_of(declared.kind)}",
+                    f"@export var {name}: {_type_of(declared.value_type)}",
                 ]
         scripts[f"hitchpoint_{cls.noun.replace(' ', '_')}.gd"] = "\n".join([*lines, ""])
     return scripts

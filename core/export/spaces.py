@@ -5,13 +5,24 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..math.transform import FACING, NO_TURN, UP, Quat, Vec, X, from_euler, multiply, to_euler, vec
+from ..math.transform import (
+    FACING,
+    NO_ROTATION,
+    UP,
+    Quat,
+    Vec,
+    X,
+    from_euler,
+    multiply,
+    to_euler,
+    vec,
+)
 
 FORWARD = {"seat": FACING, "socket": UP, "grab_point": X}
 
 
 @dataclass(frozen=True)
-class Space:
+class CoordinateSpace:
     name: str
     # For each of its axes: which of Blender's it is, and which way.
     axes: tuple[tuple[int, int], ...]
@@ -22,14 +33,14 @@ class Space:
     euler_signs: Vec = (1.0, 1.0, 1.0)
     per_metre: float = 1.0
 
-    def inverse(self) -> Space:
+    def inverse(self) -> CoordinateSpace:
         """The space whose conversions undo this one's."""
         back = sorted((source, (axis, sign)) for axis, (source, sign) in enumerate(self.axes))
         return replace(self, axes=tuple(pair for _, pair in back), per_metre=1 / self.per_metre)
 
     def from_euler(self, degrees: Vec) -> Quat:
         """Both are in this space."""
-        rotation = NO_TURN
+        rotation = NO_ROTATION
         for axis in map("XYZ".index, self.euler_order):
             alone = vec(degrees[axis] * self.euler_signs[axis] * (axis == i) for i in range(3))
             rotation = multiply(from_euler(alone), rotation)
@@ -79,9 +90,11 @@ def _axis_name(direction: Vec) -> str:
 SPACES = {
     space.name: space
     for space in (
-        Space("BLENDER", ((0, 1), (1, 1), (2, 1)), "right", "m", "XYZ"),
-        Space("GLTF", ((0, 1), (2, 1), (1, -1)), "right", "m", "ZXY"),
-        Space("UNITY", ((0, -1), (2, 1), (1, -1)), "left", "m", "ZXY"),
-        Space("UNREAL", ((0, 1), (1, -1), (2, 1)), "left", "cm", "XYZ", (-1.0, -1.0, 1.0), 100.0),
+        CoordinateSpace("BLENDER", ((0, 1), (1, 1), (2, 1)), "right", "m", "XYZ"),
+        CoordinateSpace("GLTF", ((0, 1), (2, 1), (1, -1)), "right", "m", "ZXY"),
+        CoordinateSpace("UNITY", ((0, -1), (2, 1), (1, -1)), "left", "m", "ZXY"),
+        CoordinateSpace(
+            "UNREAL", ((0, 1), (1, -1), (2, 1)), "left", "cm", "XYZ", (-1.0, -1.0, 1.0), 100.0
+        ),
     )
 }

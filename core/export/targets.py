@@ -18,7 +18,7 @@ Output = tuple[str, list[Problem]]
 
 
 @dataclass(frozen=True)
-class Target:
+class ExportTarget:
     label: str
     help: str
     suffix: str
@@ -33,8 +33,8 @@ def _json(space: str, attachments: Attachments) -> Output:
     return files.readable_json(document), problems
 
 
-def _json_target(space: str, label: str, help: str) -> tuple[str, Target]:
-    return space, Target(f"JSON for {label}", help, ".json", functools.partial(_json, space))
+def _json_target(space: str, label: str, help: str) -> tuple[str, ExportTarget]:
+    return space, ExportTarget(f"JSON for {label}", help, ".json", functools.partial(_json, space))
 
 
 # .blend files store a collection exporter's target by its place here: only append.
@@ -45,23 +45,23 @@ TARGETS = dict(
         _json_target("UNITY", "Unity", "Left-handed, Y up, metres"),
         _json_target("UNREAL", "Unreal", "Left-handed, Z up, centimetres"),
     ],
-    GAMEMAKER=Target(
+    GAMEMAKER=ExportTarget(
         "GameMaker Script", "Creates the sockets and seats with Jolt", ".gml", gamemaker.script
     ),
-    UNREAL_SCRIPT=Target(
+    UNREAL_SCRIPT=ExportTarget(
         "Unreal Editor Script", "Creates or updates sockets on static meshes", ".py", unreal.script
     ),
-    UNREAL_BONES=Target(
+    UNREAL_BONES=ExportTarget(
         "Unreal Bone Sockets", "Text to paste into a skeleton's tree", ".txt", unreal.bone_sockets
     ),
-    UNITY_COMPONENT=Target(
+    UNITY_COMPONENT=ExportTarget(
         "Unity Component",
         "Builds the points from the JSON for Unity",
         ".cs",
         lambda _: (template("HitchpointPoints.cs.txt"), []),
         holds_points=False,
     ),
-    GODOT_SCRIPT=Target(
+    GODOT_SCRIPT=ExportTarget(
         "Godot Import Script",
         "Turns the points in a glTF file into typed nodes",
         ".gd",

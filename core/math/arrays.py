@@ -45,10 +45,10 @@ def rotation_vector(q: Array) -> Array:
     return np.asarray(normalised(q[..., :3]) * angle)
 
 
-def blend(a: Array, b: Array, share: Array) -> Array:
+def blend(a: Array, b: Array, factor: Array) -> Array:
     """Between two rotations, by the short arc. Close to a slerp for turns as small as a tick's."""
     side = np.where((a * b).sum(-1, keepdims=True) < 0, -1.0, 1.0)
-    return normalised(a + (b * side - a) * share)
+    return normalised(a + (b * side - a) * factor)
 
 
 def continuous(rotations: Array) -> Array:

@@ -18,7 +18,7 @@ Y: Vec = (0.0, 1.0, 0.0)
 UP: Vec = (0.0, 0.0, 1.0)
 DOWN: Vec = (0.0, 0.0, -1.0)
 FACING: Vec = (0.0, -1.0, 0.0)
-NO_TURN: Quat = (0.0, 0.0, 0.0, 1.0)
+NO_ROTATION: Quat = (0.0, 0.0, 0.0, 1.0)
 
 
 def vec(values: Iterable[float]) -> Vec:
@@ -72,13 +72,13 @@ def level(a: Vec) -> Vec:
     return a[0], a[1], 0.0
 
 
-def lerp(a: Vec, b: Vec, share: float) -> Vec:
-    return add(a, sub(b, a), share)
+def lerp(a: Vec, b: Vec, factor: float) -> Vec:
+    return add(a, sub(b, a), factor)
 
 
-def smoothstep(share: float) -> float:
-    share = min(max(share, 0.0), 1.0)
-    return share * share * (3.0 - 2.0 * share)
+def smoothstep(factor: float) -> float:
+    factor = min(max(factor, 0.0), 1.0)
+    return factor * factor * (3.0 - 2.0 * factor)
 
 
 def multiply(a: Quat, b: Quat) -> Quat:
@@ -118,13 +118,13 @@ def rotation_vector(q: Quat) -> Vec:
     return scaled(unit(q[:3]), math.copysign(angle, q[3]))
 
 
-def turn_between(a: Quat, b: Quat) -> Vec:
+def rotation_between(a: Quat, b: Quat) -> Vec:
     """The rotation vector, in world axes, that takes `a` to `b`."""
     return rotation_vector(multiply(b, inverse(a)))
 
 
-def slerp(a: Quat, b: Quat, share: float) -> Quat:
-    return multiply(from_rotation_vector(scaled(turn_between(a, b), share)), a)
+def slerp(a: Quat, b: Quat, factor: float) -> Quat:
+    return multiply(from_rotation_vector(scaled(rotation_between(a, b), factor)), a)
 
 
 def swing(start: Vec, end: Vec) -> Quat:
@@ -195,7 +195,7 @@ class Pose(NamedTuple):
     """A position and a rotation. `parent @ local` composes two."""
 
     position: Vec = ZERO
-    rotation: Quat = NO_TURN
+    rotation: Quat = NO_ROTATION
 
     def __matmul__(self, local: Pose) -> Pose:
         return Pose(self.point(local.position), multiply(self.rotation, local.rotation))
@@ -207,9 +207,10 @@ class Pose(NamedTuple):
         back = inverse(self.rotation)
         return Pose(scaled(rotate(back, self.position), -1.0), back)
 
-    def blend(self, other: Pose, share: float) -> Pose:
+    def blend(self, other: Pose, factor: float) -> Pose:
         return Pose(
-            lerp(self.position, other.position, share), slerp(self.rotation, other.rotation, share)
+            lerp(self.position, other.position, factor),
+            slerp(self.rotation, other.rotation, factor),
         )
 
 

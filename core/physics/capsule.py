@@ -12,11 +12,11 @@ import rapier3d as rp
 from ..math.transform import DOWN, UP, ZERO, Vec, add, length, scaled, sub, unit
 from . import colliders
 from .engine import DYNAMIC_BIT, QUERY_BIT, SCALE, from_engine, groups, layer_bits, to_engine
-from .rigid_body import Solid
-from .world import Space
+from .rigid_body import RigidBody
+from .world import PhysicsWorld
 
 # Says whether a solid counts. It is given None for another character.
-Among = Callable[[Solid | None], bool]
+Among = Callable[[RigidBody | None], bool]
 _Depth = tuple[Vec, Vec, float]  # Point, normal and depth, in metres from the engine's origin.
 _LEVEL_DIRECTIONS = tuple(
     (math.cos(n * math.pi / 4), math.sin(n * math.pi / 4), 0.0) for n in range(8)
@@ -26,7 +26,7 @@ _FAR = 1e3
 
 
 class Hit(NamedTuple):
-    solid: Solid | None  # None for another character.
+    body: RigidBody | None  # None for another character.
     point: Vec
     normal: Vec  # Out of what was hit.
     distance: float  # How far the sweep or ray went; for an overlap, how deep it is.
@@ -37,7 +37,7 @@ def _is_same(wanted: rp.ColliderHandle, handle: rp.ColliderHandle, _: rp.Collide
     return handle == wanted
 
 
-class Capsule:
+class CharacterProxy:
     """Upright, and placed by its feet.
 
     The stand-in is a dynamic body of the character's mass, put back in place every tick: a ball
@@ -46,39 +46,39 @@ class Capsule:
 
     def __init__(
         self,
-        space: Space,
+        physics: PhysicsWorld,
         feet: Vec,
         height: float,
         radius: float,
         mass: float,
         layers: Iterable[int],
     ) -> None:
-        space.centre_on(feet)
-        self._space = space
+        physics.centre_on(feet)
+        self._physics = physics
         bits = layer_bits(layers)
         self._groups = groups(QUERY_BIT, bits)
         builder = rp.RigidBody.dynamic().gravity_scale(0.0).additional_mass(mass)
-        self.handle = space.world.add_body(builder.enabled_rotations((False, False, False)))
-        self._body = space.world.rigid_bodies[self.handle]
+        self.handle = physics.engine.add_body(builder.enabled_rotations((False, False, False)))
+        self._engine_body = physics.engine.rigid_bodies[self.handle]
         collider = rp.Collider.ball(radius).density(0.0).friction(0.0)
-        self._collider = space.world.add_collider(
+        self._collider = physics.engine.add_collider(
             collider.friction_combine_rule(
                 rp.CoefficientCombineRule.GEOMETRIC_MEAN
             ).collision_groups(groups(bits, DYNAMIC_BIT | QUERY_BIT)),
             self.handle,
         )
-        space.stand_ins[self._collider] = self
+        physics.character_proxies[self._collider] = self
         self._velocity = ZERO
         self.resize(height, radius)
         self.place(feet, ZERO)
-        space.changed()
+        physics.changed()
 
     def reconnect(self) -> None:
-        self._body = self._space.world.rigid_bodies[self.handle]
+        self._engine_body = self._physics.engine.rigid_bodies[self.handle]
 
     def remove(self) -> None:
-        del self._space.stand_ins[self._collider]
-        self._space.world.remove_body(self.handle)
+        del self._physics.character_proxies[self._collider]
+        self._physics.engine.remove_body(self.handle)
 
     def resize(self, height: float, radius: float) -> None:
         self.height, self.radius = height, min(radius, height / 2)
@@ -87,34 +87,34 @@ class Capsule:
         self._shape = colliders.capsule(height - 2 * self.skin, self.radius - self.skin)
         # The stand-in clears the ground, so that it doesn't drag on a raft.
         self._clearance = min(4 * self.skin, height - 2 * self.radius)
-        self._space.world.colliders[self._collider].shape = colliders.capsule(
+        self._physics.engine.colliders[self._collider].shape = colliders.capsule(
             height - self._clearance - 2 * self.skin, self.radius - self.skin
         )
 
-    def set_solid(self, solid: bool) -> None:
+    def set_enabled(self, enabled: bool) -> None:
         """Whether anything can bump into it."""
-        if self._body.is_enabled != solid:
-            self._body.is_enabled = solid
-            self._space.changed()
+        if self._engine_body.is_enabled != enabled:
+            self._engine_body.is_enabled = enabled
+            self._physics.changed()
 
     def place(self, feet: Vec, velocity: Vec) -> None:
         centre = rp.Vec3(*to_engine(add(self._centre(feet), UP, self._clearance / 2)))
         wanted = rp.Vec3(*to_engine(velocity))
         # Setting either wakes whatever it touches.
-        if centre != self._body.translation or wanted != self._body.linvel:
-            self._body.translation, self._body.linvel = centre, wanted
-            self._body.wake_up()
+        if centre != self._engine_body.translation or wanted != self._engine_body.linvel:
+            self._engine_body.translation, self._engine_body.linvel = centre, wanted
+            self._engine_body.wake_up()
         self._velocity = from_engine(wanted)
 
     def knock(self) -> Vec:
         """The change in velocity that bodies gave it in the last step."""
-        return sub(from_engine(self._body.linvel), self._velocity)
+        return sub(from_engine(self._engine_body.linvel), self._velocity)
 
     def sweep(
         self,
         feet: Vec,
         motion: Vec,
-        without: Solid | None,
+        without: RigidBody | None,
         gap: float | None = None,
         among: Among | None = None,
     ) -> Hit | None:
@@ -122,7 +122,7 @@ class Capsule:
         gap = self.skin / 2 if gap is None else gap
         options = rp.ShapeCastOptions(1.0, gap * SCALE, False, True)
         chosen = self._filter(without, among)
-        found = self._space.queries.cast_shape(
+        found = self._physics.queries.cast_shape(
             self._pose(feet), to_engine(motion), self._shape, options, chosen
         )
         if found is None:
@@ -132,11 +132,11 @@ class Capsule:
             collider, from_engine(hit.witness1), hit.normal1.to_tuple(), hit.time_of_impact
         )
 
-    def overlaps(self, feet: Vec, without: Solid | None) -> list[Hit]:
+    def overlaps(self, feet: Vec, without: RigidBody | None) -> list[Hit]:
         """One for each collider that it is inside, deepest first."""
         handles: list[rp.ColliderHandle] = []
         # This test gives no depth, and false alarms beside wide shapes, so each is looked at again.
-        self._space.queries.intersect_shape(
+        self._physics.queries.intersect_shape(
             self._pose(feet), self._shape, handles.append, self._filter(without)
         )
         hits = []
@@ -146,28 +146,28 @@ class Capsule:
                 hits.append(self._hit(handle, *found))
         return sorted(hits, key=lambda hit: -hit.distance)
 
-    def is_inside(self, feet: Vec, solid: Solid) -> bool:
+    def is_inside(self, feet: Vec, body: RigidBody) -> bool:
         """Whether any of it is in a solid, even a hollow one or one that it passes through."""
-        depths = (self._depth(feet, handle) for handle in solid.collider_handles)
+        depths = (self._depth(feet, handle) for handle in body.collider_handles)
         if any(found and found[2] > 0 for found in depths):
             return True
         middle = add(feet, UP, self.height / 2)
-        return all(self._space.contacts.ray_to(solid, middle, way) is not None for way in _AXES)
+        return all(self._physics.contacts.ray_to(body, middle, way) is not None for way in _AXES)
 
-    def enclosing(self, point: Vec) -> list[Solid]:
+    def enclosing(self, point: Vec) -> list[RigidBody]:
         """The solids that are on all six sides of a point."""
-        above = dict.fromkeys(hit.solid for hit in self.rays(point, UP, _FAR, None))
-        ray_to = self._space.contacts.ray_to
+        above = dict.fromkeys(hit.body for hit in self.rays(point, UP, _FAR, None))
+        ray_to = self._physics.contacts.ray_to
         return [
-            solid
-            for solid in filter(None, above)
-            if all(ray_to(solid, point, way) is not None for way in _AXES)
+            body
+            for body in filter(None, above)
+            if all(ray_to(body, point, way) is not None for way in _AXES)
         ]
 
-    def crossings(self, start: Vec, end: Vec, solid: Solid) -> int:
+    def crossings(self, start: Vec, end: Vec, body: RigidBody) -> int:
         """How many of a hollow solid's faces lie between two points."""
         way, left, count = unit(sub(end, start)), math.dist(start, end), 0
-        while (distance := self._space.contacts.ray_to(solid, start, way)) and distance < left:
+        while (distance := self._physics.contacts.ray_to(body, start, way)) and distance < left:
             step = distance + self.skin / 10
             start, left, count = add(start, way, step), left - step, count + 1
         return count
@@ -178,7 +178,7 @@ class Capsule:
         The engine's own answer, from a sweep that starts inside, is missing or wrong a quarter of the time.
         """
         only = rp.QueryFilter(predicate=functools.partial(_is_same, handle))
-        hollow = handle in self._space.hollow
+        hollow = handle in self._physics.hollow
         x, y, middle = self._centre(feet)
         half, radius = self.height / 2 - self.radius, self.radius - self.skin
         count = min(math.ceil(2 * half / radius), 16)
@@ -186,7 +186,9 @@ class Capsule:
 
         def nearest(height: float) -> tuple[float, Vec, Vec] | None:
             sample = to_engine((x, y, height))
-            found = self._space.queries.project_point(sample, not hollow, only, 2 * radius * SCALE)
+            found = self._physics.queries.project_point(
+                sample, not hollow, only, 2 * radius * SCALE
+            )
             if found is None:
                 return None
             point = from_engine(found[1].point)
@@ -208,7 +210,7 @@ class Capsule:
 
     def _way_out(self, feet: Vec, inside: Vec, only: rp.QueryFilter) -> _Depth | None:
         """The shortest way out of a convex shape that its axis is in, by sweeping back from outside."""
-        queries = self._space.queries
+        queries = self._physics.queries
         ways = [(direction, 0.0) for direction in (UP, DOWN, *_LEVEL_DIRECTIONS)]
         for start in (inside, self._centre(feet)):
             if found := queries.project_point(to_engine(start), False, only):
@@ -226,33 +228,35 @@ class Capsule:
                 )
         return min(exits, key=lambda way: way[2], default=None)
 
-    def rays(self, start: Vec, direction: Vec, reach: float, without: Solid | None) -> list[Hit]:
+    def rays(
+        self, start: Vec, direction: Vec, reach: float, without: RigidBody | None
+    ) -> list[Hit]:
         """Where a ray enters each collider that it starts outside of, nearest first."""
         hits = []
-        origin = sub(start, self._space.origin)
+        origin = sub(start, self._physics.origin)
 
         def note(handle: rp.ColliderHandle, hit: rp.RayIntersection) -> bool:
-            if hit.toi > 0 and handle in self._space.owners:
+            if hit.toi > 0 and handle in self._physics.owners:
                 distance = hit.toi / SCALE
                 point = add(origin, direction, distance)
                 found = self._hit(handle, point, hit.normal.to_tuple(), distance)
                 hits.append(
-                    found._replace(side=hit.feature.id) if handle in self._space.hollow else found
+                    found._replace(side=hit.feature.id) if handle in self._physics.hollow else found
                 )
             return True
 
         ray = rp.Ray(to_engine(origin), direction)
-        self._space.queries.intersect_ray(ray, reach * SCALE, True, note, self._filter(without))
+        self._physics.queries.intersect_ray(ray, reach * SCALE, True, note, self._filter(without))
         return sorted(hits, key=lambda hit: hit.distance)
 
     def _centre(self, feet: Vec) -> Vec:
-        return add(sub(feet, self._space.origin), UP, self.height / 2)
+        return add(sub(feet, self._physics.origin), UP, self.height / 2)
 
     def _pose(self, feet: Vec) -> rp.Isometry3:
         return rp.Isometry3(to_engine(self._centre(feet)))
 
-    def _filter(self, without: Solid | None, among: Among | None = None) -> rp.QueryFilter:
-        choosy = among or self._space.contacts.ignored
+    def _filter(self, without: RigidBody | None, among: Among | None = None) -> rp.QueryFilter:
+        choosy = among or self._physics.contacts.ignored
         return rp.QueryFilter(
             None,
             self._groups,
@@ -263,11 +267,11 @@ class Capsule:
 
     def _is_obstacle(self, among: Among | None, handle: rp.ColliderHandle, _: rp.Collider) -> bool:
         """What the character holds is not, nor is what passes through it."""
-        solid = self._space.owners.get(handle)
-        if frozenset((self, solid)) in self._space.contacts.ignored:
+        body = self._physics.owners.get(handle)
+        if frozenset((self, body)) in self._physics.contacts.ignored:
             return False
-        return among is None or among(solid)
+        return among is None or among(body)
 
     def _hit(self, collider: rp.ColliderHandle, point: Vec, normal: Vec, distance: float) -> Hit:
-        solid = self._space.owners.get(collider)
-        return Hit(solid, add(point, self._space.origin), unit(normal), distance)
+        body = self._physics.owners.get(collider)
+        return Hit(body, add(point, self._physics.origin), unit(normal), distance)

@@ -21,15 +21,15 @@ class Field:
 
     def __init__(self, name: str, shape: shapes.Shape) -> None:
         self._centre = vec(shape.bounds().mean(0))
-        self._world = rp.PhysicsWorld(gravity=(0.0, 0.0, 0.0))
+        self._engine = rp.PhysicsWorld(gravity=(0.0, 0.0, 0.0))
         with guarded(f'measuring "{name}"'):
             for piece, pose in shape.pieces():
                 for built, offset in self._build(piece):
-                    self._world.add_collider(
+                    self._engine.add_collider(
                         rp.Collider.new(built).position(isometry(pose @ offset, self._centre))
                     )
-            self._world.update_query_pipeline()
-        self._queries = self._world.query_pipeline
+            self._engine.update_query_pipeline()
+        self._queries = self._engine.query_pipeline
 
     @staticmethod
     def _build(piece: shapes.Shape) -> list[colliders.Piece]:

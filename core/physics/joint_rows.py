@@ -28,13 +28,13 @@ _FROM_ENGINE_AXES = np.kron(np.eye(2), arrays.to_matrix(np.array(X_TO_Z.rotation
 class JointRows:
     """Joints that are really in the engine. Loads are on the second solid, in the first's frame."""
 
-    def __init__(self, world: rp.PhysicsWorld, joints: list[Joint]) -> None:
+    def __init__(self, engine: rp.PhysicsWorld, joints: list[Joint]) -> None:
         self.slots = np.array([joint.slot for joint in joints], dtype=int)
-        self._solids = list(dict.fromkeys(solid for joint in joints for solid in joint.solids))
-        columns = {solid: column for column, solid in enumerate(self._solids)}
-        self._ends = np.array([[columns[solid] for solid in joint.solids] for joint in joints])
+        self._bodies = list(dict.fromkeys(body for joint in joints for body in joint.bodies))
+        columns = {body: column for column, body in enumerate(self._bodies)}
+        self._ends = np.array([[columns[body] for body in joint.bodies] for joint in joints])
         self._handles = [joint.handle for joint in joints if joint.handle is not None]
-        self.look_into(world)
+        self.look_into(engine)
         self._limited = [
             (row, 6 + column, axis)
             for row, joint in enumerate(joints)
@@ -48,18 +48,18 @@ class JointRows:
         self._turns = np.array(
             [
                 [
-                    (solid.offset @ frame).rotation
-                    for solid, frame in zip(joint.solids, pair, strict=True)
+                    (body.offset @ frame).rotation
+                    for body, frame in zip(joint.bodies, pair, strict=True)
                 ]
                 for joint, pair in zip(joints, frames, strict=True)
             ]
         )
         # Each side's inverse mass at its own end of the joint, in that end's axes. It never changes.
         yields = np.zeros((len(joints), 2, 6, 6))
-        ends = [(r, s) for r, j in enumerate(joints) for s in (0, 1) if j.solids[s].dynamic]
+        ends = [(r, s) for r, j in enumerate(joints) for s in (0, 1) if j.bodies[s].dynamic]
         if ends:
             parts = [
-                joints[r].solids[s].lump_inertia.moved(frames[r][s].inverse()) for r, s in ends
+                joints[r].bodies[s].group_inertia.moved(frames[r][s].inverse()) for r, s in ends
             ]
             arms = _skew(-np.array([part.centre for part in parts]))
             lever = np.concatenate([arms, np.broadcast_to(np.eye(3), arms.shape)], axis=2)
@@ -73,12 +73,12 @@ class JointRows:
         self._samples: list[Array] = []
         self._poses: list[bytes] = []
 
-    def look_into(self, world: rp.PhysicsWorld) -> None:
-        self._views = [world.impulse_joints[handle] for handle in self._handles]
+    def look_into(self, engine: rp.PhysicsWorld) -> None:
+        self._views = [engine.impulse_joints[handle] for handle in self._handles]
 
     def note_poses(self) -> None:
         """Before each step: the engine builds its rows from where the bodies are then."""
-        self._poses += [solid.body.position.to_bytes() for solid in self._solids]
+        self._poses += [body.engine_body.position.to_bytes() for body in self._bodies]
 
     def note_impulses(self) -> None:
         """After each step: the engine remembers only the last."""

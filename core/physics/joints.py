@@ -12,10 +12,10 @@ import rapier3d as rp
 from ..math.transform import ZERO, Pose, Vec, from_euler, length, rotation_vector
 from . import welds
 from .engine import isometry
-from .rigid_body import Solid
+from .rigid_body import RigidBody
 
 if TYPE_CHECKING:
-    from .world import Space
+    from .world import PhysicsWorld
 
 # The engine's joints turn about X, and ours about Z.
 X_TO_Z = Pose(rotation=from_euler((0.0, -90.0, 0.0)))
@@ -39,7 +39,7 @@ _FIRST_BOOST, _BOOST_TIME, _BOOST_BUDGET = 30.0, 0.1, 12_000
 class Joint:
     """Holds `frames[1]` on the second solid to `frames[0]` on the first. Angles are radians."""
 
-    solids: tuple[Solid, Solid]
+    bodies: tuple[RigidBody, RigidBody]
     frames: tuple[Pose, Pose]
     kind: str
     twist: tuple[float, float] | None = None
@@ -56,7 +56,7 @@ class Joint:
 
     @property
     def is_weld(self) -> bool:
-        a, b = self.solids
+        a, b = self.bodies
         return (
             self.kind == "fixed"
             and self.max_force == self.max_torque == math.inf
@@ -69,51 +69,51 @@ class Joint:
     def is_limited(self) -> bool:
         return self.twist is not None or self.swing is not None
 
-    def other(self, solid: Solid) -> Solid:
-        return self.solids[self.solids[0] is solid]
+    def other(self, body: RigidBody) -> RigidBody:
+        return self.bodies[self.bodies[0] is body]
 
 
 class Joints:
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, physics: PhysicsWorld) -> None:
+        self._physics = physics
         self.all: dict[Joint, None] = {}
         self.revision = 0
-        self._on: dict[Solid, list[Joint]] = {}
-        self._unsettled: dict[Solid, None] = {}
+        self._on: dict[RigidBody, list[Joint]] = {}
+        self._unsettled: dict[RigidBody, None] = {}
         self._tuned, self._boost = 0, 0.0
-        self._plans: list[tuple[list[Solid], float, bool]] = []
+        self._plans: list[tuple[list[RigidBody], float, bool]] = []
 
-    def on(self, solid: Solid) -> list[Joint]:
-        return self._on.get(solid, [])
+    def on(self, body: RigidBody) -> list[Joint]:
+        return self._on.get(body, [])
 
     def add(self, joint: Joint) -> None:
         """It takes effect at `settle`, so that many can be welded in one go."""
         if joint.is_weld:
             self._close_gap(joint)
         self.all[joint] = None
-        for solid in joint.solids:
-            self._on.setdefault(solid, []).append(joint)
-            if solid.dynamic:
-                self._unsettled[solid] = None
-        self._space.meter.add(joint)
+        for body in joint.bodies:
+            self._on.setdefault(body, []).append(joint)
+            if body.dynamic:
+                self._unsettled[body] = None
+        self._physics.meter.add(joint)
 
     def remove(self, joint: Joint) -> None:
         self._take_out(joint)
         del self.all[joint]
-        for solid in joint.solids:
-            self._on[solid].remove(joint)
-            if solid.dynamic:
-                self._unsettled[solid] = None
-                solid.body.additional_pgs_iterations = 0
-                solid.body.wake_up()
-        self._space.meter.remove(joint)
+        for body in joint.bodies:
+            self._on[body].remove(joint)
+            if body.dynamic:
+                self._unsettled[body] = None
+                body.engine_body.additional_pgs_iterations = 0
+                body.engine_body.wake_up()
+        self._physics.meter.remove(joint)
         self.settle()
 
     def assembly(
-        self, solid: Solid, through: Callable[[Joint], bool] = lambda _: True
-    ) -> list[Solid]:
+        self, body: RigidBody, through: Callable[[Joint], bool] = lambda _: True
+    ) -> list[RigidBody]:
         """The dynamic solids joined to this one, itself first. It stops at any that aren't."""
-        found = [solid] if solid.dynamic else []
+        found = [body] if body.dynamic else []
         seen = set(found)
         for member in found:
             for joint in self.on(member):
@@ -123,50 +123,50 @@ class Joints:
                     found.append(other)
         return found
 
-    def _welded_to(self, solid: Solid) -> list[Solid]:
-        return self.assembly(solid, lambda joint: joint.is_weld)
+    def _welded_to(self, body: RigidBody) -> list[RigidBody]:
+        return self.assembly(body, lambda joint: joint.is_weld)
 
     def _close_gap(self, joint: Joint) -> None:
         first, second = (
-            s.pose @ frame for s, frame in zip(joint.solids, joint.frames, strict=True)
+            s.pose @ frame for s, frame in zip(joint.bodies, joint.frames, strict=True)
         )
         gap = first.inverse() @ second
         if length(gap.position) < 1e-5 and length(rotation_vector(gap.rotation)) < 1e-5:
             return
-        sides = [self._welded_to(solid) for solid in joint.solids]
-        if joint.solids[1] in sides[0]:
+        sides = [self._welded_to(body) for body in joint.bodies]
+        if joint.bodies[1] in sides[0]:
             return
         stubborn = [
             (any(not j.is_weld for s in side for j in self.on(s)), total_mass(side))
             for side in sides
         ]
         if stubborn[0] >= stubborn[1]:
-            welds.shift(self._space, sides[1], first @ second.inverse())
+            welds.shift(self._physics, sides[1], first @ second.inverse())
         else:
-            welds.shift(self._space, sides[0], second @ first.inverse())
+            welds.shift(self._physics, sides[0], second @ first.inverse())
 
     def settle(self) -> None:
         """Brings the engine into line with the joints added and removed."""
         if not self._unsettled:
             return
-        touched = dict.fromkeys(member for solid in self._unsettled for member in solid.lump)
-        self._unsettled, lumps, seen = {}, [], set[Solid]()
-        for solid in touched:
-            if solid not in seen:
-                lump = sorted(self._welded_to(solid), key=lambda member: member.index)
-                seen.update(lump)
-                if lump != solid.lump:
-                    lumps.append(lump)
-        for joint in _joints_of(self, (solid for lump in lumps for solid in lump)):
+        touched = dict.fromkeys(member for body in self._unsettled for member in body.weld_group)
+        self._unsettled, weld_groups, seen = {}, [], set[RigidBody]()
+        for body in touched:
+            if body not in seen:
+                weld_group = sorted(self._welded_to(body), key=lambda member: member.index)
+                seen.update(weld_group)
+                if weld_group != body.weld_group:
+                    weld_groups.append(weld_group)
+        for joint in _joints_of(self, (body for weld_group in weld_groups for body in weld_group)):
             self._take_out(joint)
-        welds.regroup(self._space, lumps)
+        welds.regroup(self._physics, weld_groups)
         for joint in _joints_of(self, sorted(seen, key=lambda member: member.index)):
-            if joint.handle is None and joint.solids[0].handle != joint.solids[1].handle:
+            if joint.handle is None and joint.bodies[0].handle != joint.bodies[1].handle:
                 self._put_in(joint)
         self.revision += 1
 
     def _put_in(self, joint: Joint) -> None:
-        a, b = joint.solids
+        a, b = joint.bodies
         builder = (
             rp.GenericJointBuilder(_MASKS.get(joint.kind, rp.JointAxesMask.LIN_AXES))
             .local_frame1(isometry(a.offset @ joint.frames[0] @ X_TO_Z))
@@ -180,23 +180,23 @@ class Joints:
         builder = builder.softness(_AT_A_LIMIT if joint.is_limited else _RIGID)
         if not joint.collide:
             # The joint's own flag would cover everything that is welded to either end.
-            joint.filtered = len(a.lump) + len(b.lump) > 2
+            joint.filtered = len(a.weld_group) + len(b.weld_group) > 2
             builder = builder.contacts_enabled(joint.filtered)
-        joint.handle = self._space.world.impulse_joints.insert(
+        joint.handle = self._physics.engine.impulse_joints.insert(
             a.handle, b.handle, builder.build(), True
         )
         if joint.filtered:
-            self._space.contacts.ignore(*joint.solids)
+            self._physics.contacts.ignore(*joint.bodies)
         elif not joint.collide:
             (a if a.dynamic else b).refresh_contacts()
 
     def _take_out(self, joint: Joint) -> None:
         if joint.handle is None:
             return
-        self._space.world.impulse_joints.remove(joint.handle, True)
-        a, b = joint.solids
+        self._physics.engine.impulse_joints.remove(joint.handle, True)
+        a, b = joint.bodies
         if joint.filtered:
-            self._space.contacts.restore(a, b)
+            self._physics.contacts.restore(a, b)
         elif not joint.collide:
             (a if a.dynamic else b).refresh_contacts()
         joint.handle, joint.filtered = None, False
@@ -216,19 +216,19 @@ class Joints:
             wanted = max(usual, min(usual * (1 + self._boost), most)) if chained else usual
             for member in members:
                 if member.alive:
-                    member.body.additional_pgs_iterations = int(wanted)
+                    member.engine_body.additional_pgs_iterations = int(wanted)
         self._plans = [plan for plan in self._plans if plan[2]]
 
-    def _planned(self) -> list[tuple[list[Solid], float, bool]]:
+    def _planned(self) -> list[tuple[list[RigidBody], float, bool]]:
         """Each assembly, its usual extra iterations, and whether a load passes from joint to joint."""
-        plans, seen = [], set[Solid]()
+        plans, seen = [], set[RigidBody]()
         spare = _SPARE_ITERATIONS // max(len(self.all), 1)
-        for solid in self._on:
-            if solid.simulated and solid not in seen:
-                members = self.assembly(solid)
+        for body in self._on:
+            if body.simulated and body not in seen:
+                members = self.assembly(body)
                 seen.update(members)
                 real = sum(joint.handle is not None for joint in _joints_of(self, members))
-                ratio = total_mass(members) / min(member.lump_inertia.mass for member in members)
+                ratio = total_mass(members) / min(member.group_inertia.mass for member in members)
                 needed = max(2 * ratio, real * real / 2) if real > 1 else 0
                 plans.append(
                     (members, min(max(needed, spare if real else 0), _MOST_ITERATIONS), real > 1)
@@ -246,9 +246,9 @@ def engine_range(joint: Joint) -> tuple[float, float]:
     return start, start + WIDEST_RANGE
 
 
-def _joints_of(joints: Joints, solids: Iterable[Solid]) -> list[Joint]:
-    return list(dict.fromkeys(joint for solid in solids for joint in joints.on(solid)))
+def _joints_of(joints: Joints, bodies: Iterable[RigidBody]) -> list[Joint]:
+    return list(dict.fromkeys(joint for body in bodies for joint in joints.on(body)))
 
 
-def total_mass(solids: Iterable[Solid]) -> float:
-    return sum(solid.inertia.mass for solid in solids)
+def total_mass(bodies: Iterable[RigidBody]) -> float:
+    return sum(body.inertia.mass for body in bodies)

@@ -15,22 +15,22 @@ from ..math.transform import UP, dot, inverse, length, multiply, rotate, sub
 from .joints import WIDEST_RANGE, Joint, engine_range
 
 if TYPE_CHECKING:
-    from .world import Space
+    from .world import PhysicsWorld
 
 # How far (radians) a joint may go past a limit in one step, which is split in up to this many.
 _OVERSHOOT, _MOST_PARTS = math.radians(0.25), 64
 
 
 class Limits:
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, physics: PhysicsWorld) -> None:
+        self._physics = physics
         self._limited: list[Joint] = []
         self._watched: list[Joint] = []
         self._revision = -1
 
     def begin(self) -> None:
         """Before a tick: picks the joints that must be looked at before each of its steps."""
-        joints, tick = self._space.joints, 1 / self._space.rate
+        joints, tick = self._physics.joints, 1 / self._physics.rate
         if self._revision != joints.revision:
             self._revision = joints.revision
             self._limited = [
@@ -38,7 +38,7 @@ class Limits:
             ]
         self._watched = []
         for joint in self._limited:
-            if all(solid.body.is_sleeping or not solid.dynamic for solid in joint.solids):
+            if all(body.engine_body.is_sleeping or not body.dynamic for body in joint.bodies):
                 continue
             room, speed = self._follow(joint)
             # It may well double its speed within the tick.
@@ -56,22 +56,22 @@ class Limits:
 
     def _follow(self, joint: Joint) -> tuple[float, float]:
         """Updates its angle. Returns the angle left to a limit ahead of it, and its speed in rad/s."""
-        a, b = joint.solids
+        a, b = joint.bodies
         first, second = (
-            multiply(solid.engine_rotation, frame.rotation)
-            for solid, frame in zip(joint.solids, joint.frames, strict=True)
+            multiply(body.engine_rotation, frame.rotation)
+            for body, frame in zip(joint.bodies, joint.frames, strict=True)
         )
         x, y, z, w = multiply(inverse(first), second)
-        spin, room = sub(b.spin, a.spin), math.inf
+        angular_velocity, room = sub(b.angular_velocity, a.angular_velocity), math.inf
         if joint.twist:
             joint.angle += math.remainder(2 * math.atan2(z, w) - joint.angle, math.tau)
             low, high = joint.twist
-            rising = dot(spin, rotate(first, UP)) > 0
+            rising = dot(angular_velocity, rotate(first, UP)) > 0
             room = high - joint.angle if rising else joint.angle - low
             if high - low > WIDEST_RANGE and joint.handle is not None:
-                data = self._space.world.impulse_joints[joint.handle].data
+                data = self._physics.engine.impulse_joints[joint.handle].data
                 data.set_limits(rp.JointAxis.ANG_X, *engine_range(joint))
         if joint.swing is not None:
             room = min(room, joint.swing - 2 * math.atan2(math.hypot(x, y), math.hypot(z, w)))
         # One that is on its limit is held by the engine already.
-        return room if room > 0 else math.inf, length(spin)
+        return room if room > 0 else math.inf, length(angular_velocity)

@@ -15,7 +15,7 @@ from .joints import Joint
 from .weld_loads import WeldTree
 
 if TYPE_CHECKING:
-    from .world import Space
+    from .world import PhysicsWorld
 
 WINDOW = 1 / 30
 
@@ -23,8 +23,8 @@ WINDOW = 1 / 30
 class LoadMeter:
     """Arrays have a row for each joint's `slot`."""
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, physics: PhysicsWorld) -> None:
+        self._physics = physics
         self._joints: list[Joint | None] = []
         self._free: list[int] = []
         # Substep, slot, then force and torque in the axes of the joint's first frame and of its second.
@@ -60,23 +60,27 @@ class LoadMeter:
 
     def begin(self) -> bool:
         """Before a tick. Returns whether there is anything awake to measure."""
-        space = self._space
-        if self._revision != space.joints.revision:
-            self._revision = space.joints.revision
-            real = [joint for joint in space.joints.all if joint.handle is not None]
-            self._rows = JointRows(space.world, real) if real else None
-            lumps = {j.solids[0].handle: j.solids[0].lump for j in space.joints.all if j.is_weld}
-            self._trees = [WeldTree(space, lump) for lump in lumps.values()]
+        physics = self._physics
+        if self._revision != physics.joints.revision:
+            self._revision = physics.joints.revision
+            real = [joint for joint in physics.joints.all if joint.handle is not None]
+            self._rows = JointRows(physics.engine, real) if real else None
+            weld_groups = {
+                j.bodies[0].handle: j.bodies[0].weld_group for j in physics.joints.all if j.is_weld
+            }
+            self._trees = [WeldTree(physics, weld_group) for weld_group in weld_groups.values()]
         # A sleeper can be struck within the tick, so only a world wholly at rest is skipped.
-        if not space.joints.all or not (space.states.awake or space.paths or space.stand_ins):
+        if not physics.joints.all or not (
+            physics.states.awake or physics.paths or physics.character_proxies
+        ):
             return False
         for tree in self._trees:
             tree.begin()
         return True
 
     def reconnect(self) -> None:
-        if self._rows and self._revision == self._space.joints.revision:
-            self._rows.look_into(self._space.world)
+        if self._rows and self._revision == self._physics.joints.revision:
+            self._rows.look_into(self._physics.engine)
 
     @contextmanager
     def sampling(self, substep: int) -> Iterator[None]:
@@ -92,7 +96,7 @@ class LoadMeter:
         """After a tick."""
         sampled, self._substeps = self._substeps, []
         substeps = sampled[-1] + 1
-        dt = 1 / (self._space.rate * substeps)
+        dt = 1 / (self._physics.rate * substeps)
         width = max(round(WINDOW / dt), 1)
         if len(self._history) != width:
             self._history = _resampled(self._history, width)
@@ -109,7 +113,7 @@ class LoadMeter:
                 both = np.add.reduceat(both, np.searchsorted(sampled, np.arange(substeps)))
             loads[:, slots] = both
         for tree in self._trees:
-            if tree.parts[0].body.is_sleeping:
+            if tree.parts[0].engine_body.is_sleeping:
                 loads[:, tree.slots] = self._history[-1, tree.slots]
             else:
                 found = self._about_centres(tree.loads(substeps * dt, at_joints), tree.slots)

@@ -11,10 +11,10 @@ from ..math.transform import ZERO, Pose, Vec, add, inverse, length, rotate, scal
 from ..scenario.grabs import GrabberSettings
 from .colliders import combined
 from .engine import SCALE, isometry, to_engine
-from .rigid_body import Solid
+from .rigid_body import RigidBody
 
 if TYPE_CHECKING:
-    from .world import Space
+    from .world import PhysicsWorld
 
 # A spring's hardest pull, as m/s². Uncapped, a stiff one drives what it holds 17 cm into a wall.
 _STRENGTH = 500.0
@@ -29,56 +29,60 @@ def shared_out(limit: float, need: Vec) -> Vec:
 
 
 def servo(
-    space: Space,
-    solids: tuple[Solid, Solid],
+    physics: PhysicsWorld,
+    bodies: tuple[RigidBody, RigidBody],
     points: tuple[Vec, Vec],
     velocity: Vec,
     forces: Vec,
-    spin: Vec | None,
+    angular_velocity: Vec | None,
     torques: Vec,
 ) -> None:
     """Through the coming tick, drives the second's point at `velocity` from the first's.
 
     Everything is in world axes, and the forces on the two are equal and opposite.
     """
-    frames = [s.offset @ s.pose.inverse() @ Pose(at) for s, at in zip(solids, points, strict=True)]
+    frames = [s.offset @ s.pose.inverse() @ Pose(at) for s, at in zip(bodies, points, strict=True)]
     builder = rp.GenericJointBuilder(rp.JointAxesMask(0))
     builder = builder.local_frame1(isometry(frames[0])).local_frame2(isometry(frames[1]))
     motors = list(zip(_LINEAR, to_engine(velocity), to_engine(forces), strict=True))
-    motors += zip(_ANGULAR, spin, scaled(torques, SCALE**2), strict=True) if spin else ()
+    motors += (
+        zip(_ANGULAR, angular_velocity, scaled(torques, SCALE**2), strict=True)
+        if angular_velocity
+        else ()
+    )
     for axis, speed, limit in motors:
         builder = builder.motor_velocity(axis, speed, 1e6).motor_max_force(axis, limit)
-    space.pull(solids[0].handle, solids[1].handle, builder.build(), *solids)
+    physics.add_motor(bodies[0].handle, bodies[1].handle, builder.build(), *bodies)
 
 
 class Spring:
     """Holds a solid's centre of mass and its rotation to a moving pose."""
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
-        self._handle = space.world.add_body(rp.RigidBody.kinematic_position_based())
+    def __init__(self, physics: PhysicsWorld) -> None:
+        self._physics = physics
+        self._handle = physics.engine.add_body(rp.RigidBody.kinematic_position_based())
 
     @property
     def _anchor(self) -> rp.RigidBody:
-        return self._space.world.rigid_bodies[self._handle]
+        return self._physics.engine.rigid_bodies[self._handle]
 
     def remove(self) -> None:
-        self._space.world.remove_body(self._handle)
+        self._physics.engine.remove_body(self._handle)
 
     def pull(
-        self, carried: list[Solid], path: tuple[Pose, Pose], settings: GrabberSettings
+        self, carried: list[RigidBody], path: tuple[Pose, Pose], settings: GrabberSettings
     ) -> None:
         """Through the coming tick, as the pose that the first of `carried` should have goes along `path`."""
-        space, solid, rate = self._space, carried[0], math.tau * settings.spring_stiffness
-        own = solid.lump_inertia.moved(solid.pose)
+        physics, body, rate = self._physics, carried[0], math.tau * settings.spring_stiffness
+        own = body.group_inertia.moved(body.pose)
         whole = combined([part.inertia.moved(part.pose) for part in carried])
-        centre = Pose(solid.lump_inertia.centre)
+        centre = Pose(body.group_inertia.centre)
         start, end = (pose @ centre for pose in path)
-        self._anchor.position = isometry(start, space.origin)
-        space.paths.append((self._anchor, lambda share: start.blend(end, share)))
+        self._anchor.position = isometry(start, physics.origin)
+        physics.paths.append((self._anchor, lambda factor: start.blend(end, factor)))
 
         lag = sub(
-            scaled(sub(end.position, start.position), space.rate), solid.velocity_at(own.centre)
+            scaled(sub(end.position, start.position), physics.rate), body.velocity_at(own.centre)
         )
         need = add(scaled(sub(start.position, own.centre), rate), lag, 2 * settings.spring_damping)
         limit = min(settings.max_force or math.inf, _STRENGTH * whole.mass)
@@ -93,7 +97,7 @@ class Spring:
             (_ANGULAR, turning_ratio, shared_out(_STRENGTH * whole.mass * SCALE**2, ZERO)),
         )
         builder = rp.GenericJointBuilder(rp.JointAxesMask(0)).local_frame2(
-            isometry(solid.offset @ centre)
+            isometry(body.offset @ centre)
         )
         for axes, ratio, caps in motors:
             stiffness, drag = rate * rate * ratio, 2 * settings.spring_damping * rate * ratio
@@ -101,4 +105,4 @@ class Spring:
                 builder = builder.motor_position(axis, 0.0, stiffness, drag).motor_max_force(
                     axis, cap
                 )
-        space.pull(self._handle, solid.handle, builder.build(), solid)
+        physics.add_motor(self._handle, body.handle, builder.build(), body)

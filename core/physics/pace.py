@@ -9,12 +9,12 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from ..math.transform import length, turn_between
+from ..math.transform import length, rotation_between
 from .engine import SCALE
-from .rigid_body import Solid
+from .rigid_body import RigidBody
 
 if TYPE_CHECKING:
-    from .world import Space
+    from .world import PhysicsWorld
 
 # However low the tick rate, the engine looks at least this often (Hz), and if need be this often.
 _FEWEST_LOOKS, _MOST_LOOKS = 60, 480
@@ -31,56 +31,56 @@ def _safe_stride(thickness: float) -> float:
 
 
 class Pace:
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    def __init__(self, physics: PhysicsWorld) -> None:
+        self._physics = physics
         self._thinnest = math.inf  # Of all dynamic solids so far.
-        self._looking_ahead: list[Solid] = []
+        self._looking_ahead: list[RigidBody] = []
 
-    def add(self, solid: Solid) -> None:
-        if solid.dynamic and solid.thickness < self._thinnest:
-            self._thinnest = solid.thickness
-            if _safe_stride(solid.thickness) == _SHORTEST_STRIDE:
+    def add(self, body: RigidBody) -> None:
+        if body.dynamic and body.thickness < self._thinnest:
+            self._thinnest = body.thickness
+            if _safe_stride(body.thickness) == _SHORTEST_STRIDE:
                 # The engine skips its look at a pair that has moved little, which would be a second stride.
-                parameters = self._space.world.integration_parameters
-                parameters.normalized_contact_recycle_distance = solid.thickness / 10
+                parameters = self._physics.engine.integration_parameters
+                parameters.normalized_contact_recycle_distance = body.thickness / 10
 
     def looks(self, dynamic_speed: float) -> int:
         """How many the coming tick needs. Has bodies that outrun even those look further ahead."""
-        space, rate = self._space, self._space.rate
+        physics, rate = self._physics, self._physics.rate
         if self._thinnest == math.inf:
             return 1
-        driven = {solid: self._speed(solid) for solid in space.driven_from if solid.pieces}
+        driven = {body: self._speed(body) for body in physics.driven_from if body.pieces}
         # What is struck may be far thinner than what strikes it, and leaves as fast.
-        fastest = max([dynamic_speed + length(space.gravity) / rate, *driven.values()])
+        fastest = max([dynamic_speed + length(physics.gravity) / rate, *driven.values()])
         stride = min(_safe_stride(self._thinnest), _LONGEST_STRIDE)
         wanted = max(_FEWEST_LOOKS / rate, fastest / rate / stride, 1)
         looks = min(2 ** math.ceil(math.log2(wanted) - 1e-9), math.ceil(_MOST_LOOKS / rate - 1e-9))
         longest = fastest / (rate * looks)
         outrunning = []
         if longest > _safe_stride(self._thinnest):
-            outrunning = space.states.thinner_than(_STRIDES_ACROSS * longest)
-            outrunning += space.states.faster_than(_SHORTEST_STRIDE * rate * looks)
+            outrunning = physics.states.thinner_than(_STRIDES_ACROSS * longest)
+            outrunning += physics.states.faster_than(_SHORTEST_STRIDE * rate * looks)
             outrunning += driven
         self._look_ahead(outrunning)
         return int(looks)
 
-    def _speed(self, solid: Solid) -> float:
+    def _speed(self, body: RigidBody) -> float:
         """Of a kinematic solid's fastest part, over the coming tick."""
-        start, end = self._space.driven_from[solid], solid.pose
+        start, end = self._physics.driven_from[body], body.pose
         # Between two quaternions that are near, this is the angle.
         angle = 2 * math.dist(start.rotation, end.rotation)
         if angle > 1:
-            angle = length(turn_between(start.rotation, end.rotation))
-        return (math.dist(start.position, end.position) + angle * solid.reach) * self._space.rate
+            angle = length(rotation_between(start.rotation, end.rotation))
+        return (math.dist(start.position, end.position) + angle * body.reach) * self._physics.rate
 
-    def _look_ahead(self, solids: list[Solid]) -> None:
+    def _look_ahead(self, bodies: list[RigidBody]) -> None:
         """Not for all: such a body loses its contacts whenever it is a hair's breadth clear."""
-        for group, distance in ((self._looking_ahead, 0.0), (solids, _FURTHEST_AHEAD * SCALE)):
-            for solid in group:
-                if solid.alive:
-                    solid.body.soft_ccd_prediction = distance
-        if bool(solids) != bool(self._looking_ahead):
+        for group, distance in ((self._looking_ahead, 0.0), (bodies, _FURTHEST_AHEAD * SCALE)):
+            for body in group:
+                if body.alive:
+                    body.engine_body.soft_ccd_prediction = distance
+        if bool(bodies) != bool(self._looking_ahead):
             # One pass leaves a body that lands on a corner spinning on through the surface.
-            parameters = self._space.world.integration_parameters
-            parameters.num_internal_pgs_iterations = _PASSES_AT_SPEED if solids else 1
-        self._looking_ahead = solids
+            parameters = self._physics.engine.integration_parameters
+            parameters.num_internal_pgs_iterations = _PASSES_AT_SPEED if bodies else 1
+        self._looking_ahead = bodies

@@ -27,7 +27,7 @@ from .engine import (
 )
 
 if TYPE_CHECKING:
-    from .world import Space
+    from .world import PhysicsWorld
 
 # The engine's own thresholds (5 cm/s and 29°/s) would freeze a slow drift or a small swing.
 _SLEEP_SPEED = 0.002
@@ -42,11 +42,11 @@ class Smoothed(NamedTuple):
     over_grooves: Piece | None  # For wide, flat bodies only. Any other would fall in, and must.
 
 
-class Solid:
+class RigidBody:
     """A body's parts in the engine, and what is needed to make them again."""
 
-    def __init__(self, space: Space, settings: BodySettings) -> None:
-        self.space = space
+    def __init__(self, physics: PhysicsWorld, settings: BodySettings) -> None:
+        self.physics = physics
         self.settings = settings
         self.name = settings.name
         self.dynamic = settings.motion == "dynamic"
@@ -68,23 +68,23 @@ class Solid:
         self.index = -1
         self.alive = True
         # The solids that share its engine body, their inertia in its frame, and its place there.
-        self.lump = [self]
-        self.lump_inertia = self.inertia
+        self.weld_group = [self]
+        self.group_inertia = self.inertia
         self.offset = IDENTITY
         self.lifts = 0  # How many hands take its weight.
         self.filters = 0  # How many things it passes through.
         self.collider_handles: list[rp.ColliderHandle] = []
         # What the engine doesn't move, and what has been removed, keeps its state here in doubles.
         self._pose = settings.pose
-        self._velocity, self._spin = ZERO, ZERO
+        self._velocity, self._angular_velocity = ZERO, ZERO
         self.handle: rp.RigidBodyHandle
-        self.body: rp.RigidBody
+        self.engine_body: rp.RigidBody
 
-    def insert(self, pose: Pose, centre_velocity: Vec, spin: Vec) -> None:
-        settings, world = self.settings, self.space.world
+    def insert(self, pose: Pose, centre_velocity: Vec, angular_velocity: Vec) -> None:
+        settings, engine = self.settings, self.physics.engine
         self._pose = pose
         if self.dynamic:
-            builder = dynamic_builder(self.inertia, centre_velocity, spin)
+            builder = dynamic_builder(self.inertia, centre_velocity, angular_velocity)
             builder = builder.linear_damping(settings.linear_damping)
             builder = builder.angular_damping(settings.angular_damping)
             builder = builder.gravity_scale(settings.gravity_factor)
@@ -92,14 +92,14 @@ class Solid:
             builder = rp.RigidBody.kinematic_position_based()
         else:
             builder = rp.RigidBody.fixed()
-        self.mount(world.add_body(builder.position(isometry(pose, self.space.origin))), IDENTITY)
+        self.mount(engine.add_body(builder.position(isometry(pose, self.physics.origin))), IDENTITY)
         if self.dynamic:
-            finish_dynamic(self.body, world)
+            finish_dynamic(self.engine_body, engine)
 
     def mount(self, handle: rp.RigidBodyHandle, offset: Pose) -> None:
         """Puts its colliders on an engine body, at `offset`."""
-        settings, world = self.settings, self.space.world
-        self.handle, self.body = handle, world.rigid_bodies[handle]
+        settings, engine = self.settings, self.physics.engine
+        self.handle, self.engine_body = handle, engine.rigid_bodies[handle]
         self.offset = offset
         layers = layer_bits(settings.layers)
         member_of = layers
@@ -117,13 +117,13 @@ class Solid:
                 .restitution_combine_rule(rp.CoefficientCombineRule.MAX)
                 .collision_groups(groups(member_of, meets))
             )
-            self.collider_handles.append(world.add_collider(collider, handle))
-            self.space.owners[self.collider_handles[-1]] = self
+            self.collider_handles.append(engine.add_collider(collider, handle))
+            self.physics.owners[self.collider_handles[-1]] = self
             if shape.shape_type == rp.ShapeType.TRIMESH:
-                self.space.hollow.add(self.collider_handles[-1])
+                self.physics.hollow.add(self.collider_handles[-1])
         if self.filters:
             self.refresh_contacts()
-        self.space.changed(self)
+        self.physics.changed(self)
 
     def _colliders(self, layers: int) -> Iterator[tuple[Piece, int]]:
         """Each, with the groups that it meets."""
@@ -145,40 +145,40 @@ class Solid:
         if smoothed or self._smoothed:
             self._smoothed = smoothed
             for handle in self.collider_handles:
-                self.space.world.remove_collider(handle)
+                self.physics.engine.remove_collider(handle)
             self.mount(self.handle, self.offset)
 
     def reconnect(self) -> None:
         if self.alive:
-            self.body = self.space.world.rigid_bodies[self.handle]
+            self.engine_body = self.physics.engine.rigid_bodies[self.handle]
 
     def refresh_contacts(self) -> None:
         """The engine ignores a change of rules for bodies that already touch, until they are reshaped."""
         hooks = rp.ActiveHooks.FILTER_CONTACT_PAIRS if self.filters else rp.ActiveHooks.NONE
         for handle in self.collider_handles:
-            collider = self.space.world.colliders[handle]
+            collider = self.physics.engine.colliders[handle]
             collider.active_hooks, collider.shape = hooks, collider.shape
 
     def refresh_gravity(self) -> None:
-        lifted = any(part.lifts for part in self.lump)
-        self.body.gravity_scale = 0.0 if lifted else self.settings.gravity_factor
-        self.body.wake_up()
-        self.space.changed(self, moved=False)
+        lifted = any(part.lifts for part in self.weld_group)
+        self.engine_body.gravity_scale = 0.0 if lifted else self.settings.gravity_factor
+        self.engine_body.wake_up()
+        self.physics.changed(self, moved=False)
 
     def forget_colliders(self) -> None:
         for handle in self.collider_handles:
-            del self.space.owners[handle]
-            self.space.hollow.discard(handle)
+            del self.physics.owners[handle]
+            self.physics.hollow.discard(handle)
         self.collider_handles = []
 
     def leave_out(self) -> None:
         """Has it stay where it is, and meet nothing."""
-        self.body.is_enabled = False
-        self.space.changed(self)
+        self.engine_body.is_enabled = False
+        self.physics.changed(self)
 
     def freeze(self) -> None:
         """Keeps its last pose, for after the engine has let go of it."""
-        self._pose, self._velocity, self._spin = self.pose, ZERO, ZERO
+        self._pose, self._velocity, self._angular_velocity = self.pose, ZERO, ZERO
         self.alive = False
 
     @property
@@ -197,18 +197,18 @@ class Solid:
     def pose(self) -> Pose:
         if not self.simulated:
             return self._pose
-        pose = pose_of(self.body.position, self.space.origin)
+        pose = pose_of(self.engine_body.position, self.physics.origin)
         return pose if self.offset is IDENTITY else pose @ self.offset
 
     @property
     def engine_rotation(self) -> Quat:
         """As it is part of the way through a tick, when a kinematic solid's `pose` is at the end already."""
-        return multiply(self.body.rotation.to_tuple(), self.offset.rotation)
+        return multiply(self.engine_body.rotation.to_tuple(), self.offset.rotation)
 
     @property
-    def spin(self) -> Vec:
+    def angular_velocity(self) -> Vec:
         """Radians a second about the world's axes."""
-        return self.body.angvel.to_tuple() if self.simulated else self._spin
+        return self.engine_body.angvel.to_tuple() if self.simulated else self._angular_velocity
 
     @property
     def centre(self) -> Vec:
@@ -218,70 +218,90 @@ class Solid:
         """How far the boxes round its pieces reach along a direction, from the world's origin."""
         furthest = -math.inf
         for shape, offset in self.pieces:
-            box = shape.compute_aabb(isometry(self.pose @ offset, self.space.origin))
-            centre, half = from_engine(box.center, self.space.origin), from_engine(box.half_extents)
+            box = shape.compute_aabb(isometry(self.pose @ offset, self.physics.origin))
+            centre, half = (
+                from_engine(box.center, self.physics.origin),
+                from_engine(box.half_extents),
+            )
             furthest = max(furthest, dot(centre, direction) + dot(half, vec(map(abs, direction))))
         return furthest
 
     def velocity_at(self, point: Vec) -> Vec:
         if self.simulated:
-            return from_engine(self.body.velocity_at_point(to_engine(point, self.space.origin)))
-        return add(self._velocity, cross(self._spin, sub(point, self._pose.position)))
+            return from_engine(
+                self.engine_body.velocity_at_point(to_engine(point, self.physics.origin))
+            )
+        return add(self._velocity, cross(self._angular_velocity, sub(point, self._pose.position)))
 
-    def set_velocity(self, velocity: Vec, spin: Vec) -> None:
+    def set_velocity(self, velocity: Vec, angular_velocity: Vec) -> None:
         """`velocity` is that of a dynamic body's centre of mass, or of any other's origin."""
         if self.dynamic:
-            self.body.linvel, self.body.angvel = rp.Vec3(*to_engine(velocity)), rp.Vec3(*spin)
-            self.body.wake_up()
+            self.engine_body.linvel, self.engine_body.angvel = (
+                rp.Vec3(*to_engine(velocity)),
+                rp.Vec3(*angular_velocity),
+            )
+            self.engine_body.wake_up()
         else:
-            self._velocity, self._spin = velocity, spin
-        self.space.changed(self, moved=False)
+            self._velocity, self._angular_velocity = velocity, angular_velocity
+        self.physics.changed(self, moved=False)
 
-    def drive(self, path: Callable[[float], Pose], velocity: Vec, spin: Vec, cut: bool) -> None:
+    def drive(
+        self, path: Callable[[float], Pose], velocity: Vec, angular_velocity: Vec, cut: bool
+    ) -> None:
         """Moves a kinematic body through the coming tick, along `path` from share 0 to 1.
 
         A `cut` puts it at the end at once, so that it doesn't strike what lies between.
         """
         start, end = self._pose, path(1.0)
-        if not self.correct(end, velocity, spin):
+        if not self.correct(end, velocity, angular_velocity):
             return
         if cut:
-            self.body.position = isometry(end, self.space.origin)
+            self.engine_body.position = isometry(end, self.physics.origin)
         else:
-            self.space.paths.append((self.body, path))
-            self.space.driven_from[self] = start
+            self.physics.paths.append((self.engine_body, path))
+            self.physics.driven_from[self] = start
 
-    def correct(self, pose: Pose, velocity: Vec, spin: Vec) -> bool:
+    def correct(self, pose: Pose, velocity: Vec, angular_velocity: Vec) -> bool:
         """Sets a kinematic body's state, but not the engine's. Returns whether that was a change."""
-        if (pose, velocity, spin) == (self._pose, self._velocity, self._spin):
+        if (pose, velocity, angular_velocity) == (
+            self._pose,
+            self._velocity,
+            self._angular_velocity,
+        ):
             return False
-        self._pose, self._velocity, self._spin = pose, velocity, spin
-        self.space.driven(self, (*pose.position, *pose.rotation, *velocity, *spin))
+        self._pose, self._velocity, self._angular_velocity = pose, velocity, angular_velocity
+        self.physics.driven(self, (*pose.position, *pose.rotation, *velocity, *angular_velocity))
         return True
 
     def apply_impulse(self, impulse: Vec, point: Vec) -> None:
-        self.body.apply_impulse_at_point(to_engine(impulse), to_engine(point, self.space.origin))
-        self.space.changed(self, moved=False)
+        self.engine_body.apply_impulse_at_point(
+            to_engine(impulse), to_engine(point, self.physics.origin)
+        )
+        self.physics.changed(self, moved=False)
 
     def add_force(self, force: Vec, point: Vec, wake: bool = True) -> None:
         """Acts through the coming tick only."""
-        self.body.add_force_at_point(to_engine(force), to_engine(point, self.space.origin), wake)
-        self.space.forced.append(self)
+        self.engine_body.add_force_at_point(
+            to_engine(force), to_engine(point, self.physics.origin), wake
+        )
+        self.physics.forced.append(self)
 
 
-def dynamic_builder(inertia: Inertia, centre_velocity: Vec, spin: Vec) -> rp.RigidBodyBuilder:
+def dynamic_builder(
+    inertia: Inertia, centre_velocity: Vec, angular_velocity: Vec
+) -> rp.RigidBodyBuilder:
     return (
         rp.RigidBody.dynamic()
         .additional_mass_properties(inertia.for_engine())
         .linvel(to_engine(centre_velocity))
-        .angvel(spin)
+        .angvel(angular_velocity)
         .allow_fast_rotation(True)
     )
 
 
-def finish_dynamic(body: rp.RigidBody, world: rp.PhysicsWorld) -> None:
+def finish_dynamic(body: rp.RigidBody, engine: rp.PhysicsWorld) -> None:
     # Until this, the mass reads as zero and an impulse does nothing.
-    body.recompute_mass_properties_from_colliders(world.colliders)
+    body.recompute_mass_properties_from_colliders(engine.colliders)
     activation = body.activation
     activation.linear_threshold, activation.angular_threshold = _SLEEP_SPEED, _SLEEP_SPIN
     body.activation = activation

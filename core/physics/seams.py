@@ -19,10 +19,10 @@ from ..math.transform import Pose, vec
 from . import colliders
 from .colliders import Piece
 from .engine import QUERY_BIT, SCALE, groups, isometry, layer_bits
-from .rigid_body import Smoothed, Solid
+from .rigid_body import RigidBody, Smoothed
 
 if TYPE_CHECKING:
-    from .world import Space
+    from .world import PhysicsWorld
 
 # In metres. Surfaces this nearly level are flush, and a lip is lowered by this.
 _FLUSH, _DROP = 0.0015, 0.008
@@ -46,28 +46,28 @@ class _Edges(NamedTuple):
 
 
 class Seams:
-    def __init__(self, space: Space) -> None:
-        self._space = space
-        self._solids: list[Solid] = []
-        self._added: list[Solid] = []
+    def __init__(self, physics: PhysicsWorld) -> None:
+        self._physics = physics
+        self._bodies: list[RigidBody] = []
+        self._added: list[RigidBody] = []
         self._boxes = np.zeros((0, 2, 3))
         self._waiting = np.zeros(0, bool)
         # Every static solid in this box has been smoothed.
         self._covered: Array | None = None
 
-    def add(self, solid: Solid) -> None:
-        if solid.settings.motion == "static" and solid.pieces:
-            self._added.append(solid)
+    def add(self, body: RigidBody) -> None:
+        if body.settings.motion == "static" and body.pieces:
+            self._added.append(body)
 
-    def remove(self, solid: Solid) -> None:
-        if solid in self._solids:
-            self._reopen(self._boxes[self._solids.index(solid)])
+    def remove(self, body: RigidBody) -> None:
+        if body in self._bodies:
+            self._reopen(self._boxes[self._bodies.index(body)])
 
     def smooth(self) -> None:
         """Before a tick: sees to the static solids that a dynamic one may reach in it."""
         if not (self._added or self._waiting.any()):
             return
-        reach = self._space.states.dynamic_bounds(1 / self._space.rate)
+        reach = self._physics.states.dynamic_bounds(1 / self._physics.rate)
         if reach is None:
             return
         self._take_in_added()
@@ -81,24 +81,24 @@ class Seams:
         self._covered = reach + np.array([[-_LOOK_AHEAD], [_LOOK_AHEAD]])
         due = np.flatnonzero(self._waiting & self._touching(self._covered))
         self._waiting[due] = False
-        solids = [self._solids[index] for index in due if self._solids[index].alive]
+        bodies = [self._bodies[index] for index in due if self._bodies[index].alive]
         # All are worked out first, since each change has the engine index its colliders again.
-        for solid, surfaces in [(solid, self._surfaces(solid)) for solid in solids]:
-            solid.resurface(surfaces)
+        for body, surfaces in [(body, self._surfaces(body)) for body in bodies]:
+            body.resurface(surfaces)
 
     def _take_in_added(self) -> None:
         if not self._added:
             return
-        boxes = np.array([self._box(solid) for solid in self._added])
+        boxes = np.array([self._box(body) for body in self._added])
         for box in boxes if not self._waiting.all() else ():
             self._reopen(box)
-        self._solids += self._added
+        self._bodies += self._added
         self._boxes = np.concatenate([self._boxes, boxes])
         self._waiting = np.concatenate([self._waiting, np.ones(len(boxes), bool)])
         self._added, self._covered = [], None
 
-    def _box(self, solid: Solid) -> Array:
-        boxes = [shape.compute_aabb(isometry(solid.pose @ pose)) for shape, pose in solid.pieces]
+    def _box(self, body: RigidBody) -> Array:
+        boxes = [shape.compute_aabb(isometry(body.pose @ pose)) for shape, pose in body.pieces]
         corners = np.array([(box.mins.to_tuple(), box.maxs.to_tuple()) for box in boxes]) / SCALE
         return np.array([corners[:, 0].min(0) - _GROOVES[-1], corners[:, 1].max(0) + _GROOVES[-1]])
 
@@ -111,16 +111,16 @@ class Seams:
         self._waiting |= self._touching(box)
         self._covered = None
 
-    def _surfaces(self, solid: Solid) -> dict[int, Smoothed]:
+    def _surfaces(self, body: RigidBody) -> dict[int, Smoothed]:
         """For each of its pieces that has a seam, by number, what that should collide as."""
         surfaces = {}
-        for index, (shape, pose) in enumerate(solid.pieces):
+        for index, (shape, pose) in enumerate(body.pieces):
             vertices, triangles = colliders.mesh_of(shape)
             if not len(triangles):
                 continue
-            placed = solid.pose @ pose
+            placed = body.pose @ pose
             edges = _sharp_edges(vertices, triangles)
-            gaps = self._gaps(solid, placed, vertices, edges)
+            gaps = self._gaps(body, placed, vertices, edges)
             cracks, seams = gaps <= _CRACK, np.isfinite(gaps)
             bevels = seams & (
                 (edges.drop * edges.outward).sum(1) > 0.2 * np.linalg.norm(edges.drop, axis=1)
@@ -137,16 +137,16 @@ class Seams:
                 )
         return surfaces
 
-    def _gaps(self, solid: Solid, placed: Pose, vertices: Array, edges: _Edges) -> Array:
+    def _gaps(self, body: RigidBody, placed: Pose, vertices: Array, edges: _Edges) -> Array:
         """For each edge, how far past it a static surface goes on in the plane of its top; or infinity."""
         axes = arrays.to_matrix(np.array(placed.rotation))
-        ends = vertices[edges.ends] @ axes.T + np.subtract(placed.position, self._space.origin)
+        ends = vertices[edges.ends] @ axes.T + np.subtract(placed.position, self._physics.origin)
         normals, outward = edges.normal @ axes.T, edges.outward @ axes.T
-        upward = normals @ arrays.normalised(-np.array(self._space.gravity))
+        upward = normals @ arrays.normalised(-np.array(self._physics.gravity))
         chosen = rp.QueryFilter(
-            rp.QueryFilterFlags.ONLY_FIXED, groups(QUERY_BIT, layer_bits(solid.settings.layers))
+            rp.QueryFilterFlags.ONLY_FIXED, groups(QUERY_BIT, layer_bits(body.settings.layers))
         )
-        queries, found = self._space.queries, np.full(len(ends), np.inf)
+        queries, found = self._physics.queries, np.full(len(ends), np.inf)
         # Undersides are left out, or everything that stands on the floor would have seams.
         for row in np.flatnonzero(upward > -0.5):
             (start, end), normal = ends[row], normals[row]

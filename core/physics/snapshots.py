@@ -10,7 +10,7 @@ import rapier3d as rp
 
 from ..settings.declaration import Settings
 from .engine import guarded
-from .world import Space
+from .world import PhysicsWorld
 
 _VIEWS = (rp.PhysicsWorld, rp.RigidBody, rp.ImpulseJoint)
 
@@ -47,13 +47,13 @@ class _Thawer(pickle.Unpickler):
 class Snapshot:
     """Of any objects that refer to one space. It lives only in memory, and is never read from a file."""
 
-    def __init__(self, space: Space, contents: Any) -> None:
+    def __init__(self, physics: PhysicsWorld, contents: Any) -> None:
         file = io.BytesIO()
         freezer = _Freezer(file)
-        freezer.dump((space, contents))
+        freezer.dump((physics, contents))
         self._objects, self._shared = file.getvalue(), freezer.shared
         with guarded("keeping a checkpoint"):
-            self._engine = space.world.snapshot()
+            self._engine = physics.engine.snapshot()
 
     @property
     def size(self) -> int:
@@ -62,7 +62,7 @@ class Snapshot:
     def thaw(self) -> Any:
         thawer = _Thawer(io.BytesIO(self._objects))
         thawer.shared = self._shared
-        space, contents = thawer.load()
+        physics, contents = thawer.load()
         with guarded("going back to a checkpoint"):
-            space.reconnect(rp.PhysicsWorld.restore(self._engine))
+            physics.reconnect(rp.PhysicsWorld.restore(self._engine))
         return contents

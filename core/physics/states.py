@@ -11,7 +11,7 @@ from ..math import arrays
 from ..math.arrays import Array
 from ..math.transform import Vec
 from .engine import RAW_POSES, SCALE
-from .rigid_body import Solid
+from .rigid_body import RigidBody
 
 _RAW_VECTOR = np.dtype([("", "V8"), ("value", "<f4", 3)])
 _POSE, _VELOCITY, _SPIN = slice(0, 7), slice(7, 10), slice(10, 13)
@@ -32,11 +32,11 @@ class States:
     def __init__(self) -> None:
         self._rows = np.zeros((0, 27))
         self._moved = np.zeros(0, bool)
-        self.solids: list[Solid] = []
+        self.bodies: list[RigidBody] = []
         self.dynamic_count = 0
-        self._by_handle: dict[int, list[Solid]] = {}
-        self._awake: list[Solid] = []
-        self._changed: dict[int, Solid] = {}
+        self._by_handle: dict[int, list[RigidBody]] = {}
+        self._awake: list[RigidBody] = []
+        self._changed: dict[int, RigidBody] = {}
         self._driven: dict[int, tuple[float, ...]] = {}
         self._handles: list[rp.RigidBodyHandle] = []
         self._stepped = self._regrouped = False
@@ -49,12 +49,12 @@ class States:
         return self._rows[:, :10]
 
     @property
-    def spin(self) -> Array:
+    def angular_velocity(self) -> Array:
         """Kept up to date for welded solids only."""
         return self._rows[:, _SPIN]
 
     @property
-    def awake(self) -> list[Solid]:
+    def awake(self) -> list[RigidBody]:
         """The dynamic solids that are."""
         return self._awake
 
@@ -63,49 +63,62 @@ class States:
         moved, self._moved = self._moved, np.zeros(len(self._moved), bool)
         return moved
 
-    def add(self, solid: Solid) -> None:
-        solid.index = len(self.solids)
-        self.solids.append(solid)
-        self.dynamic_count += solid.dynamic
+    def add(self, body: RigidBody) -> None:
+        body.index = len(self.bodies)
+        self.bodies.append(body)
+        self.dynamic_count += body.dynamic
 
-    def mark(self, solid: Solid) -> None:
-        for part in solid.lump if solid.index not in self._changed else ():
+    def mark(self, body: RigidBody) -> None:
+        for part in body.weld_group if body.index not in self._changed else ():
             self._changed[part.index] = part
 
-    def drive(self, solid: Solid, motion: tuple[float, ...]) -> None:
+    def drive(self, body: RigidBody, motion: tuple[float, ...]) -> None:
         """A kinematic body's new pose, velocity and spin."""
-        self._driven[solid.index] = motion
+        self._driven[body.index] = motion
 
     def mark_step(self) -> None:
         self._stepped = True
 
-    def refresh(self, world: rp.PhysicsWorld, origin: Vec) -> None:
+    def refresh(self, engine: rp.PhysicsWorld, origin: Vec) -> None:
         if not (self._changed or self._stepped or self._driven):
             return
-        if extra := len(self.solids) - len(self._rows):
+        if extra := len(self.bodies) - len(self._rows):
             self._rows = np.pad(self._rows, ((0, extra), (0, 0)))
             self._moved = np.pad(self._moved, (0, extra))
         driven = list(self._driven)
         for index in driven:
             self._rows[index, :13], self._moved[index] = self._driven.pop(index), True
         singly, self._changed = self._changed, {}
-        for index, solid in singly.items():
-            pose, offset = solid.pose, solid.offset
-            motion = *pose.position, *pose.rotation, *solid.velocity_at(pose.position), *solid.spin
-            fixed = *solid.lump_inertia.centre, solid.thickness, *offset.position, *offset.rotation
-            self._rows[index] = *motion, *fixed, len(solid.lump) > 1, solid.simulated, solid.reach
+        for index, body in singly.items():
+            pose, offset = body.pose, body.offset
+            motion = (
+                *pose.position,
+                *pose.rotation,
+                *body.velocity_at(pose.position),
+                *body.angular_velocity,
+            )
+            fixed = *body.group_inertia.centre, body.thickness, *offset.position, *offset.rotation
+            self._rows[index] = (
+                *motion,
+                *fixed,
+                len(body.weld_group) > 1,
+                body.simulated,
+                body.reach,
+            )
             self._moved[index] = True
-            if solid.simulated:
-                self._by_handle[solid.handle.index] = solid.lump
-        woken = [solid for solid in singly.values() if solid.simulated]
-        self._regrouped |= any(solid.dynamic for solid in singly.values())
+            if body.simulated:
+                self._by_handle[body.handle.index] = body.weld_group
+        woken = [body for body in singly.values() if body.simulated]
+        self._regrouped |= any(body.dynamic for body in singly.values())
         lively = [*driven, *singly]
         if self._stepped:
-            handles = world.active_bodies()
+            handles = engine.active_bodies()
             reading = self._awake
             if handles != self._handles or self._regrouped:
-                lumps = (self._by_handle.get(handle.index, ()) for handle in handles)
-                self._awake = [solid for lump in lumps for solid in lump if solid.alive]
+                weld_groups = (self._by_handle.get(handle.index, ()) for handle in handles)
+                self._awake = [
+                    body for weld_group in weld_groups for body in weld_group if body.alive
+                ]
                 # One that has just dozed off moved a last time as it did.
                 reading = list(dict.fromkeys(self._awake + [s for s in reading if s.alive] + woken))
             self._handles, self._regrouped = handles, False
@@ -118,13 +131,13 @@ class States:
             self._awake += woken
         self.lively = np.concatenate([self.lively, np.array(lively, dtype=int)])
 
-    def _read_few(self, solids: list[Solid]) -> list[int]:
-        for solid in solids:
-            (position, rotation), row = solid.pose, self._rows[solid.index]
+    def _read_few(self, bodies: list[RigidBody]) -> list[int]:
+        for body in bodies:
+            (position, rotation), row = body.pose, self._rows[body.index]
             if [*position, *rotation] != row[_POSE].tolist():
-                self._moved[solid.index] = True
-            row[:13] = *position, *rotation, *solid.velocity_at(position), *solid.spin
-        return [solid.index for solid in solids]
+                self._moved[body.index] = True
+            row[:13] = *position, *rotation, *body.velocity_at(position), *body.angular_velocity
+        return [body.index for body in bodies]
 
     def top_speed(self) -> float:
         """Of the fastest dynamic solid's origin, in m/s."""
@@ -134,15 +147,15 @@ class States:
             return max(speeds, default=0.0)
         return float((np.linalg.norm(rows[:, _VELOCITY], axis=1) * rows[:, _DYNAMIC]).max())
 
-    def faster_than(self, speed: float) -> list[Solid]:
+    def faster_than(self, speed: float) -> list[RigidBody]:
         """The dynamic solids that are."""
         speeds = np.linalg.norm(self._rows[:, _VELOCITY], axis=1) * self._rows[:, _DYNAMIC]
-        return [self.solids[row] for row in np.flatnonzero(speeds > speed)]
+        return [self.bodies[row] for row in np.flatnonzero(speeds > speed)]
 
-    def thinner_than(self, thickness: float) -> list[Solid]:
+    def thinner_than(self, thickness: float) -> list[RigidBody]:
         """The dynamic solids that are."""
         thin = (self._rows[:, _THICKNESS] < thickness) & (self._rows[:, _DYNAMIC] > 0)
-        return [self.solids[row] for row in np.flatnonzero(thin)]
+        return [self.bodies[row] for row in np.flatnonzero(thin)]
 
     def dynamic_bounds(self, time: float) -> Array | None:
         """The low and high corners of where the dynamic solids that are awake can be within `time`."""
@@ -153,11 +166,13 @@ class States:
         reach = rows[:, _REACH, None] + np.abs(rows[:, _VELOCITY]) * time
         return np.array([(rows[:, :3] - reach).min(0), (rows[:, :3] + reach).max(0)])
 
-    def _read(self, solids: list[Solid], origin: Vec) -> list[int]:
-        index = [solid.index for solid in solids]
+    def _read(self, bodies: list[RigidBody], origin: Vec) -> list[int]:
+        index = [body.index for body in bodies]
         rows = self._rows.take(index, axis=0)
-        raw = np.frombuffer(b"".join([s.body.position.to_bytes() for s in solids]), RAW_POSES)
-        velocity = _vectors([solid.body.linvel.to_bytes() for solid in solids]) / SCALE
+        raw = np.frombuffer(
+            b"".join([s.engine_body.position.to_bytes() for s in bodies]), RAW_POSES
+        )
+        velocity = _vectors([body.engine_body.linvel.to_bytes() for body in bodies]) / SCALE
         position = raw["position"].astype(float) / SCALE + np.array(origin)
         rotation = raw["rotation"].astype(float)
         rotation /= np.sqrt((rotation * rotation).sum(1))[:, None]
@@ -168,11 +183,11 @@ class States:
         # Spin matters only where the origin isn't the centre of mass, and for welds.
         turning = np.flatnonzero(rows[:, _CENTRE].any(axis=1) | (rows[:, _WELDED] > 0))
         if len(turning):
-            spin = rows[turning, _SPIN] = _vectors(
-                [solids[i].body.angvel.to_bytes() for i in turning.tolist()]
+            angular_velocity = rows[turning, _SPIN] = _vectors(
+                [bodies[i].engine_body.angvel.to_bytes() for i in turning.tolist()]
             )
             velocity[turning] -= arrays.cross(
-                spin, arrays.rotate(rotation[turning], rows[turning, _CENTRE])
+                angular_velocity, arrays.rotate(rotation[turning], rows[turning, _CENTRE])
             )
         self._moved[index] |= (pose != rows[:, _POSE]).any(axis=1)
         rows[:, _POSE], rows[:, _VELOCITY] = pose, velocity

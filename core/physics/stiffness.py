@@ -15,10 +15,10 @@ import numpy as np
 import rapier3d as rp
 
 from ..math.transform import dot, length, unit
-from .rigid_body import Solid
+from .rigid_body import RigidBody
 
 if TYPE_CHECKING:
-    from .world import Space
+    from .world import PhysicsWorld
 
 
 class _Grade(NamedTuple):
@@ -48,35 +48,35 @@ _AT_REST = 0.1  # m/s
 class Sinking(NamedTuple):
     """Two solids that even the stiffest contact can't keep apart."""
 
-    upper: Solid
-    lower: Solid
+    upper: RigidBody
+    lower: RigidBody
 
 
 class Stiffness:
-    def __init__(self, space: Space) -> None:
-        self._space = space
-        self._gravity = length(space.gravity)
+    def __init__(self, physics: PhysicsWorld) -> None:
+        self._physics = physics
+        self._gravity = length(physics.gravity)
         self._needs = np.zeros(0, int)  # The grade for each solid, by its index.
         self._grade = 0
-        self._new: list[Solid] = []
-        self._on_trial: list[Solid] = []
+        self._new: list[RigidBody] = []
+        self._on_trial: list[RigidBody] = []
         self._heaviest = 0.0
-        self._depths: dict[tuple[Solid, Solid], float] = {}
+        self._depths: dict[tuple[RigidBody, RigidBody], float] = {}
         self._ticks = self._next = 0
         self.sinking: dict[Sinking, None] = {}
 
-    def add(self, solid: Solid) -> None:
-        if solid.dynamic:
-            self._new.append(solid)
-            self._heaviest = max(self._heaviest, solid.inertia.mass)
+    def add(self, body: RigidBody) -> None:
+        if body.dynamic:
+            self._new.append(body)
+            self._heaviest = max(self._heaviest, body.inertia.mass)
 
     def tune(self) -> float:
         """Sets the contacts' stiffness for the coming tick, and returns the solver rate that it needs."""
-        states = self._space.states
+        states = self._physics.states
         self._ticks += 1
         if self._on_trial:
-            self._look_at([solid for solid in self._on_trial if solid.alive])
-        elif self._ticks % max(round(self._space.rate / _LOOKS_A_SECOND), 1) == 0:
+            self._look_at([body for body in self._on_trial if body.alive])
+        elif self._ticks % max(round(self._physics.rate / _LOOKS_A_SECOND), 1) == 0:
             self._look_at_some(states.awake)
         grade = self._put_new_on_trial()
         if self._needs.any():
@@ -88,7 +88,7 @@ class Stiffness:
     def _set(self, grade: int) -> None:
         if grade != self._grade:
             self._grade, frequency = grade, _GRADES[grade].frequency
-            parameters = self._space.world.integration_parameters
+            parameters = self._physics.engine.integration_parameters
             parameters.contact_softness = rp.SpringCoefficients(frequency, _DAMPING)
             parameters.static_contact_softness = rp.SpringCoefficients(2 * frequency, _DAMPING)
 
@@ -100,29 +100,29 @@ class Stiffness:
         new, self._new, self._on_trial = self._new, [], []
         if not new:
             return 0
-        states = self._space.states
-        self._needs = np.pad(self._needs, (0, len(states.solids) - len(self._needs)))
+        states = self._physics.states
+        self._needs = np.pad(self._needs, (0, len(states.bodies) - len(self._needs)))
         if states.dynamic_count < 2:
             return 0
         grades = [self._guess(self._heaviest / each.inertia.mass, each.thickness) for each in new]
-        self._on_trial = [solid for solid, grade in zip(new, grades, strict=True) if grade]
+        self._on_trial = [body for body, grade in zip(new, grades, strict=True) if grade]
         return min(max(grades), len(_GRADES) - 1)
 
-    def _look_at_some(self, awake: list[Solid]) -> None:
+    def _look_at_some(self, awake: list[RigidBody]) -> None:
         """A crowd is gone through a few at a time."""
         if len(awake) > 1:
             start = self._next if self._next < len(awake) else 0
             self._next = start + _BODIES_A_LOOK
             self._look_at(awake[start : self._next])
 
-    def _look_at(self, solids: list[Solid]) -> None:
-        depths: dict[tuple[Solid, Solid], float] = {}
-        for solid in solids:
-            for upper, lower, depth in self._resting_pairs(solid):
+    def _look_at(self, bodies: list[RigidBody]) -> None:
+        depths: dict[tuple[RigidBody, RigidBody], float] = {}
+        for body in bodies:
+            for upper, lower, depth in self._resting_pairs(body):
                 depths[upper, lower] = max(depth, depths.get((upper, lower), 0.0))
         for (upper, lower), depth in depths.items():
             thickness = min(upper.thickness, lower.thickness)
-            grade = self._guess(upper.lump_inertia.mass / lower.lump_inertia.mass, thickness)
+            grade = self._guess(upper.group_inertia.mass / lower.group_inertia.mass, thickness)
             excess = depth / (1.5 * _ALLOWED * thickness)
             # It must stay that deep, since a body that has just landed is on its way out.
             if excess > 1 and depth >= 0.9 * self._depths.get((upper, lower), math.inf):
@@ -133,12 +133,12 @@ class Stiffness:
                 self._depths.pop((upper, lower), None)
             self._require(upper, lower, grade)
 
-    def _require(self, upper: Solid, lower: Solid, grade: int) -> None:
+    def _require(self, upper: RigidBody, lower: RigidBody, grade: int) -> None:
         top = len(_GRADES) - 1
         if grade > top and self._grade == top:
             self.sinking[Sinking(upper, lower)] = None
-        for solid in (upper, lower):
-            self._needs[solid.index] = max(self._needs[solid.index], min(grade, top))
+        for body in (upper, lower):
+            self._needs[body.index] = max(self._needs[body.index], min(grade, top))
 
     def _guess(self, mass_ratio: float, thickness: float) -> int:
         """The grade for one body on another. It is beyond the last if none will do."""
@@ -149,14 +149,14 @@ class Stiffness:
         frequency = math.sqrt(_GIVE * self._gravity * load) / math.tau
         return math.ceil(math.log2(max(frequency / _GRADES[0].frequency, 1)))
 
-    def _resting_pairs(self, solid: Solid) -> Iterator[tuple[Solid, Solid, float]]:
+    def _resting_pairs(self, body: RigidBody) -> Iterator[tuple[RigidBody, RigidBody, float]]:
         """Upper, lower and how deep, for each dynamic solid that lies on it or under it."""
-        space, down = self._space, unit(self._space.gravity)
-        joined = {joint.other(solid) for joint in space.joints.on(solid)}
-        for other, normal, depth in space.contacts.touching(solid):
+        physics, down = self._physics, unit(self._physics.gravity)
+        joined = {joint.other(body) for joint in physics.joints.on(body)}
+        for other, normal, depth in physics.contacts.touching(body):
             slope = dot(normal, down)
             if other not in joined and abs(slope) > 0.5:
-                point = solid.centre
-                moving = math.dist(solid.velocity_at(point), other.velocity_at(point)) > _AT_REST
-                upper, lower = (solid, other) if slope > 0 else (other, solid)
+                point = body.centre
+                moving = math.dist(body.velocity_at(point), other.velocity_at(point)) > _AT_REST
+                upper, lower = (body, other) if slope > 0 else (other, body)
                 yield upper, lower, 0.0 if moving else depth

@@ -10,32 +10,32 @@ from ..math import arrays
 from ..math.arrays import Array
 from ..math.transform import rotate, vec
 from .joints import Joint
-from .rigid_body import Solid
+from .rigid_body import RigidBody
 
 if TYPE_CHECKING:
-    from .world import Space
+    from .world import PhysicsWorld
 
 
 class WeldTree:
     """One lump's welds. Where they form a ring, the one that closes it reads zero."""
 
-    def __init__(self, space: Space, lump: list[Solid]) -> None:
-        self._space = space
-        self.parts: list[Solid] = []
+    def __init__(self, physics: PhysicsWorld, weld_group: list[RigidBody]) -> None:
+        self._physics = physics
+        self.parts: list[RigidBody] = []
         self.welds: list[Joint] = []
         parents: list[int] = []
-        pending: list[tuple[Solid, Joint | None, int]] = [(lump[0], None, -1)]
-        seen = {lump[0]}
+        pending: list[tuple[RigidBody, Joint | None, int]] = [(weld_group[0], None, -1)]
+        seen = {weld_group[0]}
         # Depth first, so that everything beyond a weld is one run of `parts`.
         while pending:
-            solid, weld, parent = pending.pop()
-            self.parts.append(solid)
+            body, weld, parent = pending.pop()
+            self.parts.append(body)
             parents.append(parent)
             self.welds += [weld] if weld else []
-            for joint in space.joints.on(solid):
-                if joint.is_weld and joint.other(solid) not in seen:
-                    seen.add(joint.other(solid))
-                    pending.append((joint.other(solid), joint, len(self.parts) - 1))
+            for joint in physics.joints.on(body):
+                if joint.is_weld and joint.other(body) not in seen:
+                    seen.add(joint.other(body))
+                    pending.append((joint.other(body), joint, len(self.parts) - 1))
         self._ends = np.arange(1, len(parents) + 1)
         for child in range(len(parents) - 1, 0, -1):
             self._ends[parents[child]] = max(self._ends[parents[child]], self._ends[child])
@@ -44,12 +44,12 @@ class WeldTree:
         self._masses = np.array([part.inertia.mass for part in self.parts])[:, None]
         self._centres = np.array([part.inertia.centre for part in self.parts])
         self._tensors = np.array([part.inertia.tensor for part in self.parts])
-        self._firsts = np.array([weld.solids[0].index for weld in self.welds])
+        self._firsts = np.array([weld.bodies[0].index for weld in self.welds])
         self._frames = np.array(
             [(*w.frames[0].position, *w.frames[0].rotation) for w in self.welds]
         )
         on_second = [
-            w.solids[1] is part for w, part in zip(self.welds, self.parts[1:], strict=True)
+            w.bodies[1] is part for w, part in zip(self.welds, self.parts[1:], strict=True)
         ]
         self._signs = np.where(on_second, 1.0, -1.0)[:, None]
         self.begin()
@@ -57,43 +57,43 @@ class WeldTree:
     def begin(self) -> None:
         """Before a tick."""
         self._before = self._momenta()
-        self._firsts_before = self._space.states.motion[self._firsts]
+        self._firsts_before = self._physics.states.motion[self._firsts]
 
     def _momenta(self) -> tuple[Array, Array, Array]:
-        states = self._space.states
-        motion, spin = states.motion[self._rows], states.spin[self._rows]
+        states = self._physics.states
+        motion, angular_velocity = states.motion[self._rows], states.angular_velocity[self._rows]
         axes = arrays.to_matrix(motion[:, 3:7])
         arms = (axes @ self._centres[..., None])[..., 0]
-        turning = (axes @ self._tensors @ axes.swapaxes(1, 2) @ spin[..., None])[..., 0]
+        turning = (axes @ self._tensors @ axes.swapaxes(1, 2) @ angular_velocity[..., None])[..., 0]
         return (
             motion[:, :3] + arms,
-            self._masses * (motion[:, 7:] + arrays.cross(spin, arms)),
+            self._masses * (motion[:, 7:] + arrays.cross(angular_velocity, arms)),
             turning,
         )
 
     def loads(self, dt: float, joint_loads: Array) -> Array:
         """Over the tick since `begin`: on each weld's second solid, in its first frame."""
-        space, lead = self._space, self.parts[0]
+        physics, lead = self._physics, self.parts[0]
         centres, moving, turning = self._momenta()
         # These are means over the tick, so they act where the parts were halfway through it.
         centres = (centres + self._before[0]) / 2
         origin = centres[0]
-        gravity = np.array(space.gravity) * lead.body.gravity_scale
+        gravity = np.array(physics.gravity) * lead.engine_body.gravity_scale
         force = (
             (moving - self._before[1]) / dt
             - self._masses * gravity
-            + moving * lead.body.linear_damping
+            + moving * lead.engine_body.linear_damping
         )
         torque = (turning - self._before[2]) / dt + arrays.cross(centres - origin, force)
         outside = np.array([self._outside(part, origin, joint_loads) for part in self.parts])
         needed = np.hstack([force, torque]) - outside
         # What is left over (friction, a hand's pull) is put down to the part that is pushed hardest.
-        pulled = [part in space.pulled for part in self.parts]
-        support = pulled.index(True) if any(pulled) else np.abs(outside).sum(1).argmax()
+        motor_driven = [part in physics.motor_driven for part in self.parts]
+        support = motor_driven.index(True) if any(motor_driven) else np.abs(outside).sum(1).argmax()
         needed[support] -= needed.sum(0)
         running = np.vstack([np.zeros(6), np.cumsum(needed, axis=0)])
         beyond = (running[self._ends[1:]] - running[1:-1]) * self._signs
-        firsts = np.array([self._firsts_before, space.states.motion[self._firsts]])
+        firsts = np.array([self._firsts_before, physics.states.motion[self._firsts]])
         places = firsts[..., :3] + arrays.rotate(firsts[..., 3:7], self._frames[:, :3])
         arms = places.mean(0) - origin
         halfway = arrays.blend(firsts[0, :, 3:7], firsts[1, :, 3:7], np.array(0.5))
@@ -101,13 +101,13 @@ class WeldTree:
         about_weld = beyond[:, 3:] - arrays.cross(arms, beyond[:, :3])
         return np.hstack([arrays.rotate(back, beyond[:, :3]), arrays.rotate(back, about_weld)])
 
-    def _outside(self, part: Solid, origin: Array, joint_loads: Array) -> Array:
+    def _outside(self, part: RigidBody, origin: Array, joint_loads: Array) -> Array:
         """Contacts and other joints, as a force and a torque about `origin`."""
-        pushes, torque = self._space.contacts.pushes_on(part), np.zeros(3)
-        for joint in self._space.joints.on(part):
+        pushes, torque = self._physics.contacts.pushes_on(part), np.zeros(3)
+        for joint in self._physics.joints.on(part):
             if joint.handle is not None:
-                frame = joint.solids[0].pose @ joint.frames[0]
-                load = joint_loads[joint.slot] * (1 if joint.solids[1] is part else -1)
+                frame = joint.bodies[0].pose @ joint.frames[0]
+                load = joint_loads[joint.slot] * (1 if joint.bodies[1] is part else -1)
                 pushes.append((rotate(frame.rotation, vec(load[:3])), frame.position))
                 torque += rotate(frame.rotation, vec(load[3:]))
         if not pushes:

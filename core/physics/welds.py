@@ -12,50 +12,54 @@ import numpy as np
 from ..math.transform import IDENTITY, Pose, vec
 from .colliders import combined
 from .engine import isometry, pose_of
-from .rigid_body import Solid, dynamic_builder, finish_dynamic
+from .rigid_body import RigidBody, dynamic_builder, finish_dynamic
 
 if TYPE_CHECKING:
-    from .world import Space
+    from .world import PhysicsWorld
 
 
-def shift(space: Space, solids: list[Solid], correction: Pose) -> None:
+def shift(physics: PhysicsWorld, bodies: list[RigidBody], correction: Pose) -> None:
     """Moves whole welded lumps, at once and without striking anything."""
-    for body in {solid.handle: solid.body for solid in solids}.values():
-        moved = correction @ pose_of(body.position, space.origin)
-        body.position = isometry(moved, space.origin)
-    for solid in solids:
-        space.changed(solid)
+    for engine_body in {body.handle: body.engine_body for body in bodies}.values():
+        moved = correction @ pose_of(engine_body.position, physics.origin)
+        engine_body.position = isometry(moved, physics.origin)
+    for body in bodies:
+        physics.changed(body)
 
 
-def regroup(space: Space, lumps: list[list[Solid]]) -> None:
+def regroup(physics: PhysicsWorld, weld_groups: list[list[RigidBody]]) -> None:
     """Makes each list one engine body, keeping every pose and the momentum."""
-    solids = [solid for lump in lumps for solid in lump]
-    state = {solid: (solid.pose, solid.velocity_at(solid.centre), solid.spin) for solid in solids}
-    for handle in dict.fromkeys(solid.handle for solid in solids):
-        space.world.remove_body(handle)
-    for lump in lumps:
-        frame = state[lump[0]][0]
-        offsets = [IDENTITY, *(frame.inverse() @ state[solid][0] for solid in lump[1:])]
-        parts = [solid.inertia.moved(state[solid][0]) for solid in lump]
+    bodies = [body for weld_group in weld_groups for body in weld_group]
+    state = {
+        body: (body.pose, body.velocity_at(body.centre), body.angular_velocity) for body in bodies
+    }
+    for handle in dict.fromkeys(body.handle for body in bodies):
+        physics.engine.remove_body(handle)
+    for weld_group in weld_groups:
+        frame = state[weld_group[0]][0]
+        offsets = [IDENTITY, *(frame.inverse() @ state[body][0] for body in weld_group[1:])]
+        parts = [body.inertia.moved(state[body][0]) for body in weld_group]
         whole = combined(parts)
         masses = np.array([part.mass for part in parts])
-        velocities = np.array([state[solid][1] for solid in lump])
+        velocities = np.array([state[body][1] for body in weld_group])
         velocity = masses @ velocities / whole.mass
         arms = np.array([part.centre for part in parts]) - whole.centre
         momentum = masses @ np.cross(arms, velocities - velocity)
-        for part, solid in zip(parts, lump, strict=True):
-            momentum += part.tensor @ state[solid][2]
-        spin = np.linalg.lstsq(whole.tensor, momentum, rcond=None)[0]
-        damping = masses @ [(s.settings.linear_damping, s.settings.angular_damping) for s in lump]
+        for part, body in zip(parts, weld_group, strict=True):
+            momentum += part.tensor @ state[body][2]
+        angular_velocity = np.linalg.lstsq(whole.tensor, momentum, rcond=None)[0]
+        damping = masses @ [
+            (s.settings.linear_damping, s.settings.angular_damping) for s in weld_group
+        ]
         inertia = whole.moved(frame.inverse())
-        handle = space.world.add_body(
-            dynamic_builder(inertia, vec(velocity), vec(spin))
-            .position(isometry(frame, space.origin))
+        handle = physics.engine.add_body(
+            dynamic_builder(inertia, vec(velocity), vec(angular_velocity))
+            .position(isometry(frame, physics.origin))
             .linear_damping(damping[0] / whole.mass)
             .angular_damping(damping[1] / whole.mass)
         )
-        for solid, offset in zip(lump, offsets, strict=True):
-            solid.lump, solid.lump_inertia = lump, inertia.moved(offset.inverse())
-            solid.mount(handle, offset)
-        finish_dynamic(lump[0].body, space.world)
-        lump[0].refresh_gravity()
+        for body, offset in zip(weld_group, offsets, strict=True):
+            body.weld_group, body.group_inertia = weld_group, inertia.moved(offset.inverse())
+            body.mount(handle, offset)
+        finish_dynamic(weld_group[0].engine_body, physics.engine)
+        weld_group[0].refresh_gravity()

@@ -18,13 +18,13 @@ from .joints import Joints
 from .limits import Limits
 from .loads import LoadMeter
 from .pace import Pace
-from .rigid_body import Solid
+from .rigid_body import RigidBody
 from .seams import Seams
 from .states import States
 from .stiffness import Stiffness
 
 if TYPE_CHECKING:
-    from .capsule import Capsule
+    from .capsule import CharacterProxy
 
 # However low the tick rate, the solver runs at least this often (Hz).
 SOLVER_RATE = 480
@@ -36,27 +36,27 @@ _ORIGIN_GRID = 64.0
 _RUNAWAY_SPEED = 5e4
 
 
-class Space:
+class PhysicsWorld:
     def __init__(self, settings: WorldSettings) -> None:
         self.rate = settings.rate
-        self.world = rp.PhysicsWorld(gravity=to_engine(settings.gravity))
-        self.world.set_num_threads(1)
-        self.world.integration_parameters.length_unit = SCALE
-        self.world.integration_parameters.normalized_max_linear_velocity = 1e5
-        self.world.integration_parameters.max_ccd_substeps = 0  # See `pace`.
+        self.engine = rp.PhysicsWorld(gravity=to_engine(settings.gravity))
+        self.engine.set_num_threads(1)
+        self.engine.integration_parameters.length_unit = SCALE
+        self.engine.integration_parameters.normalized_max_linear_velocity = 1e5
+        self.engine.integration_parameters.max_ccd_substeps = 0  # See `pace`.
         self.origin: Vec = ZERO
-        self.owners: dict[rp.ColliderHandle, Solid] = {}
+        self.owners: dict[rp.ColliderHandle, RigidBody] = {}
         self.hollow: set[rp.ColliderHandle] = set()  # The colliders that are meshes.
         self.paths: list[tuple[rp.RigidBody, Callable[[float], Pose]]] = []
         # Where each kinematic solid that moves in the coming tick starts, and likewise for the last.
-        self.driven_from: dict[Solid, Pose] = {}
-        self.moved_from: dict[Solid, Pose] = {}
-        self.forced: list[Solid] = []
-        self.stand_ins: dict[rp.ColliderHandle, Capsule] = {}
-        self.pulled: set[Solid] = set()
+        self.driven_from: dict[RigidBody, Pose] = {}
+        self.moved_from: dict[RigidBody, Pose] = {}
+        self.forced: list[RigidBody] = []
+        self.character_proxies: dict[rp.ColliderHandle, CharacterProxy] = {}
+        self.motor_driven: set[RigidBody] = set()
         self.gravity = settings.gravity
         self.joints, self.meter, self.contacts = Joints(self), LoadMeter(self), Contacts(self)
-        self._pulls: list[rp.ImpulseJointHandle] = []
+        self._motors: list[rp.ImpulseJointHandle] = []
         self._states = States()
         self._pace, self._limits, self._seams = Pace(self), Limits(self), Seams(self)
         self.stiffness = Stiffness(self)
@@ -71,59 +71,61 @@ class Space:
             self.origin = vec(round(value / _ORIGIN_GRID) * _ORIGIN_GRID for value in point)
             self._centred = True
 
-    def add(self, settings: BodySettings, pose: Pose, centre_velocity: Vec, spin: Vec) -> Solid:
+    def add(
+        self, settings: BodySettings, pose: Pose, centre_velocity: Vec, angular_velocity: Vec
+    ) -> RigidBody:
         with guarded(f'building the shape of body "{settings.name}"'):
-            solid = Solid(self, settings)
+            body = RigidBody(self, settings)
         self.centre_on(pose.position)
-        self._states.add(solid)
-        solid.insert(pose, centre_velocity, spin)
-        if solid.is_thin:
+        self._states.add(body)
+        body.insert(pose, centre_velocity, angular_velocity)
+        if body.is_thin:
             # Merging the contacts of a mesh's triangles is faster, but can rest a body on the far face.
-            self.world.integration_parameters.contact_clustering = False
+            self.engine.integration_parameters.contact_clustering = False
         for part in (self._pace, self._seams, self.stiffness):
-            part.add(solid)
-        return solid
+            part.add(body)
+        return body
 
-    def remove(self, solid: Solid) -> None:
-        solid.freeze()
-        solid.forget_colliders()
-        self.world.remove_body(solid.handle)
-        self._states.mark(solid)
-        self._seams.remove(solid)
+    def remove(self, body: RigidBody) -> None:
+        body.freeze()
+        body.forget_colliders()
+        self.engine.remove_body(body.handle)
+        self._states.mark(body)
+        self._seams.remove(body)
 
-    def changed(self, solid: Solid | None = None, moved: bool = True) -> None:
+    def changed(self, body: RigidBody | None = None, moved: bool = True) -> None:
         """Something was added, placed or pushed between steps."""
         self._queries_stale |= moved
-        if solid is not None:
-            self._states.mark(solid)
+        if body is not None:
+            self._states.mark(body)
 
-    def driven(self, solid: Solid, motion: tuple[float, ...]) -> None:
-        self._states.drive(solid, motion)
+    def driven(self, body: RigidBody, motion: tuple[float, ...]) -> None:
+        self._states.drive(body, motion)
 
     @property
     def states(self) -> States:
-        self._states.refresh(self.world, self.origin)
+        self._states.refresh(self.engine, self.origin)
         return self._states
 
     @property
     def queries(self) -> rp.QueryPipeline:
         if self._queries_stale:
-            self.world.update_query_pipeline()
+            self.engine.update_query_pipeline()
             self._queries_stale = False
-        return self.world.query_pipeline
+        return self.engine.query_pipeline
 
-    def pull(
+    def add_motor(
         self,
         first: rp.RigidBodyHandle,
         second: rp.RigidBodyHandle,
         joint: rp.GenericJoint,
-        *on: Solid,
+        *on: RigidBody,
     ) -> None:
         """Adds a joint for the coming tick only."""
-        self._pulls.append(self.world.impulse_joints.insert(first, second, joint, True))
-        self.pulled.update(on)
-        for solid in on:
-            self.changed(solid, moved=False)
+        self._motors.append(self.engine.impulse_joints.insert(first, second, joint, True))
+        self.motor_driven.update(on)
+        for body in on:
+            self.changed(body, moved=False)
 
     def step(self, time: float) -> None:
         """One tick, ending at `time`."""
@@ -147,12 +149,12 @@ class Space:
         self._states.mark_step()
         if measuring:
             self.meter.finish()
-        for solid in self.forced:
-            solid.body.reset_forces(False)
-            solid.body.reset_torques(False)
-        for handle in self._pulls:
-            self.world.impulse_joints.remove(handle, True)
-        self.paths, self.forced, self._pulls, self.pulled = [], [], [], set()
+        for body in self.forced:
+            body.engine_body.reset_forces(False)
+            body.engine_body.reset_torques(False)
+        for handle in self._motors:
+            self.engine.impulse_joints.remove(handle, True)
+        self.paths, self.forced, self._motors, self.motor_driven = [], [], [], set()
         self.moved_from, self.driven_from = self.driven_from, {}
 
     def _step_measured(self, substeps: int, time: float) -> None:
@@ -167,7 +169,7 @@ class Space:
 
     def _solve(self, progress: float, dt: float, substeps: int, time: float) -> None:
         """One step of the engine, which ends at `progress` from 0 to 1 through the tick."""
-        parameters = self.world.integration_parameters
+        parameters = self.engine.integration_parameters
         # Contacts start from their last impulses, which would kick if the step has become shorter.
         ratio = min(dt / self._substep, 1.0) if substeps == 1 else 1.0
         if (dt, substeps, ratio) != self._timing:
@@ -175,20 +177,20 @@ class Space:
             parameters.dt, parameters.num_solver_iterations = dt, substeps
             parameters.warmstart_coefficient = ratio
         self._substep = dt / substeps
-        for body, path in self.paths:
-            body.set_next_kinematic_position(isometry(path(progress), self.origin))
-        self.world.step()
+        for engine_body, path in self.paths:
+            engine_body.set_next_kinematic_position(isometry(path(progress), self.origin))
+        self.engine.step()
         self._check_finite(time)
 
-    def reconnect(self, world: rp.PhysicsWorld) -> None:
+    def reconnect(self, engine: rp.PhysicsWorld) -> None:
         """After being copied, without its engine or any view into that."""
-        self.world = world
-        world.set_num_threads(1)
+        self.engine = engine
+        engine.set_num_threads(1)
         self.contacts.hook()
         self.meter.reconnect()
-        for solid in self._states.solids:
-            solid.reconnect()
-        for capsule in self.stand_ins.values():
+        for body in self._states.bodies:
+            body.reconnect()
+        for capsule in self.character_proxies.values():
             capsule.reconnect()
 
     def _choose_threads(self) -> None:
@@ -198,8 +200,8 @@ class Space:
             if len(self.owners) > 200 and not self.contacts.ignored
             else 1
         )
-        if wanted != self.world.num_threads:
-            self.world.set_num_threads(wanted)
+        if wanted != self.engine.num_threads:
+            self.engine.set_num_threads(wanted)
 
     def _top_speed(self, time: float) -> float:
         speed = self.states.top_speed()
@@ -208,18 +210,18 @@ class Space:
         return speed
 
     def _check_finite(self, time: float) -> None:
-        quarantine = self.world.quarantine
+        quarantine = self.engine.quarantine
         if quarantine.is_empty():
             return
-        solids = {
-            solid
-            for handle, solid in self.owners.items()
-            if solid.handle in quarantine.bodies or handle in quarantine.colliders
+        bodies = {
+            body
+            for handle, body in self.owners.items()
+            if body.handle in quarantine.bodies or handle in quarantine.colliders
         }
-        self._blow_up(time, solids)
+        self._blow_up(time, bodies)
 
-    def _blow_up(self, time: float, solids: set[Solid]) -> None:
-        names = ", ".join(sorted(f'"{solid.name}"' for solid in solids)[:5]) or "a character"
+    def _blow_up(self, time: float, bodies: set[RigidBody]) -> None:
+        names = ", ".join(sorted(f'"{body.name}"' for body in bodies)[:5]) or "a character"
         raise EngineError(
             f"the simulation blew up at {time:.3f} s, at {names}. Look for extreme masses, sizes, "
             "speeds or impulses"

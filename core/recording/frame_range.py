@@ -13,7 +13,7 @@ from ..scenario.bodies import TIME_SLACK
 
 
 @dataclass(frozen=True)
-class Frames:
+class FrameRange:
     """The first frame is time 0."""
 
     first: int
@@ -21,7 +21,7 @@ class Frames:
     fps: float
 
     @classmethod
-    def lasting(cls, duration: float, first: int, fps: float) -> Frames:
+    def lasting(cls, duration: float, first: int, fps: float) -> FrameRange:
         return cls(first, first + math.floor((duration + TIME_SLACK) * fps), fps)
 
     def time_of(self, frame: Any) -> Any:

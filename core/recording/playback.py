@@ -29,7 +29,7 @@ class Playback:
         ticks = (times + TIME_SLACK) * recording.rate
         self._before = np.clip(np.floor(ticks).astype(int), 0, recording.ticks - 1)
         self._after = np.minimum(self._before + 1, recording.ticks - 1)
-        self._share = np.clip(times * recording.rate - self._before, 0, 1)[:, None]
+        self._factor = np.clip(times * recording.rate - self._before, 0, 1)[:, None]
         self.destroyed = {
             event.subject: round(event.time * recording.rate)
             for event in recording.events
@@ -43,13 +43,13 @@ class Playback:
         """`exact` has the true poses, at these times, of bodies that move by their own animation."""
         track = self._recording.tracks[name]
         jumps = self._recording.jumps.get(name, [])
-        share = self._share * ~np.isin(self._after, jumps)[:, None] if jumps else self._share
+        factor = self._factor * ~np.isin(self._after, jumps)[:, None] if jumps else self._factor
         position, rotation = exact.get(name) or _between(
-            self._at(track, self._before), self._at(track, self._after), share
+            self._at(track, self._before), self._at(track, self._after), factor
         )
         for ride in self._rides.get(name, ()):
             if ride.body in self._recording.tracks:
-                self._carry(ride, share, exact, (position, rotation))
+                self._carry(ride, factor, exact, (position, rotation))
         scale = np.ones(len(position)) if track.scale is None else track.scale[self._before]
         return Samples(
             position, arrays.continuous(rotation), scale * self.exists(name), self.holds(name)
@@ -68,18 +68,18 @@ class Playback:
         passed = np.searchsorted(cuts, self._before, "right")
         return np.asarray(np.searchsorted(cuts, reach, "right") > passed)
 
-    def _carry(self, ride: Ride, share: Array, exact: Mapping[str, Poses], out: Poses) -> None:
+    def _carry(self, ride: Ride, factor: Array, exact: Mapping[str, Poses], out: Poses) -> None:
         """Blends the rider's pose on its body, not in the world, so that it can't cut a corner."""
         rows = (self._before >= ride.first) & (self._before <= ride.last)
         rider, body = (self._recording.tracks[name] for name in (ride.character, ride.body))
         ticks = self._before[rows], self._after[rows]
         first, second = (_relative(self._at(body, at), self._at(rider, at)) for at in ticks)
-        offset, turn = _between(first, second, share[rows])
+        offset, turn = _between(first, second, factor[rows])
         if ride.body in exact:
             origin, axes = (values[rows] for values in exact[ride.body])
         else:
             origin, axes = _between(
-                self._at(body, ticks[0]), self._at(body, ticks[1]), self._share[rows]
+                self._at(body, ticks[0]), self._at(body, ticks[1]), self._factor[rows]
             )
         out[0][rows] = origin + arrays.rotate(axes, offset)
         out[1][rows] = arrays.multiply(axes, turn)
@@ -89,8 +89,8 @@ class Playback:
         return track.position[ticks], track.rotation[ticks]
 
 
-def _between(a: Poses, b: Poses, share: Array) -> Poses:
-    return a[0] + (b[0] - a[0]) * share, arrays.blend(a[1], b[1], share)
+def _between(a: Poses, b: Poses, factor: Array) -> Poses:
+    return a[0] + (b[0] - a[0]) * factor, arrays.blend(a[1], b[1], factor)
 
 
 def _relative(parent: Poses, child: Poses) -> Poses:

@@ -23,7 +23,7 @@ from .shapes import MAX_NESTING, NoShape
 from .sockets import SocketSettings
 
 FORMAT = "hitchpoint.scenario"
-THING_LISTS: dict[str, type[Named]] = {
+ENTITY_LISTS: dict[str, type[Named]] = {
     "bodies": BodySettings,
     "characters": CharacterSettings,
     "seats": SeatSettings,
@@ -49,20 +49,20 @@ class Scenario(Settings):
     cues: tuple[Cue, ...] = _list_of(Cue, "What happens when; in this order within a tick")
 
     @classmethod
-    def of(cls, world: WorldSettings, things: Iterable[Named], cues: Iterable[Cue]) -> Self:
+    def of(cls, world: WorldSettings, entities: Iterable[Named], cues: Iterable[Cue]) -> Self:
         """From things of any sort, each of which goes in its own list."""
-        things = list(things)
+        entities = list(entities)
         lists: dict[str, Any] = {
-            key: [thing for thing in things if isinstance(thing, sort)]
-            for key, sort in THING_LISTS.items()
+            key: [entity for entity in entities if isinstance(entity, sort)]
+            for key, sort in ENTITY_LISTS.items()
         }
         return cls(world=world, cues=tuple(cues), **lists)
 
-    def things(self) -> Iterator[Named]:
+    def entities(self) -> Iterator[Named]:
         """Everything with a name, in an order in which it can be made."""
         parents = {body.name: body.parent for body in self.bodies}
         yield from sorted(self.bodies, key=lambda body: _depth(body.name, parents))
-        for key in list(THING_LISTS)[1:]:
+        for key in list(ENTITY_LISTS)[1:]:
             yield from getattr(self, key)
 
     def vehicle(self, name: str) -> set[str]:
@@ -73,31 +73,31 @@ class Scenario(Settings):
         return names
 
     def differs_only_in_cues(self, other: Scenario) -> bool:
-        return all(getattr(self, key) == getattr(other, key) for key in ("world", *THING_LISTS))
+        return all(getattr(self, key) == getattr(other, key) for key in ("world", *ENTITY_LISTS))
 
     def center(self) -> Vec:
         """The middle of what the engine moves, which is where it should be most precise."""
         free = [*self.characters, *(body for body in self.bodies if body.motion == "dynamic")]
-        positions = [thing.position for thing in free or self.bodies]
+        positions = [entity.position for entity in free or self.bodies]
         return vec(np.median(positions, axis=0)) if positions else ZERO
 
     def _check(self) -> None:
         nouns: dict[str, str] = {}
-        for thing in self.things():
-            if thing.name in nouns:
+        for entity in self.entities():
+            if entity.name in nouns:
                 raise InvalidValueError(
-                    f'{thing.noun} "{thing.name}": name is already used by a '
-                    f"{nouns[thing.name]}; every name must be unique"
+                    f'{entity.noun} "{entity.name}": name is already used by a '
+                    f"{nouns[entity.name]}; every name must be unique"
                 )
-            nouns[thing.name] = thing.noun
-        for thing in self.things():
-            check_references(f'{thing.noun} "{thing.name}"', thing, nouns)
+            nouns[entity.name] = entity.noun
+        for entity in self.entities():
+            check_references(f'{entity.noun} "{entity.name}"', entity, nouns)
         for number, cue in enumerate(self.cues, 1):
             check_references(f"cue {number} ({cue.do} at {cue.time:g} s)", cue, nouns)
         motions: dict[object, str] = {body.name: body.motion for body in self.bodies}
         for grabber in self.grabbers:
             grabber.check_fit(self.world.rate, motions.get(grabber.attach_to.body))
-        for key in (*THING_LISTS, "cues"):
+        for key in (*ENTITY_LISTS, "cues"):
             check_count(key, len(getattr(self, key)))
         movers = len(self.characters) + sum(body.motion != "static" for body in self.bodies)
         check_recording(movers, self.world.last_tick)
@@ -108,17 +108,17 @@ class Scenario(Settings):
     def _completed(cls, values: dict[str, Any]) -> dict[str, Any]:
         # Read here, so that a message starts with the thing's name and not its place in a list.
         for key, value in values.items():
-            kind = settings_of(cls)[key].kind
-            if isinstance(kind, ListOf) and isinstance(kind.item, Nested):
+            value_type = settings_of(cls)[key].value_type
+            if isinstance(value_type, ListOf) and isinstance(value_type.item, Nested):
                 if not is_list(value):
                     raise within(key, WrongValueError("a list", value))
                 check_count(key, len(value))
                 values[key] = [
-                    _entry(kind.item, item, f"{key}: item {number}")
+                    _entry(value_type.item, item, f"{key}: item {number}")
                     for number, item in enumerate(value, 1)
                 ]
-            elif isinstance(kind, Nested) and isinstance(value, Mapping):
-                values[key] = kind.read(value)
+            elif isinstance(value_type, Nested) and isinstance(value, Mapping):
+                values[key] = value_type.read(value)
         return values
 
     @classmethod
@@ -143,13 +143,13 @@ class Scenario(Settings):
         files.write_text(path, files.readable_json(self.to_dict()))
 
 
-def _entry(kind: Nested, item: Any, position: str) -> Settings:
+def _entry(value_type: Nested, item: Any, position: str) -> Settings:
     try:
-        return kind.read(item)
+        return value_type.read(item)
     except InvalidValueError as error:
         if not isinstance(item, Mapping):
             raise within(position, error) from None
-        if kind.cls is Cue and isinstance(item.get("subject"), str):
+        if value_type.cls is Cue and isinstance(item.get("subject"), str):
             raise within(f'{position} (for "{item["subject"]}")', error) from None
         if isinstance(item.get("name"), str) and item["name"]:
             raise

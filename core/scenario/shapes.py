@@ -15,11 +15,11 @@ from ..math.transform import IDENTITY, Pose, Vec
 from ..settings.declaration import REQUIRED, HasTables, Posed, read_value, setting
 from ..settings.value_types import (
     Choice,
-    Kind,
     ListOf,
     Number,
     Schema,
     Table,
+    ValueType,
     Vector,
     WrongValueError,
 )
@@ -62,7 +62,7 @@ class Shape(Posed):
         raise NotImplementedError
 
 
-class AnyShape(Kind):
+class AnyShape(ValueType):
     def read(self, value: Any) -> Shape:
         if isinstance(value, Shape):
             return value

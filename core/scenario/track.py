@@ -50,9 +50,9 @@ class Track(HasTables, Settings):
         index = max(bisect.bisect_right(times, time + 1e-9) - 1, 0)
         if time - times[index] < 1e-9 or index == len(times) - 1:
             return Pose(places[index], turns[index] if turns else own_rotation)
-        share = (time - times[index]) / (times[index + 1] - times[index])
-        turn = slerp(turns[index], turns[index + 1], share) if turns else own_rotation
-        return Pose(lerp(places[index], places[index + 1], share), turn)
+        factor = (time - times[index]) / (times[index + 1] - times[index])
+        turn = slerp(turns[index], turns[index + 1], factor) if turns else own_rotation
+        return Pose(lerp(places[index], places[index + 1], factor), turn)
 
     def velocity_at(self, time: float) -> tuple[Vec, Vec]:
         """Linear (m/s) and angular (rad/s, world axes). At a corner, what it arrives with."""
@@ -68,7 +68,7 @@ class Track(HasTables, Settings):
             w + dw * late,
         )
 
-    def jumps_between(self, start: float, end: float) -> bool:
+    def teleports_between(self, start: float, end: float) -> bool:
         spans = self._jump_spans
         return bool(spans) and any(a < end - 1e-9 and b > start + 1e-9 for a, b in spans)
 

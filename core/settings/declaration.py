@@ -13,8 +13,17 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ..errors import InvalidValueError
-from ..math.transform import NO_TURN, ZERO, Pose, Quat, Vec, from_euler
-from .value_types import Kind, Name, Rotation, Schema, Vector, WrongValueError, suggestion, within
+from ..math.transform import NO_ROTATION, ZERO, Pose, Quat, Vec, from_euler
+from .value_types import (
+    Name,
+    Rotation,
+    Schema,
+    ValueType,
+    Vector,
+    WrongValueError,
+    suggestion,
+    within,
+)
 
 REQUIRED: Any = MISSING
 EULER = Vector("degrees")
@@ -24,7 +33,7 @@ EULER = Vector("degrees")
 class Setting:
     name: str
     default: Any
-    kind: Kind
+    value_type: ValueType
     help: str
 
     @property
@@ -33,8 +42,8 @@ class Setting:
         return self.default is None
 
 
-def setting(default: Any, kind: Kind, help: str) -> Any:
-    metadata = {"setting": (default, kind, help)}
+def setting(default: Any, value_type: ValueType, help: str) -> Any:
+    metadata = {"setting": (default, value_type, help)}
     if isinstance(default, dict):
         return dataclasses.field(default_factory=dict, metadata=metadata)
     return dataclasses.field(default=default, metadata=metadata)
@@ -63,7 +72,7 @@ class Settings:
             for name, declared in settings_of(type(self)).items():
                 value = getattr(self, name)
                 if value is not declared.default:
-                    object.__setattr__(self, name, read_value(name, declared.kind, value))
+                    object.__setattr__(self, name, read_value(name, declared.value_type, value))
             self._check()
         except InvalidValueError as error:
             raise self._labelled(getattr(self, "name", None), error) from None
@@ -121,7 +130,9 @@ class Settings:
     def to_dict(self) -> dict[str, Any]:
         """Every setting as JSON data."""
         return {
-            name: None if (value := getattr(self, name)) is None else declared.kind.write(value)
+            name: None
+            if (value := getattr(self, name)) is None
+            else declared.value_type.write(value)
             for name, declared in settings_of(type(self)).items()
         }
 
@@ -145,32 +156,32 @@ class Settings:
         """(field, name, sorts allowed) for each other thing that is named, however deep."""
         for field, declared in settings_of(type(self)).items():
             value = getattr(self, field)
-            if isinstance(declared.kind, Name) and isinstance(value, str):
-                yield field, value, declared.kind.of
+            if isinstance(declared.value_type, Name) and isinstance(value, str):
+                yield field, value, declared.value_type.of
             for part in value if isinstance(value, tuple) else (value,):
                 if isinstance(part, Settings):
                     for inner, name, sorts in part.references():
                         yield f"{field}: {inner}", name, sorts
 
 
-def read_value(name: str, kind: Kind, value: Any) -> Any:
+def read_value(name: str, value_type: ValueType, value: Any) -> Any:
     try:
-        return kind.read(value)
+        return value_type.read(value)
     except InvalidValueError as error:
         raise within(name, error) from None
 
 
 def _entry_schema(entry: Setting) -> Schema:
-    schema = entry.kind.schema()
+    schema = entry.value_type.schema()
     if entry.optional:
         schema = {"anyOf": [schema, {"type": "null"}]}
     elif isinstance(entry.default, bool | int | float | str | tuple):
-        schema = {**schema, "default": entry.kind.write(entry.default)}
+        schema = {**schema, "default": entry.value_type.write(entry.default)}
     return {"description": entry.help, **schema}
 
 
 @dataclass(frozen=True)
-class Nested(Kind):
+class Nested(ValueType):
     cls: type[Settings]
 
     def read(self, value: Any) -> Settings:
@@ -202,7 +213,7 @@ class HasTables:
 @dataclass(frozen=True, kw_only=True)
 class Posed(Settings):
     position: Vec = setting(ZERO, Vector(), "Where it is")
-    rotation: Quat = setting(NO_TURN, Rotation(), "How it is turned, as [x, y, z, w]")
+    rotation: Quat = setting(NO_ROTATION, Rotation(), "How it is turned, as [x, y, z, w]")
 
     @property
     def pose(self) -> Pose:

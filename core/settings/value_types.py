@@ -75,7 +75,7 @@ def _row_schema(count: int, item: Schema) -> Schema:
     return {"type": "array", "items": item, "minItems": count, "maxItems": count}
 
 
-class Kind:
+class ValueType:
     def read(self, value: Any) -> Any:
         """The value in its one stored form, or an `InvalidValueError`."""
         raise NotImplementedError
@@ -89,7 +89,7 @@ class Kind:
 
 
 @dataclass(frozen=True)
-class Number(Kind):
+class Number(ValueType):
     low: float = 0.0
     high: float = MAX_MAGNITUDE
     unit: str = ""
@@ -116,7 +116,7 @@ class Number(Kind):
 
 
 @dataclass(frozen=True)
-class Flag(Kind):
+class Flag(ValueType):
     def read(self, value: Any) -> bool:
         if isinstance(value, bool | np.bool_):
             return bool(value)
@@ -127,7 +127,7 @@ class Flag(Kind):
 
 
 @dataclass(frozen=True)
-class Text(Kind):
+class Text(ValueType):
     def read(self, value: Any) -> str:
         # Half of a surrogate pair can be read from JSON, but never written or printed.
         if isinstance(value, str) and value and value.encode(errors="replace").decode() == value:
@@ -145,7 +145,7 @@ class Name(Text):
     of: tuple[str, ...] = ()
 
 
-class Choice(Kind):
+class Choice(ValueType):
     """One of some words, each with its help. .blend files store a word's place: only append."""
 
     def __init__(self, **options: str) -> None:
@@ -161,7 +161,7 @@ class Choice(Kind):
 
 
 @dataclass(frozen=True)
-class Vector(Kind):
+class Vector(ValueType):
     unit: str = "m"
     low: float = -MAX_MAGNITUDE
     high: float = MAX_MAGNITUDE
@@ -178,7 +178,7 @@ class Vector(Kind):
 
 
 @dataclass(frozen=True)
-class Rotation(Kind):
+class Rotation(ValueType):
     def read(self, value: Any) -> Quat:
         allowed = "a quaternion [x, y, z, w] of finite numbers, not all near zero"
         x, y, z, w = _numbers(value, 4, 1e30, allowed)
@@ -193,7 +193,7 @@ class Rotation(Kind):
 
 
 @dataclass(frozen=True)
-class Interval(Kind):
+class Interval(ValueType):
     """[low, high] in degrees about an axis."""
 
     def read(self, value: Any) -> tuple[float, ...]:
@@ -208,8 +208,8 @@ class Interval(Kind):
 
 
 @dataclass(frozen=True)
-class ListOf(Kind):
-    item: Kind
+class ListOf(ValueType):
+    item: ValueType
 
     def read(self, value: Any) -> tuple[Any, ...]:
         if not is_list(value):
@@ -230,9 +230,9 @@ class ListOf(Kind):
 
 
 @dataclass(frozen=True)
-class MapOf(Kind):
+class MapOf(ValueType):
     keys: tuple[str, ...]
-    item: Kind
+    item: ValueType
 
     def read(self, value: Any) -> dict[str, Any]:
         if not isinstance(value, Mapping):
@@ -259,7 +259,7 @@ class MapOf(Kind):
 
 
 @dataclass(frozen=True)
-class Table(Kind):
+class Table(ValueType):
     """Many rows of `width` numbers (0: a plain list), kept as a read-only array."""
 
     width: int

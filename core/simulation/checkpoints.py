@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..physics.snapshots import Snapshot
-from ..physics.world import Space
+from ..physics.world import PhysicsWorld
 
 # Denser toward the end, where they save the most.
 _SHARES = (0.25, 0.5, 0.7, 0.8, 0.899, 0.95)
@@ -15,15 +15,15 @@ _MOST_BYTES = 128 << 20
 
 class Checkpoints:
     def __init__(self, last_tick: int) -> None:
-        self._wanted = {int(share * last_tick) for share in _SHARES if last_tick >= _FEWEST_TICKS}
+        self._wanted = {int(factor * last_tick) for factor in _SHARES if last_tick >= _FEWEST_TICKS}
         self._kept: dict[int, Snapshot] = {}
 
-    def offer(self, tick: int, space: Space, contents: Any) -> None:
+    def offer(self, tick: int, physics: PhysicsWorld, contents: Any) -> None:
         """At the end of each tick."""
         if tick not in self._wanted:
             return
         try:
-            self._kept[tick] = Snapshot(space, contents)
+            self._kept[tick] = Snapshot(physics, contents)
         except (
             RecursionError
         ):  # A very long chain of parts. Its runs will start from the beginning.

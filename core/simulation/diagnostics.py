@@ -7,9 +7,9 @@ import math
 import numpy as np
 
 from ..math.transform import dot, length, unit
-from ..physics.rigid_body import Solid
+from ..physics.rigid_body import RigidBody
 from ..scenario.problems import Problem
-from .entities.entity import Stage
+from .entities.entity import SimulationContext
 
 _LOOKS_A_SECOND = 2
 # How far (m) below everything a body must be: with scenery, and with none.
@@ -18,41 +18,41 @@ _PAST_SCENERY, _PAST_THE_START = 1.0, 25.0
 _MOST_NAMED = 5
 
 
-class Mishaps:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
-        self._down = unit(stage.settings.gravity)
-        self._fallen: dict[Solid, None] = {}
-        self._scenery: list[Solid] = []
+class Diagnostics:
+    def __init__(self, context: SimulationContext) -> None:
+        self._context = context
+        self._down = unit(context.settings.gravity)
+        self._fallen: dict[RigidBody, None] = {}
+        self._scenery: list[RigidBody] = []
         self._lowest_start = self._lowest_static = -math.inf
 
-    def add(self, solid: Solid) -> None:
-        if solid.dynamic:
-            self._lowest_start = max(self._lowest_start, dot(solid.pose.position, self._down))
-        elif solid.pieces:
-            self._scenery.append(solid)
+    def add(self, rigid_body: RigidBody) -> None:
+        if rigid_body.dynamic:
+            self._lowest_start = max(self._lowest_start, dot(rigid_body.pose.position, self._down))
+        elif rigid_body.pieces:
+            self._scenery.append(rigid_body)
             self._lowest_static = -math.inf
 
-    def look_at_start(self, solids: list[Solid]) -> None:
+    def look_at_start(self, rigid_bodies: list[RigidBody]) -> None:
         """For dynamic solids, once the sockets that are built mated have connected."""
-        pairs: dict[frozenset[Solid], tuple[Solid, Solid]] = {}
-        for solid in sorted(solids, key=lambda each: each.reach):
-            if other := self._stage.space.contacts.around(solid):
-                pairs.setdefault(frozenset((solid, other)), (solid, other))
-        for number, (solid, other) in enumerate(pairs.values(), 1):
+        pairs: dict[frozenset[RigidBody], tuple[RigidBody, RigidBody]] = {}
+        for rigid_body in sorted(rigid_bodies, key=lambda each: each.reach):
+            if other := self._context.physics.contacts.around(rigid_body):
+                pairs.setdefault(frozenset((rigid_body, other)), (rigid_body, other))
+        for number, (rigid_body, other) in enumerate(pairs.values(), 1):
             words = (
                 f'starts inside the shape of "{other.name}", and is pushed out of it; move it or, if '
                 "that is hollow, set its shape to Mesh or Compound"
             )
-            self._report("inside", number, solid, words)
+            self._report("inside", number, rigid_body, words)
 
     def advance(self) -> None:
         """After each tick."""
-        if self._stage.tick % max(round(self._stage.settings.rate / _LOOKS_A_SECOND), 1) == 0:
+        if self._context.tick % max(round(self._context.settings.rate / _LOOKS_A_SECOND), 1) == 0:
             self.look()
 
     def look(self) -> None:
-        for number, (upper, lower) in enumerate(self._stage.space.stiffness.sinking, 1):
+        for number, (upper, lower) in enumerate(self._context.physics.stiffness.sinking, 1):
             self._report(
                 "sinks",
                 number,
@@ -60,33 +60,35 @@ class Mishaps:
                 f'sinks into "{lower.name}", which is too thin or too light for the load on it; make '
                 "their masses more alike, thicken them, or join them into one body",
             )
-        for solid in self._newly_fallen():
-            self._fallen[solid] = None
+        for rigid_body in self._newly_fallen():
+            self._fallen[rigid_body] = None
             words = (
                 "falls past all the scenery; put a static or kinematic body under it, on one of its layers"
                 if self._scenery
                 else "falls with nothing to land on; set the Motion of its floor to Static"
             )
-            self._report("falls", len(self._fallen), solid, words)
+            self._report("falls", len(self._fallen), rigid_body, words)
 
-    def _report(self, kind: str, number: int, solid: Solid, words: str) -> None:
+    def _report(self, kind: str, number: int, rigid_body: RigidBody, words: str) -> None:
         others = number - _MOST_NAMED - 1
-        name = f'body "{solid.name}"' + (f" (and {others:,} more)" if others > 0 else "")
-        self._stage.problems[kind, min(number, _MOST_NAMED + 1)] = Problem(
-            solid.name, f"{name} {words}"
+        name = f'body "{rigid_body.name}"' + (f" (and {others:,} more)" if others > 0 else "")
+        self._context.problems[kind, min(number, _MOST_NAMED + 1)] = Problem(
+            rigid_body.name, f"{name} {words}"
         )
 
-    def _newly_fallen(self) -> list[Solid]:
-        space = self._stage.space
-        awake = [solid for solid in space.states.awake if solid not in self._fallen]
+    def _newly_fallen(self) -> list[RigidBody]:
+        physics = self._context.physics
+        awake = [
+            rigid_body for rigid_body in physics.states.awake if rigid_body not in self._fallen
+        ]
         if not (awake and length(self._down)):
             return []
-        motion = space.states.motion[[solid.index for solid in awake]]
+        motion = physics.states.motion[[rigid_body.index for rigid_body in awake]]
         below = (motion[:, :3] @ self._down > self._bottom()) & (motion[:, 7:] @ self._down > 0)
         return [
-            solid
-            for solid in (awake[row] for row in np.flatnonzero(below))
-            if self._is_loose(solid)
+            rigid_body
+            for rigid_body in (awake[row] for row in np.flatnonzero(below))
+            if self._is_loose(rigid_body)
         ]
 
     def _bottom(self) -> float:
@@ -102,9 +104,9 @@ class Mishaps:
             + _PAST_SCENERY
         )
 
-    def _is_loose(self, solid: Solid) -> bool:
+    def _is_loose(self, rigid_body: RigidBody) -> bool:
         """Whether it feels gravity, and neither it nor what it is joined to hangs from anything."""
-        joints = self._stage.space.joints
-        parts = joints.assembly(solid)
+        joints = self._context.physics.joints
+        parts = joints.assembly(rigid_body)
         hangs = any(not joint.other(part).dynamic for part in parts for joint in joints.on(part))
-        return not hangs and all(part.body.gravity_scale > 0 for part in parts)
+        return not hangs and all(part.engine_body.gravity_scale > 0 for part in parts)

@@ -64,7 +64,7 @@ class Play:
         body = (
             self.character.rotation
             if self.character.is_attached
-            else self.character._walker.pose.rotation
+            else self.character._controller.pose.rotation
         )
         turn = tf.about_z(self._turned + self.controls.turn)
         return tf.multiply(
@@ -124,7 +124,8 @@ class Play:
             controls.turn, self._pitch = 0.0, controls.pitch
         if not character.is_attached:
             way = tf.rotate(
-                character._walker.pose.rotation, tf.unit((controls.left, -controls.forward, 0.0))
+                character._controller.pose.rotation,
+                tf.unit((controls.left, -controls.forward, 0.0)),
             )
             wanted = tf.vec(
                 round(part * (RUN if controls.running else WALK), 3) + 0.0 for part in way

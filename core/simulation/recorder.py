@@ -19,7 +19,7 @@ class Recorder:
         self._world = world
         self._ticks = ticks
         self._bodies = [body for body in world.bodies if body.motion != "static"]
-        self._rows = np.array([body._solid.index for body in self._bodies], dtype=int)
+        self._rows = np.array([body.rigid_body.index for body in self._bodies], dtype=int)
         self._characters = world.characters
         self._body_states = np.empty((ticks, len(self._bodies), 10))
         self._character_states = np.empty((ticks, len(self._characters), 11))
@@ -40,11 +40,11 @@ class Recorder:
         self._loads.record()
         self._approaches.record()
         if self._bodies:
-            self._body_states[tick] = self._world._stage.space.states.motion[self._rows]
+            self._body_states[tick] = self._world._context.physics.states.motion[self._rows]
         for column, character in enumerate(self._characters):
             pose, attachment = character.transform, character._attachment
             velocity = (
-                attachment.body._solid.velocity_at(pose.position)
+                attachment.body.rigid_body.velocity_at(pose.position)
                 if attachment
                 else character.velocity
             )
@@ -96,7 +96,7 @@ class Recorder:
             world.events,
             tracks,
             self._rides,
-            world._stage.jumps,
+            world._context.teleports,
             self._loads.finish(),
             world.problems,
             self._approaches.finish(self._ticks),
@@ -140,11 +140,11 @@ class _LoadLog:
         self._revision = -1
 
     def record(self) -> None:
-        world, space = self._world, self._world._stage.space
-        if len(space.meter.readings):
-            self._readings[world.tick] = space.meter.readings.astype(np.float32).tobytes()
-        if self._revision != space.joints.revision:
-            self._revision = space.joints.revision
+        world, physics = self._world, self._world._context.physics
+        if len(physics.meter.readings):
+            self._readings[world.tick] = physics.meter.readings.astype(np.float32).tobytes()
+        if self._revision != physics.joints.revision:
+            self._revision = physics.joints.revision
             for connection in world.connections:
                 self._first.setdefault(connection, world.tick)
             for connection in self._first:
@@ -152,7 +152,9 @@ class _LoadLog:
                     self._end.setdefault(connection, world.tick)
 
     def finish(self) -> list[JointLoad]:
-        table = np.zeros((self._world.tick + 1, len(self._world._stage.space.meter.readings), 2))
+        table = np.zeros(
+            (self._world.tick + 1, len(self._world._context.physics.meter.readings), 2)
+        )
         for tick, raw in self._readings.items():
             readings = np.frombuffer(raw, np.float32).reshape(-1, 2)
             table[tick, : len(readings)] = readings

@@ -18,7 +18,7 @@ from .world import World
 
 
 def _sit(world: World, character: Any, cue: Cue) -> None:
-    seat = world._stage.things[cue.target] if cue.target else world.nearest_seat(character)
+    seat = world._context.entities[cue.target] if cue.target else world.nearest_seat(character)
     seat.enter(character, **cue.options)  # type: ignore[attr-defined]
 
 
@@ -40,9 +40,9 @@ _SPECIAL: Mapping[str, Callable[[World, Any, Cue], None]] = {
 
 def carry_out(world: World, cue: Cue) -> None:
     """A cue that can't be done becomes a `refused` event, and the run goes on."""
-    stage = world._stage
-    subject = stage.things[cue.subject]
-    with stage.operation(), guarded(f'carrying out the {cue.do} cue for "{cue.subject}"'):
+    context = world._context
+    subject = context.entities[cue.subject]
+    with context.operation(), guarded(f'carrying out the {cue.do} cue for "{cue.subject}"'):
         try:
             # Parting or destroying a socket can be repeated harmlessly.
             harmless = subject.noun == "socket" and cue.do in ("disconnect", "destroy")
@@ -53,7 +53,7 @@ def carry_out(world: World, cue: Cue) -> None:
             else:
                 getattr(subject, cue.do)(**cue.options)
         except RefusedError as error:
-            stage.emit("refused", cue.subject, cue.target, do=cue.do, reason=str(error))
+            context.emit("refused", cue.subject, cue.target, do=cue.do, reason=str(error))
 
 
 def cues_by_tick(scenario: Scenario) -> dict[int, list[Cue]]:
@@ -66,17 +66,19 @@ def cues_by_tick(scenario: Scenario) -> dict[int, list[Cue]]:
 def build_world(scenario: Scenario) -> World:
     """A scenario's world at tick 0, before any cue."""
     world = World(scenario.world, center=scenario.center())
-    for thing in scenario.things():
-        getattr(world, "add_" + thing.noun.replace(" ", "_"))(thing)
+    for entity in scenario.entities():
+        getattr(world, "add_" + entity.noun.replace(" ", "_"))(entity)
     reported = set()
     for copies in piled_copies(scenario):
         reported |= {body.name for body in copies}
-        world._stage.problems["copies", copies[0].name] = copies_problem(copies)
+        world._context.problems["copies", copies[0].name] = copies_problem(copies)
         for body in copies[MOST_SIMULATED:]:
-            world[body.name]._solid.leave_out()
+            world[body.name].rigid_body.leave_out()
     world._matcher.start()
     dynamic = (body for body in world.bodies if body.motion == "dynamic")
-    world._mishaps.look_at_start([body._solid for body in dynamic if body.name not in reported])
+    world._diagnostics.look_at_start(
+        [body.rigid_body for body in dynamic if body.name not in reported]
+    )
     return world
 
 
@@ -107,11 +109,11 @@ class Run:
             for cue in self._due.get(tick, ()):
                 carry_out(world, cue)
             recorder.record()
-            self._checkpoints.offer(tick, world._stage.space, (world, recorder))
+            self._checkpoints.offer(tick, world._context.physics, (world, recorder))
             yield tick / ticks
         world.finish()
         self.recording, self._recorder = recorder.finish(), recorder
-        world._stage.dismantle()
+        world._context.dismantle()
 
     def _start(self, ticks: int) -> tuple[World, Recorder]:
         earlier, self._earlier = self._earlier, None

@@ -21,8 +21,8 @@ from ..settings.value_types import Number, Vector
 from .bodies.body import Body
 from .bodies.carried import CarriedBody
 from .characters.character import Character
-from .diagnostics import Mishaps
-from .entities.entity import Signal, Stage, Thing
+from .diagnostics import Diagnostics
+from .entities.entity import Entity, Signal, SimulationContext
 from .grabs.grabber import Grabber, GrabPoint, Hands
 from .seats.approach import AutoEntry, nearest_seat
 from .seats.seat import Seat
@@ -30,7 +30,7 @@ from .sockets.matcher import Matcher
 from .sockets.socket import Connection, Socket
 
 S = TypeVar("S", bound=Named)
-T = TypeVar("T", bound=Thing)
+T = TypeVar("T", bound=Entity)
 Given: TypeAlias = "S | Mapping[str, Any] | str | None"
 
 
@@ -48,39 +48,39 @@ class World:
         center: Vec | None = None,
         **fields: Any,
     ) -> None:
-        self._stage = Stage(WorldSettings.merged(settings, fields))
+        self._context = SimulationContext(WorldSettings.merged(settings, fields))
         if center is not None:
-            self._stage.space.centre_on(read_value("center", Vector(), center))
+            self._context.physics.centre_on(read_value("center", Vector(), center))
         self._bodies: list[Body] = []
         self._kinematic: list[Body] = []
         self._characters: list[Character] = []
         self._seats: list[Seat] = []
-        self._matcher = Matcher(self._stage)
+        self._matcher = Matcher(self._context)
         self._hands, self._auto_entry = Hands(), AutoEntry()
         self._grabbers: list[Grabber] = []
-        self._mishaps = Mishaps(self._stage)
+        self._diagnostics = Diagnostics(self._context)
         self._failure: EngineError | None = None
 
     @property
     def settings(self) -> WorldSettings:
-        return self._stage.settings
+        return self._context.settings
 
     @property
     def tick(self) -> int:
-        return self._stage.tick
+        return self._context.tick
 
     @property
     def time(self) -> float:
-        return self._stage.time
+        return self._context.time
 
     @property
     def events(self) -> list[Event]:
         """All so far, oldest first. A long-running program may clear it."""
-        return self._stage.events
+        return self._context.events
 
     @property
     def on_event(self) -> Signal[Event]:
-        return self._stage.on_event
+        return self._context.on_event
 
     @property
     def bodies(self) -> list[Body]:
@@ -110,16 +110,16 @@ class World:
     @property
     def problems(self) -> list[Problem]:
         """What has turned out, while running, to be probably a mistake."""
-        return list(self._stage.problems.values())
+        return list(self._context.problems.values())
 
     def __getitem__(self, name: str) -> Any:
-        return self._stage.find(name, Thing, "world")
+        return self._context.find(name, Entity, "world")
 
     def add_body(self, settings: Given[BodySettings] = None, /, **fields: Any) -> Body:
         chosen = self._settings(BodySettings, settings, fields)
-        body = (CarriedBody if chosen.parent else Body)(self._stage, chosen)
+        body = (CarriedBody if chosen.parent else Body)(self._context, chosen)
         self._bodies.append(body)
-        self._mishaps.add(body._solid)
+        self._diagnostics.add(body.rigid_body)
         if body.motion == "kinematic":
             self._kinematic.append(body)
         return body
@@ -128,47 +128,49 @@ class World:
         self, settings: Given[CharacterSettings] = None, /, **fields: Any
     ) -> Character:
         chosen = self._settings(CharacterSettings, settings, fields)
-        self._characters.append(Character(self._stage, chosen))
+        self._characters.append(Character(self._context, chosen))
         return self._characters[-1]
 
     def add_seat(self, settings: Given[SeatSettings] = None, /, **fields: Any) -> Seat:
         chosen = self._settings(SeatSettings, settings, fields)
         self._seats.append(
-            Seat(self._stage, chosen, functools.partial(getattr, self, "characters"))
+            Seat(self._context, chosen, functools.partial(getattr, self, "characters"))
         )
         self._auto_entry.seats += self._seats[-1:] * chosen.auto_enter
         return self._seats[-1]
 
     def add_socket(self, settings: Given[SocketSettings] = None, /, **fields: Any) -> Socket:
-        return Socket(self._stage, self._settings(SocketSettings, settings, fields), self._matcher)
+        return Socket(
+            self._context, self._settings(SocketSettings, settings, fields), self._matcher
+        )
 
     def add_grab_point(
         self, settings: Given[GrabPointSettings] = None, /, **fields: Any
     ) -> GrabPoint:
-        point = GrabPoint(self._stage, self._settings(GrabPointSettings, settings, fields))
+        point = GrabPoint(self._context, self._settings(GrabPointSettings, settings, fields))
         self._hands.points.setdefault(point.body, []).append(point)
         return point
 
     def add_grabber(self, settings: Given[GrabberSettings] = None, /, **fields: Any) -> Grabber:
         chosen = self._settings(GrabberSettings, settings, fields)
-        self._grabbers.append(Grabber(self._stage, chosen, self._hands))
+        self._grabbers.append(Grabber(self._context, chosen, self._hands))
         return self._grabbers[-1]
 
     def finish(self) -> None:
         """Ends a run: pairs of sockets that are still waiting report their `near_miss`."""
-        with self._stage.operation():
+        with self._context.operation():
             self._matcher.finish()
-            self._mishaps.look()
+            self._diagnostics.look()
 
     def nearest_seat(self, character: Character | str) -> Seat:
         """The nearest seat that the character could enter from where it is."""
-        return nearest_seat(self.seats, self._stage.find(character, Character, "character"))
+        return nearest_seat(self.seats, self._context.find(character, Character, "character"))
 
     def step(self, ticks: int = 1) -> None:
         for _ in range(int(read_value("ticks", Number(0, MAX_TICKS, whole=True), ticks))):
             if self._failure:
                 raise EngineError(f"this world can't go on, since {self._failure}")
-            with self._stage.operation():
+            with self._context.operation():
                 try:
                     with guarded("stepping"):
                         self._advance()
@@ -177,7 +179,7 @@ class World:
                     raise
 
     def _advance(self) -> None:
-        stage = self._stage
+        context = self._context
         self._kinematic, self._characters = _living(self._kinematic), self.characters
         self._matcher.start()
         self._matcher.pull()
@@ -186,12 +188,12 @@ class World:
         grabbers = self._grabbers = self.grabbers
         for grabber in grabbers:
             grabber._prepare()
-        stage.tick += 1
+        context.tick += 1
         for body in self._kinematic:
             body._drive()
         for grabber in grabbers:
             grabber._pull()
-        stage.space.step(stage.time)
+        context.physics.step(context.time)
         for body in self._kinematic:
             if isinstance(body, CarriedBody):
                 body._catch_up()
@@ -205,21 +207,21 @@ class World:
         ):
             seat._stay()
         self._auto_entry.run(self._characters)
-        self._mishaps.advance()
+        self._diagnostics.advance()
 
     def _settings(self, cls: type[S], given: Given[S], fields: dict[str, Any]) -> S:
-        stage = self._stage
+        context = self._context
         if isinstance(given, str):
             given, fields = None, {"name": given, **fields}
         if "name" not in fields and (
             given is None or (isinstance(given, Mapping) and "name" not in given)
         ):
-            number = stage.made + 1
-            while f"{cls.noun} {number}" in stage.things:
+            number = context.made + 1
+            while f"{cls.noun} {number}" in context.entities:
                 number += 1
             fields = {"name": f"{cls.noun} {number}", **fields}
         settings = cls.merged(self._named(given), self._named(fields))
-        other = stage.things.get(settings.name)
+        other = context.entities.get(settings.name)
         if other is not None and other.is_valid:
             raise InvalidValueError(
                 f'{cls.noun} "{settings.name}": name is already used by a {other.noun}; '
@@ -229,8 +231,8 @@ class World:
 
     def _named(self, value: Any) -> Any:
         """The same fields, with the name of each live object in its place."""
-        if isinstance(value, Thing):
-            return self._stage.find(value, Thing, "a setting").name
+        if isinstance(value, Entity):
+            return self._context.find(value, Entity, "a setting").name
         if isinstance(value, Mapping):
             return {key: self._named(item) for key, item in value.items()}
         if isinstance(value, list | tuple) and value and isinstance(value[0], Mapping):
@@ -238,5 +240,5 @@ class World:
         return value
 
 
-def _living(things: list[T]) -> list[T]:
-    return [thing for thing in things if thing.is_valid]
+def _living(entities: list[T]) -> list[T]:
+    return [entity for entity in entities if entity.is_valid]

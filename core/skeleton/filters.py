@@ -10,7 +10,7 @@ from ..math.transform import IDENTITY, Pose, Quat
 from ..scenario.bodies import Place
 from ..scenario.characters import CharacterSettings
 from ..scenario.seats import PoseFilter, SeatSettings
-from .sitting import Posture, Target, solve
+from .sitting import SkeletonPose, Target, solve
 
 # A pin that is missed by more than this (m) is reported.
 PIN_TOLERANCE = 0.01
@@ -90,16 +90,16 @@ class Sitting:
             place = locate(each.place) if each.place else IDENTITY
             last = self._last.get((node, index), start)
             pose = self._last[node, index] = filtered(each, pose, place, last, dt)
-            turns |= each.type == "rotation" or each.use_rotation or each.rotation != tf.NO_TURN
+            turns |= each.type == "rotation" or each.use_rotation or each.rotation != tf.NO_ROTATION
         # Rounded, so that a pin that keeps its place on the rider is seen not to have changed.
         position = tf.vec(round(value / self._scale, 6) for value in pose.position)
         return Target(
             position, tf.quat(round(value, 6) for value in pose.rotation) if turns else None
         )
 
-    def _own_pose(self, node: str, time: float, otherwise: Posture) -> Pose:
+    def _own_pose(self, node: str, time: float, otherwise: SkeletonPose) -> Pose:
         track = self._character.node_tracks.get(node)
-        return track.pose_at(time, tf.NO_TURN) if track else otherwise.node(node)
+        return track.pose_at(time, tf.NO_ROTATION) if track else otherwise.node(node)
 
     def node(self, name: str, time: float) -> Pose:
         """As it is posed now, in the rider's frame and before its scale."""

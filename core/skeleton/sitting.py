@@ -44,7 +44,7 @@ class Target(NamedTuple):
 
 
 @dataclass
-class Posture:
+class SkeletonPose:
     character: CharacterSettings
     # Only the segments that are held. The others go on with their own animation.
     segments: dict[str, Pose] = field(default_factory=dict)
@@ -57,8 +57,8 @@ class Posture:
 
 def solve(
     character: CharacterSettings, seat: SeatSettings, scale: float, targets: Mapping[str, Target]
-) -> Posture:
-    posture, seated = Posture(character), seat.position_node == "hips"
+) -> SkeletonPose:
+    posture, seated = SkeletonPose(character), seat.position_node == "hips"
     thighs = unit(sub(seat.knee, seat.back))
     right = unit(cross(sub(seat.foot, seat.knee), thighs))
     # Legs stretched out straight, or raised, say nothing about which way is sideways.
@@ -69,7 +69,7 @@ def solve(
         if abs(thighs[2]) < 0.99
         else tf.scaled(X, -1)
     )
-    turn = tf.NO_TURN
+    turn = tf.NO_ROTATION
     if seated:
         spine = rotate(
             tf.from_rotation_vector(tf.scaled(right, math.radians(seat.back_angle))), thighs
@@ -102,13 +102,13 @@ def solve(
 def along_ride(
     character: CharacterSettings, seat: SeatSettings | None, scale: float, ride: Ride, moments: Array,
     only: Collection[str] | None = None,
-) -> tuple[list[Posture], Array]:  # fmt: skip
+) -> tuple[list[SkeletonPose], Array]:  # fmt: skip
     """Each posture in turn, and which one each of the ride's ticks in `moments` has.
 
     With `only`, the targets of other nodes are left out.
     """
     if seat is None:
-        return [Posture(character)], np.zeros(len(moments), int)
+        return [SkeletonPose(character)], np.zeros(len(moments), int)
     wanted = {node: rows for node, rows in ride.targets.items() if only is None or node in only}
     firsts, which = runs(
         np.hstack([np.zeros((len(moments), 1)), *(rows[moments] for rows in wanted.values())])
@@ -205,7 +205,7 @@ def _limb(
     ]
     # A foot under its knee stays flat. Otherwise, as for a hand, it goes with the bone above.
     hanging = flat and unit(sub(joints[2], joints[1]))[2] < -0.85
-    turns.append((end.rotation if end else None) or (tf.NO_TURN if hanging else turns[1]))
+    turns.append((end.rotation if end else None) or (tf.NO_ROTATION if hanging else turns[1]))
     return {part: _moving(rest[i], joints[i], turns[i]) for i, part in enumerate(limb.segments)}
 
 

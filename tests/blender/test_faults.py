@@ -35,7 +35,7 @@ def out_of_memory(*_, **__):
         ),
         (
             "core.physics.capsule",
-            "Capsule",
+            "CharacterProxy",
             "sweep",
             20,
             panic,

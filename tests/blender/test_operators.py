@@ -34,7 +34,7 @@ def test_every_value_and_the_version_are_stored_on_creation(scene):
 def test_blenders_defaults_are_cores_defaults():
     turntable_ride()
     scenario = installed("core").Scenario.from_dict(exported())
-    for thing in scenario.things():
+    for thing in scenario.entities():
         stored = bpy.data.objects[thing.name].hitchpoint
         for name in set(getattr(stored, stored.kind.lower()).generated) - {
             "motion",

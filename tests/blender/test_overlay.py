@@ -11,10 +11,10 @@ from scenes import *
 
 def picture():
     bpy.context.view_layer.update()
-    survey = installed("addon.scene.snapshot").Survey(
+    snapshot = installed("addon.scene.snapshot").SceneSnapshot(
         bpy.context.scene, bpy.context.view_layer, False
     )
-    return installed("addon.overlay.build").compose(survey)
+    return installed("addon.overlay.build").compose(snapshot)
 
 
 def drawn(*layers):

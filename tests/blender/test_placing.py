@@ -71,7 +71,7 @@ def test_a_ray_finds_the_instancer_and_the_middle_of_the_face():
     copy = add("Copy", location=(5, 0, 0), instance_type="COLLECTION", instance_collection=kit)
     cube("Cage", location=(5, 0, 3), display_type="WIRE")
     ray = Vector((5.2, 0.1, 9)), Vector((0, 0, -1))
-    spot = installed("addon.editing.placing").spot_along(bpy.context, *ray)
+    spot = installed("addon.editing.placing").hit_along(bpy.context, *ray)
     assert (spot.obj, spot.location[:], spot.normal[:]) == (
         copy,
         near((5.2, 0.1, 0.5), 1e-5),

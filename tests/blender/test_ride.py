@@ -128,8 +128,8 @@ def test_the_path_is_the_riders_and_is_coloured_by_g(scene):
     ops.bake()
     ops.analyze_ride()
     drawing, ride = installed("addon.overlay.draw_list"), installed("addon.overlay.ride")
-    ride.draw_path(sketch := drawing.Sketch(), scene, 1)
-    vertices, colours = sketch.arrays()[drawing.PATH]
+    ride.draw_path(draw_list := drawing.DrawList(), scene, 1)
+    vertices, colours = draw_list.arrays()[drawing.PATH]
     middle, felt = len(vertices) // 2, math.hypot(18 / G, 1)
     assert np.hypot(*vertices[middle, :2]) == near(2, 0.05)
     resting, expected = ride.tints(np.array([1, felt]))

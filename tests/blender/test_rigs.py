@@ -12,7 +12,7 @@ from scenes import *
 from hitchpoint.core.schemas.generate import schemas
 
 Y_UP = Matrix.Rotation(-math.pi / 2, 4, "X") @ Matrix.Scale(100, 4)
-DISGUISES = {
+VARIANTS = {
     "plain": dict,
     "from fbx": lambda: {
         "inside": Y_UP,
@@ -65,11 +65,11 @@ def skin_points(rig):
     ) - (0, 3, 0)
 
 
-@pytest.mark.parametrize("disguise", DISGUISES)
+@pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize("style", STYLES)
-def test_any_rig_is_read_and_bends_to_the_seat(style, disguise):
+def test_any_rig_is_read_and_bends_to_the_seat(style, variant):
     chair()
-    rig, truth = build_rig(style, **DISGUISES[disguise]())
+    rig, truth = build_rig(style, **VARIANTS[variant]())
     sit(rig)
     assert found_bones(rig) == truth
     ops.bake()
@@ -142,10 +142,10 @@ def assert_pinned(rig, bones, empties, frame=20):
         assert elbow[2] < (shoulder[2] + wrist[2]) / 2 and knee[2] > (hip[2] + ankle[2]) / 2
 
 
-@pytest.mark.parametrize("disguise", ["plain", "from fbx"])
-def test_pins_are_met_and_one_out_of_reach_is_reported(disguise):
+@pytest.mark.parametrize("variant", ["plain", "from fbx"])
+def test_pins_are_met_and_one_out_of_reach_is_reported(variant):
     seat = chair()
-    rig, bones = build_rig("mixamo", **DISGUISES[disguise]())
+    rig, bones = build_rig("mixamo", **VARIANTS[variant]())
     sit(rig)
     empties = pins(seat)
     ops.bake()

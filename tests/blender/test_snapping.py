@@ -22,8 +22,10 @@ def snap(mover, anchor, **options):
 
 
 def frame(name):
-    survey = installed("addon.scene.snapshot").Survey(bpy.context.scene, bpy.context.view_layer)
-    return installed("addon.scene.matrices").to_matrix(survey.pose(survey.by_name[name]), 1)
+    snapshot = installed("addon.scene.snapshot").SceneSnapshot(
+        bpy.context.scene, bpy.context.view_layer
+    )
+    return installed("addon.scene.matrices").to_matrix(snapshot.pose(snapshot.by_name[name]), 1)
 
 
 @pytest.mark.parametrize("mode", ["XYZ", "ZXY", "QUATERNION", "AXIS_ANGLE"])

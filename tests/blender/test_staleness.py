@@ -16,8 +16,10 @@ STRIDE = 1 if os.environ.get("HITCHPOINT_EVERY_FIELD") else 12
 
 
 def fingerprint():
-    survey = installed("addon.scene.snapshot").Survey(bpy.context.scene, bpy.context.view_layer)
-    return staleness.baked_now(survey)
+    snapshot = installed("addon.scene.snapshot").SceneSnapshot(
+        bpy.context.scene, bpy.context.view_layer
+    )
+    return staleness.baked_now(snapshot)
 
 
 def scenario():
@@ -315,7 +317,7 @@ def test_no_keyed_field_of_a_modifier_or_constraint_makes_it_depend_on_the_frame
 def test_a_run_resumes_only_if_nothing_but_its_cues_differs():
     model = installed("core.scenario.model")
     fields = {field.name for field in dataclasses.fields(model.Scenario) if field.compare}
-    assert fields == {"world", *model.THING_LISTS, "cues"}
+    assert fields == {"world", *model.ENTITY_LISTS, "cues"}
 
 
 def test_a_released_file_is_up_to_date_until_any_edit():

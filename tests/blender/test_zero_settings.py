@@ -100,7 +100,7 @@ def test_every_optional_setting_that_can_be_zero_comes_back_as_zero():
         group = getattr(obj.hitchpoint, kind)
         declared = installed("core.settings.declaration").settings_of(group.settings_class)
         for name in (name for name in group.generated if declared[name].optional):
-            sort = declared[name].kind
+            sort = declared[name].value_type
             zero = {kinds.Interval: (0, 0), kinds.Vector: (0, 0, 0)}.get(type(sort))
             if isinstance(sort, kinds.Number) and sort.low <= 0 and not sort.above:
                 zero = 0

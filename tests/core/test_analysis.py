@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hitchpoint.core import InvalidValueError, RideGuides, analyze, cli
-from hitchpoint.core.math.transform import NO_TURN, from_euler
+from hitchpoint.core.math.transform import NO_ROTATION, from_euler
 
 # Of a rider 1.8 m tall, above the cushion.
 CROWN = 1.8 * 0.52
@@ -74,7 +74,9 @@ def test_a_loop_reads_v_squared_over_r_minus_and_plus_g():
 @pytest.mark.parametrize(("hertz", "gain"), [(1, 1), (5, math.sqrt(0.5)), (10, 1 / math.sqrt(257))])
 def test_the_filter_has_a_four_pole_butterworths_gain(hertz, gain):
     omega = math.tau * hertz
-    shaken = car(lambda time: ((0, 0, G / omega**2 * math.sin(omega * time)), NO_TURN), rate=600)
+    shaken = car(
+        lambda time: ((0, 0, G / omega**2 * math.sin(omega * time)), NO_ROTATION), rate=600
+    )
     g = analyze(ride(shaken, rate=600)).rides[0].g
     assert np.ptp(g[600:1800, 2]) / 2 == pytest.approx(gain, rel=0.01)
 
@@ -91,7 +93,7 @@ def test_boarding_from_afar_and_the_end_of_the_vehicle_are_no_force():
 def test_a_stretch_beyond_a_limit_is_listed_unless_it_is_too_short(length, found):
     def path(time):
         pushed = min(max(time - 1, 0), length)
-        return (0, -G * (pushed**2 / 2 + length * max(time - 1 - length, 0)), 0), NO_TURN
+        return (0, -G * (pushed**2 / 2 + length * max(time - 1 - length, 0)), 0), NO_ROTATION
 
     listed = notes(
         analyze(ride(car(path, duration=7), duration=7), guides=RideGuides.preset("gentle")),
@@ -122,7 +124,7 @@ def test_a_pop_is_listed_and_left_out_of_the_figures(jump, turn, words, ticks):
 
 
 def test_sudden_stops_tight_turns_and_linear_keys_are_not_pops():
-    stop = car(lambda time: ((30 * min(time, 2.005), 0, 0), NO_TURN))
+    stop = car(lambda time: ((30 * min(time, 2.005), 0, 0), NO_ROTATION))
     for vehicle in (stop, car(turning(9)), car(turning(3), rate=24)):
         assert not notes(analyze(ride(vehicle, seat={"position": (5, 0, 0)})), "pop")
 
@@ -130,7 +132,7 @@ def test_sudden_stops_tight_turns_and_linear_keys_are_not_pops():
 def test_easing_out_of_the_first_key_is_neither_a_pop_nor_a_force():
     def path(time):
         frames = time * 24
-        return ((frames if frames > 1 else frames * frames * (2 - frames)) / 2, 0, 0), NO_TURN
+        return ((frames if frames > 1 else frames * frames * (2 - frames)) / 2, 0, 0), NO_ROTATION
 
     report = analyze(ride(car(path)))
     assert not notes(report, "pop") and report.rides[0].g == near(

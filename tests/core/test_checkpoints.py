@@ -9,7 +9,7 @@ from hitchpoint.core.physics.snapshots import Snapshot
 from hitchpoint.core.scenario.cues import ACTIONS
 from hitchpoint.core.scenario.seats import FILTER_TYPE
 from hitchpoint.core.scenario.sockets import SocketSettings
-from hitchpoint.core.simulation.entities.entity import Thing
+from hitchpoint.core.simulation.entities.entity import Entity
 from hitchpoint.core.simulation.recorder import Recorder
 from hitchpoint.core.simulation.runner import build_world, carry_out, cues_by_tick
 
@@ -169,7 +169,7 @@ def ticks_of(scenario, copying=False):
         recorder.record()
         if copying:
             original = recorder
-            world, recorder = Snapshot(world._stage.space, (world, recorder)).thaw()
+            world, recorder = Snapshot(world._context.physics, (world, recorder)).thaw()
             recorder.resume(original)
         yield world, recorder
 
@@ -191,7 +191,7 @@ def test_that_world_has_every_kind_of_thing_and_cue():
     scenario = everything()
     assert {each.do for each in scenario.cues} == set(ACTIONS)
     world = build_world(scenario)
-    assert leaves(Thing) <= {type(world[thing.name]) for thing in scenario.things()}
+    assert leaves(Entity) <= {type(world[thing.name]) for thing in scenario.entities()}
 
 
 def is_easing(attachment, time):
@@ -203,20 +203,20 @@ STATES = {
     "easing": lambda world: is_easing(world["c"]._attachment, world.time),
     "righting": lambda world: world["b"]._righting,
     "seated unaided": lambda world: world["guest"].seat,
-    "walking to": lambda world: world["walker"]._walker._errand,
-    "shoving": lambda world: world["walker"]._walker._shoves,
+    "walking to": lambda world: world["walker"]._controller._goal,
+    "shoving": lambda world: world["walker"]._controller._shoves,
     "in the air": lambda world: world["jumper"].position[2] > 0.5,
     "crouching": lambda world: world["jumper"].is_crouching,
-    "crushed": lambda world: world["victim"]._walker.squeezes._passing,
+    "crushed": lambda world: world["victim"]._controller.squeezes._passing,
     "holding a body": lambda world: world["hand"].held_body,
     "holding a point": lambda world: world["claw"].held_point,
     "attracting": lambda world: world["drawn>beam"].candidate and world["drawn"].velocity[2] > 0,
     "waiting": lambda world: world["missing>beam"].candidate,
     "jointed": lambda world: set(JOINTS) <= {each.male.type for each in world.connections},
-    "welded": lambda world: len(world["left"]._solid.lump) == 2,
+    "welded": lambda world: len(world["left"].rigid_body.weld_group) == 2,
     "broken": lambda world: world["weak>beam"].is_cooling,
     "destroyed": lambda world: "hinge" not in [body.name for body in world.bodies],
-    "on smoothed tiles": lambda world: world["tile 1"]._solid._smoothed,
+    "on smoothed tiles": lambda world: world["tile 1"].rigid_body._smoothed,
 }
 
 

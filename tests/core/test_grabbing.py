@@ -185,49 +185,49 @@ def test_the_hold_point_can_be_on_a_kinematic_body_and_nothing_else():
             carried(crate(), hand=hand(**wrong))
 
 
-def _random_step(world, dice):
+def _random_step(world, rng):
     def spot():
-        return [dice.uniform(-0.3, 0.3) for _ in range(3)]
+        return [rng.uniform(-0.3, 0.3) for _ in range(3)]
 
-    choice = dice.random()
+    choice = rng.random()
     if choice < 0.15 or not world.bodies:
-        motion = dice.choice(["dynamic"] * 4 + ["static", "kinematic"])
+        motion = rng.choice(["dynamic"] * 4 + ["static", "kinematic"])
         world.add_body(
-            shape=box(0.2), position=spot(), motion=motion, mass=dice.choice([0.1, 1, 20])
+            shape=box(0.2), position=spot(), motion=motion, mass=rng.choice([0.1, 1, 20])
         )
     elif choice < 0.5:
         world.add_socket(
-            body=dice.choice(world.bodies), polarity=dice.choice(["male", "female"]), type="peg",
-            position=spot(), position_tolerance=0.4, rotation_tolerance=dice.choice([90, 180]),
-            search_distance=0.8, cooldown=dice.choice([0, 0.05]), attraction=dice.random() < 0.3,
-            group=dice.choice([None, None, "g"]), collision=dice.random() < 0.5,
-            connection_type=dice.choice(["fixed", "fixed", "fixed", "hinge", "point", "swing_twist"]),
-            max_force=dice.choice([None, None, 50]),
+            body=rng.choice(world.bodies), polarity=rng.choice(["male", "female"]), type="peg",
+            position=spot(), position_tolerance=0.4, rotation_tolerance=rng.choice([90, 180]),
+            search_distance=0.8, cooldown=rng.choice([0, 0.05]), attraction=rng.random() < 0.3,
+            group=rng.choice([None, None, "g"]), collision=rng.random() < 0.5,
+            connection_type=rng.choice(["fixed", "fixed", "fixed", "hinge", "point", "swing_twist"]),
+            max_force=rng.choice([None, None, 50]),
         )  # fmt: skip
     elif choice < 0.56:
-        x, y, z = dice.choice(world.bodies).position
+        x, y, z = rng.choice(world.bodies).position
         world.add_grabber(
-            position=(x - 0.5, y, z), parent=dice.choice([None, None, *world.bodies[:1]])
+            position=(x - 0.5, y, z), parent=rng.choice([None, None, *world.bodies[:1]])
         ).grab()
     elif choice < 0.6 and world.grabbers:
-        dice.choice(world.grabbers).throw(velocity=spot())
+        rng.choice(world.grabbers).throw(velocity=spot())
     elif choice < 0.68 and world.sockets:
-        dice.choice(world.sockets).disconnect()
+        rng.choice(world.sockets).disconnect()
     elif choice < 0.71 and world.sockets:
-        dice.choice(world.sockets).set_enabled(dice.random() < 0.5)
+        rng.choice(world.sockets).set_enabled(rng.random() < 0.5)
     elif choice < 0.78:
-        dice.choice(world.bodies + world.sockets + world.grabbers).destroy()
+        rng.choice(world.bodies + world.sockets + world.grabbers).destroy()
     else:
-        world.step(dice.randint(1, 3))
+        world.step(rng.randint(1, 3))
 
 
 @pytest.mark.parametrize("seed", range(25))
 def test_random_edits_never_leave_anything_doubled_or_behind(seed):
-    dice, world = random.Random(seed), world_with(gravity=(0, 0, -1))
-    space = world._stage.space
+    rng, world = random.Random(seed), world_with(gravity=(0, 0, -1))
+    physics = world._context.physics
     for _ in range(150):
         try:
-            _random_step(world, dice)
+            _random_step(world, rng)
         except RefusedError as error:
             assert "grabber" in str(error)
         connections = world.connections
@@ -236,15 +236,21 @@ def test_random_edits_never_leave_anything_doubled_or_behind(seed):
         assert len({frozenset((c.male.body, c.female.body)) for c in connections}) == len(
             connections
         )
-        apart = [c for c in connections if c.male.body._solid.handle != c.female.body._solid.handle]
-        assert len(space.world.impulse_joints) == len(apart)
+        apart = [
+            c
+            for c in connections
+            if c.male.body.rigid_body.handle != c.female.body.rigid_body.handle
+        ]
+        assert len(physics.engine.impulse_joints) == len(apart)
     assert events(world, "connect")
     for thing in world.sockets + world.grabbers:
         thing.destroy()
     assert (
-        len(space.world.rigid_bodies) == len(world.bodies) and len(space.world.impulse_joints) == 0
+        len(physics.engine.rigid_bodies) == len(world.bodies)
+        and len(physics.world.impulse_joints) == 0
     )
-    assert not space.contacts.ignored
+    assert not physics.contacts.ignored
     assert all(
-        body._solid.body.gravity_scale == 1 and not body._solid.filters for body in world.bodies
+        body.rigid_body.body.gravity_scale == 1 and not body.rigid_body.filters
+        for body in world.bodies
     )

@@ -62,11 +62,11 @@ def test_candidates_go_by_distance_then_angle_then_age_each_socket_once():
 
 
 def test_the_search_finds_what_comparing_all_pairs_finds():
-    dice, count, search = np.random.default_rng(4), 300, Search()
+    rng, count, search = np.random.default_rng(4), 300, Search()
     reach, male, kind = (
-        dice.uniform(0.1, 1, count),
-        dice.random(count) < 0.5,
-        dice.integers(2, size=count),
+        rng.uniform(0.1, 1, count),
+        rng.random(count) < 0.5,
+        rng.integers(2, size=count),
     )
     for i in range(count):
         fields = {
@@ -78,9 +78,9 @@ def test_the_search_finds_what_comparing_all_pairs_finds():
         search.set_free(i, True)
     motion, free = np.tile([0.0, 0, 0, 0, 0, 0, 1], (count, 1)), np.ones(count, bool)
     for share in (1, 0.1, 0.1, 0, 0.5):
-        moved = dice.random(count) < share
-        motion[moved, :3] = dice.uniform(-2, 2, (moved.sum(), 3))
-        flipped = int(dice.integers(count))
+        moved = rng.random(count) < share
+        motion[moved, :3] = rng.uniform(-2, 2, (moved.sum(), 3))
+        flipped = int(rng.integers(count))
         free[flipped] ^= True
         search.set_free(flipped, free[flipped])
         search.update(motion, moved)

@@ -18,7 +18,7 @@ def test_euler_turns_about_x_then_y_then_z():
 @pytest.mark.parametrize("order", ["XYZ", "ZXY"])
 @given(euler=eulers | st.sampled_from([(10, 90, 20), (90, 10, 20), (-90, 0, 45)]))
 def test_euler_angles_rebuild_the_rotation(order, euler):
-    rotation, rebuilt = tf.from_euler(euler), tf.NO_TURN
+    rotation, rebuilt = tf.from_euler(euler), tf.NO_ROTATION
     angles = tf.to_euler(rotation, order)
     for axis in map("XYZ".index, order):
         rebuilt = tf.multiply(tf.from_euler(np.eye(3)[axis] * angles[axis]), rebuilt)

@@ -22,7 +22,7 @@ def pile(count: int = 1000, columns: float = 1.3, layers: float = 1.4) -> tuple[
     """
     start()
     bpy.ops.mesh.primitive_cube_add(size=1)
-    floor, dice, boxes = bpy.context.object, random.Random(1), []
+    floor, rng, boxes = bpy.context.object, random.Random(1), []
     floor.location, floor.scale = (0, 0, -0.5), (200, 200, 1)
     for x, y, z in itertools.islice(itertools.product(range(100), range(10), range(10)), count):
         # Each layer is shifted, so that the columns topple into one pile.
@@ -32,7 +32,7 @@ def pile(count: int = 1000, columns: float = 1.3, layers: float = 1.4) -> tuple[
                 "Box", (columns * x + shift, columns * y + shift, 1 + layers * z), data=floor.data
             )
         )
-        boxes[-1].rotation_euler = [dice.uniform(-0.12, 0.12) for _ in range(3)]
+        boxes[-1].rotation_euler = [rng.uniform(-0.12, 0.12) for _ in range(3)]
     bpy.context.view_layer.update()
     bpy.ops.object.select_all(action="SELECT")
     return floor, boxes

@@ -51,12 +51,12 @@ def _slots(value: Any) -> Iterator[tuple[Any, Any]]:
         yield from _slots(value[key])
 
 
-def _damage(data: Any, dice: random.Random) -> None:
+def _damage(data: Any, rng: random.Random) -> None:
     slots = list(_slots(data))
-    (holder, key), (donor, donor_key), roll = dice.choice(slots), dice.choice(slots), dice.random()
+    (holder, key), (donor, donor_key), roll = rng.choice(slots), rng.choice(slots), rng.random()
     value = holder[key]
     if roll < 0.3 and type(value) in (int, float) and abs(value) < 1e300:
-        holder[key] = (value or 1) * dice.choice((-1, 1e-6, 1e-3, 0.1, 10, 1e3, 1e5))
+        holder[key] = (value or 1) * rng.choice((-1, 1e-6, 1e-3, 0.1, 10, 1e3, 1e5))
     elif roll < 0.4:
         del holder[key]
     elif roll < 0.45 and isinstance(holder, list):
@@ -65,25 +65,25 @@ def _damage(data: Any, dice: random.Random) -> None:
         holder[donor_key] = copy.deepcopy(donor[donor_key])
     elif roll < 0.7:
         alike = [each[at] for each, at in slots if type(each[at]) is type(value)]
-        holder[key] = copy.deepcopy(dice.choice(alike))
+        holder[key] = copy.deepcopy(rng.choice(alike))
     else:
-        holder[key] = copy.deepcopy(dice.choice(JUNK))
+        holder[key] = copy.deepcopy(rng.choice(JUNK))
 
 
-def _damaged(sort: str, dice: random.Random) -> bytes:
+def _damaged(sort: str, rng: random.Random) -> bytes:
     data = json.loads(_sound(sort))
-    for _ in range(dice.choice((1, 1, 1, 2, 4))):
-        _damage(data, dice)
-    raw = bytearray(json.dumps(data).encode(dice.choice(("utf-8",) * 8 + ("utf-8-sig", "utf-16"))))
-    if dice.random() < 0.08:
-        at = dice.randrange(len(raw))
-        raw[at : at + dice.choice((0, 1, 9, len(raw)))] = dice.choice(
-            (dice.randbytes(2), b"[" * 9999, b"")
+    for _ in range(rng.choice((1, 1, 1, 2, 4))):
+        _damage(data, rng)
+    raw = bytearray(json.dumps(data).encode(rng.choice(("utf-8",) * 8 + ("utf-8-sig", "utf-16"))))
+    if rng.random() < 0.08:
+        at = rng.randrange(len(raw))
+        raw[at : at + rng.choice((0, 1, 9, len(raw)))] = rng.choice(
+            (rng.randbytes(2), b"[" * 9999, b"")
         )
     return bytes(raw)
 
 
-def _scenario(path: Path, dice: random.Random) -> None:
+def _scenario(path: Path, rng: random.Random) -> None:
     scenario = Scenario.load(path)
     find_problems(scenario)
     if (
@@ -91,14 +91,12 @@ def _scenario(path: Path, dice: random.Random) -> None:
     ):  # A long run is no fault.
         recording = simulate(scenario)
         recording.save(path.with_suffix(".out"))
-        if dice.random() < 0.1:
-            analyze(scenario, recording).save(path.with_suffix(dice.choice((".csv", ".html"))))
+        if rng.random() < 0.1:
+            analyze(scenario, recording).save(path.with_suffix(rng.choice((".csv", ".html"))))
 
 
-def _attachments(path: Path, dice: random.Random) -> None:
-    export(
-        Attachments(load_attachments(path)), path.with_suffix(".out"), dice.choice(list(TARGETS))
-    )
+def _attachments(path: Path, rng: random.Random) -> None:
+    export(Attachments(load_attachments(path)), path.with_suffix(".out"), rng.choice(list(TARGETS)))
 
 
 READERS: dict[str, Callable[[Path, random.Random], None]] = {
@@ -110,12 +108,12 @@ READERS: dict[str, Callable[[Path, random.Random], None]] = {
 
 
 def try_one(sort: str, seed: int, folder: Path) -> str:
-    dice, path = random.Random(seed), folder / "damaged.json"
-    path.write_bytes(_damaged(sort, dice))
+    rng, path = random.Random(seed), folder / "damaged.json"
+    path.write_bytes(_damaged(sort, rng))
     with warnings.catch_warnings():
         warnings.simplefilter("error")  # numpy only warns of a NaN in the making.
         try:
-            READERS[sort](path, dice)
+            READERS[sort](path, rng)
         except HitchpointError as error:
             # The checks are meant to keep a panic from ever happening.
             if "physics engine failed" in str(error):

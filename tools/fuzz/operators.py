@@ -39,35 +39,35 @@ def _ride() -> None:
 
 class _Artist:
     def __init__(self, seed: int, folder: Path) -> None:
-        self.dice, self._folder = random.Random(seed), folder
+        self.rng, self._folder = random.Random(seed), folder
         self.finished: list[str] = []
 
     def object(self) -> Any:
-        return self.dice.choice(
+        return self.rng.choice(
             sorted(bpy.context.view_layer.objects, key=lambda obj: obj.name) or [None]
         )
 
     def value(self, prop: Any) -> Any:
-        dice = self.dice
+        rng = self.rng
         if prop.identifier == "filepath":
-            return str(self._folder / dice.choice(("a.json", "b.json", "c.html", "no/d.json")))
+            return str(self._folder / rng.choice(("a.json", "b.json", "c.html", "no/d.json")))
         if prop.type == "ENUM":
-            choice = dice.choice(prop.enum_items.keys())
+            choice = rng.choice(prop.enum_items.keys())
             return {choice} if prop.is_enum_flag else choice
         if prop.type == "POINTER":
-            return self.object() if dice.random() < 0.8 else None
+            return self.object() if rng.random() < 0.8 else None
         if prop.type == "STRING":
-            return dice.choice(
+            return rng.choice(
                 (getattr(self.object(), "name", ""), "", "Driver", "Magnet", "head", "=é/\"'")
             )
         sort = {"BOOLEAN": bool, "INT": lambda number: min(int(number), 9), "FLOAT": float}[
             prop.type
         ]
-        values = [sort(dice.choice(_NUMBERS)) for _ in range(prop.array_length or 1)]
+        values = [sort(rng.choice(_NUMBERS)) for _ in range(prop.array_length or 1)]
         return values if prop.is_array else values[0]
 
     def select(self) -> None:
-        chosen = [obj for _ in range(self.dice.choice((1, 1, 2, 3))) if (obj := self.object())]
+        chosen = [obj for _ in range(self.rng.choice((1, 1, 2, 3))) if (obj := self.object())]
         if bpy.context.mode == "OBJECT":
             kit.authoring.select_only(bpy.context, *chosen)
 
@@ -77,7 +77,7 @@ class _Artist:
             + ["bake"] * 8
             + ["check", "fix_problem"]
         )
-        name = self.dice.choice(names)
+        name = self.rng.choice(names)
         operator = getattr(ops, name)
         props = [
             p for p in operator.get_rna_type().properties if p.type != "POINTER" and not p.is_hidden
@@ -86,7 +86,7 @@ class _Artist:
         wanted = (
             p
             for p in props
-            if p.identifier in ("filepath", "name", "action") or self.dice.random() < share
+            if p.identifier in ("filepath", "name", "action") or self.rng.random() < share
         )
         if operator(**{prop.identifier: self.value(prop) for prop in wanted}) == {"FINISHED"}:
             self.finished.append(name)
@@ -96,7 +96,7 @@ class _Artist:
         groups = [*data.cues, data.ride, data.overlay]
         if obj and (own := getattr(obj.hitchpoint, obj.hitchpoint.kind.lower(), None)):
             groups += [own] * 8 + [obj.hitchpoint, *getattr(own, "filters", ())]
-        group = self.dice.choice(groups)
+        group = self.rng.choice(groups)
         usable = [
             prop
             for prop in group.bl_rna.properties
@@ -105,21 +105,21 @@ class _Artist:
             )
         ]
         if usable:
-            prop = self.dice.choice(usable)
+            prop = self.rng.choice(usable)
             setattr(group, prop.identifier, self.value(prop))
 
     def _drag_markers(self) -> None:
         for marker in kit.scene().timeline_markers:
-            marker.frame = self.dice.randint(-2, 14)
+            marker.frame = self.rng.randint(-2, 14)
 
     def edit(self) -> None:
-        dice, obj, other, blender = self.dice, self.object(), self.object(), bpy.ops
+        rng, obj, other, blender = self.rng, self.object(), self.object(), bpy.ops
         if obj is None:
             return
-        triple = [dice.choice((1, 1, 1, -1, 2, 0.1, 0)) for _ in range(3)]
+        triple = [rng.choice((1, 1, 1, -1, 2, 0.1, 0)) for _ in range(3)]
         edits: list[Callable[[], object]] = [
-            lambda: setattr(obj, dice.choice(("location", "scale", "rotation_euler")), triple),
-            lambda: setattr(obj, "name", dice.choice(("Cart", "é/x", other.name + "/Seat"))),
+            lambda: setattr(obj, rng.choice(("location", "scale", "rotation_euler")), triple),
+            lambda: setattr(obj, "name", rng.choice(("Cart", "é/x", other.name + "/Seat"))),
             lambda: setattr(
                 obj, "parent", None if obj in (other, *kit.authoring.ancestors(other)) else other
             ),
@@ -129,10 +129,10 @@ class _Artist:
                 obj.constraints.new("COPY_LOCATION"), "target", None if obj == other else other
             ),
             lambda: bpy.context.mode == "OBJECT" and bpy.data.objects.remove(obj),
-            lambda: bpy.context.scene.frame_set(dice.randint(1, 12)),
+            lambda: bpy.context.scene.frame_set(rng.randint(1, 12)),
             lambda: setattr(bpy.context.scene.hitchpoint, "auto_update", True),
             lambda: setattr(
-                bpy.context.scene.unit_settings, "scale_length", dice.choice((1, 0.01, 2))
+                bpy.context.scene.unit_settings, "scale_length", rng.choice((1, 0.01, 2))
             ),
             self._drag_markers,
             blender.object.duplicate,
@@ -141,7 +141,7 @@ class _Artist:
             blender.object.editmode_toggle,
             blender.object.posemode_toggle,
         ]
-        dice.choice(edits)()
+        rng.choice(edits)()
 
 
 def _look() -> None:
@@ -149,8 +149,8 @@ def _look() -> None:
     while module("addon.handlers").settle(bpy.context):
         pass
     scene = bpy.context.scene
-    survey = module("addon.scene.snapshot").Survey(scene, bpy.context.view_layer, False)
-    for vertices, _ in module("addon.overlay.build").compose(survey).arrays().values():
+    snapshot = module("addon.scene.snapshot").SceneSnapshot(scene, bpy.context.view_layer, False)
+    for vertices, _ in module("addon.overlay.build").compose(snapshot).arrays().values():
         assert np.isfinite(vertices).all()
     module("addon.overlay.ride").readout(scene)
     if bpy.context.object:
@@ -191,9 +191,9 @@ def _act(seed: int, folder: Path) -> Counter[str]:
     # Blender only prints an error in a handler, a poll or an update.
     with contextlib.redirect_stderr(printed), contextlib.redirect_stdout(printed):
         for _ in range(_STEPS):
-            action = artist.dice.choice(actions)
+            action = artist.rng.choice(actions)
             try:
-                if action == artist.operator and artist.dice.random() < 0.5:
+                if action == artist.operator and artist.rng.random() < 0.5:
                     artist.select()
                 action()
                 outcomes["done"] += 1

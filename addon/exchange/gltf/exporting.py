@@ -13,8 +13,8 @@ from ....core.jobs import finish
 from ....core.math.transform import ZERO, Vec, vec
 from ...blender.preview_parts import previews_muted
 from ...properties.objects import kind_of
-from ...reading.reader import Layout
-from ...reading.scenario import read_things
+from ...reading.reader import SceneReader
+from ...reading.scenario import read_entities
 from . import extras
 from .nodes import Tree
 from .reporting import reported
@@ -80,14 +80,14 @@ class ExportHooks:
         ours = list(filter(_is_ours, vnodes))
         if not ours or not any(parts := Parts.chosen_in(self._active)):
             return []
-        layout = Layout(scene, view_layer)
-        with layout.sampler:
-            layout.rewind(frame)
-            things, _ = finish(read_things(layout))
-            writer = NodeWriter(layout, Tree(written.nodes, animations), things, y_up, centre)
+        reader = SceneReader(scene, view_layer)
+        with reader.sampler:
+            reader.rewind(frame)
+            entities, _ = finish(read_entities(reader))
+            writer = NodeWriter(reader, Tree(written.nodes, animations), entities, y_up, centre)
             writer.match(ours)
             writer.write(parts)
-        return [problem.message for problem in layout.problems + writer.problems]
+        return [problem.message for problem in reader.problems + writer.problems]
 
 
 def _is_ours(vnode: Any) -> bool:

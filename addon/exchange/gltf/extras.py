@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 from ....core import files
 from ....core.errors import InvalidValueError
 from ....core.export.conversion import read_back, written
-from ....core.export.spaces import SPACES, Space
+from ....core.export.spaces import SPACES, CoordinateSpace
 from ....core.scenario.bodies import BodySettings, Named
-from ....core.scenario.model import THING_LISTS
+from ....core.scenario.model import ENTITY_LISTS
 from ....core.scenario.shapes import Sphere
 from ....core.settings.declaration import read_value, settings_of
 from ....core.settings.value_types import Choice, shown, within
 from ...properties.objects import SHAPES
 
 KEY = "hitchpoint"
-_CLASSES = {cls.noun.replace(" ", "_"): cls for cls in THING_LISTS.values()}
+_CLASSES = {cls.noun.replace(" ", "_"): cls for cls in ENTITY_LISTS.values()}
 _FROM_THE_SCENE = ("name", "body", "position", "rotation", "shape", "parent")
 _FROM_THE_SCENE += ("track", "local_track", "nodes", "node_tracks")  # type: ignore[assignment]
 _SHAPE = Choice(**{item[0].lower(): "" for item in SHAPES})
@@ -28,7 +28,7 @@ class Stored(NamedTuple):
     shape: str | None
 
 
-def extras_of(settings: Named, space: Space, shape: str | None) -> dict[str, Any]:
+def extras_of(settings: Named, space: CoordinateSpace, shape: str | None) -> dict[str, Any]:
     head = {
         "version": files.FORMAT_VERSION,
         "kind": settings.noun.replace(" ", "_"),

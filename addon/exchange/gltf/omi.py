@@ -9,7 +9,7 @@ import bmesh
 import numpy as np
 
 from ....core.export.conversion import tidy
-from ....core.export.spaces import Space
+from ....core.export.spaces import CoordinateSpace
 from ....core.math.arrays import Array
 from ....core.math.transform import ZERO, Vec, scaled
 from ....core.scenario import shapes
@@ -31,14 +31,14 @@ def _in_root(name: str, key: str, content: dict[str, Any]) -> Any:
     return cls(path=[key], name=name, extension=content, required=False)
 
 
-def seat(settings: SeatSettings, space: Space) -> dict[str, Any]:
+def seat(settings: SeatSettings, space: CoordinateSpace) -> dict[str, Any]:
     points = {
         name: tidy(space.position(getattr(settings, name))) for name in ("back", "foot", "knee")
     }
     return {**points, "angle": math.radians(settings.back_angle)}
 
 
-def motion(body: BodySettings, space: Space, centre: Vec | None) -> dict[str, Any]:
+def motion(body: BodySettings, space: CoordinateSpace, centre: Vec | None) -> dict[str, Any]:
     """`centre` is its centre of mass in its node's own frame."""
     content: dict[str, Any] = {"type": body.motion}
     if body.motion == "dynamic":
@@ -54,7 +54,7 @@ def motion(body: BodySettings, space: Space, centre: Vec | None) -> dict[str, An
     return {"motion": content}
 
 
-def collider(body: BodySettings, piece: shapes.Shape, space: Space) -> dict[str, Any]:
+def collider(body: BodySettings, piece: shapes.Shape, space: CoordinateSpace) -> dict[str, Any]:
     material = {
         "staticFriction": body.friction,
         "dynamicFriction": body.friction,
@@ -70,7 +70,9 @@ def collider(body: BodySettings, piece: shapes.Shape, space: Space) -> dict[str,
     }
 
 
-def _shape(piece: shapes.Shape, space: Space, dynamic: bool) -> tuple[str, dict[str, Any]]:
+def _shape(
+    piece: shapes.Shape, space: CoordinateSpace, dynamic: bool
+) -> tuple[str, dict[str, Any]]:
     size = space.per_metre
     match piece:
         case shapes.Box():
@@ -119,7 +121,7 @@ def _wrapped(points: Array) -> tuple[Array, Array]:
     return vertices, triangles.reshape(-1, 3)
 
 
-def _mesh(vertices: Array, triangles: Array, space: Space) -> Any:
+def _mesh(vertices: Array, triangles: Array, space: CoordinateSpace) -> Any:
     io, binary = exporter_module("com.gltf2_io"), exporter_module("exp.binary_data").BinaryData
     targets = exporter_module("com.constants").BufferViewTarget
     converted = np.column_stack([vertices[:, source] * sign for source, sign in space.axes])

@@ -18,8 +18,8 @@ from ....core.scenario.problems import Problem
 from ....core.scenario.seats import SeatSettings
 from ....core.scenario.shapes import Cylinder, Mesh
 from ...properties.objects import kind_of, noun_of
-from ...reading.reader import Layout
-from ...scene.instances import Item
+from ...reading.reader import SceneReader
+from ...scene.instances import ObjectInstance
 from ...scene.matrices import as_array, decompose, mirror_signs, point_pose, to_matrix
 from . import extras, omi
 from .nodes import Tree, local_matrix, set_local
@@ -38,7 +38,7 @@ class Parts(NamedTuple):
         return cls(*(options.enabled and getattr(options, name) for name in cls._fields))
 
 
-def _on_a_bone(item: Item) -> bool:
+def _on_a_bone(item: ObjectInstance) -> bool:
     return any(
         each.obj.parent and each.obj.parent_type == "BONE" for each in (item, *item.ancestors())
     )
@@ -46,22 +46,27 @@ def _on_a_bone(item: Item) -> bool:
 
 class NodeWriter:
     def __init__(
-        self, layout: Layout, tree: Tree, things: dict[Item, Named], y_up: bool, centre: Vec
+        self,
+        reader: SceneReader,
+        tree: Tree,
+        entities: dict[ObjectInstance, Named],
+        y_up: bool,
+        centre: Vec,
     ) -> None:
-        self._layout, self._tree, self._things = layout, tree, things
+        self._reader, self._tree, self._things = reader, tree, entities
         # The exporter ignores the unit scale, and our numbers must agree with the mesh's.
         space = SPACES["GLTF" if y_up else "BLENDER"]
-        self._space = dataclasses.replace(space, per_metre=1 / layout.unit)
+        self._space = dataclasses.replace(space, per_metre=1 / reader.unit)
         self._shift = np.array(space.direction(centre))
         self._axes = np.eye(4)
         self._axes[:3, :3] = np.array([space.direction(axis) for axis in (X, Y, UP)]).T
-        self._nodes: dict[Item, Any] = {}
-        self._displaced: set[Item] = set()
+        self._nodes: dict[ObjectInstance, Any] = {}
+        self._displaced: set[ObjectInstance] = set()
         self.problems: list[Problem] = []
 
     def match(self, vnodes: list[Any]) -> None:
         """Gives each thing its node, and a new one to a point whose body alone was exported."""
-        waiting: dict[bpy.types.Object, list[Item]] = {}
+        waiting: dict[bpy.types.Object, list[ObjectInstance]] = {}
         for item in self._things:
             waiting.setdefault(item.obj, []).append(item)
         for vnode in vnodes:
@@ -69,20 +74,20 @@ class NodeWriter:
                 self._pair(vnode, found)
         self._report_unread(vnodes)
         for item in (item for items in waiting.values() for item in items):
-            thing, body = self._things[item], item.nearest("BODY")
+            entity, body = self._things[item], item.nearest("BODY")
             if (
-                isinstance(thing, Point)
+                isinstance(entity, Point)
                 and body
                 and body in self._nodes
-                and getattr(thing, "persistent", True)
+                and getattr(entity, "persistent", True)
             ):
                 node = self._nodes[item] = self._tree.new_child(self._nodes[body], item.name)
-                wanted = self._matrix(self._things[body].pose @ thing.pose)
+                wanted = self._matrix(self._things[body].pose @ entity.pose)
                 set_local(node, np.linalg.inv(self._tree.world(self._nodes[body])) @ wanted)
 
-    def _pair(self, vnode: Any, candidates: list[Item]) -> None:
+    def _pair(self, vnode: Any, candidates: list[ObjectInstance]) -> None:
         """Instances share their objects, and are told apart by where they are."""
-        matrix_of, item = self._layout.sampler.matrix, candidates[0]
+        matrix_of, item = self._reader.sampler.matrix, candidates[0]
         if len(candidates) > 1:
             drawn = self._in_scene(vnode.node)
             item = min(candidates, key=lambda each: float(np.abs(matrix_of(each) - drawn).sum()))
@@ -96,7 +101,7 @@ class NodeWriter:
 
     def _report_unread(self, vnodes: list[Any]) -> None:
         """The exporter also writes objects that take no part in the view layer."""
-        read = {item.obj for item in self._layout.items.all}
+        read = {item.obj for item in self._reader.items.all}
         exported = dict.fromkeys(vnode.blender_object.original for vnode in vnodes)
         if unread := [obj for obj in exported if obj not in read]:
             names = ", ".join(f'{noun_of(kind_of(obj))} "{obj.name}"' for obj in unread[:5])
@@ -108,23 +113,23 @@ class NodeWriter:
             self.problems.append(Problem(unread[0].name, message))
 
     def write(self, options: Parts) -> None:
-        points: dict[Item | None, list[Item]] = {}
+        points: dict[ObjectInstance | None, list[ObjectInstance]] = {}
         for item in self._nodes:
-            thing = self._things[item]
-            if isinstance(thing, Point) and getattr(thing, "persistent", True):
+            entity = self._things[item]
+            if isinstance(entity, Point) and getattr(entity, "persistent", True):
                 points.setdefault(item.nearest("BODY"), []).append(item)
         # Parents first, since a child is placed from where its parent has ended up.
         for item in sorted(self._nodes, key=lambda each: sum(1 for _ in each.ancestors())):
-            thing, node = self._things[item], self._nodes[item]
-            if isinstance(thing, BodySettings):
-                self._body(item, thing, node, points.get(item, []), options.physics)
-            if isinstance(thing, SeatSettings) and thing.persistent and options.seats:
-                omi.extend(node, "OMI_seat", omi.seat(thing, self._space))
-            if options.extras and getattr(thing, "persistent", True):
+            entity, node = self._things[item], self._nodes[item]
+            if isinstance(entity, BodySettings):
+                self._body(item, entity, node, points.get(item, []), options.physics)
+            if isinstance(entity, SeatSettings) and entity.persistent and options.seats:
+                omi.extend(node, "OMI_seat", omi.seat(entity, self._space))
+            if options.extras and getattr(entity, "persistent", True):
                 shape = item.settings.shape if item.kind == "BODY" else None
                 node.extras = {
                     **(node.extras or {}),
-                    extras.KEY: extras.extras_of(thing, self._space, shape),
+                    extras.KEY: extras.extras_of(entity, self._space, shape),
                 }
 
     def _matrix(self, pose: Pose) -> Array:
@@ -140,15 +145,20 @@ class NodeWriter:
         matrix[:3, 3] += self._shift
         return np.asarray(self._axes.T @ matrix @ self._axes)
 
-    def _as_written(self, item: Item) -> Pose:
+    def _as_written(self, item: ObjectInstance) -> Pose:
         matrix = self._in_scene(self._nodes[item])
         if item.kind != "BODY":
-            return point_pose(matrix, item.kind, self._layout.unit)
+            return point_pose(matrix, item.kind, self._reader.unit)
         rotation, _ = decompose(matrix, mirror_signs(item))
-        return Pose(vec(matrix[:3, 3] * self._layout.unit), quat(rotation))
+        return Pose(vec(matrix[:3, 3] * self._reader.unit), quat(rotation))
 
     def _body(
-        self, item: Item, body: BodySettings, node: Any, points: list[Item], physics: bool
+        self,
+        item: ObjectInstance,
+        body: BodySettings,
+        node: Any,
+        points: list[ObjectInstance],
+        physics: bool,
     ) -> None:
         tree = self._tree
         # The exporter writes a rig at rest, so what hangs from a bone is taken from where it has put it.
@@ -180,7 +190,9 @@ class NodeWriter:
         if physics:
             self._physics(body, node)
 
-    def _point(self, item: Item, body_node: Any, pose: Pose, before: dict[int, Array]) -> None:
+    def _point(
+        self, item: ObjectInstance, body_node: Any, pose: Pose, before: dict[int, Array]
+    ) -> None:
         """Its frame is made orthonormal, and what is under it stays where it was."""
         tree, node, wanted = self._tree, self._nodes[item], self._matrix(pose)
         exact = set_local(node, np.linalg.inv(tree.world(tree.parent(node))) @ wanted)

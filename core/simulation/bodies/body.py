@@ -14,32 +14,34 @@ from ...math.transform import (
     from_rotation_vector,
     length,
     multiply,
+    rotation_between,
     scaled,
     sub,
-    turn_between,
 )
-from ...physics.rigid_body import Solid
+from ...physics.rigid_body import RigidBody
 from ...scenario.bodies import IMPULSE, VELOCITY, BodySettings, Point
 from ...settings.value_types import Vector, within
-from ..entities.entity import Holder, Stage, Thing, command
+from ..entities.entity import Entity, GrabberParent, SimulationContext, command
 
 
-class Body(Holder):
+class Body(GrabberParent):
     noun = "body"
 
-    def __init__(self, stage: Stage, settings: BodySettings) -> None:
+    def __init__(self, context: SimulationContext, settings: BodySettings) -> None:
         self._settings = settings
         self._goal: Pose | None = None
         track = settings.track
-        pose = track.pose_at(stage.time, settings.rotation) if track else settings.pose
-        spin = scaled(settings.angular_velocity or ZERO, math.pi / 180)
+        pose = track.pose_at(context.time, settings.rotation) if track else settings.pose
+        angular_velocity = scaled(settings.angular_velocity or ZERO, math.pi / 180)
         try:
-            self._solid = stage.space.add(settings, pose, settings.linear_velocity or ZERO, spin)
+            self.rigid_body = context.physics.add(
+                settings, pose, settings.linear_velocity or ZERO, angular_velocity
+            )
         except InvalidValueError as error:
             raise within(f'body "{settings.name}"', error) from None
         if track:
-            self._solid.set_velocity(*track.velocity_at(stage.time))
-        super().__init__(stage, settings)
+            self.rigid_body.set_velocity(*track.velocity_at(context.time))
+        super().__init__(context, settings)
 
     @property
     def settings(self) -> BodySettings:
@@ -51,39 +53,39 @@ class Body(Holder):
 
     @property
     def transform(self) -> Pose:
-        return self._solid.pose
+        return self.rigid_body.pose
 
     @property
     def center_of_mass(self) -> Vec:
         """In the world. For a body that isn't dynamic, its origin."""
-        return self._solid.centre
+        return self.rigid_body.centre
 
     @property
     def velocity(self) -> Vec:
         """Of its origin."""
-        return self._solid.velocity_at(self.position)
+        return self.rigid_body.velocity_at(self.position)
 
     @property
     def angular_velocity(self) -> Vec:
         """Degrees a second about the world's axes."""
-        return scaled(self._solid.spin, 180 / math.pi)
+        return scaled(self.rigid_body.angular_velocity, 180 / math.pi)
 
     def velocity_at(self, point: Vec) -> Vec:
         """Of the part of it that is at a point in the world."""
-        return self._solid.velocity_at(self._read("point", Vector(), point))
+        return self.rigid_body.velocity_at(self._read("point", Vector(), point))
 
     @command
     def push(self, impulse: Vec) -> None:
         """An impulse in N·s, in world axes, at the centre of mass."""
         impulse = self._read("impulse", IMPULSE, impulse)
-        if not self._solid.dynamic:
+        if not self.rigid_body.dynamic:
             raise RefusedError(f"{self.label} is {self.motion}; only a dynamic body can be pushed")
         if length(impulse) / self._settings.mass > VELOCITY.high:
             raise RefusedError(
                 f"that impulse would send {self.label} off at over {VELOCITY.high:g} m/s; "
                 "use a smaller one or give the body more mass"
             )
-        self._solid.apply_impulse(impulse, self._solid.centre)
+        self.rigid_body.apply_impulse(impulse, self.rigid_body.centre)
 
     @command
     def move_to(self, /, position: Vec | None = None, **rotation: Any) -> None:
@@ -98,62 +100,64 @@ class Body(Holder):
         if self.motion != "kinematic" or self._settings.track:
             raise RefusedError(f"{self.label} can be moved only if it is kinematic with no track")
 
-    def _collider(self) -> Solid:
-        return self._solid
+    def _collider(self) -> RigidBody:
+        return self.rigid_body
 
     def _velocity_at(self, point: Vec) -> Vec:
-        return self._solid.velocity_at(point)
+        return self.rigid_body.velocity_at(point)
 
-    def _vehicle(self) -> Solid:
+    def _vehicle(self) -> RigidBody:
         """What a rider on it is in contact with."""
-        return self._solid
+        return self.rigid_body
 
     def _next_pose(self) -> Pose:
-        pose, solid, dt = self.transform, self._solid, self._stage.dt
-        if not solid.dynamic:
+        pose, rigid_body, dt = self.transform, self.rigid_body, self._context.dt
+        if not rigid_body.dynamic:
             return pose  # It has been moved already.
-        turn = from_rotation_vector(scaled(solid.spin, dt))
+        turn = from_rotation_vector(scaled(rigid_body.angular_velocity, dt))
         return Pose(add(pose.position, self.velocity, dt), multiply(turn, pose.rotation))
 
     def _drive(self) -> None:
         """Sets a kinematic body's path for the tick being arrived at."""
-        stage, track = self._stage, self._settings.track
-        end, dt = stage.time, stage.dt
+        context, track = self._context, self._settings.track
+        end, dt = context.time, context.dt
         if track:
-            cut = track.jumps_between(end - dt, end)
+            cut = track.teleports_between(end - dt, end)
             if cut:
-                stage.mark_jump(self.name)
+                context.mark_teleport(self.name)
             own = self._settings.rotation
             arrival = track.pose_at(end, own)
-            velocity, spin = track.velocity_at(end)
-            self._solid.drive(
-                lambda share: arrival if share == 1 else track.pose_at(end - (1 - share) * dt, own),
+            velocity, angular_velocity = track.velocity_at(end)
+            self.rigid_body.drive(
+                lambda factor: (
+                    arrival if factor == 1 else track.pose_at(end - (1 - factor) * dt, own)
+                ),
                 velocity,
-                spin,
+                angular_velocity,
                 cut,
             )
             return
         start = self.transform
         goal, self._goal = self._goal or start, None
-        self._solid.drive(
-            lambda share: goal if share == 1 else start.blend(goal, share),
+        self.rigid_body.drive(
+            lambda factor: goal if factor == 1 else start.blend(goal, factor),
             scaled(sub(goal.position, start.position), 1 / dt),
-            scaled(turn_between(start.rotation, goal.rotation), 1 / dt),
+            scaled(rotation_between(start.rotation, goal.rotation), 1 / dt),
             cut=False,
         )
 
     def _remove(self) -> None:
-        self._stage.space.remove(self._solid)
+        self._context.physics.remove(self.rigid_body)
 
 
-class OnBody(Thing):
+class OnBody(Entity):
     """A named pose on a body, which goes when the body does."""
 
-    def __init__(self, stage: Stage, settings: Point) -> None:
-        self._body = stage.find(settings.body, Body, f'{self.noun} "{settings.name}": body')
+    def __init__(self, context: SimulationContext, settings: Point) -> None:
+        self._body = context.find(settings.body, Body, f'{self.noun} "{settings.name}": body')
         self._local = settings.pose
         self._last: Pose | None = None
-        super().__init__(stage, settings)
+        super().__init__(context, settings)
         self._body._dependants.append(self._discard)
 
     @property

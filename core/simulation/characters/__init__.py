@@ -1,1 +1,1 @@
-"""Characters: on their own feet (`walker`), or carried by a body (`character`)."""
+"""Characters: on their own feet (`controller`), or carried by a body (`character`)."""

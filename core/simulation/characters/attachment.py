@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...math.transform import ZERO, Pose, Quat, Vec, rotate, smoothstep, sub
 from ..bodies.body import Body
-from ..entities.entity import Thing
+from ..entities.entity import Entity
 
 
 class Exit(NamedTuple):
@@ -23,7 +23,7 @@ class Exit(NamedTuple):
 class Attachment:
     body: Body
     local: Pose
-    target: Thing  # What events name: the body, or a seat.
+    target: Entity  # What events name: the body, or a seat.
     scale: float
     pivot: Vec = ZERO  # The node that was placed, from the feet.
     ease: float = 0.0

@@ -9,7 +9,7 @@ from typing import Any
 from ...errors import InvalidValueError, RefusedError
 from ...math.transform import (
     IDENTITY,
-    NO_TURN,
+    NO_ROTATION,
     UP,
     ZERO,
     Pose,
@@ -24,23 +24,23 @@ from ...math.transform import (
     level,
     multiply,
     rotate,
+    rotation_between,
     scaled,
     smoothstep,
-    turn_between,
 )
-from ...physics.capsule import Capsule
-from ...physics.rigid_body import Solid
+from ...physics.capsule import CharacterProxy
+from ...physics.rigid_body import RigidBody
 from ...scenario.bodies import VELOCITY
 from ...scenario.characters import AIM_AHEAD, JOINTS, NODES, AttachSettings, CharacterSettings
 from ...scenario.cues import USUAL_SPEED, WALKING_SPEED
 from ...scenario.problems import Problem
 from ...settings.value_types import Choice, Flag, Vector
 from ..bodies.body import Body, OnBody
-from ..entities.entity import Holder, Stage, Thing, command
+from ..entities.entity import Entity, GrabberParent, SimulationContext, command
 from . import exits
 from .attachment import Attachment, about_node
-from .controller import CROUCH, Walker
-from .steering import Errand
+from .controller import CROUCH, CharacterController
+from .steering import MoveGoal
 
 RIGHTING_TIME = 0.3
 _ANY_NODE = Choice(**dict.fromkeys((*NODES, *JOINTS), ""))
@@ -55,17 +55,17 @@ class Righting:
     start: float
 
 
-class Character(Holder):
+class Character(GrabberParent):
     noun = "character"
 
-    def __init__(self, stage: Stage, settings: CharacterSettings) -> None:
-        super().__init__(stage, settings)
+    def __init__(self, context: SimulationContext, settings: CharacterSettings) -> None:
+        super().__init__(context, settings)
         self._settings = settings
-        self._walker = Walker(stage.space, settings, stage.settings.gravity)
+        self._controller = CharacterController(context.physics, settings, context.settings.gravity)
         self._attachment: Attachment | None = None
         self._righting: Righting | None = None
         self._last: Pose | None = None
-        self._gaze = NO_TURN  # From straight ahead, in its own axes.
+        self._gaze = NO_ROTATION  # From straight ahead, in its own axes.
 
     @property
     def settings(self) -> CharacterSettings:
@@ -77,11 +77,11 @@ class Character(Holder):
         if self._last:
             return self._last
         if self._attachment:
-            return self._attachment.body.transform @ self._attachment.local_at(self._stage.time)
-        pose, righting = self._walker.pose, self._righting
+            return self._attachment.body.transform @ self._attachment.local_at(self._context.time)
+        pose, righting = self._controller.pose, self._righting
         if righting is None:
             return pose
-        left = 1 - smoothstep((self._stage.time - righting.start) / RIGHTING_TIME)
+        left = 1 - smoothstep((self._context.time - righting.start) / RIGHTING_TIME)
         rotation = multiply(from_rotation_vector(scaled(righting.tilt, left)), pose.rotation)
         return about_node(pose.point(righting.pivot), rotation, righting.pivot)
 
@@ -94,12 +94,12 @@ class Character(Holder):
         if not self.is_valid:
             return ZERO
         if self._attachment:
-            return self._attachment.body._solid.velocity_at(self.position)
-        return self._walker.velocity
+            return self._attachment.body.rigid_body.velocity_at(self.position)
+        return self._controller.velocity
 
     @property
     def scale(self) -> float:
-        return self._attachment.scale if self._attachment else self._walker.scale
+        return self._attachment.scale if self._attachment else self._controller.scale
 
     @property
     def is_attached(self) -> bool:
@@ -113,12 +113,12 @@ class Character(Holder):
     def is_grounded(self) -> bool:
         if self._attachment or not self.is_valid:
             return False
-        self._walker.settle()
-        return self._walker.stance is not None
+        self._controller.settle()
+        return self._controller.stance is not None
 
     @property
     def is_crouching(self) -> bool:
-        return self._walker.crouching
+        return self._controller.crouching
 
     @property
     def seat(self) -> Any:
@@ -136,7 +136,7 @@ class Character(Holder):
         name, attachment = self._read("node", _ANY_NODE, name), self._attachment
         if not (attachment and attachment.posed_node):
             return self.transform @ Pose(self._node(name))
-        posed = attachment.posed_node(name, self._stage.time)
+        posed = attachment.posed_node(name, self._context.time)
         return self.transform @ Pose(scaled(posed.position, self.scale), posed.rotation)
 
     @command
@@ -144,7 +144,7 @@ class Character(Holder):
         self, /, body: Body | str, settings: AttachSettings | None = None, **fields: Any
     ) -> None:
         """Takes `position`, `rotation` or `rotation_euler`, `keep_pose` and `ease`."""
-        found = self._stage.find(body, Body, f"{self.label}: what it attaches to")
+        found = self._context.find(body, Body, f"{self.label}: what it attaches to")
         try:
             chosen = AttachSettings.merged(settings, fields)
         except InvalidValueError as error:
@@ -161,35 +161,35 @@ class Character(Holder):
     def walk(self, velocity: Vec) -> None:
         """In world axes, relative to the ground, until told otherwise."""
         velocity = self._read("velocity", VELOCITY, velocity)
-        self._free_walker("walk").head_for(level(velocity))
+        self._free_controller("walk").head_for(level(velocity))
 
     @command
     def walk_to(
         self,
         position: Vec | None = None,
-        target: Thing | str | None = None,
+        target: Entity | str | None = None,
         speed: float = USUAL_SPEED,
     ) -> None:
         """Straight there, sliding along what is in the way, and stops."""
         if (position is None) == (target is None):
             raise InvalidValueError(f"{self.label}: walk_to needs position or target, but not both")
-        errand = Errand(
+        goal = MoveGoal(
             self._read("speed", WALKING_SPEED, speed),
             self._read("position", Vector(), ZERO if position is None else position),
         )
         if target is not None:
-            errand.target = thing = self._stage.find(
-                target, Thing, f"{self.label}: where it walks to"
+            goal.target = entity = self._context.find(
+                target, Entity, f"{self.label}: where it walks to"
             )
-            body = thing.body if isinstance(thing, OnBody) else thing
+            body = entity.body if isinstance(entity, OnBody) else entity
             if isinstance(body, Body):
-                errand.solid, errand.is_body = body._solid, body is thing
-            elif isinstance(thing, Character):
-                errand.clearance = 1.1 * (
-                    self._walker.capsule.radius + thing._walker.capsule.radius
+                goal.body, goal.is_body = body.rigid_body, body is entity
+            elif isinstance(entity, Character):
+                goal.clearance = 1.1 * (
+                    self._controller.capsule.radius + entity._controller.capsule.radius
                 )
-        self._free_walker("walk").head_for(ZERO, errand)
-        self._walker.looks, self._gaze = False, NO_TURN
+        self._free_controller("walk").head_for(ZERO, goal)
+        self._controller.looks, self._gaze = False, NO_ROTATION
 
     @command
     def look(self, direction: Vec) -> None:
@@ -197,12 +197,14 @@ class Character(Holder):
         direction = self._read("direction", Vector(""), direction)
         if not any(direction):
             raise InvalidValueError(f"{self.label}: direction can't be zero")
-        walker = self._walker
-        walker.looks = True
+        controller = self._controller
+        controller.looks = True
         if not self._attachment and any(level(direction)):
-            walker.heading += math.remainder(heading_along(direction) - walker.heading, math.tau)
+            controller.heading += math.remainder(
+                heading_along(direction) - controller.heading, math.tau
+            )
         own = rotate(
-            inverse(self.rotation if self._attachment else walker.pose.rotation), direction
+            inverse(self.rotation if self._attachment else controller.pose.rotation), direction
         )
         pitch = math.atan2(own[2], length(level(own)))
         turn = heading_along(own) if length(level(own)) > 1e-9 * length(own) else 0.0
@@ -213,31 +215,31 @@ class Character(Holder):
         """From the ground, or out of a seat that has `jump_to_exit`."""
         if self._attachment and self._attachment.jump_leaves:
             self._leave()
-        elif not self._free_walker("jump").jump():
+        elif not self._free_controller("jump").jump():
             raise RefusedError(f"{self.label} can't jump in the air; wait until it has landed")
 
     @command
     def crouch(self, value: bool = True) -> None:
         value = self._read("value", Flag(), value)
-        if not self._free_walker("crouch").crouch(value):
+        if not self._free_controller("crouch").crouch(value):
             raise RefusedError(
                 f"{self.label} has no room to stand up; move it out from under the roof"
             )
 
-    def _free_walker(self, wish: str) -> Walker:
+    def _free_controller(self, wish: str) -> CharacterController:
         if self._attachment:
             raise RefusedError(
                 f"{self.label} can't {wish} while it is on {self._attachment.target.label}; detach it first"
             )
-        return self._walker
+        return self._controller
 
     def _node(self, name: str) -> Vec:
         """From its feet, as it stands or crouches."""
         x, y, z = scaled(self._settings.node(name), self.scale)
-        return x, y, z * (CROUCH if self._walker.crouching else 1.0)
+        return x, y, z * (CROUCH if self._controller.crouching else 1.0)
 
-    def _collider(self) -> Capsule:
-        return self._walker.capsule
+    def _collider(self) -> CharacterProxy:
+        return self._controller.capsule
 
     def _velocity_at(self, point: Vec) -> Vec:
         return self._attachment.body._velocity_at(point) if self._attachment else self.velocity
@@ -246,40 +248,42 @@ class Character(Holder):
         return Pose(self._node("view"), AIM_AHEAD)
 
     def _gaze_pose(self) -> Pose:
-        if self._gaze == NO_TURN:
+        if self._gaze == NO_ROTATION:
             return IDENTITY
         return about_node(self._node("view"), self._gaze, self._node("view"))
 
-    def _support(self) -> Solid | None:
+    def _support(self) -> RigidBody | None:
         if self._attachment:
             return self._attachment.body._vehicle()
-        self._walker.settle()
-        return self._walker.stance.solid if self._walker.stance else None
+        self._controller.settle()
+        return self._controller.stance.body if self._controller.stance else None
 
     def _next_pose(self) -> Pose:
         if self._attachment:
-            return self._attachment.body._next_pose() @ self._attachment.local_at(self._stage.time)
-        pose, dt = self.transform, self._stage.dt
-        turn = about_z(self._walker.turn_rate * dt)
+            return self._attachment.body._next_pose() @ self._attachment.local_at(
+                self._context.time
+            )
+        pose, dt = self.transform, self._context.dt
+        turn = about_z(self._controller.turn_rate * dt)
         return Pose(add(pose.position, self.velocity, dt), multiply(turn, pose.rotation))
 
     def _board(self, attachment: Attachment) -> None:
         before, scale = self.transform, self.scale
         self._unhook()
-        self._walker.pick_up()
-        attachment.start = self._stage.time
+        self._controller.pick_up()
+        attachment.start = self._context.time
         if attachment.ease > 0:
             attachment.entry = attachment.body.transform.inverse() @ before
-        self._attachment, self._righting, self._gaze = attachment, None, NO_TURN
+        self._attachment, self._righting, self._gaze = attachment, None, NO_ROTATION
         attachment.body._dependants.insert(0, self._leave)
-        self._note_jump(before, scale)
-        self._stage.emit("attach", self.name, attachment.target.name)
+        self._note_teleport(before, scale)
+        self._context.emit("attach", self.name, attachment.target.name)
 
     def _unhook(self) -> None:
         attachment, self._attachment = self._attachment, None
         if attachment:
             attachment.body._dependants.remove(self._leave)
-            self._stage.emit("detach", self.name, attachment.target.name)
+            self._context.emit("detach", self.name, attachment.target.name)
             if attachment.on_leave:
                 attachment.on_leave()
 
@@ -287,62 +291,67 @@ class Character(Holder):
         attachment = self._attachment
         if attachment is None:
             return
-        before, solid, walker = self.transform, attachment.body._vehicle(), self._walker
+        before, rigid_body, controller = (
+            self.transform,
+            attachment.body._vehicle(),
+            self._controller,
+        )
         if attachment.exit:
             pose, name, carrier = attachment.exit()
-            node = scaled(self._settings.node(name), walker.scale)
+            node = scaled(self._settings.node(name), controller.scale)
         else:
             pose, carrier = Pose(before.point(attachment.pivot), before.rotation), attachment.body
-            node = scaled(attachment.pivot, walker.scale / attachment.scale)
+            node = scaled(attachment.pivot, controller.scale / attachment.scale)
         upright = about_node(pose.position, about_z(heading(pose.rotation)), node)
-        velocity = carrier._solid.velocity_at(pose.position) if carrier else ZERO
-        walker.put_down(
-            upright, velocity, solid, walker.terrain.is_floor(rotate(pose.rotation, UP))
+        velocity = carrier.rigid_body.velocity_at(pose.position) if carrier else ZERO
+        controller.put_down(
+            upright, velocity, rigid_body, controller.terrain.is_floor(rotate(pose.rotation, UP))
         )
         self._unhook()
-        self._gaze = NO_TURN
+        self._gaze = NO_ROTATION
         if attachment.exit:
             self._stand_at_exit(
                 attachment, before.point(scaled(self._settings.node("hips"), attachment.scale))
             )
         else:
-            walker.stand_up(upright.point(self._node("hips")), at_once=node != ZERO)
+            controller.stand_up(upright.point(self._node("hips")), at_once=node != ZERO)
         if attachment.rights_slowly and not attachment.exit:
-            tilt = turn_between(upright.rotation, before.rotation)
-            self._righting = Righting(tilt, node, self._stage.time)
-        self._note_jump(before, attachment.scale)
+            tilt = rotation_between(upright.rotation, before.rotation)
+            self._righting = Righting(tilt, node, self._context.time)
+        self._note_teleport(before, attachment.scale)
 
     def _stand_at_exit(self, attachment: Attachment, seated_hips: Vec) -> None:
         """If the exit isn't free, at the nearest spot that is or, failing that, where it sat."""
-        walker, wanted, hips = self._walker, self._walker.feet, self._node("hips")
+        controller, wanted, hips = self._controller, self._controller.feet, self._node("hips")
         # A little above the cushion, so that a look from there doesn't graze it.
-        seat = add(seated_hips, UP, walker.capsule.radius / 2)
-        obstacles = exits.obstacles_at(walker.terrain, wanted, seat)
+        seat = add(seated_hips, UP, controller.capsule.radius / 2)
+        obstacles = exits.obstacles_at(controller.terrain, wanted, seat)
         if not obstacles:
-            walker.stand_up(walker.pose.point(hips), at_once=False)
+            controller.stand_up(controller.pose.point(hips), at_once=False)
             return
-        if spot := exits.nearest_free_spot(walker.terrain, wanted, seat, obstacles):
-            walker.feet = spot
+        if spot := exits.nearest_free_spot(controller.terrain, wanted, seat, obstacles):
+            controller.feet = spot
         else:
-            walker.feet = about_node(seated_hips, walker.pose.rotation, hips).position
-            walker.stand_up(seated_hips, at_once=True)
+            controller.feet = about_node(seated_hips, controller.pose.rotation, hips).position
+            controller.stand_up(seated_hips, at_once=True)
         obstacle = f'"{obstacles[0].name}"' if obstacles[0] else "another character"
-        self._stage.problems[attachment.target.name, self.name, "exit"] = Problem(
+        self._context.problems[attachment.target.name, self.name, "exit"] = Problem(
             attachment.target.name,
             f'the exit of {attachment.target.label} is blocked by {obstacle}, so "{self.name}" was put '
-            f"{math.dist(wanted, walker.feet):.2f} m from it; move the exit to where there is room to stand",
+            f"{math.dist(wanted, controller.feet):.2f} m from it; move the exit to where there is room "
+            "to stand",
         )
 
-    def _note_jump(self, before: Pose, scale: float) -> None:
+    def _note_teleport(self, before: Pose, scale: float) -> None:
         after = self.transform
-        turned = length(turn_between(before.rotation, after.rotation))
+        turned = length(rotation_between(before.rotation, after.rotation))
         if (
             scale != self.scale
             or turned > 1e-4
             or math.dist(before.position, after.position) > 1e-4
         ):
-            self._stage.mark_jump(self.name)
-            for follow in self._on_jump:
+            self._context.mark_teleport(self.name)
+            for follow in self.on_teleport:
                 follow()
 
     def _was_cut(self) -> bool:
@@ -350,22 +359,22 @@ class Character(Holder):
 
     def _prepare(self) -> None:
         if not self._attachment:
-            self._walker.prepare(self._stage.dt)
+            self._controller.prepare(self._context.dt)
 
     def _advance(self) -> None:
-        stage = self._stage
+        context = self._context
         if self._attachment:
             if self._was_cut():
-                stage.mark_jump(self.name)
+                context.mark_teleport(self.name)
             return
-        self._walker.advance(stage.dt)
-        for mover in self._walker.squeezes.take_new():
-            stage.emit("crush", self.name, mover.name)
-        if self._righting and stage.time >= self._righting.start + RIGHTING_TIME:
+        self._controller.advance(context.dt)
+        for mover in self._controller.squeezes.take_new():
+            context.emit("crush", self.name, mover.name)
+        if self._righting and context.time >= self._righting.start + RIGHTING_TIME:
             self._righting = None
 
     def _remove(self) -> None:
         self._last = self.transform
         self._unhook()
-        self._walker.squeezes.release()
-        self._walker.capsule.remove()
+        self._controller.squeezes.release()
+        self._controller.capsule.remove()

@@ -21,19 +21,19 @@ from ...math.transform import (
     length,
     level,
     rotate,
+    rotation_between,
     scaled,
     sub,
-    turn_between,
     unit,
 )
-from ...physics.capsule import Capsule, Hit
-from ...physics.rigid_body import Solid
-from ...physics.world import Space
+from ...physics.capsule import CharacterProxy, Hit
+from ...physics.rigid_body import RigidBody
+from ...physics.world import PhysicsWorld
 from ...scenario.characters import CharacterSettings
 from .dismount import standing_spot
-from .ground import Footing, Terrain
+from .ground import GroundHit, Terrain
 from .squeezes import Squeezes
-from .steering import Errand
+from .steering import MoveGoal
 
 # Moving away from a floor faster than this (m/s), it isn't standing on it.
 _LIFT_OFF = 0.1
@@ -48,14 +48,14 @@ _FINDING_ITS_FEET, _JOLT = 0.5, 0.5
 class Stance:
     """Where it stands, in the frame of what it stands on."""
 
-    solid: Solid
+    body: RigidBody
     feet: Vec
     contact: Vec
     rotation: Quat  # The ground's, when these were taken.
 
 
-class Walker:
-    def __init__(self, space: Space, settings: CharacterSettings, gravity: Vec) -> None:
+class CharacterController:
+    def __init__(self, physics: PhysicsWorld, settings: CharacterSettings, gravity: Vec) -> None:
         self.settings = settings
         self.gravity = gravity
         self.feet = settings.position
@@ -65,15 +65,17 @@ class Walker:
         self.stance: Stance | None = None
         self.scale = settings.scale
         height, radius = settings.height * self.scale, settings.radius * self.scale
-        self.capsule = Capsule(space, self.feet, height, radius, settings.mass, settings.layers)
-        self.terrain = Terrain(space, self.capsule, settings.max_slope)
-        self.squeezes = Squeezes(space, self.terrain)
+        self.capsule = CharacterProxy(
+            physics, self.feet, height, radius, settings.mass, settings.layers
+        )
+        self.terrain = Terrain(physics, self.capsule, settings.max_slope)
+        self.squeezes = Squeezes(physics, self.terrain)
         self._unsteady = 0.0  # Seconds until it has found its feet, after leaving a ride.
         self._skidding = 0.0  # Seconds until they grip, after a jolt has thrown it.
         self._stride = ZERO  # Level velocity over the ground.
         self._wanted = ZERO
-        self._errand: Errand | None = None
-        self._shoves: dict[Solid, tuple[Hit, Vec]] = {}
+        self._goal: MoveGoal | None = None
+        self._shoves: dict[RigidBody, tuple[Hit, Vec]] = {}
         self.crouching = False
         self.looks = False  # Whether it keeps its heading, whichever way it walks.
         self._weight = 0.0
@@ -86,8 +88,8 @@ class Walker:
     def pose(self) -> Pose:
         return Pose(self.feet, about_z(self.heading))
 
-    def head_for(self, velocity: Vec, errand: Errand | None = None) -> None:
-        self._wanted, self._errand = velocity, errand
+    def head_for(self, velocity: Vec, goal: MoveGoal | None = None) -> None:
+        self._wanted, self._goal = velocity, goal
 
     def jump(self) -> bool:
         self.settle()
@@ -101,7 +103,7 @@ class Walker:
         capsule = self.capsule
         if self.crouching and not crouching:
             rise = self.settings.height * self.scale - capsule.height
-            if capsule.sweep(self.feet, scaled(UP, rise), self.terrain.ghost):
+            if capsule.sweep(self.feet, scaled(UP, rise), self.terrain.ignored):
                 return False
         self._resize(crouching)
         return True
@@ -117,13 +119,13 @@ class Walker:
         self._resize(False)
         self._shoves = {}
         self.stance, self._born = None, False
-        self.capsule.set_solid(False)
+        self.capsule.set_enabled(False)
         self.squeezes.release()
 
-    def put_down(self, pose: Pose, velocity: Vec, left: Solid, floors_hold: bool) -> None:
+    def put_down(self, pose: Pose, velocity: Vec, left: RigidBody, floors_hold: bool) -> None:
         """Starts again from an upright pose, inside the body that it has `left`."""
         self.feet, self.heading, self.velocity = pose.position, heading(pose.rotation), velocity
-        self.terrain.ghost, self.terrain.ghost_holds = left, floors_hold
+        self.terrain.ignored, self.terrain.ignored_supports = left, floors_hold
         self._fresh, self._hips_to_raise = True, None
         self._unsteady, self._skidding = _FINDING_ITS_FEET, 0.0
 
@@ -141,25 +143,25 @@ class Walker:
 
     def settle(self) -> None:
         """Finds out whether a character that has just been put somewhere is standing."""
-        if self.stance and not self.stance.solid.alive:
+        if self.stance and not self.stance.body.alive:
             self.stance = None
         if not self._fresh:
             return
         self._raise()
-        footing = self.terrain.footing(self.feet, 2 * self.capsule.skin)
-        if footing:
+        ground_hit = self.terrain.find_ground(self.feet, 2 * self.capsule.skin)
+        if ground_hit:
             if self._born:
-                self.velocity = footing.solid.velocity_at(footing.feet)
-            self._land(footing)
+                self.velocity = ground_hit.body.velocity_at(ground_hit.feet)
+            self._land(ground_hit)
         self._fresh = self._born = False
 
     def prepare(self, dt: float) -> None:
         """Before the bodies move."""
         self.settle()
-        self.terrain.forget_ghost_once_clear(self.feet)
+        self.terrain.stop_ignoring_once_clear(self.feet)
         self.squeezes.release(self.feet)
-        ghost = self.terrain.ghost
-        self.capsule.set_solid(not (ghost and ghost.dynamic))
+        ignored = self.terrain.ignored
+        self.capsule.set_enabled(not (ignored and ignored.dynamic))
         # Its own walking pushes with its strength, and not with its stand-in's momentum.
         ahead = unit(self._wanted) if self.stance else ZERO
         velocity = add(self.velocity, ahead, -max(dot(self._stride, ahead), 0.0))
@@ -167,19 +169,19 @@ class Walker:
         self.capsule.place(
             self.feet, add(velocity, self.squeezes.pushed_at) if self.stance else velocity
         )
-        for solid, shove in self._shoves.items():
-            if solid.alive:
-                self._shove(solid, *shove, dt)
+        for body, shove in self._shoves.items():
+            if body.alive:
+                self._shove(body, *shove, dt)
         self._shoves = {}
-        if self.stance and self.stance.solid.dynamic:
+        if self.stance and self.stance.body.dynamic:
             self._weigh_down(self.stance, dt)
 
     def advance(self, dt: float) -> None:
         """After the bodies have moved."""
         knock, faced = self.capsule.knock(), self.heading
-        if self.stance and self.stance.solid.alive and self._is_thrown(self.stance, dt):
+        if self.stance and self.stance.body.alive and self._is_thrown(self.stance, dt):
             self.stance, self._skidding = None, _FINDING_ITS_FEET
-        if self.stance and self.stance.solid.alive:
+        if self.stance and self.stance.body.alive:
             self._stride = add(self._stride, level(knock))
             self._on_ground(self.stance, dt)
         else:
@@ -193,29 +195,29 @@ class Walker:
     def _is_thrown(self, stance: Stance, dt: float) -> bool:
         if self._unsteady <= 0:
             return False
-        ground = stance.solid
+        ground = stance.body
         jolt = sub(
             ground.velocity_at(ground.pose.point(stance.feet)), sub(self.velocity, self._stride)
         )
         return length(jolt) > max(_JOLT, 2 * self.settings.acceleration * dt)
 
     def _on_ground(self, stance: Stance, dt: float) -> None:
-        ground = stance.solid.pose
-        self.heading += turn_between(stance.rotation, ground.rotation)[2]
+        ground = stance.body.pose
+        self.heading += rotation_between(stance.rotation, ground.rotation)[2]
         # Other moving bodies have moved already, so sweeping from where it was would misjudge them.
         carry = sub(ground.point(stance.feet), self.feet)
         feet, _ = self.terrain.slide(
             self.feet,
             carry,
-            among=lambda solid: solid is not stance.solid and self.terrain.is_still(solid),
+            among=lambda body: body is not stance.body and self.terrain.is_still(body),
         )
         carried = self.squeezes.carried_by_movers(self.feet, length(carry))
-        feet, _ = self.squeezes.give_way(feet, carried, stance.solid)
+        feet, _ = self.squeezes.give_way(feet, carried, stance.body)
 
-        before, floor_velocity = self._stride, stance.solid.velocity_at(feet)
-        if self._errand:
-            self._wanted = self._errand.velocity(feet, self.settings.acceleration, dt)
-            self._errand = self._errand if self._wanted != ZERO else None
+        before, floor_velocity = self._stride, stance.body.velocity_at(feet)
+        if self._goal:
+            self._wanted = self._goal.velocity(feet, self.settings.acceleration, dt)
+            self._goal = self._goal if self._wanted != ZERO else None
         grip = 0.0 if self._skidding > 0 else self.settings.acceleration
         self._stride = add(before, capped(sub(self._wanted, before), grip * dt))
         if self._wanted != ZERO and not self.looks:
@@ -225,56 +227,56 @@ class Walker:
         self.feet, hits = self.terrain.slide(feet, motion, walking=True)
         walls = [hit for hit in hits if not self.terrain.is_floor(hit.normal)]
         if (
-            self._errand
-            and any(self._errand.ends_at(hit, feet) for hit in walls)
-            and self._errand.is_body
+            self._goal
+            and any(self._goal.ends_at(hit, feet) for hit in walls)
+            and self._goal.is_body
         ):
             self.head_for(ZERO)
-        step_height, footing = self.settings.step_height, None
+        step_height, ground_hit = self.settings.step_height, None
         floor = ground.point(stance.contact)[2]
         if walls and self._wanted != ZERO and not any(map(self._can_shove, walls)):
-            footing = self.terrain.step_up(feet, motion, floor, step_height)
-        if footing and dot(sub(footing.feet, self.feet), motion) > 0:
-            self.feet = footing.feet
+            ground_hit = self.terrain.step_up(feet, motion, floor, step_height)
+        if ground_hit and dot(sub(ground_hit.feet, self.feet), motion) > 0:
+            self.feet = ground_hit.feet
         else:
             for hit in walls:
                 self._bump(hit, floor_velocity)
-            footing = self.terrain.footing(
+            ground_hit = self.terrain.find_ground(
                 self.feet, step_height + 4 * self.capsule.skin, floor + step_height + 1e-3
             )
         self.velocity = add(floor_velocity, self._stride)
-        if footing and self.gravity[2] <= 0:
-            self._stand(footing)
+        if ground_hit and self.gravity[2] <= 0:
+            self._stand(ground_hit)
         else:
             self.stance = None
 
     def _can_shove(self, hit: Hit) -> bool:
         """Something light is pushed along, where a heavy thing of its size would be climbed."""
-        solid = hit.solid
-        if solid is None or not solid.dynamic:
+        body = hit.body
+        if body is None or not body.dynamic:
             return False
         return (
-            solid.lump_inertia.mass * solid.settings.friction * -self.gravity[2]
+            body.group_inertia.mass * body.settings.friction * -self.gravity[2]
             < self.settings.strength
         )
 
     def _bump(self, hit: Hit, floor_velocity: Vec) -> None:
         normal = unit(level(hit.normal))
         self._stride = level(_stopped(self._stride, normal, sub(_velocity_of(hit), floor_velocity)))
-        if self._errand and self._errand.ends_at(hit, self.feet):
+        if self._goal and self._goal.ends_at(hit, self.feet):
             self.head_for(ZERO)
-        elif hit.solid and hit.solid.dynamic:
-            self._shoves[hit.solid] = hit, add(floor_velocity, self._wanted)
+        elif hit.body and hit.body.dynamic:
+            self._shoves[hit.body] = hit, add(floor_velocity, self._wanted)
 
-    def _shove(self, solid: Solid, hit: Hit, pace: Vec, dt: float) -> None:
+    def _shove(self, body: RigidBody, hit: Hit, pace: Vec, dt: float) -> None:
         """With at most its strength, and no faster than it walks."""
         into = scaled(unit(level(hit.normal)), -1.0)
         # Level with the centre of mass, so that a crate slides and doesn't tip.
-        point = (hit.point[0], hit.point[1], solid.centre[2])
-        lag = dot(sub(pace, solid.velocity_at(point)), into)
+        point = (hit.point[0], hit.point[1], body.centre[2])
+        lag = dot(sub(pace, body.velocity_at(point)), into)
         if lag > 0:
-            solid.add_force(
-                scaled(into, min(self.settings.strength, solid.lump_inertia.mass * lag / dt)), point
+            body.add_force(
+                scaled(into, min(self.settings.strength, body.group_inertia.mass * lag / dt)), point
             )
 
     def _in_air(self, dt: float) -> None:
@@ -284,64 +286,66 @@ class Walker:
         carried = self.squeezes.carried_by_movers(start, length(motion))
         # These may have gone right past where it was, so they are met as seen from themselves.
         fast = {
-            solid for solid, at in carried.items() if math.dist(at, start) > self.capsule.radius / 2
+            body for body, at in carried.items() if math.dist(at, start) > self.capsule.radius / 2
         }
         feet, hits = self.terrain.slide(
-            start, motion, among=(lambda solid: solid not in fast) if fast else None
+            start, motion, among=(lambda body: body not in fast) if fast else None
         )
         self.feet, pushes = self.squeezes.give_way(feet, carried, None)
-        footing = self.terrain.ghost_footing(self.feet, 0.0, max(start[2] - self.feet[2], 0.0))
+        ground_hit = self.terrain.ground_on_ignored(
+            self.feet, 0.0, max(start[2] - self.feet[2], 0.0)
+        )
         # The rim of a ledge, met with the side of the capsule, is nothing to land on.
         if any(hit.normal[2] > 0.5 or self.terrain.is_floor(hit.normal) for hit in hits + pushes):
-            footing = footing or self.terrain.footing(self.feet, 2 * self.capsule.skin)
-        landed = footing is not None and self._land(footing)
+            ground_hit = ground_hit or self.terrain.find_ground(self.feet, 2 * self.capsule.skin)
+        landed = ground_hit is not None and self._land(ground_hit)
         for hit in hits + pushes:
             if not landed:
                 self.velocity = _stopped(self.velocity, hit.normal, _velocity_of(hit))
 
-    def _land(self, footing: Footing) -> bool:
-        ground_velocity = footing.solid.velocity_at(footing.feet)
+    def _land(self, ground_hit: GroundHit) -> bool:
+        ground_velocity = ground_hit.body.velocity_at(ground_hit.feet)
         relative = sub(self.velocity, ground_velocity)
-        rise = sub(footing.feet, footing.contact)
+        rise = sub(ground_hit.feet, ground_hit.contact)
         toward_capsule = (rise[0], rise[1], rise[2] + self.capsule.radius)
         if dot(relative, toward_capsule) > _LIFT_OFF * self.capsule.radius or self.gravity[2] > 0:
             return False
         self._stride = level(relative)
         self._weight, self._ground_fall = 0.0, None
-        self._stand(footing)
+        self._stand(ground_hit)
         return True
 
-    def _stand(self, footing: Footing) -> None:
-        ground = footing.solid.pose
+    def _stand(self, ground_hit: GroundHit) -> None:
+        ground = ground_hit.body.pose
         # Below this it is the sweep's noise, which would make a standing character shiver.
-        if abs(footing.feet[2] - self.feet[2]) > self.capsule.skin / 100 or not self.stance:
-            self.feet = footing.feet
+        if abs(ground_hit.feet[2] - self.feet[2]) > self.capsule.skin / 100 or not self.stance:
+            self.feet = ground_hit.feet
         back = ground.inverse()
         self.stance = Stance(
-            footing.solid, back.point(self.feet), back.point(footing.contact), ground.rotation
+            ground_hit.body, back.point(self.feet), back.point(ground_hit.contact), ground.rotation
         )
-        self.velocity = add(footing.solid.velocity_at(self.feet), self._stride)
+        self.velocity = add(ground_hit.body.velocity_at(self.feet), self._stride)
 
     def _weigh_down(self, stance: Stance, dt: float) -> None:
         """Presses on the ground with its share of whatever holds them both up: none, in free fall."""
-        solid, mass, gravity = stance.solid, self.settings.mass, -self.gravity[2]
-        point = solid.pose.point(stance.contact)
-        fall = solid.velocity_at(point)[2]
+        body, mass, gravity = stance.body, self.settings.mass, -self.gravity[2]
+        point = body.pose.point(stance.contact)
+        fall = body.velocity_at(point)[2]
         if self._ground_fall is None:
             self._ground_fall = fall
             return
-        lift = (fall - self._ground_fall) / dt + gravity * solid.settings.gravity_factor
-        support = solid.inertia.mass * lift + self._weight
-        ground_weight = solid.inertia.mass * gravity * (1 - solid.settings.gravity_factor)
-        weight = mass * (support + ground_weight) / (mass + solid.inertia.mass)
+        lift = (fall - self._ground_fall) / dt + gravity * body.settings.gravity_factor
+        support = body.inertia.mass * lift + self._weight
+        ground_weight = body.inertia.mass * gravity * (1 - body.settings.gravity_factor)
+        weight = mass * (support + ground_weight) / (mass + body.inertia.mass)
         weight = min(max(weight, 0.0), 2 * mass * gravity)
         changed = not math.isclose(weight, self._weight, rel_tol=0.01) or self._stride != ZERO
         self._weight, self._ground_fall = weight, fall
-        solid.add_force((0.0, 0.0, -weight), point, wake=changed or not solid.body.is_sleeping)
+        body.add_force((0.0, 0.0, -weight), point, wake=changed or not body.engine_body.is_sleeping)
 
 
 def _velocity_of(hit: Hit) -> Vec:
-    return hit.solid.velocity_at(hit.point) if hit.solid else ZERO
+    return hit.body.velocity_at(hit.point) if hit.body else ZERO
 
 
 def _stopped(velocity: Vec, normal: Vec, obstacle_velocity: Vec) -> Vec:

@@ -32,11 +32,11 @@ def floors_under(terrain: Terrain, top: Vec, depth: float) -> list[Hit]:
     """Floors from `top` down, including those under the first one of the same mesh."""
     capsule, floors = terrain.capsule, list[Hit]()
     start, bottom = add(top, UP, 2 * capsule.skin), top[2] - depth
-    without = None if terrain.ghost_holds else terrain.ghost
+    without = None if terrain.ignored_supports else terrain.ignored
     sides: dict[object, int | None] = {}
     while start[2] > bottom and (hits := capsule.rays(start, DOWN, start[2] - bottom, without)):
         # A mesh may be wound either way, but its undersides face the other way from its top.
-        top_side = sides.setdefault(hits[0].solid, hits[0].side)
+        top_side = sides.setdefault(hits[0].body, hits[0].side)
         if terrain.is_floor(hits[0].normal) and (
             None in (top_side, hits[0].side) or hits[0].side == top_side
         ):
@@ -65,7 +65,7 @@ def _floor_under(terrain: Terrain, hips: Vec, depth: float, facing: Vec) -> Hit 
 
 def _has_room(terrain: Terrain, feet: Vec) -> bool:
     capsule = terrain.capsule
-    without = None if terrain.ghost_holds else terrain.ghost
+    without = None if terrain.ignored_supports else terrain.ignored
     # From above any cushion: the body just left counts only if it has a roof.
     waist = capsule.height * 0.55
     if capsule.rays(add(feet, UP, waist), UP, capsule.height - waist - capsule.skin, without):
@@ -73,7 +73,7 @@ def _has_room(terrain: Terrain, feet: Vec) -> bool:
     # A slope, or a wall that it barely touches, is put right by a nudge.
     nudged, _ = terrain.push_out(feet)
     near = math.dist(nudged, feet) <= capsule.radius * 0.6
-    return near and not capsule.overlaps(nudged, terrain.ghost)
+    return near and not capsule.overlaps(nudged, terrain.ignored)
 
 
 def _nearest_free(terrain: Terrain, feet: Vec, top: float, depth: float, facing: Vec) -> Vec | None:
@@ -94,7 +94,7 @@ def _nearest_free(terrain: Terrain, feet: Vec, top: float, depth: float, facing:
                 if (
                     spot[2] <= feet[2] + _CUSHION_DEPTH * capsule.height
                     and not capsule.overlaps(spot, None)
-                    and not capsule.rays(centre, direction, distance, terrain.ghost)
+                    and not capsule.rays(centre, direction, distance, terrain.ignored)
                 ):
                     return spot
     return None

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 
 from ...math.transform import UP, Vec, add, dot, length, level, sub, unit
-from ...physics.rigid_body import Solid
+from ...physics.rigid_body import RigidBody
 from .dismount import floors_under
 from .ground import Terrain
 
@@ -19,7 +19,7 @@ _AROUND = [
 ]
 
 
-def obstacles_at(terrain: Terrain, feet: Vec, seat: Vec) -> list[Solid | None]:
+def obstacles_at(terrain: Terrain, feet: Vec, seat: Vec) -> list[RigidBody | None]:
     """What keeps a character from standing at an exit. None stands for another character.
 
     A floor that its feet are a little under is no obstacle, and nor is the seat's own body, unless
@@ -29,37 +29,37 @@ def obstacles_at(terrain: Terrain, feet: Vec, seat: Vec) -> list[Solid | None]:
     if floors := floors_under(terrain, add(feet, UP, capsule.height / 2), capsule.height / 2):
         feet = (feet[0], feet[1], floors[-1].point[2])
     found = [
-        hit.solid
-        for hit in capsule.overlaps(feet, terrain.ghost)
+        hit.body
+        for hit in capsule.overlaps(feet, terrain.ignored)
         if hit.distance > (capsule.radius if terrain.is_floor(hit.normal) else 2 * capsule.skin)
     ]
-    shoulders, own = add(feet, UP, _SHOULDERS * capsule.height), terrain.ghost
+    shoulders, own = add(feet, UP, _SHOULDERS * capsule.height), terrain.ignored
     if own and own.settings.motion == "static":
         rays = (
             capsule.rays(shoulders, way, capsule.radius - 2 * capsule.skin, None) for way in _AROUND
         )
-        found += [own] if any(hit.solid is own for hits in rays for hit in hits) else []
+        found += [own] if any(hit.body is own for hits in rays for hit in hits) else []
     # A thick wall that is a mesh has nothing inside to overlap.
-    for solid in capsule.enclosing(shoulders):
-        if (solid is not own or solid.settings.motion == "static") and capsule.crossings(
-            seat, shoulders, solid
+    for body in capsule.enclosing(shoulders):
+        if (body is not own or body.settings.motion == "static") and capsule.crossings(
+            seat, shoulders, body
         ) % 2:
-            found.append(solid)
+            found.append(body)
     return found
 
 
 def nearest_free_spot(
-    terrain: Terrain, feet: Vec, seat: Vec, obstacles: list[Solid | None]
+    terrain: Terrain, feet: Vec, seat: Vec, obstacles: list[RigidBody | None]
 ) -> Vec | None:
     """To an exit at `feet`, on the side of the obstacles that the seat is on."""
     capsule = terrain.capsule
     waist = add(feet, UP, capsule.height / 2)
     toward = unit(sub(waist, seat))
     hits = capsule.rays(seat, toward, math.dist(seat, waist), None)
-    wall = next((hit for hit in hits if hit.solid in obstacles), None)
+    wall = next((hit for hit in hits if hit.body in obstacles), None)
     # Whatever can be seen from here is on the right side.
     lookout = add(wall.point, toward, -2 * capsule.skin) if wall else waist
-    see_through = None if terrain.ghost in obstacles else terrain.ghost
+    see_through = None if terrain.ignored in obstacles else terrain.ignored
     needs_floor = bool(floors_under(terrain, lookout, capsule.height))
     # Clear of the seat's own body too, if that can be.
     for without in dict.fromkeys((None, see_through)):

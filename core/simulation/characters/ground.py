@@ -6,17 +6,17 @@ import math
 from typing import NamedTuple
 
 from ...math.transform import DOWN, UP, ZERO, Vec, add, cross, dot, length, level, scaled, sub, unit
-from ...physics.capsule import Among, Capsule, Hit
-from ...physics.rigid_body import Solid
-from ...physics.world import Space
+from ...physics.capsule import Among, CharacterProxy, Hit
+from ...physics.rigid_body import RigidBody
+from ...physics.world import PhysicsWorld
 
 _SLIDES = 4
 _PUSH_OUTS = 6
 _LAST_WORDS = 2  # Further pushes, for what is still alone.
 
 
-class Footing(NamedTuple):
-    solid: Solid
+class GroundHit(NamedTuple):
+    body: RigidBody
     feet: Vec
     contact: Vec
 
@@ -24,31 +24,31 @@ class Footing(NamedTuple):
 class Terrain:
     """The world as one capsule meets it.
 
-    The `ghost` is a body that the character has just left. It is no obstacle, but if `ghost_holds`
+    The `ignored` is a body that the character has just left. It is no obstacle, but if `ignored_supports`
     its floors are still found, by a ray under the feet.
     """
 
-    def __init__(self, space: Space, capsule: Capsule, max_slope: float) -> None:
-        self._space = space
+    def __init__(self, physics: PhysicsWorld, capsule: CharacterProxy, max_slope: float) -> None:
+        self._physics = physics
         self.capsule = capsule
-        self.ghost: Solid | None = None
-        self.ghost_holds = False
+        self.ignored: RigidBody | None = None
+        self.ignored_supports = False
         self._flattest = math.cos(math.radians(max_slope)) - 1e-3
 
     def is_floor(self, normal: Vec) -> bool:
         return normal[2] >= self._flattest
 
-    def is_still(self, solid: Solid | None) -> bool:
+    def is_still(self, body: RigidBody | None) -> bool:
         """Whether it is scenery, or a kinematic body that didn't move in the last tick."""
-        return solid is not None and not solid.dynamic and solid not in self._space.moved_from
+        return body is not None and not body.dynamic and body not in self._physics.moved_from
 
-    def is_ghost(self, solid: Solid | None) -> bool:
-        return solid is not None and self.ghost is not None and solid.handle == self.ghost.handle
+    def is_ignored(self, body: RigidBody | None) -> bool:
+        return body is not None and self.ignored is not None and body.handle == self.ignored.handle
 
-    def forget_ghost_once_clear(self, feet: Vec) -> None:
-        inside = self.ghost and self.ghost.alive and self.capsule.overlaps(feet, None)
-        if not (inside and any(self.is_ghost(hit.solid) for hit in inside)):
-            self.ghost = None
+    def stop_ignoring_once_clear(self, feet: Vec) -> None:
+        inside = self.ignored and self.ignored.alive and self.capsule.overlaps(feet, None)
+        if not (inside and any(self.is_ignored(hit.body) for hit in inside)):
+            self.ignored = None
 
     def slide(
         self, feet: Vec, motion: Vec, walking: bool = False, among: Among | None = None
@@ -59,7 +59,7 @@ class Terrain:
         for _ in range(_SLIDES):
             if length(motion) < 1e-7:
                 break
-            hit = self.capsule.sweep(feet, motion, self.ghost, among=among)
+            hit = self.capsule.sweep(feet, motion, self.ignored, among=among)
             if hit is None:
                 return add(feet, motion), hits
             hits.append(hit)
@@ -82,76 +82,78 @@ class Terrain:
         """Frees the capsule from what has moved into it, as far as what doesn't give allows."""
         hits = []
         for attempt in range(_PUSH_OUTS + _LAST_WORDS):
-            overlaps = self.capsule.overlaps(feet, self.ghost)
+            overlaps = self.capsule.overlaps(feet, self.ignored)
             if attempt >= _PUSH_OUTS:
-                overlaps = [hit for hit in overlaps if self.is_still(hit.solid)]
+                overlaps = [hit for hit in overlaps if self.is_still(hit.body)]
             if not overlaps:
                 break
             # A dynamic body may yet get out of the way, so the others come first.
             hit = next(
-                (each for each in overlaps if each.solid and not each.solid.dynamic), overlaps[0]
+                (each for each in overlaps if each.body and not each.body.dynamic), overlaps[0]
             )
             hits.append(hit)
             depth = hit.distance + self.capsule.skin
             # Straight up from a floor, or a character would creep down every slope.
             floor = self.is_floor(hit.normal)
             push = scaled(UP, depth / hit.normal[2]) if floor else scaled(hit.normal, depth)
-            feet = self.shoved(feet, push, hit.solid)
+            feet = self.shoved(feet, push, hit.body)
         return feet, hits
 
-    def shoved(self, feet: Vec, push: Vec, pusher: Solid | None) -> Vec:
+    def shoved(self, feet: Vec, push: Vec, pusher: RigidBody | None) -> Vec:
         """Where a push leaves it.
 
         Dynamic bodies and other characters are expected to make room, and what is still outranks what moves.
         """
 
-        def is_firm(solid: Solid | None) -> bool:
-            if solid is None or solid is pusher or solid.dynamic:
+        def is_firm(body: RigidBody | None) -> bool:
+            if body is None or body is pusher or body.dynamic:
                 return False
-            return self.is_still(solid) or not self.is_still(pusher)
+            return self.is_still(body) or not self.is_still(pusher)
 
         moved, _ = self.slide(feet, push, among=is_firm)
         return moved if dot(sub(moved, feet), push) > 0 else feet
 
-    def footing(self, feet: Vec, drop: float, highest_edge: float = math.inf) -> Footing | None:
+    def find_ground(
+        self, feet: Vec, drop: float, highest_edge: float = math.inf
+    ) -> GroundHit | None:
         """Where it would stand if lowered by at most `drop`."""
-        found = [self._solid_footing(feet, drop, highest_edge), self.ghost_footing(feet, drop)]
-        best = max(filter(None, found), key=lambda footing: footing.feet[2], default=None)
+        found = [self._swept_ground(feet, drop, highest_edge), self.ground_on_ignored(feet, drop)]
+        best = max(filter(None, found), key=lambda ground_hit: ground_hit.feet[2], default=None)
         if best and best.feet[2] > feet[2] + self.capsule.skin / 100:
             # Ground that has risen doesn't lift it into a roof.
-            return best._replace(feet=self.shoved(feet, sub(best.feet, feet), best.solid))
+            return best._replace(feet=self.shoved(feet, sub(best.feet, feet), best.body))
         return best
 
-    def step_up(self, feet: Vec, motion: Vec, floor: float, step_height: float) -> Footing | None:
+    def step_up(self, feet: Vec, motion: Vec, floor: float, step_height: float) -> GroundHit | None:
         """Up, forward and down again, onto a floor at most `step_height` above the one at `floor`."""
         skin = self.capsule.skin
         rise = max(floor + step_height - feet[2], 0.0) + skin
-        if roof := self.capsule.sweep(feet, scaled(UP, rise), self.ghost):
+        if roof := self.capsule.sweep(feet, scaled(UP, rise), self.ignored):
             rise *= roof.distance
         # Far enough to get over the edge, even from a standstill.
         ahead = scaled(unit(motion), max(length(motion), 2 * skin))
         above, _ = self.slide(add(feet, UP, rise), ahead, walking=True)
-        found = self._solid_footing(above, rise)
+        found = self._swept_ground(above, rise)
         climbed = found.contact[2] - floor if found else math.inf
         on_an_edge = found is not None and length(level(sub(found.contact, found.feet))) > skin
         return found if climbed <= step_height + 1e-3 and (climbed > skin or on_an_edge) else None
 
-    def ghost_footing(self, feet: Vec, drop: float, rise: float = 0.0) -> Footing | None:
-        if not (self.ghost and self.ghost_holds):
+    def ground_on_ignored(self, feet: Vec, drop: float, rise: float = 0.0) -> GroundHit | None:
+        if not (self.ignored and self.ignored_supports):
             return None
         rise += self.capsule.radius / 3
         for hit in self.capsule.rays(add(feet, UP, rise), DOWN, rise + drop, None):
-            if hit.solid and self.is_ghost(hit.solid) and self.is_floor(hit.normal):
-                return Footing(hit.solid, (feet[0], feet[1], hit.point[2]), hit.point)
+            if hit.body and self.is_ignored(hit.body) and self.is_floor(hit.normal):
+                return GroundHit(hit.body, (feet[0], feet[1], hit.point[2]), hit.point)
         return None
 
-    def _solid_footing(
+    def _swept_ground(
         self, feet: Vec, drop: float, highest_edge: float = math.inf
-    ) -> Footing | None:
+    ) -> GroundHit | None:
         capsule = self.capsule
         start, reach = add(feet, UP, capsule.skin), drop + 2 * capsule.skin
         # A narrower gap than walls are kept at, so that a wall beside it isn't taken for ground.
-        hit = capsule.sweep(start, scaled(DOWN, reach), self.ghost, gap=capsule.skin / 4)
+        hit = capsule.sweep(start, scaled(DOWN, reach), self.ignored, gap=capsule.skin / 4)
         if hit and hit.point[2] > highest_edge and not self.is_floor(hit.normal):
             hit = None  # It only brushes the rim of a step that is too high.
         if hit and hit.point[2] > start[2] + capsule.height / 2:
@@ -159,13 +161,13 @@ class Terrain:
         if hit is None:
             # Now and then a sweep goes straight through a wide, curved shape. A ray doesn't.
             below = capsule.rays(
-                add(feet, UP, capsule.radius), DOWN, capsule.radius + drop, self.ghost
+                add(feet, UP, capsule.radius), DOWN, capsule.radius + drop, self.ignored
             )
-            if below and below[0].solid and self.is_floor(below[0].normal):
-                return Footing(
-                    below[0].solid, (feet[0], feet[1], below[0].point[2]), below[0].point
+            if below and below[0].body and self.is_floor(below[0].normal):
+                return GroundHit(
+                    below[0].body, (feet[0], feet[1], below[0].point[2]), below[0].point
                 )
-        if hit is None or hit.solid is None or hit.normal[2] < 0.05:
+        if hit is None or hit.body is None or hit.normal[2] < 0.05:
             return None
         height = start[2] - reach * hit.distance + 0.75 * capsule.skin * hit.normal[2]
         surface = self._surface_at(hit)
@@ -176,15 +178,15 @@ class Terrain:
             height = under + capsule.radius * (1 / n[2] - 1)
         elif not surface and not self.is_floor(hit.normal):
             return self._floor_beside(feet, height, drop)
-        return Footing(hit.solid, (feet[0], feet[1], height), hit.point)
+        return GroundHit(hit.body, (feet[0], feet[1], height), hit.point)
 
-    def _floor_beside(self, feet: Vec, height: float, drop: float) -> Footing | None:
+    def _floor_beside(self, feet: Vec, height: float, drop: float) -> GroundHit | None:
         """At the foot of a steep bank the sweep meets the bank first, with the floor just there."""
         near = 4 * self.capsule.skin
         start = (feet[0], feet[1], height + near)
-        for hit in self.capsule.rays(start, DOWN, 2 * near, self.ghost):
-            if hit.solid and self.is_floor(hit.normal) and feet[2] - height <= drop:
-                return Footing(hit.solid, (feet[0], feet[1], hit.point[2]), hit.point)
+        for hit in self.capsule.rays(start, DOWN, 2 * near, self.ignored):
+            if hit.body and self.is_floor(hit.normal) and feet[2] - height <= drop:
+                return GroundHit(hit.body, (feet[0], feet[1], hit.point[2]), hit.point)
         return None
 
     def _surface_at(self, hit: Hit) -> Hit | None:
@@ -192,7 +194,7 @@ class Terrain:
         near = 2 * self.capsule.skin
         inward = scaled(unit(level(hit.normal)), -near / 2) if hit.normal[2] < 0.999 else ZERO
         start = add(add(hit.point, inward), UP, 2 * near)
-        for found in self.capsule.rays(start, DOWN, 3 * near, self.ghost):
+        for found in self.capsule.rays(start, DOWN, 3 * near, self.ignored):
             return found if self.is_floor(found.normal) else None
         return None
 

@@ -6,8 +6,8 @@ import math
 
 from ...math.transform import ZERO, Vec, dot, length, level, scaled, sub
 from ...physics.capsule import Hit
-from ...physics.rigid_body import Solid
-from ...physics.world import Space
+from ...physics.rigid_body import RigidBody
+from ...physics.world import PhysicsWorld
 from .ground import Terrain
 
 # How far a body may be in a character that can't get away, as shares of its radius. A dynamic one is
@@ -18,43 +18,43 @@ _TIME_TO_GIVE = 0.2  # s
 
 
 class Squeezes:
-    def __init__(self, space: Space, terrain: Terrain) -> None:
-        self._space, self._terrain, self._capsule = space, terrain, terrain.capsule
-        self._passing: list[Solid] = []
-        self._unreported: list[Solid] = []
-        self._jammer: Solid | None = None
+    def __init__(self, physics: PhysicsWorld, terrain: Terrain) -> None:
+        self._physics, self._terrain, self._capsule = physics, terrain, terrain.capsule
+        self._passing: list[RigidBody] = []
+        self._unreported: list[RigidBody] = []
+        self._jammer: RigidBody | None = None
         self._jammed_for = 0.0
         self.pushed_at = ZERO  # How fast a kinematic body shoved it along in the last tick.
 
-    def take_new(self) -> list[Solid]:
+    def take_new(self) -> list[RigidBody]:
         """The bodies that have begun to pass through it since the last call."""
         new, self._unreported = self._unreported, []
         return new
 
     def release(self, feet: Vec | None = None) -> None:
         """Has each body be solid to it again: all of them, or those that are clear of it at `feet`."""
-        for solid in list(self._passing):
-            if feet is None or not (solid.alive and self._capsule.is_inside(feet, solid)):
-                self._passing.remove(solid)
-                self._space.contacts.restore(solid, self._capsule)
+        for body in list(self._passing):
+            if feet is None or not (body.alive and self._capsule.is_inside(feet, body)):
+                self._passing.remove(body)
+                self._physics.contacts.restore(body, self._capsule)
 
-    def carried_by_movers(self, start: Vec, stride: float) -> dict[Solid, Vec]:
+    def carried_by_movers(self, start: Vec, stride: float) -> dict[RigidBody, Vec]:
         """Where each kinematic body nearby would have taken `start`, had it carried that in the last tick.
 
         `stride` is how far the character itself may have gone.
         """
         carried = {}
-        for solid, before in self._space.moved_from.items():
-            now = solid.pose
-            reach = solid.reach + self._capsule.height + stride
-            if solid.pieces and math.dist(start, now.position) < reach + math.dist(
+        for body, before in self._physics.moved_from.items():
+            now = body.pose
+            reach = body.reach + self._capsule.height + stride
+            if body.pieces and math.dist(start, now.position) < reach + math.dist(
                 now.position, before.position
             ):
-                carried[solid] = now.point(before.inverse().point(start))
+                carried[body] = now.point(before.inverse().point(start))
         return carried
 
     def give_way(
-        self, feet: Vec, carried: dict[Solid, Vec], ground: Solid | None
+        self, feet: Vec, carried: dict[RigidBody, Vec], ground: RigidBody | None
     ) -> tuple[Vec, list[Hit]]:
         """Where the bodies that have moved leave it, and what pushed it there."""
         start = feet
@@ -62,60 +62,59 @@ class Squeezes:
             feet, hits, depths = self._swept_aside(feet, carried, ground)
             feet, pushes = self._terrain.push_out(feet)
             hits += pushes
-            for hit in self._capsule.overlaps(feet, self._terrain.ghost) if pushes else ():
-                if hit.solid:
-                    depths.setdefault(hit.solid, hit.distance)
-            pushers = (hit.solid for hit in hits if hit.solid is not None)
-            pusher = next((s for s in pushers if s in self._space.moved_from), self._jammer)
-            self.pushed_at = scaled(level(sub(feet, start)), self._space.rate) if pusher else ZERO
-            firm = {
-                solid: depth for solid, depth in depths.items() if not (pusher and solid.dynamic)
-            }
+            for hit in self._capsule.overlaps(feet, self._terrain.ignored) if pushes else ():
+                if hit.body:
+                    depths.setdefault(hit.body, hit.distance)
+            pushers = (hit.body for hit in hits if hit.body is not None)
+            pusher = next((s for s in pushers if s in self._physics.moved_from), self._jammer)
+            self.pushed_at = scaled(level(sub(feet, start)), self._physics.rate) if pusher else ZERO
+            firm = {body: depth for body, depth in depths.items() if not (pusher and body.dynamic)}
             mover = self._jams(depths, pusher) or self._crusher(feet, firm, ground)
             if mover is None:
                 return feet, hits
             self._jammer = None
             self._passing.append(mover)
             self._unreported.append(mover)
-            self._space.contacts.ignore(mover, self._capsule)
+            self._physics.contacts.ignore(mover, self._capsule)
 
-    def _jams(self, depths: dict[Solid, float], pusher: Solid | None) -> Solid | None:
+    def _jams(self, depths: dict[RigidBody, float], pusher: RigidBody | None) -> RigidBody | None:
         """The pusher, once it has held the character in a dynamic body that fails to give."""
-        deepest = max((depth for solid, depth in depths.items() if solid.dynamic), default=0.0)
+        deepest = max((depth for body, depth in depths.items() if body.dynamic), default=0.0)
         self._jammer = pusher if deepest > _DYNAMIC_DEPTH * self._capsule.radius else None
-        self._jammed_for = self._jammed_for + 1 / self._space.rate if self._jammer else 0.0
+        self._jammed_for = self._jammed_for + 1 / self._physics.rate if self._jammer else 0.0
         return self._jammer if self._jammed_for > _TIME_TO_GIVE else None
 
     def _swept_aside(
-        self, feet: Vec, carried: dict[Solid, Vec], ground: Solid | None
-    ) -> tuple[Vec, list[Hit], dict[Solid, float]]:
+        self, feet: Vec, carried: dict[RigidBody, Vec], ground: RigidBody | None
+    ) -> tuple[Vec, list[Hit], dict[RigidBody, float]]:
         """Keeps it ahead of what would have gone right through it between two ticks.
 
         Also returns the hits, and for each body how far short of clear the character was stopped.
         """
         hits, shortfalls = [], {}
-        for solid, start in carried.items():
+        for body, start in carried.items():
             motion = sub(feet, start)
-            if solid is ground or length(motion) < self._capsule.radius / 2:
+            if body is ground or length(motion) < self._capsule.radius / 2:
                 continue
             if hit := self._capsule.sweep(
-                start, motion, self._terrain.ghost, among={solid}.__contains__
+                start, motion, self._terrain.ignored, among={body}.__contains__
             ):
                 depth = -dot(motion, hit.normal) * (1 - hit.distance)
-                moved = self._terrain.shoved(feet, scaled(hit.normal, depth), solid)
-                shortfalls[solid] = depth - dot(sub(moved, feet), hit.normal)
+                moved = self._terrain.shoved(feet, scaled(hit.normal, depth), body)
+                shortfalls[body] = depth - dot(sub(moved, feet), hit.normal)
                 feet = moved
                 hits.append(hit)
         return feet, hits, shortfalls
 
-    def _crusher(self, feet: Vec, depths: dict[Solid, float], ground: Solid | None) -> Solid | None:
+    def _crusher(
+        self, feet: Vec, depths: dict[RigidBody, float], ground: RigidBody | None
+    ) -> RigidBody | None:
         """Of the moving bodies that it is caught in, the one that moves most against the ground."""
         own = ground.velocity_at(feet) if ground else ZERO
         caught = [
-            solid
-            for solid, depth in depths.items()
-            if depth
-            > self._capsule.radius * (_DYNAMIC_DEPTH if solid.dynamic else _KINEMATIC_DEPTH)
-            and (solid in self._space.moved_from or length(solid.velocity_at(feet)) > _MOVING)
+            body
+            for body, depth in depths.items()
+            if depth > self._capsule.radius * (_DYNAMIC_DEPTH if body.dynamic else _KINEMATIC_DEPTH)
+            and (body in self._physics.moved_from or length(body.velocity_at(feet)) > _MOVING)
         ]
-        return max(caught, key=lambda solid: math.dist(solid.velocity_at(feet), own), default=None)
+        return max(caught, key=lambda body: math.dist(body.velocity_at(feet), own), default=None)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from ...math.transform import ZERO, Vec, length, level, scaled, sub, unit
 from ...physics.capsule import Hit
-from ...physics.rigid_body import Solid
-from ..entities.entity import Thing
+from ...physics.rigid_body import RigidBody
+from ..entities.entity import Entity
 
 _ARRIVED = 0.002
 # Within this (m) of a seat or other point, bumping into its body is as near as it will get.
@@ -16,13 +16,13 @@ _AT_HAND = 1.0
 
 
 @dataclass
-class Errand:
+class MoveGoal:
     """A straight walk to a position, or to a thing, which may move."""
 
     speed: float
     position: Vec
-    target: Thing | None = None
-    solid: Solid | None = None  # The target's, or that of the body that it is on.
+    target: Entity | None = None
+    body: RigidBody | None = None  # The target's, or that of the body that it is on.
     is_body: bool = False
     clearance: float = 0.0
 
@@ -41,7 +41,7 @@ class Errand:
 
     def ends_at(self, hit: Hit, feet: Vec) -> bool:
         return (
-            hit.solid is not None
-            and hit.solid is self.solid
+            hit.body is not None
+            and hit.body is self.body
             and (self.is_body or length(self._offset(feet)) < _AT_HAND)
         )

@@ -10,32 +10,32 @@ from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, TypeVar
 
 from ...errors import InvalidValueError, StaleError
 from ...math.transform import IDENTITY, Pose, Quat, Vec
-from ...physics.capsule import Capsule
-from ...physics.rigid_body import Solid
-from ...physics.world import Space
+from ...physics.capsule import CharacterProxy
+from ...physics.rigid_body import RigidBody
+from ...physics.world import PhysicsWorld
 from ...recording.events import Event
 from ...scenario.bodies import Named, WorldSettings
 from ...scenario.problems import Problem
 from ...settings.declaration import Posed, read_value
-from ...settings.value_types import Kind, shown, suggestion
+from ...settings.value_types import ValueType, shown, suggestion
 
 P = ParamSpec("P")
 R = TypeVar("R")
-T = TypeVar("T", bound="Thing")
+T = TypeVar("T", bound="Entity")
 
 
-class Stage:
+class SimulationContext:
     def __init__(self, settings: WorldSettings) -> None:
         self.settings = settings
         self.dt = 1 / settings.rate
         self.tick = 0
-        self.space = Space(settings)
-        self.things: dict[str, Thing] = {}
+        self.physics = PhysicsWorld(settings)
+        self.entities: dict[str, Entity] = {}
         self.made = 0
         self.events: list[Event] = []
         self.on_event: Signal[Event] = Signal(self)
         # Ticks at which a thing's pose doesn't follow on from the one before.
-        self.jumps: dict[str, list[int]] = {}
+        self.teleports: dict[str, list[int]] = {}
         self.problems: dict[object, Problem] = {}
         self._calls: deque[Callable[[], object]] = deque()
         self._depth = 0
@@ -48,14 +48,14 @@ class Stage:
         self.events.append(Event(self.time, type, subject, target, details))
         self.on_event.send(self.events[-1])
 
-    def mark_jump(self, name: str) -> None:
-        ticks = self.jumps.setdefault(name, [])
+    def mark_teleport(self, name: str) -> None:
+        ticks = self.teleports.setdefault(name, [])
         if self.tick not in ticks[-1:]:
             ticks.append(self.tick)
 
     def dismantle(self) -> None:
         """Its parts refer to each other, and would hold their memory until Python looked for cycles."""
-        for part in (*self.things.values(), *self.space.states.solids, self.space):
+        for part in (*self.entities.values(), *self.physics.states.bodies, self.physics):
             vars(part).clear()
 
     def later(self, call: Callable[[], object]) -> None:
@@ -74,26 +74,26 @@ class Stage:
 
     def find(self, wanted: object, sort: type[T], role: str) -> T:
         """The live thing of this world that an object or a name stands for."""
-        thing = self.things.get(wanted) if isinstance(wanted, str) else wanted
-        if thing is None and isinstance(wanted, str):
-            names = [name for name, other in self.things.items() if isinstance(other, sort)]
+        entity = self.entities.get(wanted) if isinstance(wanted, str) else wanted
+        if entity is None and isinstance(wanted, str):
+            names = [name for name, other in self.entities.items() if isinstance(other, sort)]
             hint = suggestion(wanted, names)
             raise InvalidValueError(f'{role}: there is no {sort.noun} "{wanted}"{hint}')
-        if not isinstance(thing, sort):
-            given = thing.label if isinstance(thing, Thing) else shown(thing)
+        if not isinstance(entity, sort):
+            given = entity.label if isinstance(entity, Entity) else shown(entity)
             raise InvalidValueError(f"{role} must be a {sort.noun}, not {given}")
-        if thing._stage is not self:
-            raise StaleError(f"{role}: {thing.label} belongs to another world")
-        if not thing.is_valid:
-            raise StaleError(f"{role}: {thing.label} has been destroyed")
-        return thing
+        if entity._context is not self:
+            raise StaleError(f"{role}: {entity.label} belongs to another world")
+        if not entity.is_valid:
+            raise StaleError(f"{role}: {entity.label} has been destroyed")
+        return entity
 
 
 class Signal(Generic[R]):
     """Callbacks. Call it with a function to add one; it also works as a decorator."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, context: SimulationContext) -> None:
+        self._context = context
         self._callbacks: list[Callable[[R], object]] = []
 
     def __call__(self, callback: Callable[[R], object]) -> Callable[[R], object]:
@@ -107,7 +107,7 @@ class Signal(Generic[R]):
 
     def send(self, value: R) -> None:
         for callback in self._callbacks:
-            self._stage.later(functools.partial(callback, value))
+            self._context.later(functools.partial(callback, value))
 
 
 def command(method: Callable[Concatenate[T, P], R]) -> Callable[Concatenate[T, P], R]:
@@ -117,25 +117,25 @@ def command(method: Callable[Concatenate[T, P], R]) -> Callable[Concatenate[T, P
     def checked(self: T, /, *args: P.args, **kwargs: P.kwargs) -> R:
         if not self.is_valid:
             raise StaleError(f"{self.label} has been destroyed")
-        with self._stage.operation():
+        with self._context.operation():
             return method(self, *args, **kwargs)
 
     return checked
 
 
-class Thing:
+class Entity:
     """Anything in a world that has a name."""
 
     noun: ClassVar[str] = "thing"
 
-    def __init__(self, stage: Stage, settings: Named) -> None:
-        self._stage = stage
+    def __init__(self, context: SimulationContext, settings: Named) -> None:
+        self._context = context
         self._alive = True
         # What must go, or let go, before this does. Riders are put first.
         self._dependants: list[Callable[[], None]] = []
-        self._name, self._id = settings.name, stage.made
-        stage.made += 1
-        stage.things[settings.name] = self
+        self._name, self._id = settings.name, context.made
+        context.made += 1
+        context.entities[settings.name] = self
 
     def __repr__(self) -> str:
         return f"<{self.label}{'' if self._alive else ', destroyed'}>"
@@ -173,9 +173,9 @@ class Thing:
     def destroy(self) -> None:
         """Removes it for good. Doing so again is harmless."""
         if self._alive:
-            with self._stage.operation():
+            with self._context.operation():
                 self._discard()
-                self._stage.emit("destroy", self.name)
+                self._context.emit("destroy", self.name)
 
     def _discard(self) -> None:
         if self._alive:
@@ -190,9 +190,9 @@ class Thing:
     def _invalid(self, error: InvalidValueError) -> InvalidValueError:
         return InvalidValueError(f"{self.label}: {error}")
 
-    def _read(self, name: str, kind: Kind, value: Any) -> Any:
+    def _read(self, name: str, value_type: ValueType, value: Any) -> Any:
         try:
-            return read_value(name, kind, value)
+            return read_value(name, value_type, value)
         except InvalidValueError as error:
             raise self._invalid(error) from None
 
@@ -207,21 +207,21 @@ class Thing:
             raise self._invalid(error) from None
 
 
-class Holder(Thing):
+class GrabberParent(Entity):
     """A body or a character, as a grabber on it sees it."""
 
     noun = "body or character"
 
-    def __init__(self, stage: Stage, settings: Named) -> None:
-        super().__init__(stage, settings)
+    def __init__(self, context: SimulationContext, settings: Named) -> None:
+        super().__init__(context, settings)
         # Called when it is put somewhere at once, between two steps.
-        self._on_jump: list[Callable[[], None]] = []
+        self.on_teleport: list[Callable[[], None]] = []
 
     def _was_cut(self) -> bool:
         """Whether a track takes it somewhere at once in the step under way."""
-        return self._stage.jumps.get(self.name, [])[-1:] == [self._stage.tick]
+        return self._context.teleports.get(self.name, [])[-1:] == [self._context.tick]
 
-    def _collider(self) -> Solid | Capsule:
+    def _collider(self) -> RigidBody | CharacterProxy:
         raise NotImplementedError
 
     def _next_pose(self) -> Pose:
@@ -238,6 +238,6 @@ class Holder(Thing):
         """How what it carries is turned by where it looks."""
         return IDENTITY
 
-    def _support(self) -> Solid | None:
+    def _support(self) -> RigidBody | None:
         """What it stands or rides on."""
         return None

@@ -9,14 +9,14 @@ from typing import Any
 from ...errors import InvalidValueError, RefusedError
 from ...math.transform import IDENTITY, ZERO, Pose, Vec, X, length, rotate, scaled, sub, unit
 from ...physics import welds
-from ...physics.capsule import Capsule
+from ...physics.capsule import CharacterProxy
 from ...physics.joints import total_mass
 from ...physics.motors import Spring
-from ...physics.rigid_body import Solid
+from ...physics.rigid_body import RigidBody
 from ...scenario.bodies import IMPULSE, TIME_SLACK, VELOCITY, Owner
 from ...scenario.grabs import GrabberSettings, GrabPointSettings
 from ..bodies.body import Body, OnBody
-from ..entities.entity import Holder, Stage, Thing, command
+from ..entities.entity import Entity, GrabberParent, SimulationContext, command
 from .choice import best_point, generated_points
 
 # A hold point that ends a tick this far (m) from where it was expected has jumped.
@@ -26,8 +26,8 @@ _UNFORESEEN = 2.0
 class GrabPoint(OnBody):
     noun = "grab point"
 
-    def __init__(self, stage: Stage, settings: GrabPointSettings) -> None:
-        super().__init__(stage, settings)
+    def __init__(self, context: SimulationContext, settings: GrabPointSettings) -> None:
+        super().__init__(context, settings)
         self._settings = settings
 
     @property
@@ -50,33 +50,37 @@ class _Hold:
     local: Pose
     spring: Spring
     seen: Pose  # The hold point when it was last looked at, or where the step under way should take it.
-    carried: list[Solid] = field(default_factory=list)
+    carried: list[RigidBody] = field(default_factory=list)
     revision: int = -1
     far_since: float | None = None
 
 
-class Grabber(Thing):
+class Grabber(Entity):
     noun = "grabber"
 
-    def __init__(self, stage: Stage, settings: GrabberSettings, hands: Hands) -> None:
+    def __init__(self, context: SimulationContext, settings: GrabberSettings, hands: Hands) -> None:
         title, place = f'grabber "{settings.name}"', settings.attach_to.body
         self._parent = (
-            stage.find(settings.parent, Holder, f"{title}: parent") if settings.parent else None
+            context.find(settings.parent, GrabberParent, f"{title}: parent")
+            if settings.parent
+            else None
         )
         self._anchor = (
-            stage.find(place, Body, f"{title}: attach_to") if isinstance(place, str) else None
+            context.find(place, Body, f"{title}: attach_to") if isinstance(place, str) else None
         )
-        settings.check_fit(stage.settings.rate, self._anchor.motion if self._anchor else None)
-        super().__init__(stage, settings)
+        settings.check_fit(context.settings.rate, self._anchor.motion if self._anchor else None)
+        super().__init__(context, settings)
         self._settings, self._hands = settings, hands
         self._placed: Pose | None = None
         self._goal: Pose | None = None
         self._hold: _Hold | None = None
         self._last: Pose | None = None
-        self._owners: list[Holder] = list(dict.fromkeys(filter(None, (self._parent, self._anchor))))
+        self._owners: list[GrabberParent] = list(
+            dict.fromkeys(filter(None, (self._parent, self._anchor)))
+        )
         for owner in self._owners:
             owner._dependants.insert(0, self._discard)
-            owner._on_jump.append(self._follow_jump)
+            owner.on_teleport.append(self._follow_teleport)
 
     @property
     def settings(self) -> GrabberSettings:
@@ -130,11 +134,11 @@ class Grabber(Thing):
                 "or raise max_grab_point_distance"
             )
         point = points[best] if points else None
-        self._hold = _Hold(body, point, poses[best], Spring(self._stage.space), self.hold_point)
+        self._hold = _Hold(body, point, poses[best], Spring(self._context.physics), self.hold_point)
         self._hands.holders[body] = self
         body._dependants.insert(0, self._drop)
         self._carry(self._hold)
-        self._stage.emit("grab", self.name, body.name, point=point.name if point else None)
+        self._context.emit("grab", self.name, body.name, point=point.name if point else None)
         return body
 
     @command
@@ -156,17 +160,17 @@ class Grabber(Thing):
         )
         if self._hold is None:
             raise RefusedError(f"{self.label} holds nothing to throw")
-        solids = self._stage.space.joints.assembly(self._hold.body._solid)
+        rigid_bodies = self._context.physics.joints.assembly(self._hold.body.rigid_body)
         change = scaled(
-            rotate(self.rotation, given), 1 if impulse is None else 1 / total_mass(solids)
+            rotate(self.rotation, given), 1 if impulse is None else 1 / total_mass(rigid_bodies)
         )
         if length(change) > 2 * VELOCITY.high:
             raise RefusedError(
                 f"that impulse would throw it at over {VELOCITY.high:g} m/s; use less"
             )
         self._release("throw")
-        for solid in solids:
-            solid.apply_impulse(scaled(change, solid.inertia.mass), solid.centre)
+        for rigid_body in rigid_bodies:
+            rigid_body.apply_impulse(scaled(change, rigid_body.inertia.mass), rigid_body.centre)
 
     @property
     def _local(self) -> Pose:
@@ -178,7 +182,7 @@ class Grabber(Thing):
         )
 
     def _pose_on(self, parent: Pose) -> Pose:
-        settings, time = self._settings, self._stage.time
+        settings, time = self._settings, self._context.time
         if settings.track:
             return settings.track.pose_at(time, self._local.rotation)
         if settings.local_track:
@@ -192,7 +196,7 @@ class Grabber(Thing):
         return own @ place.pose if place.body is Owner.BODY else place.pose
 
     def _aimed_at(self) -> Body:
-        pose, contacts = self.transform, self._stage.space.contacts
+        pose, contacts = self.transform, self._context.physics.contacts
         without: list[object] = [owner._collider() for owner in self._owners]
         ray = pose.position, rotate(pose.rotation, X), self._settings.layers
         hit, distance = contacts.first_hit(*ray, without)
@@ -201,9 +205,9 @@ class Grabber(Thing):
             hit, distance = contacts.first_hit(*ray, [*without, hit])
         if hit is None:
             raise RefusedError(f"{self.label} points at nothing; aim its +X axis at a dynamic body")
-        if isinstance(hit, Capsule):
+        if isinstance(hit, CharacterProxy):
             raise RefusedError(f"a character is in the way of {self.label}")
-        body = self._stage.find(hit.name, Body, self.label)
+        body = self._context.find(hit.name, Body, self.label)
         if not hit.dynamic:
             raise RefusedError(
                 f'the first thing that {self.label} points at is "{hit.name}", which is {body.motion}'
@@ -212,7 +216,7 @@ class Grabber(Thing):
             raise RefusedError(
                 f'"{hit.name}" is already held by "{self._hands.holders[body].name}"'
             )
-        if under and under in self._stage.space.joints.assembly(hit):
+        if under and under in self._context.physics.joints.assembly(hit):
             raise RefusedError(f'{self.label} can\'t take "{hit.name}", which its character is on')
         return body
 
@@ -228,20 +232,22 @@ class Grabber(Thing):
 
     def _carry(self, hold: _Hold, keep: bool = True) -> None:
         """Whatever is socketed to the held body loses its weight, and passes through the holder."""
-        space = self._stage.space
+        physics = self._context.physics
         holders = [owner._collider() for owner in self._owners]
-        wanted = space.joints.assembly(hold.body._solid) if keep else []
-        wanted = [solid for solid in wanted if solid not in holders]
-        for solids, others, change in ((hold.carried, wanted, -1), (wanted, hold.carried, 1)):
-            for solid in solids:
-                if solid in others:
+        wanted = physics.joints.assembly(hold.body.rigid_body) if keep else []
+        wanted = [rigid_body for rigid_body in wanted if rigid_body not in holders]
+        for rigid_bodies, others, change in ((hold.carried, wanted, -1), (wanted, hold.carried, 1)):
+            for rigid_body in rigid_bodies:
+                if rigid_body in others:
                     continue
-                solid.lifts += change
-                if solid.alive:
-                    solid.refresh_gravity()
+                rigid_body.lifts += change
+                if rigid_body.alive:
+                    rigid_body.refresh_gravity()
                 for holder in holders:
-                    (space.contacts.ignore if change > 0 else space.contacts.restore)(solid, holder)
-        hold.carried, hold.revision = wanted, space.joints.revision
+                    (physics.contacts.ignore if change > 0 else physics.contacts.restore)(
+                        rigid_body, holder
+                    )
+        hold.carried, hold.revision = wanted, physics.joints.revision
 
     def _prepare(self) -> None:
         """Before the clock moves on."""
@@ -254,35 +260,37 @@ class Grabber(Thing):
         hold = self._hold
         if hold is None:
             return
-        if hold.revision != self._stage.space.joints.revision:
+        if hold.revision != self._context.physics.joints.revision:
             self._carry(hold)
         end = self._hold_point(
             self._pose_on(self._parent._next_pose() if self._parent else IDENTITY)
         )
         if self._was_cut():
             # It is put a tick short, since it still has this tick to travel.
-            step = scaled(hold.body.velocity, self._stage.dt)
+            step = scaled(hold.body.velocity, self._context.dt)
             self._put(hold, Pose(sub(end.position, step), end.rotation), hold.body.velocity)
         back = hold.local.inverse()
         hold.spring.pull(hold.carried, (hold.seen @ back, end @ back), self._settings)
         hold.seen = end
 
     def _was_cut(self) -> bool:
-        stage, track = self._stage, self._settings.track or self._settings.local_track
-        own = track is not None and track.jumps_between(stage.time - stage.dt, stage.time)
+        context, track = self._context, self._settings.track or self._settings.local_track
+        own = track is not None and track.teleports_between(context.time - context.dt, context.time)
         return own or any(owner._was_cut() for owner in self._owners)
 
-    def _follow_jump(self) -> None:
+    def _follow_teleport(self) -> None:
         """Its character has been put somewhere at once. The item goes too, but not through a wall."""
         hold = self._hold
         if hold is None:
             return
-        end, eye, space = self.hold_point, self.position, self._stage.space
+        end, eye, physics = self.hold_point, self.position, self._context.physics
         way = sub((end @ hold.seen.inverse()).point(hold.body.center_of_mass), eye)
         without: list[object] = [*hold.carried, *(owner._collider() for owner in self._owners)]
         without += [self._parent._support()] if self._parent else []
-        hit, distance = space.contacts.first_hit(eye, unit(way), hold.body.settings.layers, without)
-        room = max(distance - hold.body._solid.reach, 0.0) if hit and distance else math.inf
+        hit, distance = physics.contacts.first_hit(
+            eye, unit(way), hold.body.settings.layers, without
+        )
+        room = max(distance - hold.body.rigid_body.reach, 0.0) if hit and distance else math.inf
         short = scaled(unit(way), max(length(way) - room, 0.0))
         velocity = self._parent._velocity_at(end.position) if self._parent else ZERO
         self._put(hold, Pose(sub(end.position, short), end.rotation), velocity)
@@ -290,25 +298,25 @@ class Grabber(Thing):
 
     def _put(self, hold: _Hold, place: Pose, velocity: Vec) -> None:
         """Moves what it carries at once, as the hold point has gone to `place`. What is anchored stays."""
-        space = self._stage.space
-        parts = space.joints.assembly(hold.body._solid)
-        anchored = any(not joint.other(p).dynamic for p in parts for joint in space.joints.on(p))
+        physics = self._context.physics
+        parts = physics.joints.assembly(hold.body.rigid_body)
+        anchored = any(not joint.other(p).dynamic for p in parts for joint in physics.joints.on(p))
         if anchored or any(owner._collider() in parts for owner in self._owners):
             return
-        welds.shift(space, parts, place @ hold.seen.inverse())
-        for solid in parts:
-            solid.set_velocity(velocity, ZERO)
-            self._stage.mark_jump(solid.name)
+        welds.shift(physics, parts, place @ hold.seen.inverse())
+        for rigid_body in parts:
+            rigid_body.set_velocity(velocity, ZERO)
+            self._context.mark_teleport(rigid_body.name)
         hold.seen = place
 
     def _advance(self) -> None:
-        hold, settings, time = self._hold, self._settings, self._stage.time
+        hold, settings, time = self._hold, self._settings, self._context.time
         if hold is None:
             return
         point = self.hold_point
         # As when what its character stands on cuts to another place.
         if math.dist(point.position, hold.seen.position) > _UNFORESEEN:
-            self._follow_jump()
+            self._follow_teleport()
         hold.seen = point
         if not settings.break_distance:
             return
@@ -330,11 +338,11 @@ class Grabber(Thing):
             hold.spring.remove()
             hold.body._dependants.remove(self._drop)
             del self._hands.holders[hold.body]
-            self._stage.emit(event, self.name, hold.body.name)
+            self._context.emit(event, self.name, hold.body.name)
 
     def _remove(self) -> None:
         self._last = self.transform
         self._drop()
         for owner in self._owners:
             owner._dependants.remove(self._discard)
-            owner._on_jump.remove(self._follow_jump)
+            owner.on_teleport.remove(self._follow_teleport)

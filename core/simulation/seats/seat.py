@@ -17,7 +17,7 @@ from ...skeleton.filters import Sitting
 from ..bodies.body import Body, OnBody
 from ..characters.attachment import Attachment, Exit, about_node
 from ..characters.character import Character
-from ..entities.entity import Signal, Stage, command
+from ..entities.entity import Signal, SimulationContext, command
 
 # Someone faces a seat when it is within 60° of straight ahead.
 _FACING_COSINE = 0.5
@@ -27,21 +27,24 @@ class Seat(OnBody):
     noun = "seat"
 
     def __init__(
-        self, stage: Stage, settings: SeatSettings, people: Callable[[], list[Character]]
+        self,
+        context: SimulationContext,
+        settings: SeatSettings,
+        people: Callable[[], list[Character]],
     ) -> None:
         self._named = {
-            name: stage.find(name, Body, f'seat "{settings.name}": {field}')
+            name: context.find(name, Body, f'seat "{settings.name}": {field}')
             for field, name, _ in settings.references()
         }
-        super().__init__(stage, settings)
+        super().__init__(context, settings)
         self._settings, self._people = settings, people
         self._enabled = settings.enabled
         self._rider: Character | None = None
         self._sitting: Sitting | None = None
         self._shortfalls: dict[tuple[str, str], float] = {}
-        self.on_enter: Signal[Character] = Signal(stage)
-        self.on_stay: Signal[Character] = Signal(stage)
-        self.on_release: Signal[Character] = Signal(stage)
+        self.on_enter: Signal[Character] = Signal(context)
+        self.on_stay: Signal[Character] = Signal(context)
+        self.on_release: Signal[Character] = Signal(context)
 
     @property
     def settings(self) -> SeatSettings:
@@ -69,7 +72,7 @@ class Seat(OnBody):
     def enter(self, character: Character | str, ease: float | None = None) -> None:
         """Seats a character, from any distance and from any other seat."""
         settings = self._settings
-        rider = self._stage.find(character, Character, f"{self.label}: its rider")
+        rider = self._context.find(character, Character, f"{self.label}: its rider")
         ease = self._read("ease", SECONDS, settings.ease if ease is None else ease)
         if reason := self._refusal(rider):
             raise RefusedError(reason)
@@ -175,21 +178,21 @@ class Seat(OnBody):
 
     def _stay(self) -> None:
         if self._rider:
-            self._apply_filters(self._stage.dt)
+            self._apply_filters(self._context.dt)
             self.on_stay.send(self._rider)
 
     def _apply_filters(self, dt: float) -> None:
-        rider, sitting, stage = self._rider, self._sitting, self._stage
+        rider, sitting, context = self._rider, self._sitting, self._context
         if not (rider and rider._attachment and sitting and sitting.has_filters):
             return
         # From where it will be once it has eased in, or every pin would start out of reach.
         back = (rider._attachment.body.transform @ rider._attachment.local).inverse()
         for node, gap in sitting.update(
-            stage.time, dt, lambda place: back @ self._locate(place)
+            context.time, dt, lambda place: back @ self._locate(place)
         ).items():
             if gap > self._shortfalls.get((rider.name, node), 0.0):
                 self._shortfalls[rider.name, node] = gap
-                stage.problems[self.name, rider.name, node] = Problem(
+                context.problems[self.name, rider.name, node] = Problem(
                     self.name,
                     f'the {node.replace("_", " ")} of "{rider.name}" falls {gap * 100:.1f} cm short of its '
                     f"pin on {self.label}; move the pin closer",

@@ -14,14 +14,14 @@ from ...math.transform import (
     cross,
     dot,
     length,
+    rotation_between,
     scaled,
     sub,
-    turn_between,
     unit,
 )
 from ...physics import motors
 from ...physics.joints import total_mass
-from ..entities.entity import Stage
+from ..entities.entity import SimulationContext
 from .pairing import Pair
 
 _CLOSING_RATE = 12.0  # The share of the gap that it closes, per second.
@@ -31,49 +31,54 @@ _ACCELERATION, _ANGULAR_ACCELERATION = 6.0, 80.0
 _STRENGTH = 100.0
 
 
-def attract(stage: Stage, pair: Pair) -> None:
-    sockets, space = (pair.female, pair.male), stage.space
-    a, b = (socket.body._solid for socket in sockets)
+def attract(context: SimulationContext, pair: Pair) -> None:
+    sockets, physics = (pair.female, pair.male), context.physics
+    a, b = (socket.body.rigid_body for socket in sockets)
     if a.handle == b.handle:
         return
     here, there = (socket.transform for socket in sockets)
-    sides = [space.joints.assembly(solid) for solid in (a, b)]
+    sides = [physics.joints.assembly(rigid_body) for rigid_body in (a, b)]
     masses = [total_mass(side) for side in sides]
     # The lighter of the two does the moving, and its weight is what has to be lifted.
     mover = 1 if not masses[0] or 0 < masses[1] <= masses[0] else 0
-    solid, mass, point = (a, b)[mover], masses[mover], (here, there)[mover].position
-    weight = scaled(space.gravity, mass * solid.body.gravity_scale * (1 if mover else -1))
-    size = math.sqrt(
-        np.trace(solid.lump_inertia.about(solid.pose.inverse().point(point)))
-        / 2
-        / solid.lump_inertia.mass
+    rigid_body, mass, point = (a, b)[mover], masses[mover], (here, there)[mover].position
+    weight = scaled(
+        physics.gravity, mass * rigid_body.engine_body.gravity_scale * (1 if mover else -1)
     )
-    strength = max(masses) * max(_STRENGTH, 4 * length(space.gravity))
+    size = math.sqrt(
+        np.trace(rigid_body.group_inertia.about(rigid_body.pose.inverse().point(point)))
+        / 2
+        / rigid_body.group_inertia.mass
+    )
+    strength = max(masses) * max(_STRENGTH, 4 * length(physics.gravity))
     force = _cap(pair, "attraction_max_force", strength)
     torque = _cap(pair, "attraction_max_torque", strength * max(size, 0.05))
-    rate = min(_CLOSING_RATE, stage.settings.rate / 2)
+    rate = min(_CLOSING_RATE, context.settings.rate / 2)
 
     gap = sub(here.position, there.position)
     now = sub(b.velocity_at(there.position), a.velocity_at(there.position))
     braking = max(force - max(dot(weight, unit(gap)), 0.0), 0.05 * force) / mass
-    velocity = _approach(gap, now, rate, braking, _ACCELERATION * stage.dt)
-    need = sub(scaled(sub(velocity, now), mass / stage.dt), weight)
+    velocity = _approach(gap, now, rate, braking, _ACCELERATION * context.dt)
+    need = sub(scaled(sub(velocity, now), mass / context.dt), weight)
 
-    spin, twist = None, ZERO
+    angular_velocity, twist = None, ZERO
     if pair.rotation_tolerance < 180:
-        turning, inertia = sub(b.spin, a.spin), mass * size * size
-        turn = turn_between(there.rotation, here.rotation)
-        spin = _approach(turn, turning, rate, torque / inertia, _ANGULAR_ACCELERATION * stage.dt)
+        turning, inertia = sub(b.angular_velocity, a.angular_velocity), mass * size * size
+        turn = rotation_between(there.rotation, here.rotation)
+        angular_velocity = _approach(
+            turn, turning, rate, torque / inertia, _ANGULAR_ACCELERATION * context.dt
+        )
         twist = add(
-            scaled(sub(spin, turning), inertia / stage.dt), cross(sub(solid.centre, point), need)
+            scaled(sub(angular_velocity, turning), inertia / context.dt),
+            cross(sub(rigid_body.centre, point), need),
         )
     motors.servo(
-        space,
+        physics,
         (a, b),
         (here.position, there.position),
         velocity,
         motors.shared_out(force, need),
-        spin,
+        angular_velocity,
         motors.shared_out(torque, twist),
     )
 

@@ -9,7 +9,7 @@ from ...physics.joints import Joint
 from ...scenario.bodies import TIME_SLACK
 from ...scenario.problems import Problem
 from ..bodies.body import Body
-from ..entities.entity import Stage
+from ..entities.entity import SimulationContext
 from .attraction import attract
 from .pairing import Pair, joint_for, pairs_that_go_with
 from .search import MAX_PAIRS, CrowdedError, Search
@@ -21,8 +21,8 @@ _HARMLESS_OVERLAP = 0.006
 
 
 class Matcher:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, context: SimulationContext) -> None:
+        self._context = context
         self.sockets: list[Socket] = []
         self.connections: dict[Joint, Connection] = {}
         self._search = Search()
@@ -40,16 +40,16 @@ class Matcher:
         self._dirty = self._unstarted = False
 
     def add(self, socket: Socket) -> int:
-        settings, solid, index = socket.settings, socket.body._solid, len(self.sockets)
+        settings, rigid_body, index = socket.settings, socket.body.rigid_body, len(self.sockets)
         self.sockets.append(socket)
-        self._search.add(settings, solid.index, solid.dynamic)
+        self._search.add(settings, rigid_body.index, rigid_body.dynamic)
         self._search.set_free(index, settings.enabled)
         if settings.group:
             socket._group = self._groups.setdefault(
                 (socket.body, settings.group), Group(settings.group)
             )
             socket._group.members.append(socket)
-        self._unstarted = self._stage.tick == 0
+        self._unstarted = self._context.tick == 0
         return index
 
     def remove(self, socket: Socket) -> None:
@@ -81,17 +81,17 @@ class Matcher:
         """The match before tick 0, put off until it is needed so that everything is there for it."""
         if self._unstarted:
             self._unstarted = False
-            with self._stage.operation():
+            with self._context.operation():
                 self._match(at_start=True)
 
     def pull(self) -> None:
         for pair in self._attracting:
             if self._taken.get(pair.male) is pair:
-                attract(self._stage, pair)
+                attract(self._context, pair)
 
     def advance(self) -> None:
         """After the bodies have moved: breaks, and then matching."""
-        meter = self._stage.space.meter
+        meter = self._context.physics.meter
         for joint in self._soft_landings:
             if joint in self.connections:
                 meter.forget(joint)
@@ -101,12 +101,12 @@ class Matcher:
                 (self.connections[j] for j in meter.overloaded()), key=lambda c: c.male.id
             ):
                 self.part(connection, "break", force=connection.force, torque=connection.torque)
-        for socket in self._cooling.pop(self._stage.tick, ()):
+        for socket in self._cooling.pop(self._context.tick, ()):
             self._withdrawals.note_parted(socket)
             self.refresh(socket)
         if self.sockets:
             self._match()
-        if self._withdrawals and self._withdrawals.update(self._blocked, self._stage.time):
+        if self._withdrawals and self._withdrawals.update(self._blocked, self._context.time):
             self._dirty = True
 
     def finish(self) -> None:
@@ -115,24 +115,24 @@ class Matcher:
             self._lose(key)
 
     def part(self, connection: Connection, event: str, **details: float) -> None:
-        stage = self._stage
+        context = self._context
         connection._last = connection._load()
         del self.connections[connection._joint]
-        stage.space.joints.remove(connection._joint)
+        context.physics.joints.remove(connection._joint)
         self._joined.remove(frozenset((connection.male.body, connection.female.body)))
         for ends in connection.pairs:
             cooldown = max(socket.settings.cooldown for socket in ends)
-            cool_at = stage.tick + math.ceil((cooldown - TIME_SLACK) * stage.settings.rate)
+            cool_at = context.tick + math.ceil((cooldown - TIME_SLACK) * context.settings.rate)
             for socket in ends:
                 socket._connection, socket._cool_at = None, cool_at
                 self._withdrawals.note_parted(socket)
                 self._leaving[socket.body] = cool_at + 1
-                self._cooling.setdefault(max(cool_at, stage.tick + 1), []).append(socket)
+                self._cooling.setdefault(max(cool_at, context.tick + 1), []).append(socket)
                 self.refresh(socket)
-        stage.emit(event, connection.male.name, connection.female.name, **details)
+        context.emit(event, connection.male.name, connection.female.name, **details)
 
     def _match(self, at_start: bool = False) -> None:
-        space, made = self._stage.space, list[Connection]()
+        physics, made = self._context.physics, list[Connection]()
         while self._look() or self._dirty:
             self._dirty = False
             self._take()
@@ -150,10 +150,10 @@ class Matcher:
             _share_velocities(made)
         for connection in made:
             self._check_overlap(connection)
-        space.joints.settle()
+        physics.joints.settle()
 
     def _look(self) -> bool:
-        states = self._stage.space.states
+        states = self._context.physics.states
         try:
             return self._search.update(states.motion, states.take_moved())
         except CrowdedError as error:
@@ -165,7 +165,7 @@ class Matcher:
 
     def _take(self) -> None:
         """All candidates in order, each socket once."""
-        sockets, tick, taken, in_reach = self.sockets, self._stage.tick, {}, set()
+        sockets, tick, taken, in_reach = self.sockets, self._context.tick, {}, set()
         self._blocked = []
         for (a, b), errors in zip(
             self._search.pairs.tolist(), self._search.errors.tolist(), strict=True
@@ -198,7 +198,7 @@ class Matcher:
         pair = self._watched.pop(key)
         if pair.bodies not in self._joined and pair.receded is None:
             distance, angle = pair.closest
-            self._stage.emit(
+            self._context.emit(
                 "near_miss", pair.male.name, pair.female.name, distance=distance, angle=angle
             )
 
@@ -207,33 +207,33 @@ class Matcher:
         if not pairs:
             return None
         joint = joint_for(pairs)
-        connection = Connection(self._stage, [(each.male, each.female) for each in pairs], joint)
-        self._stage.space.joints.add(joint)
+        connection = Connection(self._context, [(each.male, each.female) for each in pairs], joint)
+        self._context.physics.joints.add(joint)
         self.connections[joint] = connection
         self._joined.add(pair.bodies)
-        if any(each.attracts for each in pairs) and self._stage.tick:
+        if any(each.attracts for each in pairs) and self._context.tick:
             # Stopping what the attraction set moving is no load to break it with.
             self._soft_landings.append(joint)
         for each in pairs:
             for socket in (each.male, each.female):
                 socket._connection = connection
                 self.refresh(socket)
-        self._stage.emit("connect", connection.male.name, connection.female.name)
+        self._context.emit("connect", connection.male.name, connection.female.name)
         return connection
 
     def _check_overlap(self, connection: Connection) -> None:
-        joint, stage = connection._joint, self._stage
-        moving = int(joint.solids[1].dynamic)
-        solid, other = joint.solids[moving], joint.solids[1 - moving]
+        joint, context = connection._joint, self._context
+        moving = int(joint.bodies[1].dynamic)
+        rigid_body, other = joint.bodies[moving], joint.bodies[1 - moving]
         mated = other.pose @ joint.frames[1 - moving] @ joint.frames[moving].inverse()
-        depth = stage.space.contacts.overlap(solid, mated, other) if joint.collide else 0.0
+        depth = context.physics.contacts.overlap(rigid_body, mated, other) if joint.collide else 0.0
         if depth > _HARMLESS_OVERLAP:
             effect = "will push them apart when they part" if joint.is_weld else "loads their joint"
             message = (
-                f'"{solid.name}" and "{other.name}" overlap by {depth * 100:.1f} cm when mated, which '
+                f'"{rigid_body.name}" and "{other.name}" overlap by {depth * 100:.1f} cm when mated, which '
                 f'{effect}; turn off collision on socket "{connection.male.name}", or move it'
             )
-            stage.problems.setdefault(
+            context.problems.setdefault(
                 (connection.male.name, other.name), Problem(connection.male.name, message)
             )
         elif joint.kind == "fixed":
@@ -259,7 +259,9 @@ def _share_velocities(connections: list[Connection]) -> None:
         for body in neighbours[source]:
             if body in reached:
                 continue
-            solid = body._solid
-            solid.set_velocity(source._solid.velocity_at(solid.centre), source._solid.spin)
+            rigid_body = body.rigid_body
+            rigid_body.set_velocity(
+                source.rigid_body.velocity_at(rigid_body.centre), source.rigid_body.angular_velocity
+            )
             reached.add(body)
             known.append(body)

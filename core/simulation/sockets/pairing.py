@@ -89,7 +89,7 @@ def joint_for(pairs: list[Pair]) -> Joint:
     # A hinge stops at half a turn. A leaning joint's twist means little there, so that is left free.
     free_twist = kind == "swing_twist" and limits == (-180, 180)
     return Joint(
-        (female.body._solid, male.body._solid),
+        (female.body.rigid_body, male.body.rigid_body),
         (female.settings.pose, frame),
         kind,
         twist=None

@@ -9,7 +9,7 @@ from ...physics.joints import Joint
 from ...scenario.sockets import SocketSettings
 from ...settings.value_types import Flag
 from ..bodies.body import OnBody
-from ..entities.entity import Stage, command
+from ..entities.entity import SimulationContext, command
 
 if TYPE_CHECKING:
     from .matcher import Matcher
@@ -26,10 +26,12 @@ class Group:
 class Connection:
     """One joint, and the pairs (male, female) that share it. It is made at the first."""
 
-    def __init__(self, stage: Stage, pairs: list[tuple[Socket, Socket]], joint: Joint) -> None:
+    def __init__(
+        self, context: SimulationContext, pairs: list[tuple[Socket, Socket]], joint: Joint
+    ) -> None:
         self.pairs = tuple(pairs)
         self.male, self.female = pairs[0]
-        self._stage, self._joint = stage, joint
+        self._context, self._joint = context, joint
         self._last: tuple[float, float] | None = None
 
     @property
@@ -46,15 +48,19 @@ class Connection:
         return self._load()[1]
 
     def _load(self) -> tuple[float, float]:
-        force, torque = self._last or self._stage.space.meter.readings[self._joint.slot].tolist()
+        force, torque = (
+            self._last or self._context.physics.meter.readings[self._joint.slot].tolist()
+        )
         return force, torque
 
 
 class Socket(OnBody):
     noun = "socket"
 
-    def __init__(self, stage: Stage, settings: SocketSettings, matcher: Matcher) -> None:
-        super().__init__(stage, settings)
+    def __init__(
+        self, context: SimulationContext, settings: SocketSettings, matcher: Matcher
+    ) -> None:
+        super().__init__(context, settings)
         self._settings, self._matcher = settings, matcher
         self._enabled = settings.enabled
         self._connection: Connection | None = None
@@ -101,7 +107,7 @@ class Socket(OnBody):
 
     @property
     def is_cooling(self) -> bool:
-        return self._stage.tick < self._cool_at
+        return self._context.tick < self._cool_at
 
     @command
     def set_enabled(self, value: bool) -> None:
@@ -111,7 +117,7 @@ class Socket(OnBody):
 
     def disconnect(self) -> None:
         """Parts it and the rest of its group, and starts the cooldown. Always harmless."""
-        with self._stage.operation():
+        with self._context.operation():
             if connection := self.connection:
                 self._matcher.part(connection, "disconnect")
 

@@ -55,4 +55,4 @@ class Withdrawals:
 
 
 def _is_held(socket: Socket) -> bool:
-    return socket.body._solid.lifts > 0
+    return socket.body.rigid_body.lifts > 0

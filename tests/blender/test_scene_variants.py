@@ -1,4 +1,4 @@
-"""One scene in many disguises gives the same result in the world, and clears to what it was."""
+"""One scene in many scene_variants gives the same result in the world, and clears to what it was."""
 
 import csv
 import functools
@@ -8,7 +8,7 @@ import tempfile
 import bpy
 import pytest
 from builders import G, near
-from disguises import CHANGES, SETTINGS, Ride
+from scene_variants import CHANGES, SETTINGS, Ride
 from scenes import *
 
 
@@ -68,7 +68,7 @@ def test_the_plain_ride_is_right():
 
 
 @pytest.mark.parametrize("name", [*SETTINGS, *CHANGES])
-def test_a_disguise_changes_nothing(name, tmp_path):
+def test_a_variant_changes_nothing(name, tmp_path):
     expected = plain()
     ride = Ride(**SETTINGS.get(name, {})).build()
     if change := CHANGES.get(name):

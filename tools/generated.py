@@ -12,7 +12,7 @@ from hitchpoint.core import RideGuides
 from hitchpoint.core.files import readable_json
 from hitchpoint.core.scenario.bodies import Place, WorldSettings
 from hitchpoint.core.scenario.cues import Cue
-from hitchpoint.core.scenario.model import ENTITY_LISTS
+from hitchpoint.core.scenario.kinds import ENTITY_LISTS
 from hitchpoint.core.scenario.seats import NodeFilters, PoseFilter
 from hitchpoint.core.schemas.generate import schemas
 from hitchpoint.core.settings import value_types

@@ -11,10 +11,11 @@ from ..math.transform import Quat, Vec
 from ..settings.declaration import REQUIRED, Settings, setting, settings_of
 from ..settings.value_types import Choice, Flag, Name, Number, Rotation, Vector
 from .bodies import IMPULSE, SECONDS, VELOCITY
+from .kinds import KIND_OF_NOUN
 
 WALKING_SPEED = Number(0, 1000, "m/s", above=True)
 USUAL_SPEED = 1.4
-ANYTHING = ("body", "character", "seat", "socket", "grab point", "grabber")
+ANYTHING = tuple(KIND_OF_NOUN)
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 from ..errors import InvalidValueError
+from .kinds import KINDS
 
 MOST = {
-    "bodies": 100_000,
-    "characters": 10_000,
-    "grabbers": 10_000,
-    "seats": 1_000_000,
-    "sockets": 1_000_000,
-    "grab_points": 1_000_000,
+    **{info.list_name: info.limit for info in KINDS.values()},
     "cues": 1_000_000,
     "triangles": 20_000_000,
 }

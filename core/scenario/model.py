@@ -17,20 +17,13 @@ from .bodies import BodySettings, Named, WorldSettings
 from .characters import CharacterSettings
 from .cues import Cue
 from .grabs import GrabberSettings, GrabPointSettings
+from .kinds import ENTITY_LISTS
 from .limits import check_count, check_recording
 from .seats import SeatSettings
 from .shapes import MAX_NESTING, NoShape
 from .sockets import SocketSettings
 
 FORMAT = "hitchpoint.scenario"
-ENTITY_LISTS: dict[str, type[Named]] = {
-    "bodies": BodySettings,
-    "characters": CharacterSettings,
-    "seats": SeatSettings,
-    "sockets": SocketSettings,
-    "grab_points": GrabPointSettings,
-    "grabbers": GrabberSettings,
-}
 
 
 def _list_of(cls: type[Settings], help: str) -> Any:

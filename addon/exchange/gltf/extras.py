@@ -10,7 +10,7 @@ from ....core.errors import InvalidValueError
 from ....core.export.conversion import read_back, written
 from ....core.export.spaces import SPACES, CoordinateSpace
 from ....core.scenario.bodies import BodySettings, Named
-from ....core.scenario.model import ENTITY_LISTS
+from ....core.scenario.kinds import ENTITY_LISTS
 from ....core.scenario.shapes import Sphere
 from ....core.settings.declaration import read_value, settings_of
 from ....core.settings.value_types import Choice, shown, within

@@ -36,7 +36,7 @@ class Edit:
         corrections: Corrections,
     ) -> None:
         self.view_layer, self.corrections = view_layer, corrections
-        self.scene: bpy.types.Scene = view_layer.id_data  # type: ignore[assignment]
+        self.scene: bpy.types.Scene = view_layer.id_data
         self.cursor = np.array(self.scene.cursor.location[:])
         self.warnings: list[str] = []
         self._before, self._after = before, after

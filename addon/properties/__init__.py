@@ -8,7 +8,12 @@ import bpy
 
 from . import objects, results, ride, scene
 
-CLASSES = (*objects.CLASSES, *results.CLASSES, *ride.CLASSES, *scene.CLASSES)
+CLASSES: tuple[type[bpy.types.PropertyGroup], ...] = (
+    *objects.CLASSES,
+    *results.CLASSES,
+    *ride.CLASSES,
+    *scene.CLASSES,
+)
 _ROOTS: dict[Any, Any] = {
     bpy.types.Object: objects.HitchpointObject,
     bpy.types.Scene: scene.HitchpointScene,

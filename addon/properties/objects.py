@@ -207,7 +207,7 @@ def body_of(obj: Any) -> Any:
     return obj
 
 
-CLASSES = (
+CLASSES: tuple[type[PropertyGroup], ...] = (
     HitchpointBody,
     HitchpointBones,
     HitchpointFilter,

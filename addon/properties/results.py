@@ -71,7 +71,7 @@ class HitchpointProblem(PropertyGroup):
     fix: StringProperty(name="Fix", description="What the fix button does; empty if there is none")
 
 
-CLASSES = (
+CLASSES: tuple[type[PropertyGroup], ...] = (
     HitchpointEvent,
     HitchpointJoint,
     HitchpointMessage,

@@ -87,4 +87,4 @@ class HitchpointRide(PropertyGroup):
     )
 
 
-CLASSES = (HitchpointRider, HitchpointNote, HitchpointRide)
+CLASSES: tuple[type[PropertyGroup], ...] = (HitchpointRider, HitchpointNote, HitchpointRide)

@@ -165,7 +165,7 @@ class HitchpointStatus(PropertyGroup):
 
 def data_of(scene: bpy.types.Scene) -> HitchpointScene:
     """`scene.hitchpoint`, which Blender's type stubs don't know of."""
-    data: HitchpointScene = scene.hitchpoint  # type: ignore[attr-defined]
+    data: HitchpointScene = scene.hitchpoint
     return data
 
 
@@ -187,7 +187,7 @@ def new_cue(scene: Any) -> Any:
     return cue
 
 
-CLASSES = (
+CLASSES: tuple[type[PropertyGroup], ...] = (
     HitchpointCue,
     HitchpointTake,
     HitchpointGltf,

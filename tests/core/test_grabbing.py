@@ -247,7 +247,7 @@ def test_random_edits_never_leave_anything_doubled_or_behind(seed):
         thing.destroy()
     assert (
         len(physics.engine.rigid_bodies) == len(world.bodies)
-        and len(physics.world.impulse_joints) == 0
+        and len(physics.engine.impulse_joints) == 0
     )
     assert not physics.contacts.ignored
     assert all(

@@ -10,11 +10,9 @@ def register() -> None:
 
 
 def unregister() -> None:
-    from . import addon, operators, panels
+    from .addon.blender.state import teardown
 
-    panels.unregister()
-    operators.unregister()
-    addon.unregister()
+    teardown.close()
 
 
 # Blender's glTF add-on looks these up by name.

@@ -4,14 +4,8 @@ from . import command, handlers, properties, watch
 from .bake import staleness
 from .overlay import drawing, flags
 
-_PARTS = (properties, staleness, command, handlers, watch, drawing, flags)
-
 
 def register() -> None:
-    for part in _PARTS:
+    """Adds the properties and handlers. `blender.state.teardown` takes them away again."""
+    for part in (properties, staleness, command, handlers, watch, drawing, flags):
         part.register()
-
-
-def unregister() -> None:
-    for part in reversed(_PARTS):
-        part.unregister()

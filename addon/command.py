@@ -16,13 +16,12 @@ from ..core.export.targets import export
 from ..core.jobs import finish
 from ..core.scenario.problems import Problem
 from . import checks
+from .blender.state import teardown
 from .preview.writing import check_previewable
 from .properties.generate import values_of
 from .reading.attachments import read_attachments
 from .reading.scenario import read_scenario
 from .ride.analysing import analyse
-
-_registered: list[Any] = []
 
 
 def run(options: argparse.Namespace) -> list[Problem]:
@@ -56,12 +55,8 @@ def run(options: argparse.Namespace) -> list[Problem]:
     findings = checks.find_at_start(context)
     reading = finish(read_scenario(context.scene, context.view_layer))
     check_previewable(reading)
-    known = {
-        finding.subject for finding in findings if finding.code in ("NO_BODY", "IGNORED_ANIMATION")
-    }
     more = reading.problems + problems + attachments_document(attachments.bodies)[1]
-    listed = [Problem(finding.subject, finding.message) for finding in findings]
-    return listed + [problem for problem in dict.fromkeys(more) if problem.subject not in known]
+    return list(dict.fromkeys([Problem(each.subject, each.message) for each in findings] + more))
 
 
 def _from_blender(arguments: list[str]) -> int:
@@ -72,8 +67,5 @@ def _from_blender(arguments: list[str]) -> int:
 
 
 def register() -> None:
-    _registered.append(bpy.utils.register_cli_command("hitchpoint", _from_blender))  # type: ignore[func-returns-value]
-
-
-def unregister() -> None:
-    bpy.utils.unregister_cli_command(_registered.pop())
+    handle = bpy.utils.register_cli_command("hitchpoint", _from_blender)  # type: ignore[func-returns-value]
+    teardown.callback(bpy.utils.unregister_cli_command, handle)

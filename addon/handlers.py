@@ -8,10 +8,17 @@ import bpy
 from bpy.app.handlers import persistent
 
 from . import checks
-from .bake import baking
 from .bake.updating import AutoUpdate
 from .blender import changes
 from .blender.changes import clock
+from .blender.state import (
+    add_draw_handler,
+    add_handler,
+    stop_timer,
+    teardown,
+    until_close,
+    until_undo,
+)
 from .edit_guard.guard import guard
 from .preview import following, keeping, unrecorded
 from .properties import markers
@@ -37,16 +44,14 @@ _BUSY = (
     "POSE_OT",
 )
 
-auto_update = AutoUpdate()
-_watchers: list[tuple[Any, Any]] = []
-_seen: dict[str, object] = {}
+auto_update = until_undo.keep(AutoUpdate())
+_seen: dict[str, object] = until_close.keep({})
 
 
 def _settle_soon() -> None:
     if bpy.app.background:
         return
-    if bpy.app.timers.is_registered(_settle):
-        bpy.app.timers.unregister(_settle)
+    stop_timer(_settle)
     bpy.app.timers.register(_settle, first_interval=_PAUSE_SECONDS, persistent=True)
 
 
@@ -126,23 +131,19 @@ def _frame_changed(scene: Any, depsgraph: Any) -> None:
 
 @persistent  # type: ignore[untyped-decorator]
 def _undoing(*_: Any) -> None:
-    auto_update.cancel()
+    until_undo.end()
     guard.drop()
     unrecorded.take_off()
-    changes.reloaded()
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _closing(*_: Any) -> None:
-    auto_update.cancel()
-    guard.drop(for_good=True)
-    unrecorded.forget()
-    changes.reloaded()
-    baking.release_memory()
+    until_undo.end()
+    until_close.end()
 
 
 def _reloaded() -> None:
-    changes.reloaded()
+    until_undo.end()
     _settle_soon()
 
 
@@ -191,21 +192,10 @@ _HANDLERS = {
 
 
 def register() -> None:
+    teardown.callback(_closing)
     for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).append(handler)
+        add_handler(name, handler)
     for editor in _MARKER_EDITORS:
-        _watchers.append(
-            (editor, editor.draw_handler_add(_watch_markers, (), "WINDOW", "POST_PIXEL"))
-        )
+        add_draw_handler(editor, _watch_markers, "POST_PIXEL")
+    teardown.callback(stop_timer, _settle)
     _settle_soon()
-
-
-def unregister() -> None:
-    if bpy.app.timers.is_registered(_settle):
-        bpy.app.timers.unregister(_settle)
-    while _watchers:
-        editor, watcher = _watchers.pop()
-        editor.draw_handler_remove(watcher, "WINDOW")
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).remove(handler)
-    _closing()

@@ -15,6 +15,7 @@ from ..core.errors import HitchpointError
 from . import handlers
 from .bake import staleness
 from .blender import changes
+from .blender.state import add_handler, stop_timer, teardown, until_close
 from .fingerprint import inputs
 from .scene.snapshot import SceneSnapshot
 
@@ -26,6 +27,9 @@ _MOST_VERTICES = 50_000
 
 class Watch:
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         self._next = 0
         self.verdict = False  # Whether the preview was out of date at the last look.
 
@@ -55,7 +59,7 @@ class Watch:
         return False
 
 
-_watch = Watch()
+_watch = until_close.keep(Watch())
 
 
 def _tick() -> float:
@@ -97,12 +101,7 @@ def _opened(*_: Any) -> None:
 
 
 def register() -> None:
-    bpy.app.handlers.load_post.append(_opened)
+    add_handler("load_post", _opened)
     if not bpy.app.background:
         bpy.app.timers.register(_tick, first_interval=_PAUSE_SECONDS, persistent=True)
-
-
-def unregister() -> None:
-    bpy.app.handlers.load_post.remove(_opened)
-    if bpy.app.timers.is_registered(_tick):
-        bpy.app.timers.unregister(_tick)
+        teardown.callback(stop_timer, _tick)

@@ -7,8 +7,9 @@ from bpy.props import EnumProperty
 from ..addon import demos
 from ..addon.editing import authoring
 from ..addon.properties.generate import enum_items
-from ..addon.properties.objects import POINT_ITEMS, POINT_KINDS, SHAPES, body_of, kind_of, noun_of
+from ..addon.properties.objects import POINT_ITEMS, SHAPES, body_of, kind_of
 from ..core.scenario.bodies import MOTION
+from ..core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, Kind
 from .base import FRESH, Operator, count
 
 
@@ -117,14 +118,14 @@ class HITCHPOINT_OT_add_point(_MakesPoint):
 
     def run(self, context: Any) -> None:
         body = body_of(context.active_object)
-        authoring.add_empty(context, body, self.kind, context.scene.cursor.location)
+        authoring.add_empty(context, body, Kind(self.kind), context.scene.cursor.location)
 
 
 def _empties(context: Any) -> list[Any]:
     return [
         obj
         for obj in context.selected_objects
-        if obj.type == "EMPTY" and kind_of(obj) not in ("BODY", "CHARACTER")
+        if obj.type == "EMPTY" and kind_of(obj) not in ACTOR_KINDS
     ]
 
 
@@ -139,11 +140,11 @@ class HITCHPOINT_OT_make_point(_MakesPoint):
         return None if _empties(context) else "Select an empty, then Shift-click its body"
 
     def run(self, context: Any) -> None:
-        selected = [obj for obj in context.selected_objects if kind_of(obj) == "BODY"]
+        selected = [obj for obj in context.selected_objects if kind_of(obj) == Kind.BODY]
         body = body_of(context.active_object) or (selected[0] if len(selected) == 1 else None)
         self.warn(
-            f'{noun_of(self.kind)} "{empty.name}" isn\'t under a body yet; parent it to one'
-            for empty in authoring.make_points(context, _empties(context), self.kind, body)
+            f'{Kind(self.kind).noun} "{empty.name}" isn\'t under a body yet; parent it to one'
+            for empty in authoring.make_points(context, _empties(context), Kind(self.kind), body)
         )
 
 

@@ -12,6 +12,7 @@ from ..addon.properties import generate
 from ..addon.properties.cues import ACTION_ITEMS, CUE_BY_HAND, CUE_DEFAULTS
 from ..core.errors import HitchpointError, RefusedError
 from ..core.scenario.cues import Cue
+from ..core.scenario.kinds import Kind
 from ..core.settings.declaration import settings_of
 from .base import FRESH, Operator
 
@@ -182,7 +183,7 @@ class HITCHPOINT_OT_grab_now(_Now):
 
     bl_idname = "hitchpoint.grab_now"
     bl_label = "Grab Now"
-    action = "GRAB"
+    action = Kind.GRAB
 
 
 class HITCHPOINT_OT_throw_now(_Now):

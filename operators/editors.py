@@ -6,7 +6,8 @@ import bpy
 from bpy.props import EnumProperty
 
 from ..addon.editing.placing import TOOL
-from ..addon.properties.objects import POINT_ITEMS, noun_of
+from ..addon.properties.objects import POINT_ITEMS
+from ..core.scenario.kinds import Kind
 from .base import FRESH, Operator
 
 
@@ -26,9 +27,7 @@ class HITCHPOINT_OT_use_tool(Operator):
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
-        return (
-            f"Place a {noun_of(properties.kind)} wherever you click on a model. Press again to stop"
-        )
+        return f"Place a {Kind(properties.kind).noun} wherever you click on a model. Press again to stop"
 
     def run(self, context: Any) -> None:
         def options() -> Any:

@@ -11,6 +11,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 
 from ..addon.exchange import importing
+from ..addon.properties import markers
 from ..addon.reading.attachments import read_attachments
 from ..addon.reading.scenario import read_scenario
 from ..addon.ride import analysing
@@ -136,6 +137,7 @@ class HITCHPOINT_OT_export_scenario(_Export):
 
     def run(self, context: Any) -> None:
         path = self.path()
+        markers.take_drags(context.scene)
         reading = finish(read_scenario(context.scene, context.view_layer))
         reading.scenario.save(path)
         self.report({"INFO"}, f"Wrote {path}")

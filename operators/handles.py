@@ -9,6 +9,7 @@ from bpy_extras import view3d_utils
 from ..addon.overlay import handles
 from ..addon.properties.objects import kind_of
 from ..core.errors import RefusedError
+from ..core.scenario.kinds import Kind
 from .base import FRESH, Operator
 
 
@@ -30,7 +31,7 @@ class HITCHPOINT_OT_drag_handle(Operator):
         usable = context.region_data and context.object and context.object.is_editable
         return (
             None
-            if usable and kind_of(context.object) != "NONE"
+            if usable and kind_of(context.object) != Kind.NONE
             else "Select a point in the 3D Viewport"
         )
 

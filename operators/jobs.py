@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ..addon import handlers
+from ..addon.blender.state import add_handler
 from ..core.errors import HitchpointError
 from ..core.jobs import Progress, finish
 from .base import Operator
@@ -24,7 +25,7 @@ class Busy(ExitStack):
 
     def __init__(self, context: Any, flag: str, interval: float) -> None:
         super().__init__()
-        handlers.auto_update.cancel()
+        handlers.auto_update.clear()
         if context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         manager, Busy.current = context.window_manager, self
@@ -37,8 +38,7 @@ class Busy(ExitStack):
             manager.event_timer_remove, manager.event_timer_add(interval, window=context.window)
         )
         for name in _INTERRUPTIONS:
-            getattr(bpy.app.handlers, name).append(interrupt)
-            self.callback(getattr(bpy.app.handlers, name).remove, interrupt)
+            add_handler(name, interrupt, until=self)
 
 
 def interrupt(*_: Any) -> None:

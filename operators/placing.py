@@ -12,8 +12,9 @@ from ..addon.editing import placing
 from ..addon.editing.presets import find_preset, presets_for
 from ..addon.overlay.cursor import hit_under
 from ..addon.properties.generate import enum_items
-from ..addon.properties.objects import POINT_ITEMS, noun_of
+from ..addon.properties.objects import POINT_ITEMS
 from ..core.errors import HitchpointError, InvalidValueError
+from ..core.scenario.kinds import Kind
 from ..core.scenario.sockets import POLARITY
 from .base import FRESH, Operator, count
 
@@ -21,7 +22,7 @@ _DRAG_PIXELS = 12
 
 
 def _preset_names(self: Any, context: Any, typed: str) -> list[tuple[str, str]]:
-    return [(preset.name, preset.description) for preset in presets_for(self.kind).values()]
+    return [(preset.name, preset.description) for preset in presets_for(Kind(self.kind)).values()]
 
 
 class _Places(Operator):
@@ -40,22 +41,24 @@ class _Places(Operator):
     )
 
     def placement(self) -> placing.PlacementOptions:
-        preset = find_preset(self.kind, self.preset) if self.preset else None
-        return placing.PlacementOptions(self.kind, self.polarity == "FEMALE", preset, self.turn)
+        preset = find_preset(Kind(self.kind), self.preset) if self.preset else None
+        return placing.PlacementOptions(
+            Kind(self.kind), self.polarity == "FEMALE", preset, self.turn
+        )
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split = True
         layout.prop(self, "kind")
-        if self.kind == "SOCKET":
+        if self.kind == Kind.SOCKET:
             layout.prop(self, "polarity")
-        if self.kind != "GRAB":
+        if self.kind != Kind.GRAB:
             layout.prop(self, "preset")
         layout.prop(self, "turn")
 
     def tell(self, points: list[Any], bodies: list[Any]) -> None:
         made = "".join(f'; "{body.name}" is now a body' for body in bodies[:3])
-        self.report({"INFO"}, f"Placed {count(len(points), noun_of(self.kind))}{made}")
+        self.report({"INFO"}, f"Placed {count(len(points), Kind(self.kind).noun)}{made}")
 
 
 class HITCHPOINT_OT_place_point(_Places):
@@ -96,7 +99,7 @@ class HITCHPOINT_OT_place_point(_Places):
         if hit is None:
             self.report({"INFO"}, "Click on a model's surface")
             return {"CANCELLED"}
-        if self.preset not in (preset.name for preset in presets_for(self.kind).values()):
+        if self.preset not in (preset.name for preset in presets_for(Kind(self.kind)).values()):
             self.preset = ""  # Left over from another kind.
         self.object, self.location, self.normal, self.turn = (
             hit.obj.name,

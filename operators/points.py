@@ -13,24 +13,25 @@ from bpy.props import (
 
 from ..addon.blender.units import metres_per_unit
 from ..addon.editing import copying, presets, snapping
-from ..addon.properties.objects import POINT_KINDS, kind_of, noun_of
+from ..addon.properties.objects import kind_of
 from ..core.math.transform import vec
+from ..core.scenario.kinds import POINT_KINDS, Kind
 from .base import FRESH, Operator, count
 
 
-def _selected(context: Any, *kinds: str) -> list[Any]:
+def _selected(context: Any, *kinds: Kind) -> list[Any]:
     return [obj for obj in context.selected_objects if kind_of(obj) in kinds]
 
 
 class _OnPoints(Operator):
-    kinds: tuple[str, ...] = POINT_KINDS
+    kinds: tuple[Kind, ...] = POINT_KINDS
 
     @classmethod
     def poll_reason(cls, context: Any) -> str | None:
         if context.mode != "OBJECT":
             return "Switch to Object Mode"
         if not any(kind_of(obj) in cls.kinds for obj in context.selected_objects):
-            return "Select a " + " or ".join(map(noun_of, cls.kinds))
+            return "Select a " + " or ".join(kind.noun for kind in cls.kinds)
         return None
 
 
@@ -88,7 +89,7 @@ class HITCHPOINT_OT_flip_socket(_OnPoints):
 
     bl_idname = "hitchpoint.flip_socket"
     bl_label = "Flip Socket"
-    kinds = ("SOCKET",)
+    kinds = (Kind.SOCKET,)
 
     direction: BoolProperty(
         name="Direction", description="Turn it half way round its up axis", default=True, **FRESH
@@ -113,12 +114,12 @@ class HITCHPOINT_OT_copy_settings(Operator):
     @classmethod
     def poll_reason(cls, context: Any) -> str | None:
         active = context.active_object
-        if active is None or kind_of(active) in ("NONE", "GRAB"):
+        if active is None or kind_of(active) in (Kind.NONE, Kind.GRAB):
             return "Make the object with the settings the active one"
         if not any(
             obj != active and kind_of(obj) == kind_of(active) for obj in context.selected_objects
         ):
-            return f"Select another {noun_of(kind_of(active))}, then Shift-click this one"
+            return f"Select another {kind_of(active).noun}, then Shift-click this one"
         return None
 
     def run(self, context: Any) -> None:
@@ -173,7 +174,7 @@ class _OnPreset(Operator):
     def poll_reason(cls, context: Any) -> str | None:
         return (
             None
-            if context.object and kind_of(context.object) in ("SEAT", "SOCKET")
+            if context.object and kind_of(context.object) in (Kind.SEAT, Kind.SOCKET)
             else "Select a seat or a socket"
         )
 

@@ -11,12 +11,13 @@ from ..addon.properties.objects import kind_of
 from ..addon.rigs.mannequin import add_mannequin
 from ..core.errors import RefusedError
 from ..core.scenario.characters import BODY_NODE
+from ..core.scenario.kinds import Kind
 from ..core.scenario.seats import FILTER_TYPE
 from .base import FRESH, Operator
 
 
 class _OnActive(Operator):
-    wanted = "SEAT"
+    wanted = Kind.SEAT
 
     @classmethod
     def poll_reason(cls, context: Any) -> str | None:
@@ -84,7 +85,7 @@ class HITCHPOINT_OT_find_bones(_OnActive):
 
     bl_idname = "hitchpoint.find_bones"
     bl_label = "Find Bones"
-    wanted = "CHARACTER"
+    wanted = Kind.CHARACTER
 
     def run(self, context: Any) -> None:
         self.warn(

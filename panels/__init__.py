@@ -1,7 +1,6 @@
 """Drawing only. Operators are named by their ids."""
 
-import bpy
-
+from ..addon.blender.state import register_classes, teardown
 from . import (
     cues,
     gizmos,
@@ -40,18 +39,10 @@ CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
 
 def register() -> None:
-    for cls in CLASSES:
-        bpy.utils.register_class(cls)
+    register_classes(CLASSES)
     for menu, draw in menus.ENTRIES:
         menu.append(draw)
-    gltf.register()
-    tool.register()
-
-
-def unregister() -> None:
-    tool.unregister()
-    gltf.unregister()
-    for menu, draw in menus.ENTRIES:
-        menu.remove(draw)
-    for cls in reversed(CLASSES):
-        bpy.utils.unregister_class(cls)
+        teardown.callback(menu.remove, draw)
+    for part in (gltf, tool):
+        part.register()
+        teardown.callback(part.unregister)

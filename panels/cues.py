@@ -6,10 +6,11 @@ from typing import Any
 
 import bpy
 
-from ..addon.cues.cue_list import points_at_nothing
+from ..addon.cues.cue_list import is_broken
 from ..addon.properties.cues import fields_in_use
 from ..addon.properties.generate import label
 from ..core.scenario.cues import ACTIONS
+from ..core.scenario.kinds import Kind
 from .widgets import ListRows, SidebarPanel, fields, form
 
 
@@ -22,7 +23,7 @@ class HITCHPOINT_UL_cues(ListRows):
             words += f", {item.target.name}"
         row = layout.row(align=True)
         row.active = not item.mute
-        row.alert = bool(points_at_nothing(item, bpy.context.view_layer))
+        row.alert = is_broken(bpy.context, item)
         row.label(
             text=f"{item.frame}  {words}", icon="ERROR" if row.alert else "NONE", translate=False
         )
@@ -84,7 +85,7 @@ def _draw_cue(layout: Any, cue: Any) -> None:
         if getattr(cue, role) and getattr(cue, role).instance_type == "COLLECTION":
             fields(layout, cue, role + "_part")
     if cue.action == "ATTACH":
-        if cue.target and cue.target.hitchpoint.kind == "BODY":
+        if cue.target and cue.target.hitchpoint.kind == Kind.BODY:
             fields(layout, cue, "keep_pose")
             if not cue.keep_pose:
                 fields(layout, cue, "position", "rotation_euler")

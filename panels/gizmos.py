@@ -7,6 +7,7 @@ from mathutils import Matrix
 
 from ..addon.overlay import handles
 from ..addon.properties.objects import kind_of
+from ..core.scenario.kinds import Kind
 
 _MOST_HANDLES = 5
 _COLOURS = {
@@ -25,7 +26,11 @@ class HITCHPOINT_GGT_handles(bpy.types.GizmoGroup):
     @classmethod
     def poll(cls, context: Any) -> bool:
         obj = context.object
-        if not (obj and context.mode == "OBJECT" and kind_of(obj) in ("SEAT", "SOCKET", "GRABBER")):
+        if not (
+            obj
+            and context.mode == "OBJECT"
+            and kind_of(obj) in (Kind.SEAT, Kind.SOCKET, Kind.GRABBER)
+        ):
             return False
         return bool(
             obj.select_get() and obj.is_editable and context.space_data.overlay.show_overlays

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..core.scenario.kinds import Kind
 from .objects import Section
 from .widgets import fields
 
 
 class HITCHPOINT_PT_reach(Section):
     bl_label = "Reach"
-    kinds = ("GRABBER",)
+    kinds = (Kind.GRABBER,)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         fields(layout, settings, "max_grab_point_distance", text="Distance")
@@ -19,7 +20,7 @@ class HITCHPOINT_PT_reach(Section):
 
 class HITCHPOINT_PT_hold(Section):
     bl_label = "Hold"
-    kinds = ("GRABBER",)
+    kinds = (Kind.GRABBER,)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         fields(layout, settings, "attach_to", text="Hold Point")

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..addon.properties.objects import POINT_KINDS, icon_of, noun_of
+from ..core.scenario.kinds import KINDS, POINT_KINDS, Kind
 from . import gltf
 
 
@@ -17,8 +17,8 @@ class HITCHPOINT_MT_add(bpy.types.Menu):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         for kind in POINT_KINDS:
-            text = noun_of(kind).title()
-            layout.operator("hitchpoint.add_point", text=text, icon=icon_of(kind)).kind = kind
+            text = kind.noun.title()
+            layout.operator("hitchpoint.add_point", text=text, icon=KINDS[kind].icon).kind = kind
         layout.operator("hitchpoint.add_mannequin", text="Mannequin", icon="ARMATURE_DATA")
         layout.separator()
         layout.operator_menu_enum("hitchpoint.add_demo", "demo", text="Demo", icon="SCENE_DATA")
@@ -44,8 +44,8 @@ class HITCHPOINT_MT_points(bpy.types.Menu):
         )
         layout.operator("hitchpoint.adopt_empties", icon="IMPORT")
         layout.separator()
-        for kind in ("BODY", "CHARACTER", "GRABBER"):
-            layout.operator(f"hitchpoint.make_{kind.lower()}", icon=icon_of(kind))
+        for kind in (Kind.BODY, Kind.CHARACTER, Kind.GRABBER):
+            layout.operator(f"hitchpoint.make_{kind.lower()}", icon=KINDS[kind].icon)
 
 
 def _add_entry(self: Any, context: Any) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 import bpy
 
 from ..addon.preview.following import is_paused
-from ..addon.properties.objects import POINT_KINDS, body_of, kind_of
+from ..addon.properties.objects import body_of, kind_of
+from ..core.scenario.kinds import POINT_KINDS, Kind
 from .widgets import fields, form, paragraph
 
 
@@ -26,7 +27,7 @@ class HITCHPOINT_PT_object(_PhysicsTab):
 
     def draw_header_preset(self, context: Any) -> None:
         layout: Any = self.layout
-        if kind_of(context.object) in ("SEAT", "SOCKET"):
+        if kind_of(context.object) in (Kind.SEAT, Kind.SOCKET):
             layout.emboss = "NONE"
             layout.popover("HITCHPOINT_PT_presets", text="", icon="PRESET")
 
@@ -36,16 +37,16 @@ class HITCHPOINT_PT_object(_PhysicsTab):
         kind = kind_of(obj)
         if kind in POINT_KINDS and body_of(obj) is None:
             paragraph(layout, context, "It isn't under a body. Parent it to one.", "ERROR")
-        if kind == "BODY":
+        if kind == Kind.BODY:
             fields(layout, obj.hitchpoint.body, "motion", "shape")
-        elif kind == "CHARACTER":
+        elif kind == Kind.CHARACTER:
             character = obj.hitchpoint.character
             fields(layout, character, "measure")
             fields(layout, character, "height", "radius", active=not character.measure)
             fields(layout, character, "scale", "mass", "tags")
-        elif kind == "SEAT":
+        elif kind == Kind.SEAT:
             fields(layout, obj.hitchpoint.seat, "enabled", "persistent", "ease")
-        elif kind == "SOCKET":
+        elif kind == Kind.SOCKET:
             fields(layout, obj.hitchpoint.socket, "enabled", "polarity", "type")
         if is_paused(obj):
             paragraph(
@@ -57,7 +58,7 @@ class Section(_PhysicsTab):
     """A subpanel for the objects of some `kinds`."""
 
     bl_parent_id = "HITCHPOINT_PT_object"
-    kinds: tuple[str, ...] = ()
+    kinds: tuple[Kind, ...] = ()
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -73,7 +74,7 @@ class Section(_PhysicsTab):
 
 class HITCHPOINT_PT_dynamics(Section):
     bl_label = "Dynamics"
-    kinds = ("BODY",)
+    kinds = (Kind.BODY,)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         layout.active = settings.motion == "DYNAMIC"
@@ -87,7 +88,7 @@ class HITCHPOINT_PT_dynamics(Section):
 class HITCHPOINT_PT_start(Section):
     bl_label = "Starting Velocity"
     bl_options = {"DEFAULT_CLOSED"}
-    kinds = ("BODY",)
+    kinds = (Kind.BODY,)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         layout.active = settings.motion == "DYNAMIC"
@@ -98,7 +99,7 @@ class HITCHPOINT_PT_start(Section):
 
 class HITCHPOINT_PT_surface(Section):
     bl_label = "Surface Response"
-    kinds = ("BODY",)
+    kinds = (Kind.BODY,)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         fields(layout, settings, "friction", "restitution")
@@ -106,7 +107,7 @@ class HITCHPOINT_PT_surface(Section):
 
 class HITCHPOINT_PT_movement(Section):
     bl_label = "Movement"
-    kinds = ("CHARACTER",)
+    kinds = (Kind.CHARACTER,)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         fields(
@@ -118,7 +119,7 @@ class HITCHPOINT_PT_layers(Section):
     bl_label = "Layers"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 9
-    kinds = ("BODY", "CHARACTER", "GRABBER")
+    kinds = (Kind.BODY, Kind.CHARACTER, Kind.GRABBER)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         layout.use_property_split = False

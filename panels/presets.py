@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..addon.editing.presets import own_presets
-from ..addon.properties.objects import kind_of, noun_of
+from ..addon.properties.objects import kind_of
 from ..core.scenario.presets import BUILT_IN
 from .widgets import paragraph
 
@@ -27,7 +27,7 @@ class HITCHPOINT_PT_presets(bpy.types.Panel):
         column = layout.column(align=True)
         column.emboss = "PULLDOWN_MENU"
         for preset in (*BUILT_IN.values(), *own.values()):
-            if preset.settings.noun == noun_of(kind_of(context.object)):
+            if preset.settings.noun == kind_of(context.object).noun:
                 row = column.row(align=True)
                 row.operator(
                     "hitchpoint.apply_preset", text=preset.name, translate=False

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ..addon.properties.generate import label
+from ..core.scenario.kinds import Kind
 from ..core.skeleton.limbs import ROLES
 from .objects import Section
 from .widgets import ListRows, fields, paragraph
@@ -23,7 +24,7 @@ _FILTER_FIELDS = {
 
 class _SeatSection(Section):
     bl_options = {"DEFAULT_CLOSED"}
-    kinds = ("SEAT",)
+    kinds = (Kind.SEAT,)
 
 
 class HITCHPOINT_PT_entering(_SeatSection):
@@ -99,7 +100,7 @@ class HITCHPOINT_UL_filters(ListRows):
 
 class HITCHPOINT_PT_filters(Section):
     bl_label = "Pose Filters"
-    kinds = ("SEAT",)
+    kinds = (Kind.SEAT,)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         layout.operator("hitchpoint.add_pins", icon="PINNED")
@@ -125,7 +126,7 @@ class HITCHPOINT_PT_filters(Section):
 
 class HITCHPOINT_PT_bones(Section):
     bl_label = "Bones"
-    kinds = ("CHARACTER",)
+    kinds = (Kind.CHARACTER,)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         obj = settings.id_data
@@ -157,7 +158,7 @@ class HITCHPOINT_PT_bones(Section):
 class HITCHPOINT_PT_tracked(Section):
     bl_label = "Animated by Hand"
     bl_options = {"DEFAULT_CLOSED"}
-    kinds = ("CHARACTER",)
+    kinds = (Kind.CHARACTER,)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         fields(layout, settings, "tracked")

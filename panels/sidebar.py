@@ -3,7 +3,8 @@
 from typing import Any
 
 from ..addon.preview.following import is_paused
-from ..addon.properties.objects import POINT_KINDS, icon_of, kind_of
+from ..addon.properties.objects import kind_of
+from ..core.scenario.kinds import KINDS, POINT_KINDS, Kind
 from .tool import kind_in_hand
 from .widgets import SidebarPanel, fields, form, paragraph
 
@@ -27,30 +28,30 @@ class HITCHPOINT_PT_set_up(SidebarPanel):
             operator = "hitchpoint.use_tool" if placing else "hitchpoint.points_from_selection"
             pressed = placing and kind == kind_in_hand(context)
             row.operator(
-                operator, text=kind.title(), icon=icon_of(kind), depress=pressed
+                operator, text=kind.title(), icon=KINDS[kind].icon, depress=pressed
             ).kind = kind
         column = layout.column(align=True)
         column.label(text="Make the selection a")
         row = column.row(align=True)
-        for kind in ("BODY", "CHARACTER", "GRABBER"):
+        for kind in (Kind.BODY, Kind.CHARACTER, Kind.GRABBER):
             row.operator(f"hitchpoint.make_{kind.lower()}", text=kind.title())
         row = layout.row(align=True)
         row.operator("hitchpoint.add_mannequin", text="Mannequin", icon="ADD")
         row.operator("hitchpoint.snap_together", text="Snap", icon="SNAP_ON")
         row.menu("HITCHPOINT_MT_points", text="", icon="DOWNARROW_HLT")
-        if context.active_object and kind_of(context.active_object) != "NONE":
+        if context.active_object and kind_of(context.active_object) != Kind.NONE:
             _draw_active(layout.box(), context, context.active_object)
 
 
 def _draw_active(box: Any, context: Any, obj: Any) -> None:
     kind, row = kind_of(obj), box.row()
-    row.label(text=obj.name, icon=icon_of(kind), translate=False)
-    if kind in ("SEAT", "SOCKET"):
+    row.label(text=obj.name, icon=KINDS[kind].icon, translate=False)
+    if kind in (Kind.SEAT, Kind.SOCKET):
         row.popover("HITCHPOINT_PT_presets", text="", icon="PRESET")
     row.operator("hitchpoint.show_settings", text="", icon="PROPERTIES")
-    if kind == "BODY":
+    if kind == Kind.BODY:
         fields(form(box), obj.hitchpoint.body, "motion", "shape")
-    elif kind == "SOCKET":
+    elif kind == Kind.SOCKET:
         fields(form(box), obj.hitchpoint.socket, "polarity", "type")
     if is_paused(obj):
         paragraph(box, context, "Moved since the bake, so it is shown where it starts.", "INFO")

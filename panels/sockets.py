@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from ..addon.bake.results import load_at
+from ..core.scenario.kinds import Kind
 from .objects import Section
 from .widgets import ListRows, SidebarPanel, fields, form
 
 
 class HITCHPOINT_PT_matching(Section):
     bl_label = "Matching"
-    kinds = ("SOCKET",)
+    kinds = (Kind.SOCKET,)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         fields(layout, settings, "search_distance", text="Search")
@@ -25,7 +26,7 @@ class HITCHPOINT_PT_matching(Section):
 
 class HITCHPOINT_PT_joint(Section):
     bl_label = "Joint"
-    kinds = ("SOCKET",)
+    kinds = (Kind.SOCKET,)
 
     def draw_settings(self, layout: Any, settings: Any) -> None:
         if settings.polarity == "FEMALE":

@@ -8,6 +8,7 @@ import bpy
 from ..addon.editing import placing
 from ..addon.editing.presets import presets_for
 from ..addon.overlay import cursor
+from ..core.scenario.kinds import Kind
 
 ID = placing.TOOL
 
@@ -36,9 +37,9 @@ class PlacePoint(bpy.types.WorkSpaceTool):
     def draw_settings(context: Any, layout: Any, tool: Any) -> None:
         options = tool.operator_properties("hitchpoint.place_point")
         layout.prop(options, "kind", expand=context.region.type == "TOOL_HEADER")
-        if options.kind == "SOCKET":
+        if options.kind == Kind.SOCKET:
             layout.prop(options, "polarity")
-        if options.kind != "GRAB":
+        if options.kind != Kind.GRAB:
             layout.prop(options, "preset", placeholder="Default")
         layout.prop(options, "use_face_center")
 
@@ -52,7 +53,7 @@ class PlacePoint(bpy.types.WorkSpaceTool):
             return
         within = pointer[0] - context.region.x, pointer[1] - context.region.y
         if hit := cursor.hit_under(context, within, options.use_face_center):
-            known = presets_for(options.kind).values() if options.preset else ()
+            known = presets_for(Kind(options.kind)).values() if options.preset else ()
             preset = next((each for each in known if each.name == options.preset), None)
             cursor.draw_at(
                 context,

@@ -9,6 +9,7 @@ import bpy
 
 from ...core.errors import EngineError, RefusedError
 from ...core.jobs import Progress, stage
+from ..blender.state import until_close
 from ..blender.units import Timeline
 from ..edit_guard.guard import guard
 from ..preview import links, unrecorded
@@ -21,7 +22,7 @@ from . import results, staleness
 SIMULATING = "Simulating"
 
 # The scene that was baked last, by session_uid, and its `Run`.
-last_run: dict[int, Any] = {}
+last_run: dict[int, Any] = until_close.keep({})
 
 
 def bake(
@@ -75,11 +76,7 @@ def clear(scene: Any, view_layer: Any) -> None:
     links.unlink(found)
     links.remove_unused_proxies()
     results.forget(scene)
-    release_memory()
+    last_run.clear()
     if scene.hitchpoint.auto_update:  # Or the preview would come straight back.
         scene.hitchpoint.auto_update = False
     view_layer.update()
-
-
-def release_memory() -> None:
-    last_run.clear()

@@ -9,6 +9,7 @@ import bpy
 from ...core.errors import HitchpointError
 from ..blender import changes
 from ..blender.changes import Memo
+from ..blender.state import teardown
 from ..fingerprint import inputs
 from ..fingerprint.first_fingerprint import first_fingerprint
 from ..preview import unrecorded
@@ -82,7 +83,4 @@ def register() -> None:
         description="Whether there is a preview, and the scene has changed since it was baked",
         get=lambda data: is_out_of_date(data.id_data),
     )
-
-
-def unregister() -> None:
-    del HitchpointScene.is_out_of_date  # type: ignore[attr-defined]
+    teardown.callback(delattr, HitchpointScene, "is_out_of_date")

@@ -24,7 +24,7 @@ class AutoUpdate:
         self._since: tuple[int, int] | None = None
         self._failed: tuple[int, int] | None = None
 
-    def cancel(self) -> None:
+    def clear(self) -> None:
         steps, self._steps = self._steps, None
         if steps:
             steps.close()
@@ -33,11 +33,11 @@ class AutoUpdate:
         """Does a slice of what there is to do, and returns whether there is more."""
         data, now = scene.hitchpoint, (scene.session_uid, clock.anything)
         if self._since != (scene.session_uid, clock.edits):
-            self.cancel()
+            self.clear()
         wanted = data.auto_update and not editing
         wanted = wanted and (staleness.seems_out_of_date(scene) or not data.bake_summary)
         if not (wanted or unrecorded.is_owed(scene)):
-            self.cancel()
+            self.clear()
             status.update_error = ""
             return False
         if self._failed == now:

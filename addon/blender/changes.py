@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Generic, TypeVar
 
+from ...core.errors import InvalidValueError
+from .state import until_undo
+
 T = TypeVar("T")
 
 
@@ -15,20 +18,24 @@ class _Clock:
         self.anything = 0  # The frame and the selection too.
         self.edits = 0
         self.structure = 0  # Which objects there are, their names, kinds and parents.
-        self.reload = 0  # Blender's data may all be somewhere else now.
         # By session_uid.
         self.blocks: dict[int, int] = {}
         self.geometry: dict[int, int] = {}
         self.settings: dict[int, int] = {}
+        self.outlines: dict[int, Hashable] = {}
 
     def tick(self) -> int:
         self.anything += 1
         return self.anything
 
+    def clear(self) -> None:
+        """Counts everything as changed."""
+        self.structure = self.edits = self.tick()
+        for table in (self.blocks, self.geometry, self.settings, self.outlines):
+            table.clear()
 
-clock = _Clock()
-_outlines: dict[int, Hashable] = {}
-_memos: list[Memo[Any]] = []
+
+clock = until_undo.keep(_Clock())
 
 
 class Memo(Generic[T]):
@@ -37,26 +44,25 @@ class Memo(Generic[T]):
     misses = 0  # Of all memos together, for the benchmark.
 
     def __init__(self) -> None:
-        self._entries: dict[Hashable, tuple[Hashable, T]] = {}
-        _memos.append(self)
+        self._entries: dict[Hashable, tuple[Hashable, T | InvalidValueError]] = {}
+        until_undo.keep(self)
 
     def get(self, key: Hashable, stamp: Hashable, make: Callable[[], T]) -> T:
+        """Returns the value for a key, made anew if the stamp has changed. A refusal is kept too."""
         entry = self._entries.get(key)
         if entry is None or entry[0] != stamp:
             Memo.misses += 1
-            entry = self._entries[key] = stamp, make()
+            try:
+                entry = self._entries[key] = stamp, make()
+            except InvalidValueError as error:
+                self._entries[key] = stamp, InvalidValueError(str(error))
+                raise
+        if isinstance(entry[1], InvalidValueError):
+            raise InvalidValueError(str(entry[1]))
         return entry[1]
 
     def clear(self) -> None:
         self._entries.clear()
-
-
-def reloaded() -> None:
-    clock.reload = clock.structure = clock.edits = clock.tick()
-    for table in (clock.blocks, clock.geometry, clock.settings, _outlines):
-        table.clear()
-    for memo in _memos:
-        memo.clear()
 
 
 def setting_changed(group: Any, context: Any) -> None:
@@ -87,8 +93,8 @@ def note_updates(depsgraph: Any) -> list[Any]:
             continue
         uid, sort = block.session_uid, block.id_type
         outline = _outline(block, sort, depsgraph.view_layer)
-        if sort == "COLLECTION" or _outlines.get(uid) != outline:
-            _outlines[uid], clock.structure, clock.edits = outline, now, now
+        if sort == "COLLECTION" or clock.outlines.get(uid) != outline:
+            clock.outlines[uid], clock.structure, clock.edits = outline, now, now
         if sort != "SCENE":  # Which a mere click updates.
             clock.blocks[uid] = clock.edits = now
         if update.is_updated_geometry:

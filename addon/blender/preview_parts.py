@@ -8,11 +8,13 @@ from typing import Any
 
 import bpy
 
+from .state import until_close
+
 CONSTRAINT_NAME = "Hitchpoint Preview"
 # Custom properties. The mark is on each proxy and its action, and holds the name that they should have.
 PROXY_MARK = "hitchpoint_proxy"
 _TYPES = ("COPY_TRANSFORMS", "COPY_SCALE", "COPY_ROTATION", "COPY_LOCATION", "ACTION")
-_mutings: list[None] = []
+_mutings: list[None] = until_close.keep([])
 
 
 def source_of(constraint: Any) -> Any:

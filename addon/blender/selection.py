@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from .state import until_close
+
 
 def select_only(context: Any, *objects: Any) -> None:
     """The last is made active."""
@@ -16,7 +18,7 @@ def select_only(context: Any, *objects: Any) -> None:
 
 
 # Each name's object at the bake, for finding it after a rename. A pointer would keep it from being deleted.
-_objects: dict[str, int] = {}
+_objects: dict[str, int] = until_close.keep({})
 
 
 def go_to(context: Any, frame: int, subject: str, target: str) -> None:

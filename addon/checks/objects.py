@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.util
 import math
 from collections.abc import Iterator
@@ -14,15 +15,15 @@ from ...core.errors import InvalidValueError
 from ...core.math import arrays
 from ...core.scenario.bodies import BodySettings
 from ...core.scenario.copies import NEAR, copies_among, near_each_other
-from ...core.scenario.cues import ACTIONS
+from ...core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, Kind
 from ...core.scenario.problems import copies_problem
 from ..blender.animation import TRANSFORM_PATHS, all_curves
 from ..cues import cue_list
 from ..editing import authoring
-from ..properties.cues import can_be_subject, can_be_target
-from ..properties.generate import label, values_of
-from ..properties.objects import POINT_KINDS
-from ..scene.control import check_control, check_no_cycle, is_simulated
+from ..properties.generate import values_of
+from ..reading.cues import cue_title, resolve_roles
+from ..reading.local import local_settings
+from ..scene.control import IGNORED_ANIMATION, NO_BODY, check_control, check_no_cycle, is_simulated
 from ..scene.geometry import SURFACE_TYPES
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices
@@ -48,7 +49,7 @@ def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
     for item in snapshot.ours:
         try:
             check_matrices(item, snapshot.authored(item))
-            yield from (_actor if item.kind in ("BODY", "CHARACTER") else _point)(snapshot, item)
+            yield from (_actor if item.kind in ACTOR_KINDS else _point)(snapshot, item)
         except InvalidValueError as error:
             yield Finding("WRONG_VALUE", item.name, str(error))
     yield from _stacked(snapshot)
@@ -58,12 +59,14 @@ def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
 
 def _stacked(snapshot: SceneSnapshot) -> Iterator[Finding]:
     """Dynamic bodies that are copies left in one place, as after a cancelled Duplicate."""
-    bodies = [item for item in snapshot.of_kind("BODY") if is_simulated(item)]
+    bodies = [item for item in snapshot.of_kind(Kind.BODY) if is_simulated(item)]
     places = (
         np.array([snapshot.authored(item)[:3, 3] for item in bodies]).reshape(-1, 3) * snapshot.unit
     )
     jointed = {
-        item.nearest("BODY") for item in snapshot.of_kind("SOCKET") if not item.settings.collision
+        item.nearest(Kind.BODY)
+        for item in snapshot.of_kind(Kind.SOCKET)
+        if not item.settings.collision
     }
     near = (bodies[row] for rows in near_each_other(np.nan_to_num(places), NEAR) for row in rows)
     settings = filter(None, (_as_placed(snapshot, item) for item in near if item not in jointed))
@@ -87,18 +90,17 @@ def _as_placed(snapshot: SceneSnapshot, body: ObjectInstance) -> BodySettings | 
 
 
 def _point(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
-    for_export = item.obj.parent_type == "BONE" and item.nearest("CHARACTER")
-    if item.kind in POINT_KINDS and item.nearest("BODY") is None and not for_export:
-        message = f"{item.label} isn't under a body, so it is left out; parent it to one"
-        yield Finding("NO_BODY", item.name, message, _find_home(snapshot, item))
-    snapshot.settings(item)
+    for_export = item.obj.parent_type == "BONE" and item.nearest(Kind.CHARACTER)
+    if item.kind in POINT_KINDS and item.nearest(Kind.BODY) is None and not for_export:
+        yield Finding("NO_BODY", item.name, f"{item.label} {NO_BODY}", _find_home(snapshot, item))
+    local_settings(snapshot, item)
 
 
 def _find_home(snapshot: SceneSnapshot, item: ObjectInstance) -> Fix | None:
     above = next(
-        (up for up in item.ancestors() if up.kind == "NONE" and up.obj.type == "MESH"), None
+        (up for up in item.ancestors() if up.kind == Kind.NONE and up.obj.type == "MESH"), None
     )
-    if above and not item.nearest("CHARACTER"):
+    if above and not item.nearest(Kind.CHARACTER):
         model = above.obj
         return fix_for(
             above,
@@ -107,7 +109,7 @@ def _find_home(snapshot: SceneSnapshot, item: ObjectInstance) -> Fix | None:
         )
     bodies = [
         body
-        for body in snapshot.of_kind("BODY")
+        for body in snapshot.of_kind(Kind.BODY)
         if not body.instancer and item not in body.ancestors()
     ]
     gaps = {body: _gap(snapshot, body, item) for body in bodies[:_MOST_COMPARED]}
@@ -144,19 +146,12 @@ def _actor(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
         yield Finding("RIGID_BODY", item.name, message + "; convert it, or remove one", fix)
         return
     check_control(item, snapshot.items)
-    if item.kind == "BODY" and item.settings.motion != "KINEMATIC" and _is_keyed(item):
-        message = (
-            f"{item.label} is {item.settings.motion.lower()}, so its animation is ignored; set its "
-            "Motion to Kinematic to follow it"
-        )
-        yield Finding(
-            "IGNORED_ANIMATION",
-            item.name,
-            message,
-            setter(item, "Make Kinematic", motion="KINEMATIC"),
-        )
+    if item.kind == Kind.BODY and item.settings.motion != "KINEMATIC" and _is_keyed(item):
+        message = f"{item.label} {IGNORED_ANIMATION.format(item.settings.motion.lower())}"
+        fix = setter(item, "Make Kinematic", motion="KINEMATIC")
+        yield Finding("IGNORED_ANIMATION", item.name, message, fix)
     solid = any(part.obj.type in SURFACE_TYPES for part in (item, *item.parts()))
-    if item.kind == "BODY" and item.settings.shape != "NONE" and not solid:
+    if item.kind == Kind.BODY and item.settings.shape != "NONE" and not solid:
         message = f"{item.label} has no geometry to fit a shape to; parent a mesh to it, or give it no shape"
         motion = item.settings.motion.replace("DYNAMIC", "KINEMATIC")
         yield Finding(
@@ -183,7 +178,7 @@ def _is_keyed(item: ObjectInstance) -> bool:
 
 def _convert(context: Any, item: ObjectInstance) -> None:
     obj, rigid = item.obj, item.obj.rigid_body
-    if item.kind == "BODY":
+    if item.kind == Kind.BODY:
         body = item.settings
         body.motion = "DYNAMIC"
         body.shape = _SHAPES.get(rigid.collision_shape, rigid.collision_shape)
@@ -197,34 +192,17 @@ def _convert(context: Any, item: ObjectInstance) -> None:
 
 
 def _cues(snapshot: SceneSnapshot) -> Iterator[Finding]:
-    scene = snapshot.scene
-    for index, cue in enumerate(scene.hitchpoint.cues):
-        if cue.mute or not (fault := _cue_fault(snapshot, cue)):
+    for index, cue in enumerate(snapshot.scene.hitchpoint.cues):
+        if cue.mute:
             continue
-        title = f"cue {index + 1} ({label(cue.action.lower())} at frame {cue.frame})"
-        fix = Fix("Remove Cue", lambda context, at=index: cue_list.remove_cue(scene, at))  # type: ignore[misc]
-        subject = cue.subject.name if cue.subject else ""
-        yield Finding(
-            "BROKEN_CUE",
-            subject,
-            f"{title} {fault}; pick another, or remove the cue",
-            fix,
-            f"#{index}",
-        )
+        try:
+            resolve_roles(snapshot.items, cue)
+        except InvalidValueError as error:
+            fix = Fix("Remove Cue", functools.partial(_remove_cue, index))
+            subject = cue.subject.name if cue.subject else ""
+            message = f"{cue_title(index + 1, cue)}: {error}"
+            yield Finding("BROKEN_CUE", subject, message, fix, f"#{index}")
 
 
-def _cue_fault(snapshot: SceneSnapshot, cue: Any) -> str:
-    if role := cue_list.points_at_nothing(cue, snapshot.view_layer):
-        obj = getattr(cue, role)
-        return (
-            f'has a {role}, "{obj.name}", that is deleted or excluded' if obj else f"has no {role}"
-        )
-    action = ACTIONS[cue.action.lower()]
-    for role, fits, nouns in (
-        ("subject", can_be_subject, action.subjects),
-        ("target", can_be_target, action.targets),
-    ):
-        obj = getattr(cue, role)
-        if obj and nouns and not fits(cue.action, obj):
-            return f'has a {role}, "{obj.name}", that isn\'t a {" or ".join(nouns)}'
-    return ""
+def _remove_cue(index: int, context: bpy.types.Context) -> None:
+    cue_list.remove_cue(context.scene, index)

@@ -38,10 +38,10 @@ def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
         elif pair.is_seated and not pair.connects and _is_simulated(pair):
             yield _nearly(snapshot, pair)
         elif not mated & set(pair) and not any(end.settings.attraction for end in pair):
-            if pair.lean > _OPPOSITE and pair.least("rotation_tolerance") < pair.lean:
+            if pair.lean > _OPPOSITE and pair.tolerance.angle < pair.lean:
                 mated |= set(pair)
                 yield _opposite(snapshot, pair)
-            elif pair.angle <= max(_NEARLY_ANGLE, pair.least("rotation_tolerance")) or pair.touches:
+            elif pair.angle <= max(_NEARLY_ANGLE, pair.tolerance.angle) or pair.touches:
                 mated |= set(pair)
                 yield _nearly(snapshot, pair)
 
@@ -112,7 +112,7 @@ def _nearly(snapshot: SceneSnapshot, pair: SocketPair) -> Finding:
     message = (
         f'{mover.item.label} nearly mates with "{anchor.item.name}": they are '
         f"{centimetres(round(pair.distance, 4))} and {pair.angle:.0f}° apart, and need "
-        f"{centimetres(pair.least('position_tolerance'))} and {pair.least('rotation_tolerance'):.3g}°"
+        f"{centimetres(pair.tolerance.distance)} and {pair.tolerance.angle:.3g}°"
     )
     fix = fix_for(
         mover.body.outermost,

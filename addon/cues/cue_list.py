@@ -5,17 +5,22 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from bpy.types import Context
+
 from ...core.errors import InvalidValueError
-from ...core.scenario.cues import ACTIONS, Cue
+from ...core.scenario.cues import ACTIONS, Cue, check_fields
+from ...core.scenario.kinds import Kind
 from ...core.settings.declaration import read_value, settings_of
 from ...core.settings.value_types import suggestion
 from ..blender import changes
 from ..properties import markers
-from ..properties.cues import can_be_subject, can_be_target
+from ..properties.cues import HitchpointCue, can_fill
 from ..properties.generate import label, value_of
 from ..properties.objects import kind_of
 from ..properties.scene import new_cue
 from ..properties.versions import check_version
+from ..reading.cues import resolve_roles
+from ..scene.snapshot import SceneSnapshot
 
 
 def add_cue(
@@ -23,27 +28,19 @@ def add_cue(
 ) -> None:
     """Objects go by name, and those in a collection instance by `Instancer/Object`."""
     check_version(scene)
-    rules, title = ACTIONS[action.lower()], label(action.lower())
-    takes = {*rules.takes, *rules.needs}
+    do = action.lower()
+    given = [name.removesuffix("_euler") for name in fields]
+    check_fields(do, [*given, "target"] if target else given)
     for name, value in fields.items():
-        if name.removesuffix("_euler") not in takes:
-            raise InvalidValueError(f"a {title} cue doesn't take {name}; leave that out")
-        if name in settings_of(Cue):
-            setting = settings_of(Cue)[name]
+        if setting := settings_of(Cue).get(name):
             read_value(name, setting.value_type, value_of(setting, value, switched=True))
-    if sum(name in fields or (name == "target" and bool(target)) for name in rules.needs) > 1:
-        raise InvalidValueError(f"a {title} cue takes {' or '.join(rules.needs)}, but not both")
-    if target and not rules.targets:
-        raise InvalidValueError(f'a {title} cue has no target; leave out "{target}"')
     who, aim = _look_up(scene, subject), _look_up(scene, target)
-    for role, (obj, _), fits, nouns in (
-        ("subject", who, can_be_subject, rules.subjects),
-        ("target", aim, can_be_target, rules.targets),
-    ):
+    for role, (obj, _) in (("subject", who), ("target", aim)):
         # An object that is nothing yet may still be made the right thing before the bake.
-        if obj and kind_of(obj) != "NONE" and not fits(action, obj):
+        if obj and kind_of(obj) != Kind.NONE and not can_fill(role, action, obj):
+            title, wanted = label(do), " or ".join(ACTIONS[do].nouns(role))
             raise InvalidValueError(
-                f'the {role} of a {title} cue must be a {" or ".join(nouns)}, which "{obj.name}" isn\'t'
+                f'the {role} of a {title} cue must be a {wanted}, which "{obj.name}" isn\'t'
             )
     cue = new_cue(scene)
     cue.action, cue.frame = action, frame
@@ -71,15 +68,13 @@ def move_cue(scene: Any, step: int) -> None:
         changes.setting_changed(data, None)
 
 
-def points_at_nothing(cue: Any, view_layer: Any) -> str:
-    """The role, if any, that a cue needs and that is empty, deleted or excluded."""
-    action = ACTIONS[cue.action.lower()]
-    needs_target = action.needs == ("target",) or bool(action.targets and cue.target)
-    for role in ("subject", "target") if needs_target else ("subject",):
-        obj = getattr(cue, role)
-        if obj is None or obj.name not in view_layer.objects:
-            return role
-    return ""
+def is_broken(context: Context, cue: HitchpointCue) -> bool:
+    """Returns whether a bake would refuse a cue's subject or target. It is safe while drawing."""
+    try:
+        resolve_roles(SceneSnapshot(context.scene, context.view_layer, fresh=False).items, cue)
+    except InvalidValueError:  # The list of problems has the cause.
+        return True
+    return False
 
 
 def _look_up(scene: Any, name: str) -> tuple[Any, str]:
@@ -97,6 +92,8 @@ def _look_up(scene: Any, name: str) -> tuple[Any, str]:
 def guess_roles(action: str, active: Any, selected: list[Any]) -> tuple[str, str]:
     """The names of a subject and a target from the selection, the active object first."""
     objects = sorted(selected, key=lambda obj: obj != active)
-    subject = next((obj for obj in objects if can_be_subject(action, obj)), None)
-    target = next((obj for obj in objects if obj != subject and can_be_target(action, obj)), None)
+    subject = next((obj for obj in objects if can_fill("subject", action, obj)), None)
+    target = next(
+        (obj for obj in objects if obj != subject and can_fill("target", action, obj)), None
+    )
     return subject.name if subject else "", target.name if target else ""

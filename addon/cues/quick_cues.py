@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...core.errors import RefusedError
-from ..properties.objects import noun_of
+from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
 
@@ -15,22 +15,22 @@ def roles(context: Any, action: str, fresh: bool = True) -> tuple[str, str]:
     snapshot = SceneSnapshot(context.scene, context.view_layer, fresh)
     selected = _selected(context, snapshot)
     if action == "SIT":
-        seat = _one(snapshot, selected, "SEAT", "place one first")
+        seat = _one(snapshot, selected, Kind.SEAT, "place one first")
         return _one(
-            snapshot, selected, "CHARACTER", "use Make Character, or add a Mannequin"
+            snapshot, selected, Kind.CHARACTER, "use Make Character, or add a Mannequin"
         ).name, seat.name
     if action == "DETACH":
         sitter = _last_sitter(snapshot, selected)
-        return (sitter or _one(snapshot, selected, "CHARACTER", "seat one first")).name, ""
-    return _one(snapshot, selected, "GRABBER", "use Make Grabber first").name, ""
+        return (sitter or _one(snapshot, selected, Kind.CHARACTER, "seat one first")).name, ""
+    return _one(snapshot, selected, Kind.GRABBER, "use Make Grabber first").name, ""
 
 
 def player(context: Any, fresh: bool = True) -> ObjectInstance:
     snapshot = SceneSnapshot(context.scene, context.view_layer, fresh)
-    return _one(snapshot, _selected(context, snapshot), "CHARACTER", "add a Mannequin first")
+    return _one(snapshot, _selected(context, snapshot), Kind.CHARACTER, "add a Mannequin first")
 
 
-def selected_of(context: Any, snapshot: SceneSnapshot, kind: str) -> list[ObjectInstance]:
+def selected_of(context: Any, snapshot: SceneSnapshot, kind: Kind) -> list[ObjectInstance]:
     return _standing_for(_selected(context, snapshot), kind)
 
 
@@ -39,7 +39,7 @@ def _selected(context: Any, snapshot: SceneSnapshot) -> list[ObjectInstance]:
     return [item for obj in objects if (item := snapshot.items.find(obj))]
 
 
-def _standing_for(selected: list[ObjectInstance], kind: str) -> list[ObjectInstance]:
+def _standing_for(selected: list[ObjectInstance], kind: Kind) -> list[ObjectInstance]:
     """A click on a rider lands on its skin, and a pin stands for its seat."""
     return [
         found for item in selected if (found := item if item.kind == kind else item.nearest(kind))
@@ -47,15 +47,15 @@ def _standing_for(selected: list[ObjectInstance], kind: str) -> list[ObjectInsta
 
 
 def _one(
-    snapshot: SceneSnapshot, selected: list[ObjectInstance], kind: str, advice: str
+    snapshot: SceneSnapshot, selected: list[ObjectInstance], kind: Kind, advice: str
 ) -> ObjectInstance:
-    noun = noun_of(kind)
+    noun = kind.noun
     if found := _standing_for(selected, kind):
         return found[0]
     every, chosen = snapshot.of_kind(kind), set(selected)
     if not every:
         raise RefusedError(f"the scene has no {noun}; {advice}")
-    owners = chosen | {owner for item in selected if (owner := item.nearest("BODY", "CHARACTER"))}
+    owners = chosen | {owner for item in selected if (owner := item.nearest(*ACTOR_KINDS))}
     under = (
         [item for item in every if owners.intersection(item.ancestors())]
         if len(every) > 1
@@ -67,9 +67,9 @@ def _one(
 
 
 def _last_sitter(snapshot: SceneSnapshot, selected: list[ObjectInstance]) -> ObjectInstance | None:
-    if _standing_for(selected, "CHARACTER"):
+    if _standing_for(selected, Kind.CHARACTER):
         return None
-    scene, seats = snapshot.scene, {item.obj for item in selected if item.kind == "SEAT"}
+    scene, seats = snapshot.scene, {item.obj for item in selected if item.kind == Kind.SEAT}
     cues = [
         cue
         for cue in scene.hitchpoint.cues

@@ -10,6 +10,7 @@ import numpy as np
 from mathutils import Vector
 
 from ...core.analysis.guides import PRESETS
+from ...core.scenario.kinds import Kind
 from ..blender.animation import all_curves
 from . import kit
 
@@ -72,7 +73,10 @@ def _car(path: Any) -> tuple[Any, Any, list[Any]]:
     return (
         car,
         follow,
-        [kit.point(name, "SEAT", (x, 0.44, 0.82), car, foot=(0, -0.33, -0.4)) for name, x in sides],
+        [
+            kit.point(name, Kind.SEAT, (x, 0.44, 0.82), car, foot=(0, -0.33, -0.4))
+            for name, x in sides
+        ],
     )
 
 

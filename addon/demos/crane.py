@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from ...core.scenario.kinds import Kind
 from . import kit
 
 REACH, HIGH, LOW = 5.0, 4.2, 1.45
@@ -14,7 +15,7 @@ ANY_WAY_UP = {"type": "magnet", "rotation_tolerance": math.pi, "cooldown": 2}
 def _load(name: str, angle: float, width: float, mass: float, colour: str) -> None:
     at = (REACH * math.cos(angle), REACH * math.sin(angle), 0.45)
     load = kit.body(kit.box(name, (width, width, 0.9), at, colour), "DYNAMIC", mass=mass)
-    kit.point(f"{name} Top", "SOCKET", (0, 0, 0.45), load, polarity="FEMALE", **ANY_WAY_UP)
+    kit.point(f"{name} Top", Kind.SOCKET, (0, 0, 0.45), load, polarity="FEMALE", **ANY_WAY_UP)
 
 
 def _crane() -> tuple[Any, Any]:
@@ -67,6 +68,6 @@ def build() -> kit.Shot:
     kit.scene().frame_set(1)
     kit.body(magnet, "KINEMATIC", "CYLINDER")
     pull = {"attraction": True, "attraction_max_force": 4500, "max_force": 5500}
-    face = kit.point("Magnet Face", "SOCKET", (0, 0, -0.15), magnet, **pull, **ANY_WAY_UP)
+    face = kit.point("Magnet Face", Kind.SOCKET, (0, 0, -0.15), magnet, **pull, **ANY_WAY_UP)
     kit.cue("DISCONNECT", 148, face)
     return kit.Shot((12, -16, 5.5), (2.2, 0, 3.7), frame=303, lens=36)

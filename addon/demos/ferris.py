@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from ...core.scenario.kinds import Kind
 from . import kit
 
 RADIUS, HUB, DROP, GONDOLAS = 4.2, 6.25, 1.85, 6
@@ -51,8 +52,10 @@ def _gondola(wheel: Any, index: int) -> Any:
     )
     kit.tube("Hoop", hoop, 0.035, "steel", gondola)
     kit.tube("Pin", ((x, 0.2, z), (x, 0.8, z)), 0.06, "steel", wheel)
-    eye = kit.point(f"Eye {index + 1}", "SOCKET", (x, 0, z), wheel, polarity="FEMALE")
-    hook = kit.point(f"Hook {index + 1}", "SOCKET", (0, 0, DROP), gondola, connection_type="HINGE")
+    eye = kit.point(f"Eye {index + 1}", Kind.SOCKET, (x, 0, z), wheel, polarity="FEMALE")
+    hook = kit.point(
+        f"Hook {index + 1}", Kind.SOCKET, (0, 0, DROP), gondola, connection_type="HINGE"
+    )
     eye.rotation_euler = hook.rotation_euler = ALONG_AXLE
     return gondola
 
@@ -66,7 +69,7 @@ def build() -> kit.Shot:
         step = kit.empty(f"{name} Exit", (x, -0.45, 0), lowest)
         entry = {"auto_enter": True, "enter_distance": 0.9, "ease": 0.7, "allowed_tags": name}
         leaving = {"restore_mode": "EXIT_POINT", "restore_reference": step}
-        seat = kit.point(f"{name} Seat", "SEAT", (x, 0.28, 0.45), lowest, **entry, **leaving)
+        seat = kit.point(f"{name} Seat", Kind.SEAT, (x, 0.28, 0.45), lowest, **entry, **leaving)
         rider = kit.configure(kit.mannequin(name, (3 * x, -4.6, 0), height, colour), tags=name)
         kit.cue("WALK_TO", 1, rider, seat)
         kit.cue("DETACH", STOP + 20, rider)

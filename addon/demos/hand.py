@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from ...core.scenario.kinds import Kind
 from . import kit
 
 TOP = 0.8
@@ -31,7 +32,7 @@ def _hand() -> Any:
         155: (-0.7, -0.4, 1.35), 163: (-0.2, -0.4, 1.5),
     }  # fmt: skip
     kit.keys(hand, "location", path)
-    hand.hitchpoint.kind = "GRABBER"
+    hand.hitchpoint.kind = Kind.GRABBER
     return kit.configure(hand, attach_to=kit.empty("Grip", (0.06, 0, 0), hand), spring_stiffness=6)
 
 
@@ -45,19 +46,19 @@ def build() -> kit.Shot:
     )
     kit.box("Port", (0.02, 0.2, 0.2), (-0.145, 0, 0.1), "dark", charger)
     port = kit.point(
-        "Port Socket", "SOCKET", (-0.15, 0, 0.1), charger, type="battery", polarity="FEMALE"
+        "Port Socket", Kind.SOCKET, (-0.15, 0, 0.1), charger, type="battery", polarity="FEMALE"
     )
     battery = kit.body(
         kit.box("Battery", (0.28, 0.14, 0.14), (0, 0.5, TOP + 0.07), "green"), "DYNAMIC"
     )
     kit.box("Band", (0.06, 0.145, 0.145), (0.09, 0, 0), "yellow", battery)
-    plug = kit.point("Battery Plug", "SOCKET", (0.14, 0, 0), battery, type="battery")
+    plug = kit.point("Battery Plug", Kind.SOCKET, (0.14, 0, 0), battery, type="battery")
     port.rotation_euler = plug.rotation_euler = ALONG_X
-    kit.point("Battery Grip", "GRAB", (-0.14, 0, 0), battery)
+    kit.point("Battery Grip", Kind.GRAB, (-0.14, 0, 0), battery)
     crate = kit.body(
         kit.box("Crate", (0.3, 0.3, 0.3), (0, -0.4, TOP + 0.15), "wood"), "DYNAMIC", mass=3
     )
-    kit.point("Crate Grip", "GRAB", (-0.2, 0, 0), crate)
+    kit.point("Crate Grip", Kind.GRAB, (-0.2, 0, 0), crate)
     for row in range(3):
         for column in range(3 - row):
             y, z = -0.4 + 0.17 * (column - (2 - row) / 2), TOP + 0.2 * row
@@ -68,7 +69,7 @@ def build() -> kit.Shot:
                 mass=0.2,
             )
     hand = _hand()
-    for frame, action in ((24, "GRAB"), (88, "DROP"), (124, "GRAB")):
+    for frame, action in ((24, Kind.GRAB), (88, "DROP"), (124, Kind.GRAB)):
         kit.cue(action, frame, hand)
     kit.cue("THROW", 160, hand, velocity=(3.4, 0, 1.7))
     return kit.Shot((-1, -4.6, 2.5), (1.35, 0, 1.1), frame=176, trails={"Crate": (164, 168, 172)})

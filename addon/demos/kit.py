@@ -10,6 +10,7 @@ import bmesh
 import bpy
 from mathutils import Vector
 
+from ...core.scenario.kinds import Kind
 from ..cues import cue_list
 from ..editing import authoring
 from ..rigs.mannequin import add_mannequin
@@ -119,7 +120,7 @@ def body(obj: Any, motion: str, shape: str = "BOX", **settings: Any) -> Any:
     return configure(obj, **settings)
 
 
-def point(name: str, kind: str, at: Triple, parent: Any, **settings: Any) -> Any:
+def point(name: str, kind: Kind, at: Triple, parent: Any, **settings: Any) -> Any:
     obj = empty(name, at, parent)
     obj.hitchpoint.kind = kind
     return configure(obj, **settings)

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
+from ...core.scenario.kinds import Kind
 from ..editing import pins
 from . import kit
 
@@ -68,7 +69,7 @@ def _cart() -> dict[str, Any]:
     seats = {}
     for name, y in ROWS.items():
         seat = seats[name] = kit.point(
-            f"{name} Seat", "SEAT", (0, y, 0.83), cart, foot=(0, -0.33, -0.4)
+            f"{name} Seat", Kind.SEAT, (0, y, 0.83), cart, foot=(0, -0.33, -0.4)
         )
         _hands(seat, *((0.35, -0.15, 1.08) if name == "Front" else (0.2, -0.39, 0.38)))
     return seats

@@ -10,6 +10,7 @@ import bpy
 from ..blender.changes import clock
 from ..blender.objects import ancestors
 from ..blender.preview_parts import are_muted, previewed
+from ..blender.state import until_close
 from ..preview import following
 from ..properties.scene import data_of
 from .corrections import Corrections
@@ -80,11 +81,14 @@ class Guard:
         with self.ignoring(view_layer):
             self._corrections.repeat()
 
-    def drop(self, for_good: bool = False) -> None:
-        """Before Blender replaces its data: by an undo or, `for_good`, by opening a file."""
+    def drop(self) -> None:
+        """Lets go of Blender's data, before an undo replaces it."""
         self._placements, self._family, self._structure = None, [], None
-        if for_good:
-            self._corrections.forget()
+
+    def clear(self) -> None:
+        """Also forgets the corrections that an undo would have had to repeat."""
+        self.drop()
+        self._corrections.forget()
 
     @contextmanager
     def _pause(self) -> Iterator[None]:
@@ -183,4 +187,4 @@ def _is_dragging() -> bool:
     return any(name.startswith(("TRANSFORM_OT", "GIZMOGROUP_OT")) for name in running)
 
 
-guard = Guard()
+guard = until_close.keep(Guard())

@@ -10,20 +10,22 @@ from mathutils import Matrix, Vector
 
 from ...core.errors import InvalidValueError
 from ...core.math.transform import Pose
-from ...core.scenario.characters import AIM_AHEAD, CharacterSettings
+from ...core.scenario.characters import AIM_AHEAD
+from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ...core.skeleton.limbs import ROLES
 from ..blender.objects import ancestors, home_for
 from ..blender.selection import select_only
 from ..blender.units import metres_per_unit
-from ..properties.objects import body_of, kind_of, noun_of
+from ..properties.objects import body_of, kind_of
 from ..properties.scene import adopt_scene
 from ..properties.versions import check_version
 from ..rigs.detection import unreadable
-from ..scene.character_metrics import CharacterMetrics, measure
+from ..scene.character_metrics import CharacterMetrics, character_settings, measure
 from ..scene.geometry import SURFACE_TYPES, Geometry
-from ..scene.instances import ObjectInstances, may_move
+from ..scene.instances import ObjectInstance, may_move
 from ..scene.matrices import check_matrices, to_matrix
 from ..scene.sampler import Sampler
+from ..scene.snapshot import SceneSnapshot
 from .ground import ground_among
 
 POINT_SIZE = 0.25  # Metres.
@@ -54,12 +56,12 @@ def make_bodies(scene: Any, objects: list[Any], motion: str, shape: str) -> list
     solids = {obj for obj in objects if shape != "NONE" and _has_geometry_of_its_own(obj, chosen)}
     open_to_choice = solids if motion == "AUTO" else ()
     ground = ground_among(
-        scene, [obj for obj in open_to_choice if kind_of(obj) != "BODY" and not may_move(obj)]
+        scene, [obj for obj in open_to_choice if kind_of(obj) != Kind.BODY and not may_move(obj)]
     )
     adopt_scene(scene)
     for obj in objects:
-        new, solid = kind_of(obj) != "BODY", obj in solids
-        obj.hitchpoint.kind = "BODY"
+        new, solid = kind_of(obj) != Kind.BODY, obj in solids
+        obj.hitchpoint.kind = Kind.BODY
         body = obj.hitchpoint.body
         if motion != "AUTO":
             body.motion = motion
@@ -108,7 +110,7 @@ def make_characters(
     measured = _measured(scene, view_layer, objects, afresh)
     adopt_scene(scene)
     for obj, metrics in measured.items():
-        obj.hitchpoint.kind = "CHARACTER"
+        obj.hitchpoint.kind = Kind.CHARACTER
         stored = obj.hitchpoint.character
         if stored.measure and metrics.height:
             stored.height, stored.radius = metrics.height, metrics.radius
@@ -125,7 +127,7 @@ def make_characters(
 def _measured(
     scene: Any, view_layer: Any, objects: list[Any], afresh: bool = False
 ) -> dict[Any, CharacterMetrics]:
-    items = ObjectInstances(view_layer)
+    items = SceneSnapshot(scene, view_layer).items
     chosen = [item for obj in objects if (item := items.find(obj))]
     parts = [part for item in chosen for part in (item, *item.parts())]
     with Sampler(scene, view_layer, parts, preview=True) as sampler:
@@ -137,22 +139,21 @@ def _measured(
 
 def make_grabbers(context: Any, objects: list[Any]) -> None:
     """A body or a character stays what it is, and gets a new empty: a character's, at its eyes."""
-    check_editable(obj for obj in objects if kind_of(obj) == "NONE")
-    people = [obj for obj in objects if kind_of(obj) == "CHARACTER"]
+    check_editable(obj for obj in objects if kind_of(obj) == Kind.NONE)
+    people = [obj for obj in objects if kind_of(obj) == Kind.CHARACTER]
     measured, unit = (
         _measured(context.scene, context.view_layer, people),
         metres_per_unit(context.scene),
     )
     adopt_scene(context.scene)
     for obj in objects:
-        if kind_of(obj) not in ("BODY", "CHARACTER"):
-            obj.hitchpoint.kind = "GRABBER"
+        if kind_of(obj) not in ACTOR_KINDS:
+            obj.hitchpoint.kind = Kind.GRABBER
             continue
-        empty = add_empty(context, obj, "GRABBER", obj.matrix_world.translation)
+        empty = add_empty(context, obj, Kind.GRABBER, obj.matrix_world.translation)
         if metrics := measured.get(obj):
-            height = metrics.height or obj.hitchpoint.character.height
-            view = CharacterSettings.from_dict(
-                {"name": obj.name, "height": height, "nodes": metrics.nodes}
+            view = character_settings(
+                ObjectInstance(obj, obj.name, Kind.CHARACTER, None), metrics
             ).node("view")
             empty.matrix_world = Matrix(
                 to_matrix(metrics.feet @ Pose(view, AIM_AHEAD), unit).tolist()
@@ -160,7 +161,7 @@ def make_grabbers(context: Any, objects: list[Any]) -> None:
     context.view_layer.update()
 
 
-def add_empty(context: Any, parent: Any, kind: str, where: Any, name: str = "") -> Any:
+def add_empty(context: Any, parent: Any, kind: Kind, where: Any, name: str = "") -> Any:
     """A new, active empty of a kind, at a point in the world, aligned with its parent."""
     context.view_layer.update()
     matrix = parent.matrix_world
@@ -170,21 +171,21 @@ def add_empty(context: Any, parent: Any, kind: str, where: Any, name: str = "") 
             "placed on it; give it a scale, or go to another frame"
         )
     adopt_scene(context.scene)
-    empty: Any = bpy.data.objects.new(name or noun_of(kind).title(), None)
+    empty: Any = bpy.data.objects.new(name or kind.noun.title(), None)
     empty.parent = parent
     empty.location = matrix.inverted() @ Vector(where)
     empty.scale = [1 / abs(factor) for factor in matrix.to_scale()]
     empty.empty_display_type = "ARROWS"
     empty.empty_display_size = POINT_SIZE / metres_per_unit(context.scene)
     empty.show_in_front = True
-    if kind != "NONE":
+    if kind != Kind.NONE:
         empty.hitchpoint.kind = kind
     home_for(context, parent).objects.link(empty)
     select_only(context, empty)
     return empty
 
 
-def make_points(context: Any, empties: list[Any], kind: str, body: Any) -> list[Any]:
+def make_points(context: Any, empties: list[Any], kind: Kind, body: Any) -> list[Any]:
     """Each stays where it stands. Returns those that are still under no body."""
     check_editable(empties)
     context.view_layer.update()

@@ -12,13 +12,13 @@ from mathutils import Matrix
 from ...core.errors import RefusedError
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose, Vec, scaled
+from ...core.scenario.kinds import POINT_KINDS, Kind
 from ..blender.objects import home_for
 from ..blender.selection import select_only
-from ..properties.objects import POINT_KINDS
-from ..reading.seats import PLACES, body_under
+from ..properties.objects import PLACES, places_of
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, to_matrix
-from ..scene.snapshot import SceneSnapshot, places_of
+from ..scene.snapshot import SceneSnapshot
 from . import authoring, moving
 
 _SIDES = {"Left": "Right", "Right": "Left", "LEFT": "RIGHT", "RIGHT": "LEFT"}
@@ -28,7 +28,7 @@ def selected_points(context: Any, snapshot: SceneSnapshot) -> list[ObjectInstanc
     items = [snapshot.items.find(obj) for obj in context.selected_objects]
     points = [item for item in items if item and item.kind in POINT_KINDS]
     for item in points:
-        body = item.nearest("BODY")
+        body = item.nearest(Kind.BODY)
         if body is None:
             raise RefusedError(f"{item.label} isn't under a body; parent it to one first")
         for each in (body, *_family(snapshot, item)):
@@ -39,7 +39,7 @@ def selected_points(context: Any, snapshot: SceneSnapshot) -> list[ObjectInstanc
 def mirror_points(context: Any, axis: int) -> list[Any]:
     snapshot, copies = SceneSnapshot(context.scene, context.view_layer), []
     for point in selected_points(context, snapshot):
-        body = point.nearest("BODY")
+        body = point.nearest(Kind.BODY)
         assert body is not None
         frame = to_matrix(snapshot.pose(body), snapshot.unit)
         across = (
@@ -50,7 +50,7 @@ def mirror_points(context: Any, axis: int) -> list[Any]:
         made = _copy_family(context, snapshot, point, mirrored=True)
         for item, copy in made.items():
             # Reversing the one axis that a point doesn't keep leaves it right-handed.
-            own = np.diag([1, -1, 1, 1] if item.kind == "GRAB" else [-1, 1, 1, 1])
+            own = np.diag([1, -1, 1, 1] if item.kind == Kind.GRAB else [-1, 1, 1, 1])
             _place(snapshot, item, made, across @ snapshot.authored(item) @ own)
             _mirror_settings(copy)
         copies.append(made[point])
@@ -61,7 +61,7 @@ def array_points(context: Any, count: int, offset: Vec) -> list[Any]:
     """`offset` is in scene units, along the axes of each point's body."""
     snapshot, copies = SceneSnapshot(context.scene, context.view_layer), []
     for point in selected_points(context, snapshot):
-        body = point.nearest("BODY")
+        body = point.nearest(Kind.BODY)
         assert body is not None
         step = Pose(rotation=snapshot.pose(body).rotation).point(offset)
         for number in range(1, count + 1):
@@ -76,9 +76,9 @@ def array_points(context: Any, count: int, offset: Vec) -> list[Any]:
 
 def _family(snapshot: SceneSnapshot, point: ObjectInstance) -> list[ObjectInstance]:
     """The point, the plain empties under it, and its places on the same body. Others are shared."""
-    family, body = [point], point.nearest("BODY")
-    places = (snapshot.items.find(obj, point) for obj in places_of(point))
-    family += dict.fromkeys(p for p in places if p and _is_plain(p) and body_under(p) is body)
+    family, body = [point], point.nearest(Kind.BODY)
+    places = (snapshot.items.find(obj, point) for obj in places_of(point.obj))
+    family += dict.fromkeys(p for p in places if p and _is_plain(p) and p.owner(Kind.BODY) is body)
     for item in family:
         family += [child for child in item.children if _is_plain(child) and child not in family]
     return family
@@ -86,7 +86,7 @@ def _family(snapshot: SceneSnapshot, point: ObjectInstance) -> list[ObjectInstan
 
 def _is_plain(item: ObjectInstance) -> bool:
     return bool(
-        item.kind == "NONE" and item.obj.type == "EMPTY" and item.obj.instance_type == "NONE"
+        item.kind == Kind.NONE and item.obj.type == "EMPTY" and item.obj.instance_type == "NONE"
     )
 
 
@@ -106,7 +106,7 @@ def _copy_family(
             copy.parent = by_object[item.obj.parent]
             copy.matrix_parent_inverse = inverse
         home_for(context, item.obj).objects.link(copy)
-    if point.kind == "SEAT":
+    if point.kind == Kind.SEAT:
         seat = made[point].hitchpoint.seat
         for owner, name in (
             *((seat, name) for name in PLACES),
@@ -134,7 +134,7 @@ def _place(
     copy = made[item]
     if item.parent in made:
         flip = np.eye(4)
-        flip[1 if item.parent and item.parent.kind == "GRAB" else 0] *= -1
+        flip[1 if item.parent and item.parent.kind == Kind.GRAB else 0] *= -1
         own = np.diag([-1, 1, 1, 1])
         copy.matrix_parent_inverse = Matrix(
             (flip @ as_array(copy.matrix_parent_inverse) @ flip).tolist()
@@ -146,10 +146,10 @@ def _place(
 
 def _mirror_settings(obj: Any) -> None:
     data = obj.hitchpoint if obj.is_property_set("hitchpoint") else None
-    if data and data.kind == "SOCKET":
+    if data and data.kind == Kind.SOCKET:
         for name in ("hinge_limits", "twist_limits"):
             _reverse(data.socket, name)
-    elif data and data.kind == "SEAT":
+    elif data and data.kind == Kind.SEAT:
         for name in ("back", "knee", "foot"):
             getattr(data.seat, name).x = 0.0 - getattr(data.seat, name).x
         for entry in data.seat.filters:
@@ -170,7 +170,9 @@ def flip_sockets(context: Any, direction: bool, polarity: bool) -> int:
     """Each turns half way round its own up axis, or changes its polarity, or both."""
     snapshot = SceneSnapshot(context.scene, context.view_layer)
     sockets = [
-        item for item in snapshot.of_kind("SOCKET") if not item.instancer and item.obj.select_get()
+        item
+        for item in snapshot.of_kind(Kind.SOCKET)
+        if not item.instancer and item.obj.select_get()
     ]
     authoring.check_editable(item.obj for item in sockets)
     poses = [snapshot.pose(item) for item in sockets]

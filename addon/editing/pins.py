@@ -7,6 +7,7 @@ from typing import Any
 from mathutils import Vector
 
 from ...core.errors import RefusedError
+from ...core.scenario.kinds import Kind
 from ..blender.selection import select_only
 from ..blender.units import metres_per_unit
 from ..properties.generate import label
@@ -51,11 +52,11 @@ def add_pins(context: Any, seat: Any) -> None:
     if not wanted:
         raise RefusedError(f'"{seat.name}" has a pin for each hand and foot already; move those')
     context.view_layer.update()
-    pose = point_pose(as_array(seat.matrix_world), "SEAT", unit)
+    pose = point_pose(as_array(seat.matrix_world), Kind.SEAT, unit)
     for node in wanted:
         where = Vector(pose.point((places[node].x, places[node].y, places[node].z))) / unit
         empty = authoring.add_empty(
-            context, seat, "NONE", where, f"{seat.name} {label(node.lower())}"
+            context, seat, Kind.NONE, where, f"{seat.name} {label(node.lower())}"
         )
         mark_as_pin(empty, unit)
         (pinned.get(node) or add_filter(seat, node)).place = empty

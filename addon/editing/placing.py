@@ -11,16 +11,18 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ...core.errors import RefusedError
+from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ...core.scenario.presets import Preset
 from ..blender.animation import moves_itself
 from ..blender.objects import ancestors
 from ..blender.preview_parts import preview_constraint
 from ..blender.selection import select_only
+from ..blender.state import until_close
 from ..blender.units import metres_per_unit
-from ..properties.objects import body_of, kind_of, noun_of
+from ..properties.objects import body_of, kind_of
 from ..properties.scene import adopt_scene
-from ..scene.instances import ObjectInstances
 from ..scene.matrices import are_sound, as_array, point_pose
+from ..scene.snapshot import SceneSnapshot
 from . import authoring
 from .presets import apply_settings
 from .storing import Writer
@@ -41,14 +43,14 @@ class SurfaceHit:
 
 @dataclass(frozen=True)
 class PlacementOptions:
-    kind: str
+    kind: Kind
     female: bool = False
     preset: Preset | None = None
     turn: float = 0.0  # Radians about the surface's normal.
 
 
 # The point that the tool is turning, while the button is down.
-aiming: list[tuple[SurfaceHit, PlacementOptions]] = []
+aiming: list[tuple[SurfaceHit, PlacementOptions]] = until_close.keep([])
 
 
 def hit_along(
@@ -91,14 +93,14 @@ def carrier_for(obj: Any) -> Any:
     lineage = obj, *ancestors(obj)
     if body := body_of(obj):
         return body
-    if rider := next((each for each in lineage if kind_of(each) == "CHARACTER"), None):
+    if rider := next((each for each in lineage if kind_of(each) == Kind.CHARACTER), None):
         raise RefusedError(
             f'"{rider.name}" is a character, which carries points only on its bones; select a bone '
             "in Pose Mode"
         )
-    if kind_of(obj) != "NONE":
-        raise RefusedError(f'"{obj.name}" is a {noun_of(kind_of(obj))}; pick the model instead')
-    plain = [each for each in lineage if kind_of(each) == "NONE"]
+    if kind_of(obj) != Kind.NONE:
+        raise RefusedError(f'"{obj.name}" is a {kind_of(obj).noun}; pick the model instead')
+    plain = [each for each in lineage if kind_of(each) == Kind.NONE]
     return next((each for each in plain if moves_itself(each, preview_constraint(each))), obj)
 
 
@@ -109,20 +111,20 @@ def orientation(context: Any, hit: SurfaceHit, options: PlacementOptions) -> Mat
     level = abs(normal.z) > 0.7
     ways: list[Any] = [*((axes[1], axes[2]) if level else (_UP,)), Vector((0, 1, 0))]
     across = next(way for way in ways if way.cross(normal).length > 0.3)
-    if options.kind == "SEAT":
+    if options.kind == Kind.SEAT:
         across = _toward_backrest(context, hit, normal, across) or across
     across = (across - normal * across.dot(normal)).normalized()
     across.rotate(Matrix.Rotation(options.turn, 3, normal))
-    if options.kind == "GRAB":
+    if options.kind == Kind.GRAB:
         return Matrix((-normal, across.cross(-normal), across)).transposed()
-    forward: Any = -normal if options.kind == "SOCKET" and options.female else normal
+    forward: Any = -normal if options.kind == Kind.SOCKET and options.female else normal
     return Matrix((across.cross(forward), across, forward)).transposed()
 
 
 def turn_toward(context: Any, hit: SurfaceHit, options: PlacementOptions, goal: Vector) -> float:
     """The turn that has a seat face a point on the surface's plane, or another kind's up lean to it."""
     axes = orientation(context, hit, PlacementOptions(options.kind, options.female)).transposed()
-    start: Any = {"SEAT": -axes[1], "SOCKET": axes[1], "GRAB": axes[2]}[options.kind]
+    start: Any = {Kind.SEAT: -axes[1], Kind.SOCKET: axes[1], Kind.GRAB: axes[2]}[options.kind]
     wanted = goal - hit.location
     return math.atan2(start.cross(wanted).dot(hit.normal.normalized()), start.dot(wanted))
 
@@ -162,7 +164,7 @@ def place_points(
     """The new points, and the objects that were made bodies to carry them."""
     context.view_layer.update()
     carriers = [carrier_for(hit.obj) for hit in hits]
-    plain = [obj for obj in dict.fromkeys(carriers) if kind_of(obj) == "NONE"]
+    plain = [obj for obj in dict.fromkeys(carriers) if kind_of(obj) == Kind.NONE]
     _check_carriers(context, list(dict.fromkeys(carriers)), plain)
     unit = metres_per_unit(context.scene)
     wanted = [
@@ -179,7 +181,7 @@ def place_points(
     authoring.make_still_bodies(context.scene, plain)
     writer, points = Writer(context, {}), []
     for carrier, pose in zip(carriers, wanted, strict=True):
-        points.append(writer.new_empty(noun_of(options.kind).title(), carrier))
+        points.append(writer.new_empty(options.kind.noun.title(), carrier))
         frame = writer.frame_of(carrier)
         writer.put(points[-1], frame, frame.inverse() @ pose, options.kind, is_new=True)
     _finish(context, points, options)
@@ -193,7 +195,7 @@ def _check_carriers(context: Any, carriers: list[Any], plain: list[Any]) -> None
             raise RefusedError(f'"{obj.name}" is scaled to zero; give it a scale first')
     instancers = [obj for obj in plain if obj.instance_collection]
     for item in (
-        ObjectInstances(context.view_layer).of_kind("BODY", "CHARACTER") if instancers else ()
+        SceneSnapshot(context.scene, context.view_layer).of_kind(*ACTOR_KINDS) if instancers else ()
     ):
         if item.outermost.obj in instancers:
             collection = item.outermost.obj.instance_collection
@@ -208,7 +210,7 @@ def _finish(context: Any, points: list[Any], options: PlacementOptions) -> None:
         point.hitchpoint.kind = options.kind
     if options.preset:
         apply_settings(context, points, options.preset.settings)
-    for point in points if options.kind == "SOCKET" else ():
+    for point in points if options.kind == Kind.SOCKET else ():
         point.hitchpoint.socket.polarity = "FEMALE" if options.female else "MALE"
     select_only(context, *points)
 
@@ -250,7 +252,7 @@ def place_on_bones(
     adopt_scene(context.scene)
     writer, points = Writer(context, {}), []
     for rig, name in bones:
-        point = writer.new_empty(f"{noun_of(options.kind).title()} {name}", rig)
+        point = writer.new_empty(f"{options.kind.noun.title()} {name}", rig)
         simulated = any(_is_simulated(each) for each in (rig, *ancestors(rig)))
         if simulated:
             _hang(point, rig, name)
@@ -262,8 +264,8 @@ def place_on_bones(
         bone = rig.matrix_world @ rig.pose.bones[name].matrix
         # A seat starts upright, and the others point along the bone.
         along = {
-            "SOCKET": Matrix.Rotation(-math.pi / 2, 3, "X"),
-            "GRAB": Matrix.Rotation(math.pi / 2, 3, "Z"),
+            Kind.SOCKET: Matrix.Rotation(-math.pi / 2, 3, "X"),
+            Kind.GRAB: Matrix.Rotation(math.pi / 2, 3, "Z"),
         }
         turn = (
             bone.to_3x3().normalized() @ along[options.kind]
@@ -277,7 +279,7 @@ def place_on_bones(
 
 def _is_simulated(obj: Any) -> bool:
     kind = kind_of(obj)
-    return kind == "CHARACTER" or (kind == "BODY" and obj.hitchpoint.body.motion == "DYNAMIC")
+    return kind == Kind.CHARACTER or (kind == Kind.BODY and obj.hitchpoint.body.motion == "DYNAMIC")
 
 
 def _hang(empty: Any, rig: Any, bone: str) -> None:
@@ -287,7 +289,7 @@ def _hang(empty: Any, rig: Any, bone: str) -> None:
 
 def _bone_body(context: Any, writer: Writer, rig: Any, bone: str) -> Any:
     for child in rig.children:
-        if (child.parent_type, child.parent_bone, kind_of(child)) == ("BONE", bone, "BODY"):
+        if (child.parent_type, child.parent_bone, kind_of(child)) == ("BONE", bone, Kind.BODY):
             return child
     body = writer.new_empty(f"{rig.name} {bone}", rig)
     body.empty_display_type, body.empty_display_size = "CUBE", body.empty_display_size / 8

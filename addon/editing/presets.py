@@ -11,13 +11,14 @@ import bpy
 
 from ...core.errors import FileError, HitchpointError, InvalidValueError, RefusedError
 from ...core.scenario.bodies import Place
+from ...core.scenario.kinds import Kind
 from ...core.scenario.presets import BUILT_IN, Preset
 from ...core.settings.declaration import Settings
 from ...core.settings.value_types import suggestion
-from ..properties.objects import kind_of, noun_of
-from ..scene.instances import ObjectInstance
+from ..properties.objects import kind_of, places_of
+from ..reading.local import local_settings
 from ..scene.matrices import aim_pose, are_sound, as_array, point_pose
-from ..scene.snapshot import SceneSnapshot, places_of
+from ..scene.snapshot import SceneSnapshot
 from . import authoring, pins
 from .storing import Writer
 
@@ -34,7 +35,7 @@ def _folder() -> Path:
         ) from error
 
 
-def _path_for(kind: str, name: str) -> Path:
+def _path_for(kind: Kind, name: str) -> Path:
     """The digest keeps apart names that a file system would take for one."""
     plain = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40]
     return (
@@ -53,18 +54,18 @@ def own_presets() -> tuple[dict[Path, Preset], list[str]]:
     return found, faults
 
 
-def presets_for(kind: str) -> dict[str, Preset]:
+def presets_for(kind: Kind) -> dict[str, Preset]:
     """A built-in one goes by its identifier, and the user's by their names."""
     every = {**BUILT_IN, **{preset.name: preset for preset in own_presets()[0].values()}}
-    return {key: preset for key, preset in every.items() if preset.settings.noun == noun_of(kind)}
+    return {key: preset for key, preset in every.items() if preset.settings.noun == kind.noun}
 
 
-def find_preset(kind: str, name: str) -> Preset:
+def find_preset(kind: Kind, name: str) -> Preset:
     known = presets_for(kind)
     preset = known.get(name) or known.get(name.upper().replace(" ", "_"))
     if preset is None:
         hint = suggestion(name, known) or "".join(f"; {fault}" for fault in own_presets()[1][:1])
-        raise InvalidValueError(f'there is no {noun_of(kind)} preset "{name}"{hint}')
+        raise InvalidValueError(f'there is no {kind.noun} preset "{name}"{hint}')
     return preset
 
 
@@ -82,12 +83,12 @@ def save_preset(context: Any, obj: Any, name: str) -> None:
     Preset(name, "", settings).save(path)
 
 
-def remove_preset(kind: str, name: str) -> None:
+def remove_preset(kind: Kind, name: str) -> None:
     found = own_presets()[0].items()
-    paths = [path for path, p in found if (p.name, p.settings.noun) == (name, noun_of(kind))]
+    paths = [path for path, p in found if (p.name, p.settings.noun) == (name, kind.noun)]
     if not paths:
         raise RefusedError(
-            f'you have no {noun_of(kind)} preset "{name}"; built-in ones can\'t be removed'
+            f'you have no {kind.noun} preset "{name}"; built-in ones can\'t be removed'
         )
     try:
         paths[0].unlink()
@@ -100,7 +101,7 @@ def _settings_of(context: Any, obj: Any) -> Any:
     item = snapshot.items.find(obj)
     if item is None:
         raise RefusedError(f'"{obj.name}" is in an excluded collection; include that first')
-    return snapshot.settings(item)
+    return local_settings(snapshot, item)
 
 
 def apply_settings(
@@ -119,12 +120,12 @@ def apply_settings(
         kept = {
             name: getattr(group, name) for name in (*keep, "parent_space") if hasattr(group, name)
         }
-        before = _places(obj)
+        before = dict.fromkeys(places_of(obj))
         writer.store(obj, kind, settings)
         for name, value in kept.items():
             setattr(group, name, value)
         # Pins that were made for it and are no longer used would only puzzle.
-        unused = [old for old in before if old not in _places(obj)]
+        unused = [old for old in before if old not in places_of(obj)]
         users = bpy.data.user_map(subset=unused) if unused else {}
         bpy.data.batch_remove([old for old in unused if _is_spare(obj, old, users[old])])
     context.view_layer.update()
@@ -135,15 +136,11 @@ def apply_preset(context: Any, objects: list[Any], preset: Preset) -> None:
     authoring.check_editable(objects)
     plan: list[tuple[Any, tuple[str, ...]]] = []
     for obj in objects:
-        named = kind_of(obj) == "SOCKET" and obj.hitchpoint.socket.type not in _GIVEN_TYPES
+        named = kind_of(obj) == Kind.SOCKET and obj.hitchpoint.socket.type not in _GIVEN_TYPES
         keeps_type = named and preset in BUILT_IN.values()
         plan.append((obj, ("polarity", "type") if keeps_type else ("polarity",)))
     for keep in {keep for _, keep in plan}:
         apply_settings(context, [obj for obj, each in plan if each == keep], preset.settings, keep)
-
-
-def _places(obj: Any) -> list[Any]:
-    return list(dict.fromkeys(places_of(ObjectInstance(obj, obj.name, kind_of(obj), None))))
 
 
 def _is_spare(point: Any, empty: Any, users: set[Any]) -> bool:
@@ -154,11 +151,11 @@ def _is_spare(point: Any, empty: Any, users: set[Any]) -> bool:
 
 def copy_settings(context: Any, source: Any, objects: list[Any], keep_polarity: bool) -> None:
     kind = kind_of(source)
-    if kind in ("SEAT", "SOCKET", "GRABBER"):
+    if kind in (Kind.SEAT, Kind.SOCKET, Kind.GRABBER):
         apply_settings(
             context, objects, _settings_of(context, source), ("polarity",) * keep_polarity
         )
-        for obj in objects if kind == "SEAT" else ():
+        for obj in objects if kind == Kind.SEAT else ():
             obj.hitchpoint.seat.parent_space = source.hitchpoint.seat.parent_space
         return
     authoring.check_editable(objects)
@@ -166,7 +163,7 @@ def copy_settings(context: Any, source: Any, objects: list[Any], keep_polarity: 
     switches = [switch for switch, _ in theirs.switches.values()]
     switches += theirs.zero_flags.values()
     for obj in objects:
-        for name in (*theirs.generated, *(["shape"] if kind == "BODY" else []), *switches):
+        for name in (*theirs.generated, *(["shape"] if kind == Kind.BODY else []), *switches):
             setattr(getattr(obj.hitchpoint, kind.lower()), name, getattr(theirs, name))
 
 
@@ -174,14 +171,14 @@ class _OwnPlaces(Writer):
     """Writes places that are measured from their owner."""
 
     def _place(
-        self, owner: Any, place: Place | None, old: Any, role: str, kind: str = "SEAT"
+        self, owner: Any, place: Place | None, old: Any, role: str, kind: Kind = Kind.SEAT
     ) -> Any:
         if place is None:
             return None
         matrix = as_array(owner.matrix_world)
         frame = (
             aim_pose(owner, matrix, self._unit)
-            if kind == "GRAB"
+            if kind == Kind.GRAB
             else point_pose(matrix, kind, self._unit)
         )
         usable = (
@@ -189,7 +186,7 @@ class _OwnPlaces(Writer):
             and old.parent == owner
             and old.is_editable
             and old.users_collection
-            and kind_of(old) == "NONE"
+            and kind_of(old) == Kind.NONE
         )
         empty = old if usable else self.new_empty(f"{owner.name} {role}", owner)
         if not usable:

@@ -7,8 +7,11 @@ from typing import Any
 
 from ...core.errors import RefusedError
 from ...core.math.transform import Pose, about_z
+from ...core.scenario.kinds import Kind
+from ...core.scenario.mating import ANGLE_SLACK
 from ..blender.animation import moves_itself
 from ..blender.preview_parts import is_ours, preview_constraint
+from ..reading.local import local_settings
 from ..reading.socket_pairs import SceneSocket, SocketPair, near_pairs, sockets_of
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
@@ -55,9 +58,9 @@ def snap_selection(
     ]
     degrees, allowed = (
         abs(math.degrees(math.remainder(turn, math.tau))),
-        SocketPair(mover, anchor).least("rotation_tolerance"),
+        SocketPair(mover, anchor).tolerance.angle,
     )
-    if degrees > allowed + 1e-3 and any(
+    if degrees > allowed + ANGLE_SLACK and any(
         end.body.settings.motion == "DYNAMIC" for end in (mover, anchor)
     ):
         notes.append(
@@ -96,8 +99,8 @@ def _meant_by(
     snapshot: SceneSnapshot, sockets: list[SceneSocket], obj: Any, quiet: bool = False
 ) -> list[SceneSocket]:
     item = snapshot.items.find(obj)
-    if item and item.kind == "SOCKET":
-        snapshot.settings(item)
+    if item and item.kind == Kind.SOCKET:
+        local_settings(snapshot, item)
         found = [socket for socket in sockets if socket.item is item]
         if not found:
             raise RefusedError(
@@ -105,7 +108,7 @@ def _meant_by(
             )
         return found
     body = item and (
-        item if item.kind == "BODY" or obj.instance_collection else item.nearest("BODY")
+        item if item.kind == Kind.BODY or obj.instance_collection else item.nearest(Kind.BODY)
     )
     found = [socket for socket in sockets if _part(socket) is body]
     if not (found or quiet):

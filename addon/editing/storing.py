@@ -13,13 +13,13 @@ from mathutils import Matrix
 from ...core.math.transform import IDENTITY, Pose, quat, to_euler, vec
 from ...core.scenario.bodies import Owner, Place
 from ...core.scenario.grabs import GrabberSettings
+from ...core.scenario.kinds import Kind
 from ...core.scenario.seats import SeatSettings
 from ...core.settings.declaration import Settings
 from ..blender.objects import ancestors, home_for
 from ..blender.units import metres_per_unit
 from ..properties.generate import label, store_values
-from ..properties.objects import body_of
-from ..reading.seats import PLACES
+from ..properties.objects import PLACES, body_of
 from ..scene.matrices import (
     aim_pose,
     are_sound,
@@ -55,7 +55,7 @@ class Writer:
         home.objects.link(empty)
         return empty
 
-    def put(self, empty: Any, frame: Pose, local: Pose, kind: str, is_new: bool) -> None:
+    def put(self, empty: Any, frame: Pose, local: Pose, kind: Kind, is_new: bool) -> None:
         """One that is there already is left exactly as it is."""
         wanted = to_matrix(frame @ local, self._unit)
         if not is_new and are_sound(drawn := as_array(empty.matrix_world)):
@@ -70,7 +70,7 @@ class Writer:
         empty.matrix_parent_inverse = empty.parent.matrix_world.inverted_safe() @ base
         empty.matrix_basis = Matrix(to_matrix(local, self._unit).tolist())
 
-    def store(self, obj: Any, kind: str, settings: Settings) -> None:
+    def store(self, obj: Any, kind: Kind, settings: Settings) -> None:
         obj.hitchpoint.kind = kind
         group = getattr(obj.hitchpoint, kind.lower())
         store_values(group, settings)
@@ -78,7 +78,7 @@ class Writer:
             self._store_seat(obj, group, settings)
         elif isinstance(settings, GrabberSettings):
             place = None if settings.attach_to == GrabberSettings.attach_to else settings.attach_to
-            group.attach_to = self._place(obj, place, group.attach_to, "Hold Point", "GRAB")
+            group.attach_to = self._place(obj, place, group.attach_to, "Hold Point", Kind.GRAB)
 
     def _store_seat(self, obj: Any, group: Any, seat: SeatSettings) -> None:
         group.parent_space = self._bodies[seat.parent_space] if seat.parent_space else None
@@ -103,12 +103,12 @@ class Writer:
                 entry.place = self._place(obj, each.place, old, label(chain.node))
 
     def _place(
-        self, owner: Any, place: Place | None, old: Any, role: str, kind: str = "SEAT"
+        self, owner: Any, place: Place | None, old: Any, role: str, kind: Kind = Kind.SEAT
     ) -> Any:
         """The empty that was used before, if it is on the right body, or else a new one."""
         if place is None:
             return None
-        on_grabber = place.body is Owner.BODY and kind == "GRAB"
+        on_grabber = place.body is Owner.BODY and kind == Kind.GRAB
         if place.body is Owner.BODY:
             body = owner if on_grabber else body_of(owner)
         else:
@@ -119,7 +119,7 @@ class Writer:
         usable = (
             old is not None and old.users_collection and old.is_editable and body_of(old) == body
         )
-        if usable and old.hitchpoint.kind != "NONE":
+        if usable and old.hitchpoint.kind != Kind.NONE:
             # A point or body that serves as a place is never moved for it.
             drawn = point_pose(as_array(old.matrix_world), kind, self._unit)
             if np.allclose(

@@ -8,17 +8,18 @@ from typing import Any
 from ...core.errors import InvalidValueError, RefusedError
 from ...core.export.attachments import BodyPoints, plain_name
 from ...core.scenario.bodies import Point
+from ...core.scenario.kinds import KIND_OF_NOUN, Kind
 from ..blender.objects import ancestors
 from ..editing import authoring
 from ..editing.storing import Writer
-from ..properties.objects import KIND_OF_NOUN, body_of, kind_of
+from ..properties.objects import body_of, kind_of
 from ..properties.scene import adopt_scene
 from ..scene.matrices import are_sound, as_array
 
 _ADOPTED = {
-    "SOCKET": re.compile(r"socket[_.\s-]", re.IGNORECASE),
-    "SEAT": re.compile(r"seat", re.IGNORECASE),
-    "GRAB": re.compile(r"(grab|grip)([_.\s-]|$)", re.IGNORECASE),
+    Kind.SOCKET: re.compile(r"socket[_.\s-]", re.IGNORECASE),
+    Kind.SEAT: re.compile(r"seat", re.IGNORECASE),
+    Kind.GRAB: re.compile(r"(grab|grip)([_.\s-]|$)", re.IGNORECASE),
 }
 
 
@@ -26,7 +27,9 @@ def import_points(context: Any, bodies: list[BodyPoints]) -> tuple[int, list[str
     """How many points were made or updated, and what was left out. A refusal changes nothing."""
     context.view_layer.update()
     objects = {
-        obj.name: obj for obj in context.view_layer.objects if kind_of(obj) in ("NONE", "BODY")
+        obj.name: obj
+        for obj in context.view_layer.objects
+        if kind_of(obj) in (Kind.NONE, Kind.BODY)
     }
     missing = [body.name for body in bodies if body.points and body.name not in objects]
     present = [body for body in bodies if body.points and body.name in objects]
@@ -75,11 +78,11 @@ def _matches(
     """Each point with the empty that it updates: the one of its name, with or without a `.001`."""
     family = list(children.get(body, ()))
     for obj in family:
-        family += children.get(obj, ()) if kind_of(obj) != "BODY" else ()
+        family += children.get(obj, ()) if kind_of(obj) != Kind.BODY else ()
     free = {
         obj.name: obj
         for obj in family
-        if obj.type == "EMPTY" and kind_of(obj) in ("NONE", *_ADOPTED)
+        if obj.type == "EMPTY" and kind_of(obj) in (Kind.NONE, *_ADOPTED)
     }
     exact = [free.pop(point.name, None) for point in entry.points]
     numbered = {plain_name(name): free[name] for name in sorted(free, reverse=True)}
@@ -96,7 +99,7 @@ def adopt_empties(context: Any) -> tuple[int, list[str]]:
     kinds = {
         obj: kind
         for obj in everything
-        if obj.type == "EMPTY" and kind_of(obj) == "NONE" and obj.instance_type == "NONE"
+        if obj.type == "EMPTY" and kind_of(obj) == Kind.NONE and obj.instance_type == "NONE"
         for kind, pattern in _ADOPTED.items()
         if pattern.match(obj.name)
     }
@@ -105,15 +108,15 @@ def adopt_empties(context: Any) -> tuple[int, list[str]]:
         raise RefusedError(
             "no plain empty has a name like SOCKET_*, seat* or grab_*; rename one first"
         )
-    bodies = [obj for obj in everything if kind_of(obj) == "BODY"]
+    bodies = [obj for obj in everything if kind_of(obj) == Kind.BODY]
     active = context.active_object
     fallback = body_of(active) or (
-        active if active and active.type == "MESH" and kind_of(active) == "NONE" else None
+        active if active and active.type == "MESH" and kind_of(active) == Kind.NONE else None
     )
     fallback = fallback or (bodies[0] if len(bodies) == 1 else None)
     owners: dict[Any, Any] = {}
     for obj in chosen:
-        solid = (up for up in ancestors(obj) if up.type != "EMPTY" and kind_of(up) == "NONE")
+        solid = (up for up in ancestors(obj) if up.type != "EMPTY" and kind_of(up) == Kind.NONE)
         owners[obj] = body_of(obj) or next(solid, None) or fallback
         if owners[obj] is None:
             raise RefusedError(
@@ -123,7 +126,7 @@ def adopt_empties(context: Any) -> tuple[int, list[str]]:
             raise InvalidValueError(
                 f'"{owners[obj].name}" is scaled to zero; give it a scale first'
             )
-    plain = [obj for obj in dict.fromkeys(owners.values()) if kind_of(obj) == "NONE"]
+    plain = [obj for obj in dict.fromkeys(owners.values()) if kind_of(obj) == Kind.NONE]
     authoring.check_editable([*chosen, *plain])
     authoring.make_still_bodies(context.scene, plain)
     for kind in _ADOPTED:

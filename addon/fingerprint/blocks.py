@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
+from ...core.scenario.kinds import Kind
 from ..blender.preview_parts import is_ours, is_preview_driver
 from ..properties.objects import kind_of
 from . import meshes
@@ -96,8 +97,8 @@ class _Reader:
     def _object(self, obj: Any) -> None:
         walk, kind = self._walk, kind_of(obj)
         walk.struct(obj, skip=(*_ANIMATION, "constraints", "pose"))
-        walk.add(kind, obj.show_only_shape_key and obj.active_shape_key_index)
-        if kind != "NONE":
+        walk.add(kind.value, obj.show_only_shape_key and obj.active_shape_key_index)
+        if kind != Kind.NONE:
             walk.struct(getattr(obj.hitchpoint, kind.lower()))
         if obj.rigid_body and obj.rigid_body.type == "ACTIVE":
             self._types.add("RIGID_BODY")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ..blender.state import until_close
 from ..properties.generate import SHOWN
 
 # Each table has patterns of names, for a struct and those derived from it. "" stands for any struct.
@@ -99,7 +100,7 @@ class Field(NamedTuple):
     item: str = ""  # Of a collection: the type that its items are, or derive from.
 
 
-_fields: dict[type, tuple[Field, ...]] = {}
+_fields: dict[type, tuple[Field, ...]] = until_close.keep({})
 
 
 def fields_of(struct: bpy.types.bpy_struct) -> tuple[Field, ...]:

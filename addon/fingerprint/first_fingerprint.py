@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.scenario.kinds import Kind
 from ..blender.animation import strips_of
 from ..blender.preview_parts import is_ours, is_preview_driver
 from ..blender.units import gravity, metres_per_unit
@@ -85,8 +86,8 @@ def _read_object(reader: Digest, obj: Any) -> None:
     kind = kind_of(obj)
     reader.fields(obj, _OBJECT)
     reader.custom(obj)
-    reader.add(kind)
-    if kind != "NONE":
+    reader.add(kind.value)
+    if kind != Kind.NONE:
         reader.struct(getattr(obj.hitchpoint, kind.lower()))
     for modifier in obj.modifiers:
         reader.struct(modifier)

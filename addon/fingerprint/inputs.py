@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.scenario.kinds import ACTOR_KINDS
 from ..blender.changes import Memo, clock
 from ..blender.units import metres_per_unit
 from ..scene.geometry import SURFACE_TYPES
@@ -97,7 +98,7 @@ def taking_part(ours: list[ObjectInstance]) -> Iterator[ObjectInstance]:
     for item in ours:
         yield item
         yield item.outermost
-        if item.kind in ("BODY", "CHARACTER"):
+        if item.kind in ACTOR_KINDS:
             for part in item.parts():
                 if part.obj.type in (*SURFACE_TYPES, "ARMATURE") or part.obj.instance_collection:
                     yield part

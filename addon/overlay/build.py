@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 from typing import Any
 
@@ -11,7 +10,9 @@ import numpy as np
 from ...core.errors import InvalidValueError
 from ...core.math.arrays import Array
 from ...core.scenario import shapes
-from ..properties.objects import POINT_KINDS
+from ...core.scenario.kinds import ACTOR_KINDS, Kind
+from ..reading.local import local_settings
+from ..reading.socket_pairs import socket_of
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import aiming, are_sound, body_pose, point_matrices, to_matrix
 from ..scene.outlines import creases_of, surfaces_of
@@ -20,6 +21,7 @@ from . import glyphs, seat_glyphs
 from .connections import draw_connections
 from .draw_list import FINE, WIRE, Colour, DrawList, X, Y, Z, arc, faded
 from .glyphs import Detail
+from .kind_glyphs import GLYPHS, nameless
 from .ride import draw_path
 
 # Beyond these numbers, only what is selected is drawn in full.
@@ -70,18 +72,16 @@ class _Picture:
         }
         # What is selected comes first, and so is the last to lose its detail.
         shown.sort(key=lambda item: (item not in self._selected, item not in near))
-        self._frames = self._frames_of(
-            [item for item in shown if item.kind in (*POINT_KINDS, "GRABBER")]
-        )
+        self._frames = self._frames_of([item for item in shown if item.kind in GLYPHS])
         self._colours = glyphs.type_colours(
-            item.settings.type for item in snapshot.of_kind("SOCKET")
+            item.settings.type for item in snapshot.of_kind(Kind.SOCKET)
         )
         wanted = [item for item in shown if item in near or not self._show.only_selected]
         self._points([item for item in wanted if item in self._frames], near)
         if self._show.sockets:
             self._mates()
         if self._show.shapes:
-            solid = [item for item in wanted if item.kind in ("BODY", "CHARACTER")]
+            solid = [item for item in wanted if item.kind in ACTOR_KINDS]
             for item in (
                 solid
                 if len(solid) <= MOST_SHAPES
@@ -96,7 +96,7 @@ class _Picture:
             sockets = {
                 item.name: self._sized(item)
                 for item in wanted
-                if item.kind == "SOCKET" and item in self._frames
+                if item.kind == Kind.SOCKET and item in self._frames
             }
             draw_connections(
                 self.draw_list, self._data, snapshot.scene.frame_current, sockets, snapshot.unit
@@ -105,10 +105,10 @@ class _Picture:
     def _frames_of(self, points: list[ObjectInstance]) -> dict[ObjectInstance, Array]:
         """For each that hasn't been destroyed, from metres on it to the world."""
         snapshot, found = self._snapshot, dict[ObjectInstance, Array]()
-        for kind in (*POINT_KINDS, "GRABBER"):
+        for kind in GLYPHS:
             if items := [item for item in points if item.kind == kind]:
                 drawn = np.array([snapshot.matrix(item) for item in items])
-                if kind == "GRABBER":
+                if kind == Kind.GRABBER:
                     drawn = np.array([aiming(i.obj, m) for i, m in zip(items, drawn, strict=True)])
                 sound = np.isfinite(drawn).all(axis=(1, 2)) & drawn[:, :3, :3].any(axis=1).all(
                     axis=1
@@ -131,17 +131,15 @@ class _Picture:
 
     def _points(self, points: list[ObjectInstance], near: set[ObjectInstance]) -> None:
         show, taken = self._show, set(self._seated.values())
-        on = {
-            "SEAT": show.seats or show.sitters,
-            "SOCKET": show.sockets,
-            "GRAB": show.grabs,
-            "GRABBER": show.grabs,
-        }
-        points = [item for item in points if on[item.kind]]
+        points = [
+            item
+            for item in points
+            if getattr(show, GLYPHS[item.kind].switch) or (item.kind == Kind.SEAT and show.sitters)
+        ]
         free = [
             item
             for item in points
-            if item.kind == "SEAT" and item.name not in taken and show.sitters
+            if item.kind == Kind.SEAT and item.name not in taken and show.sitters
         ]
         with_ghost = set(
             free if len(free) <= MOST_GHOSTS else [i for i in free if i in near][:MOST_GHOSTS]
@@ -158,45 +156,38 @@ class _Picture:
                 self._put(glyphs.mark("WRONG", glyphs.WRONG), self._sized(item))
                 self.draw_list.label(self._frames[item][:3, 3], "See Problems", glyphs.WRONG)
         for item in points[full:]:
-            if item.kind == "SOCKET":
-                mark = glyphs.mark(item.settings.polarity, self._colours[item.settings.type])
-            else:
-                mark = (
-                    glyphs.mark("SEAT", glyphs.SEAT)
-                    if item.kind == "SEAT"
-                    else glyphs.mark("GRAB", glyphs.GRAB)
-                )
-            self._put(mark, self._sized(item))
+            outline = item.settings.polarity if item.kind == Kind.SOCKET else GLYPHS[item.kind].mark
+            self._put(glyphs.mark(outline, self._colour(item)), self._sized(item))
+
+    def _colour(self, item: ObjectInstance) -> Colour:
+        if item.kind == Kind.SOCKET:
+            return self._colours[item.settings.type]
+        return GLYPHS[item.kind].colour
 
     def _in_full(self, item: ObjectInstance, with_ghost: bool) -> None:
-        settings, show, matrix = self._snapshot.settings(item), self._show, self._frames[item]
-        detail = Detail(self._size(item), item in self._selected, show.ranges, show.limits)
-        if item.kind == "SOCKET":
-            self._put(glyphs.socket(settings, self._colours[settings.type], detail), matrix)
-        elif item.kind == "GRAB":
-            self._put(glyphs.grip(detail.size), matrix)
-        elif item.kind == "GRABBER":
-            self._put(glyphs.grabber(settings, detail), matrix)
-        else:
-            alike = dataclasses.replace(settings, name="seat")
-            if show.seats:
-                self._put(seat_glyphs.surface(alike, detail), matrix)
-            if with_ghost:
-                self._put(seat_glyphs.ghost(alike), matrix)
+        settings, glyph = local_settings(self._snapshot, item), GLYPHS[item.kind]
+        show, matrix = self._show, self._frames[item]
+        if getattr(show, glyph.switch):
+            detail = Detail(self._size(item), item in self._selected, show.ranges, show.limits)
+            self._put(glyph.draw(settings, self._colour(item), detail), matrix)
+        if with_ghost:
+            self._put(seat_glyphs.ghost(nameless(settings)), matrix)
 
     def _mates(self) -> None:
         """Lights up the sockets that the active one could mate with, and leads to the nearest."""
         active = self._snapshot.items.find(self._snapshot.view_layer.objects.active)
-        if not (active in self._selected and active in self._frames and active.kind == "SOCKET"):
+        if not (active in self._selected and active in self._frames and active.kind == Kind.SOCKET):
             return
-        own, body, start = active.settings, active.nearest("BODY"), self._frames[active][:3, 3]
-        mates = [
-            item
+        own, start = socket_of(self._snapshot, active), self._frames[active][:3, 3]
+        alike = (
+            socket_of(self._snapshot, item)
             for item in self._frames
-            if item.kind == "SOCKET"
-            and item.settings.type == own.type
-            and item.settings.polarity != own.polarity
-            if item.settings.enabled and item.nearest("BODY") not in (body, None)
+            if item.kind == Kind.SOCKET and item.settings.type == active.settings.type
+        )
+        mates = [
+            each.item
+            for each in alike
+            if own and each and each.settings.enabled and own.suits(each)
         ]
         mates.sort(key=lambda item: float(np.linalg.norm(self._frames[item][:3, 3] - start)))
         for item in mates[:MOST_IN_FULL]:
@@ -214,7 +205,7 @@ class _Picture:
         snapshot, selected = self._snapshot, item in self._selected
         if not are_sound(snapshot.matrix(item)):
             return
-        if item.kind == "CHARACTER":
+        if item.kind == Kind.CHARACTER:
             if selected and item.name not in self._seated:  # A rider collides with nothing.
                 self._capsule(item)
             return

@@ -11,6 +11,7 @@ import numpy as np
 from bpy_extras import view3d_utils
 from mathutils import Matrix
 
+from ...core.scenario.kinds import Kind
 from ...core.scenario.presets import BUILT_IN
 from ...core.scenario.seats import SeatSettings
 from ...core.scenario.sockets import SocketSettings
@@ -32,8 +33,10 @@ def hit_under(context: Any, pointer: Sequence[float], centred: bool) -> SurfaceH
 def draw_at(context: Any, hit: SurfaceHit, options: PlacementOptions) -> None:
     """From a tool's cursor, which draws in the window's pixels."""
     detail, draw_list = glyphs.Detail(POINT_SIZE, False, False, True), DrawList()
-    settings = (options.preset or BUILT_IN["CHAIR" if options.kind == "SEAT" else "PLUG"]).settings
-    if options.kind == "GRAB":
+    settings = (
+        options.preset or BUILT_IN["CHAIR" if options.kind == Kind.SEAT else "PLUG"]
+    ).settings
+    if options.kind == Kind.GRAB:
         parts = [glyphs.grip(POINT_SIZE)]
     elif isinstance(settings, SeatSettings):
         parts = [seat_glyphs.surface(settings, detail), seat_glyphs.ghost(settings)]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import blf
@@ -13,6 +12,7 @@ from gpu_extras.batch import batch_for_shader
 
 from ...core.errors import HitchpointError
 from ..blender.changes import Memo, clock
+from ..blender.state import add_draw_handler
 from ..scene.snapshot import SceneSnapshot
 from . import ride
 from .build import compose
@@ -20,7 +20,6 @@ from .draw_list import BOLD, FACE_LAYERS, PATH, SOLID, WIRE, Colour, DrawList, L
 
 _MOST_LABELS = 40
 _WIDTHS = {BOLD: 2.0, PATH: 5.0}
-_handles: list[Any] = []
 
 
 class Drawing:
@@ -151,15 +150,6 @@ def write(text: str, x: float, y: float, colour: Colour, size: float) -> None:
     blf.draw(0, text)
 
 
-_STAGES: dict[Any, Callable[[], None]] = {"POST_VIEW": _draw_shapes, "POST_PIXEL": _draw_labels}
-
-
 def register() -> None:
-    for stage, draw in _STAGES.items():
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
-
-
-def unregister() -> None:
-    while _handles:
-        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    _drawings.clear()
+    add_draw_handler(bpy.types.SpaceView3D, _draw_shapes, "POST_VIEW")
+    add_draw_handler(bpy.types.SpaceView3D, _draw_labels, "POST_PIXEL")

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ..blender.state import add_draw_handler
 from ..properties.markers import title
 from .draw_list import DrawList, arc
 from .drawing import Drawing, write
@@ -13,7 +14,6 @@ from .glyphs import SEAT, WHITE
 
 # In pixels, before the interface's scale.
 _ROOM_FOR_MARKERS, _RULER, _RADIUS = 75, 23, 6
-_handles: list[Any] = []
 
 
 def flags_of(context: Any) -> list[tuple[int, float, float]]:
@@ -61,10 +61,4 @@ def _draw() -> None:
 
 
 def register() -> None:
-    _handles.append(
-        bpy.types.SpaceDopeSheetEditor.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL")
-    )
-
-
-def unregister() -> None:
-    bpy.types.SpaceDopeSheetEditor.draw_handler_remove(_handles.pop(), "WINDOW")
+    add_draw_handler(bpy.types.SpaceDopeSheetEditor, _draw, "POST_PIXEL")

@@ -11,11 +11,13 @@ from typing import Any
 
 from mathutils import Matrix, Vector, geometry
 
+from ...core.scenario.kinds import Kind
 from ..blender.units import metres_per_unit
 from ..properties.objects import kind_of
 from ..scene.matrices import aiming, are_sound, as_array, point_matrices
 from . import glyphs, seat_glyphs
 from .build import size_of
+from .kind_glyphs import GLYPHS
 
 _X, _Y, _Z = Vector((1, 0, 0)), Vector((0, 1, 0)), Vector((0, 0, 1))
 Ray = tuple[Vector, Vector]
@@ -139,7 +141,7 @@ def frame_of(obj: Any, scene: Any) -> Matrix | None:
     if not are_sound(matrix):
         return None
     kind = kind_of(obj)
-    matrix = aiming(obj, matrix) if kind == "GRABBER" else matrix
+    matrix = aiming(obj, matrix) if kind == Kind.GRABBER else matrix
     return Matrix(point_matrices(matrix[None], kind, metres_per_unit(scene))[0].tolist())
 
 
@@ -147,17 +149,15 @@ def handles_of(obj: Any, scene: Any) -> list[Handle]:
     """Only for what the overlay draws."""
     kind, show = kind_of(obj), scene.hitchpoint.overlay
     ranges = {
-        "SEAT": ("enter_distance", -_Y),
-        "SOCKET": ("search_distance", _X),
-        "GRABBER": ("max_grab_point_distance", _X),
+        Kind.SEAT: ("enter_distance", -_Y),
+        Kind.SOCKET: ("search_distance", _X),
+        Kind.GRABBER: ("max_grab_point_distance", _X),
     }
-    if kind not in ranges or not (
-        show.enabled and {"SEAT": show.seats, "SOCKET": show.sockets, "GRABBER": show.grabs}[kind]
-    ):
+    if kind not in ranges or not (show.enabled and getattr(show, GLYPHS[kind].switch)):
         return []
     group, (name, axis) = getattr(obj.hitchpoint, kind.lower()), ranges[kind]
     found: list[Handle] = [Slide(name, axis * getattr(group, name), axis)] if show.ranges else []
-    if kind == "SEAT" and group.position_node == "HIPS":
+    if kind == Kind.SEAT and group.position_node == "HIPS":
         found += [Corner(name, getattr(group, name).copy()) for name in ("back", "knee", "foot")]
         zero, quarter = (
             Vector(seat_glyphs.backrest_direction(group.back[:], group.knee[:], a).tolist())
@@ -173,7 +173,7 @@ def handles_of(obj: Any, scene: Any) -> list[Handle]:
                 quarter,
             )
         )
-    if kind == "SOCKET" and show.limits and group.polarity == "MALE":
+    if kind == Kind.SOCKET and show.limits and group.polarity == "MALE":
         size = size_of(obj, as_array(obj.matrix_world), metres_per_unit(scene))
         if name := {"HINGE": "hinge_limits", "SWING_TWIST": "twist_limits"}.get(
             group.connection_type, ""

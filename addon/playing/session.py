@@ -10,10 +10,12 @@ import bpy
 
 from ...core.errors import EngineError, RefusedError
 from ...core.jobs import finish
+from ...core.scenario.kinds import Kind
 from ..bake.baking import at_its_frame
 from ..blender.selection import select_only
 from ..editing import authoring
 from ..preview.writing import check_previewable
+from ..properties import markers
 from ..reading.grabbers import holder_of
 from ..reading.scenario import read_scenario
 from ..scene.instances import ObjectInstance
@@ -34,6 +36,7 @@ class Session(ExitStack):
         super().__init__()
         self._scene, self._view_layer = scene, view_layer = context.scene, context.view_layer
         self._character, self._owed = character, 0.0
+        markers.take_drags(scene)
         with ExitStack() as undo:
             hand, self._lent = self._grabber_for(context, undo)
             now = scene.frame_current
@@ -67,7 +70,7 @@ class Session(ExitStack):
         name = self._character.name
 
         def own() -> ObjectInstance | None:
-            grabbers = SceneSnapshot(context.scene, context.view_layer).of_kind("GRABBER")
+            grabbers = SceneSnapshot(context.scene, context.view_layer).of_kind(Kind.GRABBER)
             return next(
                 (
                     g

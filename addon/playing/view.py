@@ -11,6 +11,7 @@ import numpy as np
 
 from ...core.math import transform as tf
 from ..bake.results import sentence
+from ..blender.state import add_draw_handler
 from ..overlay import glyphs, seat_glyphs
 from ..overlay.draw_list import FINE, Colour, DrawList, Y, Z, arc, faded
 from ..overlay.drawing import Drawing, draw_panel, write_labels
@@ -50,13 +51,8 @@ class View(ExitStack):
             self.callback(setattr, owner, name, value.copy() if name in _VIEW[1:3] else value)
         space.lens, space.show_gizmo, space.lock_object, space.lock_cursor = 35, False, None, False
         self._view.view_perspective = "PERSP"
-        for stage, draw in (("POST_VIEW", self._draw_world), ("POST_PIXEL", self._draw_keys)):
-            editor: Any = bpy.types.SpaceView3D
-            self.callback(
-                editor.draw_handler_remove,
-                editor.draw_handler_add(draw, (), "WINDOW", stage),
-                "WINDOW",
-            )
+        add_draw_handler(bpy.types.SpaceView3D, self._draw_world, "POST_VIEW", until=self)
+        add_draw_handler(bpy.types.SpaceView3D, self._draw_keys, "POST_PIXEL", until=self)
         self.callback(self._area.tag_redraw)
         self._labels: list[Any] = []
 

@@ -19,6 +19,7 @@ from ..blender.units import Timeline
 from ..scene.instances import ObjectInstance, ObjectInstances
 from ..scene.matrices import check_matrices, decompose
 from ..scene.sampler import Sampler
+from ..scene.snapshot import SceneSnapshot
 from . import links
 from .following import is_paused
 from .proxies import curves_of
@@ -34,7 +35,7 @@ class _Keys:
 
 def apply_preview(scene: Any, view_layer: Any) -> tuple[int, list[str]]:
     """How many objects got keys, and what else had to change for the keys to show."""
-    items = ObjectInstances(view_layer)
+    items = SceneSnapshot(scene, view_layer).items
     found = [
         (owner, constraint)
         for owner, constraint in links.links_of(scene)

@@ -7,12 +7,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ..blender.preview_parts import (
-    CONSTRAINT_NAME,
-    PROXY_MARK,
-    previewed,
-    source_of,
-)
+from ..blender.preview_parts import CONSTRAINT_NAME, PROXY_MARK, previewed, source_of
 
 # On a bone's proxy: how much it holds the bone, and whether the rig had animation data of its own.
 WEIGHT, HAD_ANIMATION = "weight", "had_animation"

@@ -11,11 +11,12 @@ from typing import Any
 
 import bpy
 
+from ..blender.state import until_close
 from . import links
 
 # Scenes, by session_uid.
-_unrecorded: set[int] = set()
-_taken_off: set[int] = set()
+_unrecorded: set[int] = until_close.keep(set())
+_taken_off: set[int] = until_close.keep(set())
 
 
 def undo_holds_objects(context: Any) -> bool:
@@ -39,8 +40,3 @@ def take_off() -> None:
 
 def is_owed(scene: Any) -> bool:
     return scene.session_uid in _taken_off and bool(scene.hitchpoint.bake_summary)
-
-
-def forget() -> None:
-    _unrecorded.clear()
-    _taken_off.clear()

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ..blender.state import register_classes, teardown
 from . import objects, results, ride, scene
 
 CLASSES: tuple[type[bpy.types.PropertyGroup], ...] = (
@@ -27,8 +28,7 @@ _ON_MARKERS = {
 
 
 def register() -> None:
-    for cls in CLASSES:
-        bpy.utils.register_class(cls)
+    register_classes(CLASSES)
     for owner, group in _ROOTS.items():
         owner.hitchpoint = bpy.props.PointerProperty(
             name="Hitchpoint",
@@ -36,15 +36,8 @@ def register() -> None:
             type=group,
             override={"LIBRARY_OVERRIDABLE"},
         )
+        teardown.callback(delattr, owner, "hitchpoint")
     for name, description in _ON_MARKERS.items():
         prop = bpy.props.IntProperty(description=description, options={"HIDDEN"})
         setattr(bpy.types.TimelineMarker, name, prop)
-
-
-def unregister() -> None:
-    for name in _ON_MARKERS:
-        delattr(bpy.types.TimelineMarker, name)
-    for owner in _ROOTS:
-        del owner.hitchpoint
-    for cls in reversed(CLASSES):
-        bpy.utils.unregister_class(cls)
+        teardown.callback(delattr, bpy.types.TimelineMarker, name)

@@ -19,8 +19,8 @@ from ...core.math.transform import FACING
 from ...core.scenario.cues import ACTIONS, USUAL_SPEED, Cue
 from ..blender import changes
 from . import markers
-from .generate import STORED, enum_items, from_settings
-from .objects import kind_of, noun_of
+from .generate import STORED, SettingsGroup, enum_items, from_settings
+from .objects import kind_of
 
 ACTION_ITEMS = enum_items({name: action.help for name, action in ACTIONS.items()})
 CUE_DEFAULTS = {"keep_pose": True, "value": True, "speed": USUAL_SPEED, "direction": FACING}
@@ -30,18 +30,12 @@ STEERING = (("walk", "velocity"), ("look", "direction"))
 CUE_BY_HAND = ("time", "do", "subject", "target", "rotation")
 
 
-def can_be_subject(action: str, obj: Any) -> bool:
-    return _is_one_of(obj, ACTIONS[action.lower()].subjects)
-
-
-def can_be_target(action: str, obj: Any) -> bool:
-    at_a_place = action == "WALK_TO" or (action == "ATTACH" and obj.type == "EMPTY")
-    return at_a_place or _is_one_of(obj, ACTIONS[action.lower()].targets)
-
-
-def _is_one_of(obj: Any, nouns: tuple[str, ...]) -> bool:
-    holds_others = obj.instance_type == "COLLECTION" and bool(nouns)
-    return holds_others or noun_of(kind_of(obj)) in nouns
+def can_fill(role: str, action: str, obj: Object) -> bool:
+    """Returns whether an object, or something that it instances, can be a cue's subject or target."""
+    if role == "target" and (action == "WALK_TO" or (action == "ATTACH" and obj.type == "EMPTY")):
+        return True  # It only marks a place.
+    nouns = ACTIONS[action.lower()].nouns(role)
+    return kind_of(obj).noun in nouns or (obj.instance_type == "COLLECTION" and bool(nouns))
 
 
 def _part_property(role: str) -> Any:
@@ -65,7 +59,7 @@ def _frame_changed(cue: Any, context: Any) -> None:
 
 
 @from_settings(Cue, skip=CUE_BY_HAND, switches=_CUE_SWITCHES, defaults=CUE_DEFAULTS)
-class HitchpointCue(PropertyGroup):
+class HitchpointCue(SettingsGroup):
     action: EnumProperty(name="Action", description="What happens", items=ACTION_ITEMS, **STORED)
     frame: IntProperty(
         name="Frame",
@@ -79,14 +73,14 @@ class HitchpointCue(PropertyGroup):
         name="Subject",
         description="Who or what it happens to",
         type=Object,
-        poll=lambda self, obj: can_be_subject(self.action, obj),
+        poll=lambda self, obj: can_fill("subject", self.action, obj),
         **STORED,
     )
     target: PointerProperty(
         name="Target",
         description="What it is aimed at",
         type=Object,
-        poll=lambda self, obj: can_be_target(self.action, obj),
+        poll=lambda self, obj: can_fill("target", self.action, obj),
         **STORED,
     )
     subject_part: _part_property("subject")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Collection, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import bpy
 from bpy import props
@@ -50,6 +50,20 @@ def enum_items(options: dict[str, str]) -> list[tuple[str, str, str, int]]:
 
 def only_empties(_: Any, obj: Any) -> bool:
     return bool(obj.type == "EMPTY")
+
+
+class SettingsGroup(bpy.types.PropertyGroup):
+    """A property group whose properties `from_settings` makes."""
+
+    if TYPE_CHECKING:  # Blender would take these annotations for properties.
+        settings_class: ClassVar[type[Settings]]
+        generated: ClassVar[tuple[str, ...]]
+        switches: ClassVar[dict[str, tuple[str, bool]]]
+        zero_flags: ClassVar[dict[str, str]]
+
+        def __getattr__(self, name: str) -> Any: ...
+
+        def __setattr__(self, name: str, value: Any) -> None: ...
 
 
 def from_settings(

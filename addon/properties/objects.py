@@ -12,37 +12,25 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import PropertyGroup
+from bpy.types import Object, PropertyGroup
 
 from ...core.scenario.bodies import BodySettings
 from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.grabs import GrabberSettings, GrabPointSettings
+from ...core.scenario.kinds import KINDS, POINT_KINDS, Kind
 from ...core.scenario.seats import NodeFilters, PoseFilter, SeatSettings
 from ...core.scenario.sockets import SocketSettings
 from ...core.skeleton.limbs import ROLES
 from ..blender import changes
-from .generate import STORED, from_settings, label
+from .generate import STORED, SettingsGroup, from_settings, label
 from .versions import DATA_VERSION, version_property, write_all
 
 # The numbers are what .blend files store.
-KINDS = [
-    ("NONE", "None", "Takes no part", "BLANK1", 0),
-    ("BODY", "Body", "Something solid, that can carry points", "RIGID_BODY", 1),
-    ("CHARACTER", "Character", "Someone who stands, falls and rides", "OUTLINER_OB_ARMATURE", 2),
-    ("SEAT", "Seat", "Where a rider's hips rest, facing -Y", "CON_FLOOR", 3),
-    ("SOCKET", "Socket", "Snaps to a matching socket; +Z is forward", "PLUGIN", 4),
-    ("GRAB", "Grab Point", "Where a grabber takes hold, coming along +X", "PINNED", 5),
-    (
-        "GRABBER",
-        "Grabber",
-        "Picks up what its +X points at; a camera, what it looks at",
-        "VIEW_PAN",
-        6,
-    ),
+KIND_ITEMS = [("NONE", "None", "Takes no part", "BLANK1", 0)] + [
+    (kind.value, kind.noun.title(), info.description, info.icon, list(Kind).index(kind))
+    for kind, info in KINDS.items()
 ]
-KIND_OF_NOUN = {item[1].lower(): item[0] for item in KINDS}
-POINT_KINDS = ("SEAT", "SOCKET", "GRAB")
-POINT_ITEMS = [item for item in KINDS if item[0] in POINT_KINDS]
+POINT_ITEMS = [item for item in KIND_ITEMS if item[0] in POINT_KINDS]
 SHAPES = [
     ("BOX", "Box", "The box around it", "MESH_CUBE", 0),
     ("SPHERE", "Sphere", "A ball as wide as its longest side", "MESH_UVSPHERE", 1),
@@ -64,7 +52,7 @@ FROM_OBJECT = ("name", "position", "rotation", "body")
     # With none, a part starts at the speed of the body that it is mated to.
     zeroable=("linear_velocity", "angular_velocity"),
 )
-class HitchpointBody(PropertyGroup):
+class HitchpointBody(SettingsGroup):
     shape: EnumProperty(
         name="Shape",
         description="What it collides as, fitted to its geometry at each bake",
@@ -93,7 +81,7 @@ class HitchpointBones(PropertyGroup):
     skip=(*FROM_OBJECT, "nodes", "node_tracks"),
     switches={"height": ("measure", False), "radius": ("measure", False)},
 )
-class HitchpointCharacter(PropertyGroup):
+class HitchpointCharacter(SettingsGroup):
     bones: PointerProperty(
         name="Bones",
         description="Which bone of its rig is each part of the body",
@@ -114,7 +102,7 @@ class _NodeFields:
 
 
 @from_settings(PoseFilter, skip=("rotation",))
-class HitchpointFilter(PropertyGroup, _NodeFields):
+class HitchpointFilter(SettingsGroup, _NodeFields):
     """One flat list on the seat, where a file has a list of filters for each node."""
 
     rotation_euler: FloatVectorProperty(
@@ -123,7 +111,7 @@ class HitchpointFilter(PropertyGroup, _NodeFields):
 
 
 @from_settings(SeatSettings, skip=(*FROM_OBJECT, "filters"))
-class HitchpointSeat(PropertyGroup):
+class HitchpointSeat(SettingsGroup):
     filters: CollectionProperty(
         name="Pose Filters",
         description="Pins and limits for the rider's head, body and limbs",
@@ -142,17 +130,17 @@ class HitchpointSeat(PropertyGroup):
     suggest=("type", "group"),
     zeroable=("hinge_limits",),
 )
-class HitchpointSocket(PropertyGroup):
+class HitchpointSocket(SettingsGroup):
     pass
 
 
 @from_settings(GrabPointSettings, skip=FROM_OBJECT)
-class HitchpointGrabPoint(PropertyGroup):
+class HitchpointGrabPoint(SettingsGroup):
     pass
 
 
 @from_settings(GrabberSettings, skip=(*FROM_OBJECT, "parent", "track", "local_track"))
-class HitchpointGrabber(PropertyGroup):
+class HitchpointGrabber(SettingsGroup):
     pass
 
 
@@ -165,10 +153,20 @@ def _kind_changed(self: Any, context: Any) -> None:
             write_all(group)
 
 
-def _settings_of(kind: str, group: type[PropertyGroup]) -> Any:
-    name = next(item[1] for item in KINDS if item[0] == kind)
-    description = f"Its settings as a {name.lower()}"
-    return PointerProperty(name=name, description=description, type=group, **STORED)
+# Each is stored under its kind's name in lower case, as in `obj.hitchpoint.seat`.
+GROUPS: dict[Kind, type[PropertyGroup]] = {
+    Kind.BODY: HitchpointBody,
+    Kind.CHARACTER: HitchpointCharacter,
+    Kind.SEAT: HitchpointSeat,
+    Kind.SOCKET: HitchpointSocket,
+    Kind.GRAB: HitchpointGrabPoint,
+    Kind.GRABBER: HitchpointGrabber,
+}
+
+
+def _settings_of(kind: Kind) -> object:
+    name, description = kind.noun.title(), f"Its settings as a {kind.noun}"
+    return PointerProperty(name=name, description=description, type=GROUPS[kind], **STORED)
 
 
 class HitchpointObject(PropertyGroup):
@@ -176,45 +174,46 @@ class HitchpointObject(PropertyGroup):
     kind: EnumProperty(
         name="Kind",
         description="What this object is to Hitchpoint",
-        items=KINDS,
+        items=KIND_ITEMS,
         **{**STORED, "update": _kind_changed},
     )
-    body: _settings_of("BODY", HitchpointBody)
-    character: _settings_of("CHARACTER", HitchpointCharacter)
-    seat: _settings_of("SEAT", HitchpointSeat)
-    socket: _settings_of("SOCKET", HitchpointSocket)
-    grab: _settings_of("GRAB", HitchpointGrabPoint)
-    grabber: _settings_of("GRABBER", HitchpointGrabber)
+    body: _settings_of(Kind.BODY)
+    character: _settings_of(Kind.CHARACTER)
+    seat: _settings_of(Kind.SEAT)
+    socket: _settings_of(Kind.SOCKET)
+    grab: _settings_of(Kind.GRAB)
+    grabber: _settings_of(Kind.GRABBER)
 
 
-def kind_of(obj: Any) -> str:
+def kind_of(obj: Object) -> Kind:
+    """Returns what an object is to Hitchpoint. A kind from a newer version reads as none."""
     # Merely reading `obj.hitchpoint` would store an empty group on every object in the file.
-    return str(obj.hitchpoint.kind) if obj.is_property_set("hitchpoint") else "NONE"
-
-
-def noun_of(kind: str) -> str:
-    return next(item[1] for item in KINDS if item[0] == kind).lower()
-
-
-def icon_of(kind: str) -> Any:
-    return next((item[3] for item in KINDS if item[0] == kind), "QUESTION")
+    return Kind(obj.hitchpoint.kind or "NONE") if obj.is_property_set("hitchpoint") else Kind.NONE
 
 
 def body_of(obj: Any) -> Any:
     """The object itself or its nearest ancestor that is a body, or None."""
-    while obj is not None and kind_of(obj) != "BODY":
+    while obj is not None and kind_of(obj) != Kind.BODY:
         obj = obj.parent
     return obj
 
 
 CLASSES: tuple[type[PropertyGroup], ...] = (
-    HitchpointBody,
     HitchpointBones,
     HitchpointFilter,
-    HitchpointCharacter,
-    HitchpointSeat,
-    HitchpointSocket,
-    HitchpointGrabPoint,
-    HitchpointGrabber,
+    *GROUPS.values(),
     HitchpointObject,
 )
+
+PLACES = ("position_reference", "rotation_reference", "restore_reference")
+
+
+def places_of(obj: Object) -> list[Object]:
+    """Returns the empties that a seat or a grabber uses as places."""
+    kind, found = kind_of(obj), []
+    if kind == Kind.SEAT:
+        seat = obj.hitchpoint.seat
+        found = [getattr(seat, name) for name in PLACES] + [entry.place for entry in seat.filters]
+    elif kind == Kind.GRABBER:
+        found = [obj.hitchpoint.grabber.attach_to]
+    return [place for place in found if place]

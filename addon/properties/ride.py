@@ -16,7 +16,7 @@ from bpy.types import Collection, PropertyGroup
 from ...core.analysis.guides import RideGuides
 from ..blender import changes
 from ..blender.selection import go_to
-from .generate import STORED, from_settings
+from .generate import STORED, SettingsGroup, from_settings
 
 
 class HitchpointRider(PropertyGroup):
@@ -55,7 +55,7 @@ def _go_to_note(ride: Any, context: Any) -> None:
 
 
 @from_settings(RideGuides)
-class HitchpointRide(PropertyGroup):
+class HitchpointRide(SettingsGroup):
     ignore: PointerProperty(
         name="Ignore",
         description="Objects that riders pass through, such as water or fog",

@@ -18,7 +18,7 @@ from ...core.scenario.bodies import WorldSettings
 from ..blender.selection import go_to
 from . import markers
 from .cues import HitchpointCue, HitchpointTake
-from .generate import STORED, from_settings
+from .generate import STORED, SettingsGroup, from_settings
 from .results import (
     HitchpointEvent,
     HitchpointJoint,
@@ -73,7 +73,7 @@ def _go_to_event(data: Any, context: Any) -> None:
 
 
 @from_settings(WorldSettings, skip=("duration", "gravity"))
-class HitchpointScene(PropertyGroup):
+class HitchpointScene(SettingsGroup):
     version: version_property()
     gltf: PointerProperty(
         name="glTF", description="What Hitchpoint adds to glTF files", type=HitchpointGltf, **STORED

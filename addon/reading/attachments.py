@@ -9,11 +9,13 @@ import numpy as np
 
 from ...core.export.attachments import Attachments, BodyPoints, BonePoint
 from ...core.scenario.bodies import Point
+from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.problems import Problem, fixed_exits
 from ...core.scenario.seats import SeatSettings
-from ..properties.objects import POINT_KINDS
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, point_pose
+from ..scene.snapshot import SceneSnapshot
+from .entities import read_into
 from .reader import SceneReader
 
 
@@ -21,15 +23,15 @@ def read_attachments(
     scene: Any, view_layer: Any, only: Collection[Any] | None = None
 ) -> tuple[Attachments, list[Problem]]:
     """With `only`, just the bodies that are, or have a point, among those objects or under them."""
-    reader = SceneReader(scene, view_layer)
+    reader = SceneReader(SceneSnapshot(scene, view_layer))
 
     def chosen(item: ObjectInstance) -> bool:
         return only is None or any(each.outermost.obj in only for each in (item, *item.ancestors()))
 
     points = reader.items.of_kind(*POINT_KINDS)
-    bodies = {item for item in reader.items.of_kind("BODY") if chosen(item)}
-    bodies |= {body for item in points if chosen(item) and (body := item.nearest("BODY"))}
-    points = [item for item in points if chosen(item) or item.nearest("BODY") in bodies]
+    bodies = {item for item in reader.items.of_kind(Kind.BODY) if chosen(item)}
+    bodies |= {body for item in points if chosen(item) and (body := item.nearest(Kind.BODY))}
+    points = [item for item in points if chosen(item) or item.nearest(Kind.BODY) in bodies]
     # A character carries no points in the simulation, but its bones may have them in an engine.
     on_bones = [
         item for item in points if _bone_of(item) and getattr(item.settings, "persistent", True)
@@ -37,7 +39,9 @@ def read_attachments(
     with reader.sampler:
         reader.rewind()
         on_body: dict[str, list[Point]] = {}
-        for point in reader.points(points).values():
+        read_into(reader, points)
+        for point in reader.entities.values():
+            assert isinstance(point, Point)
             on_body.setdefault(point.body, []).append(point)
         found = [
             BodyPoints(item.name, reader.body_frame(item)[1], tuple(on_body.get(item.name, ())))
@@ -48,7 +52,7 @@ def read_attachments(
         point for group in on_body.values() for point in group if isinstance(point, SeatSettings)
     ]
     moving = {
-        item.name for item in reader.items.of_kind("BODY") if item.settings.motion != "STATIC"
+        item.name for item in reader.items.of_kind(Kind.BODY) if item.settings.motion != "STATIC"
     }
     return attachments, [*reader.problems, *fixed_exits(seats, moving)]
 
@@ -68,7 +72,7 @@ def _bone_point(reader: SceneReader, item: ObjectInstance) -> BonePoint:
     rig, name = found
     bone = sampler.matrix(rig) @ as_array(sampler.evaluated(rig).pose.bones[name].matrix)
     check_matrices(item, bone)
-    frame = point_pose(np.asarray(bone), "SEAT", reader.unit)
+    frame = point_pose(np.asarray(bone), Kind.SEAT, reader.unit)
     return BonePoint(
         item.name, rig.name, name, frame.inverse() @ reader.pose_on(None, item, item.kind)
     )

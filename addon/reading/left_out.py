@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...core.math.arrays import Array
+from ...core.scenario.kinds import Kind
 from ...core.scenario.problems import Problem
 from ..blender.animation import all_curves
 from ..scene.geometry import SURFACE_TYPES, Geometry
@@ -32,7 +33,7 @@ def report_background(reader: SceneReader) -> None:
 
 def report_deforming(reader: SceneReader) -> None:
     """Bodies whose outline changes, which their collision shapes can't."""
-    suspects = [body for body in reader.items.of_kind("BODY") if _may_deform(body)]
+    suspects = [body for body in reader.items.of_kind(Kind.BODY) if _may_deform(body)]
     if not suspects:
         return
     first, last = reader.timeline.first, reader.timeline.last

@@ -15,9 +15,9 @@ from ...core.math.arrays import Array
 from ...core.math.transform import NO_ROTATION, vec
 from ...core.recording.playback import Poses
 from ...core.scenario.bodies import BodySettings
+from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.shapes import NoShape
 from ...core.scenario.track import Track
-from ..properties.objects import POINT_KINDS
 from ..scene.control import carrier_of
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices, point_matrices
@@ -51,9 +51,11 @@ def anchors(reader: SceneReader) -> dict[ObjectInstance, ObjectInstance | None]:
     """Each empty that something is placed by, with its body."""
     cues, items = reader.scene.hitchpoint.cues, reader.items
     targets = (items.find(cue.target) for cue in cues if cue.action == "ATTACH" and not cue.mute)
-    marks = [*(place for _, place in reader.places()), *filter(None, targets)]
-    points = {item: body for item in items.of_kind(*POINT_KINDS) if (body := item.nearest("BODY"))}
-    return {item: item.nearest("BODY") for item in marks if item.kind != "BODY"} | points
+    marks = [*reader.places(Kind.SEAT), *filter(None, targets)]
+    points = {
+        item: body for item in items.of_kind(*POINT_KINDS) if (body := item.nearest(Kind.BODY))
+    }
+    return {item: item.nearest(Kind.BODY) for item in marks if item.kind != Kind.BODY} | points
 
 
 def path_on(
@@ -78,9 +80,9 @@ def path_on(
 def why_unmountable(item: ObjectInstance, body: ObjectInstance | None) -> str | None:
     """Why a mount would give a wrong result."""
     carrier = carrier_of(item)
-    if item.kind == "CHARACTER" or (carrier and carrier.kind == "CHARACTER"):
+    if item.kind == Kind.CHARACTER or (carrier and carrier.kind == Kind.CHARACTER):
         return "moves with a character, which is ignored; put it on a body"
-    pulls = item.kind == "SOCKET" and body is not None and body.settings.motion == "DYNAMIC"
-    if pulls or item.kind == "GRAB" or (item.kind == "SOCKET" and item.settings.group):
+    pulls = item.kind == Kind.SOCKET and body is not None and body.settings.motion == "DYNAMIC"
+    if pulls or item.kind == Kind.GRAB or (item.kind == Kind.SOCKET and item.settings.group):
         return "moves on its body, which is ignored; make the part that moves a body of its own"
     return None

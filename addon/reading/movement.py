@@ -11,9 +11,10 @@ from ...core.errors import InvalidValueError
 from ...core.math import arrays
 from ...core.math.arrays import Array
 from ...core.recording.playback import Poses
+from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ...core.scenario.track import Track
 from ...core.settings.value_types import MAX_MAGNITUDE
-from ..scene.control import carrier_of
+from ..scene.control import IGNORED_ANIMATION, carrier_of
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices, decompose, mirror_signs
 from ..scene.sampler import Followed
@@ -23,9 +24,9 @@ from .reader import SceneReader
 
 MAX_SAMPLES = 20_000_000
 _IGNORED = {
-    "DYNAMIC": "is dynamic, so its animation is ignored; set its Motion to Kinematic to follow it",
-    "STATIC": "is static, so its animation is ignored; set its Motion to Kinematic to follow it",
-    "CHARACTER": "moves by its cues, so its object animation is ignored (its bones still play)",
+    "DYNAMIC": IGNORED_ANIMATION.format("dynamic"),
+    "STATIC": IGNORED_ANIMATION.format("static"),
+    Kind.CHARACTER: "moves by its cues, so its object animation is ignored (its bones still play)",
     "SCALE": "has animated scale, which its points follow but its collision shape doesn't; if that "
     "matters, build it from kinematic parts that slide",
 }
@@ -48,13 +49,15 @@ def read_movement(
     timeline, items, watched = reader.timeline, reader.items, paths.others_watch_the_frame()
     movers = [
         item
-        for item in items.of_kind("BODY", "CHARACTER")
+        for item in items.of_kind(*ACTOR_KINDS)
         if item.may_move() or (watched and _is_driven(item))
     ]
     anchors = mounts.anchors(reader)
     loose = {item: body for item, body in anchors.items() if item.may_move(within=body)}
     hands: dict[Followed, ObjectInstance | None] = {
-        item: holder_of(item) for item in items.of_kind("GRABBER") if item.may_move(holder_of(item))
+        item: holder_of(item)
+        for item in items.of_kind(Kind.GRABBER)
+        if item.may_move(holder_of(item))
     }
     hands.update(bones)
     finely = hands or loose or any(map(_is_driven, movers))
@@ -92,7 +95,9 @@ class _Samples:
         if not _changes(path):
             return
         if not _is_driven(item):
-            reader.warn(item, _IGNORED[item.settings.motion if item.kind == "BODY" else item.kind])
+            reader.warn(
+                item, _IGNORED[item.settings.motion if item.kind == Kind.BODY else item.kind]
+            )
             return
         position, rotation, scale = _rigid(item, path, reader.unit)
         if np.abs(scale / scale[0] - 1).max() > 1e-3:
@@ -145,7 +150,7 @@ class _Samples:
 
 
 def _is_driven(item: ObjectInstance) -> bool:
-    return item.kind == "BODY" and item.settings.motion == "KINEMATIC"
+    return item.kind == Kind.BODY and item.settings.motion == "KINEMATIC"
 
 
 def _check_size(entities: int, moments: int) -> None:

@@ -1,71 +1,87 @@
-"""Where everything is at the scene's first frame, and the points that are placed on bodies."""
+"""What the reader of each kind asks of a scene: where things are, and what they point at."""
 
 from __future__ import annotations
 
-from typing import Any
+from functools import cached_property
 
 import numpy as np
+from bpy.types import Object
 
-from ...core.math.transform import Pose, Vec, quat, vec
-from ...core.scenario.bodies import BodySettings, Point
+from ...core.errors import InvalidValueError
+from ...core.math.transform import IDENTITY, Pose, Vec, quat, vec
+from ...core.scenario.bodies import BodySettings, Named, Place
+from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ...core.scenario.problems import Problem
-from ..blender.units import Timeline, metres_per_unit
-from ..properties import markers
-from ..properties.generate import values_of
-from ..properties.objects import POINT_KINDS
+from ..blender.units import Timeline
+from ..properties.objects import places_of
 from ..properties.versions import check_version
+from ..scene.character_metrics import Rig
 from ..scene.control import check_no_cycle
-from ..scene.instances import ObjectInstance, ObjectInstances
-from ..scene.matrices import are_sound, check_matrices, decompose, mirror_signs, point_pose
+from ..scene.geometry import Geometry
+from ..scene.instances import ObjectInstance
+from ..scene.matrices import (
+    aim_pose,
+    are_sound,
+    check_matrices,
+    decompose,
+    mirror_signs,
+    point_pose,
+)
 from ..scene.sampler import Sampler
-from .seats import pointers, seat_values
+from ..scene.snapshot import SceneSnapshot
 
 
 class SceneReader:
-    """Read it inside `with reader.sampler:`, after `rewind()`."""
+    """Reads a snapshot at any frame. Use it inside `with reader.sampler:`, after `rewind()`."""
 
-    def __init__(self, scene: Any, view_layer: Any, items: ObjectInstances | None = None) -> None:
-        check_version(scene)
-        markers.take_drags(scene)
-        self.scene = scene
-        self.unit = metres_per_unit(scene)
-        self.timeline = Timeline.of(scene)
-        self.items = items or ObjectInstances(view_layer)
+    def __init__(self, snapshot: SceneSnapshot) -> None:
+        self.snapshot, self.scene = snapshot, snapshot.scene
+        self.items, self.unit = snapshot.items, snapshot.unit
         self.problems: list[Problem] = []
-        self._ours = [item for item in self.items.all if item.kind != "NONE"]
-        check_no_cycle(self._ours)
-        self.sampler = Sampler(scene, view_layer, self._needed())
-        self._bodies: dict[ObjectInstance, tuple[Pose, Vec]] = {}
+        # What has been read so far, and the rig of each character that has one.
+        self.entities: dict[ObjectInstance, Named] = {}
+        self.rigs: dict[ObjectInstance, Rig | None] = {}
         # For empties that move on their bodies, once the animation has been read.
         self.mounts: dict[ObjectInstance, BodySettings] = {}
+        self._bodies: dict[ObjectInstance, tuple[Pose, Vec]] = {}
 
-    def _needed(self) -> list[ObjectInstance]:
-        needed = [part for item in self._ours for part in (item, *item.parts(), *item.ancestors())]
-        pointed_at = [cue.target for cue in self.scene.hitchpoint.cues]
-        pointed_at += [item.settings.attach_to for item in self.items.of_kind("GRABBER")]
-        places = [place for _, place in self.places()]
-        return needed + places + [item for obj in pointed_at if (item := self.items.find(obj))]
+    @cached_property
+    def timeline(self) -> Timeline:
+        check_version(self.scene)
+        return Timeline.of(self.scene)
 
-    def places(self) -> list[tuple[ObjectInstance, ObjectInstance]]:
-        """Each seat with each empty that it uses as a place."""
-        return [
-            (seat, place)
-            for seat in self.items.of_kind("SEAT")
-            for obj in pointers(seat.settings)
-            if (place := self.items.find(obj, seat))
-        ]
+    @cached_property
+    def sampler(self) -> Sampler:
+        """Evaluates all that takes part, and all that is pointed at."""
+        ours = self.snapshot.ours
+        check_no_cycle(ours)
+        needed = [part for item in ours for part in (item, *item.parts(), *item.ancestors())]
+        targets = (self.items.find(cue.target) for cue in self.scene.hitchpoint.cues)
+        needed += [*self.places(Kind.SEAT, Kind.GRABBER), *filter(None, targets)]
+        return Sampler(self.scene, self.snapshot.view_layer, needed)
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        return Geometry(self.sampler)
+
+    def places(self, *kinds: Kind) -> list[ObjectInstance]:
+        """Returns the empties that entities of these kinds use as places."""
+        owners = self.snapshot.of_kind(*kinds)
+        found = (self.items.find(obj, item) for item in owners for obj in places_of(item.obj))
+        return list(filter(None, found))
 
     def rewind(self, frame: float | None = None) -> None:
         """By default, to the scene's first frame."""
-        self.sampler.go(self.timeline.first if frame is None else frame)
-        matrices = np.array([self.sampler.matrix(item) for item in self._ours]).reshape(-1, 4, 4)
+        ours, first = self.snapshot.ours, self.timeline.first
+        self.sampler.go(first if frame is None else frame)
+        matrices = np.array([self.sampler.matrix(item) for item in ours]).reshape(-1, 4, 4)
         if not are_sound(matrices):
-            for item, matrix in zip(self._ours, matrices, strict=True):
+            for item, matrix in zip(ours, matrices, strict=True):
                 check_matrices(item, matrix)
-        signs = np.array([mirror_signs(item) for item in self._ours]).reshape(-1, 3)
+        signs = np.array([mirror_signs(item) for item in ours]).reshape(-1, 3)
         positions = matrices[:, :3, 3] * self.unit
         for item, position, rotation, scale in zip(
-            self._ours, positions, *decompose(matrices, signs), strict=True
+            ours, positions, *decompose(matrices, signs), strict=True
         ):
             self._bodies[item] = Pose(vec(position), quat(rotation)), vec(scale)
 
@@ -76,33 +92,52 @@ class SceneReader:
         """A body's pose in the world, and its signed scale."""
         return self._bodies[item]
 
-    def pose_on(self, body: ObjectInstance | None, item: ObjectInstance, kind: str) -> Pose:
+    def pose_on(self, body: ObjectInstance | None, item: ObjectInstance, kind: Kind) -> Pose:
         """An empty's pose on a body, or in the world, with the axes of a point of that kind."""
         matrix = self.sampler.matrix(item)
-        if item.kind == "NONE":  # The others have been checked already.
+        if item.kind == Kind.NONE:  # The others have been checked already.
             check_matrices(item, matrix)
         pose = point_pose(matrix, kind, self.unit)
         return self.body_frame(body)[0].inverse() @ pose if body else pose
 
     def anchor(
-        self, body: ObjectInstance | None, item: ObjectInstance, kind: str
+        self, body: ObjectInstance | None, item: ObjectInstance, kind: Kind
     ) -> tuple[str | None, Pose]:
         """The name of what an empty keeps its place on, and its pose there."""
         if mount := self.mounts.get(item):
             return mount.name, mount.pose.inverse() @ self.pose_on(None, item, kind)
         return body.name if body else None, self.pose_on(body, item, kind)
 
-    def points(self, only: list[ObjectInstance] | None = None) -> dict[ObjectInstance, Point]:
-        points = {}
-        for item in self.items.of_kind(*POINT_KINDS) if only is None else only:
-            body = item.nearest("BODY")
-            if body is None:
-                self.warn(item, "isn't under a body, so it is left out; parent it to one")
-                continue
-            on, pose = self.anchor(body, item, item.kind)
-            values = (
-                seat_values(self, item, on) if item.kind == "SEAT" else values_of(item.settings)
+    def body_named(self, obj: Object, role: str, owner: ObjectInstance) -> str | None:
+        """Returns the name of the body that a pointer of `owner` refers to."""
+        body = self.items.pointed_at(obj, f"the {role} of {owner.label}", owner)
+        if body.kind != Kind.BODY:
+            raise InvalidValueError(
+                f'{owner.label}: its {role}, "{body.name}", isn\'t a body; make it one'
             )
-            values.update(pose._asdict())
-            points[item] = item.settings.settings_class(name=item.name, body=on, **values)
-        return points
+        return body.name
+
+    def grabber_anchor(self, grabber: ObjectInstance) -> tuple[str | None, Pose]:
+        """Returns the name of a grabber's parent, which must have been read, and its pose there."""
+        parent, aim = grabber.nearest(*ACTOR_KINDS), self._aim(grabber)
+        start = self.entities[parent].pose if parent else IDENTITY
+        return parent.name if parent else None, start.inverse() @ aim
+
+    def hold_point(self, grabber: ObjectInstance, empty: ObjectInstance) -> Place:
+        """Returns an empty's place on its kinematic body or, if it has none, on the grabber."""
+        owner = empty if empty.kind == Kind.BODY else empty.nearest(Kind.BODY, Kind.GRABBER)
+        if owner and owner.kind == Kind.BODY and owner.settings.motion == "KINEMATIC":
+            return Place(body=owner.name, **self.pose_on(owner, empty, Kind.GRAB)._asdict())
+        if empty.may_move(
+            grabber if grabber in empty.ancestors() else grabber.nearest(*ACTOR_KINDS)
+        ):
+            self.warn(
+                empty,
+                f"is the hold point of {grabber.label}, so its animation is ignored; make it a "
+                "kinematic body",
+            )
+        local = self._aim(grabber).inverse() @ self.pose_on(None, empty, Kind.GRAB)
+        return Place(**local._asdict())
+
+    def _aim(self, grabber: ObjectInstance) -> Pose:
+        return aim_pose(grabber.obj, self.sampler.matrix(grabber), self.unit)

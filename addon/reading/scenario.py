@@ -9,8 +9,9 @@ from typing import Any
 from ...core.math.arrays import Array
 from ...core.math.transform import IDENTITY
 from ...core.recording.playback import Poses
-from ...core.scenario.bodies import BodySettings, Named, WorldSettings
+from ...core.scenario.bodies import WorldSettings
 from ...core.scenario.characters import CharacterSettings
+from ...core.scenario.kinds import ACTOR_KINDS, KINDS, POINT_KINDS, Kind
 from ...core.scenario.limits import check_count, check_recording
 from ...core.scenario.model import Scenario
 from ...core.scenario.problems import Problem, find_problems
@@ -18,21 +19,19 @@ from ...core.scenario.seats import SeatSettings
 from ..blender.preview_parts import preview_constraint
 from ..blender.units import Timeline, gravity
 from ..fingerprint import inputs
-from ..properties.generate import values_of
-from ..scene.character_metrics import CharacterMetrics, Rig, measure
+from ..scene.character_metrics import Rig
 from ..scene.control import carrier_of, check_control, simulated_leader
-from ..scene.fitting import shape_of
-from ..scene.geometry import Geometry
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import to_matrix
 from ..scene.sampler import Followed
 from ..scene.snapshot import SceneSnapshot
 from . import left_out, paths
+from .characters import node_track, tracked_bones
 from .cues import read_cues
-from .grabbers import grabber_track, holder_of, read_grabber
+from .entities import read_entities, read_into
+from .grabbers import grabber_track, holder_of
 from .movement import Movement, read_movement
 from .reader import SceneReader
-from .tracked import node_track, tracked_bones
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,29 +66,30 @@ def read_scenario(
     if snapshot is None:
         snapshot = SceneSnapshot(scene, view_layer)
         inputs.forget()
-    reader = SceneReader(scene, view_layer, snapshot.items)
-    timeline = reader.timeline
+    reader = SceneReader(snapshot)
+    timeline, sampler, entities = reader.timeline, reader.sampler, reader.entities
     duration = timeline.last_tick / timeline.rate
     world = WorldSettings(rate=timeline.rate, duration=duration)
     _check(reader)
     unevaluated = inputs.unevaluated(snapshot)
-    with reader.sampler:
+    with sampler:
         inputs.evaluate_again(unevaluated)  # Only now, when an unkeyed pose will be put back.
         reader.rewind()
         world = world.merged(world, {"gravity": gravity(scene)})  # It may be keyed.
-        entities, actors = yield from read_entities(reader)
+        yield from read_entities(reader)
+        actors = {item.name: _actor(reader, item) for item in snapshot.of_kind(*ACTOR_KINDS)}
         named = {item.name: item for item in entities}
-        cues = read_cues(reader, named)
-        movers = [item for item in reader.items.of_kind("BODY") if smooth and item.may_move()]
+        cues = read_cues(reader)
+        movers = [item for item in reader.items.of_kind(Kind.BODY) if smooth and item.may_move()]
         with paths.true_curves(view_layer, movers):
-            movement = yield from _add_movement(reader, entities, actors)
+            movement = yield from _add_movement(reader)
         if movement.mounted:  # What was placed by those empties is read again.
             for item, mount in movement.mounted.items():
                 reader.mounts[item] = body = mount.settings(item, named)
                 named[body.name] = item
             reader.rewind()
-            entities.update(reader.points())
-            cues = read_cues(reader, named)
+            read_into(reader, snapshot.of_kind(*POINT_KINDS))
+            cues = read_cues(reader)
         left_out.report_deforming(reader)
     left_out.report_background(reader)
     scenario = Scenario.of(world, [*entities.values(), *reader.mounts.values()], cues)
@@ -99,11 +99,11 @@ def read_scenario(
 
 def _check(reader: SceneReader) -> None:
     """All that can be refused before any time is spent."""
-    items, actors = reader.items, reader.items.of_kind("BODY", "CHARACTER")
-    for what, kind in (("bodies", "BODY"), ("characters", "CHARACTER")):
-        check_count(what, len(items.of_kind(kind)))
+    items, actors = reader.items, reader.items.of_kind(*ACTOR_KINDS)
+    for kind, info in KINDS.items():
+        check_count(info.list_name, len(reader.snapshot.of_kind(kind)))
     moving = [
-        item for item in actors if item.kind == "CHARACTER" or item.settings.motion != "STATIC"
+        item for item in actors if item.kind == Kind.CHARACTER or item.settings.motion != "STATIC"
     ]
     check_recording(len(moving), reader.timeline.last_tick)
     for item in actors:
@@ -120,7 +120,7 @@ def _check(reader: SceneReader) -> None:
                 "has a preview of its own in another scene or file, which shows here too; clear "
                 "the bake there",
             )
-    for item in items.of_kind("GRABBER"):
+    for item in items.of_kind(Kind.GRABBER):
         if leader := simulated_leader(item, items):
             reader.warn(
                 item,
@@ -128,32 +128,14 @@ def _check(reader: SceneReader) -> None:
             )
 
 
-def read_entities(
-    reader: SceneReader,
-) -> Generator[float, None, tuple[dict[ObjectInstance, Named], dict[str, Actor]]]:
-    """Everything's settings at one frame, with no tracks."""
-    entities: dict[ObjectInstance, Named] = {}
-    actors, sampler, geometry = {}, reader.sampler, Geometry(reader.sampler)
-    for item in reader.items.of_kind("BODY", "CHARACTER"):
-        metrics = (
-            measure(item, sampler, geometry, reader.unit) if item.kind == "CHARACTER" else None
-        )
-        entities[item] = _character(item, metrics) if metrics else _body(reader, item, geometry)
-        back = to_matrix(entities[item].pose.inverse(), reader.unit)
-        actors[item.name] = Actor(
-            item, back @ sampler.matrix(item.outermost), metrics.rig if metrics else None
-        )
-        yield 0.0
-    entities.update(reader.points())
-    for item in reader.items.of_kind("GRABBER"):
-        entities[item] = read_grabber(reader, item, entities)
-    return entities, actors
+def _actor(reader: SceneReader, item: ObjectInstance) -> Actor:
+    back = to_matrix(reader.entities[item].pose.inverse(), reader.unit)
+    return Actor(item, back @ reader.sampler.matrix(item.outermost), reader.rigs.get(item))
 
 
-def _add_movement(
-    reader: SceneReader, entities: dict[ObjectInstance, Named], actors: dict[str, Actor]
-) -> Generator[float, None, Movement]:
-    """Gives each of `entities` that is animated its track."""
+def _add_movement(reader: SceneReader) -> Generator[float, None, Movement]:
+    """Gives each entity that is animated its track."""
+    entities = reader.entities
 
     def change(item: ObjectInstance, **fields: Any) -> None:
         entities[item] = entities[item].merged(entities[item], fields)
@@ -163,13 +145,13 @@ def _add_movement(
     tracked = [
         (item, entity, rig, tracked_bones(entity, rig, required))
         for item, entity in entities.items()
-        if isinstance(entity, CharacterSettings) and (rig := actors[item.name].rig)
+        if isinstance(entity, CharacterSettings) and (rig := reader.rigs[item])
     ]
     bones: dict[Followed, ObjectInstance] = {
         (rig.item, bone): item for item, _, rig, found in tracked for bone in found.values()
     }
     movement = yield from read_movement(reader, bones)
-    for item in reader.items.of_kind("BODY"):
+    for item in reader.items.of_kind(Kind.BODY):
         if carrier := carrier_of(item):
             change(item, motion="kinematic", parent=carrier.name)
     for item, track in movement.tracks.items():
@@ -190,23 +172,3 @@ def _add_movement(
             },
         )
     return movement
-
-
-def _body(reader: SceneReader, item: ObjectInstance, geometry: Geometry) -> BodySettings:
-    pose, stored = reader.body_frame(item)[0], item.settings
-    shape = shape_of(item, pose, reader.unit, geometry)
-    values = values_of(stored)
-    if stored.motion != "DYNAMIC":
-        values.update(linear_velocity=None, angular_velocity=None)
-    return BodySettings(name=item.name, shape=shape, **pose._asdict(), **values)
-
-
-def _character(item: ObjectInstance, metrics: CharacterMetrics) -> CharacterSettings:
-    stored, values = item.settings, values_of(item.settings)
-    if stored.measure and metrics.height:
-        values.update(height=metrics.height, radius=metrics.radius)
-    elif not stored.measure:
-        values["radius"] = min(values["radius"], values["height"] / 2)
-    return CharacterSettings(
-        name=item.name, nodes=metrics.nodes, **metrics.feet._asdict(), **values
-    )

@@ -13,6 +13,7 @@ from ...core.math import arrays
 from ...core.math.arrays import Array
 from ...core.math.transform import IDENTITY
 from ...core.recording.model import Recording
+from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ...core.scenario.shapes import Mesh, has_area
 from ...core.settings.value_types import within
 from ..blender.units import Timeline, metres_per_unit
@@ -21,6 +22,7 @@ from ..scene.geometry import SURFACE_TYPES, Geometry, Surface, joined, surface_o
 from ..scene.instances import ObjectInstance, ObjectInstances
 from ..scene.matrices import are_sound, as_array, body_pose, decompose, mirror_signs, world_to_local
 from ..scene.sampler import Sampler
+from ..scene.snapshot import SceneSnapshot
 from . import paths
 
 
@@ -28,7 +30,11 @@ def read_scenery(
     scene: Any, view_layer: Any, recording: Recording
 ) -> Generator[float, None, list[Obstacle]]:
     """Yields the share done. Each keeps the shape that it has on the first frame."""
-    timeline, unit, items = Timeline.of(scene), metres_per_unit(scene), ObjectInstances(view_layer)
+    timeline, unit, items = (
+        Timeline.of(scene),
+        metres_per_unit(scene),
+        SceneSnapshot(scene, view_layer).items,
+    )
     scenery = list(_solid(scene, items))
     with Sampler(
         scene, view_layer, [link for item in scenery for link in (item, *item.ancestors())]
@@ -42,7 +48,7 @@ def read_scenery(
         scattered = _scattered(view_layer, items)
         for done, item in enumerate(scenery):
             matrix = sampler.matrix(item)
-            body = item if item.kind == "BODY" else item.nearest("BODY")
+            body = item if item.kind == Kind.BODY else item.nearest(Kind.BODY)
             track = recording.tracks.get(body.name) if body else None
             carried = body and (
                 body is item or is_simulated(body) or not item.may_move(within=body)
@@ -88,11 +94,11 @@ def _solid(scene: Any, items: ObjectInstances) -> Iterator[ObjectInstance]:
         helper |= bool(obj.parent and obj.parent.instance_type in ("VERTS", "FACES"))
         wearer = items.find(obj.find_armature(), item) or item
         owners = (
-            each if each.kind in ("BODY", "CHARACTER") else each.nearest("BODY", "CHARACTER")
+            each if each.kind in ACTOR_KINDS else each.nearest(*ACTOR_KINDS)
             for each in (item, wearer)
         )
-        if not (helper and item.kind != "BODY") and not any(
-            o and o.kind == "CHARACTER" for o in owners
+        if not (helper and item.kind != Kind.BODY) and not any(
+            o and o.kind == Kind.CHARACTER for o in owners
         ):
             yield item
 

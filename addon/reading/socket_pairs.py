@@ -12,9 +12,12 @@ from mathutils.kdtree import KDTree
 from ...core.errors import InvalidValueError
 from ...core.math import transform
 from ...core.math.transform import UP, Pose
+from ...core.scenario.kinds import Kind
+from ...core.scenario.mating import Tolerance, are_compatible
 from ...core.scenario.sockets import SocketSettings
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
+from .local import local_settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +34,16 @@ class SceneSocket:
         return self.settings.polarity == "male"
 
     def suits(self, other: SceneSocket) -> bool:
-        same_type = self.settings.type == other.settings.type
-        return same_type and self.is_male != other.is_male and self.body is not other.body
+        return are_compatible(self.settings, other.settings) and self.body is not other.body
 
 
 class SocketPair(NamedTuple):
     male: SceneSocket
     female: SceneSocket
 
-    def least(self, setting: str) -> float:
-        return float(min(getattr(end.settings, setting) for end in self))
+    @property
+    def tolerance(self) -> Tolerance:
+        return Tolerance.between(self.male.settings, self.female.settings)
 
     @property
     def distance(self) -> float:
@@ -61,27 +64,31 @@ class SocketPair(NamedTuple):
 
     @property
     def touches(self) -> bool:
-        return self.distance <= self.least("position_tolerance") + 1e-5
+        return self.tolerance.allows(self.distance)
 
     @property
     def connects(self) -> bool:
-        return self.touches and self.angle <= self.least("rotation_tolerance") + 1e-3
+        return self.tolerance.allows(self.distance, self.angle)
 
     @property
     def is_seated(self) -> bool:
         """Built together, though perhaps turned too far to connect in a bake."""
-        return self.touches and self.lean <= self.least("rotation_tolerance") + 1e-3
+        return self.tolerance.allows(self.distance, self.lean)
 
 
 def sockets_of(snapshot: SceneSnapshot) -> list[SceneSocket]:
-    return [socket for item in snapshot.of_kind("SOCKET") if (socket := socket_of(snapshot, item))]
+    return [
+        socket for item in snapshot.of_kind(Kind.SOCKET) if (socket := socket_of(snapshot, item))
+    ]
 
 
 def socket_of(snapshot: SceneSnapshot, item: ObjectInstance) -> SceneSocket | None:
-    body = item.nearest("BODY")
+    body = item.nearest(Kind.BODY)
     try:
         return (
-            SceneSocket(item, body, snapshot.settings(item), snapshot.pose(item)) if body else None
+            SceneSocket(item, body, local_settings(snapshot, item), snapshot.pose(item))
+            if body
+            else None
         )
     except InvalidValueError:  # The list of problems has it.
         return None

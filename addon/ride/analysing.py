@@ -17,6 +17,7 @@ from ...core.jobs import Progress, stage
 from ...core.math.arrays import Array
 from ..bake import baking, results
 from ..blender.units import Timeline
+from ..properties import markers
 from ..properties.generate import values_of
 from ..properties.versions import write_all
 from ..reading.scenario import Reading, read_scenario
@@ -69,6 +70,7 @@ def analyse(
     from ...core.simulation.runner import Run
 
     guides = guides or RideGuides(**values_of(scene.hitchpoint.ride))
+    markers.take_drags(scene)
     reading = yield from stage("Reading", 0.0, 0.15, read_scenario(scene, view_layer, smooth=True))
     run = baking.last_run.get(scene.session_uid)
     if run is None or run.scenario != reading.scenario:

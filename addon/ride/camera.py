@@ -10,10 +10,10 @@ from mathutils import Matrix
 
 from ...core.errors import RefusedError
 from ...core.math.transform import Pose, from_euler
-from ...core.scenario.characters import CharacterSettings
+from ...core.scenario.kinds import Kind
 from ..blender.objects import home_for
 from ..cues import quick_cues
-from ..scene.character_metrics import measure
+from ..scene.character_metrics import character_settings, measure
 from ..scene.geometry import Geometry
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, to_matrix
@@ -29,12 +29,12 @@ _LOOKING = Pose(rotation=from_euler((90.0, 0.0, 180.0)))
 def rider_for(context: Any, name: str) -> ObjectInstance:
     """The one that is named, or selected, or chosen in the analysis, or the first to get on."""
     snapshot, data = SceneSnapshot(context.scene, context.view_layer), context.scene.hitchpoint
-    people = {item.name: item for item in snapshot.of_kind("CHARACTER")}
+    people = {item.name: item for item in snapshot.of_kind(Kind.CHARACTER)}
     if name and name not in people:
         raise RefusedError(
             f'there is no character "{name}"; the characters are {", ".join(people) or "none"}'
         )
-    chosen = [item.name for item in quick_cues.selected_of(context, snapshot, "CHARACTER")]
+    chosen = [item.name for item in quick_cues.selected_of(context, snapshot, Kind.CHARACTER)]
     listed = [rider.name for rider in data.ride.riders[data.ride.active_rider_index :]]
     boarded = [event.subject for event in data.events if event.type == "attach"]
     for each in (name, *chosen, *listed, *boarded):
@@ -98,12 +98,8 @@ def _eyes(context: Any, rider: ObjectInstance) -> tuple[Any, str, Any, float]:
     ) as sampler:
         check_matrices(rider, sampler.matrix(rider))
         metrics = measure(rider, sampler, Geometry(sampler), snapshot.unit)
-        height = (
-            metrics.height if rider.settings.measure and metrics.height else rider.settings.height
-        )
-        view = CharacterSettings.from_dict(
-            {"name": rider.name, "height": height, "nodes": metrics.nodes}
-        ).node("view")
+        settings = character_settings(rider, metrics)
+        height, view = settings.height, settings.node("view")
         eye, rig = (
             to_matrix(metrics.feet @ Pose(view) @ _LOOKING, snapshot.unit),
             metrics.rig,

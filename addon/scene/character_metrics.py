@@ -10,8 +10,9 @@ import numpy as np
 from ...core.math import arrays, transform
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose, Vec, quat, vec
-from ...core.scenario.characters import HEIGHT
+from ...core.scenario.characters import HEIGHT, CharacterSettings
 from ...core.skeleton.limbs import LIMBS, ROLES
+from ..properties.generate import values_of
 from ..rigs import detection
 from ..rigs.bindings import BoneBinding, bindings_for
 from ..rigs.skeleton import Roles, Skeleton
@@ -96,6 +97,18 @@ def measure(
         height / 6,
         nodes,
         Rig(rig, found, roles, faults, bindings, world_to_local(pose, unit) @ world),
+    )
+
+
+def character_settings(item: ObjectInstance, metrics: CharacterMetrics) -> CharacterSettings:
+    """Returns a character's stored settings, completed by what was measured."""
+    stored, values = item.settings, values_of(item.settings)
+    if stored.measure and metrics.height:
+        values.update(height=metrics.height, radius=metrics.radius)
+    elif not stored.measure:
+        values["radius"] = min(values["radius"], values["height"] / 2)
+    return CharacterSettings(
+        name=item.name, nodes=metrics.nodes, **metrics.feet._asdict(), **values
     )
 
 

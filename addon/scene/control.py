@@ -7,13 +7,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...core.errors import InvalidValueError
+from ...core.scenario.kinds import Kind
 from ..blender.animation import TRANSFORM_PATHS
 from ..blender.preview_parts import is_ours
 from .instances import ObjectInstance, ObjectInstances
 
+# The ends of sentences that both a bake and the list of problems say.
+NO_BODY = "isn't under a body, so it is left out; parent it to one"
+IGNORED_ANIMATION = "is {}, so its animation is ignored; set its Motion to Kinematic to follow it"
+
 
 def is_simulated(item: ObjectInstance) -> bool:
-    return item.kind == "CHARACTER" or (item.kind == "BODY" and item.settings.motion == "DYNAMIC")
+    return item.kind == Kind.CHARACTER or (
+        item.kind == Kind.BODY and item.settings.motion == "DYNAMIC"
+    )
 
 
 def carrier_of(item: ObjectInstance) -> ObjectInstance | None:
@@ -29,7 +36,7 @@ def check_control(item: ObjectInstance, items: ObjectInstances) -> None:
             f"{item.label} is also an active Blender rigid body, which would override the "
             "preview; convert it under Problems, or remove that in the Physics tab"
         )
-    if carrier and carrier.kind == "CHARACTER":
+    if carrier and carrier.kind == Kind.CHARACTER:
         raise InvalidValueError(
             f"{item.label} is {item.settings.motion.lower()}, but its parent, {carrier.label}, can't "
             "carry a body. Clear its parent, or set its kind to None to make it a part"

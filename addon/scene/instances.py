@@ -8,9 +8,10 @@ from operator import attrgetter
 from typing import Any
 
 from ...core.errors import InvalidValueError
+from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ..blender.animation import moves_itself
 from ..blender.preview_parts import preview_constraint
-from ..properties.objects import kind_of, noun_of
+from ..properties.objects import kind_of
 from ..properties.versions import check_version
 
 MAX_INSTANCE_NESTING = 32
@@ -24,14 +25,19 @@ class ObjectInstance:
 
     obj: Any
     name: str
-    kind: str
+    kind: Kind
     instancer: ObjectInstance | None
     parent: ObjectInstance | None = None
     children: list[ObjectInstance] = field(default_factory=list)
 
     @property
     def label(self) -> str:
-        return f'{"object" if self.kind == "NONE" else noun_of(self.kind)} "{self.name}"'
+        return f'{self.kind.noun} "{self.name}"'
+
+    @property
+    def key(self) -> str | int:
+        """Identifies it from one snapshot to the next."""
+        return self.name if self.instancer else self.obj.session_uid
 
     @property
     def settings(self) -> Any:
@@ -48,16 +54,20 @@ class ObjectInstance:
             yield item
             item = item.parent
 
-    def nearest(self, *kinds: str) -> ObjectInstance | None:
+    def nearest(self, *kinds: Kind) -> ObjectInstance | None:
         """Its nearest ancestor of one of these kinds."""
         return next((item for item in self.ancestors() if item.kind in kinds), None)
+
+    def owner(self, *kinds: Kind) -> ObjectInstance | None:
+        """Returns itself if it is of one of these kinds, or else its nearest ancestor that is."""
+        return self if self.kind in kinds else self.nearest(*kinds)
 
     def parts(self) -> Iterator[ObjectInstance]:
         """Its descendants, short of those that are bodies or characters in their own right."""
         pending = self.children[::-1]
         while pending:
             item = pending.pop()
-            if item.kind not in ("BODY", "CHARACTER"):
+            if item.kind not in ACTOR_KINDS:
                 yield item
                 pending += item.children[::-1]
 
@@ -95,16 +105,13 @@ def _check_depth(items: list[ObjectInstance]) -> None:
 class ObjectInstances:
     """In order of name, so that the result doesn't depend on how the Outliner is arranged."""
 
-    def __init__(self, view_layer: Any, update: bool = True) -> None:
-        """Nothing may be updated while Blender draws."""
+    def __init__(self, view_layer: Any) -> None:
         self.all: list[ObjectInstance] = []
         self._by_object: dict[tuple[ObjectInstance | None, Any], ObjectInstance] = {}
         self._names: set[str] = set()
-        if update:
-            view_layer.update()
         self._add(view_layer.objects, None, 0)
 
-    def of_kind(self, *kinds: str) -> list[ObjectInstance]:
+    def of_kind(self, *kinds: Kind) -> list[ObjectInstance]:
         return [item for item in self.all if item.kind in kinds]
 
     def find(self, obj: Any, seen_from: ObjectInstance | None = None) -> ObjectInstance | None:
@@ -130,7 +137,7 @@ class ObjectInstances:
         added = []
         for obj in sorted(objects, key=attrgetter("name_full")):
             kind = kind_of(obj)
-            if kind != "NONE":
+            if kind != Kind.NONE:
                 check_version(obj)
             # Objects from different libraries may share a name.
             if (name := prefix + obj.name) in self._names:
@@ -142,7 +149,7 @@ class ObjectInstances:
         for item in added:
             parent = item.obj.parent
             while parent is not None and (instancer, parent) not in self._by_object:
-                if kind_of(parent) == "BODY":
+                if kind_of(parent) == Kind.BODY:
                     break  # Its body is excluded, and it mustn't pass to one further up.
                 parent = parent.parent
             item.parent = instancer if parent is None else self._by_object.get((instancer, parent))

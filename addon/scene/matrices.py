@@ -11,11 +11,9 @@ from ...core.errors import InvalidValueError
 from ...core.math import arrays, transform
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose, vec
+from ...core.scenario.kinds import KINDS, Kind
 from .instances import ObjectInstance
 
-# The axis that is kept exactly as drawn, then the one that is kept as nearly as it can be.
-_KEPT_AXES = {"SOCKET": (2, 1), "GRAB": (0, 2), "GRABBER": (0, 2)}
-_FACING_AXES = (1, 2)
 # A camera or a light looks along its -Z, with Y up. A grabber aims along X, with Z up.
 _LOOKING = np.array([[0, -1, 0, 0], [0, 0, 1, 0], [-1, 0, 0, 0], [0, 0, 0, 1]], dtype=float)
 _FAR = 256.0  # Scene units.
@@ -65,9 +63,14 @@ def decompose(matrices: Array, signs: Array) -> tuple[Array, Array]:
     return arrays.from_matrix(axes), scale
 
 
-def point_pose(matrix: Array, kind: str, unit: float) -> Pose:
+def _kept_axes(kind: Kind) -> tuple[int, int]:
+    """A plain empty marks a place for a rider, and so has a seat's axes."""
+    return KINDS[Kind.SEAT if kind == Kind.NONE else kind].axes
+
+
+def point_pose(matrix: Array, kind: Kind, unit: float) -> Pose:
     """With the forward and up axes that are drawn, whatever mirror or shear it is under."""
-    first, second = _KEPT_AXES.get(kind, _FACING_AXES)
+    first, second = _kept_axes(kind)
     third, columns = 3 - first - second, matrix[:3].T.tolist()
     axes, drawn = [transform.ZERO] * 3, vec(columns[second])
     axes[first] = transform.unit(vec(columns[first]))
@@ -78,9 +81,9 @@ def point_pose(matrix: Array, kind: str, unit: float) -> Pose:
     return Pose(transform.scaled(vec(columns[3]), unit), transform.from_axes(*axes))
 
 
-def point_matrices(matrices: Array, kind: str, unit: float) -> Array:
+def point_matrices(matrices: Array, kind: Kind, unit: float) -> Array:
     """The same for many at once, as matrices from metres on the point to the world."""
-    first, second = _KEPT_AXES.get(kind, _FACING_AXES)
+    first, second = _kept_axes(kind)
     third, rigid = 3 - first - second, matrices.copy()
     forward, drawn = arrays.normalised(matrices[:, :3, first]), matrices[:, :3, second]
     rigid[:, :3, first] = forward
@@ -99,7 +102,7 @@ def aiming(grabber: Any, matrix: Array) -> Array:
 
 
 def aim_pose(grabber: Any, matrix: Array, unit: float) -> Pose:
-    return point_pose(aiming(grabber, matrix), "GRABBER", unit)
+    return point_pose(aiming(grabber, matrix), Kind.GRABBER, unit)
 
 
 def to_matrix(pose: Pose, unit: float) -> Array:

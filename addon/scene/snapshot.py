@@ -8,16 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ...core.errors import InvalidValueError
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose
-from ...core.scenario.bodies import Named, Place
+from ...core.scenario.kinds import Kind
 from ...core.scenario.shapes import Shape
 from ..blender.changes import Memo, clock
 from ..blender.preview_parts import is_ours
 from ..blender.units import metres_per_unit
-from ..properties.generate import values_of
-from ..reading.seats import placed_values, pointers
 from .character_metrics import CharacterMetrics, measure
 from .fitting import shape_of
 from .geometry import Geometry
@@ -34,8 +31,7 @@ from .matrices import (
 )
 
 _items: Memo[tuple[ObjectInstances, list[ObjectInstance]]] = Memo()
-_settings: Memo[Named | str] = Memo()
-_shapes: Memo[Shape | str] = Memo()
+_shapes: Memo[Shape] = Memo()
 _metrics: Memo[tuple[Array, CharacterMetrics]] = Memo()
 
 
@@ -54,10 +50,10 @@ class SceneSnapshot:
         self._authored: dict[ObjectInstance, Array] = {}
 
     def _gather(self) -> tuple[ObjectInstances, list[ObjectInstance]]:
-        items = ObjectInstances(self.view_layer, update=False)
-        return items, [item for item in items.all if item.kind != "NONE"]
+        items = ObjectInstances(self.view_layer)
+        return items, [item for item in items.all if item.kind != Kind.NONE]
 
-    def of_kind(self, *kinds: str) -> list[ObjectInstance]:
+    def of_kind(self, *kinds: Kind) -> list[ObjectInstance]:
         return [item for item in self.ours if item.kind in kinds]
 
     @functools.cached_property
@@ -85,63 +81,28 @@ class SceneSnapshot:
             self._authored[item] = matrix
         return self._authored[item]
 
-    def pose(self, item: ObjectInstance, kind: str = "") -> Pose:
+    def pose(self, item: ObjectInstance, kind: Kind | None = None) -> Pose:
         """Without the preview, and with the axes of its own kind or another."""
         matrix, kind = self.authored(item), kind or item.kind
         check_matrices(item, matrix)
-        if kind == "BODY":
+        if kind == Kind.BODY:
             return body_pose(item, matrix, self.unit)
-        if kind == "GRABBER":
+        if kind == Kind.GRABBER:
             return aim_pose(item.obj, matrix, self.unit)
         return point_pose(matrix, kind, self.unit)
-
-    def settings(self, item: ObjectInstance) -> Any:
-        """A point's or grabber's, with it at the origin and its places measured from it."""
-        used = [self.items.find(obj, item) for obj in places_of(item)]
-        stamp = (
-            clock.settings.get(item.obj.session_uid),
-            item.kind,
-            item.name,
-            self._layout(item, used),
-        )
-        return _unless_failed(_settings.get(_key(item), stamp, lambda: self._read_settings(item)))
-
-    def _read_settings(self, item: ObjectInstance) -> Named | str:
-        def locate(obj: Any, role: str) -> Place:
-            empty = self.items.pointed_at(obj, f"{role} of {item.label}", item)
-            pose = self.pose(empty, "SEAT" if item.kind == "SEAT" else "GRAB")
-            return Place(**(self.pose(item).inverse() @ pose)._asdict())
-
-        try:
-            if item.kind == "SEAT":
-                values = {**placed_values(item, locate), "parent_space": None}
-            else:
-                values = values_of(item.settings)
-            if item.kind != "GRABBER":
-                values["body"] = "its body"
-            elif (empty := values.pop("attach_to")) is not None:
-                values["attach_to"] = locate(empty, "the hold point")
-            settings: Named = item.settings.settings_class(name=item.name, **values)
-        except InvalidValueError as error:
-            return str(error)
-        return settings
 
     def shape(self, body: ObjectInstance) -> Shape:
         """In its unscaled frame. It must be drawn with a scale, and not destroyed by the preview."""
         parts = [part for part in (body, *body.parts()) if part.obj.data]
         sizes = np.linalg.norm(self.matrix(body)[:3, :3], axis=0).round(5)
         edits = [clock.geometry.get(part.obj.session_uid) for part in parts]
-        stamp = body.settings.shape, *sizes, self._layout(body, [*parts]), *edits, self.unit
-        shape: Shape = _unless_failed(_shapes.get(_key(body), stamp, lambda: self._fit(body)))
-        return shape
+        stamp = body.settings.shape, *sizes, self.arrangement(body, [*parts]), *edits, self.unit
+        return _shapes.get(body.key, stamp, lambda: self._fit(body))
 
-    def _fit(self, body: ObjectInstance) -> Shape | str:
-        try:
-            check_matrices(body, self.matrix(body))
-            pose = body_pose(body, self.matrix(body), self.unit)
-            return shape_of(body, pose, self.unit, Geometry(self))
-        except InvalidValueError as error:
-            return str(error)
+    def _fit(self, body: ObjectInstance) -> Shape:
+        check_matrices(body, self.matrix(body))
+        pose = body_pose(body, self.matrix(body), self.unit)
+        return shape_of(body, pose, self.unit, Geometry(self))
 
     def capsule(self, character: ObjectInstance) -> tuple[Array, float, float]:
         """The matrix of its feet as it is drawn, its height and its radius."""
@@ -152,12 +113,12 @@ class SceneSnapshot:
                 metrics.feet, self.unit
             ), metrics
 
-        offset, metrics = _metrics.get(_key(character), clock.edits, measured)
+        offset, metrics = _metrics.get(character.key, clock.edits, measured)
         stored = character.settings
         size = (metrics.height, metrics.radius) if stored.measure else (None, None)
         return self.matrix(character) @ offset, size[0] or stored.height, size[1] or stored.radius
 
-    def _layout(self, item: ObjectInstance, others: list[ObjectInstance | None]) -> Hashable:
+    def arrangement(self, item: ObjectInstance, others: list[ObjectInstance | None]) -> Hashable:
         """Stays the same while the others keep their places on the item."""
         others = [other for other in others if other is not item]
         if not others:
@@ -169,23 +130,6 @@ class SceneSnapshot:
         return tuple(
             other and ((back @ self.authored(other)).round(4) + 0.0).tobytes() for other in others
         )
-
-
-def places_of(item: ObjectInstance) -> list[Any]:
-    """The empties that a seat or grabber points at."""
-    if item.kind == "GRABBER":
-        return [item.settings.attach_to] if item.settings.attach_to else []
-    return pointers(item.settings) if item.kind == "SEAT" else []
-
-
-def _key(item: ObjectInstance) -> Hashable:
-    return item.name if item.instancer else item.obj.session_uid
-
-
-def _unless_failed(result: Any) -> Any:
-    if isinstance(result, str):
-        raise InvalidValueError(result)
-    return result
 
 
 def _from_instancer(item: ObjectInstance) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,10 @@ class Action:
     targets: tuple[str, ...] = ()
     takes: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()  # Exactly one of these must be given.
+
+    def nouns(self, role: str) -> tuple[str, ...]:
+        """Returns the kinds that its "subject" or its "target" may be."""
+        return self.subjects if role == "subject" else self.targets
 
 
 # .blend files store an action's place in this table: only append.
@@ -61,6 +65,18 @@ ACTIONS = {
 }
 
 
+def check_fields(do: str, given: Collection[str]) -> None:
+    """Refuses fields that an action doesn't take, or doesn't take together."""
+    action = ACTIONS[do]
+    allowed = {*action.takes, *action.needs, *(["target"] if action.targets else [])}
+    for name in given:
+        if name not in allowed:
+            takes = ", ".join(sorted(allowed)) or "only a subject"
+            raise InvalidValueError(f'"{do}" doesn\'t take {name}; it takes {takes}')
+    if sum(name in given for name in action.needs) > 1:
+        raise InvalidValueError(f'"{do}" needs {" or ".join(action.needs)}, but not both')
+
+
 @dataclass(frozen=True, kw_only=True)
 class Cue(Settings):
     time: float = setting(REQUIRED, SECONDS, "When it happens")
@@ -93,19 +109,13 @@ class Cue(Settings):
         }
 
     def _check(self) -> None:
-        action = ACTIONS[self.do]
-        given = [*self.options, *(["target"] if self.target else [])]
-        allowed = {*action.takes, *action.needs, *(["target"] if action.targets else [])}
-        for name in given:
-            if name not in allowed:
-                takes = ", ".join(sorted(allowed)) or "only a subject"
-                raise InvalidValueError(f'"{self.do}" doesn\'t take {name}; it takes {takes}')
+        given = [*self.options, "target"] if self.target else [*self.options]
+        check_fields(self.do, given)
         if self.direction is not None and not any(self.direction):
             raise InvalidValueError("direction can't be zero")
-        count = sum(name in given for name in action.needs)
-        if action.needs and count != 1:
-            both = ", but not both" if count else ""
-            raise InvalidValueError(f'"{self.do}" needs {" or ".join(action.needs)}{both}')
+        needs = ACTIONS[self.do].needs
+        if needs and set(needs).isdisjoint(given):
+            raise InvalidValueError(f'"{self.do}" needs {" or ".join(needs)}')
 
     def to_dict(self) -> dict[str, Any]:
         return {key: value for key, value in super().to_dict().items() if value is not None}

@@ -15,20 +15,7 @@ import numpy as np
 
 from ..math import transform as tf
 from ..math.arrays import Array, runs
-from ..math.transform import (
-    IDENTITY,
-    UP,
-    Pose,
-    Quat,
-    Vec,
-    X,
-    add,
-    cross,
-    dot,
-    rotate,
-    sub,
-    unit,
-)
+from ..math.transform import IDENTITY, UP, Pose, Quat, Vec, X, add, cross, dot, rotate, sub, unit
 from ..recording.model import Ride
 from ..scenario.characters import CharacterSettings
 from ..scenario.seats import SeatSettings

@@ -59,7 +59,7 @@ def test_a_fault_in_a_bake(scene, monkeypatch, module, owner, name, skip, fault,
     ops.add_mannequin()
     ops.add_cue(action="SIT", frame=30, target="Seat")
     ops.bake()
-    installed("addon.bake.baking").release_memory()
+    installed("addon.bake.baking").last_run.clear()
     seat.location.x = 3
     before, was = snapshot(), where(rider, 20)
     scene.frame_set(1)

@@ -91,7 +91,7 @@ def test_every_setting_and_operator_is_on_a_panel(scene, unit_scale):
     groups = [scene.hitchpoint, scene.hitchpoint.cues[-1], scene.hitchpoint.ride]
     for _ in variations(groups[1]):
         draw_everything(seen)
-    for kind, *_ in installed("addon.properties.objects").KINDS[1:]:
+    for kind in installed("core.scenario.kinds").KINDS:
         obj = add(
             kind, bpy.data.armatures.new("Rig") if kind == "CHARACTER" else None, parent=table
         )

@@ -84,11 +84,11 @@ def test_a_csv_has_the_mark_by_which_excel_knows_utf_8(tmp_path):
 
 def test_a_preset_may_have_any_name():
     select(configure(bpy.data.objects[SEAT], enter_distance=3))
-    presets = installed("addon.editing.presets")
+    presets, seat = installed("addon.editing.presets"), installed("core.scenario.kinds").Kind.SEAT
     for name in ("CON", 'a/b\\c: "座"?'):
         presets.save_preset(bpy.context, bpy.context.object, name)
-        assert presets.find_preset("SEAT", name).settings.enter_distance == 3
-        presets.remove_preset("SEAT", name)
+        assert presets.find_preset(seat, name).settings.enter_distance == 3
+        presets.remove_preset(seat, name)
     assert presets.own_presets() == ({}, [])
 
 

@@ -65,7 +65,7 @@ def test_a_cancelled_bake_leaves_the_scene_and_the_last_preview(stage, scene):
     ops.bake()
     scene.hitchpoint.cues[1].frame = 10
     before = snapshot()
-    installed("addon.bake.baking").release_memory()
+    installed("addon.bake.baking").last_run.clear()
     steps = installed("addon.bake.baking").bake(scene, bpy.context.view_layer)
     reached = (share for name, share in steps if name == stage)
     assert next(share for share in reached if share > 0) < 0.99

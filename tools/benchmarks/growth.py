@@ -100,7 +100,7 @@ def _tenfold(what: str) -> list[Result]:
 
 
 def _from_scratch() -> float:
-    module("addon.bake.baking").release_memory()
+    module("addon.bake.baking").last_run.clear()
     return seconds(ops.bake)
 
 

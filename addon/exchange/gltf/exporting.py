@@ -11,10 +11,12 @@ import bpy
 
 from ....core.jobs import finish
 from ....core.math.transform import ZERO, Vec, vec
+from ....core.scenario.kinds import Kind
 from ...blender.preview_parts import previews_muted
 from ...properties.objects import kind_of
+from ...reading.entities import read_entities
 from ...reading.reader import SceneReader
-from ...reading.scenario import read_entities
+from ...scene.snapshot import SceneSnapshot
 from . import extras
 from .nodes import Tree
 from .reporting import reported
@@ -80,11 +82,11 @@ class ExportHooks:
         ours = list(filter(_is_ours, vnodes))
         if not ours or not any(parts := Parts.chosen_in(self._active)):
             return []
-        reader = SceneReader(scene, view_layer)
+        reader = SceneReader(SceneSnapshot(scene, view_layer))
         with reader.sampler:
             reader.rewind(frame)
-            entities, _ = finish(read_entities(reader))
-            writer = NodeWriter(reader, Tree(written.nodes, animations), entities, y_up, centre)
+            finish(read_entities(reader))
+            writer = NodeWriter(reader, Tree(written.nodes, animations), y_up, centre)
             writer.match(ours)
             writer.write(parts)
         return [problem.message for problem in reader.problems + writer.problems]
@@ -95,5 +97,5 @@ def _is_ours(vnode: Any) -> bool:
     return (
         vnode.blender_bone is None
         and isinstance(obj, bpy.types.Object)
-        and kind_of(obj.original) != "NONE"
+        and kind_of(obj.original or obj) != Kind.NONE
     )

@@ -16,6 +16,7 @@ from ....core.math import arrays
 from ....core.math import transform as tf
 from ....core.math.transform import Pose, Vec
 from ....core.scenario.bodies import BodySettings
+from ....core.scenario.kinds import KIND_OF_NOUN, Kind
 from ....core.scenario.seats import SeatSettings
 from ....core.scenario.shapes import Sphere
 from ....core.settings.declaration import Settings, read_value
@@ -24,7 +25,7 @@ from ...blender.objects import ancestors
 from ...blender.units import metres_per_unit
 from ...editing import authoring
 from ...editing.storing import Writer
-from ...properties.objects import KIND_OF_NOUN, body_of, kind_of
+from ...properties.objects import body_of, kind_of
 from ...properties.scene import adopt_scene
 from ...scene.geometry import has_geometry
 from ...scene.matrices import as_array
@@ -238,8 +239,8 @@ def _seat(obj: Any, data: Any, unit: float) -> tuple[Pose, SeatSettings]:
 def _add_seat(context: Any, writer: Writer, obj: Any, pose: Pose, settings: Settings) -> None:
     if body_of(obj) is None:
         authoring.make_still_bodies(context.scene, [obj])
-    bare = obj.type == "EMPTY" and not obj.children and kind_of(obj) == "NONE"
+    bare = obj.type == "EMPTY" and not obj.children and kind_of(obj) == Kind.NONE
     empty = obj if bare else writer.new_empty(f"{obj.name} Seat", obj)
     frame = writer.frame_of(body_of(obj))
-    writer.put(empty, frame, frame.inverse() @ pose, "SEAT", is_new=True)
-    writer.store(empty, "SEAT", settings)
+    writer.put(empty, frame, frame.inverse() @ pose, Kind.SEAT, is_new=True)
+    writer.store(empty, Kind.SEAT, settings)

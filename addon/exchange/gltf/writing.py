@@ -13,11 +13,12 @@ from ....core.export.spaces import SPACES
 from ....core.math import arrays
 from ....core.math.arrays import Array
 from ....core.math.transform import UP, Pose, Vec, X, Y, from_euler, quat, vec
-from ....core.scenario.bodies import BodySettings, Named, Point
+from ....core.scenario.bodies import BodySettings, Point
+from ....core.scenario.kinds import Kind
 from ....core.scenario.problems import Problem
 from ....core.scenario.seats import SeatSettings
 from ....core.scenario.shapes import Cylinder, Mesh
-from ...properties.objects import kind_of, noun_of
+from ...properties.objects import kind_of
 from ...reading.reader import SceneReader
 from ...scene.instances import ObjectInstance
 from ...scene.matrices import as_array, decompose, mirror_signs, point_pose, to_matrix
@@ -45,15 +46,8 @@ def _on_a_bone(item: ObjectInstance) -> bool:
 
 
 class NodeWriter:
-    def __init__(
-        self,
-        reader: SceneReader,
-        tree: Tree,
-        entities: dict[ObjectInstance, Named],
-        y_up: bool,
-        centre: Vec,
-    ) -> None:
-        self._reader, self._tree, self._things = reader, tree, entities
+    def __init__(self, reader: SceneReader, tree: Tree, y_up: bool, centre: Vec) -> None:
+        self._reader, self._tree, self._entities = reader, tree, reader.entities
         # The exporter ignores the unit scale, and our numbers must agree with the mesh's.
         space = SPACES["GLTF" if y_up else "BLENDER"]
         self._space = dataclasses.replace(space, per_metre=1 / reader.unit)
@@ -67,14 +61,14 @@ class NodeWriter:
     def match(self, vnodes: list[Any]) -> None:
         """Gives each thing its node, and a new one to a point whose body alone was exported."""
         waiting: dict[bpy.types.Object, list[ObjectInstance]] = {}
-        for item in self._things:
+        for item in self._entities:
             waiting.setdefault(item.obj, []).append(item)
         for vnode in vnodes:
             if found := waiting.get(vnode.blender_object.original):
                 self._pair(vnode, found)
         self._report_unread(vnodes)
         for item in (item for items in waiting.values() for item in items):
-            entity, body = self._things[item], item.nearest("BODY")
+            entity, body = self._entities[item], item.nearest(Kind.BODY)
             if (
                 isinstance(entity, Point)
                 and body
@@ -82,7 +76,7 @@ class NodeWriter:
                 and getattr(entity, "persistent", True)
             ):
                 node = self._nodes[item] = self._tree.new_child(self._nodes[body], item.name)
-                wanted = self._matrix(self._things[body].pose @ entity.pose)
+                wanted = self._matrix(self._entities[body].pose @ entity.pose)
                 set_local(node, np.linalg.inv(self._tree.world(self._nodes[body])) @ wanted)
 
     def _pair(self, vnode: Any, candidates: list[ObjectInstance]) -> None:
@@ -94,7 +88,7 @@ class NodeWriter:
         candidates.remove(item)
         self._nodes[item] = vnode.node
         # The exporter has a hidden object's last known matrix, and our data must stay with the mesh.
-        if item.kind == "BODY" and not vnode.node.skin:
+        if item.kind == Kind.BODY and not vnode.node.skin:
             found = as_array(vnode.matrix_world)
             if not np.allclose(found, matrix_of(item), atol=1e-4):
                 self._displaced.add(item)
@@ -104,7 +98,7 @@ class NodeWriter:
         read = {item.obj for item in self._reader.items.all}
         exported = dict.fromkeys(vnode.blender_object.original for vnode in vnodes)
         if unread := [obj for obj in exported if obj not in read]:
-            names = ", ".join(f'{noun_of(kind_of(obj))} "{obj.name}"' for obj in unread[:5])
+            names = ", ".join(f'{kind_of(obj).noun} "{obj.name}"' for obj in unread[:5])
             more = f" and {len(unread) - 5} more" if len(unread) > 5 else ""
             message = (
                 f"no data is written for {names}{more}, whose collection is excluded from the "
@@ -115,18 +109,18 @@ class NodeWriter:
     def write(self, options: Parts) -> None:
         points: dict[ObjectInstance | None, list[ObjectInstance]] = {}
         for item in self._nodes:
-            entity = self._things[item]
+            entity = self._entities[item]
             if isinstance(entity, Point) and getattr(entity, "persistent", True):
-                points.setdefault(item.nearest("BODY"), []).append(item)
+                points.setdefault(item.nearest(Kind.BODY), []).append(item)
         # Parents first, since a child is placed from where its parent has ended up.
         for item in sorted(self._nodes, key=lambda each: sum(1 for _ in each.ancestors())):
-            entity, node = self._things[item], self._nodes[item]
+            entity, node = self._entities[item], self._nodes[item]
             if isinstance(entity, BodySettings):
                 self._body(item, entity, node, points.get(item, []), options.physics)
             if isinstance(entity, SeatSettings) and entity.persistent and options.seats:
                 omi.extend(node, "OMI_seat", omi.seat(entity, self._space))
             if options.extras and getattr(entity, "persistent", True):
-                shape = item.settings.shape if item.kind == "BODY" else None
+                shape = item.settings.shape if item.kind == Kind.BODY else None
                 node.extras = {
                     **(node.extras or {}),
                     extras.KEY: extras.extras_of(entity, self._space, shape),
@@ -147,7 +141,7 @@ class NodeWriter:
 
     def _as_written(self, item: ObjectInstance) -> Pose:
         matrix = self._in_scene(self._nodes[item])
-        if item.kind != "BODY":
+        if item.kind != Kind.BODY:
             return point_pose(matrix, item.kind, self._reader.unit)
         rotation, _ = decompose(matrix, mirror_signs(item))
         return Pose(vec(matrix[:3, 3] * self._reader.unit), quat(rotation))
@@ -184,7 +178,7 @@ class NodeWriter:
         names = export_names([point.name for point in points], item.name, self.problems)
         for point in sorted(points, key=lambda each: sum(1 for _ in each.ancestors())):
             self._point(
-                point, node, poses_now.get(point) or body.pose @ self._things[point].pose, before
+                point, node, poses_now.get(point) or body.pose @ self._entities[point].pose, before
             )
             self._nodes[point].name = names[point.name]
         if physics:

@@ -1,4 +1,4 @@
-"""The own motion of nodes that are animated by hand, for the seats that filter them all the same."""
+"""The reader of characters, and of the nodes that are animated by hand."""
 
 from __future__ import annotations
 
@@ -11,13 +11,22 @@ from ...core.math.arrays import Array
 from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.track import Track
 from ...core.skeleton.limbs import LIMBS
-from ..scene.character_metrics import Rig
+from ..scene.character_metrics import Rig, character_settings, measure
+from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, decompose, world_to_local
+from .reader import SceneReader
 
 _ROLES = {"hips": "hips", "chest": "chest", "head": "head"}
 _ROLES |= {
     node: role for limb in LIMBS for node, role in zip(limb.nodes, limb.segments, strict=True)
 }
+
+
+def read_character(reader: SceneReader, item: ObjectInstance) -> CharacterSettings:
+    """Returns a character's settings, with no tracks, and notes its rig."""
+    metrics = measure(item, reader.sampler, reader.geometry, reader.unit)
+    reader.rigs[item] = metrics.rig
+    return character_settings(item, metrics)
 
 
 def tracked_bones(

@@ -1,0 +1,130 @@
+"""The layers of the source, and the rules that keep it readable."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+from hitchpoint.core.scenario.kinds import KINDS
+
+ROOT = Path(__file__).parent.parent
+TOPS = ("core", "addon", "operators", "panels")
+# From the bottom up. Each may import only from the lines above it here, so there can be no ring.
+LAYERS = [
+    "core.errors core.jobs core.math",
+    "core.settings",
+    "core.files",
+    "core.scenario",
+    "core.recording",
+    "core.skeleton",
+    "core.physics core.export.templates",
+    "core.simulation.entities",
+    "core.simulation.bodies",
+    "core.simulation.characters",
+    "core.simulation.seats core.simulation.sockets core.simulation.grabs",
+    "core.simulation core.export core.analysis",
+    "core.__init__ core.schemas",
+    "core.cli",
+    "addon.blender",
+    "addon.properties addon.rigs",
+    "addon.scene",
+    "addon.fingerprint",
+    "addon.reading",
+    "addon.preview",
+    "addon.edit_guard addon.editing addon.cues",
+    "addon.bake addon.exchange addon.exchange.gltf",
+    "addon.checks addon.ride addon.demos",
+    "addon.overlay addon.handlers addon.command",
+    "addon.playing addon.watch",
+    "addon.__init__",
+    "operators panels",
+]
+HEIGHTS = {name: height for height, line in enumerate(LAYERS) for name in line.split()}
+SOURCES = sorted(path for top in TOPS for path in (ROOT / top).rglob("*.py"))
+
+
+def parsed(path):
+    return ast.parse(path.read_text(encoding="utf-8"))
+
+
+def layer_of(path):
+    """Its package or, for a loose module of `core` or `addon`, itself."""
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    loose = len(parts) == 2 and parts[0] in ("core", "addon")
+    return ".".join(parts if loose else parts[:-1])
+
+
+def own_imports(path):
+    """The file behind each name that it imports from the project, inside functions too."""
+    for node in ast.walk(parsed(path)):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            source = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            for alias in node.names:
+                places = (source / alias.name, source)
+                files = (f for p in places for f in (p.with_suffix(".py"), p / "__init__.py"))
+                yield next(file for file in files if file in SOURCES)
+
+
+def outside_imports(path):
+    """The top names of its absolute imports."""
+    for node in ast.walk(parsed(path)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.split(".")[0]
+
+
+def test_every_package_has_its_layer():
+    assert {layer_of(path) for path in SOURCES} == set(HEIGHTS)
+
+
+def test_imports_go_down():
+    upward = [
+        f"{path.relative_to(ROOT)} imports {imported.relative_to(ROOT)}"
+        for path in SOURCES
+        for imported in own_imports(path)
+        if layer_of(imported) != layer_of(path)
+        and HEIGHTS[layer_of(imported)] >= HEIGHTS[layer_of(path)]
+    ]
+    assert upward == []
+
+
+def test_blender_and_the_engine_stay_in_their_layers():
+    for path in SOURCES:
+        layer, names = layer_of(path), set(outside_imports(path))
+        assert "hitchpoint" not in names, f"{path}: installed, the package has another name"
+        assert layer == "core.physics" or "rapier3d" not in names, path
+        if layer.startswith("core"):
+            assert names.isdisjoint({"bpy", "bpy_extras", "mathutils", "bmesh", "gpu"}), path
+
+
+@pytest.mark.parametrize("top", ["core", "addon"])
+def test_few_modules_are_loose(top):
+    assert len(list((ROOT / top).glob("*.py"))) <= 6
+
+
+def test_kinds_are_named_by_their_enum():
+    names = set(KINDS)
+    marks = {"glyphs.py", "kind_glyphs.py", "kinds.py"}  # The enum itself, and names of outlines.
+    literals = [
+        f"{path.relative_to(ROOT)}:{node.lineno}"
+        for path in SOURCES
+        for node in ast.walk(parsed(path))
+        if isinstance(node, ast.Constant) and node.value in names and path.name not in marks
+    ]
+    assert literals == []
+
+
+def test_global_state_has_one_owner():
+    """A module's variable that isn't a constant must be handed to a lifetime, or be a `Memo`."""
+    strays = [
+        f"{path.relative_to(ROOT)}:{node.lineno}"
+        for path in SOURCES
+        for node in parsed(path).body
+        if not layer_of(path).startswith("core") and path.name != "state.py"
+        if isinstance(node, ast.Assign | ast.AnnAssign)
+        if re.match(r"_?[a-z]", ast.unparse(node))
+        if not re.match(r"Memo\(|until_\w+\.keep\(", ast.unparse(node.value))
+    ]
+    assert strays == []

@@ -41,7 +41,7 @@ class JointRows:
             for column, axis in enumerate((rp.JointAxis.ANG_X, rp.JointAxis.ANG_Y))
             if (joint.twist, joint.swing)[column] is not None
         ]
-        self._locks = np.array([_LOCKS.get(j.kind, _POINT_LOCKS) for j in joints], float).reshape(
+        self._locks = np.array([_LOCKS.get(j.type, _POINT_LOCKS) for j in joints], float).reshape(
             -1, 6
         )
         frames = [[frame @ X_TO_Z for frame in joint.frames] for joint in joints]

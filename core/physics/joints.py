@@ -41,7 +41,7 @@ class Joint:
 
     bodies: tuple[RigidBody, RigidBody]
     frames: tuple[Pose, Pose]
-    kind: str
+    type: str
     twist: tuple[float, float] | None = None
     swing: float | None = None
     collide: bool = True
@@ -58,7 +58,7 @@ class Joint:
     def is_weld(self) -> bool:
         a, b = self.bodies
         return (
-            self.kind == "fixed"
+            self.type == "fixed"
             and self.max_force == self.max_torque == math.inf
             and a.dynamic
             and b.dynamic
@@ -168,7 +168,7 @@ class Joints:
     def _put_in(self, joint: Joint) -> None:
         a, b = joint.bodies
         builder = (
-            rp.GenericJointBuilder(_MASKS.get(joint.kind, rp.JointAxesMask.LIN_AXES))
+            rp.GenericJointBuilder(_MASKS.get(joint.type, rp.JointAxesMask.LIN_AXES))
             .local_frame1(isometry(a.offset @ joint.frames[0] @ X_TO_Z))
             .local_frame2(isometry(b.offset @ joint.frames[1] @ X_TO_Z))
         )

@@ -135,6 +135,11 @@ class LoadMeter:
             loads[..., 3:] -= arrays.cross(centres, loads[..., :3])
         return loads
 
+    def load_of(self, joint: Joint) -> tuple[float, float]:
+        """Returns the joint's force (N) and torque (N·m), at their highest within the last tick."""
+        force, torque = self.readings[joint.slot].tolist()
+        return force, torque
+
     def forget(self, joint: Joint) -> None:
         """Overlooks what the joint has carried so far."""
         self._history[:, joint.slot] = self.readings[joint.slot] = 0.0

@@ -246,16 +246,16 @@ class RigidBody:
         self.physics.changed(self, moved=False)
 
     def drive(
-        self, path: Callable[[float], Pose], velocity: Vec, angular_velocity: Vec, cut: bool
+        self, path: Callable[[float], Pose], velocity: Vec, angular_velocity: Vec, teleport: bool
     ) -> None:
         """Moves a kinematic body through the coming tick, along `path` from share 0 to 1.
 
-        A `cut` puts it at the end at once, so that it doesn't strike what lies between.
+        A `teleport` puts it at the end at once, so that it doesn't strike what lies between.
         """
         start, end = self._pose, path(1.0)
         if not self.correct(end, velocity, angular_velocity):
             return
-        if cut:
+        if teleport:
             self.engine_body.position = isometry(end, self.physics.origin)
         else:
             self.physics.paths.append((self.engine_body, path))

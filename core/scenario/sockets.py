@@ -4,27 +4,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..errors import InvalidValueError
 from ..settings.declaration import REQUIRED, setting
-from ..settings.value_types import Choice, Flag, Interval, Number, Text
+from ..settings.value_types import Choice, Flag, Text
 from .bodies import ANGLE, DISTANCE, FORCE, SECONDS, Point
+from .joints import TORQUE, JointSettings
 
-TORQUE = Number(0, 1e12, "N·m", above=True)
 POLARITY = Choice(
     male="Mates with a female of its type, and says what joint they make",
     female="Mates with a male of its type",
 )
-CONNECTION_TYPE = Choice(
-    fixed="Holds the two bodies as one",
-    hinge="Turns about the socket's Z axis",
-    point="Turns freely in every direction",
-    swing_twist="Swings within a cone around Z, and twists about it",
-)
 
 
 @dataclass(frozen=True, kw_only=True)
-class SocketSettings(Point):
-    noun = "socket"
+class _MatchSettings(Point):
+    """How a socket finds its partner."""
+
     polarity: str = setting(REQUIRED, POLARITY, "Male or female")
     type: str = setting(REQUIRED, Text(), "Only sockets of exactly the same type mate")
     enabled: bool = setting(True, Flag(), "Whether it looks for a partner")
@@ -40,21 +34,15 @@ class SocketSettings(Point):
     group: str | None = setting(
         None, Text(), "Sockets on one body with the same group connect together or not at all"
     )
-    connection_type: str = setting("fixed", CONNECTION_TYPE, "The joint that a male makes")
-    hinge_limits: tuple[float, float] | None = setting(
-        None, Interval(), "How far the male turns about the female's Z"
-    )
-    swing_limit: float = setting(45.0, ANGLE, "How far the male's Z leans from the female's")
-    twist_limits: tuple[float, float] = setting(
-        (-45.0, 45.0), Interval(), "How far the male twists about Z"
-    )
-    collision: bool = setting(True, Flag(), "Whether the two bodies still collide while connected")
-    max_force: float | None = setting(None, FORCE, "The force that breaks the joint")
-    max_torque: float | None = setting(None, TORQUE, "The torque that breaks the joint")
+
+
+# A dataclass lists its last base's fields first. Fingerprints and exports depend on that order.
+@dataclass(frozen=True, kw_only=True)
+class SocketSettings(JointSettings, _MatchSettings):
+    """A point that snaps to a matching one on another body. The male's joint settings are used."""
+
+    noun = "socket"
 
     def _check(self) -> None:
-        if (self.polarity, self.connection_type) == ("male", "point") and self.max_torque:
-            raise InvalidValueError(
-                "max_torque can't be set on a point joint, which carries no torque; remove it or "
-                "choose another connection_type"
-            )
+        if self.polarity == "male":
+            super()._check()

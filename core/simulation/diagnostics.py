@@ -9,7 +9,7 @@ import numpy as np
 from ..math.transform import dot, length, unit
 from ..physics.rigid_body import RigidBody
 from ..scenario.problems import Problem
-from .entities.entity import SimulationContext
+from .entities.context import SimulationContext
 
 _LOOKS_A_SECOND = 2
 # How far (m) below everything a body must be: with scenery, and with none.

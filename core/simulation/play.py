@@ -39,10 +39,12 @@ class Play:
     """Controls are read once a frame, since that is when a timeline's cues can happen."""
 
     def __init__(self, scenario: Scenario, character: str, grabber: str, fps: float) -> None:
-        self.world, self.controls = build_world(scenario), Controls()
+        self.world = build_world(scenario)
+        self.controls = Controls()
         self.character: Character = self.world[character]
         self.grabber = self.world[grabber]
-        self._due, self._fps = cues_by_tick(scenario), fps
+        self._due = cues_by_tick(scenario)
+        self._fps = fps
         # Each with its frame, counted from 0.
         self.steering: list[tuple[int, Cue]] = []
         self.actions: list[tuple[int, Cue]] = []
@@ -61,28 +63,21 @@ class Play:
     @property
     def view(self) -> tf.Quat:
         """Facing -Y as a character does, with the mouse's latest move already in it."""
-        body = (
-            self.character.rotation
-            if self.character.is_attached
-            else self.character._controller.pose.rotation
-        )
-        turn = tf.about_z(self._turned + self.controls.turn)
-        return tf.multiply(
-            tf.multiply(body, turn), tf.from_rotation_vector((-self.controls.pitch, 0.0, 0.0))
-        )
+        yaw = tf.about_z(self._turned + self.controls.turn)
+        pitch = tf.from_rotation_vector((-self.controls.pitch, 0.0, 0.0))
+        return tf.multiply(tf.multiply(self.character.facing, yaw), pitch)
 
     @property
     def inviting_seat(self) -> Seat | None:
-        seats = [seat for seat in self.world.seats if seat._invites(self.character)]
-        return min(seats, key=lambda seat: seat._distance_to(self.character), default=None)
+        seats = [seat for seat in self.world.seats if seat.invites(self.character)]
+        return min(seats, key=lambda seat: seat.distance_to(self.character), default=None)
 
     def step(self, in_control: bool = True) -> None:
         """One tick: steering, then the scenario's own cues, and then the player's actions."""
         self.world.step()
-        settings = self.world.settings
-        while settings.tick_at(self._frame / self._fps) < self.world.tick:
+        while self._frame_tick < self.world.tick:
             self._frame += 1
-        in_control = in_control and settings.tick_at(self._frame / self._fps) == self.world.tick
+        in_control = in_control and self._frame_tick == self.world.tick
         if in_control and self.character.is_valid:
             self._steer()
         self._carry_out_due()
@@ -92,44 +87,41 @@ class Play:
     def stop(self) -> None:
         """Ends the take with the character standing still."""
         if self._walking not in (None, ZERO) and not self.character.is_attached:
-            while self.world.settings.tick_at(self._frame / self._fps) <= self.world.tick:
+            while self._frame_tick <= self.world.tick:
                 self._frame += 1
-            if (
-                self.world.settings.tick_at(self._frame / self._fps)
-                <= self.world.settings.last_tick
-            ):
-                self.steering.append(
-                    (self._frame, self._cue("walk", self.character.name, velocity=ZERO))
-                )
+            if self._frame_tick <= self.world.settings.last_tick:
+                cue = self._cue("walk", self.character.name, velocity=ZERO)
+                self.steering.append((self._frame, cue))
+
+    @property
+    def _frame_tick(self) -> int:
+        """The tick at which the current frame's cues happen."""
+        return self.world.settings.tick_at(self._frame / self._fps)
 
     def _carry_out_due(self) -> None:
         for cue in self._due.get(self.world.tick, ()):
             carry_out(self.world, cue)
 
     def _cue(self, do: str, subject: str, **fields: object) -> Cue:
-        return Cue.from_dict(
-            {"time": self._frame / self._fps, "do": do, "subject": subject, **fields}
-        )
+        time = self._frame / self._fps
+        return Cue.from_dict({"time": time, "do": do, "subject": subject, **fields})
 
     def _steer(self) -> None:
         controls, character = self.controls, self.character
-        if (
-            character.is_attached != self._was_attached
-        ):  # Either way, it looks ahead and stands still.
-            self._was_attached, self._turned, self._walking = character.is_attached, 0.0, ZERO
+        if character.is_attached != self._was_attached:
+            # Getting on or off, it looks ahead and stands still.
+            self._was_attached = character.is_attached
+            self._turned = 0.0
+            self._walking = ZERO
             self._pitch = 0.0 if self._pitch is not None else None
         if controls.turn or controls.pitch != self._pitch:
             self._send(self._cue("look", character.name, direction=tf.rotate(self.view, tf.FACING)))
             self._turned += controls.turn if character.is_attached else 0.0
             controls.turn, self._pitch = 0.0, controls.pitch
         if not character.is_attached:
-            way = tf.rotate(
-                character._controller.pose.rotation,
-                tf.unit((controls.left, -controls.forward, 0.0)),
-            )
-            wanted = tf.vec(
-                round(part * (RUN if controls.running else WALK), 3) + 0.0 for part in way
-            )
+            way = tf.rotate(character.facing, tf.unit((controls.left, -controls.forward, 0.0)))
+            speed = RUN if controls.running else WALK
+            wanted = tf.vec(round(part * speed, 3) + 0.0 for part in way)
             if wanted != self._walking:
                 self._walking = wanted
                 self._send(self._cue("walk", character.name, velocity=wanted))
@@ -162,6 +154,6 @@ class Play:
             raise RefusedError("no seat is highlighted; walk up to one and face it")
         if wish == "hold":
             return self._cue("drop" if self.grabber.held_body else "grab", hand)
-        return (
-            self._cue("throw", hand, velocity=THROW) if wish == "throw" else self._cue("jump", name)
-        )
+        if wish == "throw":
+            return self._cue("throw", hand, velocity=THROW)
+        return self._cue("jump", name)

@@ -6,11 +6,11 @@ import dataclasses
 
 import numpy as np
 
-from ..recording.model import Approach, JointLoad, Motion, Recording, Ride
+from ..recording.model import Approach, Motion, Recording, Ride
 from .characters.attachment import Attachment
 from .characters.character import Character
+from .joints.load_log import LoadLog
 from .sockets.pairing import Pair
-from .sockets.socket import Connection
 from .world import World
 
 
@@ -25,7 +25,8 @@ class Recorder:
         self._character_states = np.empty((ticks, len(self._characters), 11))
         self._rides: list[Ride] = []
         self._open: dict[str, tuple[Attachment, int, dict[str, list[tuple[float, ...]]]]] = {}
-        self._loads, self._approaches = _LoadLog(world), _ApproachLog(world)
+        self._loads = LoadLog(world.joints)
+        self._approaches = _ApproachLog()
 
     def __getstate__(self) -> dict[str, object]:
         """A checkpoint leaves out the tracks, which `resume` takes from a run that has ended."""
@@ -37,12 +38,12 @@ class Recorder:
 
     def record(self) -> None:
         tick = self._world.tick
-        self._loads.record()
-        self._approaches.record()
+        self._loads.record(tick)
+        self._approaches.record(tick, self._world.candidate_pairs())
         if self._bodies:
-            self._body_states[tick] = self._world._context.physics.states.motion[self._rows]
+            self._body_states[tick] = self._world.context.motion_of(self._rows)
         for column, character in enumerate(self._characters):
-            pose, attachment = character.transform, character._attachment
+            pose, attachment = character.transform, character.attachment
             velocity = (
                 attachment.body.rigid_body.velocity_at(pose.position)
                 if attachment
@@ -57,7 +58,7 @@ class Recorder:
             self._follow_ride(character, tick)
 
     def _follow_ride(self, character: Character, tick: int) -> None:
-        attachment, current = character._attachment, self._open.get(character.name)
+        attachment, current = character.attachment, self._open.get(character.name)
         if current and current[0] is not attachment:
             self._close(character.name, tick - 1)
         if attachment is None:
@@ -96,78 +97,29 @@ class Recorder:
             world.events,
             tracks,
             self._rides,
-            world._context.teleports,
-            self._loads.finish(),
+            world.context.teleports,
+            self._loads.finish(self._ticks),
             world.problems,
             self._approaches.finish(self._ticks),
         )
 
 
 class _ApproachLog:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self) -> None:
         self._since: dict[Pair, int] = {}
         self._done: list[Approach] = []
 
-    def record(self) -> None:
-        taken, tick = self._world._matcher.taken_pairs(), self._world.tick
+    def record(self, tick: int, taken: dict[Pair, None]) -> None:
         if taken.keys() != self._since.keys():
             self._end([pair for pair in self._since if pair not in taken], tick)
             for pair in taken:
                 self._since.setdefault(pair, tick)
 
     def _end(self, pairs: list[Pair], tick: int) -> None:
-        self._done += [
-            Approach(
-                pair.male.name, pair.female.name, self._since.pop(pair), tick - 1, pair.attracts
-            )
-            for pair in pairs
-        ]
+        for pair in pairs:
+            names = pair.male.name, pair.female.name
+            self._done.append(Approach(*names, self._since.pop(pair), tick - 1, pair.attracts))
 
     def finish(self, ticks: int) -> list[Approach]:
         self._end(list(self._since), ticks)
         return self._done
-
-
-class _LoadLog:
-    """Keeps the meter's whole array at each tick, and picks each connection's row out at the end."""
-
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self._readings: dict[int, bytes] = {}
-        self._first: dict[Connection, int] = {}
-        self._end: dict[Connection, int] = {}
-        self._revision = -1
-
-    def record(self) -> None:
-        world, physics = self._world, self._world._context.physics
-        if len(physics.meter.readings):
-            self._readings[world.tick] = physics.meter.readings.astype(np.float32).tobytes()
-        if self._revision != physics.joints.revision:
-            self._revision = physics.joints.revision
-            for connection in world.connections:
-                self._first.setdefault(connection, world.tick)
-            for connection in self._first:
-                if not connection.is_valid:
-                    self._end.setdefault(connection, world.tick)
-
-    def finish(self) -> list[JointLoad]:
-        table = np.zeros(
-            (self._world.tick + 1, len(self._world._context.physics.meter.readings), 2)
-        )
-        for tick, raw in self._readings.items():
-            readings = np.frombuffer(raw, np.float32).reshape(-1, 2)
-            table[tick, : len(readings)] = readings
-        loads = []
-        for connection, first in self._first.items():
-            end, recipe = self._end.get(connection), connection.male.settings
-            rows = table[first:end, connection._joint.slot]
-            if end is not None:
-                rows = np.vstack([rows, connection._load()])
-            names = connection.male.name, connection.female.name
-            loads.append(
-                JointLoad(
-                    *names, first, rows[:, 0], rows[:, 1], recipe.max_force, recipe.max_torque
-                )
-            )
-        return loads

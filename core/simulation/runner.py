@@ -10,48 +10,52 @@ from ..physics.engine import guarded
 from ..recording.model import Recording
 from ..scenario.copies import MOST_SIMULATED, piled_copies
 from ..scenario.cues import Cue
+from ..scenario.kinds import KIND_OF_NOUN, Kind
 from ..scenario.model import Scenario
 from ..scenario.problems import copies_problem
 from .checkpoints import Checkpoints
+from .entities.entity import Entity
 from .recorder import Recorder
 from .world import World
 
-
-def _sit(world: World, character: Any, cue: Cue) -> None:
-    seat = world._context.entities[cue.target] if cue.target else world.nearest_seat(character)
-    seat.enter(character, **cue.options)  # type: ignore[attr-defined]
-
-
-def _attach(world: World, character: Any, cue: Cue) -> None:
-    character.attach(cue.target, **cue.options)
-
-
-def _walk_to(world: World, character: Any, cue: Cue) -> None:
-    character.walk_to(target=cue.target, **cue.options)
-
-
-# Any other action is the subject's method of the same name.
-_SPECIAL: Mapping[str, Callable[[World, Any, Cue], None]] = {
-    "sit": _sit,
-    "attach": _attach,
-    "walk_to": _walk_to,
+# How an entity of each kind is added to a world.
+ADDERS: Mapping[Kind, Callable[[World, Any], Entity]] = {
+    Kind.BODY: World.add_body,
+    Kind.CHARACTER: World.add_character,
+    Kind.SEAT: World.add_seat,
+    Kind.SOCKET: World.add_socket,
+    Kind.GRAB: World.add_grab_point,
+    Kind.GRABBER: World.add_grabber,
 }
+
+
+def _act(world: World, subject: Any, cue: Cue) -> None:
+    """Calls the subject's method that has the action's name or, to sit, the seat's `enter`."""
+    if cue.do == "sit":
+        seat: Any = world.context.entities[cue.target] if cue.target else None
+        (seat or world.nearest_seat(subject)).enter(subject, **cue.options)
+    elif cue.do == "attach":
+        subject.attach(cue.target, **cue.options)
+    elif cue.do == "walk_to":
+        subject.walk_to(target=cue.target, **cue.options)
+    else:
+        getattr(subject, cue.do)(**cue.options)
 
 
 def carry_out(world: World, cue: Cue) -> None:
     """A cue that can't be done becomes a `refused` event, and the run goes on."""
-    context = world._context
+    context = world.context
     subject = context.entities[cue.subject]
-    with context.operation(), guarded(f'carrying out the {cue.do} cue for "{cue.subject}"'):
+    with (
+        context.callbacks.deferred(),
+        guarded(f'carrying out the {cue.do} cue for "{cue.subject}"'),
+    ):
         try:
             # Parting or destroying a socket can be repeated harmlessly.
             harmless = subject.noun == "socket" and cue.do in ("disconnect", "destroy")
             if not (subject.is_valid or harmless):
                 raise StaleError(f"{subject.label} has been destroyed")
-            if cue.do in _SPECIAL:
-                _SPECIAL[cue.do](world, subject, cue)
-            else:
-                getattr(subject, cue.do)(**cue.options)
+            _act(world, subject, cue)
         except RefusedError as error:
             context.emit("refused", cue.subject, cue.target, do=cue.do, reason=str(error))
 
@@ -67,18 +71,15 @@ def build_world(scenario: Scenario) -> World:
     """A scenario's world at tick 0, before any cue."""
     world = World(scenario.world, center=scenario.center())
     for entity in scenario.entities():
-        getattr(world, "add_" + entity.noun.replace(" ", "_"))(entity)
+        ADDERS[KIND_OF_NOUN[entity.noun]](world, entity)
     reported = set()
     for copies in piled_copies(scenario):
         reported |= {body.name for body in copies}
-        world._context.problems["copies", copies[0].name] = copies_problem(copies)
+        world.context.problems["copies", copies[0].name] = copies_problem(copies)
         for body in copies[MOST_SIMULATED:]:
             world[body.name].rigid_body.leave_out()
-    world._matcher.start()
     dynamic = (body for body in world.bodies if body.motion == "dynamic")
-    world._diagnostics.look_at_start(
-        [body.rigid_body for body in dynamic if body.name not in reported]
-    )
+    world.start([body for body in dynamic if body.name not in reported])
     return world
 
 
@@ -92,7 +93,8 @@ class Run:
     def __init__(
         self, scenario: Scenario, earlier: Run | None = None, checkpoints: bool = False
     ) -> None:
-        self.scenario, self._earlier = scenario, earlier
+        self.scenario = scenario
+        self._earlier = earlier
         self._due = cues_by_tick(scenario)
         self._checkpoints = Checkpoints(scenario.world.last_tick if checkpoints else 0)
         self.resumed_at = 0
@@ -109,18 +111,18 @@ class Run:
             for cue in self._due.get(tick, ()):
                 carry_out(world, cue)
             recorder.record()
-            self._checkpoints.offer(tick, world._context.physics, (world, recorder))
+            self._checkpoints.offer(tick, world.context.physics, (world, recorder))
             yield tick / ticks
         world.finish()
-        self.recording, self._recorder = recorder.finish(), recorder
-        world._context.dismantle()
+        self.recording = recorder.finish()
+        self._recorder = recorder
+        world.context.dismantle()
 
     def _start(self, ticks: int) -> tuple[World, Recorder]:
         earlier, self._earlier = self._earlier, None
         if earlier and self.scenario.differs_only_in_cues(earlier.scenario):
-            changed = (
-                t for t in {*self._due, *earlier._due} if self._due.get(t) != earlier._due.get(t)
-            )
+            before, now = earlier._due, self._due
+            changed = (tick for tick in {*before, *now} if before.get(tick) != now.get(tick))
             if kept := self._checkpoints.inherit(earlier._checkpoints, min(changed, default=ticks)):
                 world, recorder = kept.thaw()
                 recorder.resume(earlier._recorder)

@@ -22,11 +22,15 @@ from .bodies.body import Body
 from .bodies.carried import CarriedBody
 from .characters.character import Character
 from .diagnostics import Diagnostics
-from .entities.entity import Entity, Signal, SimulationContext
+from .entities.context import SimulationContext
+from .entities.entity import Entity
+from .entities.signals import Signal
 from .grabs.grabber import Grabber, GrabPoint, Hands
+from .joints.joint import JointSet
 from .seats.approach import AutoEntry, nearest_seat
 from .seats.seat import Seat
 from .sockets.matcher import Matcher
+from .sockets.pairing import Pair
 from .sockets.socket import Connection, Socket
 
 S = TypeVar("S", bound=Named)
@@ -48,39 +52,41 @@ class World:
         center: Vec | None = None,
         **fields: Any,
     ) -> None:
-        self._context = SimulationContext(WorldSettings.merged(settings, fields))
+        self.context = SimulationContext(WorldSettings.merged(settings, fields))
         if center is not None:
-            self._context.physics.centre_on(read_value("center", Vector(), center))
+            self.context.physics.centre_on(read_value("center", Vector(), center))
         self._bodies: list[Body] = []
         self._kinematic: list[Body] = []
         self._characters: list[Character] = []
         self._seats: list[Seat] = []
-        self._matcher = Matcher(self._context)
-        self._hands, self._auto_entry = Hands(), AutoEntry()
+        self.joints = JointSet(self.context.physics)
+        self._matcher = Matcher(self.context, self.joints)
+        self._hands = Hands()
+        self._auto_entry = AutoEntry()
         self._grabbers: list[Grabber] = []
-        self._diagnostics = Diagnostics(self._context)
+        self._diagnostics = Diagnostics(self.context)
         self._failure: EngineError | None = None
 
     @property
     def settings(self) -> WorldSettings:
-        return self._context.settings
+        return self.context.settings
 
     @property
     def tick(self) -> int:
-        return self._context.tick
+        return self.context.tick
 
     @property
     def time(self) -> float:
-        return self._context.time
+        return self.context.time
 
     @property
     def events(self) -> list[Event]:
         """All so far, oldest first. A long-running program may clear it."""
-        return self._context.events
+        return self.context.events
 
     @property
     def on_event(self) -> Signal[Event]:
-        return self._context.on_event
+        return self.context.on_event
 
     @property
     def bodies(self) -> list[Body]:
@@ -110,14 +116,14 @@ class World:
     @property
     def problems(self) -> list[Problem]:
         """What has turned out, while running, to be probably a mistake."""
-        return list(self._context.problems.values())
+        return list(self.context.problems.values())
 
     def __getitem__(self, name: str) -> Any:
-        return self._context.find(name, Entity, "world")
+        return Entity.find_in(self.context, name, "world")
 
     def add_body(self, settings: Given[BodySettings] = None, /, **fields: Any) -> Body:
         chosen = self._settings(BodySettings, settings, fields)
-        body = (CarriedBody if chosen.parent else Body)(self._context, chosen)
+        body = (CarriedBody if chosen.parent else Body)(self.context, chosen)
         self._bodies.append(body)
         self._diagnostics.add(body.rigid_body)
         if body.motion == "kinematic":
@@ -128,49 +134,57 @@ class World:
         self, settings: Given[CharacterSettings] = None, /, **fields: Any
     ) -> Character:
         chosen = self._settings(CharacterSettings, settings, fields)
-        self._characters.append(Character(self._context, chosen))
+        self._characters.append(Character(self.context, chosen))
         return self._characters[-1]
 
     def add_seat(self, settings: Given[SeatSettings] = None, /, **fields: Any) -> Seat:
         chosen = self._settings(SeatSettings, settings, fields)
-        self._seats.append(
-            Seat(self._context, chosen, functools.partial(getattr, self, "characters"))
-        )
-        self._auto_entry.seats += self._seats[-1:] * chosen.auto_enter
-        return self._seats[-1]
+        seat = Seat(self.context, chosen, functools.partial(getattr, self, "characters"))
+        self._seats.append(seat)
+        if chosen.auto_enter:
+            self._auto_entry.seats.append(seat)
+        return seat
 
     def add_socket(self, settings: Given[SocketSettings] = None, /, **fields: Any) -> Socket:
-        return Socket(
-            self._context, self._settings(SocketSettings, settings, fields), self._matcher
-        )
+        chosen = self._settings(SocketSettings, settings, fields)
+        return Socket(self.context, chosen, self._matcher)
 
     def add_grab_point(
         self, settings: Given[GrabPointSettings] = None, /, **fields: Any
     ) -> GrabPoint:
-        point = GrabPoint(self._context, self._settings(GrabPointSettings, settings, fields))
+        point = GrabPoint(self.context, self._settings(GrabPointSettings, settings, fields))
         self._hands.points.setdefault(point.body, []).append(point)
         return point
 
     def add_grabber(self, settings: Given[GrabberSettings] = None, /, **fields: Any) -> Grabber:
         chosen = self._settings(GrabberSettings, settings, fields)
-        self._grabbers.append(Grabber(self._context, chosen, self._hands))
+        self._grabbers.append(Grabber(self.context, chosen, self._hands))
         return self._grabbers[-1]
+
+    def start(self, bodies: list[Body]) -> None:
+        """Connects the sockets that are built mated, and reports any of `bodies` that is inside another."""
+        self._matcher.start()
+        self._diagnostics.look_at_start([body.rigid_body for body in bodies])
+
+    def candidate_pairs(self) -> dict[Pair, None]:
+        """Returns the pairs of sockets that are reserved for each other but not connected, in order."""
+        return self._matcher.taken_pairs()
 
     def finish(self) -> None:
         """Ends a run: pairs of sockets that are still waiting report their `near_miss`."""
-        with self._context.operation():
+        with self.context.callbacks.deferred():
             self._matcher.finish()
             self._diagnostics.look()
 
     def nearest_seat(self, character: Character | str) -> Seat:
         """The nearest seat that the character could enter from where it is."""
-        return nearest_seat(self.seats, self._context.find(character, Character, "character"))
+        return nearest_seat(self.seats, Character.find_in(self.context, character, "character"))
 
     def step(self, ticks: int = 1) -> None:
         for _ in range(int(read_value("ticks", Number(0, MAX_TICKS, whole=True), ticks))):
             if self._failure:
                 raise EngineError(f"this world can't go on, since {self._failure}")
-            with self._context.operation():
+            with self.context.callbacks.deferred():
                 try:
                     with guarded("stepping"):
                         self._advance()
@@ -179,43 +193,50 @@ class World:
                     raise
 
     def _advance(self) -> None:
-        context = self._context
-        self._kinematic, self._characters = _living(self._kinematic), self.characters
-        self._matcher.start()
-        self._matcher.pull()
-        for character in self._characters:
-            character._prepare()
+        """Runs one tick. Each part reads what the parts before it have left."""
+        context = self.context
+        self._kinematic = _living(self._kinematic)
+        characters = self._characters = self.characters
         grabbers = self._grabbers = self.grabbers
+        # While everything is still where the last tick left it, forces are set up.
+        self._matcher.start()
+        self.joints.settle()
+        self._matcher.pull()
+        for character in characters:
+            character.prepare()
         for grabber in grabbers:
-            grabber._prepare()
+            grabber.prepare()
+        # Kinematic bodies go first, so that a grabber on one pulls toward where it will be.
         context.tick += 1
         for body in self._kinematic:
-            body._drive()
+            body.drive()
         for grabber in grabbers:
-            grabber._pull()
+            grabber.pull()
         context.physics.step(context.time)
+        # Then whatever follows a body does so: carried bodies, which sockets and riders may be on.
         for body in self._kinematic:
             if isinstance(body, CarriedBody):
-                body._catch_up()
+                body.catch_up()
+        # Joints break before sockets match, so that a new joint isn't judged on a tick that it missed.
+        self.joints.break_overloaded()
         self._matcher.advance()
-        for character in self._characters:
-            character._advance()
+        # Characters come before the grabbers that they carry and the seats that pose or take them.
+        for character in characters:
+            character.advance()
         for grabber in grabbers:
-            grabber._advance()
-        for seat in sorted(
-            filter(None, (each.seat for each in self._characters)), key=lambda seat: seat.id
-        ):
-            seat._stay()
-        self._auto_entry.run(self._characters)
+            grabber.advance()
+        taken = [seat for each in characters if isinstance(seat := each.seat, Seat)]
+        for seat in sorted(taken, key=lambda seat: seat.id):
+            seat.stay()
+        self._auto_entry.run(characters)
         self._diagnostics.advance()
 
     def _settings(self, cls: type[S], given: Given[S], fields: dict[str, Any]) -> S:
-        context = self._context
+        context = self.context
         if isinstance(given, str):
             given, fields = None, {"name": given, **fields}
-        if "name" not in fields and (
-            given is None or (isinstance(given, Mapping) and "name" not in given)
-        ):
+        unnamed = given is None or (isinstance(given, Mapping) and "name" not in given)
+        if unnamed and "name" not in fields:
             number = context.made + 1
             while f"{cls.noun} {number}" in context.entities:
                 number += 1
@@ -232,7 +253,7 @@ class World:
     def _named(self, value: Any) -> Any:
         """The same fields, with the name of each live object in its place."""
         if isinstance(value, Entity):
-            return self._context.find(value, Entity, "a setting").name
+            return Entity.find_in(self.context, value, "a setting").name
         if isinstance(value, Mapping):
             return {key: self._named(item) for key, item in value.items()}
         if isinstance(value, list | tuple) and value and isinstance(value[0], Mapping):

@@ -177,8 +177,8 @@ def test_bulk_reading_agrees_with_the_engines_own_getters():
     world = World()
     spin = {"angular_velocity": (50, 100, 200), "linear_velocity": (1, 2, 3)}
     body = world.add_body(shape=box(1, 2, 3, position=(1, 0, 0)), **spin)
-    assert world._context.physics.states.motion[0, :3] == near((0, 0, 0))
+    assert world.context.physics.states.motion[0, :3] == near((0, 0, 0))
     world.step(10)
     expected = (*body.position, *body.rotation, *body.velocity)
-    assert world._context.physics.states.motion[0] == near(expected, 1e-5)
+    assert world.context.physics.states.motion[0] == near(expected, 1e-5)
     assert np.linalg.norm(body.velocity) > 1

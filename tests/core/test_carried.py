@@ -80,7 +80,7 @@ def test_a_world_whose_engine_calls_back_into_it_is_freed():
     world.add_body("tank", shape=box(2))
     world.add_body("turret", shape=box(1), motion="kinematic", parent="tank")
     world.step()
-    space = weakref.ref(world._context.physics)
+    space = weakref.ref(world.context.physics)
     del world
     gc.collect()
     assert space() is None

@@ -169,7 +169,7 @@ def ticks_of(scenario, copying=False):
         recorder.record()
         if copying:
             original = recorder
-            world, recorder = Snapshot(world._context.physics, (world, recorder)).thaw()
+            world, recorder = Snapshot(world.context.physics, (world, recorder)).thaw()
             recorder.resume(original)
         yield world, recorder
 
@@ -200,7 +200,7 @@ def is_easing(attachment, time):
 
 STATES = {
     "seated": lambda world: world["seat"].rider,
-    "easing": lambda world: is_easing(world["c"]._attachment, world.time),
+    "easing": lambda world: is_easing(world["c"].attachment, world.time),
     "righting": lambda world: world["b"]._righting,
     "seated unaided": lambda world: world["guest"].seat,
     "walking to": lambda world: world["walker"]._controller._goal,

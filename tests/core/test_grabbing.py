@@ -224,7 +224,7 @@ def _random_step(world, rng):
 @pytest.mark.parametrize("seed", range(25))
 def test_random_edits_never_leave_anything_doubled_or_behind(seed):
     rng, world = random.Random(seed), world_with(gravity=(0, 0, -1))
-    physics = world._context.physics
+    physics = world.context.physics
     for _ in range(150):
         try:
             _random_step(world, rng)

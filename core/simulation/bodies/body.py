@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from ...errors import InvalidValueError, RefusedError
@@ -21,7 +22,14 @@ from ...math.transform import (
 from ...physics.rigid_body import RigidBody
 from ...scenario.bodies import IMPULSE, VELOCITY, BodySettings, Point
 from ...settings.value_types import Vector, within
-from ..entities.entity import Entity, GrabberParent, SimulationContext, command
+from ..entities.context import SimulationContext
+from ..entities.entity import Entity, command
+from ..entities.grabber_parent import GrabberParent
+
+
+def straight_path(start: Pose, end: Pose) -> Callable[[float], Pose]:
+    """Returns a path from one pose to another, for a factor from 0 to 1. It ends exactly at `end`."""
+    return lambda factor: end if factor == 1 else start.blend(end, factor)
 
 
 class Body(GrabberParent):
@@ -32,11 +40,10 @@ class Body(GrabberParent):
         self._goal: Pose | None = None
         track = settings.track
         pose = track.pose_at(context.time, settings.rotation) if track else settings.pose
-        angular_velocity = scaled(settings.angular_velocity or ZERO, math.pi / 180)
+        linear = settings.linear_velocity or ZERO
+        angular = scaled(settings.angular_velocity or ZERO, math.pi / 180)
         try:
-            self.rigid_body = context.physics.add(
-                settings, pose, settings.linear_velocity or ZERO, angular_velocity
-            )
+            self.rigid_body = context.physics.add(settings, pose, linear, angular)
         except InvalidValueError as error:
             raise within(f'body "{settings.name}"', error) from None
         if track:
@@ -100,51 +107,44 @@ class Body(GrabberParent):
         if self.motion != "kinematic" or self._settings.track:
             raise RefusedError(f"{self.label} can be moved only if it is kinematic with no track")
 
-    def _collider(self) -> RigidBody:
+    def collider(self) -> RigidBody:
         return self.rigid_body
 
-    def _velocity_at(self, point: Vec) -> Vec:
+    def point_velocity(self, point: Vec) -> Vec:
         return self.rigid_body.velocity_at(point)
 
-    def _vehicle(self) -> RigidBody:
+    def vehicle(self) -> RigidBody:
         """What a rider on it is in contact with."""
         return self.rigid_body
 
-    def _next_pose(self) -> Pose:
+    def next_transform(self) -> Pose:
         pose, rigid_body, dt = self.transform, self.rigid_body, self._context.dt
         if not rigid_body.dynamic:
             return pose  # It has been moved already.
         turn = from_rotation_vector(scaled(rigid_body.angular_velocity, dt))
         return Pose(add(pose.position, self.velocity, dt), multiply(turn, pose.rotation))
 
-    def _drive(self) -> None:
+    def drive(self) -> None:
         """Sets a kinematic body's path for the tick being arrived at."""
         context, track = self._context, self._settings.track
         end, dt = context.time, context.dt
         if track:
-            cut = track.teleports_between(end - dt, end)
-            if cut:
+            teleport = track.teleports_between(end - dt, end)
+            if teleport:
                 context.mark_teleport(self.name)
             own = self._settings.rotation
             arrival = track.pose_at(end, own)
-            velocity, angular_velocity = track.velocity_at(end)
-            self.rigid_body.drive(
-                lambda factor: (
-                    arrival if factor == 1 else track.pose_at(end - (1 - factor) * dt, own)
-                ),
-                velocity,
-                angular_velocity,
-                cut,
-            )
+
+            def path(factor: float) -> Pose:
+                return arrival if factor == 1 else track.pose_at(end - (1 - factor) * dt, own)
+
+            self.rigid_body.drive(path, *track.velocity_at(end), teleport)
             return
         start = self.transform
         goal, self._goal = self._goal or start, None
-        self.rigid_body.drive(
-            lambda factor: goal if factor == 1 else start.blend(goal, factor),
-            scaled(sub(goal.position, start.position), 1 / dt),
-            scaled(rotation_between(start.rotation, goal.rotation), 1 / dt),
-            cut=False,
-        )
+        linear = scaled(sub(goal.position, start.position), 1 / dt)
+        angular = scaled(rotation_between(start.rotation, goal.rotation), 1 / dt)
+        self.rigid_body.drive(straight_path(start, goal), linear, angular, teleport=False)
 
     def _remove(self) -> None:
         self._context.physics.remove(self.rigid_body)
@@ -154,11 +154,11 @@ class OnBody(Entity):
     """A named pose on a body, which goes when the body does."""
 
     def __init__(self, context: SimulationContext, settings: Point) -> None:
-        self._body = context.find(settings.body, Body, f'{self.noun} "{settings.name}": body')
+        self._body = Body.find_in(context, settings.body, f'{self.noun} "{settings.name}": body')
         self._local = settings.pose
         self._last: Pose | None = None
         super().__init__(context, settings)
-        self._body._dependants.append(self._discard)
+        self._body.on_discard.append(self._discard)
 
     @property
     def body(self) -> Body:
@@ -170,4 +170,4 @@ class OnBody(Entity):
 
     def _remove(self) -> None:
         self._last = self.transform
-        self._body._dependants.remove(self._discard)
+        self._body.on_discard.remove(self._discard)

@@ -6,9 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...math import transform as tf
 from ...math.transform import ZERO, Pose, Quat, Vec, rotate, smoothstep, sub
 from ..bodies.body import Body
 from ..entities.entity import Entity
+
+RIGHTING_TIME = 0.3  # Seconds.
 
 
 class Exit(NamedTuple):
@@ -39,6 +42,21 @@ class Attachment:
         if self.entry is None or time - self.start >= self.ease - 1e-9:
             return self.local
         return self.entry.blend(self.local, smoothstep((time - self.start) / self.ease))
+
+
+class Righting(NamedTuple):
+    """The tilt that a rider left with, which is shown dying away after the capsule is upright."""
+
+    tilt: Vec
+    pivot: Vec
+    start: float
+
+    def applied_to(self, upright: Pose, time: float) -> Pose:
+        """Returns the pose of the feet, with as much of the tilt as is left at a time."""
+        left = 1 - smoothstep((time - self.start) / RIGHTING_TIME)
+        tilt = tf.from_rotation_vector(tf.scaled(self.tilt, left))
+        rotation = tf.multiply(tilt, upright.rotation)
+        return about_node(upright.point(self.pivot), rotation, self.pivot)
 
 
 def about_node(point: Vec, rotation: Quat, node: Vec) -> Pose:

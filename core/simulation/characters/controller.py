@@ -88,6 +88,11 @@ class CharacterController:
     def pose(self) -> Pose:
         return Pose(self.feet, about_z(self.heading))
 
+    def node(self, name: str, scale: float) -> Vec:
+        """Returns where a node is from the feet, in m, as the character stands or crouches."""
+        x, y, z = scaled(self.settings.node(name), scale)
+        return x, y, z * (CROUCH if self.crouching else 1.0)
+
     def head_for(self, velocity: Vec, goal: MoveGoal | None = None) -> None:
         self._wanted, self._goal = velocity, goal
 

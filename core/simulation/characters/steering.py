@@ -1,11 +1,12 @@
-"""Where a character is trying to go."""
+"""Where a character is trying to go, and where it looks."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
 
-from ...math.transform import ZERO, Vec, length, level, scaled, sub, unit
+from ...math import transform as tf
+from ...math.transform import ZERO, Quat, Vec, length, level, scaled, sub, unit
 from ...physics.capsule import Hit
 from ...physics.rigid_body import RigidBody
 from ..entities.entity import Entity
@@ -35,13 +36,18 @@ class MoveGoal:
         distance = length(offset) - self.clearance
         if distance < _ARRIVED or (self.target and not self.target.is_valid):
             return ZERO
-        return scaled(
-            unit(offset), min(self.speed, math.sqrt(acceleration * distance), distance / (3 * dt))
-        )
+        speed = min(self.speed, math.sqrt(acceleration * distance), distance / (3 * dt))
+        return scaled(unit(offset), speed)
 
     def ends_at(self, hit: Hit, feet: Vec) -> bool:
-        return (
-            hit.body is not None
-            and hit.body is self.body
-            and (self.is_body or length(self._offset(feet)) < _AT_HAND)
-        )
+        if hit.body is None or hit.body is not self.body:
+            return False
+        return self.is_body or length(self._offset(feet)) < _AT_HAND
+
+
+def gaze_along(direction: Vec) -> Quat:
+    """Returns the rotation, with no roll, from straight ahead to a direction in the character's axes."""
+    across = length(level(direction))
+    pitch = math.atan2(direction[2], across)
+    yaw = tf.heading_along(direction) if across > 1e-9 * length(direction) else 0.0
+    return tf.multiply(tf.about_z(yaw), tf.from_rotation_vector((-pitch, 0.0, 0.0)))

@@ -16,7 +16,9 @@ from ...physics.rigid_body import RigidBody
 from ...scenario.bodies import IMPULSE, TIME_SLACK, VELOCITY, Owner
 from ...scenario.grabs import GrabberSettings, GrabPointSettings
 from ..bodies.body import Body, OnBody
-from ..entities.entity import Entity, GrabberParent, SimulationContext, command
+from ..entities.context import SimulationContext
+from ..entities.entity import Entity, command
+from ..entities.grabber_parent import GrabberParent
 from .choice import best_point, generated_points
 
 # A hold point that ends a tick this far (m) from where it was expected has jumped.
@@ -61,12 +63,12 @@ class Grabber(Entity):
     def __init__(self, context: SimulationContext, settings: GrabberSettings, hands: Hands) -> None:
         title, place = f'grabber "{settings.name}"', settings.attach_to.body
         self._parent = (
-            context.find(settings.parent, GrabberParent, f"{title}: parent")
+            GrabberParent.find_in(context, settings.parent, f"{title}: parent")
             if settings.parent
             else None
         )
         self._anchor = (
-            context.find(place, Body, f"{title}: attach_to") if isinstance(place, str) else None
+            Body.find_in(context, place, f"{title}: attach_to") if isinstance(place, str) else None
         )
         settings.check_fit(context.settings.rate, self._anchor.motion if self._anchor else None)
         super().__init__(context, settings)
@@ -79,7 +81,7 @@ class Grabber(Entity):
             dict.fromkeys(filter(None, (self._parent, self._anchor)))
         )
         for owner in self._owners:
-            owner._dependants.insert(0, self._discard)
+            owner.on_discard.insert(0, self._discard)
             owner.on_teleport.append(self._follow_teleport)
 
     @property
@@ -136,7 +138,7 @@ class Grabber(Entity):
         point = points[best] if points else None
         self._hold = _Hold(body, point, poses[best], Spring(self._context.physics), self.hold_point)
         self._hands.holders[body] = self
-        body._dependants.insert(0, self._drop)
+        body.on_discard.insert(0, self._drop)
         self._carry(self._hold)
         self._context.emit("grab", self.name, body.name, point=point.name if point else None)
         return body
@@ -176,7 +178,7 @@ class Grabber(Entity):
     def _local(self) -> Pose:
         """Worked out afresh, since a character's eyes go down as it crouches."""
         settings = self._settings
-        usual = self._parent._grabber_pose() if self._parent and not settings.track else IDENTITY
+        usual = self._parent.grabber_mount() if self._parent and not settings.track else IDENTITY
         return self._placed or Pose(
             settings.position or usual.position, settings.rotation or usual.rotation
         )
@@ -187,7 +189,7 @@ class Grabber(Entity):
             return settings.track.pose_at(time, self._local.rotation)
         if settings.local_track:
             return parent @ settings.local_track.pose_at(time, self._local.rotation)
-        return (parent @ self._parent._gaze_pose() if self._parent else parent) @ self._local
+        return (parent @ self._parent.gaze() if self._parent else parent) @ self._local
 
     def _hold_point(self, own: Pose) -> Pose:
         place = self._settings.attach_to
@@ -197,17 +199,17 @@ class Grabber(Entity):
 
     def _aimed_at(self) -> Body:
         pose, contacts = self.transform, self._context.physics.contacts
-        without: list[object] = [owner._collider() for owner in self._owners]
+        without: list[object] = [owner.collider() for owner in self._owners]
         ray = pose.position, rotate(pose.rotation, X), self._settings.layers
         hit, distance = contacts.first_hit(*ray, without)
-        under = self._parent._support() if self._parent else None
+        under = self._parent.support() if self._parent else None
         if hit is under and distance == 0:  # It rides inside that body's hull.
             hit, distance = contacts.first_hit(*ray, [*without, hit])
         if hit is None:
             raise RefusedError(f"{self.label} points at nothing; aim its +X axis at a dynamic body")
         if isinstance(hit, CharacterProxy):
             raise RefusedError(f"a character is in the way of {self.label}")
-        body = self._context.find(hit.name, Body, self.label)
+        body = Body.find_in(self._context, hit.name, self.label)
         if not hit.dynamic:
             raise RefusedError(
                 f'the first thing that {self.label} points at is "{hit.name}", which is {body.motion}'
@@ -233,7 +235,7 @@ class Grabber(Entity):
     def _carry(self, hold: _Hold, keep: bool = True) -> None:
         """Whatever is socketed to the held body loses its weight, and passes through the holder."""
         physics = self._context.physics
-        holders = [owner._collider() for owner in self._owners]
+        holders = [owner.collider() for owner in self._owners]
         wanted = physics.joints.assembly(hold.body.rigid_body) if keep else []
         wanted = [rigid_body for rigid_body in wanted if rigid_body not in holders]
         for rigid_bodies, others, change in ((hold.carried, wanted, -1), (wanted, hold.carried, 1)):
@@ -249,12 +251,12 @@ class Grabber(Entity):
                     )
         hold.carried, hold.revision = wanted, physics.joints.revision
 
-    def _prepare(self) -> None:
+    def prepare(self) -> None:
         """Before the clock moves on."""
         if self._hold:
             self._hold.seen = self.hold_point
 
-    def _pull(self) -> None:
+    def pull(self) -> None:
         """Once the clock and the kinematic bodies have moved on, but nothing else has."""
         self._placed, self._goal = self._goal or self._placed, None
         hold = self._hold
@@ -263,9 +265,9 @@ class Grabber(Entity):
         if hold.revision != self._context.physics.joints.revision:
             self._carry(hold)
         end = self._hold_point(
-            self._pose_on(self._parent._next_pose() if self._parent else IDENTITY)
+            self._pose_on(self._parent.next_transform() if self._parent else IDENTITY)
         )
-        if self._was_cut():
+        if self._is_teleporting():
             # It is put a tick short, since it still has this tick to travel.
             step = scaled(hold.body.velocity, self._context.dt)
             self._put(hold, Pose(sub(end.position, step), end.rotation), hold.body.velocity)
@@ -273,10 +275,10 @@ class Grabber(Entity):
         hold.spring.pull(hold.carried, (hold.seen @ back, end @ back), self._settings)
         hold.seen = end
 
-    def _was_cut(self) -> bool:
+    def _is_teleporting(self) -> bool:
         context, track = self._context, self._settings.track or self._settings.local_track
         own = track is not None and track.teleports_between(context.time - context.dt, context.time)
-        return own or any(owner._was_cut() for owner in self._owners)
+        return own or any(owner.is_teleporting() for owner in self._owners)
 
     def _follow_teleport(self) -> None:
         """Its character has been put somewhere at once. The item goes too, but not through a wall."""
@@ -285,14 +287,14 @@ class Grabber(Entity):
             return
         end, eye, physics = self.hold_point, self.position, self._context.physics
         way = sub((end @ hold.seen.inverse()).point(hold.body.center_of_mass), eye)
-        without: list[object] = [*hold.carried, *(owner._collider() for owner in self._owners)]
-        without += [self._parent._support()] if self._parent else []
+        without: list[object] = [*hold.carried, *(owner.collider() for owner in self._owners)]
+        without += [self._parent.support()] if self._parent else []
         hit, distance = physics.contacts.first_hit(
             eye, unit(way), hold.body.settings.layers, without
         )
         room = max(distance - hold.body.rigid_body.reach, 0.0) if hit and distance else math.inf
         short = scaled(unit(way), max(length(way) - room, 0.0))
-        velocity = self._parent._velocity_at(end.position) if self._parent else ZERO
+        velocity = self._parent.point_velocity(end.position) if self._parent else ZERO
         self._put(hold, Pose(sub(end.position, short), end.rotation), velocity)
         hold.seen = end
 
@@ -301,7 +303,7 @@ class Grabber(Entity):
         physics = self._context.physics
         parts = physics.joints.assembly(hold.body.rigid_body)
         anchored = any(not joint.other(p).dynamic for p in parts for joint in physics.joints.on(p))
-        if anchored or any(owner._collider() in parts for owner in self._owners):
+        if anchored or any(owner.collider() in parts for owner in self._owners):
             return
         welds.shift(physics, parts, place @ hold.seen.inverse())
         for rigid_body in parts:
@@ -309,7 +311,7 @@ class Grabber(Entity):
             self._context.mark_teleport(rigid_body.name)
         hold.seen = place
 
-    def _advance(self) -> None:
+    def advance(self) -> None:
         hold, settings, time = self._hold, self._settings, self._context.time
         if hold is None:
             return
@@ -336,7 +338,7 @@ class Grabber(Entity):
         if hold:
             self._carry(hold, keep=False)
             hold.spring.remove()
-            hold.body._dependants.remove(self._drop)
+            hold.body.on_discard.remove(self._drop)
             del self._hands.holders[hold.body]
             self._context.emit(event, self.name, hold.body.name)
 
@@ -344,5 +346,5 @@ class Grabber(Entity):
         self._last = self.transform
         self._drop()
         for owner in self._owners:
-            owner._dependants.remove(self._discard)
+            owner.on_discard.remove(self._discard)
             owner.on_teleport.remove(self._follow_teleport)

@@ -13,7 +13,7 @@ from .seat import Seat
 
 def _nearest(seats: Iterable[Seat], character: Character) -> Seat | None:
     def rank(seat: Seat) -> tuple[float, int]:
-        return round(seat._distance_to(character), 5), seat.settings.update_order
+        return round(seat.distance_to(character), 5), seat.settings.update_order
 
     return min(seats, key=rank, default=None)
 
@@ -21,15 +21,15 @@ def _nearest(seats: Iterable[Seat], character: Character) -> Seat | None:
 def nearest_seat(seats: list[Seat], character: Character) -> Seat:
     """The nearest that it could enter, with its hips within that seat's `enter_distance`."""
     others = [seat for seat in seats if seat.rider is not character]
-    free = [seat for seat in others if not seat._refusal(character)]
-    near = (seat for seat in free if seat._distance_to(character) <= seat.settings.enter_distance)
+    free = [seat for seat in others if not seat.refusal_for(character)]
+    near = (seat for seat in free if seat.distance_to(character) <= seat.settings.enter_distance)
     if seat := _nearest(near, character):
         return seat
     seat = _nearest(others, character)
     if seat is None:
         raise RefusedError(f"there is no other seat for {character.label}; add one")
-    reason = seat._refusal(character) or (
-        f"{seat.label} is {seat._distance_to(character):.1f} m away, beyond its enter_distance; "
+    reason = seat.refusal_for(character) or (
+        f"{seat.label} is {seat.distance_to(character):.1f} m away, beyond its enter_distance; "
         "walk closer, or name the seat in the cue"
     )
     raise RefusedError(f"{character.label} can enter no seat nearby. The nearest: {reason}")
@@ -45,7 +45,7 @@ class AutoEntry:
         seats = [seat for seat in self.seats if seat.is_valid]
         if not (seats and characters):
             return
-        hips = np.array([each.transform.point(each._node("hips")) for each in characters])
+        hips = np.array([each.transform.point(each.rest_node("hips")) for each in characters])
         distances = np.linalg.norm(
             hips[:, None] - np.array([seat.position for seat in seats]), axis=2
         )
@@ -55,7 +55,7 @@ class AutoEntry:
         for row in np.argsort(distances.min(axis=1), kind="stable"):
             character, near = characters[row], [seats[i] for i in np.flatnonzero(in_range[row])]
             fresh = (seat for seat in near if (seat, character) not in self._spent)
-            if seat := _nearest((seat for seat in fresh if seat._invites(character)), character):
+            if seat := _nearest((seat for seat in fresh if seat.invites(character)), character):
                 seat.enter(character)
             spent |= {
                 (s, character)

@@ -17,7 +17,9 @@ from ...skeleton.filters import Sitting
 from ..bodies.body import Body, OnBody
 from ..characters.attachment import Attachment, Exit, about_node
 from ..characters.character import Character
-from ..entities.entity import Signal, SimulationContext, command
+from ..entities.context import SimulationContext
+from ..entities.entity import command
+from ..entities.signals import Signal
 
 # Someone faces a seat when it is within 60° of straight ahead.
 _FACING_COSINE = 0.5
@@ -33,7 +35,7 @@ class Seat(OnBody):
         people: Callable[[], list[Character]],
     ) -> None:
         self._named = {
-            name: context.find(name, Body, f'seat "{settings.name}": {field}')
+            name: Body.find_in(context, name, f'seat "{settings.name}": {field}')
             for field, name, _ in settings.references()
         }
         super().__init__(context, settings)
@@ -42,9 +44,9 @@ class Seat(OnBody):
         self._rider: Character | None = None
         self._sitting: Sitting | None = None
         self._shortfalls: dict[tuple[str, str], float] = {}
-        self.on_enter: Signal[Character] = Signal(context)
-        self.on_stay: Signal[Character] = Signal(context)
-        self.on_release: Signal[Character] = Signal(context)
+        self.on_enter: Signal[Character] = Signal(context.callbacks)
+        self.on_stay: Signal[Character] = Signal(context.callbacks)
+        self.on_release: Signal[Character] = Signal(context.callbacks)
 
     @property
     def settings(self) -> SeatSettings:
@@ -61,7 +63,7 @@ class Seat(OnBody):
     @property
     def highlighted(self) -> bool:
         """Whether someone on their feet who could enter is near it and facing it."""
-        return self.is_valid and any(map(self._invites, self._people()))
+        return self.is_valid and any(map(self.invites, self._people()))
 
     @command
     def set_enabled(self, value: bool) -> None:
@@ -72,9 +74,9 @@ class Seat(OnBody):
     def enter(self, character: Character | str, ease: float | None = None) -> None:
         """Seats a character, from any distance and from any other seat."""
         settings = self._settings
-        rider = self._context.find(character, Character, f"{self.label}: its rider")
+        rider = Character.find_in(self._context, character, f"{self.label}: its rider")
         ease = self._read("ease", SECONDS, settings.ease if ease is None else ease)
-        if reason := self._refusal(rider):
+        if reason := self.refusal_for(rider):
             raise RefusedError(reason)
         parent = self._named[settings.parent_space or settings.body]
         scale = min(
@@ -99,7 +101,7 @@ class Seat(OnBody):
             on_leave=self._vacate,
             posed_node=sitting.node,
         )
-        rider._board(attachment)
+        rider.board(attachment)
         self._rider, self._sitting = rider, sitting
         self._apply_filters(0.0)
         self.on_enter.send(rider)
@@ -108,7 +110,7 @@ class Seat(OnBody):
     def release(self) -> None:
         """Lets its rider go, if it has one."""
         if self._rider:
-            self._rider._leave()
+            self._rider.detach()
 
     def _body_of(self, place: Place | None) -> Body | None:
         if place is None or place.body is Owner.BODY:
@@ -137,7 +139,7 @@ class Seat(OnBody):
         place = frames.get(settings.restore_mode, settings.restore_reference)
         node = settings.restore_node
         entry = self._locate(place).inverse() @ Pose(
-            rider.transform.point(rider._node(node)), rider.rotation
+            rider.transform.point(rider.rest_node(node)), rider.rotation
         )
         local = IDENTITY if settings.restore_mode == "exit_point" else entry
         return functools.partial(self._exit_at, place, local, node)
@@ -145,7 +147,7 @@ class Seat(OnBody):
     def _exit_at(self, place: Place | None, local: Pose, node: str) -> Exit:
         return Exit(self._locate(place) @ local, node, self._body_of(place))
 
-    def _refusal(self, character: Character) -> str | None:
+    def refusal_for(self, character: Character) -> str | None:
         settings = self._settings
         if not self._enabled:
             return f"{self.label} is disabled; enable it before anyone sits"
@@ -160,33 +162,33 @@ class Seat(OnBody):
             )
         return None
 
-    def _distance_to(self, character: Character) -> float:
-        return math.dist(self.position, character.transform.point(character._node("hips")))
+    def distance_to(self, character: Character) -> float:
+        return math.dist(self.position, character.transform.point(character.rest_node("hips")))
 
-    def _invites(self, character: Character) -> bool:
-        if character.is_attached or self._refusal(character):
+    def invites(self, character: Character) -> bool:
+        if character.is_attached or self.refusal_for(character):
             return False
         toward = tf.level(tf.sub(self.position, character.position))
         ahead = tf.dot(tf.unit(toward), tf.rotate(character.rotation, tf.FACING))
         faces = ahead >= _FACING_COSINE or tf.length(toward) < 0.05
-        return faces and self._distance_to(character) <= self._settings.enter_distance
+        return faces and self.distance_to(character) <= self._settings.enter_distance
 
     def _vacate(self) -> None:
         rider, self._rider, self._sitting = self._rider, None, None
         if rider:
             self.on_release.send(rider)
 
-    def _stay(self) -> None:
+    def stay(self) -> None:
         if self._rider:
             self._apply_filters(self._context.dt)
             self.on_stay.send(self._rider)
 
     def _apply_filters(self, dt: float) -> None:
         rider, sitting, context = self._rider, self._sitting, self._context
-        if not (rider and rider._attachment and sitting and sitting.has_filters):
+        if not (rider and rider.attachment and sitting and sitting.has_filters):
             return
         # From where it will be once it has eased in, or every pin would start out of reach.
-        back = (rider._attachment.body.transform @ rider._attachment.local).inverse()
+        back = (rider.attachment.body.transform @ rider.attachment.local).inverse()
         for node, gap in sitting.update(
             context.time, dt, lambda place: back @ self._locate(place)
         ).items():
@@ -200,7 +202,7 @@ class Seat(OnBody):
 
     def _remove(self) -> None:
         if self._rider and self._settings.release_on_destroy:
-            self._rider._leave()
+            self._rider.detach()
         elif self._rider:
             self._rider.destroy()
         super()._remove()

@@ -21,7 +21,7 @@ from ...math.transform import (
 )
 from ...physics import motors
 from ...physics.joints import total_mass
-from ..entities.entity import SimulationContext
+from ..entities.context import SimulationContext
 from .pairing import Pair
 
 _CLOSING_RATE = 12.0  # The share of the gap that it closes, per second.
@@ -41,15 +41,10 @@ def attract(context: SimulationContext, pair: Pair) -> None:
     masses = [total_mass(side) for side in sides]
     # The lighter of the two does the moving, and its weight is what has to be lifted.
     mover = 1 if not masses[0] or 0 < masses[1] <= masses[0] else 0
-    rigid_body, mass, point = (a, b)[mover], masses[mover], (here, there)[mover].position
-    weight = scaled(
-        physics.gravity, mass * rigid_body.engine_body.gravity_scale * (1 if mover else -1)
-    )
-    size = math.sqrt(
-        np.trace(rigid_body.group_inertia.about(rigid_body.pose.inverse().point(point)))
-        / 2
-        / rigid_body.group_inertia.mass
-    )
+    body, mass, point = (a, b)[mover], masses[mover], (here, there)[mover].position
+    weight = scaled(physics.gravity, mass * body.engine_body.gravity_scale * (1 if mover else -1))
+    tensor = body.group_inertia.about(body.pose.inverse().point(point))
+    size = math.sqrt(np.trace(tensor) / 2 / body.group_inertia.mass)
     strength = max(masses) * max(_STRENGTH, 4 * length(physics.gravity))
     force = _cap(pair, "attraction_max_force", strength)
     torque = _cap(pair, "attraction_max_torque", strength * max(size, 0.05))
@@ -61,26 +56,17 @@ def attract(context: SimulationContext, pair: Pair) -> None:
     velocity = _approach(gap, now, rate, braking, _ACCELERATION * context.dt)
     need = sub(scaled(sub(velocity, now), mass / context.dt), weight)
 
-    angular_velocity, twist = None, ZERO
-    if pair.rotation_tolerance < 180:
+    angular, twist = None, ZERO
+    if pair.tolerance.angle < 180:
         turning, inertia = sub(b.angular_velocity, a.angular_velocity), mass * size * size
-        turn = rotation_between(there.rotation, here.rotation)
-        angular_velocity = _approach(
-            turn, turning, rate, torque / inertia, _ANGULAR_ACCELERATION * context.dt
-        )
-        twist = add(
-            scaled(sub(angular_velocity, turning), inertia / context.dt),
-            cross(sub(rigid_body.centre, point), need),
-        )
-    motors.servo(
-        physics,
-        (a, b),
-        (here.position, there.position),
-        velocity,
-        motors.shared_out(force, need),
-        angular_velocity,
-        motors.shared_out(torque, twist),
-    )
+        angle = rotation_between(there.rotation, here.rotation)
+        gain = _ANGULAR_ACCELERATION * context.dt
+        angular = _approach(angle, turning, rate, torque / inertia, gain)
+        twist = scaled(sub(angular, turning), inertia / context.dt)
+        twist = add(twist, cross(sub(body.centre, point), need))
+    forces, torques = motors.shared_out(force, need), motors.shared_out(torque, twist)
+    points = here.position, there.position
+    motors.servo(physics, (a, b), points, velocity, forces, angular, torques)
 
 
 def _cap(pair: Pair, name: str, otherwise: float) -> float:

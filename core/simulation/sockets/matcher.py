@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 
 from ...errors import EngineError
-from ...physics.joints import Joint
 from ...scenario.bodies import TIME_SLACK
 from ...scenario.problems import Problem
 from ..bodies.body import Body
-from ..entities.entity import SimulationContext
+from ..entities.context import SimulationContext
+from ..joints.joint import JointSet, LiveJoint
 from .attraction import attract
-from .pairing import Pair, joint_for, pairs_that_go_with
+from .pairing import Pair, joint_frames, load_centre, pairs_that_go_with
 from .search import MAX_PAIRS, CrowdedError, Search
-from .socket import Connection, Group, Socket
+from .socket import Connection, Group, MatchState, Socket
 from .withdrawal import Withdrawals
 
 # The engine lets bodies sink this far (m) into each other before it pushes back.
@@ -21,10 +21,11 @@ _HARMLESS_OVERLAP = 0.006
 
 
 class Matcher:
-    def __init__(self, context: SimulationContext) -> None:
+    def __init__(self, context: SimulationContext, joints: JointSet) -> None:
         self._context = context
+        self._joints = joints
         self.sockets: list[Socket] = []
-        self.connections: dict[Joint, Connection] = {}
+        self.connections: dict[LiveJoint, Connection] = {}
         self._search = Search()
         self._groups: dict[tuple[Body, str], Group] = {}
         self._joined: set[frozenset[Body]] = set()
@@ -34,45 +35,44 @@ class Matcher:
         self._watched: dict[tuple[int, int], Pair] = {}
         self._cooling: dict[int, list[Socket]] = {}
         self._leaving: dict[Body, int] = {}
-        self._soft_landings: list[Joint] = []
         self._withdrawals = Withdrawals()
         self._blocked: list[Pair] = []
         self._dirty = self._unstarted = False
 
-    def add(self, socket: Socket) -> int:
-        settings, rigid_body, index = socket.settings, socket.body.rigid_body, len(self.sockets)
+    def add(self, socket: Socket) -> MatchState:
+        settings, body = socket.settings, socket.body
+        state = MatchState(len(self.sockets), settings.enabled)
         self.sockets.append(socket)
-        self._search.add(settings, rigid_body.index, rigid_body.dynamic)
-        self._search.set_free(index, settings.enabled)
+        self._search.add(settings, body.rigid_body.index, body.rigid_body.dynamic)
+        self._search.set_free(state.index, state.enabled)
         if settings.group:
-            socket._group = self._groups.setdefault(
-                (socket.body, settings.group), Group(settings.group)
-            )
-            socket._group.members.append(socket)
+            state.group = self._groups.setdefault((body, settings.group), Group(settings.group))
+            state.group.members.append(socket)
         self._unstarted = self._context.tick == 0
-        return index
+        return state
 
     def remove(self, socket: Socket) -> None:
-        if socket._connection:
-            self.part(socket._connection, "disconnect")
-        if group := socket._group:
+        if socket.state.connection:
+            self.part(socket.state.connection, "disconnect")
+        if group := socket.state.group:
             del self._groups[socket.body, group.name]
             for member in group.members:
-                member._group = None
-        socket._enabled = False
+                member.state.group = None
+        socket.state.enabled = False
         self.refresh(socket)
 
     def refresh(self, socket: Socket) -> None:
         """After anything that could change whether it is free."""
-        free = socket._enabled and not socket._connection and not socket.is_cooling
-        self._search.set_free(socket._index, free)
+        free = socket.state.enabled and not socket.state.connection and not socket.is_cooling
+        self._search.set_free(socket.state.index, free)
         if not free and (pair := self._taken.get(socket)):
             del self._taken[pair.male], self._taken[pair.female]
         self._dirty = True
 
     def candidate_of(self, socket: Socket) -> Socket | None:
-        pair = self._taken.get(socket)
-        return (pair.male if pair.female is socket else pair.female) if pair else None
+        if pair := self._taken.get(socket):
+            return pair.male if pair.female is socket else pair.female
+        return None
 
     def taken_pairs(self) -> dict[Pair, None]:
         return dict.fromkeys(self._taken.values())
@@ -81,7 +81,7 @@ class Matcher:
         """The match before tick 0, put off until it is needed so that everything is there for it."""
         if self._unstarted:
             self._unstarted = False
-            with self._context.operation():
+            with self._context.callbacks.deferred():
                 self._match(at_start=True)
 
     def pull(self) -> None:
@@ -90,17 +90,7 @@ class Matcher:
                 attract(self._context, pair)
 
     def advance(self) -> None:
-        """After the bodies have moved: breaks, and then matching."""
-        meter = self._context.physics.meter
-        for joint in self._soft_landings:
-            if joint in self.connections:
-                meter.forget(joint)
-        self._soft_landings = []
-        if self.connections:
-            for connection in sorted(
-                (self.connections[j] for j in meter.overloaded()), key=lambda c: c.male.id
-            ):
-                self.part(connection, "break", force=connection.force, torque=connection.torque)
+        """Ends cooldowns and matches sockets, once the bodies have moved and joints have broken."""
         for socket in self._cooling.pop(self._context.tick, ()):
             self._withdrawals.note_parted(socket)
             self.refresh(socket)
@@ -116,31 +106,31 @@ class Matcher:
 
     def part(self, connection: Connection, event: str, **details: float) -> None:
         context = self._context
-        connection._last = connection._load()
-        del self.connections[connection._joint]
-        context.physics.joints.remove(connection._joint)
+        connection.joint.remove()
+        del self.connections[connection.joint]
         self._joined.remove(frozenset((connection.male.body, connection.female.body)))
         for ends in connection.pairs:
             cooldown = max(socket.settings.cooldown for socket in ends)
             cool_at = context.tick + math.ceil((cooldown - TIME_SLACK) * context.settings.rate)
             for socket in ends:
-                socket._connection, socket._cool_at = None, cool_at
+                socket.state.connection, socket.state.cool_at = None, cool_at
                 self._withdrawals.note_parted(socket)
                 self._leaving[socket.body] = cool_at + 1
                 self._cooling.setdefault(max(cool_at, context.tick + 1), []).append(socket)
                 self.refresh(socket)
         context.emit(event, connection.male.name, connection.female.name, **details)
 
+    def _broke(self, joint: LiveJoint) -> None:
+        force, torque = joint.load
+        self.part(self.connections[joint], "break", force=force, torque=torque)
+
     def _match(self, at_start: bool = False) -> None:
-        physics, made = self._context.physics, list[Connection]()
+        made: list[Connection] = []
         while self._look() or self._dirty:
             self._dirty = False
             self._take()
-            ready = [
-                pair
-                for socket, pair in self._taken.items()
-                if socket is pair.male and pair.in_tolerance
-            ]
+            taken = (pair for socket, pair in self._taken.items() if socket is pair.male)
+            ready = [pair for pair in taken if pair.in_tolerance]
             fresh = [connection for pair in ready if (connection := self._connect(pair))]
             made += fresh
             # Sockets that were reserved between bodies now joined are free to look elsewhere.
@@ -150,7 +140,7 @@ class Matcher:
             _share_velocities(made)
         for connection in made:
             self._check_overlap(connection)
-        physics.joints.settle()
+        self._joints.settle()
 
     def _look(self) -> bool:
         states = self._context.physics.states
@@ -165,13 +155,13 @@ class Matcher:
 
     def _take(self) -> None:
         """All candidates in order, each socket once."""
-        sockets, tick, taken, in_reach = self.sockets, self._context.tick, {}, set()
+        sockets, search, tick = self.sockets, self._search, self._context.tick
+        taken: dict[Socket, Pair] = {}
+        in_reach = set()
         self._blocked = []
-        for (a, b), errors in zip(
-            self._search.pairs.tolist(), self._search.errors.tolist(), strict=True
-        ):
+        for (a, b), errors in zip(search.pairs.tolist(), search.errors.tolist(), strict=True):
             male, female = sockets[a], sockets[b]
-            if self._joined and frozenset((male._body, female._body)) in self._joined:
+            if self._joined and frozenset((male.body, female.body)) in self._joined:
                 continue
             if self._withdrawals and self._withdrawals.blocks(pair := Pair(male, female)):
                 pair.measure(*errors)
@@ -181,9 +171,7 @@ class Matcher:
             if male in taken or female in taken:
                 continue
             if (a, b) not in self._watched:
-                leaving = any(
-                    self._leaving.get(body, -1) >= tick for body in (male.body, female.body)
-                )
+                leaving = any(self._leaving.get(end.body, -1) >= tick for end in (male, female))
                 self._watched[a, b] = Pair(male, female, receded=0.0 if leaving else None)
             pair = taken[male] = taken[female] = self._watched[a, b]
             pair.measure(*errors)
@@ -198,31 +186,33 @@ class Matcher:
         pair = self._watched.pop(key)
         if pair.bodies not in self._joined and pair.receded is None:
             distance, angle = pair.closest
-            self._context.emit(
-                "near_miss", pair.male.name, pair.female.name, distance=distance, angle=angle
-            )
+            names = pair.male.name, pair.female.name
+            self._context.emit("near_miss", *names, distance=distance, angle=angle)
 
     def _connect(self, pair: Pair) -> Connection | None:
         pairs = [] if pair.bodies in self._joined else pairs_that_go_with(pair, self._taken)
         if not pairs:
             return None
-        joint = joint_for(pairs)
-        connection = Connection(self._context, [(each.male, each.female) for each in pairs], joint)
-        self._context.physics.joints.add(joint)
+        male, female = pairs[0].male, pairs[0].female
+        bodies, frames = (female.body, male.body), joint_frames(pairs[0])
+        joint = self._joints.add(male.settings, bodies, frames, self._broke, load_centre(pairs))
+        joint.names = female.name, male.name
+        joint.break_order = male.id
+        connection = Connection([(each.male, each.female) for each in pairs], joint)
         self.connections[joint] = connection
         self._joined.add(pair.bodies)
         if any(each.attracts for each in pairs) and self._context.tick:
             # Stopping what the attraction set moving is no load to break it with.
-            self._soft_landings.append(joint)
+            self._joints.soft_landings.append(joint)
         for each in pairs:
             for socket in (each.male, each.female):
-                socket._connection = connection
+                socket.state.connection = connection
                 self.refresh(socket)
-        self._context.emit("connect", connection.male.name, connection.female.name)
+        self._context.emit("connect", male.name, female.name)
         return connection
 
     def _check_overlap(self, connection: Connection) -> None:
-        joint, context = connection._joint, self._context
+        joint, context, name = connection.joint.constraint, self._context, connection.male.name
         moving = int(joint.bodies[1].dynamic)
         rigid_body, other = joint.bodies[moving], joint.bodies[1 - moving]
         mated = other.pose @ joint.frames[1 - moving] @ joint.frames[moving].inverse()
@@ -231,12 +221,10 @@ class Matcher:
             effect = "will push them apart when they part" if joint.is_weld else "loads their joint"
             message = (
                 f'"{rigid_body.name}" and "{other.name}" overlap by {depth * 100:.1f} cm when mated, which '
-                f'{effect}; turn off collision on socket "{connection.male.name}", or move it'
+                f'{effect}; turn off collision on socket "{name}", or move it'
             )
-            context.problems.setdefault(
-                (connection.male.name, other.name), Problem(connection.male.name, message)
-            )
-        elif joint.kind == "fixed":
+            context.problems.setdefault((name, other.name), Problem(name, message))
+        elif joint.type == "fixed":
             # Faces that only touch can't move against each other, and their contact would rattle the joint.
             joint.collide = False
 
@@ -259,9 +247,7 @@ def _share_velocities(connections: list[Connection]) -> None:
         for body in neighbours[source]:
             if body in reached:
                 continue
-            rigid_body = body.rigid_body
-            rigid_body.set_velocity(
-                source.rigid_body.velocity_at(rigid_body.centre), source.rigid_body.angular_velocity
-            )
+            part, carrier = body.rigid_body, source.rigid_body
+            part.set_velocity(carrier.velocity_at(part.centre), carrier.angular_velocity)
             reached.add(body)
             known.append(body)

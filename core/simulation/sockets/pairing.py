@@ -6,12 +6,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...math.transform import UP, ZERO, Pose, add, multiply, rotate, scaled, swing
-from ...physics.joints import Joint
+from ...math.transform import UP, ZERO, Pose, Vec, add, multiply, rotate, scaled, swing
+from ...scenario.mating import Tolerance
 from .socket import Socket
-
-# Single precision mustn't keep out a pair that was placed exactly at its tolerance.
-_DISTANCE_SLACK, _ANGLE_SLACK = 1e-6, 1e-3
 
 
 @dataclass(eq=False)
@@ -29,28 +26,24 @@ class Pair:
     def __post_init__(self) -> None:
         a, b = self.male.settings, self.female.settings
         self.bodies = frozenset((self.male.body, self.female.body))
-        self.position_tolerance = min(a.position_tolerance, b.position_tolerance)
-        self.rotation_tolerance = min(a.rotation_tolerance, b.rotation_tolerance)
+        self.tolerance = Tolerance.between(a, b)
         self.attracts = a.attraction or b.attraction
 
     @property
     def in_tolerance(self) -> bool:
-        return (
-            self.distance <= self.position_tolerance + _DISTANCE_SLACK
-            and self.angle <= self.rotation_tolerance + _ANGLE_SLACK
-        )
+        return self.tolerance.allows(self.distance, self.angle)
 
     def measure(self, distance: float, angle: float) -> None:
         self.distance, self.angle = distance, angle
         if self.receded is not None:
-            returning = distance < self.receded - max(self.position_tolerance, 0.01)
+            returning = distance < self.receded - max(self.tolerance.distance, 0.01)
             self.receded = None if returning else max(self.receded, distance)
             self.closest = distance, angle
         self.closest = min(self.closest, (distance, angle), key=self._nearness)
 
     def _nearness(self, errors: tuple[float, float]) -> tuple[float, float, float]:
         """Once it is near enough, or as near as before, it is the angle that counts."""
-        return round(max(errors[0], self.position_tolerance), 3), round(errors[1], 2), errors[0]
+        return round(max(errors[0], self.tolerance.distance), 3), round(errors[1], 2), errors[0]
 
 
 def pairs_that_go_with(pair: Pair, taken: Mapping[Socket, Pair]) -> list[Pair]:
@@ -60,9 +53,8 @@ def pairs_that_go_with(pair: Pair, taken: Mapping[Socket, Pair]) -> list[Pair]:
         for group in filter(None, (each.male.group, each.female.group)):
             for member in group.members:
                 other = taken.get(member)
-                if member.enabled and not (
-                    other and other.in_tolerance and other.bodies == pair.bodies
-                ):
+                ready = other and other.in_tolerance and other.bodies == pair.bodies
+                if member.enabled and not ready:
                     return []
                 if other and other not in found:
                     found.append(other)
@@ -71,33 +63,27 @@ def pairs_that_go_with(pair: Pair, taken: Mapping[Socket, Pair]) -> list[Pair]:
     )
 
 
-def joint_for(pairs: list[Pair]) -> Joint:
-    """By the recipe of the first pair's male."""
-    male, female = pairs[0].male, pairs[0].female
-    recipe, held = male.settings, female.transform
-    kind, frame = recipe.connection_type, male.settings.pose
-    if pairs[0].rotation_tolerance >= 180 and kind in ("fixed", "hinge"):
-        found = (male.transform.inverse() @ held).rotation
-        if kind == "hinge":  # Only the twist is kept as it was found.
+def joint_frames(pair: Pair) -> tuple[Pose, Pose]:
+    """Returns the joint's frames on the female's body and on the male's.
+
+    A pair that ignores orientation keeps the rotation that it was found with.
+    """
+    male, female = pair.male, pair.female
+    joint_type, frame = male.settings.connection_type, male.settings.pose
+    if pair.tolerance.angle >= 180 and joint_type in ("fixed", "hinge"):
+        found = (male.transform.inverse() @ female.transform).rotation
+        if joint_type == "hinge":  # Only the twist is kept as it was found.
             found = multiply(swing(rotate(found, UP), UP), found)
         frame = frame @ Pose(rotation=found)
-    centre = ZERO
-    for pair in pairs if len(pairs) > 1 else ():
+    return female.settings.pose, frame
+
+
+def load_centre(pairs: list[Pair]) -> Vec:
+    """Returns the middle of a group's sockets, in m from the first pair's female and in its axes."""
+    if len(pairs) == 1:
+        return ZERO
+    female, total = pairs[0].female, ZERO
+    for pair in pairs:
         end = pair.female if pair.female.body is female.body else pair.male
-        centre = add(centre, (female.settings.pose.inverse() @ end.settings.pose).position)
-    limits = {"hinge": recipe.hinge_limits, "swing_twist": recipe.twist_limits}.get(kind)
-    # A hinge stops at half a turn. A leaning joint's twist means little there, so that is left free.
-    free_twist = kind == "swing_twist" and limits == (-180, 180)
-    return Joint(
-        (female.body.rigid_body, male.body.rigid_body),
-        (female.settings.pose, frame),
-        kind,
-        twist=None
-        if limits is None or free_twist
-        else (math.radians(limits[0]), math.radians(limits[1])),
-        swing=math.radians(recipe.swing_limit) if kind == "swing_twist" else None,
-        collide=recipe.collision,
-        max_force=recipe.max_force or math.inf,
-        max_torque=recipe.max_torque or math.inf,
-        load_centre=scaled(centre, 1 / len(pairs)),
-    )
+        total = add(total, (female.settings.pose.inverse() @ end.settings.pose).position)
+    return scaled(total, 1 / len(pairs))

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...math import arrays
 from ...math.arrays import Array
+from ...scenario.mating import DISTANCE_SLACK
 from ...scenario.sockets import SocketSettings
 
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
@@ -17,7 +18,7 @@ _SCRAMBLE = np.array(
 )
 _FIELDS = [
     ("body", int), ("type", int), ("male", bool), ("dynamic", bool), ("search", float),
-    ("offset", float, 3), ("turn", float, 4),
+    ("offset", float, 3), ("rotation", float, 4),
 ]  # fmt: skip
 
 
@@ -45,9 +46,10 @@ class Search:
         self.pairs, self.errors = np.zeros((0, 2), int), np.zeros((0, 2))
 
     def add(self, settings: SocketSettings, body: int, dynamic: bool) -> None:
-        kind = self._types.setdefault(settings.type, len(self._types))
+        type_id = self._types.setdefault(settings.type, len(self._types))
         male = settings.polarity == "male"
-        self._added.append((body, kind, male, dynamic, settings.search_distance, *settings.pose))
+        reach = settings.search_distance
+        self._added.append((body, type_id, male, dynamic, reach, *settings.pose))
 
     def set_free(self, index: int, free: bool) -> None:
         self._changes[index] = free
@@ -66,28 +68,23 @@ class Search:
         rows = self._table[active]
         body = motion[rows["body"]]
         self._placed[active, :3] = body[:, :3] + arrays.rotate(body[:, 3:7], rows["offset"])
-        self._placed[active, 3:] = arrays.multiply(body[:, 3:7], rows["turn"])
+        self._placed[active, 3:] = arrays.multiply(body[:, 3:7], rows["rotation"])
         if self._changes or not np.array_equal(stale, self._moving):
             self._resting = self._index(np.flatnonzero(self._free & ~stale))
         self._moving, self._changes = stale, {}
         # Among those that moved, only males ask, so that no pair is found twice.
         male = rows["male"]
-        found = np.concatenate(
-            [
-                self._near(active, self._resting),
-                self._near(active[male], self._index(active[~male])),
-            ]
-        )
-        found, errors = self._measured(found)
+        with_resting = self._near(active, self._resting)
+        with_moving = self._near(active[male], self._index(active[~male]))
+        found, errors = self._measured(np.concatenate([with_resting, with_moving]))
         kept = ~stale[self.pairs].any(axis=1)
         if kept.all() and not len(found):
             return False
         pairs = np.concatenate([self.pairs[kept], found])
         errors = np.concatenate([self.errors[kept], errors])
         # Rounded, so that single precision's noise doesn't decide what should be a tie.
-        order = np.lexsort(
-            (pairs.max(1), pairs.min(1), errors[:, 1].round(3), errors[:, 0].round(6))
-        )
+        distances, angles = errors[:, 0].round(6), errors[:, 1].round(3)
+        order = np.lexsort((pairs.max(1), pairs.min(1), angles, distances))
         self.pairs, self.errors = pairs[order], errors[order]
         return True
 
@@ -102,8 +99,8 @@ class Search:
         self._cell = np.maximum(2.001 * reach.min(1), 1e-3)[table["type"]]
 
     def _keys(self, sockets: Array, cells: Array, male: Array) -> Array:
-        kind = (self._table["type"][sockets] * 2 + male) * _SCRAMBLE[3]
-        return np.asarray(cells.astype(np.int64) @ _SCRAMBLE[:3] + kind)
+        salt = (self._table["type"][sockets] * 2 + male) * _SCRAMBLE[3]
+        return np.asarray(cells.astype(np.int64) @ _SCRAMBLE[:3] + salt)
 
     def _index(self, sockets: Array) -> tuple[Array, Array]:
         cells = np.floor(self._placed[sockets, :3] / self._cell[sockets, None])
@@ -136,9 +133,10 @@ class Search:
         table, (a, b) = self._table, pairs.T
         distance = np.linalg.norm(self._placed[a, :3] - self._placed[b, :3], axis=1)
         fits = (
-            (distance <= np.minimum(table["search"][a], table["search"][b]) + 1e-6)
+            (distance <= np.minimum(table["search"][a], table["search"][b]) + DISTANCE_SLACK)
             & (self._bodies[a] != self._bodies[b])
             & (table["dynamic"][a] | table["dynamic"][b])
+            # These two are `mating.are_compatible`, for whole arrays.
             & (table["type"][a] == table["type"][b])
             & (table["male"][a] != table["male"][b])
         )

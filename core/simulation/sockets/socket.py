@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ...physics.joints import Joint
 from ...scenario.sockets import SocketSettings
 from ...settings.value_types import Flag
 from ..bodies.body import OnBody
-from ..entities.entity import SimulationContext, command
+from ..entities.context import SimulationContext
+from ..entities.entity import command
+from ..joints.joint import LiveJoint
 
 if TYPE_CHECKING:
     from .matcher import Matcher
@@ -24,34 +25,38 @@ class Group:
 
 
 class Connection:
-    """One joint, and the pairs (male, female) that share it. It is made at the first."""
+    """One joint, and the `pairs` of sockets (male, female) that share it. It is made at the first."""
 
-    def __init__(
-        self, context: SimulationContext, pairs: list[tuple[Socket, Socket]], joint: Joint
-    ) -> None:
+    def __init__(self, pairs: list[tuple[Socket, Socket]], joint: LiveJoint) -> None:
         self.pairs = tuple(pairs)
         self.male, self.female = pairs[0]
-        self._context, self._joint = context, joint
-        self._last: tuple[float, float] | None = None
+        self.joint = joint
 
     @property
     def is_valid(self) -> bool:
-        return self._last is None
+        """Whether the sockets are still connected."""
+        return self.joint.is_valid
 
     @property
     def force(self) -> float:
-        """Its load in N. Once it has parted, the last that it carried."""
-        return self._load()[0]
+        """The force in its joint, in N. Once it has parted, the last that it carried."""
+        return self.joint.load[0]
 
     @property
     def torque(self) -> float:
-        return self._load()[1]
+        """The torque in its joint, in N·m. Once it has parted, the last that it carried."""
+        return self.joint.load[1]
 
-    def _load(self) -> tuple[float, float]:
-        force, torque = (
-            self._last or self._context.physics.meter.readings[self._joint.slot].tolist()
-        )
-        return force, torque
+
+@dataclass
+class MatchState:
+    """What the matcher keeps for one socket."""
+
+    index: int  # Its row in the search.
+    enabled: bool
+    group: Group | None = None
+    connection: Connection | None = None
+    cool_at: int = 0  # The first tick at which it can match again.
 
 
 class Socket(OnBody):
@@ -61,12 +66,9 @@ class Socket(OnBody):
         self, context: SimulationContext, settings: SocketSettings, matcher: Matcher
     ) -> None:
         super().__init__(context, settings)
-        self._settings, self._matcher = settings, matcher
-        self._enabled = settings.enabled
-        self._connection: Connection | None = None
-        self._group: Group | None = None
-        self._cool_at = 0  # The first tick at which it can match again.
-        self._index = matcher.add(self)
+        self._settings = settings
+        self._matcher = matcher
+        self.state: MatchState = matcher.add(self)
 
     @property
     def settings(self) -> SocketSettings:
@@ -84,11 +86,11 @@ class Socket(OnBody):
 
     @property
     def enabled(self) -> bool:
-        return self._enabled
+        return self.state.enabled
 
     @property
     def group(self) -> Group | None:
-        return self._group
+        return self.state.group
 
     @property
     def candidate(self) -> Socket | None:
@@ -99,7 +101,7 @@ class Socket(OnBody):
     @property
     def connection(self) -> Connection | None:
         self._matcher.start()
-        return self._connection
+        return self.state.connection
 
     @property
     def is_connected(self) -> bool:
@@ -107,17 +109,17 @@ class Socket(OnBody):
 
     @property
     def is_cooling(self) -> bool:
-        return self._context.tick < self._cool_at
+        return self._context.tick < self.state.cool_at
 
     @command
     def set_enabled(self, value: bool) -> None:
         """Turning it off drops a candidate, but never a connection."""
-        self._enabled = self._read("value", Flag(), value)
+        self.state.enabled = self._read("value", Flag(), value)
         self._matcher.refresh(self)
 
     def disconnect(self) -> None:
         """Parts it and the rest of its group, and starts the cooldown. Always harmless."""
-        with self._context.operation():
+        with self._context.callbacks.deferred():
             if connection := self.connection:
                 self._matcher.part(connection, "disconnect")
 

@@ -46,9 +46,8 @@ class Withdrawals:
                 state.moved_off, state.fits_since = True, None
             elif state.moved_off and state.fits_since is None:
                 state.fits_since = time
-            put_back = (
-                state.fits_since is not None and time - state.fits_since >= _DWELL - TIME_SLACK
-            )
+            since = state.fits_since
+            put_back = since is not None and time - since >= _DWELL - TIME_SLACK
             if put_back or not pairs or not _is_held(socket):
                 del self._sockets[socket]
         return len(self._sockets) < count

@@ -1,0 +1,53 @@
+"""What the mechanisms share: the clock, the physics, the names and the events."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...math.arrays import Array
+from ...physics.world import PhysicsWorld
+from ...recording.events import Event
+from ...scenario.bodies import WorldSettings
+from ...scenario.problems import Problem
+from .signals import CallbackQueue, Signal
+
+if TYPE_CHECKING:
+    from .entity import Entity
+
+
+class SimulationContext:
+    def __init__(self, settings: WorldSettings) -> None:
+        self.settings = settings
+        self.dt = 1 / settings.rate
+        self.tick = 0
+        self.physics = PhysicsWorld(settings)
+        self.entities: dict[str, Entity] = {}
+        self.made = 0
+        self.events: list[Event] = []
+        self.callbacks = CallbackQueue()
+        self.on_event: Signal[Event] = Signal(self.callbacks)
+        # Ticks at which a thing's pose doesn't follow on from the one before.
+        self.teleports: dict[str, list[int]] = {}
+        self.problems: dict[object, Problem] = {}
+
+    @property
+    def time(self) -> float:
+        return self.tick / self.settings.rate
+
+    def motion_of(self, indices: Array) -> Array:
+        """Returns a row of position (m), rotation and velocity (m/s) for each rigid body's `index`."""
+        return self.physics.states.motion[indices]
+
+    def emit(self, type: str, subject: str, target: str | None = None, **details: object) -> None:
+        self.events.append(Event(self.time, type, subject, target, details))
+        self.on_event.send(self.events[-1])
+
+    def mark_teleport(self, name: str) -> None:
+        ticks = self.teleports.setdefault(name, [])
+        if self.tick not in ticks[-1:]:
+            ticks.append(self.tick)
+
+    def dismantle(self) -> None:
+        """Its parts refer to each other, and would hold their memory until Python looked for cycles."""
+        for part in (*self.entities.values(), *self.physics.states.bodies, self.physics):
+            vars(part).clear()

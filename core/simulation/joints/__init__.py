@@ -1,0 +1,1 @@
+"""Joints between bodies: making and removing them, their loads, and breaking."""

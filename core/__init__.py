@@ -29,6 +29,7 @@ from .scenario.model import Scenario
 from .scenario.problems import Problem, find_problems
 from .scenario.seats import SeatSettings
 from .scenario.sockets import SocketSettings
+from .skeleton.pose import SkeletonPose
 
 if TYPE_CHECKING:
     from .simulation.bodies.body import Body
@@ -82,6 +83,7 @@ __all__ = [
     "Scenario",
     "Seat",
     "SeatSettings",
+    "SkeletonPose",
     "Socket",
     "SocketSettings",
     "StaleError",

@@ -12,10 +12,9 @@ from ...core.math.arrays import Array
 from ...core.math.transform import Pose, Vec, vec
 from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.seats import SeatSettings
-from ...core.skeleton.filters import Sitting
 from ...core.skeleton.limbs import ARMS, LIMBS
-from ...core.skeleton.seat_placement import try_seat
-from ...core.skeleton.sitting import SkeletonPose, Target, solve
+from ...core.skeleton.pose import SkeletonPose
+from ...core.skeleton.seat_placement import try_seat, with_hands_in_lap
 from ..scene.matrices import to_matrix
 from .draw_list import FINE, SOLID, Colour, DrawList, X, Y, Z, across, arc, faded
 from .glyphs import OFF, SEAT, Detail
@@ -74,38 +73,26 @@ def _exit(draw_list: DrawList, place: Pose, title: str, colour: Colour) -> None:
     there.arrow(-Y * 0.25, -Y * 0.5, colour, 0.1)
     there.label(Z * 0.1, title, colour)
     draw_list.include(there, to_matrix(place, 1)[None])
-    shares = np.linspace(0, 1, 24)[:, None]
+    factors = np.linspace(0, 1, 24)[:, None]
     lift = min(transform.length(place.position) / 4, 0.5)
     draw_list.path(
-        shares * place.position + Z * 4 * lift * shares * (1 - shares), colour, FINE, dashed=True
+        factors * place.position + Z * 4 * lift * factors * (1 - factors), colour, FINE, dashed=True
     )
 
 
 @functools.lru_cache(maxsize=64)
 def ghost(seat: SeatSettings) -> DrawList:
-    feet, scale, sitting, _ = try_seat(_RIDER, seat, lambda place: place.pose)
+    trial = try_seat(_RIDER, seat, lambda place: place.pose)
     figure, draw_list = DrawList(), DrawList()
-    _figure(
-        figure,
-        solve(_RIDER, seat, scale, _with_hands_in_lap(sitting, seat)),
-        SEAT if seat.enabled else OFF,
-    )
-    draw_list.include(figure, (to_matrix(feet, 1) @ np.diag([scale, scale, scale, 1]))[None])
+    _figure(figure, with_hands_in_lap(trial, seat), SEAT if seat.enabled else OFF)
+    scale = np.diag([trial.scale, trial.scale, trial.scale, 1])
+    draw_list.include(figure, (to_matrix(trial.feet, 1) @ scale)[None])
     return draw_list
 
 
-def _with_hands_in_lap(sitting: Sitting, seat: SeatSettings) -> dict[str, Target]:
-    targets = dict(sitting.targets)
-    for side in ("left", "right") if seat.position_node == "hips" and seat.back_angle < 150 else ():
-        hip, knee = (sitting.posture.node(f"{side}_{joint}").position for joint in ("hip", "knee"))
-        lap = transform.add(transform.lerp(hip, knee, 0.55), (0.4 * hip[0], 0, 0.11))
-        targets.setdefault(f"{side}_hand", Target(lap))
-    return targets
-
-
-def _figure(draw_list: DrawList, posture: SkeletonPose, colour: Colour) -> None:
+def _figure(draw_list: DrawList, pose: SkeletonPose, colour: Colour) -> None:
     def at(node: str, offset: Vec = transform.ZERO) -> Array:
-        return np.array(posture.node(node).point(offset))
+        return np.array(pose.node(node).point(offset))
 
     def part(start: Array, end: Array, radii: tuple[float, float]) -> None:
         _capsule(draw_list, start, end, radii, colour)

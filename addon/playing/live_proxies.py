@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...core.math.transform import smoothstep
+from ...core.skeleton.pose import SkeletonPose
 from ..preview import links
 from ..preview.posing import bindings_in, bone_matrices, can_pose
 from ..preview.proxies import new_proxy
@@ -17,14 +17,17 @@ from ..scene.character_metrics import Rig
 from ..scene.control import is_simulated
 from ..scene.matrices import decompose
 
+if TYPE_CHECKING:
+    from ...core.simulation.world import World
+
 
 class LiveProxies:
-    def __init__(self, reading: Reading, world: Any) -> None:
+    def __init__(self, reading: Reading, world: World) -> None:
         self._reading, self._world = reading, world
         self._proxies: list[Any] = []
         self._constraints: list[tuple[Any, Any]] = []
         self._movers: list[tuple[Any, Any]] = []
-        self._bones: dict[tuple[str, str], tuple[Any, list[Any]]] = {}
+        self._bones: dict[str, dict[str, tuple[Any, list[Any]]]] = {}
         self._shown: dict[Any, object] = {}
 
     def hang(self) -> None:
@@ -54,58 +57,42 @@ class LiveProxies:
     def show(self, hidden: object = None) -> None:
         unit = self._reading.unit
         for entity, proxy in self._movers:
-            scale = getattr(entity, "scale", 1.0) * (entity.is_valid and entity is not hidden)
+            visible = entity.is_valid and entity is not hidden
+            scale = getattr(entity, "scale", 1.0) if visible else 0.0
             state = entity.transform, scale
             if self._shown.get(entity) != state:
                 (x, y, z), (i, j, k, w) = state[0]
-                proxy.location, proxy.rotation_quaternion = (
-                    (x / unit, y / unit, z / unit),
-                    (w, i, j, k),
-                )
+                proxy.location = x / unit, y / unit, z / unit
+                proxy.rotation_quaternion = w, i, j, k
                 if entity not in self._shown or scale != proxy.scale.x:
                     proxy.scale = scale, scale, scale
                 self._shown[entity] = state
         for character in self._world.characters:
             rig = self._reading.actors[character.name].rig
             if rig and can_pose(rig):
-                self._pose(character, rig)
+                self._pose(character.name, character.pose, rig)
 
-    def _pose(self, character: Any, rig: Rig) -> None:
-        posture = character.seat._sitting.posture if character.seat else None
-        ride = character._attachment
-        weight = (
-            0.0
-            if posture is None
-            else smoothstep((self._world.time - ride.start) / ride.ease)
-            if ride.ease
-            else 1.0
-        )
-        if self._shown.get(rig) == (id(posture), weight):
+    def _pose(self, name: str, pose: SkeletonPose, rig: Rig) -> None:
+        """Holds a character's bones as its pose says, and frees the rest."""
+        state = pose.segments, pose.weights
+        if self._shown.get(rig) == state:
             return
-        self._shown[rig] = id(posture), weight
-        held = {binding.bone: binding for binding in bindings_in(rig, posture)} if posture else {}
-        for bone, binding in held.items():
-            assert posture is not None
-            if (character.name, bone) not in self._bones:
-                proxy, owner = (
-                    self._proxy(f"{character.name} {bone}"),
-                    rig.item.obj.pose.bones[bone],
-                )
-                kinds = ("COPY_ROTATION", "COPY_LOCATION")[: 1 + binding.placed]
-                self._bones[character.name, bone] = (
-                    proxy,
-                    self._link([links.Link(owner, kind, proxy) for kind in kinds]),
-                )
-            move = posture.segments[binding.follows]
+        self._shown[rig] = state
+        bones, held = self._bones.setdefault(name, {}), bindings_in(rig, pose.segments)
+        for bone, (_, binding) in held.items():
+            if bone not in bones:
+                proxy, owner = self._proxy(f"{name} {bone}"), rig.item.obj.pose.bones[bone]
+                types = ["COPY_ROTATION", "COPY_LOCATION"] if binding.placed else ["COPY_ROTATION"]
+                bones[bone] = proxy, self._link([links.Link(owner, each, proxy) for each in types])
+            move = pose.segments[binding.follows]
             matrix = bone_matrices(rig, bone, np.array([(*move.position, *move.rotation)]))[0]
-            proxy = self._bones[character.name, bone][0]
-            proxy.location, proxy.rotation_quaternion = (
-                matrix[:3, 3],
-                np.roll(decompose(matrix, np.ones(3))[0], 1),
-            )
-        for (name, bone), (_, constraints) in self._bones.items():
-            for constraint in constraints if name == character.name else ():
-                constraint.owner_space, constraint.influence = "POSE", weight * (bone in held)
+            proxy = bones[bone][0]
+            proxy.location = matrix[:3, 3]
+            proxy.rotation_quaternion = np.roll(decompose(matrix, np.ones(3))[0], 1)
+        for bone, (_, constraints) in bones.items():
+            for constraint in constraints:
+                constraint.owner_space = "POSE"
+                constraint.influence = pose.weights[held[bone][0]] if bone in held else 0.0
 
     def remove(self) -> None:
         links.unlink(reversed(self._constraints))

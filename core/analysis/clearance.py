@@ -13,9 +13,9 @@ from ..math import arrays
 from ..math.arrays import Array
 from ..math.transform import Vec, lerp, vec
 from ..recording.model import Recording, Ride
+from ..recording.poses import held_poses
 from ..scenario.characters import CharacterSettings
 from ..scenario.model import Scenario
-from ..skeleton.sitting import along_ride
 from .obstacles import Obstacle
 
 HEAD_RADIUS = 0.065  # As a share of the height.
@@ -58,34 +58,23 @@ def balls_of(
 ) -> list[Ball]:
     """From when the rider has eased in. `cuts` are the ticks that the vehicle jumps to."""
     rider = next(each for each in scenario.characters if each.name == ride.character)
-    seat = next((seat for seat in scenario.seats if seat.name == ride.seat), None)
     track = recording.tracks[ride.character]
-    ticks = np.arange(
-        min(ride.first + math.ceil(ride.ease * recording.rate), ride.last), ride.last + 1
-    )
-    scale = 1.0 if track.scale is None else float(track.scale[ride.last])
-    postures, which = along_ride(
-        rider, seat, scale, ride, ticks - ride.first, ("hips", "chest", "head")
-    )
+    settled = min(ride.first + math.ceil(ride.ease * recording.rate), ride.last)
+    ticks, scale = np.arange(settled, ride.last + 1), track.scale_at(ride.last)
+    # The limbs move neither ball, and may change at every tick.
+    segments = recording.poses.get(ride.character, {})
+    trunk = {name: keys for name, keys in segments.items() if name in ("torso", "head")}
+    poses, which = held_poses(rider, trunk, ticks)
     offset, radius = head_of(rider)
-    heads = [each.node("head").point(offset) for each in postures]
-    chests = [
-        lerp(each.node("left_shoulder").position, each.node("right_shoulder").position, 0.5)
-        for each in postures
-    ]
-    joined = ~np.isin(ticks[1:], cuts)
-    return [
-        Ball(
-            part,
-            size,
-            ticks,
-            track.position[ticks]
-            + arrays.rotate(track.rotation[ticks], np.array(points)[which] * scale),
-            joined,
-        )
-        for part, size, points in (("head", radius * scale, heads), ("reach", reach, chests))
-        if size > 0
-    ]
+    heads = [pose.node("head").point(offset) for pose in poses]
+    shoulders = [(pose.node("left_shoulder"), pose.node("right_shoulder")) for pose in poses]
+    chests = [lerp(left.position, right.position, 0.5) for left, right in shoulders]
+    balls, joined = [], ~np.isin(ticks[1:], cuts)
+    for part, size, points in (("head", radius * scale, heads), ("reach", reach, chests)):
+        if size > 0:
+            arms = arrays.rotate(track.rotation[ticks], np.array(points)[which] * scale)
+            balls.append(Ball(part, size, ticks, track.position[ticks] + arms, joined))
+    return balls
 
 
 class Sweeper:

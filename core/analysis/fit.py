@@ -86,19 +86,19 @@ def _locate(starts: dict[str, Pose], seat: SeatSettings, place: Place) -> Pose:
 def _faults(
     rider: CharacterSettings, seat: SeatSettings, trial: Trial, near: list[Obstacle]
 ) -> Iterator[tuple[str, str, float]]:
-    posture, scale = trial.sitting.posture, trial.scale
+    pose, scale = trial.sitting.pose, trial.scale
     pins: dict[str, float] = {}
     for node, gap in trial.shortfalls.items():
         part = node.rpartition("_")[2]
         pins[part] = max(pins.get(part, 0.0), gap)
     yield from (("pin", part, gap) for part, gap in pins.items())
     if seat.position_node == "hips" and "left_foot" not in trial.sitting.targets:
-        sole = posture.node("left_foot").position[2] - rider.node("left_foot")[2]
+        sole = pose.node("left_foot").position[2] - rider.node("left_foot")[2]
         gap = (sole - rider.node("hips")[2]) * scale - seat.foot[2]
         if gap > _DANGLE:
             yield "dangle", "", gap
     offset, radius = head_of(rider)
-    head, chest = posture.node("head"), posture.node("chest").position
+    head, chest = pose.node("head"), pose.node("chest").position
     up = tf.rotate(head.rotation, UP)
     crown = tf.add(head.point(offset), up, radius)
     length = tf.dot(tf.sub(crown, chest), up) * scale

@@ -65,13 +65,11 @@ def forces_of(scenario: Scenario, recording: Recording, ride: Ride, last_sound: 
     Ticks after `last_sound` take its figures.
     """
     rate, (origin, axes) = recording.rate, body_poses(scenario, recording, ride.body)
-    local = _mounting(
-        scenario, recording, ride, Pose(vec(origin[ride.last]), quat(axes[ride.last]))
-    )
+    carrier = Pose(vec(origin[ride.last]), quat(axes[ride.last]))
+    local = _mounting(scenario, recording, ride, carrier)
+    destroyed = recording.destroyed_at().get(ride.body, recording.ticks - 1)
     start = max(ride.first - round(2 * rate), 0)
-    end = max(
-        min(ride.last + round(2 * rate), last_sound, _last_tick_of(recording, ride.body)), start
-    )
+    end = max(min(ride.last + round(2 * rate), last_sound, destroyed), start)
     rows = slice(start, end + 1)
     position = origin[rows] + arrays.rotate(axes[rows], np.array(local.position))
     rotation = arrays.multiply(axes[rows], np.array(local.rotation))
@@ -113,22 +111,14 @@ def forces_of(scenario: Scenario, recording: Recording, ride: Ride, last_sound: 
     )
 
 
-def _last_tick_of(recording: Recording, body: str) -> int:
-    ends = (e for e in recording.events if (e.type, e.subject) == ("destroy", body))
-    return next((round(event.time * recording.rate) for event in ends), recording.ticks - 1)
-
-
 def _mounting(scenario: Scenario, recording: Recording, ride: Ride, body: Pose) -> Pose:
     """On the body: the node that was put on the seat, or else the feet, with the rider's axes."""
     track, node = recording.tracks[ride.character], ZERO
     seat = next((seat for seat in scenario.seats if seat.name == ride.seat), None)
     if seat and seat.position_node != "none":
         rider = next(each for each in scenario.characters if each.name == ride.character)
-        node = scaled(
-            rider.node(seat.position_node), 1.0 if track.scale is None else track.scale[ride.last]
-        )
-    feet = Pose(vec(track.position[ride.last]), quat(track.rotation[ride.last]))
-    return body.inverse() @ feet @ Pose(node)
+        node = scaled(rider.node(seat.position_node), track.scale_at(ride.last))
+    return body.inverse() @ track.pose_at(ride.last) @ Pose(node)
 
 
 def _mend(steps: Array, turns: Array, cuts: list[int], rate: float) -> tuple[list[Pop], int, int]:

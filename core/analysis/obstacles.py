@@ -57,9 +57,8 @@ class Obstacle:
 
 
 def presence(recording: Recording, name: str) -> Array | None:
-    ends = (e for e in recording.events if (e.type, e.subject) == ("destroy", name))
-    end = next(ends, None)
-    return None if end is None else np.arange(recording.ticks) < round(end.time * recording.rate)
+    end = recording.destroyed_at().get(name)
+    return None if end is None else np.arange(recording.ticks) < end
 
 
 def bodies_as_obstacles(scenario: Scenario, recording: Recording) -> list[Obstacle]:

@@ -13,6 +13,7 @@ import numpy as np
 from .. import files
 from ..errors import FileError, InvalidValueError, RefusedError
 from ..recording.frame_range import FrameRange
+from ..recording.migration import with_poses
 from ..recording.model import Recording
 from ..scenario.model import Scenario
 from . import notes, page
@@ -134,7 +135,9 @@ def analysis(
     last_sound: int | None = None,
 ) -> Generator[float, None, RideReport]:
     """Yields the share done. By default the obstacles are the bodies' shapes."""
-    rate, last = recording.rate, recording.ticks - 1 if last_sound is None else last_sound
+    recording = with_poses(scenario, recording)
+    rate = recording.rate
+    last = recording.ticks - 1 if last_sound is None else last_sound
     obstacles = bodies_as_obstacles(scenario, recording) if obstacles is None else obstacles
     rides = [forces_of(scenario, recording, ride, last) for ride in recording.rides]
     sweeper, passes = Sweeper(obstacles), list[Pass]()

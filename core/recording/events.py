@@ -6,6 +6,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+# Every type of event, and how it is told. A text can use the event's details, and what `Narrator` adds.
+EVENT_TYPES = {
+    "attach": "{subject} {boards} {target}",
+    "detach": "{subject} leaves {target}",
+    "destroy": "{subject} is destroyed",
+    "refused": '{action} for "{subject}" was refused: {reason}',
+    "connect": "{subject} connects to {target}",
+    "disconnect": "{subject} parts from {target}",
+    "break": "{subject} breaks from {target} at {force:,.0f} N and {torque:,.0f} N·m",
+    "near_miss": '"{subject}" missed "{target}": came within {gap} and {angle:.0f}°; {needs}',
+    "grab": "{subject} grabs {target}",
+    "drop": "{subject} drops {target}",
+    "throw": "{subject} throws {target}",
+    "grab_break": "{subject} loses hold of {target}",
+    "crush": "{subject} is crushed by {target}, which passes through",
+}
+
 
 @dataclass(frozen=True)
 class Event:

@@ -33,9 +33,8 @@ class FrameRange:
 
     def frames_showing(self, times: Array) -> Array:
         """For each, the first frame that isn't before it. The last tick may be past the last frame."""
-        return np.asarray(
-            np.minimum(np.ceil(self.frame_of(times - TIME_SLACK)), self.last).astype(int)
-        )
+        frames = np.ceil(self.frame_of(times - TIME_SLACK))
+        return np.asarray(np.minimum(frames, self.last).astype(int))
 
     def frame_showing(self, time: float) -> int:
         return int(self.frames_showing(np.asarray(time)))

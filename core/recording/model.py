@@ -12,8 +12,11 @@ import numpy as np
 from .. import files
 from ..errors import InvalidValueError
 from ..math.arrays import Array
+from ..math.transform import Pose, quat, vec
+from ..scenario.bodies import TIME_SLACK
 from ..scenario.problems import Problem
 from .events import Event
+from .poses import SegmentTrack
 
 FORMAT = "hitchpoint.recording"
 
@@ -27,13 +30,16 @@ class Motion:
     velocity: Array
     scale: Array | None = None
 
+    def pose_at(self, tick: int) -> Pose:
+        """Returns its position and rotation at a tick."""
+        return Pose(vec(self.position[tick]), quat(self.rotation[tick]))
+
+    def scale_at(self, tick: int) -> float:
+        """Returns its scale at a tick. A body's is 1."""
+        return 1.0 if self.scale is None else float(self.scale[tick])
+
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "position": self.position.tolist(),
-            "rotation": self.rotation.tolist(),
-            "velocity": self.velocity.tolist(),
-            **({} if self.scale is None else {"scale": self.scale.tolist()}),
-        }
+        return {name: values.tolist() for name, values in vars(self).items() if values is not None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +59,8 @@ class Ride:
     targets: dict[str, Array] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
-        who = {"character": self.character, "body": self.body, "seat": self.seat}
         targets = {node: rows.tolist() for node, rows in self.targets.items()}
-        return {
-            **who,
-            "first": self.first,
-            "last": self.last,
-            "ease": self.ease,
-            "targets": targets,
-        }
+        return {**vars(self), "targets": targets}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,15 +76,9 @@ class JointLoad:
     max_torque: float | None
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "male": self.male,
-            "female": self.female,
-            "first": self.first,
-            "max_force": self.max_force,
-            "max_torque": self.max_torque,
-            "force": self.force.tolist(),
-            "torque": self.torque.tolist(),
-        }
+        keys = "male", "female", "first", "max_force", "max_torque"
+        head = {key: getattr(self, key) for key in keys}
+        return {**head, "force": self.force.tolist(), "torque": self.torque.tolist()}
 
 
 @dataclass(frozen=True)
@@ -110,10 +103,22 @@ class Recording:
     loads: list[JointLoad] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     approaches: list[Approach] = field(default_factory=list)
+    # By character, and then by segment. Only those that were ever posed are here.
+    poses: dict[str, dict[str, SegmentTrack]] = field(default_factory=dict)
 
     @property
     def times(self) -> Array:
         return np.asarray(np.arange(self.ticks) / self.rate)
+
+    def ticks_at(self, times: Array) -> Array:
+        """Returns the tick that each time (s) falls in. Times outside the recording get its ends."""
+        ticks = np.floor((times + TIME_SLACK) * self.rate).astype(int)
+        return np.asarray(np.clip(ticks, 0, self.ticks - 1))
+
+    def destroyed_at(self) -> dict[str, int]:
+        """Returns the tick at which each destroyed entity went, by its name."""
+        ends = (event for event in self.events if event.type == "destroy")
+        return {event.subject: round(event.time * self.rate) for event in ends}
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -127,6 +132,10 @@ class Recording:
             "approaches": [asdict(approach) for approach in self.approaches],
             "problems": [{"subject": subject, "message": text} for subject, text in self.problems],
             "tracks": {name: track.to_dict() for name, track in self.tracks.items()},
+            "poses": {
+                name: {segment: track.to_dict() for segment, track in tracks.items()}
+                for name, tracks in self.poses.items()
+            },
         }
 
     def save(self, path: files.FilePath) -> None:
@@ -150,6 +159,7 @@ class Recording:
                 [_load(load) for load in data["loads"]],
                 [Problem(**problem) for problem in data["problems"]],
                 [Approach(**approach) for approach in data.get("approaches", ())],
+                {name: _segments(tracks) for name, tracks in data.get("poses", {}).items()},
             )
             # What can't be written again, such as a NaN or half a character, is damage too.
             rest = replace(found, tracks={}).to_dict()
@@ -173,6 +183,10 @@ def _ride(ride: Mapping[str, Any], ticks: int) -> Ride:
     if not 0 <= found.first <= found.last < ticks:
         raise ValueError(f"a ride doesn't fit in the {ticks} ticks")
     return found
+
+
+def _segments(tracks: Mapping[str, Any]) -> dict[str, SegmentTrack]:
+    return {segment: SegmentTrack.from_dict(track) for segment, track in tracks.items()}
 
 
 def _load(load: Mapping[str, Any]) -> JointLoad:

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..math import arrays
 from ..math.arrays import Array
-from ..scenario.bodies import TIME_SLACK
 from .model import Motion, Recording, Ride
 
 Poses = tuple[Array, Array]
@@ -26,15 +25,10 @@ class Samples:
 class Playback:
     def __init__(self, recording: Recording, times: Array) -> None:
         self._recording = recording
-        ticks = (times + TIME_SLACK) * recording.rate
-        self._before = np.clip(np.floor(ticks).astype(int), 0, recording.ticks - 1)
+        self._before = recording.ticks_at(times)
         self._after = np.minimum(self._before + 1, recording.ticks - 1)
         self._factor = np.clip(times * recording.rate - self._before, 0, 1)[:, None]
-        self.destroyed = {
-            event.subject: round(event.time * recording.rate)
-            for event in recording.events
-            if event.type == "destroy"
-        }
+        self.destroyed = recording.destroyed_at()
         self._rides: dict[str, list[Ride]] = {}
         for ride in recording.rides:
             self._rides.setdefault(ride.character, []).append(ride)
@@ -73,14 +67,13 @@ class Playback:
         rows = (self._before >= ride.first) & (self._before <= ride.last)
         rider, body = (self._recording.tracks[name] for name in (ride.character, ride.body))
         ticks = self._before[rows], self._after[rows]
-        first, second = (_relative(self._at(body, at), self._at(rider, at)) for at in ticks)
+        carriers = [self._at(body, at) for at in ticks]
+        first, second = (_relative(carriers[end], self._at(rider, ticks[end])) for end in (0, 1))
         offset, turn = _between(first, second, factor[rows])
         if ride.body in exact:
             origin, axes = (values[rows] for values in exact[ride.body])
         else:
-            origin, axes = _between(
-                self._at(body, ticks[0]), self._at(body, ticks[1]), self._factor[rows]
-            )
+            origin, axes = _between(carriers[0], carriers[1], self._factor[rows])
         out[0][rows] = origin + arrays.rotate(axes, offset)
         out[1][rows] = arrays.multiply(axes, turn)
 

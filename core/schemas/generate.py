@@ -8,6 +8,7 @@ from .. import files
 from ..export import attachments
 from ..export.spaces import FORWARD, SPACES
 from ..recording import model as recording
+from ..recording.events import EVENT_TYPES
 from ..scenario import model
 from ..scenario.shapes import SHAPES
 from ..settings.value_types import Rotation, Schema, Vector
@@ -18,10 +19,6 @@ _NUMBER: Schema = {"type": "number"}
 _TICK: Schema = {"type": "integer", "minimum": 0}
 _VECTOR: Schema = {**Vector().schema(), "items": _NUMBER}
 _AXIS: Schema = {"type": "string", "pattern": "^[+-][XYZ]$"}
-EVENT_TYPES = (
-    "attach", "detach", "destroy", "refused", "connect", "disconnect", "break", "near_miss",
-    "grab", "drop", "throw", "grab_break", "crush",
-)  # fmt: skip
 
 
 def schemas() -> dict[str, Schema]:
@@ -117,7 +114,10 @@ def _recording() -> Schema:
     }
     ends = {"male": _TEXT, "female": _TEXT, "first": _TICK, "last": _TICK}
     approach = _object({**ends, "attracting": {"type": "boolean"}})
-    return _file(recording.FORMAT, body, {"approaches": _list(approach)})
+    moves, fades = (_list({**_list(_NUMBER), "minItems": n, "maxItems": n}) for n in (7, 4))
+    segment = _object({"ticks": _list(_TICK), "moves": moves, "fades": fades, "cuts": _list(_TICK)})
+    added = {"approaches": _list(approach), "poses": _map(_map(segment))}
+    return _file(recording.FORMAT, body, added)
 
 
 def _attachments() -> Schema:

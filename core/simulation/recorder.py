@@ -7,6 +7,7 @@ import dataclasses
 import numpy as np
 
 from ..recording.model import Approach, Motion, Recording, Ride
+from ..recording.poses import PoseLog
 from .characters.attachment import Attachment
 from .characters.character import Character
 from .joints.load_log import LoadLog
@@ -23,6 +24,7 @@ class Recorder:
         self._characters = world.characters
         self._body_states = np.empty((ticks, len(self._bodies), 10))
         self._character_states = np.empty((ticks, len(self._characters), 11))
+        self._poses = {character.name: PoseLog() for character in self._characters}
         self._rides: list[Ride] = []
         self._open: dict[str, tuple[Attachment, int, dict[str, list[tuple[float, ...]]]]] = {}
         self._loads = LoadLog(world.joints)
@@ -43,18 +45,9 @@ class Recorder:
         if self._bodies:
             self._body_states[tick] = self._world.context.motion_of(self._rows)
         for column, character in enumerate(self._characters):
-            pose, attachment = character.transform, character.attachment
-            velocity = (
-                attachment.body.rigid_body.velocity_at(pose.position)
-                if attachment
-                else character.velocity
-            )
-            self._character_states[tick, column] = (
-                *pose.position,
-                *pose.rotation,
-                *velocity,
-                character.scale,
-            )
+            (feet, velocity, scale), keys = character.end_tick()
+            self._character_states[tick, column] = *feet.position, *feet.rotation, *velocity, scale
+            self._poses[character.name].record(tick, keys)
             self._follow_ride(character, tick)
 
     def _follow_ride(self, character: Character, tick: int) -> None:
@@ -68,10 +61,10 @@ class Recorder:
             self._open[character.name] = attachment, len(self._rides), {}
             names = character.name, attachment.body.name, seat.name if seat else None
             self._rides.append(Ride(*names, tick, tick, attachment.ease))
-        for node, (position, rotation) in seat._sitting.targets.items() if seat else ():
-            self._open[character.name][2].setdefault(node, []).append(
-                (*position, *(rotation or ()))
-            )
+        if attachment.sitting:
+            rows = self._open[character.name][2]
+            for node, (position, rotation) in attachment.sitting.targets.items():
+                rows.setdefault(node, []).append((*position, *(rotation or ())))
 
     def _close(self, name: str, last: int) -> None:
         _, index, rows = self._open.pop(name)
@@ -83,13 +76,11 @@ class Recorder:
             self._close(name, self._ticks - 1)
         tracks = {}
         for column, body in enumerate(self._bodies):
-            state = self._body_states[:, column]
-            tracks[body.name] = Motion(state[:, :3], state[:, 3:7], state[:, 7:])
+            tracks[body.name] = Motion(*np.hsplit(self._body_states[:, column], [3, 7]))
         for column, character in enumerate(self._characters):
             state = self._character_states[:, column]
-            tracks[character.name] = Motion(
-                state[:, :3], state[:, 3:7], state[:, 7:10], state[:, 10]
-            )
+            position, rotation, velocity = np.hsplit(state[:, :10], [3, 7])
+            tracks[character.name] = Motion(position, rotation, velocity, state[:, 10])
         world = self._world
         return Recording(
             world.settings.rate,
@@ -101,6 +92,7 @@ class Recorder:
             self._loads.finish(self._ticks),
             world.problems,
             self._approaches.finish(self._ticks),
+            {name: found for name, log in self._poses.items() if (found := log.finish())},
         )
 
 

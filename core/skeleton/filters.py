@@ -10,7 +10,9 @@ from ..math.transform import IDENTITY, Pose, Quat
 from ..scenario.bodies import Place
 from ..scenario.characters import CharacterSettings
 from ..scenario.seats import PoseFilter, SeatSettings
-from .sitting import SkeletonPose, Target, solve
+from .blending import PoseSource
+from .pose import NodeTarget, SkeletonPose
+from .sitting import solve
 
 # A pin that is missed by more than this (m) is reported.
 PIN_TOLERANCE = 0.01
@@ -21,9 +23,8 @@ def limited(rotation: Quat, swing_limit: float, twist_limits: tuple[float, float
     lean = tf.swing(tf.UP, tf.rotate(rotation, tf.UP))
     twist = math.degrees(tf.rotation_vector(tf.multiply(tf.inverse(lean), rotation))[2])
     lean = tf.from_rotation_vector(tf.capped(tf.rotation_vector(lean), math.radians(swing_limit)))
-    return tf.multiply(
-        lean, tf.about_z(math.radians(min(max(twist, twist_limits[0]), twist_limits[1])))
-    )
+    twist = min(max(twist, twist_limits[0]), twist_limits[1])
+    return tf.multiply(lean, tf.about_z(math.radians(twist)))
 
 
 def filtered(each: PoseFilter, pose: Pose, place: Pose, last: Pose, dt: float) -> Pose:
@@ -33,26 +34,28 @@ def filtered(each: PoseFilter, pose: Pose, place: Pose, last: Pose, dt: float) -
             return place if each.use_rotation else Pose(place.position, pose.rotation)
         case "box":
             inside = zip(place.inverse().point(pose.position), each.size, strict=True)
-            return Pose(
-                place.point(tf.vec(min(max(v, -s / 2), s / 2) for v, s in inside)), pose.rotation
-            )
+            clamped = tf.vec(min(max(value, -size / 2), size / 2) for value, size in inside)
+            return Pose(place.point(clamped), pose.rotation)
         case "rotation":
             turn = limited((place.inverse() @ pose).rotation, each.swing_limit, each.twist_limits)
             return Pose(pose.position, tf.multiply(place.rotation, turn))
         case "offset":
-            return Pose(
-                tf.add(pose.position, each.position), tf.multiply(each.rotation, pose.rotation)
-            )
+            rotation = tf.multiply(each.rotation, pose.rotation)
+            return Pose(tf.add(pose.position, each.position), rotation)
         case "smooth":
             return last.blend(pose, 1 - math.exp(-dt / each.time)) if each.time else pose
     step = tf.capped(tf.sub(pose.position, last.position), each.max_speed * dt)
     return Pose(tf.add(last.position, step), pose.rotation)
 
 
-class Sitting:
+class Sitting(PoseSource):
     """One rider's stay in one seat: the targets that its filters give, and the posture for them."""
 
-    def __init__(self, character: CharacterSettings, seat: SeatSettings, scale: float) -> None:
+    def __init__(
+        self, character: CharacterSettings, seat: SeatSettings, scale: float, ease: float = 0.0
+    ) -> None:
+        self._plain = solve(character, seat, scale, {})
+        super().__init__(self._plain, ease)
         self._character, self._seat, self._scale = character, seat, scale
         self._chains: dict[str, list[PoseFilter]] = {}
         for entry in seat.filters:
@@ -61,8 +64,7 @@ class Sitting:
         for chain in self._chains.values():
             chain.sort(key=lambda each: -each.priority)
         self._last: dict[tuple[str, int], Pose] = {}
-        self._plain = self.posture = solve(character, seat, scale, {})
-        self.targets: dict[str, Target] = {}
+        self.targets: dict[str, NodeTarget] = {}
 
     @property
     def has_filters(self) -> bool:
@@ -74,15 +76,17 @@ class Sitting:
         if targets == self.targets:
             return {}
         self.targets = targets
-        self.posture = solve(self._character, self._seat, self._scale, targets)
+        self.pose = solve(self._character, self._seat, self._scale, targets)
         gaps = {
-            node: math.dist(self.posture.node(node).position, targets[node].position) * self._scale
+            node: math.dist(self.pose.node(node).position, targets[node].position) * self._scale
             for node, chain in self._chains.items()
             if any(each.type == "pin" for each in chain)
         }
         return {node: gap for node, gap in gaps.items() if gap > PIN_TOLERANCE}
 
-    def _target(self, node: str, time: float, dt: float, locate: Callable[[Place], Pose]) -> Target:
+    def _target(
+        self, node: str, time: float, dt: float, locate: Callable[[Place], Pose]
+    ) -> NodeTarget:
         own = self._own_pose(node, time, self._plain)
         start = pose = Pose(tf.scaled(own.position, self._scale), own.rotation)
         turns = node in self._character.node_tracks
@@ -93,9 +97,8 @@ class Sitting:
             turns |= each.type == "rotation" or each.use_rotation or each.rotation != tf.NO_ROTATION
         # Rounded, so that a pin that keeps its place on the rider is seen not to have changed.
         position = tf.vec(round(value / self._scale, 6) for value in pose.position)
-        return Target(
-            position, tf.quat(round(value, 6) for value in pose.rotation) if turns else None
-        )
+        rotation = tf.quat(round(value, 6) for value in pose.rotation) if turns else None
+        return NodeTarget(position, rotation)
 
     def _own_pose(self, node: str, time: float, otherwise: SkeletonPose) -> Pose:
         track = self._character.node_tracks.get(node)
@@ -103,8 +106,6 @@ class Sitting:
 
     def node(self, name: str, time: float) -> Pose:
         """As it is posed now, in the rider's frame and before its scale."""
-        return (
-            self.posture.node(name)
-            if name in self.targets
-            else self._own_pose(name, time, self.posture)
-        )
+        if name in self.targets:
+            return self.pose.node(name)
+        return self._own_pose(name, time, self.pose)

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...math import transform as tf
-from ...math.transform import ZERO, Pose, Quat, Vec, rotate, smoothstep, sub
+from ...math.transform import ZERO, Pose, Vec, smoothstep
+from ...skeleton.filters import Sitting
+from ...skeleton.pose import about_node
 from ..bodies.body import Body
 from ..entities.entity import Entity
 
@@ -34,7 +36,7 @@ class Attachment:
     jump_leaves: bool = False
     exit: Callable[[], Exit] | None = None
     on_leave: Callable[[], None] | None = None
-    posed_node: Callable[[str, float], Pose] | None = None
+    sitting: Sitting | None = None  # What poses the rider, in a seat.
     entry: Pose | None = None  # The local pose that an ease starts from.
     start: float = 0.0
 
@@ -57,8 +59,3 @@ class Righting(NamedTuple):
         tilt = tf.from_rotation_vector(tf.scaled(self.tilt, left))
         rotation = tf.multiply(tilt, upright.rotation)
         return about_node(upright.point(self.pivot), rotation, self.pivot)
-
-
-def about_node(point: Vec, rotation: Quat, node: Vec) -> Pose:
-    """The pose of the feet that has `rotation` and brings `node` to `point`."""
-    return Pose(sub(point, rotate(rotation, node)), rotation)

@@ -31,11 +31,14 @@ from ...scenario.bodies import VELOCITY
 from ...scenario.characters import AIM_AHEAD, JOINTS, NODES, AttachSettings, CharacterSettings
 from ...scenario.cues import USUAL_SPEED, WALKING_SPEED
 from ...settings.value_types import Choice, Flag, Vector
+from ...skeleton.blending import PoseBlender, Root, SegmentKey
+from ...skeleton.filters import Sitting
+from ...skeleton.pose import SkeletonPose, about_node
 from ..bodies.body import Body, OnBody
 from ..entities.context import SimulationContext
 from ..entities.entity import Entity, command
 from ..entities.grabber_parent import GrabberParent
-from .attachment import RIGHTING_TIME, Attachment, Righting, about_node
+from .attachment import RIGHTING_TIME, Attachment, Righting
 from .controller import CharacterController
 from .leaving import put_down
 from .steering import MoveGoal, gaze_along
@@ -51,6 +54,7 @@ class Character(GrabberParent):
         self._settings = settings
         self._controller = CharacterController(context.physics, settings, context.settings.gravity)
         self.attachment: Attachment | None = None
+        self._blender = PoseBlender(settings, context.settings.rate)
         self._righting: Righting | None = None
         self._last: Pose | None = None
         self._gaze = NO_ROTATION  # From straight ahead, in its own axes.
@@ -115,16 +119,21 @@ class Character(GrabberParent):
         target = self.attachment.target if self.attachment else None
         return target if isinstance(target, OnBody) else None
 
+    @property
+    def pose(self) -> SkeletonPose:
+        """How its skeleton is posed now. On its feet, and done standing up, no segment is held."""
+        return self._blender.pose(self._context.tick, self._root(), self._sitting)
+
     def node(self, name: str) -> Vec:
         """Where one of its nodes is in the world, as it is posed."""
         return self.node_pose(name).position
 
     def node_pose(self, name: str) -> Pose:
         """With the node's turn from rest."""
-        name, attachment = self._read("node", _ANY_NODE, name), self.attachment
-        if not (attachment and attachment.posed_node):
+        name = self._read("node", _ANY_NODE, name)
+        if self._sitting is None:
             return self.transform @ Pose(self.rest_node(name))
-        posed = attachment.posed_node(name, self._context.time)
+        posed = self._sitting.node(name, self._context.time)
         return self.transform @ Pose(scaled(posed.position, self.scale), posed.rotation)
 
     @command
@@ -287,7 +296,23 @@ class Character(GrabberParent):
     def is_teleporting(self) -> bool:
         return self.attachment is not None and self.attachment.body.is_teleporting()
 
+    @property
+    def _sitting(self) -> Sitting | None:
+        return self.attachment.sitting if self.attachment else None
+
+    def _root(self) -> Root:
+        feet = self.transform
+        return Root(feet, self.point_velocity(feet.position), self.scale)
+
+    def end_tick(self) -> tuple[Root, dict[str, SegmentKey]]:
+        """Fixes its pose for this tick, once nothing more can happen in it. Returns what to record."""
+        root = self._root()
+        self._blender.end_tick(self._context.tick, root, self._sitting)
+        return root, self._blender.keys
+
     def prepare(self) -> None:
+        if self._blender.tick != self._context.tick:  # Unless a recorder has done so.
+            self.end_tick()
         if not self.attachment:
             self._controller.prepare(self._context.dt)
 

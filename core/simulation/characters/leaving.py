@@ -7,9 +7,10 @@ import math
 from ...math import transform as tf
 from ...math.transform import UP, ZERO, Pose, Vec, scaled
 from ...scenario.problems import Problem
+from ...skeleton.pose import about_node
 from ..entities.context import SimulationContext
 from . import exits
-from .attachment import Attachment, Righting, about_node
+from .attachment import Attachment, Righting
 from .controller import CharacterController
 
 

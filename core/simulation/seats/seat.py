@@ -8,14 +8,15 @@ from collections.abc import Callable
 
 from ...errors import RefusedError
 from ...math import transform as tf
-from ...math.transform import IDENTITY, UP, ZERO, Pose
+from ...math.transform import IDENTITY, Pose
 from ...scenario.bodies import SECONDS, Owner, Place
 from ...scenario.problems import Problem
 from ...scenario.seats import SeatSettings
 from ...settings.value_types import Flag
 from ...skeleton.filters import Sitting
+from ...skeleton.seat_placement import place_rider
 from ..bodies.body import Body, OnBody
-from ..characters.attachment import Attachment, Exit, about_node
+from ..characters.attachment import Attachment, Exit
 from ..characters.character import Character
 from ..entities.context import SimulationContext
 from ..entities.entity import command
@@ -39,10 +40,10 @@ class Seat(OnBody):
             for field, name, _ in settings.references()
         }
         super().__init__(context, settings)
-        self._settings, self._people = settings, people
+        self._settings = settings
+        self._people = people
         self._enabled = settings.enabled
         self._rider: Character | None = None
-        self._sitting: Sitting | None = None
         self._shortfalls: dict[tuple[str, str], float] = {}
         self.on_enter: Signal[Character] = Signal(context.callbacks)
         self.on_stay: Signal[Character] = Signal(context.callbacks)
@@ -79,30 +80,15 @@ class Seat(OnBody):
         if reason := self.refusal_for(rider):
             raise RefusedError(reason)
         parent = self._named[settings.parent_space or settings.body]
-        scale = min(
-            max(rider.settings.scale, settings.min_scale or 0), settings.max_scale or math.inf
-        )
-        rotation = self._rotation_for(rider)
-        pivot, pose = ZERO, Pose(rider.position, rotation)
-        if settings.position_node != "none":
-            pivot = tf.scaled(rider.settings.node(settings.position_node), scale)
-            pose = about_node(self._locate(settings.position_reference).position, rotation, pivot)
-        sitting = Sitting(rider.settings, settings, scale)
-        attachment = Attachment(
-            parent,
-            parent.transform.inverse() @ pose,
-            self,
-            scale,
-            pivot,
-            ease,
-            rights_slowly=settings.preserve_up_on_exit,
-            jump_leaves=settings.jump_to_exit,
-            exit=self._exit_for(rider),
-            on_leave=self._vacate,
-            posed_node=sitting.node,
-        )
+        feet, scale, pivot = place_rider(rider.settings, settings, self._locate, rider.transform)
+        attachment = Attachment(parent, parent.transform.inverse() @ feet, self, scale, pivot, ease)
+        attachment.rights_slowly = settings.preserve_up_on_exit
+        attachment.jump_leaves = settings.jump_to_exit
+        attachment.exit = self._exit_for(rider)
+        attachment.on_leave = self._vacate
+        attachment.sitting = Sitting(rider.settings, settings, scale, ease)
         rider.board(attachment)
-        self._rider, self._sitting = rider, sitting
+        self._rider = rider
         self._apply_filters(0.0)
         self.on_enter.send(rider)
 
@@ -122,15 +108,6 @@ class Seat(OnBody):
         body = self._body_of(place)
         return (body.transform if body else IDENTITY) @ (place.pose if place else self._local)
 
-    def _rotation_for(self, rider: Character) -> tf.Quat:
-        settings, own = self._settings, rider.rotation
-        wanted = self._locate(settings.rotation_reference).rotation
-        if settings.rotation_node != "none":
-            return wanted
-        if settings.preserve_up_on_enter:
-            return own
-        return tf.multiply(tf.swing(tf.rotate(own, UP), tf.rotate(wanted, UP)), own)
-
     def _exit_for(self, rider: Character) -> Callable[[], Exit] | None:
         settings = self._settings
         if settings.restore_mode == "none":
@@ -138,9 +115,8 @@ class Seat(OnBody):
         frames: dict[str, Place | None] = {"relative": None, "global": Place(body=None)}
         place = frames.get(settings.restore_mode, settings.restore_reference)
         node = settings.restore_node
-        entry = self._locate(place).inverse() @ Pose(
-            rider.transform.point(rider.rest_node(node)), rider.rotation
-        )
+        now = Pose(rider.transform.point(rider.rest_node(node)), rider.rotation)
+        entry = self._locate(place).inverse() @ now
         local = IDENTITY if settings.restore_mode == "exit_point" else entry
         return functools.partial(self._exit_at, place, local, node)
 
@@ -157,9 +133,8 @@ class Seat(OnBody):
             wanted = " or ".join(f'"{tag}"' for tag in settings.allowed_tags)
             return f'{self.label} needs the tag {wanted}; add it to the tags of "{character.name}"'
         if settings.parent_space and not self._named[settings.parent_space].is_valid:
-            return (
-                f'the parent space of {self.label}, "{settings.parent_space}", has been destroyed'
-            )
+            name = settings.parent_space
+            return f'the parent space of {self.label}, "{name}", has been destroyed'
         return None
 
     def distance_to(self, character: Character) -> float:
@@ -174,7 +149,7 @@ class Seat(OnBody):
         return faces and self.distance_to(character) <= self._settings.enter_distance
 
     def _vacate(self) -> None:
-        rider, self._rider, self._sitting = self._rider, None, None
+        rider, self._rider = self._rider, None
         if rider:
             self.on_release.send(rider)
 
@@ -184,14 +159,14 @@ class Seat(OnBody):
             self.on_stay.send(self._rider)
 
     def _apply_filters(self, dt: float) -> None:
-        rider, sitting, context = self._rider, self._sitting, self._context
-        if not (rider and rider.attachment and sitting and sitting.has_filters):
+        rider, context = self._rider, self._context
+        attachment = rider.attachment if rider else None
+        if not (rider and attachment and attachment.sitting and attachment.sitting.has_filters):
             return
         # From where it will be once it has eased in, or every pin would start out of reach.
-        back = (rider.attachment.body.transform @ rider.attachment.local).inverse()
-        for node, gap in sitting.update(
-            context.time, dt, lambda place: back @ self._locate(place)
-        ).items():
+        back = (attachment.body.transform @ attachment.local).inverse()
+        gaps = attachment.sitting.update(context.time, dt, lambda place: back @ self._locate(place))
+        for node, gap in gaps.items():
             if gap > self._shortfalls.get((rider.name, node), 0.0):
                 self._shortfalls[rider.name, node] = gap
                 context.problems[self.name, rider.name, node] = Problem(

@@ -164,18 +164,18 @@ def _approaches(
         known = (row + 1, there) if sweeps[row] else known
         tick = float(ball.ticks[row])
         ongoing = bool(strikes) and strikes[-1][1] == tick and here < ball.radius
-        share, least = _least(
+        factor, least = _least(
             measure, (start, here), (end, there), strikes[-1][3] if ongoing else limit
         )
         if ongoing or least < ball.radius:
             if not ongoing:
-                strikes.append([tick + (0 if here < ball.radius else share), tick, tick, math.inf])
-            strikes[-1][1] = tick + (1 if there < ball.radius and row + 1 < len(path) else share)
+                strikes.append([tick + (0 if here < ball.radius else factor), tick, tick, math.inf])
+            strikes[-1][1] = tick + (1 if there < ball.radius and row + 1 < len(path) else factor)
             if least < strikes[-1][3]:
-                strikes[-1][2:] = tick + share, least
+                strikes[-1][2:] = tick + factor, least
             limit = ball.radius
         elif least < limit - _TOLERANCE:
-            nearest, limit = [tick + share] * 3 + [least], least
+            nearest, limit = [tick + factor] * 3 + [least], least
         # Nothing can be nearer than the limit until the ball has gone this much further.
         clear_until = travelled[row] + (lengths[row] if sweeps[row] else 0) + there - limit
     return [(a, max(a, b), c, d) for a, b, c, d in strikes or filter(None, [nearest])]
@@ -198,7 +198,7 @@ def _least(
     than the circle where those two balls meet.
     """
     length = math.dist(start[0], end[0])
-    least, share = min((start[1], 0.0), (end[1], 1.0))
+    least, factor = min((start[1], 0.0), (end[1], 1.0))
     pending = [(0.0, start[1], 1.0, end[1])]
     while pending:
         low, before, high, after = pending.pop()
@@ -214,6 +214,6 @@ def _least(
         if bound < min(least, beat) - _TOLERANCE:
             middle = (low + high) / 2
             found = measure(lerp(start[0], end[0], middle))
-            least, share = min((least, share), (found, middle))
+            least, factor = min((least, factor), (found, middle))
             pending += [(low, before, middle, found), (middle, found, high, after)]
-    return share, least
+    return factor, least

@@ -148,7 +148,7 @@ class Page:
         yield plot("Jerk (g/s)", [Line("Jerk", frames, ride.jerk)], height=100)
 
     def _joints(self) -> Iterator[str]:
-        loads = sorted(self._report.recording.loads, key=lambda load: -_share(load))
+        loads = sorted(self._report.recording.loads, key=lambda load: -_load_factor(load))
         rows = (
             [
                 f"{load.male} on {load.female}",
@@ -156,7 +156,7 @@ class Page:
                     f"{values.max():,.0f}" + (f" of {limit:,.0f}" if limit else "")
                     for values, limit in _sides(load)
                 ),
-                f"{_share(load):.0%}" + (", broke" if _share(load) > 1 else "")
+                f"{_load_factor(load):.0%}" + (", broke" if _load_factor(load) > 1 else "")
                 if load.max_force or load.max_torque
                 else "No limit",
             ]
@@ -202,7 +202,7 @@ def _sides(load: JointLoad) -> tuple[tuple[Array, float | None], ...]:
     return (load.force, load.max_force), (load.torque, load.max_torque)
 
 
-def _share(load: JointLoad) -> float:
+def _load_factor(load: JointLoad) -> float:
     return max(
         (float(values.max()) / limit for values, limit in _sides(load) if limit), default=0.0
     )

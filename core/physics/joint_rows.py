@@ -128,10 +128,10 @@ class JointRows:
         used = np.flatnonzero([*self._locks.any(axis=0), *[True] * (len(rows) - 6)])
         rows = rows[used]
         for i in np.flatnonzero(used[:-1] < 6):
-            shares = np.einsum(
+            factors = np.einsum(
                 "rcn,cn->rn", rows[i:], np.einsum("cdn,dn->cn", inverse_mass, rows[i])
             )
-            rows[i + 1 :] -= (shares[1:] / np.maximum(shares[0], 1e-30))[:, None] * rows[i]
+            rows[i + 1 :] -= (factors[1:] / np.maximum(factors[0], 1e-30))[:, None] * rows[i]
         return used, rows
 
 

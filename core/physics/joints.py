@@ -150,16 +150,16 @@ class Joints:
         if not self._unsettled:
             return
         touched = dict.fromkeys(member for body in self._unsettled for member in body.weld_group)
-        self._unsettled, weld_groups, seen = {}, [], set[RigidBody]()
+        self._unsettled, groups, seen = {}, [], set[RigidBody]()
         for body in touched:
             if body not in seen:
                 weld_group = sorted(self._welded_to(body), key=lambda member: member.index)
                 seen.update(weld_group)
                 if weld_group != body.weld_group:
-                    weld_groups.append(weld_group)
-        for joint in _joints_of(self, (body for weld_group in weld_groups for body in weld_group)):
+                    groups.append(weld_group)
+        for joint in _joints_of(self, (body for weld_group in groups for body in weld_group)):
             self._take_out(joint)
-        welds.regroup(self._physics, weld_groups)
+        welds.regroup(self._physics, groups)
         for joint in _joints_of(self, sorted(seen, key=lambda member: member.index)):
             if joint.handle is None and joint.bodies[0].handle != joint.bodies[1].handle:
                 self._put_in(joint)

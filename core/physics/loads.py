@@ -65,10 +65,10 @@ class LoadMeter:
             self._revision = physics.joints.revision
             real = [joint for joint in physics.joints.all if joint.handle is not None]
             self._rows = JointRows(physics.engine, real) if real else None
-            weld_groups = {
+            groups = {
                 j.bodies[0].handle: j.bodies[0].weld_group for j in physics.joints.all if j.is_weld
             }
-            self._trees = [WeldTree(physics, weld_group) for weld_group in weld_groups.values()]
+            self._trees = [WeldTree(physics, weld_group) for weld_group in groups.values()]
         # A sleeper can be struck within the tick, so only a world wholly at rest is skipped.
         if not physics.joints.all or not (
             physics.states.awake or physics.paths or physics.character_proxies

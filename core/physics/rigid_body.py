@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 # The engine's own thresholds (5 cm/s and 29°/s) would freeze a slow drift or a small swing.
 _SLEEP_SPEED = 0.002
-_SLEEP_SPIN = 0.005
+_SLEEP_ANGULAR_SPEED = 0.005
 _SMALL, _CLOSE = 0.05, 0.04  # Metres.
 
 
@@ -303,5 +303,5 @@ def finish_dynamic(body: rp.RigidBody, engine: rp.PhysicsWorld) -> None:
     # Until this, the mass reads as zero and an impulse does nothing.
     body.recompute_mass_properties_from_colliders(engine.colliders)
     activation = body.activation
-    activation.linear_threshold, activation.angular_threshold = _SLEEP_SPEED, _SLEEP_SPIN
+    activation.linear_threshold, activation.angular_threshold = _SLEEP_SPEED, _SLEEP_ANGULAR_SPEED
     body.activation = activation

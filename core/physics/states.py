@@ -14,9 +14,9 @@ from .engine import RAW_POSES, SCALE
 from .rigid_body import RigidBody
 
 _RAW_VECTOR = np.dtype([("", "V8"), ("value", "<f4", 3)])
-_POSE, _VELOCITY, _SPIN = slice(0, 7), slice(7, 10), slice(10, 13)
+_POSE, _VELOCITY, _ANGULAR = slice(0, 7), slice(7, 10), slice(10, 13)
 # These change only when a solid is welded or parted.
-_CENTRE, _THICKNESS, _OFFSET, _TURN = slice(13, 16), 16, slice(17, 20), slice(20, 24)
+_CENTRE, _THICKNESS, _OFFSET, _ROTATION = slice(13, 16), 16, slice(17, 20), slice(20, 24)
 _WELDED, _DYNAMIC, _REACH = 24, 25, 26
 # For up to this many, plain Python is faster than numpy.
 FEW = 8
@@ -51,7 +51,7 @@ class States:
     @property
     def angular_velocity(self) -> Array:
         """Kept up to date for welded solids only."""
-        return self._rows[:, _SPIN]
+        return self._rows[:, _ANGULAR]
 
     @property
     def awake(self) -> list[RigidBody]:
@@ -115,10 +115,8 @@ class States:
             handles = engine.active_bodies()
             reading = self._awake
             if handles != self._handles or self._regrouped:
-                weld_groups = (self._by_handle.get(handle.index, ()) for handle in handles)
-                self._awake = [
-                    body for weld_group in weld_groups for body in weld_group if body.alive
-                ]
+                groups = (self._by_handle.get(handle.index, ()) for handle in handles)
+                self._awake = [body for weld_group in groups for body in weld_group if body.alive]
                 # One that has just dozed off moved a last time as it did.
                 reading = list(dict.fromkeys(self._awake + [s for s in reading if s.alive] + woken))
             self._handles, self._regrouped = handles, False
@@ -176,14 +174,14 @@ class States:
         position = raw["position"].astype(float) / SCALE + np.array(origin)
         rotation = raw["rotation"].astype(float)
         rotation /= np.sqrt((rotation * rotation).sum(1))[:, None]
-        if rows[:, _OFFSET.start : _TURN.stop - 1].any():
+        if rows[:, _OFFSET.start : _ROTATION.stop - 1].any():
             position += arrays.rotate(rotation, rows[:, _OFFSET])
-            rotation = arrays.multiply(rotation, rows[:, _TURN])
+            rotation = arrays.multiply(rotation, rows[:, _ROTATION])
         pose = np.concatenate([position, rotation], axis=1)
         # Spin matters only where the origin isn't the centre of mass, and for welds.
         turning = np.flatnonzero(rows[:, _CENTRE].any(axis=1) | (rows[:, _WELDED] > 0))
         if len(turning):
-            angular_velocity = rows[turning, _SPIN] = _vectors(
+            angular_velocity = rows[turning, _ANGULAR] = _vectors(
                 [bodies[i].engine_body.angvel.to_bytes() for i in turning.tolist()]
             )
             velocity[turning] -= arrays.cross(

@@ -142,10 +142,7 @@ class Stiffness:
 
     def _guess(self, mass_ratio: float, thickness: float) -> int:
         """The grade for one body on another. It is beyond the last if none will do."""
-        load = max(
-            max(mass_ratio, _USUAL_STACK) / (_ALLOWED * thickness),
-            mass_ratio / _DEEPEST,
-        )
+        load = max(max(mass_ratio, _USUAL_STACK) / (_ALLOWED * thickness), mass_ratio / _DEEPEST)
         frequency = math.sqrt(_GIVE * self._gravity * load) / math.tau
         return math.ceil(math.log2(max(frequency / _GRADES[0].frequency, 1)))
 

@@ -27,15 +27,15 @@ def shift(physics: PhysicsWorld, bodies: list[RigidBody], correction: Pose) -> N
         physics.changed(body)
 
 
-def regroup(physics: PhysicsWorld, weld_groups: list[list[RigidBody]]) -> None:
+def regroup(physics: PhysicsWorld, groups: list[list[RigidBody]]) -> None:
     """Makes each list one engine body, keeping every pose and the momentum."""
-    bodies = [body for weld_group in weld_groups for body in weld_group]
+    bodies = [body for weld_group in groups for body in weld_group]
     state = {
         body: (body.pose, body.velocity_at(body.centre), body.angular_velocity) for body in bodies
     }
     for handle in dict.fromkeys(body.handle for body in bodies):
         physics.engine.remove_body(handle)
-    for weld_group in weld_groups:
+    for weld_group in groups:
         frame = state[weld_group[0]][0]
         offsets = [IDENTITY, *(frame.inverse() @ state[body][0] for body in weld_group[1:])]
         parts = [body.inertia.moved(state[body][0]) for body in weld_group]

@@ -8,14 +8,16 @@ from ..physics.snapshots import Snapshot
 from ..physics.world import PhysicsWorld
 
 # Denser toward the end, where they save the most.
-_SHARES = (0.25, 0.5, 0.7, 0.8, 0.899, 0.95)
+_FRACTIONS = (0.25, 0.5, 0.7, 0.8, 0.899, 0.95)
 _FEWEST_TICKS = 1000
 _MOST_BYTES = 128 << 20
 
 
 class Checkpoints:
     def __init__(self, last_tick: int) -> None:
-        self._wanted = {int(factor * last_tick) for factor in _SHARES if last_tick >= _FEWEST_TICKS}
+        self._wanted = {
+            int(factor * last_tick) for factor in _FRACTIONS if last_tick >= _FEWEST_TICKS
+        }
         self._kept: dict[int, Snapshot] = {}
 
     def offer(self, tick: int, physics: PhysicsWorld, contents: Any) -> None:

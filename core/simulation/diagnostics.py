@@ -26,25 +26,25 @@ class Diagnostics:
         self._scenery: list[RigidBody] = []
         self._lowest_start = self._lowest_static = -math.inf
 
-    def add(self, rigid_body: RigidBody) -> None:
-        if rigid_body.dynamic:
-            self._lowest_start = max(self._lowest_start, dot(rigid_body.pose.position, self._down))
-        elif rigid_body.pieces:
-            self._scenery.append(rigid_body)
+    def add(self, body: RigidBody) -> None:
+        if body.dynamic:
+            self._lowest_start = max(self._lowest_start, dot(body.pose.position, self._down))
+        elif body.pieces:
+            self._scenery.append(body)
             self._lowest_static = -math.inf
 
-    def look_at_start(self, rigid_bodies: list[RigidBody]) -> None:
+    def look_at_start(self, bodies: list[RigidBody]) -> None:
         """For dynamic solids, once the sockets that are built mated have connected."""
         pairs: dict[frozenset[RigidBody], tuple[RigidBody, RigidBody]] = {}
-        for rigid_body in sorted(rigid_bodies, key=lambda each: each.reach):
-            if other := self._context.physics.contacts.around(rigid_body):
-                pairs.setdefault(frozenset((rigid_body, other)), (rigid_body, other))
-        for number, (rigid_body, other) in enumerate(pairs.values(), 1):
+        for body in sorted(bodies, key=lambda each: each.reach):
+            if other := self._context.physics.contacts.around(body):
+                pairs.setdefault(frozenset((body, other)), (body, other))
+        for number, (body, other) in enumerate(pairs.values(), 1):
             words = (
                 f'starts inside the shape of "{other.name}", and is pushed out of it; move it or, if '
                 "that is hollow, set its shape to Mesh or Compound"
             )
-            self._report("inside", number, rigid_body, words)
+            self._report("inside", number, body, words)
 
     def advance(self) -> None:
         """After each tick."""
@@ -60,35 +60,31 @@ class Diagnostics:
                 f'sinks into "{lower.name}", which is too thin or too light for the load on it; make '
                 "their masses more alike, thicken them, or join them into one body",
             )
-        for rigid_body in self._newly_fallen():
-            self._fallen[rigid_body] = None
+        for body in self._newly_fallen():
+            self._fallen[body] = None
             words = (
                 "falls past all the scenery; put a static or kinematic body under it, on one of its layers"
                 if self._scenery
                 else "falls with nothing to land on; set the Motion of its floor to Static"
             )
-            self._report("falls", len(self._fallen), rigid_body, words)
+            self._report("falls", len(self._fallen), body, words)
 
-    def _report(self, kind: str, number: int, rigid_body: RigidBody, words: str) -> None:
+    def _report(self, kind: str, number: int, body: RigidBody, words: str) -> None:
         others = number - _MOST_NAMED - 1
-        name = f'body "{rigid_body.name}"' + (f" (and {others:,} more)" if others > 0 else "")
+        name = f'body "{body.name}"' + (f" (and {others:,} more)" if others > 0 else "")
         self._context.problems[kind, min(number, _MOST_NAMED + 1)] = Problem(
-            rigid_body.name, f"{name} {words}"
+            body.name, f"{name} {words}"
         )
 
     def _newly_fallen(self) -> list[RigidBody]:
         physics = self._context.physics
-        awake = [
-            rigid_body for rigid_body in physics.states.awake if rigid_body not in self._fallen
-        ]
+        awake = [body for body in physics.states.awake if body not in self._fallen]
         if not (awake and length(self._down)):
             return []
-        motion = physics.states.motion[[rigid_body.index for rigid_body in awake]]
+        motion = physics.states.motion[[body.index for body in awake]]
         below = (motion[:, :3] @ self._down > self._bottom()) & (motion[:, 7:] @ self._down > 0)
         return [
-            rigid_body
-            for rigid_body in (awake[row] for row in np.flatnonzero(below))
-            if self._is_loose(rigid_body)
+            body for body in (awake[row] for row in np.flatnonzero(below)) if self._is_loose(body)
         ]
 
     def _bottom(self) -> float:
@@ -104,9 +100,9 @@ class Diagnostics:
             + _PAST_SCENERY
         )
 
-    def _is_loose(self, rigid_body: RigidBody) -> bool:
+    def _is_loose(self, body: RigidBody) -> bool:
         """Whether it feels gravity, and neither it nor what it is joined to hangs from anything."""
         joints = self._context.physics.joints
-        parts = joints.assembly(rigid_body)
+        parts = joints.assembly(body)
         hangs = any(not joint.other(part).dynamic for part in parts for joint in joints.on(part))
         return not hangs and all(part.engine_body.gravity_scale > 0 for part in parts)

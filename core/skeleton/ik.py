@@ -32,11 +32,7 @@ def reach(root: Vec, upper: float, lower: float, goal: Vec, pole: Vec) -> list[V
 
 
 def pose_limb(
-    limb: Limb,
-    rest: list[Vec],
-    joints: list[Vec],
-    pole: Vec,
-    targets: Mapping[str, NodeTarget],
+    limb: Limb, rest: list[Vec], joints: list[Vec], pole: Vec, targets: Mapping[str, NodeTarget]
 ) -> dict[str, Pose]:
     upper, lower = math.dist(rest[0], rest[1]), math.dist(rest[1], rest[2])
     root, middle, end = joints[0], targets.get(limb.nodes[1]), targets.get(limb.nodes[2])

@@ -5,10 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..math import transform as tf
-from ..math.transform import (
-    FACING,
-    Vec,
-)
+from ..math.transform import FACING, Vec
 
 
 class Limb(NamedTuple):

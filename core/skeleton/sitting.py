@@ -6,19 +6,7 @@ import math
 from collections.abc import Mapping
 
 from ..math import transform as tf
-from ..math.transform import (
-    UP,
-    Pose,
-    Quat,
-    Vec,
-    X,
-    add,
-    cross,
-    dot,
-    rotate,
-    sub,
-    unit,
-)
+from ..math.transform import UP, Pose, Quat, Vec, X, add, cross, dot, rotate, sub, unit
 from ..scenario.characters import CharacterSettings
 from ..scenario.seats import SeatSettings
 from .ik import aligning, pose_limb, reach

@@ -7,18 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ...errors import InvalidValueError, RefusedError
-from ...math.transform import (
-    ZERO,
-    Pose,
-    Vec,
-    add,
-    from_rotation_vector,
-    length,
-    multiply,
-    rotation_between,
-    scaled,
-    sub,
-)
+from ...math import transform as tf
+from ...math.transform import ZERO, Pose, Vec, add, length, multiply, rotation_between, scaled, sub
 from ...physics.rigid_body import RigidBody
 from ...scenario.bodies import IMPULSE, VELOCITY, BodySettings, Point
 from ...settings.value_types import Vector, within
@@ -121,7 +111,7 @@ class Body(GrabberParent):
         pose, rigid_body, dt = self.transform, self.rigid_body, self._context.dt
         if not rigid_body.dynamic:
             return pose  # It has been moved already.
-        turn = from_rotation_vector(scaled(rigid_body.angular_velocity, dt))
+        turn = tf.from_rotation_vector(scaled(rigid_body.angular_velocity, dt))
         return Pose(add(pose.position, self.velocity, dt), multiply(turn, pose.rotation))
 
     def drive(self) -> None:

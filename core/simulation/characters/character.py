@@ -6,25 +6,8 @@ import math
 from typing import Any
 
 from ...errors import InvalidValueError, RefusedError
-from ...math.transform import (
-    IDENTITY,
-    NO_ROTATION,
-    UP,
-    ZERO,
-    Pose,
-    Quat,
-    Vec,
-    about_z,
-    add,
-    heading_along,
-    inverse,
-    length,
-    level,
-    multiply,
-    rotate,
-    rotation_between,
-    scaled,
-)
+from ...math import transform as tf
+from ...math.transform import NO_ROTATION, UP, ZERO, Pose, Quat, Vec, add, length, level, rotate
 from ...physics.capsule import CharacterProxy
 from ...physics.rigid_body import RigidBody
 from ...scenario.bodies import VELOCITY
@@ -134,7 +117,7 @@ class Character(GrabberParent):
         if self._sitting is None:
             return self.transform @ Pose(self.rest_node(name))
         posed = self._sitting.node(name, self._context.time)
-        return self.transform @ Pose(scaled(posed.position, self.scale), posed.rotation)
+        return self.transform @ Pose(tf.scaled(posed.position, self.scale), posed.rotation)
 
     @command
     def attach(
@@ -194,9 +177,9 @@ class Character(GrabberParent):
         controller = self._controller
         controller.looks = True
         if not self.attachment and any(level(direction)):
-            angle = heading_along(direction) - controller.heading
+            angle = tf.heading_along(direction) - controller.heading
             controller.heading += math.remainder(angle, math.tau)
-        self._gaze = gaze_along(rotate(inverse(self.facing), direction))
+        self._gaze = gaze_along(rotate(tf.inverse(self.facing), direction))
 
     @command
     def jump(self) -> None:
@@ -236,7 +219,7 @@ class Character(GrabberParent):
 
     def gaze(self) -> Pose:
         if self._gaze == NO_ROTATION:
-            return IDENTITY
+            return tf.IDENTITY
         return about_node(self.rest_node("view"), self._gaze, self.rest_node("view"))
 
     def support(self) -> RigidBody | None:
@@ -249,8 +232,8 @@ class Character(GrabberParent):
         if attachment := self.attachment:
             return attachment.body.next_transform() @ attachment.local_at(self._context.time)
         pose, dt = self.transform, self._context.dt
-        turn = about_z(self._controller.turn_rate * dt)
-        return Pose(add(pose.position, self.velocity, dt), multiply(turn, pose.rotation))
+        turn = tf.about_z(self._controller.turn_rate * dt)
+        return Pose(add(pose.position, self.velocity, dt), tf.multiply(turn, pose.rotation))
 
     def board(self, attachment: Attachment) -> None:
         before, scale = self.transform, self.scale
@@ -286,7 +269,7 @@ class Character(GrabberParent):
 
     def _note_teleport(self, before: Pose, scale: float) -> None:
         after = self.transform
-        turned = length(rotation_between(before.rotation, after.rotation))
+        turned = length(tf.rotation_between(before.rotation, after.rotation))
         moved = math.dist(before.position, after.position)
         if scale != self.scale or turned > 1e-4 or moved > 1e-4:
             self._context.mark_teleport(self.name)

@@ -5,27 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from ...math.transform import (
-    FACING,
-    UP,
-    ZERO,
-    Pose,
-    Quat,
-    Vec,
-    about_z,
-    add,
-    capped,
-    dot,
-    heading,
-    heading_along,
-    length,
-    level,
-    rotate,
-    rotation_between,
-    scaled,
-    sub,
-    unit,
-)
+from ...math import transform as tf
+from ...math.transform import UP, ZERO, Pose, Quat, Vec, add, dot, heading, level, scaled, sub, unit
 from ...physics.capsule import CharacterProxy, Hit
 from ...physics.rigid_body import RigidBody
 from ...physics.world import PhysicsWorld
@@ -86,7 +67,7 @@ class CharacterController:
 
     @property
     def pose(self) -> Pose:
-        return Pose(self.feet, about_z(self.heading))
+        return Pose(self.feet, tf.about_z(self.heading))
 
     def node(self, name: str, scale: float) -> Vec:
         """Returns where a node is from the feet, in m, as the character stands or crouches."""
@@ -142,7 +123,7 @@ class CharacterController:
 
     def _raise(self) -> None:
         if self._hips_to_raise is not None:
-            facing = rotate(about_z(self.heading), FACING)
+            facing = tf.rotate(tf.about_z(self.heading), tf.FACING)
             self.feet = standing_spot(self.terrain, self.feet, self._hips_to_raise, facing)
             self._hips_to_raise = None
 
@@ -153,11 +134,11 @@ class CharacterController:
         if not self._fresh:
             return
         self._raise()
-        ground_hit = self.terrain.find_ground(self.feet, 2 * self.capsule.skin)
-        if ground_hit:
+        landing = self.terrain.find_ground(self.feet, 2 * self.capsule.skin)
+        if landing:
             if self._born:
-                self.velocity = ground_hit.body.velocity_at(ground_hit.feet)
-            self._land(ground_hit)
+                self.velocity = landing.body.velocity_at(landing.feet)
+            self._land(landing)
         self._fresh = self._born = False
 
     def prepare(self, dt: float) -> None:
@@ -204,11 +185,11 @@ class CharacterController:
         jolt = sub(
             ground.velocity_at(ground.pose.point(stance.feet)), sub(self.velocity, self._stride)
         )
-        return length(jolt) > max(_JOLT, 2 * self.settings.acceleration * dt)
+        return tf.length(jolt) > max(_JOLT, 2 * self.settings.acceleration * dt)
 
     def _on_ground(self, stance: Stance, dt: float) -> None:
         ground = stance.body.pose
-        self.heading += rotation_between(stance.rotation, ground.rotation)[2]
+        self.heading += tf.rotation_between(stance.rotation, ground.rotation)[2]
         # Other moving bodies have moved already, so sweeping from where it was would misjudge them.
         carry = sub(ground.point(stance.feet), self.feet)
         feet, _ = self.terrain.slide(
@@ -216,7 +197,7 @@ class CharacterController:
             carry,
             among=lambda body: body is not stance.body and self.terrain.is_still(body),
         )
-        carried = self.squeezes.carried_by_movers(self.feet, length(carry))
+        carried = self.squeezes.carried_by_movers(self.feet, tf.length(carry))
         feet, _ = self.squeezes.give_way(feet, carried, stance.body)
 
         before, floor_velocity = self._stride, stance.body.velocity_at(feet)
@@ -224,9 +205,9 @@ class CharacterController:
             self._wanted = self._goal.velocity(feet, self.settings.acceleration, dt)
             self._goal = self._goal if self._wanted != ZERO else None
         grip = 0.0 if self._skidding > 0 else self.settings.acceleration
-        self._stride = add(before, capped(sub(self._wanted, before), grip * dt))
+        self._stride = add(before, tf.capped(sub(self._wanted, before), grip * dt))
         if self._wanted != ZERO and not self.looks:
-            turn = math.remainder(heading_along(self._wanted) - self.heading, math.tau)
+            turn = math.remainder(tf.heading_along(self._wanted) - self.heading, math.tau)
             self.heading += min(max(turn, -_TURN_RATE * dt), _TURN_RATE * dt)
         motion = scaled(add(before, self._stride), dt / 2)
         self.feet, hits = self.terrain.slide(feet, motion, walking=True)
@@ -237,21 +218,21 @@ class CharacterController:
             and self._goal.is_body
         ):
             self.head_for(ZERO)
-        step_height, ground_hit = self.settings.step_height, None
+        step_height, landing = self.settings.step_height, None
         floor = ground.point(stance.contact)[2]
         if walls and self._wanted != ZERO and not any(map(self._can_shove, walls)):
-            ground_hit = self.terrain.step_up(feet, motion, floor, step_height)
-        if ground_hit and dot(sub(ground_hit.feet, self.feet), motion) > 0:
-            self.feet = ground_hit.feet
+            landing = self.terrain.step_up(feet, motion, floor, step_height)
+        if landing and dot(sub(landing.feet, self.feet), motion) > 0:
+            self.feet = landing.feet
         else:
             for hit in walls:
                 self._bump(hit, floor_velocity)
-            ground_hit = self.terrain.find_ground(
+            landing = self.terrain.find_ground(
                 self.feet, step_height + 4 * self.capsule.skin, floor + step_height + 1e-3
             )
         self.velocity = add(floor_velocity, self._stride)
-        if ground_hit and self.gravity[2] <= 0:
-            self._stand(ground_hit)
+        if landing and self.gravity[2] <= 0:
+            self._stand(landing)
         else:
             self.stance = None
 
@@ -288,7 +269,7 @@ class CharacterController:
         start, before = self.feet, self.velocity
         self.velocity = add(before, self.gravity, dt)
         motion = scaled(add(before, self.velocity), dt / 2)
-        carried = self.squeezes.carried_by_movers(start, length(motion))
+        carried = self.squeezes.carried_by_movers(start, tf.length(motion))
         # These may have gone right past where it was, so they are met as seen from themselves.
         fast = {
             body for body, at in carried.items() if math.dist(at, start) > self.capsule.radius / 2
@@ -297,39 +278,37 @@ class CharacterController:
             start, motion, among=(lambda body: body not in fast) if fast else None
         )
         self.feet, pushes = self.squeezes.give_way(feet, carried, None)
-        ground_hit = self.terrain.ground_on_ignored(
-            self.feet, 0.0, max(start[2] - self.feet[2], 0.0)
-        )
+        landing = self.terrain.ground_on_ignored(self.feet, 0.0, max(start[2] - self.feet[2], 0.0))
         # The rim of a ledge, met with the side of the capsule, is nothing to land on.
         if any(hit.normal[2] > 0.5 or self.terrain.is_floor(hit.normal) for hit in hits + pushes):
-            ground_hit = ground_hit or self.terrain.find_ground(self.feet, 2 * self.capsule.skin)
-        landed = ground_hit is not None and self._land(ground_hit)
+            landing = landing or self.terrain.find_ground(self.feet, 2 * self.capsule.skin)
+        landed = landing is not None and self._land(landing)
         for hit in hits + pushes:
             if not landed:
                 self.velocity = _stopped(self.velocity, hit.normal, _velocity_of(hit))
 
-    def _land(self, ground_hit: GroundHit) -> bool:
-        ground_velocity = ground_hit.body.velocity_at(ground_hit.feet)
+    def _land(self, landing: GroundHit) -> bool:
+        ground_velocity = landing.body.velocity_at(landing.feet)
         relative = sub(self.velocity, ground_velocity)
-        rise = sub(ground_hit.feet, ground_hit.contact)
+        rise = sub(landing.feet, landing.contact)
         toward_capsule = (rise[0], rise[1], rise[2] + self.capsule.radius)
         if dot(relative, toward_capsule) > _LIFT_OFF * self.capsule.radius or self.gravity[2] > 0:
             return False
         self._stride = level(relative)
         self._weight, self._ground_fall = 0.0, None
-        self._stand(ground_hit)
+        self._stand(landing)
         return True
 
-    def _stand(self, ground_hit: GroundHit) -> None:
-        ground = ground_hit.body.pose
+    def _stand(self, landing: GroundHit) -> None:
+        ground = landing.body.pose
         # Below this it is the sweep's noise, which would make a standing character shiver.
-        if abs(ground_hit.feet[2] - self.feet[2]) > self.capsule.skin / 100 or not self.stance:
-            self.feet = ground_hit.feet
+        if abs(landing.feet[2] - self.feet[2]) > self.capsule.skin / 100 or not self.stance:
+            self.feet = landing.feet
         back = ground.inverse()
         self.stance = Stance(
-            ground_hit.body, back.point(self.feet), back.point(ground_hit.contact), ground.rotation
+            landing.body, back.point(self.feet), back.point(landing.contact), ground.rotation
         )
-        self.velocity = add(ground_hit.body.velocity_at(self.feet), self._stride)
+        self.velocity = add(landing.body.velocity_at(self.feet), self._stride)
 
     def _weigh_down(self, stance: Stance, dt: float) -> None:
         """Presses on the ground with its share of whatever holds them both up: none, in free fall."""

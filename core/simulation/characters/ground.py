@@ -118,7 +118,7 @@ class Terrain:
     ) -> GroundHit | None:
         """Where it would stand if lowered by at most `drop`."""
         found = [self._swept_ground(feet, drop, highest_edge), self.ground_on_ignored(feet, drop)]
-        best = max(filter(None, found), key=lambda ground_hit: ground_hit.feet[2], default=None)
+        best = max(filter(None, found), key=lambda landing: landing.feet[2], default=None)
         if best and best.feet[2] > feet[2] + self.capsule.skin / 100:
             # Ground that has risen doesn't lift it into a roof.
             return best._replace(feet=self.shoved(feet, sub(best.feet, feet), best.body))

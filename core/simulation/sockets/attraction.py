@@ -6,19 +6,8 @@ import math
 
 import numpy as np
 
-from ...math.transform import (
-    ZERO,
-    Vec,
-    add,
-    capped,
-    cross,
-    dot,
-    length,
-    rotation_between,
-    scaled,
-    sub,
-    unit,
-)
+from ...math import transform as tf
+from ...math.transform import ZERO, Vec, add, capped, cross, dot, length, scaled, sub, unit
 from ...physics import motors
 from ...physics.joints import total_mass
 from ..entities.context import SimulationContext
@@ -59,7 +48,7 @@ def attract(context: SimulationContext, pair: Pair) -> None:
     angular, twist = None, ZERO
     if pair.tolerance.angle < 180:
         turning, inertia = sub(b.angular_velocity, a.angular_velocity), mass * size * size
-        angle = rotation_between(there.rotation, here.rotation)
+        angle = tf.rotation_between(there.rotation, here.rotation)
         gain = _ANGULAR_ACCELERATION * context.dt
         angular = _approach(angle, turning, rate, torque / inertia, gain)
         twist = scaled(sub(angular, turning), inertia / context.dt)

@@ -92,20 +92,9 @@ class Sweeper:
             if bound >= limit:
                 break
             for first, last, tick, distance in _approaches(obstacle, ball, limit):
-                centre = vec(
-                    float(np.interp(tick, ball.ticks, column)) for column in ball.centres.T
-                )
-                closest = Pass(
-                    ride.character,
-                    ball.part,
-                    obstacle.name,
-                    distance - ball.radius,
-                    tick,
-                    first,
-                    last,
-                    centre,
-                    ball.radius,
-                )
+                centre = vec(float(np.interp(tick, ball.ticks, axis)) for axis in ball.centres.T)
+                who, gap = (ride.character, ball.part, obstacle.name), distance - ball.radius
+                closest = Pass(*who, gap, tick, first, last, centre, ball.radius)
                 if closest.clearance < 0:
                     struck = True
                     yield closest
@@ -116,7 +105,7 @@ class Sweeper:
     def _nearest_first(self, vehicle: set[str], ball: Ball) -> list[tuple[float, Obstacle]]:
         """Each with a distance that the ball's centre can't come within."""
         bounds = np.full(len(self._still), math.inf)
-        for start in range(0, len(ball.centres), _CHUNK) if self._still else ():
+        for start in range(0, len(ball.centres), _CHUNK):
             chunk = ball.centres[start : start + _CHUNK + 1]
             apart = np.maximum(self._boxes[:, 0] - chunk.max(0), chunk.min(0) - self._boxes[:, 1])
             bounds = np.minimum(bounds, np.linalg.norm(np.maximum(apart, 0), axis=1))
@@ -127,9 +116,8 @@ class Sweeper:
             # What keeps its place beside a moving rider is part of the vehicle.
             if np.ptp(path, axis=0).max() > 0.002 or np.ptp(ball.centres, axis=0).max() <= 0.002:
                 found.append((obstacle.gaps(path).min() - longest / 2, obstacle))
-        return sorted(
-            (each for each in found if each[1].body not in vehicle), key=lambda each: each[0]
-        )
+        outside = (each for each in found if each[1].body not in vehicle)
+        return sorted(outside, key=lambda each: each[0])
 
 
 def _world_box(obstacle: Obstacle) -> Array:
@@ -164,9 +152,8 @@ def _approaches(
         known = (row + 1, there) if sweeps[row] else known
         tick = float(ball.ticks[row])
         ongoing = bool(strikes) and strikes[-1][1] == tick and here < ball.radius
-        factor, least = _least(
-            measure, (start, here), (end, there), strikes[-1][3] if ongoing else limit
-        )
+        beat = strikes[-1][3] if ongoing else limit
+        factor, least = _least(measure, (start, here), (end, there), beat)
         if ongoing or least < ball.radius:
             if not ongoing:
                 strikes.append([tick + (0 if here < ball.radius else factor), tick, tick, math.inf])
@@ -206,11 +193,9 @@ def _least(
         if span < _TOLERANCE:
             continue
         foot = min(max((span * span + before * before - after * after) / (2 * span), 0.0), span)
-        bound = (
-            min(before, after)
-            if foot in (0.0, span)
-            else math.sqrt(max(before * before - foot * foot, 0.0))
-        )
+        bound = min(before, after)
+        if foot not in (0.0, span):
+            bound = math.sqrt(max(before * before - foot * foot, 0.0))
         if bound < min(least, beat) - _TOLERANCE:
             middle = (low + high) / 2
             found = measure(lerp(start[0], end[0], middle))

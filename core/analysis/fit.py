@@ -40,9 +40,7 @@ def misfits(
     """As the scene starts, for figures of the usual proportions."""
     count = min(math.ceil((guides.tallest - guides.shortest) / _STEP - 1e-6) + 1, _MOST_HEIGHTS)
     heights = np.linspace(guides.shortest, guides.tallest, count).round(3).tolist()
-    riders = [
-        CharacterSettings.from_dict({"name": "rider", "height": height}) for height in heights
-    ]
+    riders = [CharacterSettings.from_dict({"name": "rider", "height": each}) for each in heights]
     starts = {
         body.name: body.track.pose_at(0.0, body.rotation) if body.track else body.pose
         for body in scenario.bodies
@@ -50,16 +48,12 @@ def misfits(
     origins = np.reshape([each.position[0] for each in obstacles], (-1, 3))
     sizes = np.array([np.linalg.norm(np.abs(each.bounds).max(0)) for each in obstacles])
     for seat in scenario.seats:
-        trials = [
-            try_seat(rider, seat, functools.partial(_locate, starts, seat)) for rider in riders
-        ]
+        locate = functools.partial(_locate, starts, seat)
+        trials = [try_seat(rider, seat, locate) for rider in riders]
         middle, room = np.array([trials[-1].feet.position]), 1.5 * heights[-1] * trials[-1].scale
         rough = np.flatnonzero(np.linalg.norm(origins - middle, axis=1) < sizes + room)
-        near = [
-            obstacles[i]
-            for i in rough.tolist()
-            if obstacles[i].gaps(obstacles[i].local(middle, _START))[0] < room
-        ]
+        nearby = (obstacles[index] for index in rough.tolist())
+        near = [each for each in nearby if each.gaps(each.local(middle, _START))[0] < room]
         found: dict[tuple[str, str], list[tuple[float, float]]] = {}
         for rider, trial in zip(riders, trials, strict=True):
             for fault, what, amount in _faults(rider, seat, trial, near):
@@ -68,14 +62,8 @@ def misfits(
             # Both the short and the tall may miss a pin that those between can reach.
             gaps = np.flatnonzero(np.diff([heights.index(height) for height, _ in cases]) > 1) + 1
             for run in np.split(np.array(cases), gaps):
-                yield Misfit(
-                    seat.name,
-                    fault,
-                    what,
-                    float(run[0, 0]),
-                    float(run[-1, 0]),
-                    float(run[:, 1].max()),
-                )
+                shortest, tallest = run[[0, -1], 0].tolist()
+                yield Misfit(seat.name, fault, what, shortest, tallest, float(run[:, 1].max()))
 
 
 def _locate(starts: dict[str, Pose], seat: SeatSettings, place: Place) -> Pose:

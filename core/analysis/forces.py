@@ -54,9 +54,8 @@ def body_poses(scenario: Scenario, recording: Recording, name: str) -> tuple[Arr
     if track := recording.tracks.get(name):
         return track.position, track.rotation
     body = next(body for body in scenario.bodies if body.name == name)
-    return np.tile(body.position, (recording.ticks, 1)), np.tile(
-        body.rotation, (recording.ticks, 1)
-    )
+    shape = recording.ticks, 1
+    return np.tile(body.position, shape), np.tile(body.rotation, shape)
 
 
 def forces_of(scenario: Scenario, recording: Recording, ride: Ride, last_sound: int) -> Forces:
@@ -74,17 +73,15 @@ def forces_of(scenario: Scenario, recording: Recording, ride: Ride, last_sound: 
     position = origin[rows] + arrays.rotate(axes[rows], np.array(local.position))
     rotation = arrays.multiply(axes[rows], np.array(local.rotation))
     if len(position) < 3:  # Too short to differentiate.
-        position = position[0] + np.outer(
-            np.arange(3) / rate, recording.tracks[ride.character].velocity[ride.first]
-        )
+        velocity = recording.tracks[ride.character].velocity[ride.first]
+        position = position[0] + np.outer(np.arange(3) / rate, velocity)
         rotation = np.tile(rotation[0], (3, 1))
     steps = np.diff(position, axis=0)
     turns = arrays.rotation_vector(arrays.multiply(arrays.inverse(rotation[:-1]), rotation[1:]))
     pops, lead, trail = list[Pop](), 0, 0
     if any(body.name == ride.body and body.motion == "kinematic" for body in scenario.bodies):
-        cuts = [
-            tick - start - 1 for tick in recording.jumps.get(ride.body, ()) if start < tick <= end
-        ]
+        teleports = recording.jumps.get(ride.body, ())
+        cuts = [tick - start - 1 for tick in teleports if start < tick <= end]
         pops, lead, trail = _mend(steps, turns, cuts, rate)
     pull = np.diff(steps, axis=0) * rate**2 - scenario.world.gravity
     felt = arrays.rotate(arrays.inverse(rotation[1:-1]), pull) @ _RIDER_AXES / G
@@ -93,22 +90,12 @@ def forces_of(scenario: Scenario, recording: Recording, ride: Ride, last_sound: 
     g = signals.low_pass(felt, rate)
     turn = signals.low_pass(np.degrees(signals.at_ticks(turns)) @ _RIDER_AXES * rate, rate)
     own = np.clip(np.arange(ride.first, ride.last + 1) - start, 0, len(position) - 1)
-    return Forces(
-        ride.character,
-        ride.body,
-        ride.seat,
-        ride.first,
-        position[own],
-        np.linalg.norm(signals.at_ticks(steps), axis=1)[own] * rate,
-        g[own],
-        np.linalg.norm(np.gradient(g, axis=0), axis=1)[own] * rate,
-        turn[own],
-        tuple(
-            pop._replace(first=pop.first + start, last=pop.last + start)
-            for pop in pops
-            if pop.last + start > ride.first and pop.first + start < ride.last
-        ),
-    )
+    speed = np.linalg.norm(signals.at_ticks(steps), axis=1)[own] * rate
+    jerk = np.linalg.norm(np.gradient(g, axis=0), axis=1)[own] * rate
+    pops = [pop._replace(first=pop.first + start, last=pop.last + start) for pop in pops]
+    during = tuple(pop for pop in pops if pop.last > ride.first and pop.first < ride.last)
+    who = ride.character, ride.body, ride.seat
+    return Forces(*who, ride.first, position[own], speed, g[own], jerk, turn[own], during)
 
 
 def _mounting(scenario: Scenario, recording: Recording, ride: Ride, body: Pose) -> Pose:
@@ -130,47 +117,34 @@ def _mend(steps: Array, turns: Array, cuts: list[int], rate: float) -> tuple[lis
     """
     half, popped = max(math.ceil(_POP_TIME * rate), 2), np.zeros(len(steps), bool)
     popped[cuts] = True
-    for series, least in (
-        ((steps, _POP_DISTANCE), (turns, _POP_ANGLE)) if len(steps) > 2 * half else ()
-    ):
+    for series, least in ((steps, _POP_DISTANCE), (turns, _POP_ANGLE)):
+        if len(series) <= 2 * half:
+            break
         usual = signals.running_median(series, half)
         bend = np.linalg.norm(np.diff(series, axis=0, prepend=series[:1]), axis=1, keepdims=True)
-        noise = (half + 1) * signals.running_median(bend, 2 * half)[:, 0] + 0.05 * np.linalg.norm(
-            usual, axis=1
-        )
+        noise = (half + 1) * signals.running_median(bend, 2 * half)[:, 0]
+        noise += 0.05 * np.linalg.norm(usual, axis=1)
         popped |= np.linalg.norm(series - usual, axis=1) > least + noise
     if popped.all() or not popped.any():
         return [], 0, 0
     # Its first and last steps may hold only a little of it.
-    popped = (
-        np.convolve(popped, [1, 1, 1], "same") > 0 if (~popped).sum() > 3 * popped.sum() else popped
-    )
+    if (~popped).sum() > 3 * popped.sum():
+        popped = np.convolve(popped, [1, 1, 1], "same") > 0
     rows, jumps = np.arange(len(steps)), []
     for series in (steps, turns):
-        smooth = np.column_stack(
-            [np.interp(rows, rows[~popped], column[~popped]) for column in series.T]
-        )
+        smooth = np.column_stack([np.interp(rows, rows[~popped], v[~popped]) for v in series.T])
         jumps.append(series - smooth)
         series[:] = smooth
     pops, ends = [], [0, 0]
     for first, last in signals.stretches(popped):
         # A jump there and back again is as large as its furthest point.
-        distance, angle = (
-            np.linalg.norm(each[first : last + 1].cumsum(0), axis=1).max() for each in jumps
-        )
+        paths = (each[first : last + 1].cumsum(0) for each in jumps)
+        distance, angle = (np.linalg.norm(path, axis=1).max() for path in paths)
         at_an_end = first == 0 or last == len(steps) - 1
-        paces = (2 * np.linalg.norm(each[first]) for each in (steps, turns))
-        if at_an_end and all(
-            size <= limit + 1e-6 for size, limit in zip((distance, angle), paces, strict=True)
-        ):
-            ends[first > 0] = last - first + 2 * half
+        pace, turn_pace = (2 * np.linalg.norm(each[first]) for each in (steps, turns))
+        if at_an_end and distance <= pace + 1e-6 and angle <= turn_pace + 1e-6:
+            ends[0 if first == 0 else 1] = last - first + 2 * half
             continue
-        pops.append(
-            Pop(
-                first + 1 if last > first else first,
-                max(last, first + 1),
-                float(distance),
-                math.degrees(angle),
-            )
-        )
+        before = first + 1 if last > first else first
+        pops.append(Pop(before, max(last, first + 1), float(distance), math.degrees(angle)))
     return pops, ends[0], ends[1]

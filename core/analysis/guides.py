@@ -27,14 +27,10 @@ FEELS = {
 def _limit(default: float, where: str, sustained: bool = False) -> Any:
     length = "for the sustained time" if sustained else f"for {BRIEF:g} s"
     if where == FEELS["down"]:
-        return setting(
-            default,
-            Number(-100, 1, "g"),
-            f"The lowest upward force {length}; below 0 lifts a rider out",
-        )
-    return setting(
-        default, Number(0, 100, "g"), f"The most that a rider may be pressed {where} {length}"
-    )
+        text = f"The lowest upward force {length}; below 0 lifts a rider out"
+        return setting(default, Number(-100, 1, "g"), text)
+    text = f"The most that a rider may be pressed {where} {length}"
+    return setting(default, Number(0, 100, "g"), text)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +69,7 @@ class RideGuides(Settings):
 
     def limit(self, name: str, sustained: bool = False) -> float:
         """As a force in its own direction."""
-        value: float = getattr(self, name + "_sustained" * sustained)
+        value: float = getattr(self, f"{name}_sustained" if sustained else name)
         return -value if name == "down" else value
 
     @classmethod

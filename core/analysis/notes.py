@@ -18,9 +18,8 @@ from .guides import BRIEF, FEELS, LIMITS, RideGuides
 
 
 class Note(NamedTuple):
-    kind: (
-        str  # "limit", "pop", "strike", "fit", or "clear" for a closest pass, which is no warning.
-    )
+    # "limit", "pop", "strike", "fit", or "clear" for a closest pass, which is no warning.
+    kind: str
     subject: str
     object: str  # What is struck or passed, or the name of the limit.
     start: float | None  # Seconds; none for a seat's fit.
@@ -51,23 +50,19 @@ def beyond_limits(forces: Forces, guides: RideGuides, rate: float) -> Iterator[N
             for first, last in signals.stretches(values > limit + 1e-6):
                 if last - first + 1 >= rows_in(least, rate):
                     peak = signals.held_peak(values[first : last + 1], rows_in(BRIEF, rate))[0]
-                    felt = (
-                        ("is light in the seat, at" if peak < 0 else "is lifted out of the seat at")
-                        if name == "down"
-                        else f"is pressed {FEELS[name]} at"
-                    )
+                    felt = f"is pressed {FEELS[name]} at"
+                    if name == "down":
+                        felt = (
+                            "is light in the seat, at"
+                            if peak < 0
+                            else "is lifted out of the seat at"
+                        )
                     text = (
                         f"{forces.rider} {felt} {sign * peak:.1f} g, beyond the{words} guide of "
                         f"{sign * limit + 0:g} g for {(last - first + 1) / rate:.1f} s"
                     )
-                    yield Note(
-                        "limit",
-                        forces.rider,
-                        name,
-                        (forces.first + first) / rate,
-                        (forces.first + last) / rate,
-                        text,
-                    )
+                    start, end = (forces.first + first) / rate, (forces.first + last) / rate
+                    yield Note("limit", forces.rider, name, start, end, text)
 
 
 def of_pops(rides: list[Forces], rate: float) -> Iterator[Note]:
@@ -78,9 +73,9 @@ def of_pops(rides: list[Forces], rate: float) -> Iterator[Note]:
         for pop in forces.pops:
             if told.isdisjoint(range(pop.first, pop.last + 1)):
                 told.update(range(pop.first, pop.last + 1))
-                sizes = [centimetres(pop.distance)] * (pop.distance >= 0.005) + [
-                    f"{pop.angle:.0f}°"
-                ] * (pop.angle >= 0.5)
+                sizes = [centimetres(pop.distance)] if pop.distance >= 0.005 else []
+                if pop.angle >= 0.5:
+                    sizes.append(f"{pop.angle:.0f}°")
                 text = (
                     f"{forces.body} pops by {' and '.join(sizes)}; check its keys or its path. The "
                     "figures leave it out"
@@ -90,38 +85,23 @@ def of_pops(rides: list[Forces], rate: float) -> Iterator[Note]:
 
 def of_pass(each: Pass, rate: float) -> Note:
     whose, size = f"{each.rider}'s {each.part}", centimetres(round(abs(each.clearance), 3))
+    who, ball = (each.rider, each.object), (each.position, each.radius)
     if each.clearance < 0:
-        return Note(
-            "strike",
-            each.rider,
-            each.object,
-            each.first / rate,
-            each.last / rate,
-            f"{whose} strikes {each.object}, {size} deep",
-            (each.position, each.radius),
-        )
-    return Note(
-        "clear",
-        each.rider,
-        each.object,
-        each.tick / rate,
-        each.tick / rate,
-        f"{whose} is closest to {each.object}: {size} clear",
-        (each.position, each.radius),
-    )
+        text = f"{whose} strikes {each.object}, {size} deep"
+        return Note("strike", *who, each.first / rate, each.last / rate, text, ball)
+    text = f"{whose} is closest to {each.object}: {size} clear"
+    return Note("clear", *who, each.tick / rate, each.tick / rate, text, ball)
 
 
 def of_misfit(each: Misfit) -> Note:
-    heights = f"{each.shortest:.2f}" + (
-        f" to {each.tallest:.2f}" if each.tallest > each.shortest else ""
-    )
+    heights = f"{each.shortest:.2f}"
+    if each.tallest > each.shortest:
+        heights += f" to {each.tallest:.2f}"
     faults = {
         "pin": f"can't reach the {each.what} pins",
         "dangle": "dangle their feet",
         "roof": f"hit their heads on {each.what}",
     }
-    text = (
-        f"In {each.seat}, riders of {heights} m {faults[each.fault]}, by up to "
-        f"{centimetres(round(each.worst, 3))}"
-    )
+    worst = centimetres(round(each.worst, 3))
+    text = f"In {each.seat}, riders of {heights} m {faults[each.fault]}, by up to {worst}"
     return Note("fit", each.seat, each.what if each.fault == "roof" else "", None, None, text)

@@ -66,12 +66,9 @@ def bodies_as_obstacles(scenario: Scenario, recording: Recording) -> list[Obstac
     for body in scenario.bodies:
         if any(body.shape.pieces()):
             track = recording.tracks.get(body.name)
-            path = (
-                (track.position, track.rotation)
-                if track
-                else (np.array([body.position]), np.array([body.rotation]))
-            )
-            found.append(
-                Obstacle(body.name, body.shape, *path, body.name, presence(recording, body.name))
-            )
+            path = np.array([body.position]), np.array([body.rotation])
+            if track:
+                path = track.position, track.rotation
+            present = presence(recording, body.name)
+            found.append(Obstacle(body.name, body.shape, *path, body.name, present))
     return found

@@ -53,11 +53,8 @@ def _table(
         return f"{heading}<p>{otherwise}</p>" if otherwise else ""
     lines = ["".join(f"<th>{escape(cell)}</th>" for cell in head)]
     lines += ["".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows[:_MOST_ROWS]]
-    more = (
-        f'<p class="soft">And {len(rows) - _MOST_ROWS:,} more.</p>'
-        if len(rows) > _MOST_ROWS
-        else ""
-    )
+    left_out = len(rows) - _MOST_ROWS
+    more = f'<p class="soft">And {left_out:,} more.</p>' if left_out > 0 else ""
     return f"{heading}<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>{more}"
 
 
@@ -70,10 +67,8 @@ class Page:
         report, narrator = self._report, Narrator(self._report.scenario)
         found = [(_KINDS[n.kind], self._when(n), n.text) for n in report.notes if n.kind != "clear"]
         found += [("Bake", "", text) for text in warnings]
-        events = (
-            (str(self._frames.frame_showing(event.time)), narrator.tell(event))
-            for event in report.recording.events
-        )
+        frame = self._frames.frame_showing
+        events = ((str(frame(each.time)), narrator.tell(each)) for each in report.recording.events)
         closest = ((self._when(note), note.text) for note in report.notes if note.kind == "clear")
         length, fps = (report.recording.ticks - 1) / self._rate, self._frames.fps
         parts = [
@@ -106,9 +101,7 @@ class Page:
 
     def _peaks(self, ride: Forces) -> list[str]:
         rows = rows_in(BRIEF, self._rate)
-        peak = {
-            name: round(signals.held_peak(pressing(ride.g, name), rows)[0], 2) for name in LIMITS
-        }
+        peak = {n: round(signals.held_peak(pressing(ride.g, n), rows)[0], 2) for n in LIMITS}
         airtime = np.count_nonzero(ride.g[:, 2] < self._report.guides.airtime_below) / self._rate
         return [
             ride.rider,
@@ -127,11 +120,8 @@ class Page:
         yield f"<h2>{escape(ride.rider)} <small>{escape(where)}</small></h2>"
         for axis, title in ((2, "Up (g)"), (1, "Side (g, left is positive)"), (0, "Forward (g)")):
             names = [name for name, (own, _) in LIMITS.items() if own == axis]
-            limits = [
-                guides.limit(name) * sign
-                for name in names
-                for sign in ([LIMITS[name][1]] if LIMITS[name][1] else (1, -1))
-            ]
+            limits = [guides.limit(name) * (LIMITS[name][1] or 1) for name in names]
+            limits += [-guides.limit(name) for name in names if not LIMITS[name][1]]
             bands = [
                 (self._frames.frame_of(note.start or 0), self._frames.frame_of(note.end or 0))
                 for note in self._report.notes
@@ -140,69 +130,50 @@ class Page:
             ]
             yield plot(title, [Line(title, frames, ride.g[:, axis])], limits, bands)
         yield plot("Speed (m/s)", [Line("Speed", frames, ride.speed)], height=110)
-        turns = [
-            Line(name, frames, ride.turn[:, axis])
-            for axis, name in enumerate(("Roll", "Pitch", "Yaw"))
-        ]
+        axes = enumerate(("Roll", "Pitch", "Yaw"))
+        turns = [Line(name, frames, ride.turn[:, axis]) for axis, name in axes]
         yield plot("Turn rate (°/s)", turns, least_span=20, height=120)
         yield plot("Jerk (g/s)", [Line("Jerk", frames, ride.jerk)], height=100)
 
     def _joints(self) -> Iterator[str]:
         loads = sorted(self._report.recording.loads, key=lambda load: -_load_factor(load))
-        rows = (
-            [
-                f"{load.male} on {load.female}",
-                *(
-                    f"{values.max():,.0f}" + (f" of {limit:,.0f}" if limit else "")
-                    for values, limit in _sides(load)
-                ),
-                f"{_load_factor(load):.0%}" + (", broke" if _load_factor(load) > 1 else "")
-                if load.max_force or load.max_torque
-                else "No limit",
-            ]
-            for load in loads
-        )
-        yield _table(
-            "Joint loads", ("Joint", "Peak force (N)", "Peak torque (N·m)", "Of its limit"), rows
-        )
+        head = "Joint", "Peak force (N)", "Peak torque (N·m)", "Of its limit"
+        yield _table("Joint loads", head, map(_load_row, loads))
         for load in loads[:_MOST_JOINTS]:
             frames = self._frames.frame_of((load.first + np.arange(len(load.force))) / self._rate)
-            for (values, limit), name in zip(
-                _sides(load), ("force (N)", "torque (N·m)"), strict=True
-            ):
+            for name, values, limit in _sides(load):
                 if limit or values is load.force:
-                    yield plot(
-                        f"{load.male}: {name}",
-                        [Line(name, frames, values)],
-                        [limit] if limit else [],
-                        least_span=(limit or 1) / 1.5,
-                        height=110,
-                    )
+                    lines, limits = [Line(name, frames, values)], [limit] if limit else []
+                    span = (limit or 1) / 1.5
+                    yield plot(f"{load.male}: {name}", lines, limits, least_span=span, height=110)
 
     def _guides(self) -> str:
         guides = self._report.guides
-        rows = (
-            (
-                FEELS[name].capitalize(),
-                *(f"{getattr(guides, name + end):g} g" for end in ("", "_sustained")),
-            )
-            for name in LIMITS
-        )
+        rows = []
+        for name in LIMITS:
+            brief, sustained = getattr(guides, name), getattr(guides, name + "_sustained")
+            rows.append((FEELS[name].capitalize(), f"{brief:g} g", f"{sustained:g} g"))
         method = (
-            f"Forces are at the seat, in the rider's axes, with gravity: sitting still is +1 g up. They are "
-            f"low-passed at {signals.CUTOFF:g} Hz. Dashed lines are the limits for {BRIEF:g} s, "
-            "and stretches "
-            f"beyond a limit are shaded. The reach envelope's radius is {guides.reach:g} m."
+            "Forces are at the seat, in the rider's axes, with gravity: sitting still is +1 g up. They are "
+            f"low-passed at {signals.CUTOFF:g} Hz. Dashed lines are the limits for {BRIEF:g} s, and "
+            f"stretches beyond a limit are shaded. The reach envelope's radius is {guides.reach:g} m."
         )
         head = "Pressed", f"For {BRIEF:g} s", f"For {guides.sustained_time:g} s"
         return _table("Guides", head, rows) + f'<p class="soft">{escape(method)}</p>'
 
 
-def _sides(load: JointLoad) -> tuple[tuple[Array, float | None], ...]:
-    return (load.force, load.max_force), (load.torque, load.max_torque)
+def _sides(load: JointLoad) -> tuple[tuple[str, Array, float | None], ...]:
+    return ("force (N)", load.force, load.max_force), ("torque (N·m)", load.torque, load.max_torque)
+
+
+def _load_row(load: JointLoad) -> list[str]:
+    row, factor = [f"{load.male} on {load.female}"], _load_factor(load)
+    for _, values, limit in _sides(load):
+        row.append(f"{values.max():,.0f}" + (f" of {limit:,.0f}" if limit else ""))
+    verdict = f"{factor:.0%}" + (", broke" if factor > 1 else "")
+    return [*row, verdict if load.max_force or load.max_torque else "No limit"]
 
 
 def _load_factor(load: JointLoad) -> float:
-    return max(
-        (float(values.max()) / limit for values, limit in _sides(load) if limit), default=0.0
-    )
+    factors = (float(values.max()) / limit for _, values, limit in _sides(load) if limit)
+    return max(factors, default=0.0)

@@ -35,9 +35,8 @@ def _thinned(line: Line) -> tuple[Array, Array]:
         return line.frames, line.values
     table = np.pad(line.values, (0, -len(line.values) % width), "edge").reshape(-1, width)
     starts = np.arange(len(table)) * width
-    rows = np.minimum(
-        np.unique([starts + table.argmin(1), starts + table.argmax(1)]), len(line.values) - 1
-    )
+    extremes = np.unique([starts + table.argmin(1), starts + table.argmax(1)])
+    rows = np.minimum(extremes, len(line.values) - 1)
     return line.frames[rows], line.values[rows]
 
 
@@ -52,10 +51,8 @@ def plot(
     """Against the frame. Limits are dashed, and shown if they are near the lines; bands are shaded."""
     first = min(float(line.frames[0]) for line in lines)
     last = max(*(float(line.frames[-1]) for line in lines), first + 1)
-    low, high = (
-        min(0.0, *(line.values.min() for line in lines)),
-        max(0.0, *(line.values.max() for line in lines)),
-    )
+    low = min(0.0, *(line.values.min() for line in lines))
+    high = max(0.0, *(line.values.max() for line in lines))
     span = max(high - low, least_span)
     limits = [each for each in limits if low - 1.5 * span <= each <= high + 1.5 * span]
     low, high = min([low, *limits]), max([high, *limits])
@@ -71,20 +68,19 @@ def plot(
     def rule(value: float, style: str) -> str:
         return f'<path class="{style}" d="M{_LEFT} {y(value):.1f}H{_WIDTH - _RIGHT}"/>'
 
+    def label(left: object, top: object, anchor: str, text: str) -> str:
+        return f'<text x="{left}" y="{top}" text-anchor="{anchor}">{text}</text>'
+
     parts = [
         f'<rect class="band" x="{x(start):.1f}" y="{_TOP}" '
         f'width="{max(float(x(end) - x(start)), 2):.1f}" height="{height - _TOP - _BOTTOM}"/>'
         for start, end in bands
     ]
     for value in _ticks(low, high, 5):
-        parts += [
-            rule(value, "grid" if value else "zero"),
-            f'<text x="{_LEFT - 6}" y="{y(value) + 4:.1f}" text-anchor="end">{value + 0:,g}</text>',
-        ]
-    parts += [
-        f'<text x="{x(frame):.1f}" y="{height - 6}" text-anchor="middle">{frame + 0:g}</text>'
-        for frame in _ticks(first, last, 12)
-    ]
+        parts.append(rule(value, "grid" if value else "zero"))
+        parts.append(label(_LEFT - 6, f"{y(value) + 4:.1f}", "end", f"{value + 0:,g}"))
+    for frame in _ticks(first, last, 12):
+        parts.append(label(f"{x(frame):.1f}", height - 6, "middle", f"{frame + 0:g}"))
     parts += [rule(each, "limit") for each in limits]
     key = []
     for index, line in enumerate(lines):
@@ -92,10 +88,8 @@ def plot(
         points = " ".join(f"{u:.1f},{v:.1f}" for u, v in zip(x(frames), y(values), strict=True))
         parts.append(f'<polyline class="line s{index}" points="{points}"/>')
         if len(lines) > 1:
-            key.append(
-                f'<svg width="26" height="8"><path class="line s{index}" d="M0 '
-                f'4H22"/></svg>{escape(line.name)}'
-            )
+            sample = f'<path class="line s{index}" d="M0 4H22"/>'
+            key.append(f'<svg width="26" height="8">{sample}</svg>{escape(line.name)}')
     return (
         f"<figure><figcaption><b>{escape(title)}</b> {' '.join(key)}</figcaption>"
         f'<svg viewBox="0 0 {_WIDTH} {height}" role="img" '

@@ -51,40 +51,26 @@ class RideReport:
         last_frame: int | None = None,
     ) -> None:
         """A page if the name ends in .html, or else CSV."""
+        frames = FrameRange.lasting(self.scenario.world.duration, first_frame, fps)
+        if last_frame is not None:
+            frames = FrameRange(first_frame, last_frame, fps)
         if is_page(path):
-            frames = (
-                FrameRange.lasting(self.scenario.world.duration, first_frame, fps)
-                if last_frame is None
-                else FrameRange(first_frame, last_frame, fps)
-            )
             files.write_text(path, page.Page(self, frames).html(title or "Ride report", warnings))
         else:
             # Without a byte-order mark, Excel reads it in the system's code page.
-            files.write_text(path, self._csv(fps, first_frame), "utf-8-sig")
+            files.write_text(path, self._csv(frames), "utf-8-sig")
 
-    def _csv(self, fps: float, first_frame: int) -> str:
+    def _csv(self, frames: FrameRange) -> str:
         rows = []
         for ride in self.rides:
             times, rider = ride.ticks / self.recording.rate, _as_text(ride.rider)
             airtime = (ride.g[:, 2] < self.guides.airtime_below).tolist()
-            numbers = np.column_stack(
-                [
-                    times,
-                    first_frame + times * fps,
-                    ride.speed,
-                    ride.g,
-                    ride.jerk,
-                    ride.turn,
-                    ride.position,
-                ]
-            )
+            figures = ride.speed, ride.g, ride.jerk, ride.turn, ride.position
+            numbers = np.column_stack([times, frames.frame_of(times), *figures])
             ends = _as_text(ride.seat or ""), _as_text(ride.body)
-            rows += [
-                [*row[:2], rider, *row[2:10], int(light), *row[10:], *ends]
-                for row, light in zip(
-                    np.char.mod("%.6f", numbers.round(6) + 0.0).tolist(), airtime, strict=True
-                )
-            ]
+            cells = np.char.mod("%.6f", numbers.round(6) + 0.0).tolist()
+            for row, light in zip(cells, airtime, strict=True):
+                rows.append([*row[:2], rider, *row[2:10], int(light), *row[10:], *ends])
         text = io.StringIO()
         csv.writer(text).writerows([COLUMNS, *rows])
         return text.getvalue()
@@ -101,11 +87,8 @@ def check_name(path: files.FilePath) -> None:
 
 def _as_text(name: str) -> str:
     """A spreadsheet runs a cell that starts like a formula."""
-    return (
-        "'" + name
-        if name.lstrip().startswith(("=", "+", "-", "@")) or name[:1] in ("\t", "\r")
-        else name
-    )
+    risky = name.lstrip().startswith(("=", "+", "-", "@")) or name[:1] in ("\t", "\r")
+    return "'" + name if risky else name
 
 
 def check_riders(recording: Recording) -> None:
@@ -115,15 +98,9 @@ def check_riders(recording: Recording) -> None:
 
 def check_match(scenario: Scenario, recording: Recording) -> None:
     names = {entity.name for entity in scenario.entities()}
-    used = {
-        name
-        for ride in recording.rides
-        for name in (ride.character, ride.body, ride.seat or ride.body)
-    }
-    if not used <= names or (recording.rate, recording.ticks) != (
-        scenario.world.rate,
-        scenario.world.last_tick + 1,
-    ):
+    used = {name for r in recording.rides for name in (r.character, r.body, r.seat or r.body)}
+    timing = scenario.world.rate, scenario.world.last_tick + 1
+    if not used <= names or (recording.rate, recording.ticks) != timing:
         raise InvalidValueError("the recording isn't of this scenario; simulate the scenario again")
 
 
@@ -143,21 +120,17 @@ def analysis(
     sweeper, passes = Sweeper(obstacles), list[Pass]()
     for number, (ride, forces) in enumerate(zip(recording.rides, rides, strict=True)):
         cuts = [tick for pop in forces.pops for tick in range(pop.first + 1, pop.last + 1)]
-        for ball in balls_of(
-            scenario, recording, ride, guides.reach, [*cuts, *recording.jumps.get(ride.body, ())]
-        ):
+        cuts += recording.jumps.get(ride.body, ())
+        for ball in balls_of(scenario, recording, ride, guides.reach, cuts):
             for found in sweeper.sweep(ride, scenario.vehicle(ride.body), ball):
-                passes += [found] if found else []
+                if found:
+                    passes.append(found)
                 yield number / len(rides)
     unfit = list(misfits(scenario, obstacles, guides))
     timed = [note for forces in rides for note in notes.beyond_limits(forces, guides, rate)]
-    timed += [
-        *notes.of_pops(rides, rate),
-        *(notes.of_pass(each, rate) for each in passes if each.clearance < 0),
-    ]
-    told = [
-        *sorted(timed, key=lambda note: note.start or 0),
-        *map(notes.of_misfit, unfit),
-        *(notes.of_pass(each, rate) for each in passes if each.clearance >= 0),
-    ]
+    timed += notes.of_pops(rides, rate)
+    timed += [notes.of_pass(each, rate) for each in passes if each.clearance < 0]
+    told = sorted(timed, key=lambda note: note.start or 0)
+    told += map(notes.of_misfit, unfit)
+    told += [notes.of_pass(each, rate) for each in passes if each.clearance >= 0]
     return RideReport(scenario, recording, guides, rides, passes, unfit, told)

@@ -15,12 +15,17 @@ from .engine import DYNAMIC_BIT, QUERY_BIT, SCALE, from_engine, groups, layer_bi
 from .rigid_body import RigidBody
 from .world import PhysicsWorld
 
+
+def level_directions(count: int) -> list[Vec]:
+    """Returns so many horizontal directions, evenly spaced, starting with +X."""
+    angles = (n * math.tau / count for n in range(count))
+    return [(math.cos(angle), math.sin(angle), 0.0) for angle in angles]
+
+
 # Says whether a solid counts. It is given None for another character.
 Among = Callable[[RigidBody | None], bool]
 _Depth = tuple[Vec, Vec, float]  # Point, normal and depth, in metres from the engine's origin.
-_LEVEL_DIRECTIONS = tuple(
-    (math.cos(n * math.pi / 4), math.sin(n * math.pi / 4), 0.0) for n in range(8)
-)
+_LEVEL_DIRECTIONS = level_directions(8)
 _AXES = (UP, DOWN, *_LEVEL_DIRECTIONS[::2])
 _FAR = 1e3
 
@@ -61,12 +66,9 @@ class CharacterProxy:
         self.handle = physics.engine.add_body(builder.enabled_rotations((False, False, False)))
         self._engine_body = physics.engine.rigid_bodies[self.handle]
         collider = rp.Collider.ball(radius).density(0.0).friction(0.0)
-        self._collider = physics.engine.add_collider(
-            collider.friction_combine_rule(
-                rp.CoefficientCombineRule.GEOMETRIC_MEAN
-            ).collision_groups(groups(bits, DYNAMIC_BIT | QUERY_BIT)),
-            self.handle,
-        )
+        collider = collider.friction_combine_rule(rp.CoefficientCombineRule.GEOMETRIC_MEAN)
+        collider = collider.collision_groups(groups(bits, DYNAMIC_BIT | QUERY_BIT))
+        self._collider = physics.engine.add_collider(collider, self.handle)
         physics.character_proxies[self._collider] = self
         self._velocity = ZERO
         self.resize(height, radius)
@@ -87,9 +89,8 @@ class CharacterProxy:
         self._shape = colliders.capsule(height - 2 * self.skin, self.radius - self.skin)
         # The stand-in clears the ground, so that it doesn't drag on a raft.
         self._clearance = min(4 * self.skin, height - 2 * self.radius)
-        self._physics.engine.colliders[self._collider].shape = colliders.capsule(
-            height - self._clearance - 2 * self.skin, self.radius - self.skin
-        )
+        shape = colliders.capsule(height - self._clearance - 2 * self.skin, self.radius - self.skin)
+        self._physics.engine.colliders[self._collider].shape = shape
 
     def set_enabled(self, enabled: bool) -> None:
         """Whether anything can bump into it."""
@@ -122,23 +123,20 @@ class CharacterProxy:
         gap = self.skin / 2 if gap is None else gap
         options = rp.ShapeCastOptions(1.0, gap * SCALE, False, True)
         chosen = self._filter(without, among)
-        found = self._physics.queries.cast_shape(
-            self._pose(feet), to_engine(motion), self._shape, options, chosen
-        )
+        start, way = self._pose(feet), to_engine(motion)
+        found = self._physics.queries.cast_shape(start, way, self._shape, options, chosen)
         if found is None:
             return None
         collider, hit = found
-        return self._hit(
-            collider, from_engine(hit.witness1), hit.normal1.to_tuple(), hit.time_of_impact
-        )
+        point, normal = from_engine(hit.witness1), hit.normal1.to_tuple()
+        return self._hit(collider, point, normal, hit.time_of_impact)
 
     def overlaps(self, feet: Vec, without: RigidBody | None) -> list[Hit]:
         """One for each collider that it is inside, deepest first."""
         handles: list[rp.ColliderHandle] = []
         # This test gives no depth, and false alarms beside wide shapes, so each is looked at again.
-        self._physics.queries.intersect_shape(
-            self._pose(feet), self._shape, handles.append, self._filter(without)
-        )
+        chosen = self._filter(without)
+        self._physics.queries.intersect_shape(self._pose(feet), self._shape, handles.append, chosen)
         hits = []
         for handle in handles:
             found = self._depth(feet, handle)
@@ -151,18 +149,15 @@ class CharacterProxy:
         depths = (self._depth(feet, handle) for handle in body.collider_handles)
         if any(found and found[2] > 0 for found in depths):
             return True
-        middle = add(feet, UP, self.height / 2)
-        return all(self._physics.contacts.ray_to(body, middle, way) is not None for way in _AXES)
+        return self._surrounds(body, add(feet, UP, self.height / 2))
 
     def enclosing(self, point: Vec) -> list[RigidBody]:
         """The solids that are on all six sides of a point."""
         above = dict.fromkeys(hit.body for hit in self.rays(point, UP, _FAR, None))
-        ray_to = self._physics.contacts.ray_to
-        return [
-            body
-            for body in filter(None, above)
-            if all(ray_to(body, point, way) is not None for way in _AXES)
-        ]
+        return [body for body in above if body and self._surrounds(body, point)]
+
+    def _surrounds(self, body: RigidBody, point: Vec) -> bool:
+        return all(self._physics.contacts.ray_to(body, point, way) is not None for way in _AXES)
 
     def crossings(self, start: Vec, end: Vec, body: RigidBody) -> int:
         """How many of a hollow solid's faces lie between two points."""
@@ -178,7 +173,7 @@ class CharacterProxy:
         The engine's own answer, from a sweep that starts inside, is missing or wrong a quarter of the time.
         """
         only = rp.QueryFilter(predicate=functools.partial(_is_same, handle))
-        hollow = handle in self._physics.hollow
+        queries, hollow = self._physics.queries, handle in self._physics.hollow
         x, y, middle = self._centre(feet)
         half, radius = self.height / 2 - self.radius, self.radius - self.skin
         count = min(math.ceil(2 * half / radius), 16)
@@ -186,9 +181,7 @@ class CharacterProxy:
 
         def nearest(height: float) -> tuple[float, Vec, Vec] | None:
             sample = to_engine((x, y, height))
-            found = self._physics.queries.project_point(
-                sample, not hollow, only, 2 * radius * SCALE
-            )
+            found = queries.project_point(sample, not hollow, only, 2 * radius * SCALE)
             if found is None:
                 return None
             point = from_engine(found[1].point)
@@ -223,9 +216,8 @@ class CharacterProxy:
             outside, back = self._pose(add(feet, direction, far)), scaled(direction, -far * SCALE)
             swept = queries.cast_shape(outside, back, self._shape, options, only)
             if swept and swept[1].time_of_impact > 0:
-                exits.append(
-                    (from_engine(swept[1].witness1), direction, far * (1 - swept[1].time_of_impact))
-                )
+                hit = swept[1]
+                exits.append((from_engine(hit.witness1), direction, far * (1 - hit.time_of_impact)))
         return min(exits, key=lambda way: way[2], default=None)
 
     def rays(
@@ -240,9 +232,8 @@ class CharacterProxy:
                 distance = hit.toi / SCALE
                 point = add(origin, direction, distance)
                 found = self._hit(handle, point, hit.normal.to_tuple(), distance)
-                hits.append(
-                    found._replace(side=hit.feature.id) if handle in self._physics.hollow else found
-                )
+                side = hit.feature.id if handle in self._physics.hollow else None
+                hits.append(found._replace(side=side))
             return True
 
         ray = rp.Ray(to_engine(origin), direction)
@@ -257,13 +248,9 @@ class CharacterProxy:
 
     def _filter(self, without: RigidBody | None, among: Among | None = None) -> rp.QueryFilter:
         choosy = among or self._physics.contacts.ignored
-        return rp.QueryFilter(
-            None,
-            self._groups,
-            self._collider,
-            without.handle if without is not None and without.alive else None,
-            functools.partial(self._is_obstacle, among) if choosy else None,
-        )
+        left_out = without.handle if without is not None and without.alive else None
+        counts = functools.partial(self._is_obstacle, among) if choosy else None
+        return rp.QueryFilter(None, self._groups, self._collider, left_out, counts)
 
     def _is_obstacle(self, among: Among | None, handle: rp.ColliderHandle, _: rp.Collider) -> bool:
         """What the character holds is not, nor is what passes through it."""

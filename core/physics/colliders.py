@@ -13,7 +13,7 @@ import rapier3d as rp
 from ..errors import InvalidValueError
 from ..math import arrays
 from ..math.arrays import Array
-from ..math.transform import IDENTITY, Pose, Vec, from_euler, length, quat, vec
+from ..math.transform import IDENTITY, ZERO, Pose, Vec, from_euler, length, quat, vec
 from ..scenario import shapes
 from . import meshes
 from .engine import SCALE, from_engine, isometry, to_engine
@@ -146,9 +146,9 @@ def _split(vertices: Array, triangles: Array) -> list[Piece]:
     stretch = directions.T / spread if thin else np.eye(3) / spread.max()
     stretch *= np.sign(np.linalg.det(stretch))
     centre, back = points.mean(0), np.linalg.inv(stretch)
-    compound = rp.SharedShape.convex_decomposition(
-        ((points - centre) @ stretch).astype(np.float32), corners.reshape(-1, 3).astype(np.uint32)
-    ).as_compound()
+    stretched = ((points - centre) @ stretch).astype(np.float32)
+    faces = corners.reshape(-1, 3).astype(np.uint32)
+    compound = rp.SharedShape.convex_decomposition(stretched, faces).as_compound()
     assert compound is not None
     hulls = (part.as_convex_polyhedron() for _, part in compound.shapes())
     clouds = (each.points @ back + centre for each in hulls if each)
@@ -201,14 +201,10 @@ def inertia_of(pieces: list[Piece], mass: float, centre: Vec | None) -> Inertia:
         density = 1 / size**3
         found = shape.mass_properties(density)
         if found.mass > 0:
-            own = Inertia(
-                found.mass / density,
-                (0.0, 0.0, 0.0),
-                np.diag(found.principal_inertia.to_tuple()) / density / SCALE**2,
-            )
-            frame = Pose(
-                from_engine(found.local_com), found.principal_inertia_local_frame.to_tuple()
-            )
+            tensor = np.diag(found.principal_inertia.to_tuple()) / density / SCALE**2
+            own = Inertia(found.mass / density, ZERO, tensor)
+            axes = found.principal_inertia_local_frame.to_tuple()
+            frame = Pose(from_engine(found.local_com), axes)
             parts.append(own.moved(pose @ frame))
     whole = combined(parts) if parts else None
     if whole is None or not np.isfinite(whole.tensor).all():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 import rapier3d as rp
@@ -18,6 +18,14 @@ if TYPE_CHECKING:
     from .world import PhysicsWorld
 
 
+def _filter(layers: Collection[int], counts: Callable[..., bool]) -> rp.QueryFilter:
+    return rp.QueryFilter(groups=groups(QUERY_BIT, layer_bits(layers)), predicate=counts)
+
+
+def _placed(pose: rp.Isometry3, point: rp.Point3) -> Vec:
+    return from_engine(pose.transform_point(point))
+
+
 class Contacts:
     def __init__(self, physics: PhysicsWorld) -> None:
         self._physics = physics
@@ -25,12 +33,12 @@ class Contacts:
 
     def ignore(self, a: RigidBody, b: RigidBody | CharacterProxy) -> None:
         """Until `restore`. One of the two must be dynamic, or a character's capsule."""
-        self._count(a, b, 1)
+        self.count_ignored(a, b, 1)
 
     def restore(self, a: RigidBody, b: RigidBody | CharacterProxy) -> None:
-        self._count(a, b, -1)
+        self.count_ignored(a, b, -1)
 
-    def _count(self, a: RigidBody, b: RigidBody | CharacterProxy, change: int) -> None:
+    def count_ignored(self, a: RigidBody, b: RigidBody | CharacterProxy, change: int) -> None:
         pair = frozenset((a, b))
         self.ignored[pair] += change
         if not self.ignored[pair]:
@@ -57,10 +65,7 @@ class Contacts:
         self, start: Vec, direction: Vec, layers: Collection[int], without: Collection[object]
     ) -> tuple[RigidBody | CharacterProxy | None, float]:
         """What a ray meets first, and how far away: 0 if it starts inside."""
-        chosen = rp.QueryFilter(
-            groups=groups(QUERY_BIT, layer_bits(layers)),
-            predicate=lambda handle, _: self.owner(handle) not in without,
-        )
+        chosen = _filter(layers, lambda handle, _: self.owner(handle) not in without)
         ray = rp.Ray(to_engine(start, self._physics.origin), direction)
         found = self._physics.queries.cast_ray(ray, 1e4 * SCALE, True, chosen)
         return (self.owner(found[0]), found[1] / SCALE) if found else (None, 0.0)
@@ -72,10 +77,8 @@ class Contacts:
         return found[1] / SCALE if found else None
 
     def _only(self, body: RigidBody) -> rp.QueryFilter:
-        return rp.QueryFilter(
-            groups=groups(QUERY_BIT, layer_bits(body.settings.layers)),
-            predicate=lambda handle, _: self._physics.owners.get(handle) is body,
-        )
+        owners = self._physics.owners
+        return _filter(body.settings.layers, lambda handle, _: owners.get(handle) is body)
 
     def overlap(self, body: RigidBody, pose: Pose, other: RigidBody) -> float:
         """How deep `body` would be in `other`, if it were at `pose`."""
@@ -85,13 +88,10 @@ class Contacts:
         options, deepest = rp.ShapeCastOptions(1.0, 0.0, True, True), 0.0
         for shape, offset in body.pieces:
             at = isometry(pose @ offset, self._physics.origin)
-            if found := self._physics.queries.cast_shape(
-                at, (0.0, 0.0, 1e-5), shape, options, only
-            ):
+            found = self._physics.queries.cast_shape(at, (0.0, 0.0, 1e-5), shape, options, only)
+            if found:
                 hit = found[1]
-                between = sub(
-                    from_engine(hit.witness1), from_engine(at.transform_point(hit.witness2))
-                )
+                between = sub(from_engine(hit.witness1), _placed(at, hit.witness2))
                 deepest = max(deepest, dot(between, hit.normal1.to_tuple()))
         return deepest
 
@@ -124,14 +124,8 @@ class Contacts:
                 one, two = (engine.colliders[h].position for h in (pair.collider1, pair.collider2))
                 for manifold in pair.manifolds:
                     normal = manifold.data.normal.to_tuple()
-                    gaps = [
-                        sub(
-                            from_engine(one.transform_point(point.local_p1)),
-                            from_engine(two.transform_point(point.local_p2)),
-                        )
-                        for point in manifold.points
-                        if point.impulse > 0
-                    ]
+                    points = (point for point in manifold.points if point.impulse > 0)
+                    gaps = [sub(_placed(one, p.local_p1), _placed(two, p.local_p2)) for p in points]
                     depth = max((dot(gap, normal) for gap in gaps), default=0.0)
                     yield other, scaled(normal, 1 if first else -1), depth
 

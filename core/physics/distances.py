@@ -25,9 +25,8 @@ class Field:
         with guarded(f'measuring "{name}"'):
             for piece, pose in shape.pieces():
                 for built, offset in self._build(piece):
-                    self._engine.add_collider(
-                        rp.Collider.new(built).position(isometry(pose @ offset, self._centre))
-                    )
+                    place = isometry(pose @ offset, self._centre)
+                    self._engine.add_collider(rp.Collider.new(built).position(place))
             self._engine.update_query_pipeline()
         self._queries = self._engine.query_pipeline
 
@@ -36,13 +35,11 @@ class Field:
         if not isinstance(piece, shapes.Mesh):
             placed = colliders.build(piece, dynamic=False)
             return [(built, piece.pose.inverse() @ pose) for built, pose in placed]
-        vertices, triangles = meshes.subdivided(
-            piece.vertices, piece.solid_triangles(), _LONGEST_EDGE
-        )
+        mesh = piece.vertices, piece.solid_triangles()
+        vertices, triangles = meshes.subdivided(*mesh, _LONGEST_EDGE)
         centre = (vertices.min(0) + vertices.max(0)) / 2
-        surface = rp.SharedShape.trimesh(
-            ((vertices - centre) * SCALE).astype(np.float32), triangles.astype(np.uint32)
-        )
+        points = ((vertices - centre) * SCALE).astype(np.float32)
+        surface = rp.SharedShape.trimesh(points, triangles.astype(np.uint32))
         return [(surface, Pose(vec(centre)))]
 
     def distance(self, point: Vec) -> float:

@@ -47,10 +47,8 @@ def pose_of(value: rp.Isometry3, origin: Vec = ZERO) -> Pose:
     # Several times faster than reading its parts.
     i, j, k, w, x, y, z = _RAW_POSE.unpack(value.to_bytes())
     size = math.hypot(i, j, k, w)
-    return Pose(
-        (x / SCALE + origin[0], y / SCALE + origin[1], z / SCALE + origin[2]),
-        (i / size, j / size, k / size, w / size),
-    )
+    position = x / SCALE + origin[0], y / SCALE + origin[1], z / SCALE + origin[2]
+    return Pose(position, (i / size, j / size, k / size, w / size))
 
 
 def layer_bits(layers: Iterable[int]) -> int:

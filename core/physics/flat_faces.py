@@ -53,10 +53,9 @@ def steadied(piece: Piece, dynamic: bool) -> list[Piece] | None:
 def _padded_cylinder(cylinder: rp.Cylinder) -> list[Piece]:
     half, side = cylinder.half_height, _PAD_WIDTH * cylinder.radius / np.sqrt(2)
     sink = min(2 * half * _SINK, _DEEPEST_SINK * SCALE)
-    return [
-        (rp.SharedShape.cylinder(half - sink, cylinder.radius), IDENTITY),
-        (rp.SharedShape.cuboid(side, half + _PROUD * sink, side), IDENTITY),
-    ]
+    core = rp.SharedShape.cylinder(half - sink, cylinder.radius)
+    pad = rp.SharedShape.cuboid(side, half + _PROUD * sink, side)
+    return [(core, IDENTITY), (pad, IDENTITY)]
 
 
 def _steadied_hull(shape: rp.SharedShape, dynamic: bool) -> list[Piece] | None:
@@ -70,9 +69,7 @@ def _steadied_hull(shape: rp.SharedShape, dynamic: bool) -> list[Piece] | None:
         points = (vertices * SCALE).astype(np.float32)
         skin = rp.SharedShape.trimesh(points, triangles, rp.TriMeshFlags.FIX_INTERNAL_EDGES)
         return [core, (skin, IDENTITY)]
-    quads = [
-        _widest_quad(face) + _PROUD * _sink(vertices @ face.normal) * face.normal for face in faces
-    ]
+    quads = [_widest_quad(f) + _PROUD * _sink(vertices @ f.normal) * f.normal for f in faces]
     if len(faces) == 2 and (post := _post(faces, quads)):
         return [core, post]
     middle = vertices.mean(0)
@@ -116,7 +113,8 @@ def _many_sided_faces(vertices: Array, triangles: Array) -> list[_Face]:
         if all(normal @ face.normal < 0.999 for face in faces):
             heights = vertices @ normal
             on_it = heights > heights.max() - 0.2 * _sink(heights)
-            faces += [_Face(normal, vertices[on_it])] if on_it.sum() > 4 else []
+            if on_it.sum() > 4:
+                faces.append(_Face(normal, vertices[on_it]))
     return faces[:_MOST_PADS]
 
 

@@ -41,26 +41,16 @@ class JointRows:
             for column, axis in enumerate((rp.JointAxis.ANG_X, rp.JointAxis.ANG_Y))
             if (joint.twist, joint.swing)[column] is not None
         ]
-        self._locks = np.array([_LOCKS.get(j.type, _POINT_LOCKS) for j in joints], float).reshape(
-            -1, 6
-        )
+        self._locks = np.array([_LOCKS.get(joint.type, _POINT_LOCKS) for joint in joints], float)
         frames = [[frame @ X_TO_Z for frame in joint.frames] for joint in joints]
-        self._turns = np.array(
-            [
-                [
-                    (body.offset @ frame).rotation
-                    for body, frame in zip(joint.bodies, pair, strict=True)
-                ]
-                for joint, pair in zip(joints, frames, strict=True)
-            ]
-        )
+        sides = [(j.bodies[s], frames[r][s]) for r, j in enumerate(joints) for s in (0, 1)]
+        rotations = [(body.offset @ frame).rotation for body, frame in sides]
+        self._turns = np.reshape(rotations, (-1, 2, 4))
         # Each side's inverse mass at its own end of the joint, in that end's axes. It never changes.
         yields = np.zeros((len(joints), 2, 6, 6))
         ends = [(r, s) for r, j in enumerate(joints) for s in (0, 1) if j.bodies[s].dynamic]
         if ends:
-            parts = [
-                joints[r].bodies[s].group_inertia.moved(frames[r][s].inverse()) for r, s in ends
-            ]
+            parts = [b.group_inertia.moved(frame.inverse()) for b, frame in sides if b.dynamic]
             arms = _skew(-np.array([part.centre for part in parts]))
             lever = np.concatenate([arms, np.broadcast_to(np.eye(3), arms.shape)], axis=2)
             # A needle's moment about its own axis rounds to nothing.
@@ -122,15 +112,13 @@ class JointRows:
         rows[:6] *= locks[:, None]
         if self._limited:
             rows[6, 3] = 1.0
-            rows[7, 4:] = np.array([-axes[2, 0], axes[1, 0]]) / np.maximum(
-                np.hypot(*axes[1:, 0]), 1e-30
-            )
+            lean = np.maximum(np.hypot(*axes[1:, 0]), 1e-30)
+            rows[7, 4:] = np.array([-axes[2, 0], axes[1, 0]]) / lean
         used = np.flatnonzero([*self._locks.any(axis=0), *[True] * (len(rows) - 6)])
         rows = rows[used]
         for i in np.flatnonzero(used[:-1] < 6):
-            factors = np.einsum(
-                "rcn,cn->rn", rows[i:], np.einsum("cdn,dn->cn", inverse_mass, rows[i])
-            )
+            weighted = np.einsum("cdn,dn->cn", inverse_mass, rows[i])
+            factors = np.einsum("rcn,cn->rn", rows[i:], weighted)
             rows[i + 1 :] -= (factors[1:] / np.maximum(factors[0], 1e-30))[:, None] * rows[i]
         return used, rows
 

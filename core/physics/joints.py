@@ -57,13 +57,9 @@ class Joint:
     @property
     def is_weld(self) -> bool:
         a, b = self.bodies
-        return (
-            self.type == "fixed"
-            and self.max_force == self.max_torque == math.inf
-            and a.dynamic
-            and b.dynamic
-            and a.settings.gravity_factor == b.settings.gravity_factor
-        )
+        unbreakable = self.type == "fixed" and self.max_force == self.max_torque == math.inf
+        fall_alike = a.settings.gravity_factor == b.settings.gravity_factor
+        return unbreakable and a.dynamic and b.dynamic and fall_alike
 
     @property
     def is_limited(self) -> bool:
@@ -123,13 +119,15 @@ class Joints:
                     found.append(other)
         return found
 
+    def is_anchored(self, parts: list[RigidBody]) -> bool:
+        """Returns whether any of these is joined to a body that isn't dynamic."""
+        return any(not joint.other(part).dynamic for part in parts for joint in self.on(part))
+
     def _welded_to(self, body: RigidBody) -> list[RigidBody]:
         return self.assembly(body, lambda joint: joint.is_weld)
 
     def _close_gap(self, joint: Joint) -> None:
-        first, second = (
-            s.pose @ frame for s, frame in zip(joint.bodies, joint.frames, strict=True)
-        )
+        first, second = (joint.bodies[end].pose @ joint.frames[end] for end in (0, 1))
         gap = first.inverse() @ second
         if length(gap.position) < 1e-5 and length(rotation_vector(gap.rotation)) < 1e-5:
             return
@@ -167,11 +165,9 @@ class Joints:
 
     def _put_in(self, joint: Joint) -> None:
         a, b = joint.bodies
-        builder = (
-            rp.GenericJointBuilder(_MASKS.get(joint.type, rp.JointAxesMask.LIN_AXES))
-            .local_frame1(isometry(a.offset @ joint.frames[0] @ X_TO_Z))
-            .local_frame2(isometry(b.offset @ joint.frames[1] @ X_TO_Z))
-        )
+        builder = rp.GenericJointBuilder(_MASKS.get(joint.type, rp.JointAxesMask.LIN_AXES))
+        builder = builder.local_frame1(isometry(a.offset @ joint.frames[0] @ X_TO_Z))
+        builder = builder.local_frame2(isometry(b.offset @ joint.frames[1] @ X_TO_Z))
         if joint.twist:
             builder = builder.limits(rp.JointAxis.ANG_X, *engine_range(joint))
         if joint.swing is not None:
@@ -182,9 +178,8 @@ class Joints:
             # The joint's own flag would cover everything that is welded to either end.
             joint.filtered = len(a.weld_group) + len(b.weld_group) > 2
             builder = builder.contacts_enabled(joint.filtered)
-        joint.handle = self._physics.engine.impulse_joints.insert(
-            a.handle, b.handle, builder.build(), True
-        )
+        engine = self._physics.engine
+        joint.handle = engine.impulse_joints.insert(a.handle, b.handle, builder.build(), True)
         if joint.filtered:
             self._physics.contacts.ignore(*joint.bodies)
         elif not joint.collide:
@@ -230,9 +225,8 @@ class Joints:
                 real = sum(joint.handle is not None for joint in _joints_of(self, members))
                 ratio = total_mass(members) / min(member.group_inertia.mass for member in members)
                 needed = max(2 * ratio, real * real / 2) if real > 1 else 0
-                plans.append(
-                    (members, min(max(needed, spare if real else 0), _MOST_ITERATIONS), real > 1)
-                )
+                usual = min(max(needed, spare if real else 0), _MOST_ITERATIONS)
+                plans.append((members, usual, real > 1))
         return plans
 
 

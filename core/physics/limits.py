@@ -33,9 +33,7 @@ class Limits:
         joints, tick = self._physics.joints, 1 / self._physics.rate
         if self._revision != joints.revision:
             self._revision = joints.revision
-            self._limited = [
-                joint for joint in joints.all if joint.handle is not None and joint.is_limited
-            ]
+            self._limited = [j for j in joints.all if j.handle is not None and j.is_limited]
         self._watched = []
         for joint in self._limited:
             if all(body.engine_body.is_sleeping or not body.dynamic for body in joint.bodies):
@@ -57,10 +55,8 @@ class Limits:
     def _follow(self, joint: Joint) -> tuple[float, float]:
         """Updates its angle. Returns the angle left to a limit ahead of it, and its speed in rad/s."""
         a, b = joint.bodies
-        first, second = (
-            multiply(body.engine_rotation, frame.rotation)
-            for body, frame in zip(joint.bodies, joint.frames, strict=True)
-        )
+        first = multiply(a.engine_rotation, joint.frames[0].rotation)
+        second = multiply(b.engine_rotation, joint.frames[1].rotation)
         x, y, z, w = multiply(inverse(first), second)
         angular_velocity, room = sub(b.angular_velocity, a.angular_velocity), math.inf
         if joint.twist:

@@ -44,10 +44,9 @@ class LoadMeter:
             self._free = list(range(count + extra - 1, count - 1, -1))
             self._joints += [None] * extra
             self._history = np.pad(self._history, ((0, 0), (0, extra), (0, 0)))
-            self._limits, self._centres, self.readings = (
-                np.pad(array, ((0, extra), (0, 0)))
-                for array in (self._limits, self._centres, self.readings)
-            )
+            self._limits = np.pad(self._limits, ((0, extra), (0, 0)))
+            self._centres = np.pad(self._centres, ((0, extra), (0, 0)))
+            self.readings = np.pad(self.readings, ((0, extra), (0, 0)))
         joint.slot = self._free.pop()
         self._joints[joint.slot] = joint
         self._limits[joint.slot] = joint.max_force, joint.max_torque
@@ -65,9 +64,8 @@ class LoadMeter:
             self._revision = physics.joints.revision
             real = [joint for joint in physics.joints.all if joint.handle is not None]
             self._rows = JointRows(physics.engine, real) if real else None
-            groups = {
-                j.bodies[0].handle: j.bodies[0].weld_group for j in physics.joints.all if j.is_weld
-            }
+            welded = (joint.bodies[0] for joint in physics.joints.all if joint.is_weld)
+            groups = {body.handle: body.weld_group for body in welded}
             self._trees = [WeldTree(physics, weld_group) for weld_group in groups.values()]
         # A sleeper can be struck within the tick, so only a world wholly at rest is skipped.
         if not physics.joints.all or not (
@@ -121,9 +119,8 @@ class LoadMeter:
         recent = np.concatenate([self._history, loads])
         self._history = recent[-width:]
         # The window ends at every substep in turn, so that a knock is never split between two.
-        means = (
-            recent[:width].sum(0) + np.cumsum(recent[width:] - recent[:substeps], axis=0)
-        ) / width
+        sums = recent[:width].sum(0) + np.cumsum(recent[width:] - recent[:substeps], axis=0)
+        means = sums / width
         # A whirling load cancels itself in the axes of the end that stands still, but not in the other's.
         squares = (means**2).reshape(substeps, -1, 2, 2, 3).sum(-1)
         self.readings = np.sqrt(squares.max(axis=(0, 2)))

@@ -45,11 +45,8 @@ def servo(
     builder = rp.GenericJointBuilder(rp.JointAxesMask(0))
     builder = builder.local_frame1(isometry(frames[0])).local_frame2(isometry(frames[1]))
     motors = list(zip(_LINEAR, to_engine(velocity), to_engine(forces), strict=True))
-    motors += (
-        zip(_ANGULAR, angular_velocity, scaled(torques, SCALE**2), strict=True)
-        if angular_velocity
-        else ()
-    )
+    if angular_velocity:
+        motors += zip(_ANGULAR, angular_velocity, scaled(torques, SCALE**2), strict=True)
     for axis, speed, limit in motors:
         builder = builder.motor_velocity(axis, speed, 1e6).motor_max_force(axis, limit)
     physics.add_motor(bodies[0].handle, bodies[1].handle, builder.build(), *bodies)
@@ -81,28 +78,20 @@ class Spring:
         self._anchor.position = isometry(start, physics.origin)
         physics.paths.append((self._anchor, lambda factor: start.blend(end, factor)))
 
-        lag = sub(
-            scaled(sub(end.position, start.position), physics.rate), body.velocity_at(own.centre)
-        )
+        velocity = scaled(sub(end.position, start.position), physics.rate)
+        lag = sub(velocity, body.velocity_at(own.centre))
         need = add(scaled(sub(start.position, own.centre), rate), lag, 2 * settings.spring_damping)
         limit = min(settings.max_force or math.inf, _STRENGTH * whole.mass)
         # The engine scales a motor by this one body's inertia, and the ratios add what hangs from it.
         turning_ratio = float(whole.about(own.centre).trace() / own.tensor.trace())
-        motors = (
-            (
-                _LINEAR,
-                whole.mass / own.mass,
-                shared_out(limit * SCALE, rotate(inverse(start.rotation), need)),
-            ),
-            (_ANGULAR, turning_ratio, shared_out(_STRENGTH * whole.mass * SCALE**2, ZERO)),
-        )
-        builder = rp.GenericJointBuilder(rp.JointAxesMask(0)).local_frame2(
-            isometry(body.offset @ centre)
-        )
+        forces = shared_out(limit * SCALE, rotate(inverse(start.rotation), need))
+        torques = shared_out(_STRENGTH * whole.mass * SCALE**2, ZERO)
+        motors = (_LINEAR, whole.mass / own.mass, forces), (_ANGULAR, turning_ratio, torques)
+        builder = rp.GenericJointBuilder(rp.JointAxesMask(0))
+        builder = builder.local_frame2(isometry(body.offset @ centre))
         for axes, ratio, caps in motors:
             stiffness, drag = rate * rate * ratio, 2 * settings.spring_damping * rate * ratio
             for axis, cap in zip(axes, caps, strict=True):
-                builder = builder.motor_position(axis, 0.0, stiffness, drag).motor_max_force(
-                    axis, cap
-                )
+                builder = builder.motor_position(axis, 0.0, stiffness, drag)
+                builder = builder.motor_max_force(axis, cap)
         physics.add_motor(self._handle, body.handle, builder.build(), body)

@@ -11,20 +11,9 @@ import rapier3d as rp
 
 from ..math.transform import IDENTITY, ZERO, Pose, Quat, Vec, add, cross, dot, multiply, sub, vec
 from ..scenario.bodies import BodySettings
-from . import colliders, flat_faces, meshes
+from . import colliders, engine, flat_faces, meshes
 from .colliders import Inertia, Piece
-from .engine import (
-    BRIDGING_BIT,
-    DROPPING_BIT,
-    DYNAMIC_BIT,
-    QUERY_BIT,
-    from_engine,
-    groups,
-    isometry,
-    layer_bits,
-    pose_of,
-    to_engine,
-)
+from .engine import DYNAMIC_BIT, QUERY_BIT, from_engine, isometry, pose_of, to_engine
 
 if TYPE_CHECKING:
     from .world import PhysicsWorld
@@ -51,18 +40,13 @@ class RigidBody:
         self.name = settings.name
         self.dynamic = settings.motion == "dynamic"
         self.pieces = colliders.build(settings.shape, self.dynamic)
-        self.inertia = (
-            colliders.inertia_of(self.pieces, settings.mass, settings.center_of_mass)
-            if self.dynamic
-            else Inertia(0.0, ZERO, np.zeros((3, 3)))
-        )
+        self.inertia = Inertia(0.0, ZERO, np.zeros((3, 3)))
+        if self.dynamic:
+            self.inertia = colliders.inertia_of(self.pieces, settings.mass, settings.center_of_mass)
         self.thickness, self.reach = colliders.extents(self.pieces)
         # By a piece's number, what bodies meet in its place. Rays and sweeps still meet the piece.
-        self._steadied = {
-            index: found
-            for index, piece in enumerate(self.pieces)
-            if (found := flat_faces.steadied(piece, self.dynamic))
-        }
+        steadied = (flat_faces.steadied(piece, self.dynamic) for piece in self.pieces)
+        self._steadied = {index: found for index, found in enumerate(steadied) if found}
         self._smoothed: dict[int, Smoothed] = {}
         self._bridges = self.dynamic and colliders.has_wide_flat_piece(self.pieces)
         self.index = -1
@@ -81,7 +65,7 @@ class RigidBody:
         self.engine_body: rp.RigidBody
 
     def insert(self, pose: Pose, centre_velocity: Vec, angular_velocity: Vec) -> None:
-        settings, engine = self.settings, self.physics.engine
+        settings, world = self.settings, self.physics.engine
         self._pose = pose
         if self.dynamic:
             builder = dynamic_builder(self.inertia, centre_velocity, angular_velocity)
@@ -92,19 +76,21 @@ class RigidBody:
             builder = rp.RigidBody.kinematic_position_based()
         else:
             builder = rp.RigidBody.fixed()
-        self.mount(engine.add_body(builder.position(isometry(pose, self.physics.origin))), IDENTITY)
+        self.mount(world.add_body(builder.position(isometry(pose, self.physics.origin))), IDENTITY)
         if self.dynamic:
-            finish_dynamic(self.engine_body, engine)
+            finish_dynamic(self.engine_body, world)
 
     def mount(self, handle: rp.RigidBodyHandle, offset: Pose) -> None:
         """Puts its colliders on an engine body, at `offset`."""
-        settings, engine = self.settings, self.physics.engine
-        self.handle, self.engine_body = handle, engine.rigid_bodies[handle]
+        settings, world = self.settings, self.physics.engine
+        self.handle, self.engine_body = handle, world.rigid_bodies[handle]
         self.offset = offset
-        layers = layer_bits(settings.layers)
+        layers = engine.layer_bits(settings.layers)
         member_of = layers
         if self.dynamic and layers:
-            member_of |= DYNAMIC_BIT | (BRIDGING_BIT if self._bridges else DROPPING_BIT)
+            member_of |= DYNAMIC_BIT | (
+                engine.BRIDGING_BIT if self._bridges else engine.DROPPING_BIT
+            )
         self.forget_colliders()
         for (shape, pose), meets in self._colliders(layers):
             collider = (
@@ -115,9 +101,9 @@ class RigidBody:
                 .friction_combine_rule(rp.CoefficientCombineRule.GEOMETRIC_MEAN)
                 .restitution(settings.restitution)
                 .restitution_combine_rule(rp.CoefficientCombineRule.MAX)
-                .collision_groups(groups(member_of, meets))
+                .collision_groups(engine.groups(member_of, meets))
             )
-            self.collider_handles.append(engine.add_collider(collider, handle))
+            self.collider_handles.append(world.add_collider(collider, handle))
             self.physics.owners[self.collider_handles[-1]] = self
             if shape.shape_type == rp.ShapeType.TRIMESH:
                 self.physics.hollow.add(self.collider_handles[-1])
@@ -131,14 +117,14 @@ class RigidBody:
             usual = self._steadied.get(index, [piece])
             over_cracks, over_grooves = self._smoothed.get(index, (None, None))
             usual = [over_cracks] if over_cracks else usual
-            meets = DROPPING_BIT if over_grooves else layers
+            meets = engine.DROPPING_BIT if over_grooves else layers
             if usual == [piece]:
                 yield piece, meets | QUERY_BIT
             else:
                 yield piece, QUERY_BIT
                 yield from ((substitute, meets) for substitute in usual)
             if over_grooves:
-                yield over_grooves, BRIDGING_BIT
+                yield over_grooves, engine.BRIDGING_BIT
 
     def resurface(self, smoothed: dict[int, Smoothed]) -> None:
         """Has bodies meet these in place of the pieces with those numbers."""
@@ -219,27 +205,22 @@ class RigidBody:
         furthest = -math.inf
         for shape, offset in self.pieces:
             box = shape.compute_aabb(isometry(self.pose @ offset, self.physics.origin))
-            centre, half = (
-                from_engine(box.center, self.physics.origin),
-                from_engine(box.half_extents),
-            )
+            centre = from_engine(box.center, self.physics.origin)
+            half = from_engine(box.half_extents)
             furthest = max(furthest, dot(centre, direction) + dot(half, vec(map(abs, direction))))
         return furthest
 
     def velocity_at(self, point: Vec) -> Vec:
         if self.simulated:
-            return from_engine(
-                self.engine_body.velocity_at_point(to_engine(point, self.physics.origin))
-            )
+            at = to_engine(point, self.physics.origin)
+            return from_engine(self.engine_body.velocity_at_point(at))
         return add(self._velocity, cross(self._angular_velocity, sub(point, self._pose.position)))
 
     def set_velocity(self, velocity: Vec, angular_velocity: Vec) -> None:
         """`velocity` is that of a dynamic body's centre of mass, or of any other's origin."""
         if self.dynamic:
-            self.engine_body.linvel, self.engine_body.angvel = (
-                rp.Vec3(*to_engine(velocity)),
-                rp.Vec3(*angular_velocity),
-            )
+            self.engine_body.linvel = rp.Vec3(*to_engine(velocity))
+            self.engine_body.angvel = rp.Vec3(*angular_velocity)
             self.engine_body.wake_up()
         else:
             self._velocity, self._angular_velocity = velocity, angular_velocity
@@ -263,45 +244,36 @@ class RigidBody:
 
     def correct(self, pose: Pose, velocity: Vec, angular_velocity: Vec) -> bool:
         """Sets a kinematic body's state, but not the engine's. Returns whether that was a change."""
-        if (pose, velocity, angular_velocity) == (
-            self._pose,
-            self._velocity,
-            self._angular_velocity,
-        ):
+        state = pose, velocity, angular_velocity
+        if state == (self._pose, self._velocity, self._angular_velocity):
             return False
-        self._pose, self._velocity, self._angular_velocity = pose, velocity, angular_velocity
+        self._pose, self._velocity, self._angular_velocity = state
         self.physics.driven(self, (*pose.position, *pose.rotation, *velocity, *angular_velocity))
         return True
 
     def apply_impulse(self, impulse: Vec, point: Vec) -> None:
-        self.engine_body.apply_impulse_at_point(
-            to_engine(impulse), to_engine(point, self.physics.origin)
-        )
+        at = to_engine(point, self.physics.origin)
+        self.engine_body.apply_impulse_at_point(to_engine(impulse), at)
         self.physics.changed(self, moved=False)
 
     def add_force(self, force: Vec, point: Vec, wake: bool = True) -> None:
         """Acts through the coming tick only."""
-        self.engine_body.add_force_at_point(
-            to_engine(force), to_engine(point, self.physics.origin), wake
-        )
+        at = to_engine(point, self.physics.origin)
+        self.engine_body.add_force_at_point(to_engine(force), at, wake)
         self.physics.forced.append(self)
 
 
 def dynamic_builder(
     inertia: Inertia, centre_velocity: Vec, angular_velocity: Vec
 ) -> rp.RigidBodyBuilder:
-    return (
-        rp.RigidBody.dynamic()
-        .additional_mass_properties(inertia.for_engine())
-        .linvel(to_engine(centre_velocity))
-        .angvel(angular_velocity)
-        .allow_fast_rotation(True)
-    )
+    builder = rp.RigidBody.dynamic().additional_mass_properties(inertia.for_engine())
+    builder = builder.linvel(to_engine(centre_velocity)).angvel(angular_velocity)
+    return builder.allow_fast_rotation(True)
 
 
-def finish_dynamic(body: rp.RigidBody, engine: rp.PhysicsWorld) -> None:
+def finish_dynamic(body: rp.RigidBody, world: rp.PhysicsWorld) -> None:
     # Until this, the mass reads as zero and an impulse does nothing.
-    body.recompute_mass_properties_from_colliders(engine.colliders)
+    body.recompute_mass_properties_from_colliders(world.colliders)
     activation = body.activation
     activation.linear_threshold, activation.angular_threshold = _SLEEP_SPEED, _SLEEP_ANGULAR_SPEED
     body.activation = activation

@@ -71,12 +71,8 @@ class Seams:
         if reach is None:
             return
         self._take_in_added()
-        covered = self._covered
-        if (
-            covered is not None
-            and (covered[0] <= reach[0]).all()
-            and (reach[1] <= covered[1]).all()
-        ):
+        box = self._covered
+        if box is not None and (box[0] <= reach[0]).all() and (reach[1] <= box[1]).all():
             return
         self._covered = reach + np.array([[-_LOOK_AHEAD], [_LOOK_AHEAD]])
         due = np.flatnonzero(self._waiting & self._touching(self._covered))
@@ -90,8 +86,9 @@ class Seams:
         if not self._added:
             return
         boxes = np.array([self._box(body) for body in self._added])
-        for box in boxes if not self._waiting.all() else ():
-            self._reopen(box)
+        if not self._waiting.all():
+            for box in boxes:
+                self._reopen(box)
         self._bodies += self._added
         self._boxes = np.concatenate([self._boxes, boxes])
         self._waiting = np.concatenate([self._waiting, np.ones(len(boxes), bool)])
@@ -103,9 +100,8 @@ class Seams:
         return np.array([corners[:, 0].min(0) - _GROOVES[-1], corners[:, 1].max(0) + _GROOVES[-1]])
 
     def _touching(self, box: Array) -> Array:
-        return np.asarray(
-            ((self._boxes[:, 0] <= box[1]) & (box[0] <= self._boxes[:, 1])).all(axis=1)
-        )
+        overlaps = (self._boxes[:, 0] <= box[1]) & (box[0] <= self._boxes[:, 1])
+        return np.asarray(overlaps.all(axis=1))
 
     def _reopen(self, box: Array) -> None:
         self._waiting |= self._touching(box)
@@ -122,18 +118,14 @@ class Seams:
             edges = _sharp_edges(vertices, triangles)
             gaps = self._gaps(body, placed, vertices, edges)
             cracks, seams = gaps <= _CRACK, np.isfinite(gaps)
-            bevels = seams & (
-                (edges.drop * edges.outward).sum(1) > 0.2 * np.linalg.norm(edges.drop, axis=1)
-            )
-            deep = edges._replace(
-                drop=np.where(bevels[:, None], -_BEVEL_DROP * edges.normal, edges.drop)
-            )
+            overhang = (edges.drop * edges.outward).sum(1)
+            bevels = seams & (overhang > 0.2 * np.linalg.norm(edges.drop, axis=1))
+            drops = np.where(bevels[:, None], -_BEVEL_DROP * edges.normal, edges.drop)
+            deep, grooved = edges._replace(drop=drops), (seams != cracks).any() or bevels.any()
             if seams.any():
                 surfaces[index] = Smoothed(
                     _lowered(vertices, triangles, edges, cracks, pose) if cracks.any() else None,
-                    _lowered(vertices, triangles, deep, seams, pose)
-                    if (seams != cracks).any() or bevels.any()
-                    else None,
+                    _lowered(vertices, triangles, deep, seams, pose) if grooved else None,
                 )
         return surfaces
 
@@ -143,9 +135,8 @@ class Seams:
         ends = vertices[edges.ends] @ axes.T + np.subtract(placed.position, self._physics.origin)
         normals, outward = edges.normal @ axes.T, edges.outward @ axes.T
         upward = normals @ arrays.normalised(-np.array(self._physics.gravity))
-        chosen = rp.QueryFilter(
-            rp.QueryFilterFlags.ONLY_FIXED, groups(QUERY_BIT, layer_bits(body.settings.layers))
-        )
+        meets = groups(QUERY_BIT, layer_bits(body.settings.layers))
+        chosen = rp.QueryFilter(rp.QueryFilterFlags.ONLY_FIXED, meets)
         queries, found = self._physics.queries, np.full(len(ends), np.inf)
         # Undersides are left out, or everything that stands on the floor would have seams.
         for row in np.flatnonzero(upward > -0.5):
@@ -205,7 +196,6 @@ def _lowered(vertices: Array, triangles: Array, edges: _Edges, chosen: Array, po
     slots = np.minimum(np.searchsorted(keys, corner_keys), len(keys) - 1)
     moved = np.where(keys[slots] == corner_keys, len(vertices) + slots, triangles)
     lowered = vertices[keys % len(vertices)] + most + least
-    surface, offset = colliders.surface(
-        np.concatenate([vertices, lowered]), moved.astype(np.uint32)
-    )
+    points = np.concatenate([vertices, lowered])
+    surface, offset = colliders.surface(points, moved.astype(np.uint32))
     return surface, pose @ offset

@@ -69,8 +69,9 @@ class States:
         self.dynamic_count += body.dynamic
 
     def mark(self, body: RigidBody) -> None:
-        for part in body.weld_group if body.index not in self._changed else ():
-            self._changed[part.index] = part
+        if body.index not in self._changed:
+            for part in body.weld_group:
+                self._changed[part.index] = part
 
     def drive(self, body: RigidBody, motion: tuple[float, ...]) -> None:
         """A kinematic body's new pose, velocity and spin."""
@@ -91,20 +92,11 @@ class States:
         singly, self._changed = self._changed, {}
         for index, body in singly.items():
             pose, offset = body.pose, body.offset
-            motion = (
-                *pose.position,
-                *pose.rotation,
-                *body.velocity_at(pose.position),
-                *body.angular_velocity,
-            )
+            velocity = body.velocity_at(pose.position)
+            motion = *pose.position, *pose.rotation, *velocity, *body.angular_velocity
             fixed = *body.group_inertia.centre, body.thickness, *offset.position, *offset.rotation
-            self._rows[index] = (
-                *motion,
-                *fixed,
-                len(body.weld_group) > 1,
-                body.simulated,
-                body.reach,
-            )
+            welded = len(body.weld_group) > 1
+            self._rows[index] = *motion, *fixed, welded, body.simulated, body.reach
             self._moved[index] = True
             if body.simulated:
                 self._by_handle[body.handle.index] = body.weld_group
@@ -122,9 +114,8 @@ class States:
             self._handles, self._regrouped = handles, False
             self._stepped, self.lively = False, np.zeros(0, int)
             if reading:
-                lively += (
-                    self._read_few(reading) if len(reading) <= FEW else self._read(reading, origin)
-                )
+                few = len(reading) <= FEW
+                lively += self._read_few(reading) if few else self._read(reading, origin)
         else:
             self._awake += woken
         self.lively = np.concatenate([self.lively, np.array(lively, dtype=int)])
@@ -167,9 +158,8 @@ class States:
     def _read(self, bodies: list[RigidBody], origin: Vec) -> list[int]:
         index = [body.index for body in bodies]
         rows = self._rows.take(index, axis=0)
-        raw = np.frombuffer(
-            b"".join([s.engine_body.position.to_bytes() for s in bodies]), RAW_POSES
-        )
+        packed = b"".join([body.engine_body.position.to_bytes() for body in bodies])
+        raw = np.frombuffer(packed, RAW_POSES)
         velocity = _vectors([body.engine_body.linvel.to_bytes() for body in bodies]) / SCALE
         position = raw["position"].astype(float) / SCALE + np.array(origin)
         rotation = raw["rotation"].astype(float)
@@ -181,12 +171,10 @@ class States:
         # Spin matters only where the origin isn't the centre of mass, and for welds.
         turning = np.flatnonzero(rows[:, _CENTRE].any(axis=1) | (rows[:, _WELDED] > 0))
         if len(turning):
-            angular_velocity = rows[turning, _ANGULAR] = _vectors(
-                [bodies[i].engine_body.angvel.to_bytes() for i in turning.tolist()]
-            )
-            velocity[turning] -= arrays.cross(
-                angular_velocity, arrays.rotate(rotation[turning], rows[turning, _CENTRE])
-            )
+            angular = _vectors([bodies[i].engine_body.angvel.to_bytes() for i in turning.tolist()])
+            rows[turning, _ANGULAR] = angular
+            arms = arrays.rotate(rotation[turning], rows[turning, _CENTRE])
+            velocity[turning] -= arrays.cross(angular, arms)
         self._moved[index] |= (pose != rows[:, _POSE]).any(axis=1)
         rows[:, _POSE], rows[:, _VELOCITY] = pose, velocity
         self._rows[index] = rows

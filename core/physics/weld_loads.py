@@ -31,7 +31,8 @@ class WeldTree:
             body, weld, parent = pending.pop()
             self.parts.append(body)
             parents.append(parent)
-            self.welds += [weld] if weld else []
+            if weld:
+                self.welds.append(weld)
             for joint in physics.joints.on(body):
                 if joint.is_weld and joint.other(body) not in seen:
                     seen.add(joint.other(body))
@@ -45,12 +46,9 @@ class WeldTree:
         self._centres = np.array([part.inertia.centre for part in self.parts])
         self._tensors = np.array([part.inertia.tensor for part in self.parts])
         self._firsts = np.array([weld.bodies[0].index for weld in self.welds])
-        self._frames = np.array(
-            [(*w.frames[0].position, *w.frames[0].rotation) for w in self.welds]
-        )
-        on_second = [
-            w.bodies[1] is part for w, part in zip(self.welds, self.parts[1:], strict=True)
-        ]
+        frames = (weld.frames[0] for weld in self.welds)
+        self._frames = np.array([(*frame.position, *frame.rotation) for frame in frames])
+        on_second = [weld.bodies[1] is self.parts[n] for n, weld in enumerate(self.welds, 1)]
         self._signs = np.where(on_second, 1.0, -1.0)[:, None]
         self.begin()
 
@@ -65,11 +63,8 @@ class WeldTree:
         axes = arrays.to_matrix(motion[:, 3:7])
         arms = (axes @ self._centres[..., None])[..., 0]
         turning = (axes @ self._tensors @ axes.swapaxes(1, 2) @ angular_velocity[..., None])[..., 0]
-        return (
-            motion[:, :3] + arms,
-            self._masses * (motion[:, 7:] + arrays.cross(angular_velocity, arms)),
-            turning,
-        )
+        moving = self._masses * (motion[:, 7:] + arrays.cross(angular_velocity, arms))
+        return motion[:, :3] + arms, moving, turning
 
     def loads(self, dt: float, joint_loads: Array) -> Array:
         """Over the tick since `begin`: on each weld's second solid, in its first frame."""
@@ -79,11 +74,8 @@ class WeldTree:
         centres = (centres + self._before[0]) / 2
         origin = centres[0]
         gravity = np.array(physics.gravity) * lead.engine_body.gravity_scale
-        force = (
-            (moving - self._before[1]) / dt
-            - self._masses * gravity
-            + moving * lead.engine_body.linear_damping
-        )
+        drag = moving * lead.engine_body.linear_damping
+        force = (moving - self._before[1]) / dt - self._masses * gravity + drag
         torque = (turning - self._before[2]) / dt + arrays.cross(centres - origin, force)
         outside = np.array([self._outside(part, origin, joint_loads) for part in self.parts])
         needed = np.hstack([force, torque]) - outside
@@ -113,6 +105,5 @@ class WeldTree:
         if not pushes:
             return np.zeros(6)
         forces, points = np.array(pushes).swapaxes(0, 1)
-        return np.concatenate(
-            [forces.sum(0), torque + arrays.cross(points - origin, forces).sum(0)]
-        )
+        torque += arrays.cross(points - origin, forces).sum(0)
+        return np.concatenate([forces.sum(0), torque])

@@ -30,9 +30,7 @@ def shift(physics: PhysicsWorld, bodies: list[RigidBody], correction: Pose) -> N
 def regroup(physics: PhysicsWorld, groups: list[list[RigidBody]]) -> None:
     """Makes each list one engine body, keeping every pose and the momentum."""
     bodies = [body for weld_group in groups for body in weld_group]
-    state = {
-        body: (body.pose, body.velocity_at(body.centre), body.angular_velocity) for body in bodies
-    }
+    state = {b: (b.pose, b.velocity_at(b.centre), b.angular_velocity) for b in bodies}
     for handle in dict.fromkeys(body.handle for body in bodies):
         physics.engine.remove_body(handle)
     for weld_group in groups:
@@ -48,16 +46,12 @@ def regroup(physics: PhysicsWorld, groups: list[list[RigidBody]]) -> None:
         for part, body in zip(parts, weld_group, strict=True):
             momentum += part.tensor @ state[body][2]
         angular_velocity = np.linalg.lstsq(whole.tensor, momentum, rcond=None)[0]
-        damping = masses @ [
-            (s.settings.linear_damping, s.settings.angular_damping) for s in weld_group
-        ]
+        dampings = [(b.settings.linear_damping, b.settings.angular_damping) for b in weld_group]
+        linear, angular = masses @ dampings / whole.mass
         inertia = whole.moved(frame.inverse())
-        handle = physics.engine.add_body(
-            dynamic_builder(inertia, vec(velocity), vec(angular_velocity))
-            .position(isometry(frame, physics.origin))
-            .linear_damping(damping[0] / whole.mass)
-            .angular_damping(damping[1] / whole.mass)
-        )
+        builder = dynamic_builder(inertia, vec(velocity), vec(angular_velocity))
+        builder = builder.position(isometry(frame, physics.origin))
+        handle = physics.engine.add_body(builder.linear_damping(linear).angular_damping(angular))
         for body, offset in zip(weld_group, offsets, strict=True):
             body.weld_group, body.group_inertia = weld_group, inertia.moved(offset.inverse())
             body.mount(handle, offset)

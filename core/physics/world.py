@@ -130,8 +130,10 @@ class PhysicsWorld:
     def step(self, time: float) -> None:
         """One tick, ending at `time`."""
         self._choose_threads()
+        # First what changes the engine's contents: seams swap colliders, and joints get iterations.
         self._seams.smooth()
         self.joints.tune(1 / self.rate)
+        # Then how finely to step: contacts need `looks`, and the solver `substeps`.
         looks = self._pace.looks(self._top_speed(time))
         measuring = self.meter.begin()
         halvings = min(len(self.joints.all) // _MANY_JOINTS, 2) if measuring else 0
@@ -141,10 +143,10 @@ class PhysicsWorld:
             if measuring:
                 self._step_measured(max(substeps, looks), time)
             else:
+                dt = 1 / (self.rate * looks)
                 for done in range(1, looks + 1):
-                    self._solve(
-                        done / looks, 1 / (self.rate * looks), math.ceil(substeps / looks), time
-                    )
+                    self._solve(done / looks, dt, math.ceil(substeps / looks), time)
+        # Loads are read while this tick's motors are still there. Then all that lasts a tick is cleared.
         self._queries_stale = False
         self._states.mark_step()
         if measuring:
@@ -195,11 +197,8 @@ class PhysicsWorld:
 
     def _choose_threads(self) -> None:
         """Threads only cost time in a small scene. The result is the same with any number."""
-        wanted = (
-            min(os.cpu_count() or 1, 4)
-            if len(self.owners) > 200 and not self.contacts.ignored
-            else 1
-        )
+        worthwhile = len(self.owners) > 200 and not self.contacts.ignored
+        wanted = min(os.cpu_count() or 1, 4) if worthwhile else 1
         if wanted != self.engine.num_threads:
             self.engine.set_num_threads(wanted)
 

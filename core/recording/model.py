@@ -139,9 +139,8 @@ class Recording:
         }
 
     def save(self, path: files.FilePath) -> None:
-        text = json.dumps(
-            self.to_dict(), ensure_ascii=False, allow_nan=False, separators=(",", ":")
-        )
+        data = self.to_dict()
+        text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
         files.write_text(path, text + "\n")
 
     @classmethod

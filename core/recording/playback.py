@@ -38,16 +38,14 @@ class Playback:
         track = self._recording.tracks[name]
         jumps = self._recording.jumps.get(name, [])
         factor = self._factor * ~np.isin(self._after, jumps)[:, None] if jumps else self._factor
-        position, rotation = exact.get(name) or _between(
-            self._at(track, self._before), self._at(track, self._after), factor
-        )
+        ends = self._at(track, self._before), self._at(track, self._after)
+        position, rotation = exact.get(name) or _between(*ends, factor)
         for ride in self._rides.get(name, ()):
             if ride.body in self._recording.tracks:
                 self._carry(ride, factor, exact, (position, rotation))
         scale = np.ones(len(position)) if track.scale is None else track.scale[self._before]
-        return Samples(
-            position, arrays.continuous(rotation), scale * self.exists(name), self.holds(name)
-        )
+        scale = scale * self.exists(name)
+        return Samples(position, arrays.continuous(rotation), scale, self.holds(name))
 
     def exists(self, name: str) -> Array:
         return np.asarray(self._before < self.destroyed.get(name, self._recording.ticks))

@@ -97,7 +97,6 @@ class PoseLog:
         for segment, values in self._rows.items():
             rows = np.array(values).reshape(-1, 13)
             ticks = rows[:, 0].astype(int)
-            tracks[segment] = SegmentTrack(
-                ticks, rows[:, 1:8], rows[:, 8:12], ticks[rows[:, 12] > 0]
-            )
+            cuts = ticks[rows[:, 12] > 0]
+            tracks[segment] = SegmentTrack(ticks, rows[:, 1:8], rows[:, 8:12], cuts)
         return tracks

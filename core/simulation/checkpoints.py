@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ..physics.snapshots import Snapshot
 from ..physics.world import PhysicsWorld
 
@@ -15,20 +13,17 @@ _MOST_BYTES = 128 << 20
 
 class Checkpoints:
     def __init__(self, last_tick: int) -> None:
-        self._wanted = {
-            int(factor * last_tick) for factor in _FRACTIONS if last_tick >= _FEWEST_TICKS
-        }
+        fractions = _FRACTIONS if last_tick >= _FEWEST_TICKS else ()
+        self._wanted = {int(fraction * last_tick) for fraction in fractions}
         self._kept: dict[int, Snapshot] = {}
 
-    def offer(self, tick: int, physics: PhysicsWorld, contents: Any) -> None:
+    def offer(self, tick: int, physics: PhysicsWorld, contents: object) -> None:
         """At the end of each tick."""
         if tick not in self._wanted:
             return
         try:
             self._kept[tick] = Snapshot(physics, contents)
-        except (
-            RecursionError
-        ):  # A very long chain of parts. Its runs will start from the beginning.
+        except RecursionError:  # A very long chain of parts. Its runs will start afresh.
             self._wanted = set()
         while sum(each.size for each in self._kept.values()) > _MOST_BYTES:
             del self._kept[min(self._kept)]

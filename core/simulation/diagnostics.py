@@ -8,13 +8,12 @@ import numpy as np
 
 from ..math.transform import dot, length, unit
 from ..physics.rigid_body import RigidBody
-from ..scenario.problems import Problem
 from .entities.context import SimulationContext
 
 _LOOKS_A_SECOND = 2
 # How far (m) below everything a body must be: with scenery, and with none.
 _PAST_SCENERY, _PAST_THE_START = 1.0, 25.0
-# Any more of one kind are counted, and not named.
+# Any more of one fault are counted, and not named.
 _MOST_NAMED = 5
 
 
@@ -53,28 +52,22 @@ class Diagnostics:
 
     def look(self) -> None:
         for number, (upper, lower) in enumerate(self._context.physics.stiffness.sinking, 1):
-            self._report(
-                "sinks",
-                number,
-                upper,
+            words = (
                 f'sinks into "{lower.name}", which is too thin or too light for the load on it; make '
-                "their masses more alike, thicken them, or join them into one body",
+                "their masses more alike, thicken them, or join them into one body"
             )
+            self._report("sinks", number, upper, words)
         for body in self._newly_fallen():
             self._fallen[body] = None
-            words = (
-                "falls past all the scenery; put a static or kinematic body under it, on one of its layers"
-                if self._scenery
-                else "falls with nothing to land on; set the Motion of its floor to Static"
-            )
+            words = "falls with nothing to land on; set the Motion of its floor to Static"
+            if self._scenery:
+                words = "falls past all the scenery; put a static or kinematic body under it, on one of its layers"
             self._report("falls", len(self._fallen), body, words)
 
-    def _report(self, kind: str, number: int, body: RigidBody, words: str) -> None:
+    def _report(self, fault: str, number: int, body: RigidBody, words: str) -> None:
         others = number - _MOST_NAMED - 1
         name = f'body "{body.name}"' + (f" (and {others:,} more)" if others > 0 else "")
-        self._context.problems[kind, min(number, _MOST_NAMED + 1)] = Problem(
-            body.name, f"{name} {words}"
-        )
+        self._context.report((fault, min(number, _MOST_NAMED + 1)), body.name, f"{name} {words}")
 
     def _newly_fallen(self) -> list[RigidBody]:
         physics = self._context.physics
@@ -83,9 +76,7 @@ class Diagnostics:
             return []
         motion = physics.states.motion[[body.index for body in awake]]
         below = (motion[:, :3] @ self._down > self._bottom()) & (motion[:, 7:] @ self._down > 0)
-        return [
-            body for body in (awake[row] for row in np.flatnonzero(below)) if self._is_loose(body)
-        ]
+        return [awake[row] for row in np.flatnonzero(below) if self._is_loose(awake[row])]
 
     def _bottom(self) -> float:
         """The depth, along gravity, beyond which nothing can catch a body."""
@@ -95,14 +86,13 @@ class Diagnostics:
             static = [each for each in self._scenery if each.settings.motion == "static"]
             self._lowest_static = max((each.extent(self._down) for each in static), default=-1e30)
         moving = (each for each in self._scenery if each.settings.motion == "kinematic")
-        return (
-            max([self._lowest_static, *(each.extent(self._down) for each in moving)])
-            + _PAST_SCENERY
-        )
+        lowest = max([self._lowest_static, *(each.extent(self._down) for each in moving)])
+        return lowest + _PAST_SCENERY
 
     def _is_loose(self, body: RigidBody) -> bool:
         """Whether it feels gravity, and neither it nor what it is joined to hangs from anything."""
         joints = self._context.physics.joints
         parts = joints.assembly(body)
-        hangs = any(not joint.other(part).dynamic for part in parts for joint in joints.on(part))
-        return not hangs and all(part.engine_body.gravity_scale > 0 for part in parts)
+        return not joints.is_anchored(parts) and all(
+            part.engine_body.gravity_scale > 0 for part in parts
+        )

@@ -14,20 +14,19 @@ class Limb(NamedTuple):
     bend: Vec  # Which way its middle joint points when it stands at rest.
 
 
-LEGS, ARMS = (
-    tuple(
-        Limb(
-            (f"{side}_{nodes[0]}", f"{side}_{nodes[1]}", f"{side}_{nodes[2]}"),
-            (f"{side}_{parts[0]}", f"{side}_{parts[1]}", f"{side}_{parts[2]}"),
-            bend,
-        )
-        for side in ("left", "right")
-    )
-    for nodes, parts, bend in (
-        (("hip", "knee", "foot"), ("thigh", "shin", "foot"), FACING),
-        (("shoulder", "elbow", "hand"), ("upper_arm", "forearm", "hand"), tf.Y),
-    )
-)
+def _limbs(nodes: str, segments: str, bend: Vec) -> tuple[Limb, ...]:
+    """Returns the left limb and the right."""
+
+    def named(side: str, names: str) -> tuple[str, str, str]:
+        root, middle, end = (f"{side}_{name}" for name in names.split())
+        return root, middle, end
+
+    return tuple(Limb(named(side, nodes), named(side, segments), bend) for side in SIDES)
+
+
+SIDES = "left", "right"
+LEGS = _limbs("hip knee foot", "thigh shin foot", FACING)
+ARMS = _limbs("shoulder elbow hand", "upper_arm forearm hand", tf.Y)
 LIMBS = LEGS + ARMS
 
 # What a bone can be. Each limb's roles are also the names of its segments in a posture.

@@ -1,19 +1,25 @@
 """A live world can be copied in any state, and the copy goes on bit for bit."""
 
 import json
+import re
+from pathlib import Path
 
 from builders import *
 
 from hitchpoint.core import Scenario
 from hitchpoint.core.physics.snapshots import Snapshot
+from hitchpoint.core.recording.event_text import Narrator
+from hitchpoint.core.recording.events import EVENT_TYPES
 from hitchpoint.core.scenario.cues import ACTIONS
+from hitchpoint.core.scenario.kinds import KINDS
 from hitchpoint.core.scenario.seats import FILTER_TYPE
 from hitchpoint.core.scenario.sockets import SocketSettings
 from hitchpoint.core.simulation.entities.entity import Entity
 from hitchpoint.core.simulation.recorder import Recorder
-from hitchpoint.core.simulation.runner import build_world, carry_out, cues_by_tick
+from hitchpoint.core.simulation.runner import ADDERS, build_world, carry_out, cues_by_tick
 
 DURATION = 1.5
+SIMULATION = Path(__file__).parents[2] / "core" / "simulation"
 JOINTS = SocketSettings.schema()["properties"]["connection_type"]["enum"]
 
 
@@ -226,3 +232,21 @@ def test_that_world_passes_through_every_state():
         seen |= {name for name, holds in STATES.items() if holds(world)}
     assert set(STATES) - seen == set()
     assert events(world, "refused") == []
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_world_is_built_with_every_kind(kind):
+    scenario = everything()
+    world, listed = build_world(scenario), getattr(scenario, KINDS[kind].list_name)
+    assert kind in ADDERS and listed
+    assert all(world[each.name].settings is each for each in listed)
+
+
+def test_every_event_is_in_the_table_and_can_be_told():
+    scenario = everything()
+    narrator, told = Narrator(scenario), simulate(scenario).events
+    assert len({event.type for event in told}) > 8
+    assert all(event.subject in narrator.tell(event) for event in told)
+    source = "".join(path.read_text("utf-8") for path in SIMULATION.rglob("*.py"))
+    emitted = re.findall(r'(?:\.emit|\._release)\(\s*"(\w+)"|\.part\([^,]+, "(\w+)"', source)
+    assert {a or b for a, b in emitted} == set(EVENT_TYPES)

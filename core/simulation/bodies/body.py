@@ -119,7 +119,7 @@ class Body(GrabberParent):
         context, track = self._context, self._settings.track
         end, dt = context.time, context.dt
         if track:
-            teleport = track.teleports_between(end - dt, end)
+            teleport = context.teleports_now(track)
             if teleport:
                 context.mark_teleport(self.name)
             own = self._settings.rotation

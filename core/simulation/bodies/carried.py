@@ -42,12 +42,9 @@ class CarriedBody(Body):
 
     def drive(self) -> None:
         """Toward where its parent is heading, so that it meets what is in its way."""
-        context, track, start = self._context, self._settings.track, self.transform
+        context, start = self._context, self.transform
         goal = self._parent.next_transform() @ self._back @ self._as_authored()
-        teleport = track is not None and track.teleports_between(
-            context.time - context.dt, context.time
-        )
-        teleport |= self._parent.is_teleporting()
+        teleport = context.teleports_now(self._settings.track) or self._parent.is_teleporting()
         if teleport:
             context.mark_teleport(self.name)
         body = self.rigid_body

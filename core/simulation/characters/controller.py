@@ -46,9 +46,8 @@ class CharacterController:
         self.stance: Stance | None = None
         self.scale = settings.scale
         height, radius = settings.height * self.scale, settings.radius * self.scale
-        self.capsule = CharacterProxy(
-            physics, self.feet, height, radius, settings.mass, settings.layers
-        )
+        mass, layers = settings.mass, settings.layers
+        self.capsule = CharacterProxy(physics, self.feet, height, radius, mass, layers)
         self.terrain = Terrain(physics, self.capsule, settings.max_slope)
         self.squeezes = Squeezes(physics, self.terrain)
         self._unsteady = 0.0  # Seconds until it has found its feet, after leaving a ride.
@@ -152,9 +151,9 @@ class CharacterController:
         ahead = unit(self._wanted) if self.stance else ZERO
         velocity = add(self.velocity, ahead, -max(dot(self._stride, ahead), 0.0))
         # Shoved along, it shoves whatever is in its way.
-        self.capsule.place(
-            self.feet, add(velocity, self.squeezes.pushed_at) if self.stance else velocity
-        )
+        if self.stance:
+            velocity = add(velocity, self.squeezes.pushed_at)
+        self.capsule.place(self.feet, velocity)
         for body, shove in self._shoves.items():
             if body.alive:
                 self._shove(body, *shove, dt)
@@ -182,9 +181,8 @@ class CharacterController:
         if self._unsteady <= 0:
             return False
         ground = stance.body
-        jolt = sub(
-            ground.velocity_at(ground.pose.point(stance.feet)), sub(self.velocity, self._stride)
-        )
+        under_foot = ground.velocity_at(ground.pose.point(stance.feet))
+        jolt = sub(under_foot, sub(self.velocity, self._stride))
         return tf.length(jolt) > max(_JOLT, 2 * self.settings.acceleration * dt)
 
     def _on_ground(self, stance: Stance, dt: float) -> None:
@@ -193,9 +191,7 @@ class CharacterController:
         # Other moving bodies have moved already, so sweeping from where it was would misjudge them.
         carry = sub(ground.point(stance.feet), self.feet)
         feet, _ = self.terrain.slide(
-            self.feet,
-            carry,
-            among=lambda body: body is not stance.body and self.terrain.is_still(body),
+            self.feet, carry, among=lambda b: b is not stance.body and self.terrain.is_still(b)
         )
         carried = self.squeezes.carried_by_movers(self.feet, tf.length(carry))
         feet, _ = self.squeezes.give_way(feet, carried, stance.body)
@@ -212,11 +208,8 @@ class CharacterController:
         motion = scaled(add(before, self._stride), dt / 2)
         self.feet, hits = self.terrain.slide(feet, motion, walking=True)
         walls = [hit for hit in hits if not self.terrain.is_floor(hit.normal)]
-        if (
-            self._goal
-            and any(self._goal.ends_at(hit, feet) for hit in walls)
-            and self._goal.is_body
-        ):
+        goal = self._goal
+        if goal and goal.is_body and any(goal.ends_at(hit, feet) for hit in walls):
             self.head_for(ZERO)
         step_height, landing = self.settings.step_height, None
         floor = ground.point(stance.contact)[2]
@@ -227,9 +220,8 @@ class CharacterController:
         else:
             for hit in walls:
                 self._bump(hit, floor_velocity)
-            landing = self.terrain.find_ground(
-                self.feet, step_height + 4 * self.capsule.skin, floor + step_height + 1e-3
-            )
+            drop = step_height + 4 * self.capsule.skin
+            landing = self.terrain.find_ground(self.feet, drop, floor + step_height + 1e-3)
         self.velocity = add(floor_velocity, self._stride)
         if landing and self.gravity[2] <= 0:
             self._stand(landing)
@@ -241,10 +233,8 @@ class CharacterController:
         body = hit.body
         if body is None or not body.dynamic:
             return False
-        return (
-            body.group_inertia.mass * body.settings.friction * -self.gravity[2]
-            < self.settings.strength
-        )
+        friction = body.group_inertia.mass * body.settings.friction * -self.gravity[2]
+        return friction < self.settings.strength
 
     def _bump(self, hit: Hit, floor_velocity: Vec) -> None:
         normal = unit(level(hit.normal))
@@ -261,9 +251,8 @@ class CharacterController:
         point = (hit.point[0], hit.point[1], body.centre[2])
         lag = dot(sub(pace, body.velocity_at(point)), into)
         if lag > 0:
-            body.add_force(
-                scaled(into, min(self.settings.strength, body.group_inertia.mass * lag / dt)), point
-            )
+            force = min(self.settings.strength, body.group_inertia.mass * lag / dt)
+            body.add_force(scaled(into, force), point)
 
     def _in_air(self, dt: float) -> None:
         start, before = self.feet, self.velocity
@@ -271,12 +260,10 @@ class CharacterController:
         motion = scaled(add(before, self.velocity), dt / 2)
         carried = self.squeezes.carried_by_movers(start, tf.length(motion))
         # These may have gone right past where it was, so they are met as seen from themselves.
-        fast = {
-            body for body, at in carried.items() if math.dist(at, start) > self.capsule.radius / 2
-        }
-        feet, hits = self.terrain.slide(
-            start, motion, among=(lambda body: body not in fast) if fast else None
-        )
+        far = self.capsule.radius / 2
+        fast = {body for body, at in carried.items() if math.dist(at, start) > far}
+        among = (lambda body: body not in fast) if fast else None
+        feet, hits = self.terrain.slide(start, motion, among=among)
         self.feet, pushes = self.squeezes.give_way(feet, carried, None)
         landing = self.terrain.ground_on_ignored(self.feet, 0.0, max(start[2] - self.feet[2], 0.0))
         # The rim of a ledge, met with the side of the capsule, is nothing to land on.
@@ -305,9 +292,8 @@ class CharacterController:
         if abs(landing.feet[2] - self.feet[2]) > self.capsule.skin / 100 or not self.stance:
             self.feet = landing.feet
         back = ground.inverse()
-        self.stance = Stance(
-            landing.body, back.point(self.feet), back.point(landing.contact), ground.rotation
-        )
+        feet, contact = back.point(self.feet), back.point(landing.contact)
+        self.stance = Stance(landing.body, feet, contact, ground.rotation)
         self.velocity = add(landing.body.velocity_at(self.feet), self._stride)
 
     def _weigh_down(self, stance: Stance, dt: float) -> None:

@@ -37,9 +37,8 @@ def floors_under(terrain: Terrain, top: Vec, depth: float) -> list[Hit]:
     while start[2] > bottom and (hits := capsule.rays(start, DOWN, start[2] - bottom, without)):
         # A mesh may be wound either way, but its undersides face the other way from its top.
         top_side = sides.setdefault(hits[0].body, hits[0].side)
-        if terrain.is_floor(hits[0].normal) and (
-            None in (top_side, hits[0].side) or hits[0].side == top_side
-        ):
+        faces_up = None in (top_side, hits[0].side) or hits[0].side == top_side
+        if faces_up and terrain.is_floor(hits[0].normal):
             floors.append(hits[0])
         start = add(hits[0].point, DOWN, capsule.skin / 4)
     return floors
@@ -56,11 +55,8 @@ def _floor_under(terrain: Terrain, hips: Vec, depth: float, facing: Vec) -> Hit 
         if floors_under(terrain, ahead, 0.04 * height):
             return floor
     # Short legs on a tall seat end inside it, with the floor still to fall to.
-    return (
-        None
-        if floors_under(terrain, hips, depth + _LEG_ROOM * height)[len(floors) :]
-        else (floors[0] if floors else None)
-    )
+    further_down = floors_under(terrain, hips, depth + _LEG_ROOM * height)[len(floors) :]
+    return floors[0] if floors and not further_down else None
 
 
 def _has_room(terrain: Terrain, feet: Vec) -> bool:

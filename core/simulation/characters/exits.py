@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 
 from ...math.transform import UP, Vec, add, dot, length, level, sub, unit
+from ...physics.capsule import level_directions
 from ...physics.rigid_body import RigidBody
 from .dismount import floors_under
 from .ground import Terrain
@@ -13,10 +14,7 @@ from .ground import Terrain
 # As shares of the character's height.
 _SHOULDERS, _SEARCH_STEP, _SEARCH_RANGE = 0.75, 0.025, 2.0
 _MOST_RINGS, _DIRECTIONS = 200, 24
-_AROUND = [
-    (math.cos(n * math.tau / _DIRECTIONS), math.sin(n * math.tau / _DIRECTIONS), 0.0)
-    for n in range(_DIRECTIONS)
-]
+_AROUND = level_directions(_DIRECTIONS)
 
 
 def obstacles_at(terrain: Terrain, feet: Vec, seat: Vec) -> list[RigidBody | None]:
@@ -35,15 +33,14 @@ def obstacles_at(terrain: Terrain, feet: Vec, seat: Vec) -> list[RigidBody | Non
     ]
     shoulders, own = add(feet, UP, _SHOULDERS * capsule.height), terrain.ignored
     if own and own.settings.motion == "static":
-        rays = (
-            capsule.rays(shoulders, way, capsule.radius - 2 * capsule.skin, None) for way in _AROUND
-        )
-        found += [own] if any(hit.body is own for hits in rays for hit in hits) else []
+        reach = capsule.radius - 2 * capsule.skin
+        rays = (capsule.rays(shoulders, way, reach, None) for way in _AROUND)
+        if any(hit.body is own for hits in rays for hit in hits):
+            found.append(own)
     # A thick wall that is a mesh has nothing inside to overlap.
     for body in capsule.enclosing(shoulders):
-        if (body is not own or body.settings.motion == "static") and capsule.crossings(
-            seat, shoulders, body
-        ) % 2:
+        counts = body is not own or body.settings.motion == "static"
+        if counts and capsule.crossings(seat, shoulders, body) % 2:
             found.append(body)
     return found
 
@@ -80,10 +77,8 @@ def _rings(feet: Vec, lookout: Vec, seat: Vec, height: float) -> Iterator[Vec]:
     """Points level with the lookout, ever further from the exit, and toward the seat first."""
     ways = sorted(_AROUND, key=lambda way: dot(way, sub(feet, seat)))
     furthest = length(level(sub(feet, lookout))) + _SEARCH_RANGE * height
-    step, centre = (
-        max(_SEARCH_STEP * height, furthest / _MOST_RINGS),
-        (feet[0], feet[1], lookout[2]),
-    )
+    step = max(_SEARCH_STEP * height, furthest / _MOST_RINGS)
+    centre = feet[0], feet[1], lookout[2]
     yield centre
     for ring in range(1, math.ceil(furthest / step) + 1):
         yield from (add(centre, way, ring * step) for way in ways)

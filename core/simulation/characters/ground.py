@@ -88,9 +88,8 @@ class Terrain:
             if not overlaps:
                 break
             # A dynamic body may yet get out of the way, so the others come first.
-            hit = next(
-                (each for each in overlaps if each.body and not each.body.dynamic), overlaps[0]
-            )
+            firm = (each for each in overlaps if each.body and not each.body.dynamic)
+            hit = next(firm, overlaps[0])
             hits.append(hit)
             depth = hit.distance + self.capsule.skin
             # Straight up from a floor, or a character would creep down every slope.
@@ -160,13 +159,11 @@ class Terrain:
             hit = None  # Starting a little higher has put its head in a roof.
         if hit is None:
             # Now and then a sweep goes straight through a wide, curved shape. A ray doesn't.
-            below = capsule.rays(
-                add(feet, UP, capsule.radius), DOWN, capsule.radius + drop, self.ignored
-            )
+            top = add(feet, UP, capsule.radius)
+            below = capsule.rays(top, DOWN, capsule.radius + drop, self.ignored)
             if below and below[0].body and self.is_floor(below[0].normal):
-                return GroundHit(
-                    below[0].body, (feet[0], feet[1], below[0].point[2]), below[0].point
-                )
+                point = below[0].point
+                return GroundHit(below[0].body, (feet[0], feet[1], point[2]), point)
         if hit is None or hit.body is None or hit.normal[2] < 0.05:
             return None
         height = start[2] - reach * hit.distance + 0.75 * capsule.skin * hit.normal[2]

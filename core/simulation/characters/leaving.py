@@ -6,7 +6,6 @@ import math
 
 from ...math import transform as tf
 from ...math.transform import UP, ZERO, Pose, Vec, scaled
-from ...scenario.problems import Problem
 from ...skeleton.pose import about_node
 from ..entities.context import SimulationContext
 from . import exits
@@ -58,7 +57,8 @@ def _stand_at_exit(
         controller.stand_up(seated_hips, at_once=True)
     seat, rider = left.target, controller.settings.name
     obstacle = f'"{obstacles[0].name}"' if obstacles[0] else "another character"
-    context.problems[seat.name, rider, "exit"] = Problem(
+    context.report(
+        (seat.name, rider, "exit"),
         seat.name,
         f'the exit of {seat.label} is blocked by {obstacle}, so "{rider}" was put '
         f"{math.dist(wanted, controller.feet):.2f} m from it; move the exit to where there is room to stand",

@@ -47,9 +47,8 @@ class Squeezes:
         for body, before in self._physics.moved_from.items():
             now = body.pose
             reach = body.reach + self._capsule.height + stride
-            if body.pieces and math.dist(start, now.position) < reach + math.dist(
-                now.position, before.position
-            ):
+            reach += math.dist(now.position, before.position)
+            if body.pieces and math.dist(start, now.position) < reach:
                 carried[body] = now.point(before.inverse().point(start))
         return carried
 
@@ -62,7 +61,8 @@ class Squeezes:
             feet, hits, depths = self._swept_aside(feet, carried, ground)
             feet, pushes = self._terrain.push_out(feet)
             hits += pushes
-            for hit in self._capsule.overlaps(feet, self._terrain.ignored) if pushes else ():
+            overlaps = self._capsule.overlaps(feet, self._terrain.ignored) if pushes else []
+            for hit in overlaps:
                 if hit.body:
                     depths.setdefault(hit.body, hit.distance)
             pushers = (hit.body for hit in hits if hit.body is not None)
@@ -96,9 +96,8 @@ class Squeezes:
             motion = sub(feet, start)
             if body is ground or length(motion) < self._capsule.radius / 2:
                 continue
-            if hit := self._capsule.sweep(
-                start, motion, self._terrain.ignored, among={body}.__contains__
-            ):
+            only = {body}.__contains__
+            if hit := self._capsule.sweep(start, motion, self._terrain.ignored, among=only):
                 depth = -dot(motion, hit.normal) * (1 - hit.distance)
                 moved = self._terrain.shoved(feet, scaled(hit.normal, depth), body)
                 shortfalls[body] = depth - dot(sub(moved, feet), hit.normal)

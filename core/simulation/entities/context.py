@@ -9,6 +9,7 @@ from ...physics.world import PhysicsWorld
 from ...recording.events import Event
 from ...scenario.bodies import WorldSettings
 from ...scenario.problems import Problem
+from ...scenario.track import Track
 from .signals import CallbackQueue, Signal
 
 if TYPE_CHECKING:
@@ -41,6 +42,14 @@ class SimulationContext:
     def emit(self, type: str, subject: str, target: str | None = None, **details: object) -> None:
         self.events.append(Event(self.time, type, subject, target, details))
         self.on_event.send(self.events[-1])
+
+    def report(self, key: object, subject: str, message: str) -> None:
+        """Adds a problem, in place of any earlier one with that key."""
+        self.problems[key] = Problem(subject, message)
+
+    def teleports_now(self, track: Track | None) -> bool:
+        """Returns whether a track goes somewhere at once in the step that ends at this tick."""
+        return track is not None and track.teleports_between(self.time - self.dt, self.time)
 
     def mark_teleport(self, name: str) -> None:
         ticks = self.teleports.setdefault(name, [])

@@ -17,11 +17,8 @@ def best_point(points: Sequence[Pose], grabber: Pose, hold: Vec, reach: float) -
         forward, up = (dot(rotate(point.rotation, a), rotate(grabber.rotation, a)) for a in (X, UP))
         return round(1 - math.dist(point.position, hold) ** 2 + forward + up / 2, 6)
 
-    near = [
-        i
-        for i, point in enumerate(points)
-        if math.dist(point.position, grabber.position) <= reach + 1e-6
-    ]
+    distances = (math.dist(point.position, grabber.position) for point in points)
+    near = [index for index, distance in enumerate(distances) if distance <= reach + 1e-6]
     return max(near, key=score, default=None)
 
 

@@ -62,24 +62,21 @@ class Grabber(Entity):
 
     def __init__(self, context: SimulationContext, settings: GrabberSettings, hands: Hands) -> None:
         title, place = f'grabber "{settings.name}"', settings.attach_to.body
-        self._parent = (
-            GrabberParent.find_in(context, settings.parent, f"{title}: parent")
-            if settings.parent
-            else None
-        )
-        self._anchor = (
-            Body.find_in(context, place, f"{title}: attach_to") if isinstance(place, str) else None
-        )
+        self._parent: GrabberParent | None = None
+        if settings.parent:
+            self._parent = GrabberParent.find_in(context, settings.parent, f"{title}: parent")
+        self._anchor: Body | None = None
+        if isinstance(place, str):
+            self._anchor = Body.find_in(context, place, f"{title}: attach_to")
         settings.check_fit(context.settings.rate, self._anchor.motion if self._anchor else None)
         super().__init__(context, settings)
-        self._settings, self._hands = settings, hands
+        self._settings = settings
+        self._hands = hands
         self._placed: Pose | None = None
         self._goal: Pose | None = None
         self._hold: _Hold | None = None
         self._last: Pose | None = None
-        self._owners: list[GrabberParent] = list(
-            dict.fromkeys(filter(None, (self._parent, self._anchor)))
-        )
+        self._owners = [owner for owner in dict.fromkeys((self._parent, self._anchor)) if owner]
         for owner in self._owners:
             owner.on_discard.insert(0, self._discard)
             owner.on_teleport.append(self._follow_teleport)
@@ -89,7 +86,7 @@ class Grabber(Entity):
         return self._settings
 
     @property
-    def parent(self) -> Any:
+    def parent(self) -> GrabberParent | None:
         return self._parent
 
     @property
@@ -127,9 +124,8 @@ class Grabber(Entity):
         points = [point for point in self._hands.points.get(body, ()) if point.is_valid]
         poses = [point.settings.pose for point in points] or self._any_side_of(body)
         reach, frame = self._settings.max_grab_point_distance, body.transform
-        best = best_point(
-            [frame @ pose for pose in poses], self.transform, self.hold_point.position, reach
-        )
+        in_world = [frame @ pose for pose in poses]
+        best = best_point(in_world, self.transform, self.hold_point.position, reach)
         if best is None:
             raise RefusedError(
                 f'"{body.name}" has no grab point within {reach:g} m of {self.label}; move closer, '
@@ -155,33 +151,30 @@ class Grabber(Entity):
             raise InvalidValueError(
                 f"{self.label}: a throw needs velocity or impulse, but not both"
             )
-        given = (
-            self._read("velocity", VELOCITY, velocity)
-            if impulse is None
-            else self._read("impulse", IMPULSE, impulse)
-        )
+        if impulse is None:
+            given = self._read("velocity", VELOCITY, velocity)
+        else:
+            given = self._read("impulse", IMPULSE, impulse)
         if self._hold is None:
             raise RefusedError(f"{self.label} holds nothing to throw")
-        rigid_bodies = self._context.physics.joints.assembly(self._hold.body.rigid_body)
-        change = scaled(
-            rotate(self.rotation, given), 1 if impulse is None else 1 / total_mass(rigid_bodies)
-        )
+        parts = self._context.physics.joints.assembly(self._hold.body.rigid_body)
+        factor = 1 if impulse is None else 1 / total_mass(parts)
+        change = scaled(rotate(self.rotation, given), factor)
         if length(change) > 2 * VELOCITY.high:
             raise RefusedError(
                 f"that impulse would throw it at over {VELOCITY.high:g} m/s; use less"
             )
         self._release("throw")
-        for rigid_body in rigid_bodies:
-            rigid_body.apply_impulse(scaled(change, rigid_body.inertia.mass), rigid_body.centre)
+        for part in parts:
+            part.apply_impulse(scaled(change, part.inertia.mass), part.centre)
 
     @property
     def _local(self) -> Pose:
         """Worked out afresh, since a character's eyes go down as it crouches."""
         settings = self._settings
         usual = self._parent.grabber_mount() if self._parent and not settings.track else IDENTITY
-        return self._placed or Pose(
-            settings.position or usual.position, settings.rotation or usual.rotation
-        )
+        own = Pose(settings.position or usual.position, settings.rotation or usual.rotation)
+        return self._placed or own
 
     def _pose_on(self, parent: Pose) -> Pose:
         settings, time = self._settings, self._context.time
@@ -237,18 +230,16 @@ class Grabber(Entity):
         physics = self._context.physics
         holders = [owner.collider() for owner in self._owners]
         wanted = physics.joints.assembly(hold.body.rigid_body) if keep else []
-        wanted = [rigid_body for rigid_body in wanted if rigid_body not in holders]
-        for rigid_bodies, others, change in ((hold.carried, wanted, -1), (wanted, hold.carried, 1)):
-            for rigid_body in rigid_bodies:
-                if rigid_body in others:
+        wanted = [part for part in wanted if part not in holders]
+        for parts, others, change in ((hold.carried, wanted, -1), (wanted, hold.carried, 1)):
+            for part in parts:
+                if part in others:
                     continue
-                rigid_body.lifts += change
-                if rigid_body.alive:
-                    rigid_body.refresh_gravity()
+                part.lifts += change
+                if part.alive:
+                    part.refresh_gravity()
                 for holder in holders:
-                    (physics.contacts.ignore if change > 0 else physics.contacts.restore)(
-                        rigid_body, holder
-                    )
+                    physics.contacts.count_ignored(part, holder, change)
         hold.carried, hold.revision = wanted, physics.joints.revision
 
     def prepare(self) -> None:
@@ -264,9 +255,8 @@ class Grabber(Entity):
             return
         if hold.revision != self._context.physics.joints.revision:
             self._carry(hold)
-        end = self._hold_point(
-            self._pose_on(self._parent.next_transform() if self._parent else IDENTITY)
-        )
+        parent = self._parent.next_transform() if self._parent else IDENTITY
+        end = self._hold_point(self._pose_on(parent))
         if self._is_teleporting():
             # It is put a tick short, since it still has this tick to travel.
             step = scaled(hold.body.velocity, self._context.dt)
@@ -276,8 +266,7 @@ class Grabber(Entity):
         hold.seen = end
 
     def _is_teleporting(self) -> bool:
-        context, track = self._context, self._settings.track or self._settings.local_track
-        own = track is not None and track.teleports_between(context.time - context.dt, context.time)
+        own = self._context.teleports_now(self._settings.track or self._settings.local_track)
         return own or any(owner.is_teleporting() for owner in self._owners)
 
     def _follow_teleport(self) -> None:
@@ -288,10 +277,10 @@ class Grabber(Entity):
         end, eye, physics = self.hold_point, self.position, self._context.physics
         way = sub((end @ hold.seen.inverse()).point(hold.body.center_of_mass), eye)
         without: list[object] = [*hold.carried, *(owner.collider() for owner in self._owners)]
-        without += [self._parent.support()] if self._parent else []
-        hit, distance = physics.contacts.first_hit(
-            eye, unit(way), hold.body.settings.layers, without
-        )
+        if self._parent:
+            without.append(self._parent.support())
+        layers = hold.body.settings.layers
+        hit, distance = physics.contacts.first_hit(eye, unit(way), layers, without)
         room = max(distance - hold.body.rigid_body.reach, 0.0) if hit and distance else math.inf
         short = scaled(unit(way), max(length(way) - room, 0.0))
         velocity = self._parent.point_velocity(end.position) if self._parent else ZERO
@@ -302,13 +291,12 @@ class Grabber(Entity):
         """Moves what it carries at once, as the hold point has gone to `place`. What is anchored stays."""
         physics = self._context.physics
         parts = physics.joints.assembly(hold.body.rigid_body)
-        anchored = any(not joint.other(p).dynamic for p in parts for joint in physics.joints.on(p))
-        if anchored or any(owner.collider() in parts for owner in self._owners):
+        if physics.joints.is_anchored(parts) or any(o.collider() in parts for o in self._owners):
             return
         welds.shift(physics, parts, place @ hold.seen.inverse())
-        for rigid_body in parts:
-            rigid_body.set_velocity(velocity, ZERO)
-            self._context.mark_teleport(rigid_body.name)
+        for part in parts:
+            part.set_velocity(velocity, ZERO)
+            self._context.mark_teleport(part.name)
         hold.seen = place
 
     def advance(self) -> None:

@@ -46,9 +46,8 @@ class AutoEntry:
         if not (seats and characters):
             return
         hips = np.array([each.transform.point(each.rest_node("hips")) for each in characters])
-        distances = np.linalg.norm(
-            hips[:, None] - np.array([seat.position for seat in seats]), axis=2
-        )
+        places = np.array([seat.position for seat in seats])
+        distances = np.linalg.norm(hips[:, None] - places, axis=2)
         in_range = distances <= [seat.settings.enter_distance for seat in seats]
         spent = set()
         # The nearest go first, so that two who come at once each get their own seat.
@@ -57,9 +56,6 @@ class AutoEntry:
             fresh = (seat for seat in near if (seat, character) not in self._spent)
             if seat := _nearest((seat for seat in fresh if seat.invites(character)), character):
                 seat.enter(character)
-            spent |= {
-                (s, character)
-                for s in near
-                if character.is_attached or (s, character) in self._spent
-            }
+            pairs = {(seat, character) for seat in near}
+            spent |= pairs if character.is_attached else pairs & self._spent
         self._spent = spent

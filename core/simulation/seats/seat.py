@@ -10,7 +10,6 @@ from ...errors import RefusedError
 from ...math import transform as tf
 from ...math.transform import IDENTITY, Pose
 from ...scenario.bodies import SECONDS, Owner, Place
-from ...scenario.problems import Problem
 from ...scenario.seats import SeatSettings
 from ...settings.value_types import Flag
 from ...skeleton.filters import Sitting
@@ -169,11 +168,11 @@ class Seat(OnBody):
         for node, gap in gaps.items():
             if gap > self._shortfalls.get((rider.name, node), 0.0):
                 self._shortfalls[rider.name, node] = gap
-                context.problems[self.name, rider.name, node] = Problem(
-                    self.name,
+                message = (
                     f'the {node.replace("_", " ")} of "{rider.name}" falls {gap * 100:.1f} cm short of its '
-                    f"pin on {self.label}; move the pin closer",
+                    f"pin on {self.label}; move the pin closer"
                 )
+                context.report((self.name, rider.name, node), self.name, message)
 
     def _remove(self) -> None:
         if self._rider and self._settings.release_on_destroy:

@@ -113,7 +113,7 @@ def _as_scenario(given: _Given) -> Scenario:
 def analyze(
     scenario: _Given, recording: Recording | None = None, guides: RideGuides | None = None
 ) -> RideReport:
-    """What its riders feel and hit, and who fits its seats. With no recording, it is simulated first."""
+    """Returns what riders feel and hit, and who fits the seats. With no recording, it simulates first."""
     scenario = _as_scenario(scenario)
     recording = recording or simulate(scenario)
     check_match(scenario, recording)

@@ -18,14 +18,16 @@ from ..scenario.characters import CharacterSettings
 from ..scenario.model import Scenario
 from .obstacles import Obstacle
 
-HEAD_RADIUS = 0.065  # As a share of the height.
+HEAD_RADIUS = 0.065  # As a fraction of the height.
 _TOLERANCE = 0.0005  # Metres.
 _CHUNK = 64  # Ticks that share a box in the first, rough look.
 
 
 @dataclass(frozen=True)
 class Pass:
-    """A strike if `clearance` is below zero: then minus that is its depth. Ticks may be fractions."""
+    """A ball's pass by an obstacle. A `clearance` (m) below zero is a strike's depth. Ticks may be
+    fractions.
+    """
 
     rider: str
     part: str  # "head" or "reach".
@@ -43,11 +45,11 @@ class Ball(NamedTuple):
     radius: float
     ticks: Array
     centres: Array
-    joined: Array  # For each step: false where the ride jumps, and so sweeps nothing.
+    joined: Array  # For each step: false where the ride teleports, and so sweeps nothing.
 
 
 def head_of(rider: CharacterSettings) -> tuple[Vec, float]:
-    """From its node, the middle of a ball that reaches the top of its head, and that ball's radius."""
+    """Returns the middle, from the head's node, and the radius of a ball that reaches the top of the head."""
     above = rider.height - rider.node("head")[2]
     radius = above if "head" in rider.nodes and above > 0 else HEAD_RADIUS * rider.height
     return (0.0, 0.0, above - radius), radius
@@ -56,7 +58,7 @@ def head_of(rider: CharacterSettings) -> tuple[Vec, float]:
 def balls_of(
     scenario: Scenario, recording: Recording, ride: Ride, reach: float, cuts: Sequence[int]
 ) -> list[Ball]:
-    """From when the rider has eased in. `cuts` are the ticks that the vehicle jumps to."""
+    """Returns the head's and the reach's paths once the rider has eased in. `cuts` are teleports' ticks."""
     rider = next(each for each in scenario.characters if each.name == ride.character)
     track = recording.tracks[ride.character]
     settled = min(ride.first + math.ceil(ride.ease * recording.rate), ride.last)
@@ -84,7 +86,7 @@ class Sweeper:
         self._boxes = np.reshape([_world_box(each) for each in self._still], (-1, 2, 3))
 
     def sweep(self, ride: Ride, vehicle: set[str], ball: Ball) -> Iterator[Pass | None]:
-        """Each strike and then, if there was none, the closest pass. None between obstacles."""
+        """Yields each strike and then, if there was none, the closest pass. Yields None between obstacles."""
         closest: Pass | None = None
         struck = False
         for bound, obstacle in self._nearest_first(vehicle, ball):
@@ -103,7 +105,7 @@ class Sweeper:
             yield closest
 
     def _nearest_first(self, vehicle: set[str], ball: Ball) -> list[tuple[float, Obstacle]]:
-        """Each with a distance that the ball's centre can't come within."""
+        """Returns the obstacles, each with a distance that the ball's centre can't come within."""
         bounds = np.full(len(self._still), math.inf)
         for start in range(0, len(ball.centres), _CHUNK):
             chunk = ball.centres[start : start + _CHUNK + 1]
@@ -130,7 +132,9 @@ def _world_box(obstacle: Obstacle) -> Array:
 def _approaches(
     obstacle: Obstacle, ball: Ball, limit: float
 ) -> list[tuple[float, float, float, float]]:
-    """First, last and nearest tick, and distance: of each strike, or else of a pass within `limit`."""
+    """Returns first, last and nearest tick, and distance: of each strike, or else of a pass within
+    `limit`.
+    """
     path, joined = obstacle.local(ball.centres, ball.ticks), ball.joined
     present = np.ones(len(path), bool) if obstacle.present is None else obstacle.present[ball.ticks]
     lengths = np.append(np.linalg.norm(np.diff(path, axis=0), axis=1), 0)
@@ -169,7 +173,7 @@ def _approaches(
 
 
 def _cuts(obstacle: Obstacle, ticks: Array) -> Array:
-    """For each step, whether the obstacle itself jumps."""
+    """Returns, for each step, whether the obstacle itself teleports."""
     if not obstacle.moves:
         return np.zeros(len(ticks) - 1, bool)
     steps = np.pad(np.linalg.norm(np.diff(obstacle.position[ticks], axis=0), axis=1), 1)
@@ -179,7 +183,7 @@ def _cuts(obstacle: Obstacle, ticks: Array) -> Array:
 def _least(
     measure: Callable[[Vec], float], start: tuple[Vec, float], end: tuple[Vec, float], beat: float
 ) -> tuple[float, float]:
-    """Where along a line the distance is least, and that distance; exact only if it is under `beat`.
+    """Returns where along a line the distance is least, and that distance; exact only if it is under `beat`.
 
     Nothing is inside the ball of free space round either end, so nothing is nearer to the line
     than the circle where those two balls meet.

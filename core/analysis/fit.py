@@ -37,7 +37,7 @@ class Misfit(NamedTuple):
 def misfits(
     scenario: Scenario, obstacles: Sequence[Obstacle], guides: RideGuides
 ) -> Iterator[Misfit]:
-    """As the scene starts, for figures of the usual proportions."""
+    """Yields who doesn't fit each seat as the scene starts, among figures of the usual proportions."""
     count = min(math.ceil((guides.tallest - guides.shortest) / _STEP - 1e-6) + 1, _MOST_HEIGHTS)
     heights = np.linspace(guides.shortest, guides.tallest, count).round(3).tolist()
     riders = [CharacterSettings.from_dict({"name": "rider", "height": each}) for each in heights]

@@ -46,11 +46,12 @@ class Forces:
 
     @property
     def ticks(self) -> Array:
+        """The tick of each row."""
         return np.arange(self.first, self.first + len(self.speed))
 
 
 def body_poses(scenario: Scenario, recording: Recording, name: str) -> tuple[Array, Array]:
-    """At every tick, for a static body too."""
+    """Returns a body's positions and rotations at every tick, even if it is static."""
     if track := recording.tracks.get(name):
         return track.position, track.rotation
     body = next(body for body in scenario.bodies if body.name == name)
@@ -59,9 +60,10 @@ def body_poses(scenario: Scenario, recording: Recording, name: str) -> tuple[Arr
 
 
 def forces_of(scenario: Scenario, recording: Recording, ride: Ride, last_sound: int) -> Forces:
-    """From the seat's own motion, before and after the ride too: boarding is no force, and leaves no edge.
+    """Returns a ride's figures. Ticks after `last_sound` take that tick's.
 
-    Ticks after `last_sound` take its figures.
+    They come from the seat's own motion, before and after the ride too: boarding is no force, and
+    leaves no edge.
     """
     rate, (origin, axes) = recording.rate, body_poses(scenario, recording, ride.body)
     carrier = Pose(vec(origin[ride.last]), quat(axes[ride.last]))
@@ -99,7 +101,7 @@ def forces_of(scenario: Scenario, recording: Recording, ride: Ride, last_sound: 
 
 
 def _mounting(scenario: Scenario, recording: Recording, ride: Ride, body: Pose) -> Pose:
-    """On the body: the node that was put on the seat, or else the feet, with the rider's axes."""
+    """Returns, on the body, the node that was put on the seat, or else the feet, with the rider's axes."""
     track, node = recording.tracks[ride.character], ZERO
     seat = next((seat for seat in scenario.seats if seat.name == ride.seat), None)
     if seat and seat.position_node != "none":
@@ -111,7 +113,7 @@ def _mounting(scenario: Scenario, recording: Recording, ride: Ride, body: Pose) 
 def _mend(steps: Array, turns: Array, cuts: list[int], rate: float) -> tuple[list[Pop], int, int]:
     """Finds the pops and smooths them out of the steps, or they would drown the ride's own figures.
 
-    A running median follows a change of speed, however sudden, but not a jump. Also returns how many
+    A running median follows a change of speed, however sudden, but not a teleport. Also returns how many
     steps at each end say nothing of the ride, since Blender eases out of a first key and into a
     last one, however fast the rest is.
     """

@@ -35,6 +35,8 @@ def _limit(default: float, where: str, sustained: bool = False) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class RideGuides(Settings):
+    """The limits, in g, that a ride is judged against, and the riders that its seats are tried with."""
+
     noun = "ride guides"
 
     up: float = _limit(6.0, "into the seat")
@@ -68,12 +70,13 @@ class RideGuides(Settings):
             )
 
     def limit(self, name: str, sustained: bool = False) -> float:
-        """As a force in its own direction."""
+        """Returns one of `LIMITS`, in g, as a force in its own direction."""
         value: float = getattr(self, f"{name}_sustained" if sustained else name)
         return -value if name == "down" else value
 
     @classmethod
     def preset(cls, name: str) -> RideGuides:
+        """Returns the guides for a "gentle", "family" or "thrill" ride."""
         if name not in PRESETS:
             raise InvalidValueError(
                 f'there is no preset "{name}"; the presets are {", ".join(PRESETS)}'

@@ -18,6 +18,8 @@ from .guides import BRIEF, FEELS, LIMITS, RideGuides
 
 
 class Note(NamedTuple):
+    """One finding of the analysis, with its `text`."""
+
     # "limit", "pop", "strike", "fit", or "clear" for a closest pass, which is no warning.
     kind: str
     subject: str
@@ -29,16 +31,18 @@ class Note(NamedTuple):
 
 
 def pressing(g: Array, limit: str) -> Array:
-    """The force in the direction that a limit is about."""
+    """Returns the force, in g, in the direction that a limit is about."""
     axis, sign = LIMITS[limit]
     return np.asarray(g[:, axis] * sign if sign else np.abs(g[:, axis]))
 
 
 def rows_in(seconds: float, rate: float) -> int:
+    """Returns how many ticks a duration takes: at least one."""
     return max(round(seconds * rate), 1)
 
 
 def beyond_limits(forces: Forces, guides: RideGuides, rate: float) -> Iterator[Note]:
+    """Yields a note for each stretch of a ride that is beyond a limit for long enough."""
     for name in LIMITS:
         values = pressing(forces.g, name)
         # Shown as the readout shows it, in which being lifted out of the seat is below zero.
@@ -66,7 +70,7 @@ def beyond_limits(forces: Forces, guides: RideGuides, rate: float) -> Iterator[N
 
 
 def of_pops(rides: list[Forces], rate: float) -> Iterator[Note]:
-    """One for each pop, however many riders feel it."""
+    """Yields a note for each pop, however many riders feel it."""
     seen: dict[str, set[int]] = {}
     for forces in rides:
         told = seen.setdefault(forces.body, set())
@@ -84,6 +88,7 @@ def of_pops(rides: list[Forces], rate: float) -> Iterator[Note]:
 
 
 def of_pass(each: Pass, rate: float) -> Note:
+    """Returns the note for a strike or a closest pass."""
     whose, size = f"{each.rider}'s {each.part}", centimetres(round(abs(each.clearance), 3))
     who, ball = (each.rider, each.object), (each.position, each.radius)
     if each.clearance < 0:
@@ -94,6 +99,7 @@ def of_pass(each: Pass, rate: float) -> Note:
 
 
 def of_misfit(each: Misfit) -> Note:
+    """Returns the note for a seat that some riders don't fit."""
     heights = f"{each.shortest:.2f}"
     if each.tallest > each.shortest:
         heights += f" to {each.tallest:.2f}"

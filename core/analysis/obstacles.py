@@ -38,7 +38,7 @@ class Obstacle:
 
     @functools.cached_property
     def field(self) -> Field:
-        """Made only for what comes near enough to matter."""
+        """The distances to its shape. Made only for what comes near enough to matter."""
         from ..physics.distances import Field
 
         return Field(self.name, self.shape)
@@ -47,21 +47,23 @@ class Obstacle:
         return ticks if self.moves else np.zeros(1, int)
 
     def local(self, points: Array, ticks: Array) -> Array:
-        """Points in the world, one for each of those ticks, in its own frame."""
+        """Returns points in the world, one for each of those ticks, in its own frame."""
         rows = self.rows(ticks)
         return arrays.rotate(arrays.inverse(self.rotation[rows]), points - self.position[rows])
 
     def gaps(self, points: Array) -> Array:
-        """How far points in its own frame are from its box."""
+        """Returns how far (m) points in its own frame are from its box."""
         return np.asarray(np.linalg.norm(points - np.clip(points, *self.bounds), axis=1))
 
 
 def presence(recording: Recording, name: str) -> Array | None:
+    """Returns for each tick whether an entity is still there, or None if it always is."""
     end = recording.destroyed_at().get(name)
     return None if end is None else np.arange(recording.ticks) < end
 
 
 def bodies_as_obstacles(scenario: Scenario, recording: Recording) -> list[Obstacle]:
+    """Returns an obstacle for each body that has a shape."""
     found = []
     for body in scenario.bodies:
         if any(body.shape.pieces()):

@@ -33,6 +33,8 @@ _PAGES = (".html", ".htm")
 
 @dataclass(frozen=True, eq=False)
 class RideReport:
+    """What riders feel (`rides`), what they strike or pass (`passes`), and the `notes` on it all."""
+
     scenario: Scenario
     recording: Recording
     guides: RideGuides
@@ -50,7 +52,7 @@ class RideReport:
         warnings: Sequence[str] = (),
         last_frame: int | None = None,
     ) -> None:
-        """A page if the name ends in .html, or else CSV."""
+        """Writes a page if the name ends in .html, or else CSV. `first_frame` is the frame of time 0."""
         frames = FrameRange.lasting(self.scenario.world.duration, first_frame, fps)
         if last_frame is not None:
             frames = FrameRange(first_frame, last_frame, fps)
@@ -77,26 +79,30 @@ class RideReport:
 
 
 def is_page(path: files.FilePath) -> bool:
+    """Returns whether a report with that name is HTML."""
     return os.path.splitext(path)[1].lower() in _PAGES
 
 
 def check_name(path: files.FilePath) -> None:
+    """Refuses a report's name that could be that of a scene or a scenario."""
     if os.path.splitext(path)[1].lower() in (".blend", ".json"):
         raise FileError(f"{path} isn't a name for a report; end it in .csv or .html")
 
 
 def _as_text(name: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula."""
+    """Quotes a name that starts like a formula, which a spreadsheet would run."""
     risky = name.lstrip().startswith(("=", "+", "-", "@")) or name[:1] in ("\t", "\r")
     return "'" + name if risky else name
 
 
 def check_riders(recording: Recording) -> None:
+    """Refuses a recording that has no rides."""
     if not recording.rides:
         raise RefusedError("no one rides; give a character a Sit or Attach cue first")
 
 
 def check_match(scenario: Scenario, recording: Recording) -> None:
+    """Refuses a recording that isn't of the scenario."""
     names = {entity.name for entity in scenario.entities()}
     used = {name for r in recording.rides for name in (r.character, r.body, r.seat or r.body)}
     timing = scenario.world.rate, scenario.world.last_tick + 1
@@ -111,7 +117,7 @@ def analysis(
     obstacles: Sequence[Obstacle] | None = None,
     last_sound: int | None = None,
 ) -> Generator[float, None, RideReport]:
-    """Yields the share done. By default the obstacles are the bodies' shapes."""
+    """Analyzes a recording, yielding the fraction done. By default the obstacles are the bodies' shapes."""
     recording = with_poses(scenario, recording)
     rate = recording.rate
     last = recording.ticks - 1 if last_sound is None else last_sound

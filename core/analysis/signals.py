@@ -11,7 +11,7 @@ CUTOFF, POLES = 5.0, 4  # Hz.
 
 
 def low_pass(values: Array, rate: float) -> Array:
-    """With a Butterworth filter's gain but without its delay, so that a peak stays on its own frame."""
+    """Filters with a Butterworth filter's gain but without its delay, so that a peak stays on its frame."""
     margin = round(2 * rate)
     padded = np.pad(values, ((margin, margin), (0, 0)), "symmetric")
     size = 1 << (len(padded) - 1).bit_length()
@@ -22,7 +22,7 @@ def low_pass(values: Array, rate: float) -> Array:
 
 
 def at_ticks(steps: Array) -> Array:
-    """From a value for each step between ticks, one for each tick."""
+    """Returns a value for each tick, from one for each step between ticks."""
     if len(steps) < 2:
         return np.repeat(steps, 2, axis=0)
     ends = np.vstack([2 * steps[:1] - steps[1:2], steps, 2 * steps[-1:] - steps[-2:-1]])
@@ -30,13 +30,13 @@ def at_ticks(steps: Array) -> Array:
 
 
 def stretches(mask: Array) -> list[tuple[int, int]]:
-    """The first and last row of each run of true values."""
+    """Returns the first and last row of each run of true values."""
     edges = np.flatnonzero(np.diff(mask.astype(int), prepend=0, append=0))
     return list(zip(edges[::2].tolist(), (edges[1::2] - 1).tolist(), strict=True))
 
 
 def held_peak(values: Array, rows: int) -> tuple[float, int]:
-    """The highest level that is kept for so many rows, or for all if there are fewer, and where."""
+    """Returns the highest level that is kept for so many rows, or for all if there are fewer, and where."""
     rows = min(rows, len(values))
     floors = sliding_window_view(values, rows).min(axis=1)
     return float(floors.max()), int(floors.argmax()) + rows // 2

@@ -1,4 +1,4 @@
-"""A character's capsule: what it would hit, and the stand-in that bodies bump into."""
+"""A character's capsule: what it would hit, and the proxy that bodies bump into."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def level_directions(count: int) -> list[Vec]:
     return [(math.cos(angle), math.sin(angle), 0.0) for angle in angles]
 
 
-# Says whether a solid counts. It is given None for another character.
+# Says whether a body counts. It is given None for another character.
 Among = Callable[[RigidBody | None], bool]
 _Depth = tuple[Vec, Vec, float]  # Point, normal and depth, in metres from the engine's origin.
 _LEVEL_DIRECTIONS = level_directions(8)
@@ -43,10 +43,10 @@ def _is_same(wanted: rp.ColliderHandle, handle: rp.ColliderHandle, _: rp.Collide
 
 
 class CharacterProxy:
-    """Upright, and placed by its feet.
+    """A character's upright capsule, placed by its feet.
 
-    The stand-in is a dynamic body of the character's mass, put back in place every tick: a ball
-    bounces off it, but unlike a kinematic one it can't stop a lorry.
+    The proxy is a dynamic body of the character's mass, put back in place every tick: a ball bounces
+    off it, but unlike a kinematic one it can't stop a lorry.
     """
 
     def __init__(
@@ -87,18 +87,19 @@ class CharacterProxy:
         # Sweeps use a capsule smaller by this, so that resting on a surface isn't overlapping it.
         self.skin = self.radius / 30
         self._shape = colliders.capsule(height - 2 * self.skin, self.radius - self.skin)
-        # The stand-in clears the ground, so that it doesn't drag on a raft.
+        # The proxy clears the ground, so that it doesn't drag on a raft.
         self._clearance = min(4 * self.skin, height - 2 * self.radius)
         shape = colliders.capsule(height - self._clearance - 2 * self.skin, self.radius - self.skin)
         self._physics.engine.colliders[self._collider].shape = shape
 
     def set_enabled(self, enabled: bool) -> None:
-        """Whether anything can bump into it."""
+        """Sets whether anything can bump into it."""
         if self._engine_body.is_enabled != enabled:
             self._engine_body.is_enabled = enabled
             self._physics.changed()
 
     def place(self, feet: Vec, velocity: Vec) -> None:
+        """Puts the proxy where the feet are, with a velocity (m/s)."""
         centre = rp.Vec3(*to_engine(add(self._centre(feet), UP, self._clearance / 2)))
         wanted = rp.Vec3(*to_engine(velocity))
         # Setting either wakes whatever it touches.
@@ -108,7 +109,7 @@ class CharacterProxy:
         self._velocity = from_engine(wanted)
 
     def knock(self) -> Vec:
-        """The change in velocity that bodies gave it in the last step."""
+        """Returns the change in velocity (m/s) that bodies gave it in the last step."""
         return sub(from_engine(self._engine_body.linvel), self._velocity)
 
     def sweep(
@@ -119,7 +120,7 @@ class CharacterProxy:
         gap: float | None = None,
         among: Among | None = None,
     ) -> Hit | None:
-        """The first thing that it would come within `gap` of: by default, half its skin."""
+        """Returns the first thing that it would come within `gap` (m) of: by default, half its skin."""
         gap = self.skin / 2 if gap is None else gap
         options = rp.ShapeCastOptions(1.0, gap * SCALE, False, True)
         chosen = self._filter(without, among)
@@ -132,7 +133,7 @@ class CharacterProxy:
         return self._hit(collider, point, normal, hit.time_of_impact)
 
     def overlaps(self, feet: Vec, without: RigidBody | None) -> list[Hit]:
-        """One for each collider that it is inside, deepest first."""
+        """Returns a hit for each collider that it is inside, deepest first."""
         handles: list[rp.ColliderHandle] = []
         # This test gives no depth, and false alarms beside wide shapes, so each is looked at again.
         chosen = self._filter(without)
@@ -145,14 +146,14 @@ class CharacterProxy:
         return sorted(hits, key=lambda hit: -hit.distance)
 
     def is_inside(self, feet: Vec, body: RigidBody) -> bool:
-        """Whether any of it is in a solid, even a hollow one or one that it passes through."""
+        """Returns whether any of it is in a body, even a hollow one or one that it passes through."""
         depths = (self._depth(feet, handle) for handle in body.collider_handles)
         if any(found and found[2] > 0 for found in depths):
             return True
         return self._surrounds(body, add(feet, UP, self.height / 2))
 
     def enclosing(self, point: Vec) -> list[RigidBody]:
-        """The solids that are on all six sides of a point."""
+        """Returns the bodies that are on all six sides of a point."""
         above = dict.fromkeys(hit.body for hit in self.rays(point, UP, _FAR, None))
         return [body for body in above if body and self._surrounds(body, point)]
 
@@ -160,7 +161,7 @@ class CharacterProxy:
         return all(self._physics.contacts.ray_to(body, point, way) is not None for way in _AXES)
 
     def crossings(self, start: Vec, end: Vec, body: RigidBody) -> int:
-        """How many of a hollow solid's faces lie between two points."""
+        """Returns how many of a hollow body's faces lie between two points."""
         way, left, count = unit(sub(end, start)), math.dist(start, end), 0
         while (distance := self._physics.contacts.ray_to(body, start, way)) and distance < left:
             step = distance + self.skin / 10
@@ -168,7 +169,7 @@ class CharacterProxy:
         return count
 
     def _depth(self, feet: Vec, handle: rp.ColliderHandle) -> _Depth | None:
-        """How deep it is in one collider, from the point of that nearest to its axis.
+        """Returns how deep it is in one collider, from the point of that nearest to its axis.
 
         The engine's own answer, from a sweep that starts inside, is missing or wrong a quarter of the time.
         """
@@ -202,7 +203,9 @@ class CharacterProxy:
         return point, UP if rise <= 0 else DOWN, half + radius - abs(rise)
 
     def _way_out(self, feet: Vec, inside: Vec, only: rp.QueryFilter) -> _Depth | None:
-        """The shortest way out of a convex shape that its axis is in, by sweeping back from outside."""
+        """Returns the shortest way out of a convex shape that its axis is in, by sweeping back from
+        outside.
+        """
         queries = self._physics.queries
         ways = [(direction, 0.0) for direction in (UP, DOWN, *_LEVEL_DIRECTIONS)]
         for start in (inside, self._centre(feet)):
@@ -223,7 +226,7 @@ class CharacterProxy:
     def rays(
         self, start: Vec, direction: Vec, reach: float, without: RigidBody | None
     ) -> list[Hit]:
-        """Where a ray enters each collider that it starts outside of, nearest first."""
+        """Returns where a ray enters each collider that it starts outside of, nearest first."""
         hits = []
         origin = sub(start, self._physics.origin)
 
@@ -253,7 +256,7 @@ class CharacterProxy:
         return rp.QueryFilter(None, self._groups, self._collider, left_out, counts)
 
     def _is_obstacle(self, among: Among | None, handle: rp.ColliderHandle, _: rp.Collider) -> bool:
-        """What the character holds is not, nor is what passes through it."""
+        """Returns whether a collider counts. What the character holds doesn't, nor what passes through it."""
         body = self._physics.owners.get(handle)
         if frozenset((self, body)) in self._physics.contacts.ignored:
             return False

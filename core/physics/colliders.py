@@ -32,7 +32,7 @@ _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 
 
 def build(shape: shapes.Shape, dynamic: bool) -> list[Piece]:
-    """A collider for each simple shape: the engine panics on meshes or compounds in compounds."""
+    """Returns a collider for each simple shape: the engine panics on meshes or compounds in compounds."""
     return [
         (built, pose @ offset)
         for piece, pose in shape.pieces()
@@ -63,14 +63,14 @@ def _simple(shape: shapes.Shape, dynamic: bool) -> list[Piece]:
 
 
 def surface(vertices: Array, triangles: Array) -> Piece:
-    """Triangles that are solid on both sides, and hollow."""
+    """Returns triangles that are solid on both sides, and hollow."""
     vertices, triangles = meshes.subdivided(vertices, triangles, _WIDEST_EXACT / 2)
     centred, offset = _centred(vertices)
     return rp.SharedShape.trimesh(centred, triangles, _SMOOTH_SEAMS), offset
 
 
 def mesh_of(shape: rp.SharedShape) -> tuple[Array, Array]:
-    """The vertices, in metres, and the triangles of a shape with flat faces. A round one has none."""
+    """Returns the vertices, in metres, and the triangles of a shape with flat faces. A round one has none."""
     if flat := shape.as_cuboid() or shape.as_convex_polyhedron():
         vertices, triangles = flat.to_trimesh()
     elif mesh := shape.as_trimesh():
@@ -88,13 +88,13 @@ def capsule(height: float, radius: float) -> rp.SharedShape:
 
 
 def _centred(points: Array) -> tuple[Array, Pose]:
-    """The points about their middle, where single precision is finest, in the engine's units."""
+    """Returns the points about their middle, where single precision is finest, in the engine's units."""
     centre = (points.min(0) + points.max(0)) / 2
     return np.ascontiguousarray((points - centre) * SCALE, dtype=np.float32), Pose(vec(centre))
 
 
 def hull(points: Array) -> Piece:
-    """The convex shape round some points."""
+    """Returns the convex shape round some points."""
     centred, offset = _centred(points)
     spread = shapes.principal_extents(points)[1]
     try:
@@ -108,7 +108,7 @@ def hull(points: Array) -> Piece:
 
 @functools.lru_cache(maxsize=64)
 def _convex_parts(vertex_bytes: bytes, triangle_bytes: bytes) -> tuple[Piece, ...]:
-    """Islands that are convex already stay exact. Only the rest are split, which approximates."""
+    """Returns a mesh as convex pieces. Convex islands stay exact; the rest are split, which approximates."""
     vertices = np.frombuffer(vertex_bytes).reshape(-1, 3)
     triangles = np.frombuffer(triangle_bytes, np.uint32).reshape(-1, 3)
     parts, hollow = [], []
@@ -125,7 +125,7 @@ def _convex_parts(vertex_bytes: bytes, triangle_bytes: bytes) -> tuple[Piece, ..
 
 
 def _is_convex(vertices: Array, triangles: Array) -> bool:
-    """Whether the surface is closed and holds as much as its hull does."""
+    """Returns whether the surface is closed and holds as much as its hull does."""
     points = vertices[np.unique(triangles)]
     if shapes.is_flat(points) or not meshes.is_closed(triangles):
         return False
@@ -213,14 +213,16 @@ def inertia_of(pieces: list[Piece], mass: float, centre: Vec | None) -> Inertia:
 
 
 def has_wide_flat_piece(pieces: list[Piece]) -> bool:
-    """Whether any is a box or a hull that is wider than a groove between floor tiles."""
+    """Returns whether any is a box or a hull that is wider than a groove between floor tiles."""
     flat = (shape for shape, _ in pieces if shape.shape_type in _FLAT_SHAPES)
     boxes = (shape.compute_aabb(isometry(IDENTITY)) for shape in flat)
     return any(2 * max(from_engine(box.half_extents)) > WIDEST_GROOVE for box in boxes)
 
 
 def extents(pieces: list[Piece]) -> tuple[float, float]:
-    """The thinnest side of any piece's box, and the furthest that any reaches from the body's origin."""
+    """Returns the thinnest side of any piece's box, and the furthest that any reaches from the body's
+    origin.
+    """
     thinnest, furthest = math.inf, 0.0
     for shape, pose in pieces:
         half = from_engine(shape.compute_aabb(isometry(IDENTITY)).half_extents)

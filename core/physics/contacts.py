@@ -32,13 +32,15 @@ class Contacts:
         self.ignored: Counter[frozenset[RigidBody | CharacterProxy | None]] = Counter()
 
     def ignore(self, a: RigidBody, b: RigidBody | CharacterProxy) -> None:
-        """Until `restore`. One of the two must be dynamic, or a character's capsule."""
+        """Lets two pass through each other until `restore`. One must be dynamic, or a character's capsule."""
         self.count_ignored(a, b, 1)
 
     def restore(self, a: RigidBody, b: RigidBody | CharacterProxy) -> None:
+        """Undoes one `ignore`."""
         self.count_ignored(a, b, -1)
 
     def count_ignored(self, a: RigidBody, b: RigidBody | CharacterProxy, change: int) -> None:
+        """Does `ignore` for a `change` of 1, and `restore` for -1."""
         pair = frozenset((a, b))
         self.ignored[pair] += change
         if not self.ignored[pair]:
@@ -49,7 +51,9 @@ class Contacts:
         self.hook()
 
     def hook(self) -> None:
-        """The engine calls back into Python for each nearby pair, so only while there is need."""
+        """Has the engine ask about each nearby pair, but only while there is need: it calls back into
+        Python.
+        """
         # Python can't see a cycle that runs through the engine, and would never free the world.
         hooks: Any = weakref.proxy(self) if self.ignored else None
         self._physics.engine.physics_hooks = hooks
@@ -58,20 +62,21 @@ class Contacts:
         return self._physics.owners.get(collider) or self._physics.character_proxies.get(collider)
 
     def filter_contact_pair(self, context: rp.PairFilterContext) -> rp.SolverFlags | None:
+        """Tells the engine whether a pair collides."""
         pair = frozenset((self.owner(context.collider1), self.owner(context.collider2)))
         return None if pair in self.ignored else rp.SolverFlags.COMPUTE_IMPULSES
 
     def first_hit(
         self, start: Vec, direction: Vec, layers: Collection[int], without: Collection[object]
     ) -> tuple[RigidBody | CharacterProxy | None, float]:
-        """What a ray meets first, and how far away: 0 if it starts inside."""
+        """Returns what a ray meets first, and how far away (m): 0 if it starts inside."""
         chosen = _filter(layers, lambda handle, _: self.owner(handle) not in without)
         ray = rp.Ray(to_engine(start, self._physics.origin), direction)
         found = self._physics.queries.cast_ray(ray, 1e4 * SCALE, True, chosen)
         return (self.owner(found[0]), found[1] / SCALE) if found else (None, 0.0)
 
     def ray_to(self, body: RigidBody, start: Vec, direction: Vec) -> float | None:
-        """How far a ray goes to one solid: 0 if it starts inside, and None if it misses."""
+        """Returns how far (m) a ray goes to one body: 0 if it starts inside, and None if it misses."""
         ray = rp.Ray(to_engine(start, self._physics.origin), direction)
         found = self._physics.queries.cast_ray(ray, 1e4 * SCALE, True, self._only(body))
         return found[1] / SCALE if found else None
@@ -81,7 +86,7 @@ class Contacts:
         return _filter(body.settings.layers, lambda handle, _: owners.get(handle) is body)
 
     def overlap(self, body: RigidBody, pose: Pose, other: RigidBody) -> float:
-        """How deep `body` would be in `other`, if it were at `pose`."""
+        """Returns how deep (m) `body` would be in `other`, if it were at `pose`."""
         if not (other.pieces and set(body.settings.layers) & set(other.settings.layers)):
             return 0.0
         only = self._only(other)
@@ -96,7 +101,9 @@ class Contacts:
         return deepest
 
     def around(self, body: RigidBody) -> RigidBody | None:
-        """A solid that it collides with, and whose shape has the middle of its first piece inside it."""
+        """Returns a body that it collides with, and whose shape has the middle of its first piece
+        inside it.
+        """
         physics = self._physics
         joined = {joint.other(body) for joint in physics.joints.on(body)}
 
@@ -112,7 +119,9 @@ class Contacts:
         return physics.owners[found[0]] if found and found[1].is_inside else None
 
     def touching(self, body: RigidBody) -> Iterator[tuple[RigidBody, Vec, float]]:
-        """Each dynamic solid that it touches or nearly does, the direction to that, and how deep (m)."""
+        """Yields each dynamic body that it touches or nearly does, the direction to that, and how deep
+        (m).
+        """
         engine, owners = self._physics.engine, self._physics.owners
         for handle in body.collider_handles:
             for pair in engine.narrow_phase.contact_pairs_with(handle):
@@ -130,7 +139,7 @@ class Contacts:
                     yield other, scaled(normal, 1 if first else -1), depth
 
     def pushes_on(self, body: RigidBody) -> list[tuple[Vec, Vec]]:
-        """(force, point) of each contact in the last step, without its friction."""
+        """Returns the force (N) and point of each contact in the last step, without its friction."""
         engine, pushes = self._physics.engine, []
         per_second = 1 / engine.integration_parameters.dt
         for handle in body.collider_handles:

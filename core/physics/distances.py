@@ -17,7 +17,7 @@ _LONGEST_EDGE = 64.0
 
 
 class Field:
-    """In the shape's own frame. A mesh is a surface, and any other shape is solid."""
+    """Answers queries in a shape's own frame. A mesh is a surface, and any other shape is solid."""
 
     def __init__(self, name: str, shape: shapes.Shape) -> None:
         self._centre = vec(shape.bounds().mean(0))
@@ -43,11 +43,12 @@ class Field:
         return [(surface, Pose(vec(centre)))]
 
     def distance(self, point: Vec) -> float:
+        """Returns how far a point is from the shape, in m."""
         found = self._queries.project_point(to_engine(point, self._centre), True)
         return math.dist(point, from_engine(found[1].point, self._centre)) if found else math.inf
 
     def ray(self, start: Vec, direction: Vec, reach: float) -> float:
-        """How far it goes; infinite if it meets nothing within reach."""
+        """Returns how far (m) a ray goes; infinity if it meets nothing within `reach`."""
         ray = rp.Ray(to_engine(start, self._centre), direction)
         found = self._queries.cast_ray(ray, reach * SCALE, False)
         return found[1] / SCALE if found else math.inf

@@ -30,12 +30,14 @@ RAW_POSES = np.dtype([("", "V8"), ("rotation", "<f4", 4), ("position", "<f4", 3)
 
 
 def to_engine(vector: Vec, origin: Vec = ZERO) -> Vec:
-    """A point, velocity, force or impulse in the engine's units. A point needs the engine's origin."""
+    """Returns a point, velocity, force or impulse in the engine's units. A point needs the engine's
+    origin.
+    """
     return scaled(sub(vector, origin), SCALE)
 
 
 def from_engine(vector: rp.Vec3 | rp.Point3, origin: Vec = ZERO) -> Vec:
-    """The reverse of `to_engine`."""
+    """Returns one of the engine's vectors in our units. A point needs the engine's origin."""
     return add(origin, vector.to_tuple(), 1 / SCALE)
 
 
@@ -61,7 +63,7 @@ def groups(member_of: int, meets: int) -> rp.InteractionGroups:
 
 @contextmanager
 def guarded(doing: str) -> Iterator[None]:
-    """Inputs are checked before they reach the engine; this is for what the checks can't foresee."""
+    """Turns the engine's errors and panics into `EngineError`, for what our checks can't foresee."""
     try:
         yield
     except BaseException as error:

@@ -36,7 +36,7 @@ class _Face(NamedTuple):
 
 
 def steadied(piece: Piece, dynamic: bool) -> list[Piece] | None:
-    """What a piece should collide as, or None if it needs no help."""
+    """Returns what a piece should collide as, or None if it needs no help."""
     shape, pose = piece
     if cylinder := shape.as_cylinder():
         found = _padded_cylinder(cylinder) if dynamic else None
@@ -77,7 +77,9 @@ def _steadied_hull(shape: rp.SharedShape, dynamic: bool) -> list[Piece] | None:
 
 
 def _post(faces: list[_Face], quads: list[Array]) -> Piece | None:
-    """One box that pads both ends of a barrel or a coin. The engine rests boxes more surely than hulls."""
+    """Returns one box that pads both ends of a barrel or a coin. The engine rests boxes more surely
+    than hulls.
+    """
     normal = faces[0].normal
     if normal @ faces[1].normal > -0.99999:
         return None
@@ -98,7 +100,7 @@ def _post(faces: list[_Face], quads: list[Array]) -> Piece | None:
 
 
 def _many_sided_faces(vertices: Array, triangles: Array) -> list[_Face]:
-    """The largest faces that have over four corners."""
+    """Returns the largest faces that have over four corners."""
     a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
     areas = arrays.cross(b - a, c - a)
     directions = np.round(arrays.normalised(areas) * 100) @ (1, 1e3, 1e6)
@@ -132,7 +134,7 @@ def _sunk(vertices: Array, faces: list[_Face]) -> Array:
 
 
 def _widest_quad(face: _Face) -> Array:
-    """Two corners far apart, and the furthest on each side of the line between them."""
+    """Returns two corners far apart, and the furthest on each side of the line between them."""
     middle = face.corners.mean(0)
     points = face.corners - middle
     first = points[np.linalg.norm(points, axis=1).argmax()]

@@ -26,7 +26,7 @@ _FROM_ENGINE_AXES = np.kron(np.eye(2), arrays.to_matrix(np.array(X_TO_Z.rotation
 
 
 class JointRows:
-    """Joints that are really in the engine. Loads are on the second solid, in the first's frame."""
+    """Joints that are really in the engine. Loads are on the second body, in the first's frame."""
 
     def __init__(self, engine: rp.PhysicsWorld, joints: list[Joint]) -> None:
         self.slots = np.array([joint.slot for joint in joints], dtype=int)
@@ -45,7 +45,7 @@ class JointRows:
         frames = [[frame @ X_TO_Z for frame in joint.frames] for joint in joints]
         sides = [(j.bodies[s], frames[r][s]) for r, j in enumerate(joints) for s in (0, 1)]
         rotations = [(body.offset @ frame).rotation for body, frame in sides]
-        self._turns = np.reshape(rotations, (-1, 2, 4))
+        self._rotations = np.reshape(rotations, (-1, 2, 4))
         # Each side's inverse mass at its own end of the joint, in that end's axes. It never changes.
         yields = np.zeros((len(joints), 2, 6, 6))
         ends = [(r, s) for r, j in enumerate(joints) for s in (0, 1) if j.bodies[s].dynamic]
@@ -67,11 +67,11 @@ class JointRows:
         self._views = [engine.impulse_joints[handle] for handle in self._handles]
 
     def note_poses(self) -> None:
-        """Before each step: the engine builds its rows from where the bodies are then."""
+        """Notes where the bodies are before a step, since the engine builds its rows from that."""
         self._poses += [body.engine_body.position.to_bytes() for body in self._bodies]
 
     def note_impulses(self) -> None:
-        """After each step: the engine remembers only the last."""
+        """Notes the impulses after a step, since the engine remembers only the last."""
         packed = b"".join([_SIX_FLOATS(*view.impulses) for view in self._views])
         impulses = np.zeros((8, len(self._views)))
         impulses[[3, 4, 5, 0, 1, 2]] = np.frombuffer(packed, np.float32).reshape(-1, 6).T
@@ -89,7 +89,7 @@ class JointRows:
         impulses = np.concatenate(self._samples, axis=1) / _ROW_SCALES
         raw = np.frombuffer(b"".join(self._poses), RAW_POSES)["rotation"].reshape(steps, -1, 4)
         self._samples, self._poses = [], []
-        ends = arrays.multiply(arrays.normalised(raw.astype(float))[:, self._ends], self._turns)
+        ends = arrays.multiply(arrays.normalised(raw.astype(float))[:, self._ends], self._rotations)
         between = arrays.multiply(arrays.inverse(ends[:, :, 0]), ends[:, :, 1])
         used, rows = self._rows(between.reshape(-1, 4), steps)
         loads = np.einsum("rn,rcn->nc", impulses[used], rows).reshape(steps, -1, 6)
@@ -97,7 +97,9 @@ class JointRows:
         return -loads @ _FROM_ENGINE_AXES, back
 
     def _rows(self, between: Array, steps: int) -> tuple[Array, Array]:
-        """Which rows any joint uses, and those as the engine made them, for each joint in each step."""
+        """Returns which rows any joint uses, and those as the engine made them, for each joint in each
+        step.
+        """
         x, y, z, w = between.T.copy()
         yields, locks = np.tile(self._yields, steps), np.tile(self._locks.T, steps)
         count, eye, v = len(w), np.eye(3)[..., None], np.array([x, y, z])

@@ -1,4 +1,4 @@
-"""Joints between solids. Impulse joints only: the engine's multibody joints panic when edited."""
+"""Joints between bodies. Impulse joints only: the engine's multibody joints panic when edited."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ _FIRST_BOOST, _BOOST_TIME, _BOOST_BUDGET = 30.0, 0.1, 12_000
 
 @dataclass(eq=False)
 class Joint:
-    """Holds `frames[1]` on the second solid to `frames[0]` on the first. Angles are radians."""
+    """Holds `frames[1]` on the second body to `frames[0]` on the first. Angles are radians."""
 
     bodies: tuple[RigidBody, RigidBody]
     frames: tuple[Pose, Pose]
@@ -56,6 +56,7 @@ class Joint:
 
     @property
     def is_weld(self) -> bool:
+        """Whether it can never give, so that its bodies can share one body in the engine."""
         a, b = self.bodies
         unbreakable = self.type == "fixed" and self.max_force == self.max_torque == math.inf
         fall_alike = a.settings.gravity_factor == b.settings.gravity_factor
@@ -70,6 +71,8 @@ class Joint:
 
 
 class Joints:
+    """Keeps the engine's joints and weld groups in line with the joints asked for."""
+
     def __init__(self, physics: PhysicsWorld) -> None:
         self._physics = physics
         self.all: dict[Joint, None] = {}
@@ -83,7 +86,7 @@ class Joints:
         return self._on.get(body, [])
 
     def add(self, joint: Joint) -> None:
-        """It takes effect at `settle`, so that many can be welded in one go."""
+        """Adds a joint. It takes effect at `settle`, so that many can be welded in one go."""
         if joint.is_weld:
             self._close_gap(joint)
         self.all[joint] = None
@@ -94,6 +97,7 @@ class Joints:
         self._physics.meter.add(joint)
 
     def remove(self, joint: Joint) -> None:
+        """Removes a joint at once, and wakes its bodies."""
         self._take_out(joint)
         del self.all[joint]
         for body in joint.bodies:
@@ -108,7 +112,9 @@ class Joints:
     def assembly(
         self, body: RigidBody, through: Callable[[Joint], bool] = lambda _: True
     ) -> list[RigidBody]:
-        """The dynamic solids joined to this one, itself first. It stops at any that aren't."""
+        """Returns the dynamic bodies joined to this one, itself first. It stops at any that aren't
+        dynamic.
+        """
         found = [body] if body.dynamic else []
         seen = set(found)
         for member in found:
@@ -197,9 +203,10 @@ class Joints:
         joint.handle, joint.filtered = None, False
 
     def tune(self, dt: float) -> None:
-        """A light link that holds a heavy load reads 45% high, unless it is iterated enough.
+        """Sets each assembly's extra iterations for the coming tick.
 
-        Most of all as it first takes the strain, so a new assembly gets more, and then less and less.
+        A light link that holds a heavy load reads 45% high unless it is iterated enough, most of all as
+        it first takes the strain. So a new assembly gets more, and then less and less.
         """
         if self._tuned != self.revision:
             self._tuned, self._boost, self._plans = self.revision, _FIRST_BOOST, self._planned()
@@ -215,7 +222,9 @@ class Joints:
         self._plans = [plan for plan in self._plans if plan[2]]
 
     def _planned(self) -> list[tuple[list[RigidBody], float, bool]]:
-        """Each assembly, its usual extra iterations, and whether a load passes from joint to joint."""
+        """Returns each assembly, its usual extra iterations, and whether a load passes from joint to
+        joint.
+        """
         plans, seen = [], set[RigidBody]()
         spare = _SPARE_ITERATIONS // max(len(self.all), 1)
         for body in self._on:
@@ -231,7 +240,7 @@ class Joints:
 
 
 def engine_range(joint: Joint) -> tuple[float, float]:
-    """Its twist limits or, if they are too wide for the engine, as much as fits round its angle."""
+    """Returns its twist limits or, if they are too wide for the engine, as much as fits round its angle."""
     assert joint.twist is not None
     low, high = joint.twist
     if high - low <= WIDEST_RANGE:

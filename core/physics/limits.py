@@ -29,7 +29,7 @@ class Limits:
         self._revision = -1
 
     def begin(self) -> None:
-        """Before a tick: picks the joints that must be looked at before each of its steps."""
+        """Picks the joints that must be looked at before each step of the coming tick."""
         joints, tick = self._physics.joints, 1 / self._physics.rate
         if self._revision != joints.revision:
             self._revision = joints.revision
@@ -44,7 +44,9 @@ class Limits:
                 self._watched.append(joint)
 
     def parts(self, dt: float) -> int:
-        """Into how many the coming step must be split, so that no joint goes far past a limit."""
+        """Returns into how many parts the coming step must be split, so that no joint goes far past a
+        limit.
+        """
         parts = 1
         for joint in self._watched:
             room, speed = self._follow(joint)

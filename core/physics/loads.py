@@ -21,7 +21,7 @@ WINDOW = 1 / 30
 
 
 class LoadMeter:
-    """Arrays have a row for each joint's `slot`."""
+    """Measures every joint's load. Its arrays have a row for each joint's `slot`."""
 
     def __init__(self, physics: PhysicsWorld) -> None:
         self._physics = physics
@@ -58,7 +58,7 @@ class LoadMeter:
         self._free.append(joint.slot)
 
     def begin(self) -> bool:
-        """Before a tick. Returns whether there is anything awake to measure."""
+        """Gets ready for a tick. Returns whether there is anything awake to measure."""
         physics = self._physics
         if self._revision != physics.joints.revision:
             self._revision = physics.joints.revision
@@ -91,7 +91,7 @@ class LoadMeter:
             self._rows.note_impulses()
 
     def finish(self) -> None:
-        """After a tick."""
+        """Works out the `readings`, after a tick."""
         sampled, self._substeps = self._substeps, []
         substeps = sampled[-1] + 1
         dt = 1 / (self._physics.rate * substeps)
@@ -142,12 +142,13 @@ class LoadMeter:
         self._history[:, joint.slot] = self.readings[joint.slot] = 0.0
 
     def overloaded(self) -> list[Joint]:
+        """Returns the joints whose force or torque in the last tick was over its limit."""
         over: Array = np.flatnonzero((self.readings > self._limits).any(axis=1))
         return [joint for slot in over if (joint := self._joints[slot])]
 
 
 def _resampled(history: Array, width: int) -> Array:
-    """The same loads over the same time, in `width` substeps."""
+    """Returns the same loads over the same time, in `width` substeps."""
     totals = np.concatenate([np.zeros_like(history[:1]), np.cumsum(history, axis=0)])
     edges = np.linspace(0, len(history), width + 1)
     before = np.minimum(edges.astype(int), len(history) - 1)

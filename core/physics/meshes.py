@@ -14,13 +14,16 @@ _MOST_COMPARED = 256
 
 
 def welded(vertices: Array, triangles: Array) -> tuple[Array, Array]:
-    """Importers split vertices at every seam. Joined again, islands and inner edges can be found."""
+    """Joins the vertices that importers split at every seam, so that islands and inner edges can be found."""
     unique, corners = np.unique(vertices[triangles.ravel()], axis=0, return_inverse=True)
     return unique, corners.reshape(-1, 3).astype(np.uint32)
 
 
 def hull_mesh(points: Array) -> tuple[Array, Array]:
-    """Found with the points stretched to a cube: the engine flattens what is 1,000 times as wide as thick."""
+    """Returns the convex hull of some points.
+
+    It is found with them stretched to a cube: the engine flattens what is 1,000 times as wide as thick.
+    """
     directions, spread = principal_extents(points)
     directions, centre = directions * np.sign(np.linalg.det(directions)), points.mean(0)
     stretched = ((points - centre) @ directions.T / spread).astype(np.float32)
@@ -37,7 +40,7 @@ def volume(vertices: Array, triangles: Array) -> float:
 
 
 def has_close_faces(vertices: Array, triangles: Array, gap: float) -> bool:
-    """Whether two of its largest triangles are parallel, in planes that are under `gap` apart."""
+    """Returns whether two of its largest triangles are parallel, in planes that are under `gap` apart."""
     a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
     areas = arrays.cross(b - a, c - a)
     largest = np.argsort(-(areas * areas).sum(1), kind="stable")[:_MOST_COMPARED]
@@ -66,7 +69,7 @@ def islands(triangles: Array, vertex_count: int) -> list[Array]:
 
 
 def subdivided(vertices: Array, triangles: Array, longest: float) -> tuple[Array, Array]:
-    """With long edges halved until none is much over `longest`."""
+    """Returns a mesh with its long edges halved until none is much over `longest` (m)."""
     longest = max(longest, np.ptp(vertices, axis=0).max() / _MAX_CUTS_ACROSS)
     corners, done = vertices[triangles], list[Array]()
     while len(corners):

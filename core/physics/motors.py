@@ -23,7 +23,7 @@ _ANGULAR = (rp.JointAxis.ANG_X, rp.JointAxis.ANG_Y, rp.JointAxis.ANG_Z)
 
 
 def shared_out(limit: float, need: Vec) -> Vec:
-    """The engine caps each axis. These caps follow the need, and come to `limit` together."""
+    """Returns a cap for each axis, as the engine wants. They follow the need, and add up to `limit`."""
     weights = vec(abs(part) + 0.05 for part in unit(need))
     return scaled(weights, limit / length(weights))
 
@@ -53,7 +53,7 @@ def servo(
 
 
 class Spring:
-    """Holds a solid's centre of mass and its rotation to a moving pose."""
+    """Holds a body's centre of mass and its rotation to a moving pose."""
 
     def __init__(self, physics: PhysicsWorld) -> None:
         self._physics = physics
@@ -69,7 +69,7 @@ class Spring:
     def pull(
         self, carried: list[RigidBody], path: tuple[Pose, Pose], settings: GrabberSettings
     ) -> None:
-        """Through the coming tick, as the pose that the first of `carried` should have goes along `path`."""
+        """Pulls through the coming tick, as the pose wanted for the first of `carried` goes along `path`."""
         physics, body, rate = self._physics, carried[0], math.tau * settings.spring_stiffness
         own = body.group_inertia.moved(body.pose)
         whole = combined([part.inertia.moved(part.pose) for part in carried])

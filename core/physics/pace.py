@@ -26,14 +26,14 @@ _FURTHEST_AHEAD = 100.0
 
 
 def _safe_stride(thickness: float) -> float:
-    """How far a body may go unseen, and still be pushed back out on the side that it came from."""
+    """Returns how far a body may go unseen, and still be pushed back out on the side that it came from."""
     return max(thickness / _STRIDES_ACROSS, _SHORTEST_STRIDE)
 
 
 class Pace:
     def __init__(self, physics: PhysicsWorld) -> None:
         self._physics = physics
-        self._thinnest = math.inf  # Of all dynamic solids so far.
+        self._thinnest = math.inf  # Of all dynamic bodies so far.
         self._looking_ahead: list[RigidBody] = []
 
     def add(self, body: RigidBody) -> None:
@@ -45,7 +45,9 @@ class Pace:
                 parameters.normalized_contact_recycle_distance = body.thickness / 10
 
     def looks(self, dynamic_speed: float) -> int:
-        """How many the coming tick needs. Has bodies that outrun even those look further ahead."""
+        """Returns how many looks the coming tick needs. Has bodies that outrun even those look further
+        ahead.
+        """
         physics, rate = self._physics, self._physics.rate
         if self._thinnest == math.inf:
             return 1
@@ -65,7 +67,7 @@ class Pace:
         return int(looks)
 
     def _speed(self, body: RigidBody) -> float:
-        """Of a kinematic solid's fastest part, over the coming tick."""
+        """Returns the speed (m/s) of a kinematic body's fastest part, over the coming tick."""
         start, end = self._physics.driven_from[body], body.pose
         # Between two quaternions that are near, this is the angle.
         angle = 2 * math.dist(start.rotation, end.rotation)
@@ -74,7 +76,9 @@ class Pace:
         return (math.dist(start.position, end.position) + angle * body.reach) * self._physics.rate
 
     def _look_ahead(self, bodies: list[RigidBody]) -> None:
-        """Not for all: such a body loses its contacts whenever it is a hair's breadth clear."""
+        """Has only these look ahead, since such a body loses its contacts when it is a hair's breadth
+        clear.
+        """
         for group, distance in ((self._looking_ahead, 0.0), (bodies, _FURTHEST_AHEAD * SCALE)):
             for body in group:
                 if body.alive:

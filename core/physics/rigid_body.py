@@ -51,7 +51,7 @@ class RigidBody:
         self._bridges = self.dynamic and colliders.has_wide_flat_piece(self.pieces)
         self.index = -1
         self.alive = True
-        # The solids that share its engine body, their inertia in its frame, and its place there.
+        # The bodies that share its engine body, their inertia in its frame, and its place there.
         self.weld_group = [self]
         self.group_inertia = self.inertia
         self.offset = IDENTITY
@@ -112,7 +112,7 @@ class RigidBody:
         self.physics.changed(self)
 
     def _colliders(self, layers: int) -> Iterator[tuple[Piece, int]]:
-        """Each, with the groups that it meets."""
+        """Yields each piece to collide as, with the groups that it meets."""
         for index, piece in enumerate(self.pieces):
             usual = self._steadied.get(index, [piece])
             over_cracks, over_grooves = self._smoothed.get(index, (None, None))
@@ -139,13 +139,14 @@ class RigidBody:
             self.engine_body = self.physics.engine.rigid_bodies[self.handle]
 
     def refresh_contacts(self) -> None:
-        """The engine ignores a change of rules for bodies that already touch, until they are reshaped."""
+        """Reshapes its colliders, or the engine would ignore a change of rules for what already touches."""
         hooks = rp.ActiveHooks.FILTER_CONTACT_PAIRS if self.filters else rp.ActiveHooks.NONE
         for handle in self.collider_handles:
             collider = self.physics.engine.colliders[handle]
             collider.active_hooks, collider.shape = hooks, collider.shape
 
     def refresh_gravity(self) -> None:
+        """Turns its weld group's gravity off while any of that is held, and on again after."""
         lifted = any(part.lifts for part in self.weld_group)
         self.engine_body.gravity_scale = 0.0 if lifted else self.settings.gravity_factor
         self.engine_body.wake_up()
@@ -188,20 +189,23 @@ class RigidBody:
 
     @property
     def engine_rotation(self) -> Quat:
-        """As it is part of the way through a tick, when a kinematic solid's `pose` is at the end already."""
+        """Its rotation part of the way through a tick, when a kinematic body's `pose` is at the end
+        already.
+        """
         return multiply(self.engine_body.rotation.to_tuple(), self.offset.rotation)
 
     @property
     def angular_velocity(self) -> Vec:
-        """Radians a second about the world's axes."""
+        """Its angular velocity, in radians a second about the world's axes."""
         return self.engine_body.angvel.to_tuple() if self.simulated else self._angular_velocity
 
     @property
     def centre(self) -> Vec:
+        """Its centre of mass in the world, in m."""
         return self.pose.point(self.inertia.centre)
 
     def extent(self, direction: Vec) -> float:
-        """How far the boxes round its pieces reach along a direction, from the world's origin."""
+        """Returns how far (m) the boxes round its pieces reach along a direction, from the world's origin."""
         furthest = -math.inf
         for shape, offset in self.pieces:
             box = shape.compute_aabb(isometry(self.pose @ offset, self.physics.origin))
@@ -211,13 +215,14 @@ class RigidBody:
         return furthest
 
     def velocity_at(self, point: Vec) -> Vec:
+        """Returns the velocity (m/s) of its part at a point in the world."""
         if self.simulated:
             at = to_engine(point, self.physics.origin)
             return from_engine(self.engine_body.velocity_at_point(at))
         return add(self._velocity, cross(self._angular_velocity, sub(point, self._pose.position)))
 
     def set_velocity(self, velocity: Vec, angular_velocity: Vec) -> None:
-        """`velocity` is that of a dynamic body's centre of mass, or of any other's origin."""
+        """Sets the velocity (m/s) of a dynamic body's centre of mass, or of any other's origin, and rad/s."""
         if self.dynamic:
             self.engine_body.linvel = rp.Vec3(*to_engine(velocity))
             self.engine_body.angvel = rp.Vec3(*angular_velocity)
@@ -229,7 +234,7 @@ class RigidBody:
     def drive(
         self, path: Callable[[float], Pose], velocity: Vec, angular_velocity: Vec, teleport: bool
     ) -> None:
-        """Moves a kinematic body through the coming tick, along `path` from share 0 to 1.
+        """Moves a kinematic body through the coming tick, along `path` from factor 0 to 1.
 
         A `teleport` puts it at the end at once, so that it doesn't strike what lies between.
         """
@@ -252,12 +257,13 @@ class RigidBody:
         return True
 
     def apply_impulse(self, impulse: Vec, point: Vec) -> None:
+        """Applies an impulse (N·s) at a point in the world."""
         at = to_engine(point, self.physics.origin)
         self.engine_body.apply_impulse_at_point(to_engine(impulse), at)
         self.physics.changed(self, moved=False)
 
     def add_force(self, force: Vec, point: Vec, wake: bool = True) -> None:
-        """Acts through the coming tick only."""
+        """Applies a force (N) at a point in the world, through the coming tick only."""
         at = to_engine(point, self.physics.origin)
         self.engine_body.add_force_at_point(to_engine(force), at, wake)
         self.physics.forced.append(self)

@@ -52,7 +52,7 @@ class Seams:
         self._added: list[RigidBody] = []
         self._boxes = np.zeros((0, 2, 3))
         self._waiting = np.zeros(0, bool)
-        # Every static solid in this box has been smoothed.
+        # Every static body in this box has been smoothed.
         self._covered: Array | None = None
 
     def add(self, body: RigidBody) -> None:
@@ -64,7 +64,7 @@ class Seams:
             self._reopen(self._boxes[self._bodies.index(body)])
 
     def smooth(self) -> None:
-        """Before a tick: sees to the static solids that a dynamic one may reach in it."""
+        """Smooths the static bodies that a dynamic one may reach in the coming tick."""
         if not (self._added or self._waiting.any()):
             return
         reach = self._physics.states.dynamic_bounds(1 / self._physics.rate)
@@ -108,7 +108,7 @@ class Seams:
         self._covered = None
 
     def _surfaces(self, body: RigidBody) -> dict[int, Smoothed]:
-        """For each of its pieces that has a seam, by number, what that should collide as."""
+        """Returns, for each of its pieces that has a seam, by number, what that should collide as."""
         surfaces = {}
         for index, (shape, pose) in enumerate(body.pieces):
             vertices, triangles = colliders.mesh_of(shape)
@@ -130,7 +130,9 @@ class Seams:
         return surfaces
 
     def _gaps(self, body: RigidBody, placed: Pose, vertices: Array, edges: _Edges) -> Array:
-        """For each edge, how far past it a static surface goes on in the plane of its top; or infinity."""
+        """Returns, for each edge, how far past it a static surface goes on in the plane of its top; or
+        infinity.
+        """
         axes = arrays.to_matrix(np.array(placed.rotation))
         ends = vertices[edges.ends] @ axes.T + np.subtract(placed.position, self._physics.origin)
         normals, outward = edges.normal @ axes.T, edges.outward @ axes.T
@@ -182,7 +184,9 @@ def _sharp_edges(vertices: Array, triangles: Array) -> _Edges:
 
 
 def _lowered(vertices: Array, triangles: Array, edges: _Edges, chosen: Array, pose: Pose) -> Piece:
-    """The mesh with each chosen edge's lip, and the triangles in its plane, let down from the edge."""
+    """Returns the mesh with each chosen edge's lip, and the triangles in its plane, let down from the
+    edge.
+    """
     seams = _Edges(*(column[chosen] for column in edges))
     a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
     planes = (np.round(arrays.normalised(arrays.cross(b - a, c - a)) * 20) + 20) @ (1, 41, 41**2)

@@ -16,7 +16,7 @@ _VIEWS = (rp.PhysicsWorld, rp.RigidBody, rp.ImpulseJoint)
 
 
 def _shared(index: int) -> Any:
-    """Only a name: `_Thawer` puts its own function in its place."""
+    """Stands for a shared object in a pickle. `_Thawer` puts its own function in its place."""
     raise NotImplementedError
 
 
@@ -45,7 +45,7 @@ class _Thawer(pickle.Unpickler):
 
 
 class Snapshot:
-    """Of any objects that refer to one space. It lives only in memory, and is never read from a file."""
+    """A copy of any objects that refer to one physics world. It is never written to or read from a file."""
 
     def __init__(self, physics: PhysicsWorld, contents: Any) -> None:
         file = io.BytesIO()
@@ -57,9 +57,11 @@ class Snapshot:
 
     @property
     def size(self) -> int:
+        """The memory that it takes, in bytes."""
         return len(self._objects) + len(self._engine)
 
     def thaw(self) -> Any:
+        """Returns a new, live copy of the contents."""
         thawer = _Thawer(io.BytesIO(self._objects))
         thawer.shared = self._shared
         physics, contents = thawer.load()

@@ -15,7 +15,7 @@ from .rigid_body import RigidBody
 
 _RAW_VECTOR = np.dtype([("", "V8"), ("value", "<f4", 3)])
 _POSE, _VELOCITY, _ANGULAR = slice(0, 7), slice(7, 10), slice(10, 13)
-# These change only when a solid is welded or parted.
+# These change only when a body is welded or parted.
 _CENTRE, _THICKNESS, _OFFSET, _ROTATION = slice(13, 16), 16, slice(17, 20), slice(20, 24)
 _WELDED, _DYNAMIC, _REACH = 24, 25, 26
 # For up to this many, plain Python is faster than numpy.
@@ -27,7 +27,7 @@ def _vectors(raw: list[bytes]) -> Array:
 
 
 class States:
-    """A row for each solid, at its `index`. Velocity is that of the body's origin."""
+    """A row for each body, at its `index`. Velocity is that of the body's origin."""
 
     def __init__(self) -> None:
         self._rows = np.zeros((0, 27))
@@ -45,21 +45,21 @@ class States:
 
     @property
     def motion(self) -> Array:
-        """Position, rotation and velocity side by side."""
+        """Each body's position (m), rotation and velocity (m/s), side by side."""
         return self._rows[:, :10]
 
     @property
     def angular_velocity(self) -> Array:
-        """Kept up to date for welded solids only."""
+        """Each body's angular velocity, in rad/s. It is kept up to date for welded bodies only."""
         return self._rows[:, _ANGULAR]
 
     @property
     def awake(self) -> list[RigidBody]:
-        """The dynamic solids that are."""
+        """The dynamic bodies that are awake."""
         return self._awake
 
     def take_moved(self) -> Array:
-        """Which rows' poses have changed since the last call."""
+        """Returns which rows' poses have changed since the last call."""
         moved, self._moved = self._moved, np.zeros(len(self._moved), bool)
         return moved
 
@@ -69,18 +69,20 @@ class States:
         self.dynamic_count += body.dynamic
 
     def mark(self, body: RigidBody) -> None:
+        """Has a body, and all that is welded to it, read again at the next `refresh`."""
         if body.index not in self._changed:
             for part in body.weld_group:
                 self._changed[part.index] = part
 
     def drive(self, body: RigidBody, motion: tuple[float, ...]) -> None:
-        """A kinematic body's new pose, velocity and spin."""
+        """Takes a kinematic body's new pose, velocity and angular velocity."""
         self._driven[body.index] = motion
 
     def mark_step(self) -> None:
         self._stepped = True
 
     def refresh(self, engine: rp.PhysicsWorld, origin: Vec) -> None:
+        """Reads from the engine whatever may have changed."""
         if not (self._changed or self._stepped or self._driven):
             return
         if extra := len(self.bodies) - len(self._rows):
@@ -129,7 +131,7 @@ class States:
         return [body.index for body in bodies]
 
     def top_speed(self) -> float:
-        """Of the fastest dynamic solid's origin, in m/s."""
+        """Returns the speed of the fastest dynamic body's origin, in m/s."""
         rows = self._rows.take(self.lively, axis=0)
         if len(rows) <= FEW:
             speeds = (math.hypot(*row[_VELOCITY]) for row in rows.tolist() if row[_DYNAMIC])
@@ -137,17 +139,17 @@ class States:
         return float((np.linalg.norm(rows[:, _VELOCITY], axis=1) * rows[:, _DYNAMIC]).max())
 
     def faster_than(self, speed: float) -> list[RigidBody]:
-        """The dynamic solids that are."""
+        """Returns the dynamic bodies that are faster than a speed, in m/s."""
         speeds = np.linalg.norm(self._rows[:, _VELOCITY], axis=1) * self._rows[:, _DYNAMIC]
         return [self.bodies[row] for row in np.flatnonzero(speeds > speed)]
 
     def thinner_than(self, thickness: float) -> list[RigidBody]:
-        """The dynamic solids that are."""
+        """Returns the dynamic bodies that are thinner than a thickness, in m."""
         thin = (self._rows[:, _THICKNESS] < thickness) & (self._rows[:, _DYNAMIC] > 0)
         return [self.bodies[row] for row in np.flatnonzero(thin)]
 
     def dynamic_bounds(self, time: float) -> Array | None:
-        """The low and high corners of where the dynamic solids that are awake can be within `time`."""
+        """Returns the low and high corners of where the awake dynamic bodies can be within `time` (s)."""
         rows = self._rows.take(self.lively, axis=0)
         rows = rows[rows[:, _DYNAMIC] > 0]
         if not len(rows):
@@ -168,7 +170,7 @@ class States:
             position += arrays.rotate(rotation, rows[:, _OFFSET])
             rotation = arrays.multiply(rotation, rows[:, _ROTATION])
         pose = np.concatenate([position, rotation], axis=1)
-        # Spin matters only where the origin isn't the centre of mass, and for welds.
+        # Angular velocity matters only where the origin isn't the centre of mass, and for welds.
         turning = np.flatnonzero(rows[:, _CENTRE].any(axis=1) | (rows[:, _WELDED] > 0))
         if len(turning):
             angular = _vectors([bodies[i].engine_body.angvel.to_bytes() for i in turning.tolist()])

@@ -46,7 +46,7 @@ _AT_REST = 0.1  # m/s
 
 
 class Sinking(NamedTuple):
-    """Two solids that even the stiffest contact can't keep apart."""
+    """Two bodies that even the stiffest contact can't keep apart."""
 
     upper: RigidBody
     lower: RigidBody
@@ -56,7 +56,7 @@ class Stiffness:
     def __init__(self, physics: PhysicsWorld) -> None:
         self._physics = physics
         self._gravity = length(physics.gravity)
-        self._needs = np.zeros(0, int)  # The grade for each solid, by its index.
+        self._needs = np.zeros(0, int)  # The grade for each body, by its index.
         self._grade = 0
         self._new: list[RigidBody] = []
         self._on_trial: list[RigidBody] = []
@@ -93,9 +93,9 @@ class Stiffness:
             parameters.static_contact_softness = rp.SpringCoefficients(2 * frequency, _DAMPING)
 
     def _put_new_on_trial(self) -> int:
-        """What is built stacked would buckle before it was seen, so new solids get one tick at the worst.
+        """Gives new bodies one tick at the stiffest grade that they might need, and returns that grade.
 
-        Returns that grade.
+        What is built stacked would otherwise buckle before it was seen.
         """
         new, self._new, self._on_trial = self._new, [], []
         if not new:
@@ -109,7 +109,7 @@ class Stiffness:
         return min(max(grades), len(_GRADES) - 1)
 
     def _look_at_some(self, awake: list[RigidBody]) -> None:
-        """A crowd is gone through a few at a time."""
+        """Looks at the next few of the bodies that are awake, so that a crowd costs little."""
         if len(awake) > 1:
             start = self._next if self._next < len(awake) else 0
             self._next = start + _BODIES_A_LOOK
@@ -141,13 +141,13 @@ class Stiffness:
             self._needs[body.index] = max(self._needs[body.index], min(grade, top))
 
     def _guess(self, mass_ratio: float, thickness: float) -> int:
-        """The grade for one body on another. It is beyond the last if none will do."""
+        """Returns the grade for one body on another. It is beyond the last if none will do."""
         load = max(max(mass_ratio, _USUAL_STACK) / (_ALLOWED * thickness), mass_ratio / _DEEPEST)
         frequency = math.sqrt(_GIVE * self._gravity * load) / math.tau
         return math.ceil(math.log2(max(frequency / _GRADES[0].frequency, 1)))
 
     def _resting_pairs(self, body: RigidBody) -> Iterator[tuple[RigidBody, RigidBody, float]]:
-        """Upper, lower and how deep, for each dynamic solid that lies on it or under it."""
+        """Yields the upper, the lower and the depth (m), for each dynamic body on it or under it."""
         physics, down = self._physics, unit(self._physics.gravity)
         joined = {joint.other(body) for joint in physics.joints.on(body)}
         for other, normal, depth in physics.contacts.touching(body):

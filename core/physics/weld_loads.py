@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class WeldTree:
-    """One lump's welds. Where they form a ring, the one that closes it reads zero."""
+    """One weld group's welds. Where they form a ring, the one that closes it reads zero."""
 
     def __init__(self, physics: PhysicsWorld, weld_group: list[RigidBody]) -> None:
         self._physics = physics
@@ -53,7 +53,7 @@ class WeldTree:
         self.begin()
 
     def begin(self) -> None:
-        """Before a tick."""
+        """Notes the parts' momenta before a tick."""
         self._before = self._momenta()
         self._firsts_before = self._physics.states.motion[self._firsts]
 
@@ -67,7 +67,7 @@ class WeldTree:
         return motion[:, :3] + arms, moving, turning
 
     def loads(self, dt: float, joint_loads: Array) -> Array:
-        """Over the tick since `begin`: on each weld's second solid, in its first frame."""
+        """Returns the load on each weld's second body, in its first frame, over the tick since `begin`."""
         physics, lead = self._physics, self.parts[0]
         centres, moving, turning = self._momenta()
         # These are means over the tick, so they act where the parts were halfway through it.
@@ -94,7 +94,7 @@ class WeldTree:
         return np.hstack([arrays.rotate(back, beyond[:, :3]), arrays.rotate(back, about_weld)])
 
     def _outside(self, part: RigidBody, origin: Array, joint_loads: Array) -> Array:
-        """Contacts and other joints, as a force and a torque about `origin`."""
+        """Returns the contacts and other joints on a part, as a force and a torque about `origin`."""
         pushes, torque = self._physics.contacts.pushes_on(part), np.zeros(3)
         for joint in self._physics.joints.on(part):
             if joint.handle is not None:

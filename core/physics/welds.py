@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def shift(physics: PhysicsWorld, bodies: list[RigidBody], correction: Pose) -> None:
-    """Moves whole welded lumps, at once and without striking anything."""
+    """Moves whole weld groups, at once and without striking anything."""
     for engine_body in {body.handle: body.engine_body for body in bodies}.values():
         moved = correction @ pose_of(engine_body.position, physics.origin)
         engine_body.position = isometry(moved, physics.origin)

@@ -37,6 +37,8 @@ _RUNAWAY_SPEED = 5e4
 
 
 class PhysicsWorld:
+    """The engine, and the parts that make up for what it lacks."""
+
     def __init__(self, settings: WorldSettings) -> None:
         self.rate = settings.rate
         self.engine = rp.PhysicsWorld(gravity=to_engine(settings.gravity))
@@ -48,7 +50,7 @@ class PhysicsWorld:
         self.owners: dict[rp.ColliderHandle, RigidBody] = {}
         self.hollow: set[rp.ColliderHandle] = set()  # The colliders that are meshes.
         self.paths: list[tuple[rp.RigidBody, Callable[[float], Pose]]] = []
-        # Where each kinematic solid that moves in the coming tick starts, and likewise for the last.
+        # Where each kinematic body that moves in the coming tick starts, and likewise for the last.
         self.driven_from: dict[RigidBody, Pose] = {}
         self.moved_from: dict[RigidBody, Pose] = {}
         self.forced: list[RigidBody] = []
@@ -74,6 +76,7 @@ class PhysicsWorld:
     def add(
         self, settings: BodySettings, pose: Pose, centre_velocity: Vec, angular_velocity: Vec
     ) -> RigidBody:
+        """Adds a body at a pose, with the velocity of its centre of mass (m/s) and an angular one (rad/s)."""
         with guarded(f'building the shape of body "{settings.name}"'):
             body = RigidBody(self, settings)
         self.centre_on(pose.position)
@@ -87,6 +90,7 @@ class PhysicsWorld:
         return body
 
     def remove(self, body: RigidBody) -> None:
+        """Takes a body out of the engine. It keeps its last pose."""
         body.freeze()
         body.forget_colliders()
         self.engine.remove_body(body.handle)
@@ -94,21 +98,24 @@ class PhysicsWorld:
         self._seams.remove(body)
 
     def changed(self, body: RigidBody | None = None, moved: bool = True) -> None:
-        """Something was added, placed or pushed between steps."""
+        """Notes that something was added, placed or pushed between steps."""
         self._queries_stale |= moved
         if body is not None:
             self._states.mark(body)
 
     def driven(self, body: RigidBody, motion: tuple[float, ...]) -> None:
+        """Notes a kinematic body's new pose, velocity and angular velocity."""
         self._states.drive(body, motion)
 
     @property
     def states(self) -> States:
+        """Every body's state, brought up to date."""
         self._states.refresh(self.engine, self.origin)
         return self._states
 
     @property
     def queries(self) -> rp.QueryPipeline:
+        """The engine's rays and sweeps, brought up to date."""
         if self._queries_stale:
             self.engine.update_query_pipeline()
             self._queries_stale = False
@@ -128,7 +135,7 @@ class PhysicsWorld:
             self.changed(body, moved=False)
 
     def step(self, time: float) -> None:
-        """One tick, ending at `time`."""
+        """Runs one tick, which ends at `time` (s)."""
         self._choose_threads()
         # First what changes the engine's contents: seams swap colliders, and joints get iterations.
         self._seams.smooth()
@@ -160,7 +167,7 @@ class PhysicsWorld:
         self.moved_from, self.driven_from = self.driven_from, {}
 
     def _step_measured(self, substeps: int, time: float) -> None:
-        """The engine reports only its last substep's load, so each is a step of its own."""
+        """Runs each substep as a step of its own, since the engine reports only its last substep's load."""
         dt = 1 / (self.rate * substeps)
         self._limits.begin()
         for substep in range(substeps):
@@ -170,7 +177,7 @@ class PhysicsWorld:
                     self._solve((substep + part / parts) / substeps, dt / parts, 1, time)
 
     def _solve(self, progress: float, dt: float, substeps: int, time: float) -> None:
-        """One step of the engine, which ends at `progress` from 0 to 1 through the tick."""
+        """Runs one step of the engine, which ends at `progress` from 0 to 1 through the tick."""
         parameters = self.engine.integration_parameters
         # Contacts start from their last impulses, which would kick if the step has become shorter.
         ratio = min(dt / self._substep, 1.0) if substeps == 1 else 1.0
@@ -185,7 +192,7 @@ class PhysicsWorld:
         self._check_finite(time)
 
     def reconnect(self, engine: rp.PhysicsWorld) -> None:
-        """After being copied, without its engine or any view into that."""
+        """Takes up a restored engine. A copy is made without its engine or any view into that."""
         self.engine = engine
         engine.set_num_threads(1)
         self.contacts.hook()
@@ -196,7 +203,7 @@ class PhysicsWorld:
             capsule.reconnect()
 
     def _choose_threads(self) -> None:
-        """Threads only cost time in a small scene. The result is the same with any number."""
+        """Uses threads only in a large scene, where they pay. The result is the same with any number."""
         worthwhile = len(self.owners) > 200 and not self.contacts.ignored
         wanted = min(os.cpu_count() or 1, 4) if worthwhile else 1
         if wanted != self.engine.num_threads:

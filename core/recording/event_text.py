@@ -8,6 +8,7 @@ from .events import EVENT_TYPES, Event
 
 
 def centimetres(metres: float) -> str:
+    """Returns a length as text, in cm."""
     return f"{metres * 100:.0f} cm" if metres >= 0.1 else f"{metres * 100:.2g} cm"
 
 
@@ -17,6 +18,7 @@ class Narrator:
         self._seats = {seat.name for seat in scenario.seats}
 
     def tell(self, event: Event) -> str:
+        """Returns an event as a sentence, with no full stop."""
         words = {"subject": event.subject, "target": event.target, **event.details}
         if event.type == "attach":
             words["boards"] = "sits in" if event.target in self._seats else "gets on"

@@ -26,6 +26,8 @@ EVENT_TYPES = {
 
 @dataclass(frozen=True)
 class Event:
+    """Something that happened to `subject` at `time` (s). `type` is a key of `EVENT_TYPES`."""
+
     time: float
     type: str
     subject: str
@@ -33,10 +35,12 @@ class Event:
     details: Mapping[str, Any] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns its entry in a file, with the details beside the other keys."""
         head = {"time": self.time, "type": self.type, "subject": self.subject}
         return {**head, "target": self.target, **self.details}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Event:
+        """Reads a file's entry."""
         details = {k: v for k, v in data.items() if k not in ("time", "type", "subject", "target")}
         return cls(data["time"], data["type"], data["subject"], data["target"], details)

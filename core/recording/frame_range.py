@@ -14,7 +14,7 @@ from ..scenario.bodies import TIME_SLACK
 
 @dataclass(frozen=True)
 class FrameRange:
-    """The first frame is time 0."""
+    """A timeline's frames, of which the first is time 0. Times are in seconds."""
 
     first: int
     last: int
@@ -22,24 +22,27 @@ class FrameRange:
 
     @classmethod
     def lasting(cls, duration: float, first: int, fps: float) -> FrameRange:
+        """Returns the frames that fit in a duration."""
         return cls(first, first + math.floor((duration + TIME_SLACK) * fps), fps)
 
     def time_of(self, frame: Any) -> Any:
+        """Returns the time of a frame, or of an array of them."""
         return (frame - self.first) / self.fps
 
     def frame_of(self, time: Any) -> Any:
-        """With its fraction."""
+        """Returns the frame of a time, or of an array of them, with its fraction."""
         return self.first + time * self.fps
 
     def frames_showing(self, times: Array) -> Array:
-        """For each, the first frame that isn't before it. The last tick may be past the last frame."""
+        """Returns for each time the first frame that isn't before it, or else the last frame."""
         frames = np.ceil(self.frame_of(times - TIME_SLACK))
         return np.asarray(np.minimum(frames, self.last).astype(int))
 
     def frame_showing(self, time: float) -> int:
+        """Returns the frame that an event at that time is said to be on."""
         return int(self.frames_showing(np.asarray(time)))
 
     def frames_during(self, start: float, end: float) -> tuple[int, int]:
-        """The first and last that show what lasts so long; if it falls between two, the later."""
+        """Returns the first and last frames that show a span; if it falls between two, the later."""
         first = self.frame_showing(start)
         return first, max(min(math.floor(self.frame_of(end + TIME_SLACK)), self.last), first)

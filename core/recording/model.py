@@ -23,7 +23,10 @@ FORMAT = "hitchpoint.recording"
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """One thing's track: a row for each tick. Only characters have a scale."""
+    """One entity's track, a row for each tick: `position` (m), `rotation` and `velocity` (m/s).
+
+    Only characters have a `scale`.
+    """
 
     position: Array
     rotation: Array
@@ -39,6 +42,7 @@ class Motion:
         return 1.0 if self.scale is None else float(self.scale[tick])
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns its entry in a file."""
         return {name: values.tolist() for name, values in vars(self).items() if values is not None}
 
 
@@ -59,6 +63,7 @@ class Ride:
     targets: dict[str, Array] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns its entry in a file."""
         targets = {node: rows.tolist() for node, rows in self.targets.items()}
         return {**vars(self), "targets": targets}
 
@@ -76,6 +81,7 @@ class JointLoad:
     max_torque: float | None
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns its entry in a file."""
         keys = "male", "female", "first", "max_force", "max_torque"
         head = {key: getattr(self, key) for key in keys}
         return {**head, "force": self.force.tolist(), "torque": self.torque.tolist()}
@@ -94,6 +100,8 @@ class Approach:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
+    """Everything that a simulation did, at `rate` ticks a second. docs/files.md describes each field."""
+
     rate: float
     ticks: int  # How many entries each track has.
     events: list[Event]
@@ -108,6 +116,7 @@ class Recording:
 
     @property
     def times(self) -> Array:
+        """The time of each tick, in seconds."""
         return np.asarray(np.arange(self.ticks) / self.rate)
 
     def ticks_at(self, times: Array) -> Array:
@@ -121,6 +130,7 @@ class Recording:
         return {event.subject: round(event.time * self.rate) for event in ends}
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns the contents of its file."""
         return {
             **files.header(FORMAT),
             "rate": self.rate,
@@ -139,12 +149,14 @@ class Recording:
         }
 
     def save(self, path: files.FilePath) -> None:
+        """Writes its file, whole or not at all."""
         data = self.to_dict()
         text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
         files.write_text(path, text + "\n")
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Recording:
+        """Reads the contents of a file. Raises `InvalidValueError` if they are damaged."""
         data = files.contents(data, FORMAT)
         try:
             ticks = int(data["ticks"])
@@ -173,6 +185,7 @@ class Recording:
 
     @classmethod
     def load(cls, path: files.FilePath) -> Recording:
+        """Reads a file."""
         return cls.from_dict(files.read_json(path))
 
 

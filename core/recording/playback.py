@@ -19,7 +19,7 @@ class Samples:
     position: Array
     rotation: Array
     scale: Array  # Zero once destroyed.
-    hold: Array  # True where the pose jumps before the next sample, and mustn't be blended.
+    hold: Array  # True where the pose teleports before the next sample, and mustn't be blended.
 
 
 class Playback:
@@ -34,7 +34,10 @@ class Playback:
             self._rides.setdefault(ride.character, []).append(ride)
 
     def sample(self, name: str, exact: Mapping[str, Poses]) -> Samples:
-        """`exact` has the true poses, at these times, of bodies that move by their own animation."""
+        """Returns an entity's transform at each time.
+
+        `exact` has the true poses, at these times, of bodies that move by their own animation.
+        """
         track = self._recording.tracks[name]
         jumps = self._recording.jumps.get(name, [])
         factor = self._factor * ~np.isin(self._after, jumps)[:, None] if jumps else self._factor
@@ -48,9 +51,11 @@ class Playback:
         return Samples(position, arrays.continuous(rotation), scale, self.holds(name))
 
     def exists(self, name: str) -> Array:
+        """Returns, for each time, whether an entity is still there."""
         return np.asarray(self._before < self.destroyed.get(name, self._recording.ticks))
 
     def holds(self, name: str) -> Array:
+        """Returns, for each time, whether an entity teleports or is destroyed before the next."""
         cuts = [*self._recording.jumps.get(name, [])]
         if name in self.destroyed:
             cuts = sorted([*cuts, self.destroyed[name]])
@@ -67,13 +72,13 @@ class Playback:
         ticks = self._before[rows], self._after[rows]
         carriers = [self._at(body, at) for at in ticks]
         first, second = (_relative(carriers[end], self._at(rider, ticks[end])) for end in (0, 1))
-        offset, turn = _between(first, second, factor[rows])
+        offset, local = _between(first, second, factor[rows])
         if ride.body in exact:
             origin, axes = (values[rows] for values in exact[ride.body])
         else:
             origin, axes = _between(carriers[0], carriers[1], self._factor[rows])
         out[0][rows] = origin + arrays.rotate(axes, offset)
-        out[1][rows] = arrays.multiply(axes, turn)
+        out[1][rows] = arrays.multiply(axes, local)
 
     @staticmethod
     def _at(track: Motion, ticks: Array) -> Poses:

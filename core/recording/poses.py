@@ -50,9 +50,7 @@ class SegmentTrack:
         moves, fades = np.array(data["moves"], float), np.array(data["fades"], float)
         in_order = all(each.ndim == 1 and (np.diff(each) > 0).all() for each in (ticks, cuts))
         if not in_order or (moves.shape, fades.shape) != ((len(ticks), 7), (len(ticks), 4)):
-            raise ValueError(
-                "a pose doesn't have a move and a fade for each of its ticks, in order"
-            )
+            raise ValueError("a pose needs ticks in order, each with a move and a fade")
         return cls(ticks, moves, fades, cuts)
 
 

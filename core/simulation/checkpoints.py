@@ -18,7 +18,7 @@ class Checkpoints:
         self._kept: dict[int, Snapshot] = {}
 
     def offer(self, tick: int, physics: PhysicsWorld, contents: object) -> None:
-        """At the end of each tick."""
+        """Keeps a snapshot if this tick is one that is wanted. Call it at the end of each tick."""
         if tick not in self._wanted:
             return
         try:

@@ -15,6 +15,10 @@ _LOOKS_A_SECOND = 2
 _PAST_SCENERY, _PAST_THE_START = 1.0, 25.0
 # Any more of one fault are counted, and not named.
 _MOST_NAMED = 5
+_FALLS_PAST = (
+    "falls past all the scenery; put a static or kinematic body under it, on one of its layers"
+)
+_FALLS_FREELY = "falls with nothing to land on; set the Motion of its floor to Static"
 
 
 class Diagnostics:
@@ -26,6 +30,7 @@ class Diagnostics:
         self._lowest_start = self._lowest_static = -math.inf
 
     def add(self, body: RigidBody) -> None:
+        """Notes a new body, for telling later what has fallen past everything."""
         if body.dynamic:
             self._lowest_start = max(self._lowest_start, dot(body.pose.position, self._down))
         elif body.pieces:
@@ -33,7 +38,7 @@ class Diagnostics:
             self._lowest_static = -math.inf
 
     def look_at_start(self, bodies: list[RigidBody]) -> None:
-        """For dynamic solids, once the sockets that are built mated have connected."""
+        """Reports dynamic bodies that start inside others. Sockets built mated must have connected."""
         pairs: dict[frozenset[RigidBody], tuple[RigidBody, RigidBody]] = {}
         for body in sorted(bodies, key=lambda each: each.reach):
             if other := self._context.physics.contacts.around(body):
@@ -46,11 +51,12 @@ class Diagnostics:
             self._report("inside", number, body, words)
 
     def advance(self) -> None:
-        """After each tick."""
+        """Looks for problems now and then. Call it after each tick."""
         if self._context.tick % max(round(self._context.settings.rate / _LOOKS_A_SECOND), 1) == 0:
             self.look()
 
     def look(self) -> None:
+        """Reports the bodies that sink into others, or fall for ever."""
         for number, (upper, lower) in enumerate(self._context.physics.stiffness.sinking, 1):
             words = (
                 f'sinks into "{lower.name}", which is too thin or too light for the load on it; make '
@@ -59,9 +65,7 @@ class Diagnostics:
             self._report("sinks", number, upper, words)
         for body in self._newly_fallen():
             self._fallen[body] = None
-            words = "falls with nothing to land on; set the Motion of its floor to Static"
-            if self._scenery:
-                words = "falls past all the scenery; put a static or kinematic body under it, on one of its layers"
+            words = _FALLS_PAST if self._scenery else _FALLS_FREELY
             self._report("falls", len(self._fallen), body, words)
 
     def _report(self, fault: str, number: int, body: RigidBody, words: str) -> None:
@@ -79,7 +83,7 @@ class Diagnostics:
         return [awake[row] for row in np.flatnonzero(below) if self._is_loose(awake[row])]
 
     def _bottom(self) -> float:
-        """The depth, along gravity, beyond which nothing can catch a body."""
+        """Returns the depth (m), along gravity, beyond which nothing can catch a body."""
         if not self._scenery:
             return self._lowest_start + _PAST_THE_START
         if self._lowest_static == -math.inf:
@@ -90,7 +94,7 @@ class Diagnostics:
         return lowest + _PAST_SCENERY
 
     def _is_loose(self, body: RigidBody) -> bool:
-        """Whether it feels gravity, and neither it nor what it is joined to hangs from anything."""
+        """Returns whether it feels gravity, and neither it nor what it is joined to hangs from anything."""
         joints = self._context.physics.joints
         parts = joints.assembly(body)
         return not joints.is_anchored(parts) and all(

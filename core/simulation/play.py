@@ -31,12 +31,16 @@ class Controls:
     wishes: list[str] = field(default_factory=list)  # "jump", "use", "hold" or "throw".
 
     def aim(self, left: float, up: float) -> None:
+        """Turns the view by so many radians to the left and up."""
         self.turn += left
         self.pitch = min(max(self.pitch + up, -_STEEPEST), _STEEPEST)
 
 
 class Play:
-    """Controls are read once a frame, since that is when a timeline's cues can happen."""
+    """Steps a world under a player's controls.
+
+    They are read once a frame, since that is when a timeline's cues can happen.
+    """
 
     def __init__(self, scenario: Scenario, character: str, grabber: str, fps: float) -> None:
         self.world = build_world(scenario)
@@ -58,22 +62,24 @@ class Play:
 
     @property
     def has_ended(self) -> bool:
+        """Whether time is up, or the character has been destroyed."""
         return self.world.tick >= self.world.settings.last_tick or not self.character.is_valid
 
     @property
     def view(self) -> tf.Quat:
-        """Facing -Y as a character does, with the mouse's latest move already in it."""
+        """The view's rotation, facing -Y as a character does, with the mouse's latest move already in it."""
         yaw = tf.about_z(self._turned + self.controls.turn)
         pitch = tf.from_rotation_vector((-self.controls.pitch, 0.0, 0.0))
         return tf.multiply(tf.multiply(self.character.facing, yaw), pitch)
 
     @property
     def inviting_seat(self) -> Seat | None:
+        """The nearest seat that the character faces and could enter, if any."""
         seats = [seat for seat in self.world.seats if seat.invites(self.character)]
         return min(seats, key=lambda seat: seat.distance_to(self.character), default=None)
 
     def step(self, in_control: bool = True) -> None:
-        """One tick: steering, then the scenario's own cues, and then the player's actions."""
+        """Runs one tick: steering, then the scenario's own cues, and then the player's actions."""
         self.world.step()
         while self._frame_tick < self.world.tick:
             self._frame += 1
@@ -131,7 +137,7 @@ class Play:
         carry_out(self.world, cue)
 
     def _act(self, wish: str) -> None:
-        """What is refused changes nothing, and is left out of the take."""
+        """Carries out a wish. What is refused changes nothing, and is left out of the take."""
         try:
             cue = self._cue_for(wish)
         except RefusedError as error:

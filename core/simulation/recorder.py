@@ -26,19 +26,22 @@ class Recorder:
         self._character_states = np.empty((ticks, len(self._characters), 11))
         self._poses = {character.name: PoseLog() for character in self._characters}
         self._rides: list[Ride] = []
+        # For each rider: its attachment, its place in `_rides`, and its nodes' targets so far.
         self._open: dict[str, tuple[Attachment, int, dict[str, list[tuple[float, ...]]]]] = {}
         self._loads = LoadLog(world.joints)
         self._approaches = _ApproachLog()
 
     def __getstate__(self) -> dict[str, object]:
-        """A checkpoint leaves out the tracks, which `resume` takes from a run that has ended."""
+        """Leaves the tracks out of a checkpoint. `resume` takes them from a run that has ended."""
         return {**vars(self), "_body_states": None, "_character_states": None}
 
     def resume(self, ended: Recorder) -> None:
+        """Takes the tracks from a finished run, after this recorder has come from one of its checkpoints."""
         self._body_states = ended._body_states.copy()
         self._character_states = ended._character_states.copy()
 
     def record(self) -> None:
+        """Notes the world's state. Call it once for each tick, after that tick's cues."""
         tick = self._world.tick
         self._loads.record(tick)
         self._approaches.record(tick, self._world.candidate_pairs())
@@ -72,6 +75,7 @@ class Recorder:
         self._rides[index] = dataclasses.replace(self._rides[index], last=last, targets=targets)
 
     def finish(self) -> Recording:
+        """Returns the recording, once the last tick has been noted."""
         for name in list(self._open):
             self._close(name, self._ticks - 1)
         tracks = {}

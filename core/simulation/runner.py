@@ -43,7 +43,7 @@ def _act(world: World, subject: Any, cue: Cue) -> None:
 
 
 def carry_out(world: World, cue: Cue) -> None:
-    """A cue that can't be done becomes a `refused` event, and the run goes on."""
+    """Carries out a cue. One that can't be done becomes a `refused` event, and the run goes on."""
     context = world.context
     subject = context.entities[cue.subject]
     with (
@@ -61,6 +61,7 @@ def carry_out(world: World, cue: Cue) -> None:
 
 
 def cues_by_tick(scenario: Scenario) -> dict[int, list[Cue]]:
+    """Returns the cues that are due at each tick, in the scenario's order."""
     due: dict[int, list[Cue]] = {}
     for cue in scenario.cues:
         due.setdefault(scenario.world.tick_at(cue.time), []).append(cue)
@@ -68,7 +69,7 @@ def cues_by_tick(scenario: Scenario) -> dict[int, list[Cue]]:
 
 
 def build_world(scenario: Scenario) -> World:
-    """A scenario's world at tick 0, before any cue."""
+    """Returns a scenario's world at tick 0, before any cue."""
     world = World(scenario.world, center=scenario.center())
     for entity in scenario.entities():
         ADDERS[KIND_OF_NOUN[entity.noun]](world, entity)
@@ -84,7 +85,7 @@ def build_world(scenario: Scenario) -> World:
 
 
 class Run:
-    """A simulation that can be done a little at a time. Iterating gives the share done.
+    """A simulation that can be done a little at a time. Iterating gives the fraction done.
 
     With `checkpoints`, a later run that differs only in its cues can take this one as `earlier`, and
     start from just before the first difference. The result is the same as from the start.

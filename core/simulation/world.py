@@ -39,10 +39,10 @@ Given: TypeAlias = "S | Mapping[str, Any] | str | None"
 
 
 class World:
-    """Takes `rate` and `gravity`, and a `center` near which the engine is most precise.
+    """A live simulation. Takes `rate` (Hz), `gravity` (m/s²), and a `center` where it is most precise.
 
-    Each `add_` method takes a name, a settings object or a scenario file's entry, and then any of
-    the file's keys. Where the file has a name, the live object will do.
+    Each `add_` method takes a name, a settings object or a scenario file's entry, and then any of the
+    file's keys. Where the file has a name, the live object will do.
     """
 
     def __init__(
@@ -69,48 +69,58 @@ class World:
 
     @property
     def settings(self) -> WorldSettings:
+        """The settings that it was made with."""
         return self.context.settings
 
     @property
     def tick(self) -> int:
+        """How many ticks it has been stepped."""
         return self.context.tick
 
     @property
     def time(self) -> float:
+        """The current tick's time, in seconds."""
         return self.context.time
 
     @property
     def events(self) -> list[Event]:
-        """All so far, oldest first. A long-running program may clear it."""
+        """All the events so far, oldest first. A long-running program may clear the list."""
         return self.context.events
 
     @property
     def on_event(self) -> Signal[Event]:
+        """Call this with a function, to have that given each new event."""
         return self.context.on_event
 
     @property
     def bodies(self) -> list[Body]:
+        """Its live bodies, oldest first."""
         return _living(self._bodies)
 
     @property
     def characters(self) -> list[Character]:
+        """Its live characters, oldest first."""
         return _living(self._characters)
 
     @property
     def seats(self) -> list[Seat]:
+        """Its live seats, oldest first."""
         return _living(self._seats)
 
     @property
     def sockets(self) -> list[Socket]:
+        """Its live sockets, oldest first."""
         return _living(self._matcher.sockets)
 
     @property
     def connections(self) -> list[Connection]:
+        """The connections between its sockets, oldest first."""
         self._matcher.start()
         return list(self._matcher.connections.values())
 
     @property
     def grabbers(self) -> list[Grabber]:
+        """Its live grabbers, oldest first."""
         return _living(self._grabbers)
 
     @property
@@ -119,9 +129,11 @@ class World:
         return list(self.context.problems.values())
 
     def __getitem__(self, name: str) -> Any:
+        """Returns the live entity with that name."""
         return Entity.find_in(self.context, name, "world")
 
     def add_body(self, settings: Given[BodySettings] = None, /, **fields: Any) -> Body:
+        """Adds a rigid body, and returns it."""
         chosen = self._settings(BodySettings, settings, fields)
         body = (CarriedBody if chosen.parent else Body)(self.context, chosen)
         self._bodies.append(body)
@@ -133,11 +145,13 @@ class World:
     def add_character(
         self, settings: Given[CharacterSettings] = None, /, **fields: Any
     ) -> Character:
+        """Adds a character, and returns it."""
         chosen = self._settings(CharacterSettings, settings, fields)
         self._characters.append(Character(self.context, chosen))
         return self._characters[-1]
 
     def add_seat(self, settings: Given[SeatSettings] = None, /, **fields: Any) -> Seat:
+        """Adds a seat to a body, and returns it."""
         chosen = self._settings(SeatSettings, settings, fields)
         seat = Seat(self.context, chosen, functools.partial(getattr, self, "characters"))
         self._seats.append(seat)
@@ -146,17 +160,20 @@ class World:
         return seat
 
     def add_socket(self, settings: Given[SocketSettings] = None, /, **fields: Any) -> Socket:
+        """Adds a socket to a body, and returns it."""
         chosen = self._settings(SocketSettings, settings, fields)
         return Socket(self.context, chosen, self._matcher)
 
     def add_grab_point(
         self, settings: Given[GrabPointSettings] = None, /, **fields: Any
     ) -> GrabPoint:
+        """Adds a grab point to a body, and returns it."""
         point = GrabPoint(self.context, self._settings(GrabPointSettings, settings, fields))
         self._hands.points.setdefault(point.body, []).append(point)
         return point
 
     def add_grabber(self, settings: Given[GrabberSettings] = None, /, **fields: Any) -> Grabber:
+        """Adds a grabber, and returns it."""
         chosen = self._settings(GrabberSettings, settings, fields)
         self._grabbers.append(Grabber(self.context, chosen, self._hands))
         return self._grabbers[-1]
@@ -177,10 +194,11 @@ class World:
             self._diagnostics.look()
 
     def nearest_seat(self, character: Character | str) -> Seat:
-        """The nearest seat that the character could enter from where it is."""
+        """Returns the nearest seat that the character could enter from where it is."""
         return nearest_seat(self.seats, Character.find_in(self.context, character, "character"))
 
     def step(self, ticks: int = 1) -> None:
+        """Advances by so many ticks, of 1 / `rate` seconds each. Callbacks run after each."""
         for _ in range(int(read_value("ticks", Number(0, MAX_TICKS, whole=True), ticks))):
             if self._failure:
                 raise EngineError(f"this world can't go on, since {self._failure}")
@@ -251,7 +269,7 @@ class World:
         return settings
 
     def _named(self, value: Any) -> Any:
-        """The same fields, with the name of each live object in its place."""
+        """Returns the same fields, with the name of each live object in its place."""
         if isinstance(value, Entity):
             return Entity.find_in(self.context, value, "a setting").name
         if isinstance(value, Mapping):

@@ -22,7 +22,10 @@ RELEASE_TIME = 0.3  # Seconds for a segment to go back to its own animation, as 
 
 @dataclass(eq=False)
 class PoseSource:
-    """Something that poses a character, such as a seat. It sets a new `pose` whenever that changes."""
+    """Something that poses a character, such as a seat.
+
+    It sets a new `pose`, of the same segments, whenever that changes.
+    """
 
     pose: SkeletonPose
     ease: float  # Seconds that it takes to come in.

@@ -19,7 +19,7 @@ PIN_TOLERANCE = 0.01
 
 
 def limited(rotation: Quat, swing_limit: float, twist_limits: tuple[float, float]) -> Quat:
-    """Split into a lean of Z and a twist about it, and each clamped. Limits are in degrees."""
+    """Splits a rotation into a lean of Z and a twist about it, and clamps each. Limits are in degrees."""
     lean = tf.swing(tf.UP, tf.rotate(rotation, tf.UP))
     twist = math.degrees(tf.rotation_vector(tf.multiply(tf.inverse(lean), rotation))[2])
     lean = tf.from_rotation_vector(tf.capped(tf.rotation_vector(lean), math.radians(swing_limit)))
@@ -28,7 +28,7 @@ def limited(rotation: Quat, swing_limit: float, twist_limits: tuple[float, float
 
 
 def filtered(each: PoseFilter, pose: Pose, place: Pose, last: Pose, dt: float) -> Pose:
-    """`last` is what this filter gave a tick ago."""
+    """Returns a node's pose after one filter. `last` is what that filter gave `dt` seconds ago."""
     match each.type:
         case "pin":
             return place if each.use_rotation else Pose(place.position, pose.rotation)
@@ -49,7 +49,7 @@ def filtered(each: PoseFilter, pose: Pose, place: Pose, last: Pose, dt: float) -
 
 
 class Sitting(PoseSource):
-    """One rider's stay in one seat: the targets that its filters give, and the posture for them."""
+    """One rider's stay in one seat: the targets that its filters give, and the pose for them."""
 
     def __init__(
         self, character: CharacterSettings, seat: SeatSettings, scale: float, ease: float = 0.0
@@ -68,10 +68,14 @@ class Sitting(PoseSource):
 
     @property
     def has_filters(self) -> bool:
+        """Whether any filter applies to this rider, so that `update` can change the pose."""
         return bool(self._chains)
 
     def update(self, time: float, dt: float, locate: Callable[[Place], Pose]) -> dict[str, float]:
-        """`locate` gives a place in the rider's frame. Returns how far each missed pin is missed."""
+        """Runs the filters, and returns how far (m) each missed pin is missed.
+
+        `locate` gives a place in the rider's frame.
+        """
         targets = {node: self._target(node, time, dt, locate) for node in self._chains}
         if targets == self.targets:
             return {}
@@ -105,7 +109,7 @@ class Sitting(PoseSource):
         return track.pose_at(time, tf.NO_ROTATION) if track else otherwise.node(node)
 
     def node(self, name: str, time: float) -> Pose:
-        """As it is posed now, in the rider's frame and before its scale."""
+        """Returns a node as it is posed now, in the rider's frame and before its scale."""
         if name in self.targets:
             return self.pose.node(name)
         return self._own_pose(name, time, self.pose)

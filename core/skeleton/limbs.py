@@ -21,13 +21,13 @@ def _limbs(nodes: str, segments: str, bend: Vec) -> tuple[Limb, ...]:
         root, middle, end = (f"{side}_{name}" for name in names.split())
         return root, middle, end
 
-    return tuple(Limb(named(side, nodes), named(side, segments), bend) for side in SIDES)
+    return tuple(Limb(named(side, nodes), named(side, segments), bend) for side in _SIDES)
 
 
-SIDES = "left", "right"
+_SIDES = "left", "right"
 LEGS = _limbs("hip knee foot", "thigh shin foot", FACING)
 ARMS = _limbs("shoulder elbow hand", "upper_arm forearm hand", tf.Y)
 LIMBS = LEGS + ARMS
 
-# What a bone can be. Each limb's roles are also the names of its segments in a posture.
+# What a bone can be. Each limb's roles are also the names of its segments in a pose.
 ROLES = ("hips", "chest", "head", *(part for limb in LIMBS for part in limb.segments))

@@ -6,6 +6,7 @@ rigidly from where it is at rest, so it fits any rig, whatever the axes of its b
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,6 +23,9 @@ class NodeTarget(NamedTuple):
 
     position: Vec
     rotation: Quat | None = None  # From rest. None leaves it to follow the limb.
+
+
+Targets = Mapping[str, NodeTarget]  # By the node's name.
 
 
 @dataclass

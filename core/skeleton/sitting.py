@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 
 from ..math import transform as tf
 from ..math.transform import UP, Pose, Quat, Vec, X, add, cross, dot, rotate, sub, unit
@@ -11,17 +10,15 @@ from ..scenario.characters import CharacterSettings
 from ..scenario.seats import SeatSettings
 from .ik import aligning, pose_limb, reach
 from .limbs import ARMS, LEGS, LIMBS
-from .pose import NodeTarget, SkeletonPose, about_node
+from .pose import SkeletonPose, Targets, about_node
 
 _RIGHT = tf.scaled(X, -1)
 
 
 def solve(
-    character: CharacterSettings,
-    seat: SeatSettings,
-    scale: float,
-    targets: Mapping[str, NodeTarget],
+    character: CharacterSettings, seat: SeatSettings, scale: float, targets: Targets
 ) -> SkeletonPose:
+    """Returns the pose for a seat and some targets. What it doesn't hold keeps its own animation."""
     segments: dict[str, Pose] = {}
     seated = seat.position_node == "hips"
     thighs = unit(sub(seat.knee, seat.back))
@@ -29,11 +26,11 @@ def solve(
     if right[0] >= -0.1:
         # Legs stretched out straight, or raised, say nothing about which way is sideways.
         right = unit(cross(thighs, UP)) if abs(thighs[2]) < 0.99 else _RIGHT
-    turn = tf.NO_ROTATION
+    lean = tf.NO_ROTATION
     if seated:
         recline = tf.from_rotation_vector(tf.scaled(right, math.radians(seat.back_angle)))
-        turn = aligning((UP, _RIGHT), (rotate(recline, thighs), right))
-    torso = _torso(character, turn, targets)
+        lean = aligning((UP, _RIGHT), (rotate(recline, thighs), right))
+    torso = _torso(character, lean, targets)
     for limb in LIMBS:
         aimed = any(node in targets for node in limb.nodes[1:])
         left_alone = any(node in character.tracked for node in limb.nodes[1:])
@@ -57,25 +54,25 @@ def solve(
     return SkeletonPose(character, segments, dict.fromkeys(segments, 1.0))
 
 
-def _torso(character: CharacterSettings, turn: Quat, targets: Mapping[str, NodeTarget]) -> Pose:
-    """It turns about the hip joints."""
+def _torso(character: CharacterSettings, lean: Quat, targets: Targets) -> Pose:
+    """Returns the torso's move. It turns about the hip joints."""
     pivot = tf.lerp(character.node("left_hip"), character.node("right_hip"), 0.5)
     for name in ("hips", "chest"):
-        turn = (targets[name].rotation if name in targets else None) or turn
+        lean = (targets[name].rotation if name in targets else None) or lean
     centre = pivot
     if hips := targets.get("hips"):
-        centre = add(hips.position, rotate(turn, sub(pivot, character.node("hips"))))
+        centre = add(hips.position, rotate(lean, sub(pivot, character.node("hips"))))
     if aim := next((name for name in ("chest", "head") if name in targets), None):
-        spine = rotate(turn, sub(character.node(aim), pivot))
-        turn = tf.multiply(tf.swing(spine, sub(targets[aim].position, centre)), turn)
-    return about_node(centre, turn, pivot)
+        spine = rotate(lean, sub(character.node(aim), pivot))
+        lean = tf.multiply(tf.swing(spine, sub(targets[aim].position, centre)), lean)
+    return about_node(centre, lean, pivot)
 
 
 def _seated_leg(
     character: CharacterSettings, seat: SeatSettings, scale: float, joints: list[Vec],
     ankle_height: float, thighs: Vec, right: Vec,
 ) -> list[Vec]:  # fmt: skip
-    """The thigh lies along the cushion, unless a long shin has to raise the knee."""
+    """Returns a leg's joints. The thigh lies along the cushion, unless a long shin has to raise the knee."""
     hip, cushion = joints[0], character.node("hips")
     upper, lower = math.dist(hip, joints[1]), math.dist(joints[1], joints[2])
     flesh = max(character.node("left_hip")[2] - cushion[2], 0.0)

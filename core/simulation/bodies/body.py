@@ -23,10 +23,12 @@ def straight_path(start: Pose, end: Pose) -> Callable[[float], Pose]:
 
 
 class Body(GrabberParent):
+    """A rigid body in a world: static, kinematic or dynamic."""
+
     noun = "body"
+    settings: BodySettings
 
     def __init__(self, context: SimulationContext, settings: BodySettings) -> None:
-        self._settings = settings
         self._goal: Pose | None = None
         track = settings.track
         pose = track.pose_at(context.time, settings.rotation) if track else settings.pose
@@ -41,43 +43,41 @@ class Body(GrabberParent):
         super().__init__(context, settings)
 
     @property
-    def settings(self) -> BodySettings:
-        return self._settings
-
-    @property
     def motion(self) -> str:
-        return self._settings.motion
+        """What moves it: "static", "kinematic" or "dynamic"."""
+        return self.settings.motion
 
     @property
     def transform(self) -> Pose:
+        """The position (m) and rotation of its origin in the world."""
         return self.rigid_body.pose
 
     @property
     def center_of_mass(self) -> Vec:
-        """In the world. For a body that isn't dynamic, its origin."""
+        """Its centre of mass in the world, in m. For a body that isn't dynamic, its origin."""
         return self.rigid_body.centre
 
     @property
     def velocity(self) -> Vec:
-        """Of its origin."""
+        """The velocity of its origin, in m/s and world axes."""
         return self.rigid_body.velocity_at(self.position)
 
     @property
     def angular_velocity(self) -> Vec:
-        """Degrees a second about the world's axes."""
+        """Its angular velocity, in degrees a second about the world's axes."""
         return scaled(self.rigid_body.angular_velocity, 180 / math.pi)
 
     def velocity_at(self, point: Vec) -> Vec:
-        """Of the part of it that is at a point in the world."""
+        """Returns the velocity, in m/s and world axes, of the part of it at a point in the world."""
         return self.rigid_body.velocity_at(self._read("point", Vector(), point))
 
     @command
     def push(self, impulse: Vec) -> None:
-        """An impulse in N·s, in world axes, at the centre of mass."""
+        """Applies an impulse, in N·s and world axes, at the centre of mass."""
         impulse = self._read("impulse", IMPULSE, impulse)
         if not self.rigid_body.dynamic:
             raise RefusedError(f"{self.label} is {self.motion}; only a dynamic body can be pushed")
-        if length(impulse) / self._settings.mass > VELOCITY.high:
+        if length(impulse) / self.settings.mass > VELOCITY.high:
             raise RefusedError(
                 f"that impulse would send {self.label} off at over {VELOCITY.high:g} m/s; "
                 "use a smaller one or give the body more mass"
@@ -94,7 +94,7 @@ class Body(GrabberParent):
         self._goal = self._moved(self.transform, position, rotation)
 
     def _check_free_to_move(self) -> None:
-        if self.motion != "kinematic" or self._settings.track:
+        if self.motion != "kinematic" or self.settings.track:
             raise RefusedError(f"{self.label} can be moved only if it is kinematic with no track")
 
     def collider(self) -> RigidBody:
@@ -104,25 +104,25 @@ class Body(GrabberParent):
         return self.rigid_body.velocity_at(point)
 
     def vehicle(self) -> RigidBody:
-        """What a rider on it is in contact with."""
+        """Returns the rigid body that a rider on it is in contact with."""
         return self.rigid_body
 
     def next_transform(self) -> Pose:
         pose, rigid_body, dt = self.transform, self.rigid_body, self._context.dt
         if not rigid_body.dynamic:
             return pose  # It has been moved already.
-        turn = tf.from_rotation_vector(scaled(rigid_body.angular_velocity, dt))
-        return Pose(add(pose.position, self.velocity, dt), multiply(turn, pose.rotation))
+        rotation = tf.from_rotation_vector(scaled(rigid_body.angular_velocity, dt))
+        return Pose(add(pose.position, self.velocity, dt), multiply(rotation, pose.rotation))
 
     def drive(self) -> None:
         """Sets a kinematic body's path for the tick being arrived at."""
-        context, track = self._context, self._settings.track
+        context, track = self._context, self.settings.track
         end, dt = context.time, context.dt
         if track:
             teleport = context.teleports_now(track)
             if teleport:
                 context.mark_teleport(self.name)
-            own = self._settings.rotation
+            own = self.settings.rotation
             arrival = track.pose_at(end, own)
 
             def path(factor: float) -> Pose:
@@ -137,6 +137,7 @@ class Body(GrabberParent):
         self.rigid_body.drive(straight_path(start, goal), linear, angular, teleport=False)
 
     def _remove(self) -> None:
+        """Takes it out of the physics."""
         self._context.physics.remove(self.rigid_body)
 
 
@@ -146,18 +147,18 @@ class OnBody(Entity):
     def __init__(self, context: SimulationContext, settings: Point) -> None:
         self._body = Body.find_in(context, settings.body, f'{self.noun} "{settings.name}": body')
         self._local = settings.pose
-        self._last: Pose | None = None
         super().__init__(context, settings)
         self._body.on_discard.append(self._discard)
 
     @property
     def body(self) -> Body:
+        """The body that it is fixed to."""
         return self._body
 
     @property
     def transform(self) -> Pose:
+        """Its position (m) and rotation in the world. Once destroyed, it keeps its last."""
         return self._last or self._body.transform @ self._local
 
     def _remove(self) -> None:
-        self._last = self.transform
         self._body.on_discard.remove(self._discard)

@@ -11,6 +11,8 @@ from .body import Body, straight_path
 
 
 class CarriedBody(Body):
+    """A kinematic body whose pose and track are carried along by a parent body."""
+
     def __init__(self, context: SimulationContext, settings: BodySettings) -> None:
         parent = Body.find_in(context, settings.parent, f'body "{settings.name}": parent')
         self._parent = parent
@@ -35,24 +37,25 @@ class CarriedBody(Body):
         )
 
     def _as_authored(self) -> Pose:
-        settings = self._settings
+        """Returns where it would be now if its parent had stayed still."""
+        settings = self.settings
         if settings.track:
             return settings.track.pose_at(self._context.time, settings.rotation)
         return settings.pose
 
     def drive(self) -> None:
-        """Toward where its parent is heading, so that it meets what is in its way."""
+        """Sets its path toward where its parent is heading, so that it meets what is in its way."""
         context, start = self._context, self.transform
         goal = self._parent.next_transform() @ self._back @ self._as_authored()
-        teleport = context.teleports_now(self._settings.track) or self._parent.is_teleporting()
+        teleport = context.teleports_now(self.settings.track) or self._parent.is_teleporting()
         if teleport:
             context.mark_teleport(self.name)
         body = self.rigid_body
         body.drive(straight_path(start, goal), self.velocity, body.angular_velocity, teleport)
 
     def catch_up(self) -> None:
-        """Once its parent has really moved."""
-        carrier, track = self._parent.rigid_body, self._settings.track
+        """Puts it exactly in place on its parent, once that has really moved."""
+        carrier, track = self._parent.rigid_body, self.settings.track
         moved = carrier.pose @ self._back
         pose = moved @ self._as_authored()
         linear, angular = track.velocity_at(self._context.time) if track else (ZERO, ZERO)

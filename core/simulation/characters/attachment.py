@@ -1,4 +1,4 @@
-"""A character's hold on a body."""
+"""How a character rides on a body."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ class Exit(NamedTuple):
 
 @dataclass
 class Attachment:
+    """How a character is fixed to a body, and what happens when it leaves."""
+
     body: Body
     local: Pose
     target: Entity  # What events name: the body, or a seat.
@@ -41,6 +43,7 @@ class Attachment:
     start: float = 0.0
 
     def local_at(self, time: float) -> Pose:
+        """Returns the pose of the feet on the body at a time (s), part of the way there while easing in."""
         if self.entry is None or time - self.start >= self.ease - 1e-9:
             return self.local
         return self.entry.blend(self.local, smoothstep((time - self.start) / self.ease))

@@ -30,25 +30,22 @@ _ANY_NODE = Choice(**dict.fromkeys((*NODES, *JOINTS), ""))
 
 
 class Character(GrabberParent):
+    """Someone who stands, walks and falls as an upright capsule, or rides on a body."""
+
     noun = "character"
+    settings: CharacterSettings
 
     def __init__(self, context: SimulationContext, settings: CharacterSettings) -> None:
         super().__init__(context, settings)
-        self._settings = settings
         self._controller = CharacterController(context.physics, settings, context.settings.gravity)
         self.attachment: Attachment | None = None
         self._blender = PoseBlender(settings, context.settings.rate)
         self._righting: Righting | None = None
-        self._last: Pose | None = None
         self._gaze = NO_ROTATION  # From straight ahead, in its own axes.
 
     @property
-    def settings(self) -> CharacterSettings:
-        return self._settings
-
-    @property
     def transform(self) -> Pose:
-        """The pose of its feet."""
+        """The position (m) and rotation of its feet in the world. It faces its own -Y."""
         if self._last:
             return self._last
         if self.attachment:
@@ -63,10 +60,12 @@ class Character(GrabberParent):
 
     @property
     def up(self) -> Vec:
+        """The unit vector from its feet to its head. On its feet, that is the world's +Z."""
         return rotate(self.rotation, UP) if self.attachment else UP
 
     @property
     def velocity(self) -> Vec:
+        """The velocity of its feet, in m/s and world axes."""
         if not self.is_valid:
             return ZERO
         if self.attachment:
@@ -75,18 +74,22 @@ class Character(GrabberParent):
 
     @property
     def scale(self) -> float:
+        """What multiplies its height, radius and nodes now. A seat may change it for the ride."""
         return self.attachment.scale if self.attachment else self._controller.scale
 
     @property
     def is_attached(self) -> bool:
+        """Whether it is on a body, in a seat or not."""
         return self.attachment is not None
 
     @property
     def attached_body(self) -> Body | None:
+        """The body that it follows, if it is attached."""
         return self.attachment.body if self.attachment else None
 
     @property
     def is_grounded(self) -> bool:
+        """Whether it is standing on something. A rider isn't."""
         if self.attachment or not self.is_valid:
             return False
         self._controller.settle()
@@ -94,6 +97,7 @@ class Character(GrabberParent):
 
     @property
     def is_crouching(self) -> bool:
+        """Whether it is crouching."""
         return self._controller.crouching
 
     @property
@@ -108,11 +112,11 @@ class Character(GrabberParent):
         return self._blender.pose(self._context.tick, self._root(), self._sitting)
 
     def node(self, name: str) -> Vec:
-        """Where one of its nodes is in the world, as it is posed."""
+        """Returns where one of its nodes is in the world, in m, as it is posed."""
         return self.node_pose(name).position
 
     def node_pose(self, name: str) -> Pose:
-        """With the node's turn from rest."""
+        """Returns a node's position in the world (m), and its rotation, which at rest is the character's."""
         name = self._read("node", _ANY_NODE, name)
         if self._sitting is None:
             return self.transform @ Pose(self.rest_node(name))
@@ -123,14 +127,18 @@ class Character(GrabberParent):
     def attach(
         self, /, body: Body | str, settings: AttachSettings | None = None, **fields: Any
     ) -> None:
-        """Takes `position`, `rotation` or `rotation_euler`, `keep_pose` and `ease`."""
+        """Puts its feet on a body, which it follows until it is detached.
+
+        Takes `position` (m) and `rotation` or `rotation_euler` on the body, `keep_pose`, and `ease`
+        (s).
+        """
         found = Body.find_in(self._context, body, f"{self.label}: what it attaches to")
         try:
             chosen = AttachSettings.merged(settings, fields)
         except InvalidValueError as error:
             raise self._invalid(error) from None
         local = found.transform.inverse() @ self.transform if chosen.keep_pose else chosen.pose
-        self.board(Attachment(found, local, found, self._settings.scale, ease=chosen.ease))
+        self.board(Attachment(found, local, found, self.settings.scale, ease=chosen.ease))
 
     @command
     def detach(self) -> None:
@@ -139,7 +147,7 @@ class Character(GrabberParent):
 
     @command
     def walk(self, velocity: Vec) -> None:
-        """In world axes, relative to the ground, until told otherwise."""
+        """Walks at a velocity (m/s, in world axes, relative to the ground) until told otherwise."""
         velocity = self._read("velocity", VELOCITY, velocity)
         self._free_controller("walk").head_for(level(velocity))
 
@@ -150,7 +158,7 @@ class Character(GrabberParent):
         target: Entity | str | None = None,
         speed: float = USUAL_SPEED,
     ) -> None:
-        """Straight there, sliding along what is in the way, and stops."""
+        """Walks straight to a position or an entity at `speed` (m/s), sliding along obstacles, and stops."""
         if (position is None) == (target is None):
             raise InvalidValueError(f"{self.label}: walk_to needs position or target, but not both")
         speed = self._read("speed", WALKING_SPEED, speed)
@@ -183,7 +191,7 @@ class Character(GrabberParent):
 
     @command
     def jump(self) -> None:
-        """From the ground, or out of a seat that has `jump_to_exit`."""
+        """Jumps from the ground, or out of a seat that has `jump_to_exit`."""
         if self.attachment and self.attachment.jump_leaves:
             self._leave()
         elif not self._free_controller("jump").jump():
@@ -191,6 +199,7 @@ class Character(GrabberParent):
 
     @command
     def crouch(self, value: bool = True) -> None:
+        """Crouches or, with False, stands up. Raises `RefusedError` if there is no room to stand."""
         value = self._read("value", Flag(), value)
         if not self._free_controller("crouch").crouch(value):
             raise RefusedError(
@@ -205,7 +214,7 @@ class Character(GrabberParent):
         return self._controller
 
     def rest_node(self, name: str) -> Vec:
-        """From its feet, as it stands or crouches."""
+        """Returns where a node is from its feet, in m, as it stands or crouches."""
         return self._controller.node(name, self.scale)
 
     def collider(self) -> CharacterProxy:
@@ -232,10 +241,11 @@ class Character(GrabberParent):
         if attachment := self.attachment:
             return attachment.body.next_transform() @ attachment.local_at(self._context.time)
         pose, dt = self.transform, self._context.dt
-        turn = tf.about_z(self._controller.turn_rate * dt)
-        return Pose(add(pose.position, self.velocity, dt), tf.multiply(turn, pose.rotation))
+        rotation = tf.about_z(self._controller.turn_rate * dt)
+        return Pose(add(pose.position, self.velocity, dt), tf.multiply(rotation, pose.rotation))
 
     def board(self, attachment: Attachment) -> None:
+        """Takes it off its feet, or off any other body, and attaches it."""
         before, scale = self.transform, self.scale
         self._unhook()
         self._controller.pick_up()
@@ -268,6 +278,7 @@ class Character(GrabberParent):
         self._note_teleport(before, attachment.scale)
 
     def _note_teleport(self, before: Pose, scale: float) -> None:
+        """Marks a teleport, and has its grabbers follow, if it has moved or changed its scale."""
         after = self.transform
         turned = length(tf.rotation_between(before.rotation, after.rotation))
         moved = math.dist(before.position, after.position)
@@ -294,12 +305,14 @@ class Character(GrabberParent):
         return root, self._blender.keys
 
     def prepare(self) -> None:
+        """Gets ready for a tick, before the bodies move."""
         if self._blender.tick != self._context.tick:  # Unless a recorder has done so.
             self.end_tick()
         if not self.attachment:
             self._controller.prepare(self._context.dt)
 
     def advance(self) -> None:
+        """Moves it through a tick, after the bodies have moved."""
         context = self._context
         if self.attachment:
             if self.is_teleporting():
@@ -312,7 +325,6 @@ class Character(GrabberParent):
             self._righting = None
 
     def _remove(self) -> None:
-        self._last = self.transform
         self._unhook()
         self._controller.squeezes.release()
         self._controller.capsule.remove()

@@ -36,6 +36,8 @@ class Stance:
 
 
 class CharacterController:
+    """Moves an upright capsule by sweeps. Lengths are in m, angles in radians and times in s."""
+
     def __init__(self, physics: PhysicsWorld, settings: CharacterSettings, gravity: Vec) -> None:
         self.settings = settings
         self.gravity = gravity
@@ -66,6 +68,7 @@ class CharacterController:
 
     @property
     def pose(self) -> Pose:
+        """The position and heading of its feet."""
         return Pose(self.feet, tf.about_z(self.heading))
 
     def node(self, name: str, scale: float) -> Vec:
@@ -74,9 +77,11 @@ class CharacterController:
         return x, y, z * (CROUCH if self.crouching else 1.0)
 
     def head_for(self, velocity: Vec, goal: MoveGoal | None = None) -> None:
+        """Sets the velocity (m/s) that it wants over the ground, or a goal that chooses one each tick."""
         self._wanted, self._goal = velocity, goal
 
     def jump(self) -> bool:
+        """Leaves the ground upward. Returns whether it was standing."""
         self.settle()
         if self.stance is None:
             return False
@@ -84,7 +89,7 @@ class CharacterController:
         return True
 
     def crouch(self, crouching: bool) -> bool:
-        """Returns whether there was room."""
+        """Crouches or stands up. Returns whether there was room."""
         capsule = self.capsule
         if self.crouching and not crouching:
             rise = self.settings.height * self.scale - capsule.height
@@ -100,6 +105,7 @@ class CharacterController:
             self.capsule.resize(height, settings.radius * self.scale)
 
     def pick_up(self) -> None:
+        """Takes the capsule out of the world, for a ride."""
         self.head_for(ZERO)
         self._resize(False)
         self._shoves = {}
@@ -141,13 +147,13 @@ class CharacterController:
         self._fresh = self._born = False
 
     def prepare(self, dt: float) -> None:
-        """Before the bodies move."""
+        """Places its proxy, and applies its weight and shoves, before the bodies move."""
         self.settle()
         self.terrain.stop_ignoring_once_clear(self.feet)
         self.squeezes.release(self.feet)
         ignored = self.terrain.ignored
         self.capsule.set_enabled(not (ignored and ignored.dynamic))
-        # Its own walking pushes with its strength, and not with its stand-in's momentum.
+        # Its own walking pushes with its strength, and not with its proxy's momentum.
         ahead = unit(self._wanted) if self.stance else ZERO
         velocity = add(self.velocity, ahead, -max(dot(self._stride, ahead), 0.0))
         # Shoved along, it shoves whatever is in its way.
@@ -162,7 +168,7 @@ class CharacterController:
             self._weigh_down(self.stance, dt)
 
     def advance(self, dt: float) -> None:
-        """After the bodies have moved."""
+        """Moves it through a tick, after the bodies have moved."""
         knock, faced = self.capsule.knock(), self.heading
         if self.stance and self.stance.body.alive and self._is_thrown(self.stance, dt):
             self.stance, self._skidding = None, _FINDING_ITS_FEET
@@ -229,7 +235,7 @@ class CharacterController:
             self.stance = None
 
     def _can_shove(self, hit: Hit) -> bool:
-        """Something light is pushed along, where a heavy thing of its size would be climbed."""
+        """Returns whether what it hit is light enough to push. A heavy body of that size would be climbed."""
         body = hit.body
         if body is None or not body.dynamic:
             return False
@@ -245,7 +251,7 @@ class CharacterController:
             self._shoves[hit.body] = hit, add(floor_velocity, self._wanted)
 
     def _shove(self, body: RigidBody, hit: Hit, pace: Vec, dt: float) -> None:
-        """With at most its strength, and no faster than it walks."""
+        """Pushes a body with at most its strength, and no faster than it walks."""
         into = scaled(unit(level(hit.normal)), -1.0)
         # Level with the centre of mass, so that a crate slides and doesn't tip.
         point = (hit.point[0], hit.point[1], body.centre[2])
@@ -319,5 +325,5 @@ def _velocity_of(hit: Hit) -> Vec:
 
 
 def _stopped(velocity: Vec, normal: Vec, obstacle_velocity: Vec) -> Vec:
-    """Without the part that goes into an obstacle."""
+    """Returns a velocity without the part that goes into an obstacle."""
     return add(velocity, normal, -min(dot(sub(velocity, obstacle_velocity), normal), 0.0))

@@ -8,7 +8,7 @@ from ...math.transform import DOWN, UP, Vec, add, level, sub
 from ...physics.capsule import Hit
 from .ground import Terrain
 
-# As shares of the character's height.
+# As fractions of the character's height.
 _CUSHION_DEPTH = 0.1
 _LEG_ROOM = 0.35
 _SEARCH_STEP = 0.05
@@ -17,7 +17,7 @@ _SEARCH_DIRECTIONS = 16
 
 
 def standing_spot(terrain: Terrain, feet: Vec, hips: Vec, facing: Vec) -> Vec:
-    """The feet raised onto the floor they were under, or moved to where there is headroom."""
+    """Returns the feet raised onto the floor they were under, or moved to where there is headroom."""
     depth = hips[2] - feet[2]
     floor = _floor_under(terrain, hips, depth, facing)
     if floor is None:
@@ -29,7 +29,7 @@ def standing_spot(terrain: Terrain, feet: Vec, hips: Vec, facing: Vec) -> Vec:
 
 
 def floors_under(terrain: Terrain, top: Vec, depth: float) -> list[Hit]:
-    """Floors from `top` down, including those under the first one of the same mesh."""
+    """Returns the floors from `top` down, including those under the first one of the same mesh."""
     capsule, floors = terrain.capsule, list[Hit]()
     start, bottom = add(top, UP, 2 * capsule.skin), top[2] - depth
     without = None if terrain.ignored_supports else terrain.ignored
@@ -45,7 +45,9 @@ def floors_under(terrain: Terrain, top: Vec, depth: float) -> list[Hit]:
 
 
 def _floor_under(terrain: Terrain, hips: Vec, depth: float, facing: Vec) -> Hit | None:
-    """The first floor that isn't the cushion: a surface near the hips that ends before the legs do."""
+    """Returns the first floor that isn't the cushion: a surface near the hips that ends before the legs
+    do.
+    """
     height = terrain.capsule.height
     floors = floors_under(terrain, hips, depth)
     for floor in floors:
@@ -73,7 +75,7 @@ def _has_room(terrain: Terrain, feet: Vec) -> bool:
 
 
 def _nearest_free(terrain: Terrain, feet: Vec, top: float, depth: float, facing: Vec) -> Vec | None:
-    """In widening rings, ahead first, and never through another body's wall."""
+    """Looks for room to stand in widening rings, ahead first, and never through another body's wall."""
     capsule = terrain.capsule
     centre = (feet[0], feet[1], top)
     ahead = math.atan2(facing[1], facing[0])

@@ -11,17 +11,17 @@ from ...physics.rigid_body import RigidBody
 from .dismount import floors_under
 from .ground import Terrain
 
-# As shares of the character's height.
+# As fractions of the character's height.
 _SHOULDERS, _SEARCH_STEP, _SEARCH_RANGE = 0.75, 0.025, 2.0
 _MOST_RINGS, _DIRECTIONS = 200, 24
 _AROUND = level_directions(_DIRECTIONS)
 
 
 def obstacles_at(terrain: Terrain, feet: Vec, seat: Vec) -> list[RigidBody | None]:
-    """What keeps a character from standing at an exit. None stands for another character.
+    """Returns what keeps a character from standing at an exit. None stands for another character.
 
-    A floor that its feet are a little under is no obstacle, and nor is the seat's own body, unless
-    that is scenery with a wall there.
+    A floor that its feet are a little under is no obstacle, and nor is the seat's own body, unless that
+    is scenery with a wall there.
     """
     capsule = terrain.capsule
     if floors := floors_under(terrain, add(feet, UP, capsule.height / 2), capsule.height / 2):
@@ -48,7 +48,7 @@ def obstacles_at(terrain: Terrain, feet: Vec, seat: Vec) -> list[RigidBody | Non
 def nearest_free_spot(
     terrain: Terrain, feet: Vec, seat: Vec, obstacles: list[RigidBody | None]
 ) -> Vec | None:
-    """To an exit at `feet`, on the side of the obstacles that the seat is on."""
+    """Returns the free spot nearest to an exit at `feet`, on the seat's side of the obstacles."""
     capsule = terrain.capsule
     waist = add(feet, UP, capsule.height / 2)
     toward = unit(sub(waist, seat))
@@ -74,7 +74,7 @@ def nearest_free_spot(
 
 
 def _rings(feet: Vec, lookout: Vec, seat: Vec, height: float) -> Iterator[Vec]:
-    """Points level with the lookout, ever further from the exit, and toward the seat first."""
+    """Yields points level with the lookout, ever further from the exit, and toward the seat first."""
     ways = sorted(_AROUND, key=lambda way: dot(way, sub(feet, seat)))
     furthest = length(level(sub(feet, lookout))) + _SEARCH_RANGE * height
     step = max(_SEARCH_STEP * height, furthest / _MOST_RINGS)

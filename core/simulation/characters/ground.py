@@ -16,6 +16,8 @@ _LAST_WORDS = 2  # Further pushes, for what is still alone.
 
 
 class GroundHit(NamedTuple):
+    """Where the feet would be on a body, and the point that would bear them, in the world."""
+
     body: RigidBody
     feet: Vec
     contact: Vec
@@ -36,16 +38,19 @@ class Terrain:
         self._flattest = math.cos(math.radians(max_slope)) - 1e-3
 
     def is_floor(self, normal: Vec) -> bool:
+        """Returns whether a surface with that normal is flat enough to stand on."""
         return normal[2] >= self._flattest
 
     def is_still(self, body: RigidBody | None) -> bool:
-        """Whether it is scenery, or a kinematic body that didn't move in the last tick."""
+        """Returns whether it is scenery, or a kinematic body that didn't move in the last tick."""
         return body is not None and not body.dynamic and body not in self._physics.moved_from
 
     def is_ignored(self, body: RigidBody | None) -> bool:
+        """Returns whether a body is the one just left, or is welded to it."""
         return body is not None and self.ignored is not None and body.handle == self.ignored.handle
 
     def stop_ignoring_once_clear(self, feet: Vec) -> None:
+        """Makes the body just left an obstacle again, once the capsule is out of it."""
         inside = self.ignored and self.ignored.alive and self.capsule.overlaps(feet, None)
         if not (inside and any(self.is_ignored(hit.body) for hit in inside)):
             self.ignored = None
@@ -99,9 +104,10 @@ class Terrain:
         return feet, hits
 
     def shoved(self, feet: Vec, push: Vec, pusher: RigidBody | None) -> Vec:
-        """Where a push leaves it.
+        """Returns where a push leaves the feet.
 
-        Dynamic bodies and other characters are expected to make room, and what is still outranks what moves.
+        Dynamic bodies and other characters are expected to make room, and what is still outranks what
+        moves.
         """
 
         def is_firm(body: RigidBody | None) -> bool:
@@ -112,11 +118,9 @@ class Terrain:
         moved, _ = self.slide(feet, push, among=is_firm)
         return moved if dot(sub(moved, feet), push) > 0 else feet
 
-    def find_ground(
-        self, feet: Vec, drop: float, highest_edge: float = math.inf
-    ) -> GroundHit | None:
-        """Where it would stand if lowered by at most `drop`."""
-        found = [self._swept_ground(feet, drop, highest_edge), self.ground_on_ignored(feet, drop)]
+    def find_ground(self, feet: Vec, drop: float, top_edge: float = math.inf) -> GroundHit | None:
+        """Returns where it would stand if lowered by at most `drop` (m). No edge above `top_edge` counts."""
+        found = [self._swept_ground(feet, drop, top_edge), self.ground_on_ignored(feet, drop)]
         best = max(filter(None, found), key=lambda landing: landing.feet[2], default=None)
         if best and best.feet[2] > feet[2] + self.capsule.skin / 100:
             # Ground that has risen doesn't lift it into a roof.
@@ -124,7 +128,9 @@ class Terrain:
         return best
 
     def step_up(self, feet: Vec, motion: Vec, floor: float, step_height: float) -> GroundHit | None:
-        """Up, forward and down again, onto a floor at most `step_height` above the one at `floor`."""
+        """Tries going up, forward and down, onto a floor at most `step_height` (m) above the one at
+        `floor`.
+        """
         skin = self.capsule.skin
         rise = max(floor + step_height - feet[2], 0.0) + skin
         if roof := self.capsule.sweep(feet, scaled(UP, rise), self.ignored):
@@ -138,6 +144,7 @@ class Terrain:
         return found if climbed <= step_height + 1e-3 and (climbed > skin or on_an_edge) else None
 
     def ground_on_ignored(self, feet: Vec, drop: float, rise: float = 0.0) -> GroundHit | None:
+        """Returns the floor of the body just left, from `rise` (m) above the feet to `drop` below."""
         if not (self.ignored and self.ignored_supports):
             return None
         rise += self.capsule.radius / 3
@@ -146,14 +153,12 @@ class Terrain:
                 return GroundHit(hit.body, (feet[0], feet[1], hit.point[2]), hit.point)
         return None
 
-    def _swept_ground(
-        self, feet: Vec, drop: float, highest_edge: float = math.inf
-    ) -> GroundHit | None:
+    def _swept_ground(self, feet: Vec, drop: float, top_edge: float = math.inf) -> GroundHit | None:
         capsule = self.capsule
         start, reach = add(feet, UP, capsule.skin), drop + 2 * capsule.skin
         # A narrower gap than walls are kept at, so that a wall beside it isn't taken for ground.
         hit = capsule.sweep(start, scaled(DOWN, reach), self.ignored, gap=capsule.skin / 4)
-        if hit and hit.point[2] > highest_edge and not self.is_floor(hit.normal):
+        if hit and hit.point[2] > top_edge and not self.is_floor(hit.normal):
             hit = None  # It only brushes the rim of a step that is too high.
         if hit and hit.point[2] > start[2] + capsule.height / 2:
             hit = None  # Starting a little higher has put its head in a roof.
@@ -178,7 +183,7 @@ class Terrain:
         return GroundHit(hit.body, (feet[0], feet[1], height), hit.point)
 
     def _floor_beside(self, feet: Vec, height: float, drop: float) -> GroundHit | None:
-        """At the foot of a steep bank the sweep meets the bank first, with the floor just there."""
+        """Finds the floor at the foot of a steep bank, where the sweep meets the bank first."""
         near = 4 * self.capsule.skin
         start = (feet[0], feet[1], height + near)
         for hit in self.capsule.rays(start, DOWN, 2 * near, self.ignored):
@@ -187,7 +192,7 @@ class Terrain:
         return None
 
     def _surface_at(self, hit: Hit) -> Hit | None:
-        """The floor at a contact. On an edge, the contact's own normal says nothing about it."""
+        """Returns the floor at a contact. On an edge, the contact's own normal says nothing about it."""
         near = 2 * self.capsule.skin
         inward = scaled(unit(level(hit.normal)), -near / 2) if hit.normal[2] < 0.999 else ZERO
         start = add(add(hit.point, inward), UP, 2 * near)

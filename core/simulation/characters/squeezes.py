@@ -10,7 +10,7 @@ from ...physics.rigid_body import RigidBody
 from ...physics.world import PhysicsWorld
 from .ground import Terrain
 
-# How far a body may be in a character that can't get away, as shares of its radius. A dynamic one is
+# How far a body may be in a character that can't get away, as fractions of its radius. A dynamic one is
 # allowed further, since the character may yet stop it.
 _KINEMATIC_DEPTH, _DYNAMIC_DEPTH = 0.1, 0.5
 _MOVING = 0.01  # m/s
@@ -27,7 +27,7 @@ class Squeezes:
         self.pushed_at = ZERO  # How fast a kinematic body shoved it along in the last tick.
 
     def take_new(self) -> list[RigidBody]:
-        """The bodies that have begun to pass through it since the last call."""
+        """Returns the bodies that have begun to pass through it since the last call."""
         new, self._unreported = self._unreported, []
         return new
 
@@ -39,7 +39,7 @@ class Squeezes:
                 self._physics.contacts.restore(body, self._capsule)
 
     def carried_by_movers(self, start: Vec, stride: float) -> dict[RigidBody, Vec]:
-        """Where each kinematic body nearby would have taken `start`, had it carried that in the last tick.
+        """Returns where each kinematic body nearby would have carried `start` in the last tick.
 
         `stride` is how far the character itself may have gone.
         """
@@ -55,7 +55,7 @@ class Squeezes:
     def give_way(
         self, feet: Vec, carried: dict[RigidBody, Vec], ground: RigidBody | None
     ) -> tuple[Vec, list[Hit]]:
-        """Where the bodies that have moved leave it, and what pushed it there."""
+        """Returns where the bodies that have moved leave the feet, and what pushed them there."""
         start = feet
         while True:
             feet, hits, depths = self._swept_aside(feet, carried, ground)
@@ -78,7 +78,7 @@ class Squeezes:
             self._physics.contacts.ignore(mover, self._capsule)
 
     def _jams(self, depths: dict[RigidBody, float], pusher: RigidBody | None) -> RigidBody | None:
-        """The pusher, once it has held the character in a dynamic body that fails to give."""
+        """Returns the pusher, once it has kept the character in a dynamic body that fails to give."""
         deepest = max((depth for body, depth in depths.items() if body.dynamic), default=0.0)
         self._jammer = pusher if deepest > _DYNAMIC_DEPTH * self._capsule.radius else None
         self._jammed_for = self._jammed_for + 1 / self._physics.rate if self._jammer else 0.0
@@ -108,7 +108,7 @@ class Squeezes:
     def _crusher(
         self, feet: Vec, depths: dict[RigidBody, float], ground: RigidBody | None
     ) -> RigidBody | None:
-        """Of the moving bodies that it is caught in, the one that moves most against the ground."""
+        """Returns, of the moving bodies that it is caught in, the one that moves most against the ground."""
         own = ground.velocity_at(feet) if ground else ZERO
         caught = [
             body

@@ -18,7 +18,7 @@ _AT_HAND = 1.0
 
 @dataclass
 class MoveGoal:
-    """A straight walk to a position, or to a thing, which may move."""
+    """A straight walk to a position, or to an entity, which may move."""
 
     speed: float
     position: Vec
@@ -31,7 +31,7 @@ class MoveGoal:
         return level(sub(self.target.position if self.target else self.position, feet))
 
     def velocity(self, feet: Vec, acceleration: float, dt: float) -> Vec:
-        """Slowing in time to stop there. Zero once it has arrived."""
+        """Returns the velocity to walk at (m/s), slowing in time to stop there. Zero once it has arrived."""
         offset = self._offset(feet)
         distance = length(offset) - self.clearance
         if distance < _ARRIVED or (self.target and not self.target.is_valid):
@@ -40,6 +40,7 @@ class MoveGoal:
         return scaled(unit(offset), speed)
 
     def ends_at(self, hit: Hit, feet: Vec) -> bool:
+        """Returns whether bumping into this is as near as the walk can get."""
         if hit.body is None or hit.body is not self.body:
             return False
         return self.is_body or length(self._offset(feet)) < _AT_HAND

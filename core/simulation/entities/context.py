@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class SimulationContext:
+    """The state that all of a world's mechanisms share."""
+
     def __init__(self, settings: WorldSettings) -> None:
         self.settings = settings
         self.dt = 1 / settings.rate
@@ -27,12 +29,13 @@ class SimulationContext:
         self.events: list[Event] = []
         self.callbacks = CallbackQueue()
         self.on_event: Signal[Event] = Signal(self.callbacks)
-        # Ticks at which a thing's pose doesn't follow on from the one before.
+        # Ticks at which an entity's pose doesn't follow on from the one before.
         self.teleports: dict[str, list[int]] = {}
         self.problems: dict[object, Problem] = {}
 
     @property
     def time(self) -> float:
+        """The current tick's time, in seconds."""
         return self.tick / self.settings.rate
 
     def motion_of(self, indices: Array) -> Array:
@@ -40,6 +43,7 @@ class SimulationContext:
         return self.physics.states.motion[indices]
 
     def emit(self, type: str, subject: str, target: str | None = None, **details: object) -> None:
+        """Adds an event at the current time, and queues the callbacks that listen for events."""
         self.events.append(Event(self.time, type, subject, target, details))
         self.on_event.send(self.events[-1])
 
@@ -52,11 +56,15 @@ class SimulationContext:
         return track is not None and track.teleports_between(self.time - self.dt, self.time)
 
     def mark_teleport(self, name: str) -> None:
+        """Notes that an entity's transform at this tick doesn't follow on from the one before."""
         ticks = self.teleports.setdefault(name, [])
         if self.tick not in ticks[-1:]:
             ticks.append(self.tick)
 
     def dismantle(self) -> None:
-        """Its parts refer to each other, and would hold their memory until Python looked for cycles."""
+        """Empties a finished world, to free its memory.
+
+        Its parts refer to each other, and would last until Python looked for cycles.
+        """
         for part in (*self.entities.values(), *self.physics.states.bodies, self.physics):
             vars(part).clear()

@@ -19,7 +19,7 @@ T = TypeVar("T", bound="Entity")
 
 
 def command(method: Callable[Concatenate[T, P], R]) -> Callable[Concatenate[T, P], R]:
-    """For a public method that changes the world: refused once its thing is destroyed."""
+    """Decorates a public method that changes the world, so that it is refused on a destroyed entity."""
 
     @functools.wraps(method)
     def checked(self: T, /, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -41,7 +41,8 @@ class Entity:
         self._alive = True
         # What must go, or let go, before this does. Riders are put first.
         self.on_discard: list[Callable[[], None]] = []
-        self._name = settings.name
+        self._settings = settings
+        self._last: Pose | None = None  # Its transform, once it is destroyed.
         self._id = context.made
         context.made += 1
         context.entities[settings.name] = self
@@ -68,7 +69,13 @@ class Entity:
 
     @property
     def name(self) -> str:
-        return self._name
+        """Its name, which no other live entity of its world has."""
+        return self._settings.name
+
+    @property
+    def settings(self) -> Named:
+        """The settings that it was made with. Each subclass declares their type."""
+        return self._settings
 
     @property
     def id(self) -> int:
@@ -77,23 +84,27 @@ class Entity:
 
     @property
     def label(self) -> str:
+        """What messages call it, such as `body "cart"`."""
         return f'{self.noun} "{self.name}"'
 
     @property
     def is_valid(self) -> bool:
+        """Whether it hasn't been destroyed."""
         return self._alive
 
     @property
     def transform(self) -> Pose:
-        """Its pose in the world. A destroyed thing keeps its last."""
+        """Its position (m) and rotation in the world. A destroyed entity keeps its last."""
         raise NotImplementedError
 
     @property
     def position(self) -> Vec:
+        """Its origin in the world, in m."""
         return self.transform.position
 
     @property
     def rotation(self) -> Quat:
+        """Its rotation in the world, as (x, y, z, w)."""
         return self.transform.rotation
 
     def destroy(self) -> None:
@@ -107,6 +118,7 @@ class Entity:
         if self._alive:
             for let_go in list(self.on_discard):
                 let_go()
+            self._last = self.transform
             self._remove()
             self._alive = False
 
@@ -123,7 +135,7 @@ class Entity:
             raise self._invalid(error) from None
 
     def _moved(self, pose: Pose, position: Vec | None, rotation: dict[str, Any]) -> Pose:
-        """A pose with a caller's position, and `rotation` or `rotation_euler`, if they gave any."""
+        """Returns a pose with a caller's position, and `rotation` or `rotation_euler`, if they gave any."""
         fields = rotation or {"rotation": pose.rotation}
         where = pose.position if position is None else position
         try:

@@ -23,26 +23,29 @@ class GrabberParent(Entity):
         self.on_teleport: list[Callable[[], None]] = []
 
     def is_teleporting(self) -> bool:
-        """Whether a track takes it somewhere at once in the step under way."""
+        """Returns whether a track takes it somewhere at once in the step under way."""
         return self._context.teleports.get(self.name, [])[-1:] == [self._context.tick]
 
     def collider(self) -> RigidBody | CharacterProxy:
+        """Returns what collides on its behalf."""
         raise NotImplementedError
 
     def next_transform(self) -> Pose:
-        """Where it will be once the step under way is over."""
+        """Returns where it will be once the step under way is over."""
         raise NotImplementedError
 
     def point_velocity(self, point: Vec) -> Vec:
+        """Returns the velocity, in m/s, of its part at a point in the world. The point isn't checked."""
         raise NotImplementedError
 
     def grabber_mount(self) -> Pose:
+        """Returns where on it a grabber is, if the grabber doesn't say."""
         return IDENTITY
 
     def gaze(self) -> Pose:
-        """How what it carries is turned by where it looks."""
+        """Returns how what it carries is turned by where it looks."""
         return IDENTITY
 
     def support(self) -> RigidBody | None:
-        """What it stands or rides on."""
+        """Returns the body that it stands or rides on, if any."""
         return None

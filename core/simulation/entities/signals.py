@@ -34,7 +34,7 @@ class CallbackQueue:
 
 
 class Signal(Generic[R]):
-    """Callbacks. Call it with a function to add one; it also works as a decorator."""
+    """A list of callbacks. Call it with a function to add one; it also works as a decorator."""
 
     def __init__(self, queue: CallbackQueue) -> None:
         self._queue = queue
@@ -47,8 +47,10 @@ class Signal(Generic[R]):
         return callback
 
     def remove(self, callback: Callable[[R], object]) -> None:
+        """Stops calling a callback. Harmless if it wasn't added."""
         self._callbacks = [other for other in self._callbacks if other != callback]
 
     def send(self, value: R) -> None:
+        """Queues a call of each callback with `value`."""
         for callback in self._callbacks:
             self._queue.waiting.append(functools.partial(callback, value))

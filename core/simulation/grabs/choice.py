@@ -10,7 +10,7 @@ from ...math.transform import UP, Pose, Vec, X, about_z, add, dot, rotate, vec
 
 
 def best_point(points: Sequence[Pose], grabber: Pose, hold: Vec, reach: float) -> int | None:
-    """The index of the best of some poses in the world. The earlier wins a tie."""
+    """Returns the index of the best of some poses in the world. The earlier wins a tie."""
 
     def score(index: int) -> float:
         point = points[index]
@@ -23,7 +23,7 @@ def best_point(points: Sequence[Pose], grabber: Pose, hold: Vec, reach: float) -
 
 
 def generated_points(bounds: Array) -> list[Pose]:
-    """On the box's ±X and ±Y axes, halfway from its centre to each face, facing inward."""
+    """Returns points on the box's ±X and ±Y axes, halfway from its centre to each face, facing inward."""
     centre, (x, y, _) = vec(bounds.mean(0)), vec((bounds[1] - bounds[0]) / 4)
     sides = (((x, 0.0, 0.0), 180), ((-x, 0.0, 0.0), 0), ((0.0, y, 0.0), -90), ((0.0, -y, 0.0), 90))
     return [Pose(add(centre, offset), about_z(math.radians(turn))) for offset, turn in sides]

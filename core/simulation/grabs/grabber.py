@@ -21,20 +21,15 @@ from ..entities.entity import Entity, command
 from ..entities.grabber_parent import GrabberParent
 from .choice import best_point, generated_points
 
-# A hold point that ends a tick this far (m) from where it was expected has jumped.
+# A hold point that ends a tick this far (m) from where it was expected has teleported.
 _UNFORESEEN = 2.0
 
 
 class GrabPoint(OnBody):
+    """A place on a body where a grabber takes hold, coming along the point's +X."""
+
     noun = "grab point"
-
-    def __init__(self, context: SimulationContext, settings: GrabPointSettings) -> None:
-        super().__init__(context, settings)
-        self._settings = settings
-
-    @property
-    def settings(self) -> GrabPointSettings:
-        return self._settings
+    settings: GrabPointSettings
 
 
 class Hands:
@@ -58,7 +53,10 @@ class _Hold:
 
 
 class Grabber(Entity):
+    """Picks up what its +X points at, and holds it on a spring."""
+
     noun = "grabber"
+    settings: GrabberSettings
 
     def __init__(self, context: SimulationContext, settings: GrabberSettings, hands: Hands) -> None:
         title, place = f'grabber "{settings.name}"', settings.attach_to.body
@@ -70,60 +68,57 @@ class Grabber(Entity):
             self._anchor = Body.find_in(context, place, f"{title}: attach_to")
         settings.check_fit(context.settings.rate, self._anchor.motion if self._anchor else None)
         super().__init__(context, settings)
-        self._settings = settings
         self._hands = hands
         self._placed: Pose | None = None
         self._goal: Pose | None = None
         self._hold: _Hold | None = None
-        self._last: Pose | None = None
         self._owners = [owner for owner in dict.fromkeys((self._parent, self._anchor)) if owner]
         for owner in self._owners:
             owner.on_discard.insert(0, self._discard)
             owner.on_teleport.append(self._follow_teleport)
 
     @property
-    def settings(self) -> GrabberSettings:
-        return self._settings
-
-    @property
     def parent(self) -> GrabberParent | None:
+        """The body or character that it is on, if any."""
         return self._parent
 
     @property
     def held_body(self) -> Body | None:
+        """The body that it holds, if any."""
         return self._hold.body if self._hold else None
 
     @property
     def held_point(self) -> GrabPoint | None:
-        """None also when the point is a generated one."""
+        """The grab point that it holds by. None also when the point is a generated one."""
         return self._hold.point if self._hold else None
 
     @property
     def transform(self) -> Pose:
+        """Its position (m) and rotation in the world."""
         return self._last or self._pose_on(self._parent.transform if self._parent else IDENTITY)
 
     @property
     def hold_point(self) -> Pose:
+        """The position (m) and rotation in the world that it pulls the held point toward."""
         return self._hold_point(self.transform)
 
     @command
     def move_to(self, /, position: Vec | None = None, **rotation: Any) -> None:
         """Has it arrive at a pose on its parent at the next tick. What is left out stays."""
-        if self._settings.track or self._settings.local_track:
+        if self.settings.track or self.settings.local_track:
             raise RefusedError(f"{self.label} follows its track, so it can't be moved")
         self._goal = self._moved(self._local, position, rotation)
 
     @command
     def grab(self) -> Body:
-        """Takes the first thing along its +X, or raises `RefusedError` saying why not."""
+        """Takes and returns the first body along its +X, or raises `RefusedError` saying why not."""
         if self._hold:
-            raise RefusedError(
-                f'{self.label} already holds "{self._hold.body.name}"; drop that first'
-            )
+            held = self._hold.body.name
+            raise RefusedError(f'{self.label} already holds "{held}"; drop that first')
         body = self._aimed_at()
         points = [point for point in self._hands.points.get(body, ()) if point.is_valid]
         poses = [point.settings.pose for point in points] or self._any_side_of(body)
-        reach, frame = self._settings.max_grab_point_distance, body.transform
+        reach, frame = self.settings.max_grab_point_distance, body.transform
         in_world = [frame @ pose for pose in poses]
         best = best_point(in_world, self.transform, self.hold_point.position, reach)
         if best is None:
@@ -134,15 +129,15 @@ class Grabber(Entity):
         point = points[best] if points else None
         self._hold = _Hold(body, point, poses[best], Spring(self._context.physics), self.hold_point)
         self._hands.holders[body] = self
-        body.on_discard.insert(0, self._drop)
+        body.on_discard.insert(0, self.drop)
         self._carry(self._hold)
         self._context.emit("grab", self.name, body.name, point=point.name if point else None)
         return body
 
     @command
     def drop(self) -> None:
-        """What it held keeps its velocity. Harmless when it is empty."""
-        self._drop()
+        """Lets go. What it held keeps its velocity. Harmless when it is empty."""
+        self._release("drop")
 
     @command
     def throw(self, velocity: Vec | None = None, impulse: Vec | None = None) -> None:
@@ -170,14 +165,14 @@ class Grabber(Entity):
 
     @property
     def _local(self) -> Pose:
-        """Worked out afresh, since a character's eyes go down as it crouches."""
-        settings = self._settings
+        """Its pose on its parent, worked out afresh since a character's eyes go down as it crouches."""
+        settings = self.settings
         usual = self._parent.grabber_mount() if self._parent and not settings.track else IDENTITY
         own = Pose(settings.position or usual.position, settings.rotation or usual.rotation)
         return self._placed or own
 
     def _pose_on(self, parent: Pose) -> Pose:
-        settings, time = self._settings, self._context.time
+        settings, time = self.settings, self._context.time
         if settings.track:
             return settings.track.pose_at(time, self._local.rotation)
         if settings.local_track:
@@ -185,7 +180,7 @@ class Grabber(Entity):
         return (parent @ self._parent.gaze() if self._parent else parent) @ self._local
 
     def _hold_point(self, own: Pose) -> Pose:
-        place = self._settings.attach_to
+        place = self.settings.attach_to
         if self._anchor:
             return self._anchor.transform @ place.pose
         return own @ place.pose if place.body is Owner.BODY else place.pose
@@ -193,7 +188,7 @@ class Grabber(Entity):
     def _aimed_at(self) -> Body:
         pose, contacts = self.transform, self._context.physics.contacts
         without: list[object] = [owner.collider() for owner in self._owners]
-        ray = pose.position, rotate(pose.rotation, X), self._settings.layers
+        ray = pose.position, rotate(pose.rotation, X), self.settings.layers
         hit, distance = contacts.first_hit(*ray, without)
         under = self._parent.support() if self._parent else None
         if hit is under and distance == 0:  # It rides inside that body's hull.
@@ -207,16 +202,14 @@ class Grabber(Entity):
             raise RefusedError(
                 f'the first thing that {self.label} points at is "{hit.name}", which is {body.motion}'
             )
-        if body in self._hands.holders:
-            raise RefusedError(
-                f'"{hit.name}" is already held by "{self._hands.holders[body].name}"'
-            )
+        if holder := self._hands.holders.get(body):
+            raise RefusedError(f'"{hit.name}" is already held by "{holder.name}"')
         if under and under in self._context.physics.joints.assembly(hit):
             raise RefusedError(f'{self.label} can\'t take "{hit.name}", which its character is on')
         return body
 
     def _any_side_of(self, body: Body) -> list[Pose]:
-        bounds, limit = body.settings.shape.bounds(), self._settings.grab_any_object_with_size
+        bounds, limit = body.settings.shape.bounds(), self.settings.grab_any_object_with_size
         size = (bounds[1] - bounds[0]).max()
         if size > limit + 1e-6:
             raise RefusedError(
@@ -226,7 +219,7 @@ class Grabber(Entity):
         return generated_points(bounds)
 
     def _carry(self, hold: _Hold, keep: bool = True) -> None:
-        """Whatever is socketed to the held body loses its weight, and passes through the holder."""
+        """Makes all that is joined to the held body weightless, and lets it pass through the holder."""
         physics = self._context.physics
         holders = [owner.collider() for owner in self._owners]
         wanted = physics.joints.assembly(hold.body.rigid_body) if keep else []
@@ -243,13 +236,14 @@ class Grabber(Entity):
         hold.carried, hold.revision = wanted, physics.joints.revision
 
     def prepare(self) -> None:
-        """Before the clock moves on."""
+        """Notes where the hold point starts the tick, before the clock moves on."""
         if self._hold:
             self._hold.seen = self.hold_point
 
     def pull(self) -> None:
-        """Once the clock and the kinematic bodies have moved on, but nothing else has."""
-        self._placed, self._goal = self._goal or self._placed, None
+        """Sets the spring for the tick, once only the clock and the kinematic bodies have moved on."""
+        if self._goal:
+            self._placed, self._goal = self._goal, None
         hold = self._hold
         if hold is None:
             return
@@ -262,15 +256,15 @@ class Grabber(Entity):
             step = scaled(hold.body.velocity, self._context.dt)
             self._put(hold, Pose(sub(end.position, step), end.rotation), hold.body.velocity)
         back = hold.local.inverse()
-        hold.spring.pull(hold.carried, (hold.seen @ back, end @ back), self._settings)
+        hold.spring.pull(hold.carried, (hold.seen @ back, end @ back), self.settings)
         hold.seen = end
 
     def _is_teleporting(self) -> bool:
-        own = self._context.teleports_now(self._settings.track or self._settings.local_track)
+        own = self._context.teleports_now(self.settings.track or self.settings.local_track)
         return own or any(owner.is_teleporting() for owner in self._owners)
 
     def _follow_teleport(self) -> None:
-        """Its character has been put somewhere at once. The item goes too, but not through a wall."""
+        """Takes the item along, but not through a wall, when its character is put somewhere at once."""
         hold = self._hold
         if hold is None:
             return
@@ -300,11 +294,12 @@ class Grabber(Entity):
         hold.seen = place
 
     def advance(self) -> None:
-        hold, settings, time = self._hold, self._settings, self._context.time
+        """Lets go of what has been out of reach for too long. Runs after everything has moved."""
+        hold, settings, time = self._hold, self.settings, self._context.time
         if hold is None:
             return
         point = self.hold_point
-        # As when what its character stands on cuts to another place.
+        # As when what its character stands on teleports to another place.
         if math.dist(point.position, hold.seen.position) > _UNFORESEEN:
             self._follow_teleport()
         hold.seen = point
@@ -314,25 +309,22 @@ class Grabber(Entity):
         if gap <= settings.break_distance:
             hold.far_since = None
             return
-        hold.far_since = time if hold.far_since is None else hold.far_since
+        if hold.far_since is None:
+            hold.far_since = time
         if time - hold.far_since >= settings.break_delay - TIME_SLACK:
             self._release("grab_break")
-
-    def _drop(self) -> None:
-        self._release("drop")
 
     def _release(self, event: str) -> None:
         hold, self._hold = self._hold, None
         if hold:
             self._carry(hold, keep=False)
             hold.spring.remove()
-            hold.body.on_discard.remove(self._drop)
+            hold.body.on_discard.remove(self.drop)
             del self._hands.holders[hold.body]
             self._context.emit(event, self.name, hold.body.name)
 
     def _remove(self) -> None:
-        self._last = self.transform
-        self._drop()
+        self.drop()
         for owner in self._owners:
             owner.on_discard.remove(self._discard)
             owner.on_teleport.remove(self._follow_teleport)

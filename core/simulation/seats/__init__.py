@@ -1,1 +1,1 @@
-"""Seats: entering and leaving (`seat`), who gets which (`approach`), and pose filters (`filters`)."""
+"""Seats: entering and leaving (`seat`), and who gets which (`approach`)."""

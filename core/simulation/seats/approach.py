@@ -19,7 +19,7 @@ def _nearest(seats: Iterable[Seat], character: Character) -> Seat | None:
 
 
 def nearest_seat(seats: list[Seat], character: Character) -> Seat:
-    """The nearest that it could enter, with its hips within that seat's `enter_distance`."""
+    """Returns the nearest seat that it could enter, with its hips within that seat's `enter_distance`."""
     others = [seat for seat in seats if seat.rider is not character]
     free = [seat for seat in others if not seat.refusal_for(character)]
     near = (seat for seat in free if seat.distance_to(character) <= seat.settings.enter_distance)
@@ -36,12 +36,15 @@ def nearest_seat(seats: list[Seat], character: Character) -> Seat:
 
 
 class AutoEntry:
+    """Seats whoever comes near a seat that has `auto_enter`, once for each approach."""
+
     def __init__(self) -> None:
         self.seats: list[Seat] = []  # Those that have `auto_enter`.
         # Who has been seated near a seat, and must go out of its range before it takes them.
         self._spent: set[tuple[Seat, Character]] = set()
 
     def run(self, characters: list[Character]) -> None:
+        """Seats those who are invited now. Call it after the characters have moved."""
         seats = [seat for seat in self.seats if seat.is_valid]
         if not (seats and characters):
             return

@@ -26,7 +26,13 @@ _FACING_COSINE = 0.5
 
 
 class Seat(OnBody):
+    """A place on a body for one rider.
+
+    The callbacks `on_enter`, `on_stay` (each tick) and `on_release` are given the rider.
+    """
+
     noun = "seat"
+    settings: SeatSettings
 
     def __init__(
         self,
@@ -39,7 +45,6 @@ class Seat(OnBody):
             for field, name, _ in settings.references()
         }
         super().__init__(context, settings)
-        self._settings = settings
         self._people = people
         self._enabled = settings.enabled
         self._rider: Character | None = None
@@ -49,15 +54,13 @@ class Seat(OnBody):
         self.on_release: Signal[Character] = Signal(context.callbacks)
 
     @property
-    def settings(self) -> SeatSettings:
-        return self._settings
-
-    @property
     def enabled(self) -> bool:
+        """Whether it can be entered."""
         return self._enabled
 
     @property
     def rider(self) -> Character | None:
+        """The character in it, if any."""
         return self._rider
 
     @property
@@ -67,13 +70,13 @@ class Seat(OnBody):
 
     @command
     def set_enabled(self, value: bool) -> None:
-        """Turning it off keeps others out, but doesn't throw its rider off."""
+        """Opens or closes it. Closing it keeps others out, but doesn't throw its rider off."""
         self._enabled = self._read("value", Flag(), value)
 
     @command
     def enter(self, character: Character | str, ease: float | None = None) -> None:
-        """Seats a character, from any distance and from any other seat."""
-        settings = self._settings
+        """Seats a character, from any distance and any other seat. `ease` (s) replaces the seat's own."""
+        settings = self.settings
         rider = Character.find_in(self._context, character, f"{self.label}: its rider")
         ease = self._read("ease", SECONDS, settings.ease if ease is None else ease)
         if reason := self.refusal_for(rider):
@@ -103,12 +106,12 @@ class Seat(OnBody):
         return self._named[place.body] if place.body else None
 
     def _locate(self, place: Place | None) -> Pose:
-        """In the world. No place means the seat."""
+        """Returns a place's pose in the world. No place means the seat."""
         body = self._body_of(place)
         return (body.transform if body else IDENTITY) @ (place.pose if place else self._local)
 
     def _exit_for(self, rider: Character) -> Callable[[], Exit] | None:
-        settings = self._settings
+        settings = self.settings
         if settings.restore_mode == "none":
             return None
         frames: dict[str, Place | None] = {"relative": None, "global": Place(body=None)}
@@ -123,7 +126,8 @@ class Seat(OnBody):
         return Exit(self._locate(place) @ local, node, self._body_of(place))
 
     def refusal_for(self, character: Character) -> str | None:
-        settings = self._settings
+        """Returns why a character can't enter it, or None if it can."""
+        settings = self.settings
         if not self._enabled:
             return f"{self.label} is disabled; enable it before anyone sits"
         if self._rider and self._rider is not character:
@@ -137,15 +141,17 @@ class Seat(OnBody):
         return None
 
     def distance_to(self, character: Character) -> float:
+        """Returns how far a character's hips are from it, in m."""
         return math.dist(self.position, character.transform.point(character.rest_node("hips")))
 
     def invites(self, character: Character) -> bool:
+        """Returns whether a character on its feet could enter, and is near it and facing it."""
         if character.is_attached or self.refusal_for(character):
             return False
         toward = tf.level(tf.sub(self.position, character.position))
         ahead = tf.dot(tf.unit(toward), tf.rotate(character.rotation, tf.FACING))
         faces = ahead >= _FACING_COSINE or tf.length(toward) < 0.05
-        return faces and self.distance_to(character) <= self._settings.enter_distance
+        return faces and self.distance_to(character) <= self.settings.enter_distance
 
     def _vacate(self) -> None:
         rider, self._rider = self._rider, None
@@ -153,6 +159,7 @@ class Seat(OnBody):
             self.on_release.send(rider)
 
     def stay(self) -> None:
+        """Updates its rider's pose and calls `on_stay`, after everything has moved."""
         if self._rider:
             self._apply_filters(self._context.dt)
             self.on_stay.send(self._rider)
@@ -175,7 +182,7 @@ class Seat(OnBody):
                 context.report((self.name, rider.name, node), self.name, message)
 
     def _remove(self) -> None:
-        if self._rider and self._settings.release_on_destroy:
+        if self._rider and self.settings.release_on_destroy:
             self._rider.detach()
         elif self._rider:
             self._rider.destroy()

@@ -13,7 +13,7 @@ from ...physics.joints import total_mass
 from ..entities.context import SimulationContext
 from .pairing import Pair
 
-_CLOSING_RATE = 12.0  # The share of the gap that it closes, per second.
+_CLOSING_RATE = 12.0  # The fraction of the gap that it closes, per second.
 # It gathers speed gently, or it would snatch at whatever the magnet hangs from.
 _ACCELERATION, _ANGULAR_ACCELERATION = 6.0, 80.0
 # With no cap given, as m/s². Against an obstacle, an endless force would drive the part through it.
@@ -21,6 +21,7 @@ _STRENGTH = 100.0
 
 
 def attract(context: SimulationContext, pair: Pair) -> None:
+    """Sets a motor that draws a pair of sockets together through the coming tick."""
     sockets, physics = (pair.female, pair.male), context.physics
     a, b = (socket.body.rigid_body for socket in sockets)
     if a.handle == b.handle:
@@ -64,6 +65,6 @@ def _cap(pair: Pair, name: str, otherwise: float) -> float:
 
 
 def _approach(gap: Vec, now: Vec, rate: float, braking: float, gain: float) -> Vec:
-    """A velocity toward the gap that it can still stop from, and little faster than it has now."""
+    """Returns a velocity toward the gap that it can still stop from, and little faster than it has now."""
     closing = max(dot(now, unit(gap)), 0.0)
     return capped(scaled(gap, rate), min(math.sqrt(braking * length(gap)), closing + gain))

@@ -21,6 +21,8 @@ _HARMLESS_OVERLAP = 0.006
 
 
 class Matcher:
+    """Decides which of a world's sockets are connected, and asks `JointSet` for their joints."""
+
     def __init__(self, context: SimulationContext, joints: JointSet) -> None:
         self._context = context
         self._joints = joints
@@ -40,6 +42,7 @@ class Matcher:
         self._dirty = self._unstarted = False
 
     def add(self, socket: Socket) -> MatchState:
+        """Takes in a new socket, and returns its state."""
         settings, body = socket.settings, socket.body
         state = MatchState(len(self.sockets), settings.enabled)
         self.sockets.append(socket)
@@ -52,6 +55,7 @@ class Matcher:
         return state
 
     def remove(self, socket: Socket) -> None:
+        """Parts a socket that is being destroyed, and dissolves its group."""
         if socket.state.connection:
             self.part(socket.state.connection, "disconnect")
         if group := socket.state.group:
@@ -62,7 +66,7 @@ class Matcher:
         self.refresh(socket)
 
     def refresh(self, socket: Socket) -> None:
-        """After anything that could change whether it is free."""
+        """Works out again whether a socket is free. Call it after anything that could change that."""
         free = socket.state.enabled and not socket.state.connection and not socket.is_cooling
         self._search.set_free(socket.state.index, free)
         if not free and (pair := self._taken.get(socket)):
@@ -70,21 +74,24 @@ class Matcher:
         self._dirty = True
 
     def candidate_of(self, socket: Socket) -> Socket | None:
+        """Returns the partner that is reserved for a socket, if any."""
         if pair := self._taken.get(socket):
             return pair.male if pair.female is socket else pair.female
         return None
 
     def taken_pairs(self) -> dict[Pair, None]:
+        """Returns the pairs that are reserved for each other, in the order that they were taken."""
         return dict.fromkeys(self._taken.values())
 
     def start(self) -> None:
-        """The match before tick 0, put off until it is needed so that everything is there for it."""
+        """Does the match before tick 0, which is put off until it is needed so that everything is there."""
         if self._unstarted:
             self._unstarted = False
             with self._context.callbacks.deferred():
                 self._match(at_start=True)
 
     def pull(self) -> None:
+        """Has the pairs that attract pull on each other through the coming tick."""
         for pair in self._attracting:
             if self._taken.get(pair.male) is pair:
                 attract(self._context, pair)
@@ -100,11 +107,13 @@ class Matcher:
             self._dirty = True
 
     def finish(self) -> None:
+        """Reports a `near_miss` for each pair that is still waiting."""
         self.start()
         for key in list(self._watched):
             self._lose(key)
 
     def part(self, connection: Connection, event: str, **details: float) -> None:
+        """Removes a connection, starts its sockets' cooldown and emits `event`."""
         context = self._context
         connection.joint.remove()
         del self.connections[connection.joint]
@@ -154,7 +163,7 @@ class Matcher:
             ) from None
 
     def _take(self) -> None:
-        """All candidates in order, each socket once."""
+        """Reserves pairs among all the candidates in order, each socket once."""
         sockets, search, tick = self.sockets, self._search, self._context.tick
         taken: dict[Socket, Pair] = {}
         in_reach = set()
@@ -230,7 +239,7 @@ class Matcher:
 
 
 def _share_velocities(connections: list[Connection]) -> None:
-    """A part with no velocity of its own starts with that of the body that it was built mated to."""
+    """Gives a part with no velocity of its own that of the body that it was built mated to."""
     neighbours: dict[Body, list[Body]] = {}
     for connection in connections:
         a, b = connection.male.body, connection.female.body

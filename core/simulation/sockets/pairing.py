@@ -31,9 +31,11 @@ class Pair:
 
     @property
     def in_tolerance(self) -> bool:
+        """Whether they are near and aligned enough to connect."""
         return self.tolerance.allows(self.distance, self.angle)
 
     def measure(self, distance: float, angle: float) -> None:
+        """Notes how far apart they are now, in m and degrees."""
         self.distance, self.angle = distance, angle
         if self.receded is not None:
             returning = distance < self.receded - max(self.tolerance.distance, 0.01)
@@ -42,12 +44,12 @@ class Pair:
         self.closest = min(self.closest, (distance, angle), key=self._nearness)
 
     def _nearness(self, errors: tuple[float, float]) -> tuple[float, float, float]:
-        """Once it is near enough, or as near as before, it is the angle that counts."""
+        """Ranks a miss. Once it is near enough, or as near as before, it is the angle that counts."""
         return round(max(errors[0], self.tolerance.distance), 3), round(errors[1], 2), errors[0]
 
 
 def pairs_that_go_with(pair: Pair, taken: Mapping[Socket, Pair]) -> list[Pair]:
-    """All that its groups need, the first member's first; or none, if one of those isn't ready."""
+    """Returns all the pairs that its groups need, the first member's first; or none, if one isn't ready."""
     found = [pair]
     for each in found:
         for group in filter(None, (each.male.group, each.female.group)):

@@ -27,11 +27,11 @@ MAX_PAIRS = 5_000_000
 
 
 class CrowdedError(Exception):
-    """Its argument is a socket in the crowd."""
+    """Too many pairs are near each other. Its argument is the index of a socket in the crowd."""
 
 
 class Search:
-    """Sockets go by their order of creation. Only those that have moved or changed are looked at."""
+    """A spatial hash of sockets, by order of creation. It looks only at those that moved or changed."""
 
     def __init__(self) -> None:
         self._added: list[tuple[object, ...]] = []
@@ -46,16 +46,18 @@ class Search:
         self.pairs, self.errors = np.zeros((0, 2), int), np.zeros((0, 2))
 
     def add(self, settings: SocketSettings, body: int, dynamic: bool) -> None:
+        """Takes in a socket on the rigid body with that index."""
         type_id = self._types.setdefault(settings.type, len(self._types))
         male = settings.polarity == "male"
         reach = settings.search_distance
         self._added.append((body, type_id, male, dynamic, reach, *settings.pose))
 
     def set_free(self, index: int, free: bool) -> None:
+        """Says whether a socket is looking for a partner."""
         self._changes[index] = free
 
     def update(self, motion: Array, moved: Array) -> bool:
-        """From each body's pose, and whether it has moved. Returns whether `pairs` may have changed."""
+        """Takes each body's pose, and whether it has moved. Returns whether `pairs` may have changed."""
         if self._added:
             self._grow()
         stale = moved[self._bodies] & self._free
@@ -140,6 +142,8 @@ class Search:
             & (table["type"][a] == table["type"][b])
             & (table["male"][a] != table["male"][b])
         )
-        turn = arrays.multiply(arrays.inverse(self._placed[a[fits], 3:]), self._placed[b[fits], 3:])
-        angle = np.degrees(np.linalg.norm(arrays.rotation_vector(turn), axis=1))
+        rotation = arrays.multiply(
+            arrays.inverse(self._placed[a[fits], 3:]), self._placed[b[fits], 3:]
+        )
+        angle = np.degrees(np.linalg.norm(arrays.rotation_vector(rotation), axis=1))
         return pairs[fits], np.column_stack([distance[fits], angle])

@@ -60,36 +60,38 @@ class MatchState:
 
 
 class Socket(OnBody):
+    """A point on a body that snaps to a matching socket on another."""
+
     noun = "socket"
+    settings: SocketSettings
 
     def __init__(
         self, context: SimulationContext, settings: SocketSettings, matcher: Matcher
     ) -> None:
         super().__init__(context, settings)
-        self._settings = settings
         self._matcher = matcher
         self.state: MatchState = matcher.add(self)
 
     @property
-    def settings(self) -> SocketSettings:
-        return self._settings
-
-    @property
     def polarity(self) -> str:
-        return self._settings.polarity
+        """Whether it is "male" or "female"."""
+        return self.settings.polarity
 
     @property
     def compatibility_type(self) -> str:
-        return self._settings.type
+        """Its type. Only sockets of exactly the same type mate."""
+        return self.settings.type
 
     type = compatibility_type
 
     @property
     def enabled(self) -> bool:
+        """Whether it looks for a partner."""
         return self.state.enabled
 
     @property
     def group(self) -> Group | None:
+        """The sockets that it connects together with, if any."""
         return self.state.group
 
     @property
@@ -100,20 +102,23 @@ class Socket(OnBody):
 
     @property
     def connection(self) -> Connection | None:
+        """Its connection, if it has one."""
         self._matcher.start()
         return self.state.connection
 
     @property
     def is_connected(self) -> bool:
+        """Whether it has a connection."""
         return self.connection is not None
 
     @property
     def is_cooling(self) -> bool:
+        """Whether it has parted too recently to match again."""
         return self._context.tick < self.state.cool_at
 
     @command
     def set_enabled(self, value: bool) -> None:
-        """Turning it off drops a candidate, but never a connection."""
+        """Turns it on or off. Turning it off drops a candidate, but never a connection."""
         self.state.enabled = self._read("value", Flag(), value)
         self._matcher.refresh(self)
 

@@ -28,11 +28,12 @@ class Withdrawals:
         return bool(self._sockets)
 
     def note_parted(self, socket: Socket) -> None:
-        """For a socket that is cooling down, or has just done so."""
+        """Starts to watch a socket that is cooling down, or has just done so, if its body is held."""
         if _is_held(socket):
             self._sockets.setdefault(socket, _Withdrawal())
 
     def blocks(self, pair: Pair) -> bool:
+        """Returns whether a pair attracts, and one of its sockets is being taken away."""
         return pair.attracts and (pair.male in self._sockets or pair.female in self._sockets)
 
     def update(self, blocked: list[Pair], time: float) -> bool:

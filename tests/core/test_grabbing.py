@@ -251,6 +251,6 @@ def test_random_edits_never_leave_anything_doubled_or_behind(seed):
     )
     assert not physics.contacts.ignored
     assert all(
-        body.rigid_body.body.gravity_scale == 1 and not body.rigid_body.filters
+        body.rigid_body.engine_body.gravity_scale == 1 and not body.rigid_body.filters
         for body in world.bodies
     )

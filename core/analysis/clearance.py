@@ -13,19 +13,21 @@ from ..math import arrays
 from ..math.arrays import Array
 from ..math.transform import Vec, lerp, vec
 from ..recording.model import Recording, Ride
+from ..recording.poses import held_poses
 from ..scenario.characters import CharacterSettings
 from ..scenario.model import Scenario
-from ..skeleton.sitting import along_ride
 from .obstacles import Obstacle
 
-HEAD_RADIUS = 0.065  # As a share of the height.
+HEAD_RADIUS = 0.065  # As a fraction of the height.
 _TOLERANCE = 0.0005  # Metres.
 _CHUNK = 64  # Ticks that share a box in the first, rough look.
 
 
 @dataclass(frozen=True)
 class Pass:
-    """A strike if `clearance` is below zero: then minus that is its depth. Ticks may be fractions."""
+    """A ball's pass by an obstacle. A `clearance` (m) below zero is a strike's depth. Ticks may be
+    fractions.
+    """
 
     rider: str
     part: str  # "head" or "reach".
@@ -43,11 +45,11 @@ class Ball(NamedTuple):
     radius: float
     ticks: Array
     centres: Array
-    joined: Array  # For each step: false where the ride jumps, and so sweeps nothing.
+    joined: Array  # For each step: false where the ride teleports, and so sweeps nothing.
 
 
 def head_of(rider: CharacterSettings) -> tuple[Vec, float]:
-    """From its node, the middle of a ball that reaches the top of its head, and that ball's radius."""
+    """Returns the middle, from the head's node, and the radius of a ball that reaches the top of the head."""
     above = rider.height - rider.node("head")[2]
     radius = above if "head" in rider.nodes and above > 0 else HEAD_RADIUS * rider.height
     return (0.0, 0.0, above - radius), radius
@@ -56,36 +58,25 @@ def head_of(rider: CharacterSettings) -> tuple[Vec, float]:
 def balls_of(
     scenario: Scenario, recording: Recording, ride: Ride, reach: float, cuts: Sequence[int]
 ) -> list[Ball]:
-    """From when the rider has eased in. `cuts` are the ticks that the vehicle jumps to."""
+    """Returns the head's and the reach's paths once the rider has eased in. `cuts` are teleports' ticks."""
     rider = next(each for each in scenario.characters if each.name == ride.character)
-    seat = next((seat for seat in scenario.seats if seat.name == ride.seat), None)
     track = recording.tracks[ride.character]
-    ticks = np.arange(
-        min(ride.first + math.ceil(ride.ease * recording.rate), ride.last), ride.last + 1
-    )
-    scale = 1.0 if track.scale is None else float(track.scale[ride.last])
-    postures, which = along_ride(
-        rider, seat, scale, ride, ticks - ride.first, ("hips", "chest", "head")
-    )
+    settled = min(ride.first + math.ceil(ride.ease * recording.rate), ride.last)
+    ticks, scale = np.arange(settled, ride.last + 1), track.scale_at(ride.last)
+    # The limbs move neither ball, and may change at every tick.
+    segments = recording.poses.get(ride.character, {})
+    trunk = {name: keys for name, keys in segments.items() if name in ("torso", "head")}
+    poses, which = held_poses(rider, trunk, ticks)
     offset, radius = head_of(rider)
-    heads = [each.node("head").point(offset) for each in postures]
-    chests = [
-        lerp(each.node("left_shoulder").position, each.node("right_shoulder").position, 0.5)
-        for each in postures
-    ]
-    joined = ~np.isin(ticks[1:], cuts)
-    return [
-        Ball(
-            part,
-            size,
-            ticks,
-            track.position[ticks]
-            + arrays.rotate(track.rotation[ticks], np.array(points)[which] * scale),
-            joined,
-        )
-        for part, size, points in (("head", radius * scale, heads), ("reach", reach, chests))
-        if size > 0
-    ]
+    heads = [pose.node("head").point(offset) for pose in poses]
+    shoulders = [(pose.node("left_shoulder"), pose.node("right_shoulder")) for pose in poses]
+    chests = [lerp(left.position, right.position, 0.5) for left, right in shoulders]
+    balls, joined = [], ~np.isin(ticks[1:], cuts)
+    for part, size, points in (("head", radius * scale, heads), ("reach", reach, chests)):
+        if size > 0:
+            arms = arrays.rotate(track.rotation[ticks], np.array(points)[which] * scale)
+            balls.append(Ball(part, size, ticks, track.position[ticks] + arms, joined))
+    return balls
 
 
 class Sweeper:
@@ -95,7 +86,7 @@ class Sweeper:
         self._boxes = np.reshape([_world_box(each) for each in self._still], (-1, 2, 3))
 
     def sweep(self, ride: Ride, vehicle: set[str], ball: Ball) -> Iterator[Pass | None]:
-        """Each strike and then, if there was none, the closest pass. None between obstacles."""
+        """Yields each strike and then, if there was none, the closest pass. Yields None between obstacles."""
         closest: Pass | None = None
         struck = False
         for bound, obstacle in self._nearest_first(vehicle, ball):
@@ -103,20 +94,9 @@ class Sweeper:
             if bound >= limit:
                 break
             for first, last, tick, distance in _approaches(obstacle, ball, limit):
-                centre = vec(
-                    float(np.interp(tick, ball.ticks, column)) for column in ball.centres.T
-                )
-                closest = Pass(
-                    ride.character,
-                    ball.part,
-                    obstacle.name,
-                    distance - ball.radius,
-                    tick,
-                    first,
-                    last,
-                    centre,
-                    ball.radius,
-                )
+                centre = vec(float(np.interp(tick, ball.ticks, axis)) for axis in ball.centres.T)
+                who, gap = (ride.character, ball.part, obstacle.name), distance - ball.radius
+                closest = Pass(*who, gap, tick, first, last, centre, ball.radius)
                 if closest.clearance < 0:
                     struck = True
                     yield closest
@@ -125,9 +105,9 @@ class Sweeper:
             yield closest
 
     def _nearest_first(self, vehicle: set[str], ball: Ball) -> list[tuple[float, Obstacle]]:
-        """Each with a distance that the ball's centre can't come within."""
+        """Returns the obstacles, each with a distance that the ball's centre can't come within."""
         bounds = np.full(len(self._still), math.inf)
-        for start in range(0, len(ball.centres), _CHUNK) if self._still else ():
+        for start in range(0, len(ball.centres), _CHUNK):
             chunk = ball.centres[start : start + _CHUNK + 1]
             apart = np.maximum(self._boxes[:, 0] - chunk.max(0), chunk.min(0) - self._boxes[:, 1])
             bounds = np.minimum(bounds, np.linalg.norm(np.maximum(apart, 0), axis=1))
@@ -138,9 +118,8 @@ class Sweeper:
             # What keeps its place beside a moving rider is part of the vehicle.
             if np.ptp(path, axis=0).max() > 0.002 or np.ptp(ball.centres, axis=0).max() <= 0.002:
                 found.append((obstacle.gaps(path).min() - longest / 2, obstacle))
-        return sorted(
-            (each for each in found if each[1].body not in vehicle), key=lambda each: each[0]
-        )
+        outside = (each for each in found if each[1].body not in vehicle)
+        return sorted(outside, key=lambda each: each[0])
 
 
 def _world_box(obstacle: Obstacle) -> Array:
@@ -153,7 +132,9 @@ def _world_box(obstacle: Obstacle) -> Array:
 def _approaches(
     obstacle: Obstacle, ball: Ball, limit: float
 ) -> list[tuple[float, float, float, float]]:
-    """First, last and nearest tick, and distance: of each strike, or else of a pass within `limit`."""
+    """Returns first, last and nearest tick, and distance: of each strike, or else of a pass within
+    `limit`.
+    """
     path, joined = obstacle.local(ball.centres, ball.ticks), ball.joined
     present = np.ones(len(path), bool) if obstacle.present is None else obstacle.present[ball.ticks]
     lengths = np.append(np.linalg.norm(np.diff(path, axis=0), axis=1), 0)
@@ -175,25 +156,24 @@ def _approaches(
         known = (row + 1, there) if sweeps[row] else known
         tick = float(ball.ticks[row])
         ongoing = bool(strikes) and strikes[-1][1] == tick and here < ball.radius
-        share, least = _least(
-            measure, (start, here), (end, there), strikes[-1][3] if ongoing else limit
-        )
+        beat = strikes[-1][3] if ongoing else limit
+        factor, least = _least(measure, (start, here), (end, there), beat)
         if ongoing or least < ball.radius:
             if not ongoing:
-                strikes.append([tick + (0 if here < ball.radius else share), tick, tick, math.inf])
-            strikes[-1][1] = tick + (1 if there < ball.radius and row + 1 < len(path) else share)
+                strikes.append([tick + (0 if here < ball.radius else factor), tick, tick, math.inf])
+            strikes[-1][1] = tick + (1 if there < ball.radius and row + 1 < len(path) else factor)
             if least < strikes[-1][3]:
-                strikes[-1][2:] = tick + share, least
+                strikes[-1][2:] = tick + factor, least
             limit = ball.radius
         elif least < limit - _TOLERANCE:
-            nearest, limit = [tick + share] * 3 + [least], least
+            nearest, limit = [tick + factor] * 3 + [least], least
         # Nothing can be nearer than the limit until the ball has gone this much further.
         clear_until = travelled[row] + (lengths[row] if sweeps[row] else 0) + there - limit
     return [(a, max(a, b), c, d) for a, b, c, d in strikes or filter(None, [nearest])]
 
 
 def _cuts(obstacle: Obstacle, ticks: Array) -> Array:
-    """For each step, whether the obstacle itself jumps."""
+    """Returns, for each step, whether the obstacle itself teleports."""
     if not obstacle.moves:
         return np.zeros(len(ticks) - 1, bool)
     steps = np.pad(np.linalg.norm(np.diff(obstacle.position[ticks], axis=0), axis=1), 1)
@@ -203,13 +183,13 @@ def _cuts(obstacle: Obstacle, ticks: Array) -> Array:
 def _least(
     measure: Callable[[Vec], float], start: tuple[Vec, float], end: tuple[Vec, float], beat: float
 ) -> tuple[float, float]:
-    """Where along a line the distance is least, and that distance; exact only if it is under `beat`.
+    """Returns where along a line the distance is least, and that distance; exact only if it is under `beat`.
 
     Nothing is inside the ball of free space round either end, so nothing is nearer to the line
     than the circle where those two balls meet.
     """
     length = math.dist(start[0], end[0])
-    least, share = min((start[1], 0.0), (end[1], 1.0))
+    least, factor = min((start[1], 0.0), (end[1], 1.0))
     pending = [(0.0, start[1], 1.0, end[1])]
     while pending:
         low, before, high, after = pending.pop()
@@ -217,14 +197,12 @@ def _least(
         if span < _TOLERANCE:
             continue
         foot = min(max((span * span + before * before - after * after) / (2 * span), 0.0), span)
-        bound = (
-            min(before, after)
-            if foot in (0.0, span)
-            else math.sqrt(max(before * before - foot * foot, 0.0))
-        )
+        bound = min(before, after)
+        if foot not in (0.0, span):
+            bound = math.sqrt(max(before * before - foot * foot, 0.0))
         if bound < min(least, beat) - _TOLERANCE:
             middle = (low + high) / 2
             found = measure(lerp(start[0], end[0], middle))
-            least, share = min((least, share), (found, middle))
+            least, factor = min((least, factor), (found, middle))
             pending += [(low, before, middle, found), (middle, found, high, after)]
-    return share, least
+    return factor, least

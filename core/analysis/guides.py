@@ -27,18 +27,16 @@ FEELS = {
 def _limit(default: float, where: str, sustained: bool = False) -> Any:
     length = "for the sustained time" if sustained else f"for {BRIEF:g} s"
     if where == FEELS["down"]:
-        return setting(
-            default,
-            Number(-100, 1, "g"),
-            f"The lowest upward force {length}; below 0 lifts a rider out",
-        )
-    return setting(
-        default, Number(0, 100, "g"), f"The most that a rider may be pressed {where} {length}"
-    )
+        text = f"The lowest upward force {length}; below 0 lifts a rider out"
+        return setting(default, Number(-100, 1, "g"), text)
+    text = f"The most that a rider may be pressed {where} {length}"
+    return setting(default, Number(0, 100, "g"), text)
 
 
 @dataclass(frozen=True, kw_only=True)
 class RideGuides(Settings):
+    """The limits, in g, that a ride is judged against, and the riders that its seats are tried with."""
+
     noun = "ride guides"
 
     up: float = _limit(6.0, "into the seat")
@@ -72,12 +70,13 @@ class RideGuides(Settings):
             )
 
     def limit(self, name: str, sustained: bool = False) -> float:
-        """As a force in its own direction."""
-        value: float = getattr(self, name + "_sustained" * sustained)
+        """Returns one of `LIMITS`, in g, as a force in its own direction."""
+        value: float = getattr(self, f"{name}_sustained" if sustained else name)
         return -value if name == "down" else value
 
     @classmethod
     def preset(cls, name: str) -> RideGuides:
+        """Returns the guides for a "gentle", "family" or "thrill" ride."""
         if name not in PRESETS:
             raise InvalidValueError(
                 f'there is no preset "{name}"; the presets are {", ".join(PRESETS)}'

@@ -1,4 +1,4 @@
-"""A character's capsule: what it would hit, and the stand-in that bodies bump into."""
+"""A character's capsule: what it would hit, and the proxy that bodies bump into."""
 
 from __future__ import annotations
 
@@ -15,12 +15,17 @@ from .engine import DYNAMIC_BIT, QUERY_BIT, SCALE, from_engine, groups, layer_bi
 from .rigid_body import RigidBody
 from .world import PhysicsWorld
 
-# Says whether a solid counts. It is given None for another character.
+
+def level_directions(count: int) -> list[Vec]:
+    """Returns so many horizontal directions, evenly spaced, starting with +X."""
+    angles = (n * math.tau / count for n in range(count))
+    return [(math.cos(angle), math.sin(angle), 0.0) for angle in angles]
+
+
+# Says whether a body counts. It is given None for another character.
 Among = Callable[[RigidBody | None], bool]
 _Depth = tuple[Vec, Vec, float]  # Point, normal and depth, in metres from the engine's origin.
-_LEVEL_DIRECTIONS = tuple(
-    (math.cos(n * math.pi / 4), math.sin(n * math.pi / 4), 0.0) for n in range(8)
-)
+_LEVEL_DIRECTIONS = level_directions(8)
 _AXES = (UP, DOWN, *_LEVEL_DIRECTIONS[::2])
 _FAR = 1e3
 
@@ -38,10 +43,10 @@ def _is_same(wanted: rp.ColliderHandle, handle: rp.ColliderHandle, _: rp.Collide
 
 
 class CharacterProxy:
-    """Upright, and placed by its feet.
+    """A character's upright capsule, placed by its feet.
 
-    The stand-in is a dynamic body of the character's mass, put back in place every tick: a ball
-    bounces off it, but unlike a kinematic one it can't stop a lorry.
+    The proxy is a dynamic body of the character's mass, put back in place every tick: a ball bounces
+    off it, but unlike a kinematic one it can't stop a lorry.
     """
 
     def __init__(
@@ -61,12 +66,9 @@ class CharacterProxy:
         self.handle = physics.engine.add_body(builder.enabled_rotations((False, False, False)))
         self._engine_body = physics.engine.rigid_bodies[self.handle]
         collider = rp.Collider.ball(radius).density(0.0).friction(0.0)
-        self._collider = physics.engine.add_collider(
-            collider.friction_combine_rule(
-                rp.CoefficientCombineRule.GEOMETRIC_MEAN
-            ).collision_groups(groups(bits, DYNAMIC_BIT | QUERY_BIT)),
-            self.handle,
-        )
+        collider = collider.friction_combine_rule(rp.CoefficientCombineRule.GEOMETRIC_MEAN)
+        collider = collider.collision_groups(groups(bits, DYNAMIC_BIT | QUERY_BIT))
+        self._collider = physics.engine.add_collider(collider, self.handle)
         physics.character_proxies[self._collider] = self
         self._velocity = ZERO
         self.resize(height, radius)
@@ -85,19 +87,19 @@ class CharacterProxy:
         # Sweeps use a capsule smaller by this, so that resting on a surface isn't overlapping it.
         self.skin = self.radius / 30
         self._shape = colliders.capsule(height - 2 * self.skin, self.radius - self.skin)
-        # The stand-in clears the ground, so that it doesn't drag on a raft.
+        # The proxy clears the ground, so that it doesn't drag on a raft.
         self._clearance = min(4 * self.skin, height - 2 * self.radius)
-        self._physics.engine.colliders[self._collider].shape = colliders.capsule(
-            height - self._clearance - 2 * self.skin, self.radius - self.skin
-        )
+        shape = colliders.capsule(height - self._clearance - 2 * self.skin, self.radius - self.skin)
+        self._physics.engine.colliders[self._collider].shape = shape
 
     def set_enabled(self, enabled: bool) -> None:
-        """Whether anything can bump into it."""
+        """Sets whether anything can bump into it."""
         if self._engine_body.is_enabled != enabled:
             self._engine_body.is_enabled = enabled
             self._physics.changed()
 
     def place(self, feet: Vec, velocity: Vec) -> None:
+        """Puts the proxy where the feet are, with a velocity (m/s)."""
         centre = rp.Vec3(*to_engine(add(self._centre(feet), UP, self._clearance / 2)))
         wanted = rp.Vec3(*to_engine(velocity))
         # Setting either wakes whatever it touches.
@@ -107,7 +109,7 @@ class CharacterProxy:
         self._velocity = from_engine(wanted)
 
     def knock(self) -> Vec:
-        """The change in velocity that bodies gave it in the last step."""
+        """Returns the change in velocity (m/s) that bodies gave it in the last step."""
         return sub(from_engine(self._engine_body.linvel), self._velocity)
 
     def sweep(
@@ -118,27 +120,24 @@ class CharacterProxy:
         gap: float | None = None,
         among: Among | None = None,
     ) -> Hit | None:
-        """The first thing that it would come within `gap` of: by default, half its skin."""
+        """Returns the first thing that it would come within `gap` (m) of: by default, half its skin."""
         gap = self.skin / 2 if gap is None else gap
         options = rp.ShapeCastOptions(1.0, gap * SCALE, False, True)
         chosen = self._filter(without, among)
-        found = self._physics.queries.cast_shape(
-            self._pose(feet), to_engine(motion), self._shape, options, chosen
-        )
+        start, way = self._pose(feet), to_engine(motion)
+        found = self._physics.queries.cast_shape(start, way, self._shape, options, chosen)
         if found is None:
             return None
         collider, hit = found
-        return self._hit(
-            collider, from_engine(hit.witness1), hit.normal1.to_tuple(), hit.time_of_impact
-        )
+        point, normal = from_engine(hit.witness1), hit.normal1.to_tuple()
+        return self._hit(collider, point, normal, hit.time_of_impact)
 
     def overlaps(self, feet: Vec, without: RigidBody | None) -> list[Hit]:
-        """One for each collider that it is inside, deepest first."""
+        """Returns a hit for each collider that it is inside, deepest first."""
         handles: list[rp.ColliderHandle] = []
         # This test gives no depth, and false alarms beside wide shapes, so each is looked at again.
-        self._physics.queries.intersect_shape(
-            self._pose(feet), self._shape, handles.append, self._filter(without)
-        )
+        chosen = self._filter(without)
+        self._physics.queries.intersect_shape(self._pose(feet), self._shape, handles.append, chosen)
         hits = []
         for handle in handles:
             found = self._depth(feet, handle)
@@ -147,25 +146,22 @@ class CharacterProxy:
         return sorted(hits, key=lambda hit: -hit.distance)
 
     def is_inside(self, feet: Vec, body: RigidBody) -> bool:
-        """Whether any of it is in a solid, even a hollow one or one that it passes through."""
+        """Returns whether any of it is in a body, even a hollow one or one that it passes through."""
         depths = (self._depth(feet, handle) for handle in body.collider_handles)
         if any(found and found[2] > 0 for found in depths):
             return True
-        middle = add(feet, UP, self.height / 2)
-        return all(self._physics.contacts.ray_to(body, middle, way) is not None for way in _AXES)
+        return self._surrounds(body, add(feet, UP, self.height / 2))
 
     def enclosing(self, point: Vec) -> list[RigidBody]:
-        """The solids that are on all six sides of a point."""
+        """Returns the bodies that are on all six sides of a point."""
         above = dict.fromkeys(hit.body for hit in self.rays(point, UP, _FAR, None))
-        ray_to = self._physics.contacts.ray_to
-        return [
-            body
-            for body in filter(None, above)
-            if all(ray_to(body, point, way) is not None for way in _AXES)
-        ]
+        return [body for body in above if body and self._surrounds(body, point)]
+
+    def _surrounds(self, body: RigidBody, point: Vec) -> bool:
+        return all(self._physics.contacts.ray_to(body, point, way) is not None for way in _AXES)
 
     def crossings(self, start: Vec, end: Vec, body: RigidBody) -> int:
-        """How many of a hollow solid's faces lie between two points."""
+        """Returns how many of a hollow body's faces lie between two points."""
         way, left, count = unit(sub(end, start)), math.dist(start, end), 0
         while (distance := self._physics.contacts.ray_to(body, start, way)) and distance < left:
             step = distance + self.skin / 10
@@ -173,12 +169,12 @@ class CharacterProxy:
         return count
 
     def _depth(self, feet: Vec, handle: rp.ColliderHandle) -> _Depth | None:
-        """How deep it is in one collider, from the point of that nearest to its axis.
+        """Returns how deep it is in one collider, from the point of that nearest to its axis.
 
         The engine's own answer, from a sweep that starts inside, is missing or wrong a quarter of the time.
         """
         only = rp.QueryFilter(predicate=functools.partial(_is_same, handle))
-        hollow = handle in self._physics.hollow
+        queries, hollow = self._physics.queries, handle in self._physics.hollow
         x, y, middle = self._centre(feet)
         half, radius = self.height / 2 - self.radius, self.radius - self.skin
         count = min(math.ceil(2 * half / radius), 16)
@@ -186,9 +182,7 @@ class CharacterProxy:
 
         def nearest(height: float) -> tuple[float, Vec, Vec] | None:
             sample = to_engine((x, y, height))
-            found = self._physics.queries.project_point(
-                sample, not hollow, only, 2 * radius * SCALE
-            )
+            found = queries.project_point(sample, not hollow, only, 2 * radius * SCALE)
             if found is None:
                 return None
             point = from_engine(found[1].point)
@@ -209,7 +203,9 @@ class CharacterProxy:
         return point, UP if rise <= 0 else DOWN, half + radius - abs(rise)
 
     def _way_out(self, feet: Vec, inside: Vec, only: rp.QueryFilter) -> _Depth | None:
-        """The shortest way out of a convex shape that its axis is in, by sweeping back from outside."""
+        """Returns the shortest way out of a convex shape that its axis is in, by sweeping back from
+        outside.
+        """
         queries = self._physics.queries
         ways = [(direction, 0.0) for direction in (UP, DOWN, *_LEVEL_DIRECTIONS)]
         for start in (inside, self._centre(feet)):
@@ -223,15 +219,14 @@ class CharacterProxy:
             outside, back = self._pose(add(feet, direction, far)), scaled(direction, -far * SCALE)
             swept = queries.cast_shape(outside, back, self._shape, options, only)
             if swept and swept[1].time_of_impact > 0:
-                exits.append(
-                    (from_engine(swept[1].witness1), direction, far * (1 - swept[1].time_of_impact))
-                )
+                hit = swept[1]
+                exits.append((from_engine(hit.witness1), direction, far * (1 - hit.time_of_impact)))
         return min(exits, key=lambda way: way[2], default=None)
 
     def rays(
         self, start: Vec, direction: Vec, reach: float, without: RigidBody | None
     ) -> list[Hit]:
-        """Where a ray enters each collider that it starts outside of, nearest first."""
+        """Returns where a ray enters each collider that it starts outside of, nearest first."""
         hits = []
         origin = sub(start, self._physics.origin)
 
@@ -240,9 +235,8 @@ class CharacterProxy:
                 distance = hit.toi / SCALE
                 point = add(origin, direction, distance)
                 found = self._hit(handle, point, hit.normal.to_tuple(), distance)
-                hits.append(
-                    found._replace(side=hit.feature.id) if handle in self._physics.hollow else found
-                )
+                side = hit.feature.id if handle in self._physics.hollow else None
+                hits.append(found._replace(side=side))
             return True
 
         ray = rp.Ray(to_engine(origin), direction)
@@ -257,16 +251,12 @@ class CharacterProxy:
 
     def _filter(self, without: RigidBody | None, among: Among | None = None) -> rp.QueryFilter:
         choosy = among or self._physics.contacts.ignored
-        return rp.QueryFilter(
-            None,
-            self._groups,
-            self._collider,
-            without.handle if without is not None and without.alive else None,
-            functools.partial(self._is_obstacle, among) if choosy else None,
-        )
+        left_out = without.handle if without is not None and without.alive else None
+        counts = functools.partial(self._is_obstacle, among) if choosy else None
+        return rp.QueryFilter(None, self._groups, self._collider, left_out, counts)
 
     def _is_obstacle(self, among: Among | None, handle: rp.ColliderHandle, _: rp.Collider) -> bool:
-        """What the character holds is not, nor is what passes through it."""
+        """Returns whether a collider counts. What the character holds doesn't, nor what passes through it."""
         body = self._physics.owners.get(handle)
         if frozenset((self, body)) in self._physics.contacts.ignored:
             return False

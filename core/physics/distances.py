@@ -17,7 +17,7 @@ _LONGEST_EDGE = 64.0
 
 
 class Field:
-    """In the shape's own frame. A mesh is a surface, and any other shape is solid."""
+    """Answers queries in a shape's own frame. A mesh is a surface, and any other shape is solid."""
 
     def __init__(self, name: str, shape: shapes.Shape) -> None:
         self._centre = vec(shape.bounds().mean(0))
@@ -25,9 +25,8 @@ class Field:
         with guarded(f'measuring "{name}"'):
             for piece, pose in shape.pieces():
                 for built, offset in self._build(piece):
-                    self._engine.add_collider(
-                        rp.Collider.new(built).position(isometry(pose @ offset, self._centre))
-                    )
+                    place = isometry(pose @ offset, self._centre)
+                    self._engine.add_collider(rp.Collider.new(built).position(place))
             self._engine.update_query_pipeline()
         self._queries = self._engine.query_pipeline
 
@@ -36,21 +35,20 @@ class Field:
         if not isinstance(piece, shapes.Mesh):
             placed = colliders.build(piece, dynamic=False)
             return [(built, piece.pose.inverse() @ pose) for built, pose in placed]
-        vertices, triangles = meshes.subdivided(
-            piece.vertices, piece.solid_triangles(), _LONGEST_EDGE
-        )
+        mesh = piece.vertices, piece.solid_triangles()
+        vertices, triangles = meshes.subdivided(*mesh, _LONGEST_EDGE)
         centre = (vertices.min(0) + vertices.max(0)) / 2
-        surface = rp.SharedShape.trimesh(
-            ((vertices - centre) * SCALE).astype(np.float32), triangles.astype(np.uint32)
-        )
+        points = ((vertices - centre) * SCALE).astype(np.float32)
+        surface = rp.SharedShape.trimesh(points, triangles.astype(np.uint32))
         return [(surface, Pose(vec(centre)))]
 
     def distance(self, point: Vec) -> float:
+        """Returns how far a point is from the shape, in m."""
         found = self._queries.project_point(to_engine(point, self._centre), True)
         return math.dist(point, from_engine(found[1].point, self._centre)) if found else math.inf
 
     def ray(self, start: Vec, direction: Vec, reach: float) -> float:
-        """How far it goes; infinite if it meets nothing within reach."""
+        """Returns how far (m) a ray goes; infinity if it meets nothing within `reach`."""
         ray = rp.Ray(to_engine(start, self._centre), direction)
         found = self._queries.cast_ray(ray, reach * SCALE, False)
         return found[1] / SCALE if found else math.inf

@@ -36,7 +36,7 @@ class _Face(NamedTuple):
 
 
 def steadied(piece: Piece, dynamic: bool) -> list[Piece] | None:
-    """What a piece should collide as, or None if it needs no help."""
+    """Returns what a piece should collide as, or None if it needs no help."""
     shape, pose = piece
     if cylinder := shape.as_cylinder():
         found = _padded_cylinder(cylinder) if dynamic else None
@@ -53,10 +53,9 @@ def steadied(piece: Piece, dynamic: bool) -> list[Piece] | None:
 def _padded_cylinder(cylinder: rp.Cylinder) -> list[Piece]:
     half, side = cylinder.half_height, _PAD_WIDTH * cylinder.radius / np.sqrt(2)
     sink = min(2 * half * _SINK, _DEEPEST_SINK * SCALE)
-    return [
-        (rp.SharedShape.cylinder(half - sink, cylinder.radius), IDENTITY),
-        (rp.SharedShape.cuboid(side, half + _PROUD * sink, side), IDENTITY),
-    ]
+    core = rp.SharedShape.cylinder(half - sink, cylinder.radius)
+    pad = rp.SharedShape.cuboid(side, half + _PROUD * sink, side)
+    return [(core, IDENTITY), (pad, IDENTITY)]
 
 
 def _steadied_hull(shape: rp.SharedShape, dynamic: bool) -> list[Piece] | None:
@@ -70,9 +69,7 @@ def _steadied_hull(shape: rp.SharedShape, dynamic: bool) -> list[Piece] | None:
         points = (vertices * SCALE).astype(np.float32)
         skin = rp.SharedShape.trimesh(points, triangles, rp.TriMeshFlags.FIX_INTERNAL_EDGES)
         return [core, (skin, IDENTITY)]
-    quads = [
-        _widest_quad(face) + _PROUD * _sink(vertices @ face.normal) * face.normal for face in faces
-    ]
+    quads = [_widest_quad(f) + _PROUD * _sink(vertices @ f.normal) * f.normal for f in faces]
     if len(faces) == 2 and (post := _post(faces, quads)):
         return [core, post]
     middle = vertices.mean(0)
@@ -80,7 +77,9 @@ def _steadied_hull(shape: rp.SharedShape, dynamic: bool) -> list[Piece] | None:
 
 
 def _post(faces: list[_Face], quads: list[Array]) -> Piece | None:
-    """One box that pads both ends of a barrel or a coin. The engine rests boxes more surely than hulls."""
+    """Returns one box that pads both ends of a barrel or a coin. The engine rests boxes more surely
+    than hulls.
+    """
     normal = faces[0].normal
     if normal @ faces[1].normal > -0.99999:
         return None
@@ -101,7 +100,7 @@ def _post(faces: list[_Face], quads: list[Array]) -> Piece | None:
 
 
 def _many_sided_faces(vertices: Array, triangles: Array) -> list[_Face]:
-    """The largest faces that have over four corners."""
+    """Returns the largest faces that have over four corners."""
     a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
     areas = arrays.cross(b - a, c - a)
     directions = np.round(arrays.normalised(areas) * 100) @ (1, 1e3, 1e6)
@@ -116,7 +115,8 @@ def _many_sided_faces(vertices: Array, triangles: Array) -> list[_Face]:
         if all(normal @ face.normal < 0.999 for face in faces):
             heights = vertices @ normal
             on_it = heights > heights.max() - 0.2 * _sink(heights)
-            faces += [_Face(normal, vertices[on_it])] if on_it.sum() > 4 else []
+            if on_it.sum() > 4:
+                faces.append(_Face(normal, vertices[on_it]))
     return faces[:_MOST_PADS]
 
 
@@ -134,7 +134,7 @@ def _sunk(vertices: Array, faces: list[_Face]) -> Array:
 
 
 def _widest_quad(face: _Face) -> Array:
-    """Two corners far apart, and the furthest on each side of the line between them."""
+    """Returns two corners far apart, and the furthest on each side of the line between them."""
     middle = face.corners.mean(0)
     points = face.corners - middle
     first = points[np.linalg.norm(points, axis=1).argmax()]

@@ -26,7 +26,7 @@ _FROM_ENGINE_AXES = np.kron(np.eye(2), arrays.to_matrix(np.array(X_TO_Z.rotation
 
 
 class JointRows:
-    """Joints that are really in the engine. Loads are on the second solid, in the first's frame."""
+    """Joints that are really in the engine. Loads are on the second body, in the first's frame."""
 
     def __init__(self, engine: rp.PhysicsWorld, joints: list[Joint]) -> None:
         self.slots = np.array([joint.slot for joint in joints], dtype=int)
@@ -41,26 +41,16 @@ class JointRows:
             for column, axis in enumerate((rp.JointAxis.ANG_X, rp.JointAxis.ANG_Y))
             if (joint.twist, joint.swing)[column] is not None
         ]
-        self._locks = np.array([_LOCKS.get(j.kind, _POINT_LOCKS) for j in joints], float).reshape(
-            -1, 6
-        )
+        self._locks = np.array([_LOCKS.get(joint.type, _POINT_LOCKS) for joint in joints], float)
         frames = [[frame @ X_TO_Z for frame in joint.frames] for joint in joints]
-        self._turns = np.array(
-            [
-                [
-                    (body.offset @ frame).rotation
-                    for body, frame in zip(joint.bodies, pair, strict=True)
-                ]
-                for joint, pair in zip(joints, frames, strict=True)
-            ]
-        )
+        sides = [(j.bodies[s], frames[r][s]) for r, j in enumerate(joints) for s in (0, 1)]
+        rotations = [(body.offset @ frame).rotation for body, frame in sides]
+        self._rotations = np.reshape(rotations, (-1, 2, 4))
         # Each side's inverse mass at its own end of the joint, in that end's axes. It never changes.
         yields = np.zeros((len(joints), 2, 6, 6))
         ends = [(r, s) for r, j in enumerate(joints) for s in (0, 1) if j.bodies[s].dynamic]
         if ends:
-            parts = [
-                joints[r].bodies[s].group_inertia.moved(frames[r][s].inverse()) for r, s in ends
-            ]
+            parts = [b.group_inertia.moved(frame.inverse()) for b, frame in sides if b.dynamic]
             arms = _skew(-np.array([part.centre for part in parts]))
             lever = np.concatenate([arms, np.broadcast_to(np.eye(3), arms.shape)], axis=2)
             # A needle's moment about its own axis rounds to nothing.
@@ -77,11 +67,11 @@ class JointRows:
         self._views = [engine.impulse_joints[handle] for handle in self._handles]
 
     def note_poses(self) -> None:
-        """Before each step: the engine builds its rows from where the bodies are then."""
+        """Notes where the bodies are before a step, since the engine builds its rows from that."""
         self._poses += [body.engine_body.position.to_bytes() for body in self._bodies]
 
     def note_impulses(self) -> None:
-        """After each step: the engine remembers only the last."""
+        """Notes the impulses after a step, since the engine remembers only the last."""
         packed = b"".join([_SIX_FLOATS(*view.impulses) for view in self._views])
         impulses = np.zeros((8, len(self._views)))
         impulses[[3, 4, 5, 0, 1, 2]] = np.frombuffer(packed, np.float32).reshape(-1, 6).T
@@ -99,7 +89,7 @@ class JointRows:
         impulses = np.concatenate(self._samples, axis=1) / _ROW_SCALES
         raw = np.frombuffer(b"".join(self._poses), RAW_POSES)["rotation"].reshape(steps, -1, 4)
         self._samples, self._poses = [], []
-        ends = arrays.multiply(arrays.normalised(raw.astype(float))[:, self._ends], self._turns)
+        ends = arrays.multiply(arrays.normalised(raw.astype(float))[:, self._ends], self._rotations)
         between = arrays.multiply(arrays.inverse(ends[:, :, 0]), ends[:, :, 1])
         used, rows = self._rows(between.reshape(-1, 4), steps)
         loads = np.einsum("rn,rcn->nc", impulses[used], rows).reshape(steps, -1, 6)
@@ -107,7 +97,9 @@ class JointRows:
         return -loads @ _FROM_ENGINE_AXES, back
 
     def _rows(self, between: Array, steps: int) -> tuple[Array, Array]:
-        """Which rows any joint uses, and those as the engine made them, for each joint in each step."""
+        """Returns which rows any joint uses, and those as the engine made them, for each joint in each
+        step.
+        """
         x, y, z, w = between.T.copy()
         yields, locks = np.tile(self._yields, steps), np.tile(self._locks.T, steps)
         count, eye, v = len(w), np.eye(3)[..., None], np.array([x, y, z])
@@ -122,16 +114,14 @@ class JointRows:
         rows[:6] *= locks[:, None]
         if self._limited:
             rows[6, 3] = 1.0
-            rows[7, 4:] = np.array([-axes[2, 0], axes[1, 0]]) / np.maximum(
-                np.hypot(*axes[1:, 0]), 1e-30
-            )
+            lean = np.maximum(np.hypot(*axes[1:, 0]), 1e-30)
+            rows[7, 4:] = np.array([-axes[2, 0], axes[1, 0]]) / lean
         used = np.flatnonzero([*self._locks.any(axis=0), *[True] * (len(rows) - 6)])
         rows = rows[used]
         for i in np.flatnonzero(used[:-1] < 6):
-            shares = np.einsum(
-                "rcn,cn->rn", rows[i:], np.einsum("cdn,dn->cn", inverse_mass, rows[i])
-            )
-            rows[i + 1 :] -= (shares[1:] / np.maximum(shares[0], 1e-30))[:, None] * rows[i]
+            weighted = np.einsum("cdn,dn->cn", inverse_mass, rows[i])
+            factors = np.einsum("rcn,cn->rn", rows[i:], weighted)
+            rows[i + 1 :] -= (factors[1:] / np.maximum(factors[0], 1e-30))[:, None] * rows[i]
         return used, rows
 
 

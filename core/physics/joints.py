@@ -1,4 +1,4 @@
-"""Joints between solids. Impulse joints only: the engine's multibody joints panic when edited."""
+"""Joints between bodies. Impulse joints only: the engine's multibody joints panic when edited."""
 
 from __future__ import annotations
 
@@ -37,11 +37,11 @@ _FIRST_BOOST, _BOOST_TIME, _BOOST_BUDGET = 30.0, 0.1, 12_000
 
 @dataclass(eq=False)
 class Joint:
-    """Holds `frames[1]` on the second solid to `frames[0]` on the first. Angles are radians."""
+    """Holds `frames[1]` on the second body to `frames[0]` on the first. Angles are radians."""
 
     bodies: tuple[RigidBody, RigidBody]
     frames: tuple[Pose, Pose]
-    kind: str
+    type: str
     twist: tuple[float, float] | None = None
     swing: float | None = None
     collide: bool = True
@@ -56,14 +56,11 @@ class Joint:
 
     @property
     def is_weld(self) -> bool:
+        """Whether it can never give, so that its bodies can share one body in the engine."""
         a, b = self.bodies
-        return (
-            self.kind == "fixed"
-            and self.max_force == self.max_torque == math.inf
-            and a.dynamic
-            and b.dynamic
-            and a.settings.gravity_factor == b.settings.gravity_factor
-        )
+        unbreakable = self.type == "fixed" and self.max_force == self.max_torque == math.inf
+        fall_alike = a.settings.gravity_factor == b.settings.gravity_factor
+        return unbreakable and a.dynamic and b.dynamic and fall_alike
 
     @property
     def is_limited(self) -> bool:
@@ -74,6 +71,8 @@ class Joint:
 
 
 class Joints:
+    """Keeps the engine's joints and weld groups in line with the joints asked for."""
+
     def __init__(self, physics: PhysicsWorld) -> None:
         self._physics = physics
         self.all: dict[Joint, None] = {}
@@ -87,7 +86,7 @@ class Joints:
         return self._on.get(body, [])
 
     def add(self, joint: Joint) -> None:
-        """It takes effect at `settle`, so that many can be welded in one go."""
+        """Adds a joint. It takes effect at `settle`, so that many can be welded in one go."""
         if joint.is_weld:
             self._close_gap(joint)
         self.all[joint] = None
@@ -98,6 +97,7 @@ class Joints:
         self._physics.meter.add(joint)
 
     def remove(self, joint: Joint) -> None:
+        """Removes a joint at once, and wakes its bodies."""
         self._take_out(joint)
         del self.all[joint]
         for body in joint.bodies:
@@ -112,7 +112,9 @@ class Joints:
     def assembly(
         self, body: RigidBody, through: Callable[[Joint], bool] = lambda _: True
     ) -> list[RigidBody]:
-        """The dynamic solids joined to this one, itself first. It stops at any that aren't."""
+        """Returns the dynamic bodies joined to this one, itself first. It stops at any that aren't
+        dynamic.
+        """
         found = [body] if body.dynamic else []
         seen = set(found)
         for member in found:
@@ -123,13 +125,15 @@ class Joints:
                     found.append(other)
         return found
 
+    def is_anchored(self, parts: list[RigidBody]) -> bool:
+        """Returns whether any of these is joined to a body that isn't dynamic."""
+        return any(not joint.other(part).dynamic for part in parts for joint in self.on(part))
+
     def _welded_to(self, body: RigidBody) -> list[RigidBody]:
         return self.assembly(body, lambda joint: joint.is_weld)
 
     def _close_gap(self, joint: Joint) -> None:
-        first, second = (
-            s.pose @ frame for s, frame in zip(joint.bodies, joint.frames, strict=True)
-        )
+        first, second = (joint.bodies[end].pose @ joint.frames[end] for end in (0, 1))
         gap = first.inverse() @ second
         if length(gap.position) < 1e-5 and length(rotation_vector(gap.rotation)) < 1e-5:
             return
@@ -150,16 +154,16 @@ class Joints:
         if not self._unsettled:
             return
         touched = dict.fromkeys(member for body in self._unsettled for member in body.weld_group)
-        self._unsettled, weld_groups, seen = {}, [], set[RigidBody]()
+        self._unsettled, groups, seen = {}, [], set[RigidBody]()
         for body in touched:
             if body not in seen:
                 weld_group = sorted(self._welded_to(body), key=lambda member: member.index)
                 seen.update(weld_group)
                 if weld_group != body.weld_group:
-                    weld_groups.append(weld_group)
-        for joint in _joints_of(self, (body for weld_group in weld_groups for body in weld_group)):
+                    groups.append(weld_group)
+        for joint in _joints_of(self, (body for weld_group in groups for body in weld_group)):
             self._take_out(joint)
-        welds.regroup(self._physics, weld_groups)
+        welds.regroup(self._physics, groups)
         for joint in _joints_of(self, sorted(seen, key=lambda member: member.index)):
             if joint.handle is None and joint.bodies[0].handle != joint.bodies[1].handle:
                 self._put_in(joint)
@@ -167,11 +171,9 @@ class Joints:
 
     def _put_in(self, joint: Joint) -> None:
         a, b = joint.bodies
-        builder = (
-            rp.GenericJointBuilder(_MASKS.get(joint.kind, rp.JointAxesMask.LIN_AXES))
-            .local_frame1(isometry(a.offset @ joint.frames[0] @ X_TO_Z))
-            .local_frame2(isometry(b.offset @ joint.frames[1] @ X_TO_Z))
-        )
+        builder = rp.GenericJointBuilder(_MASKS.get(joint.type, rp.JointAxesMask.LIN_AXES))
+        builder = builder.local_frame1(isometry(a.offset @ joint.frames[0] @ X_TO_Z))
+        builder = builder.local_frame2(isometry(b.offset @ joint.frames[1] @ X_TO_Z))
         if joint.twist:
             builder = builder.limits(rp.JointAxis.ANG_X, *engine_range(joint))
         if joint.swing is not None:
@@ -182,9 +184,8 @@ class Joints:
             # The joint's own flag would cover everything that is welded to either end.
             joint.filtered = len(a.weld_group) + len(b.weld_group) > 2
             builder = builder.contacts_enabled(joint.filtered)
-        joint.handle = self._physics.engine.impulse_joints.insert(
-            a.handle, b.handle, builder.build(), True
-        )
+        engine = self._physics.engine
+        joint.handle = engine.impulse_joints.insert(a.handle, b.handle, builder.build(), True)
         if joint.filtered:
             self._physics.contacts.ignore(*joint.bodies)
         elif not joint.collide:
@@ -202,9 +203,10 @@ class Joints:
         joint.handle, joint.filtered = None, False
 
     def tune(self, dt: float) -> None:
-        """A light link that holds a heavy load reads 45% high, unless it is iterated enough.
+        """Sets each assembly's extra iterations for the coming tick.
 
-        Most of all as it first takes the strain, so a new assembly gets more, and then less and less.
+        A light link that holds a heavy load reads 45% high unless it is iterated enough, most of all as
+        it first takes the strain. So a new assembly gets more, and then less and less.
         """
         if self._tuned != self.revision:
             self._tuned, self._boost, self._plans = self.revision, _FIRST_BOOST, self._planned()
@@ -220,7 +222,9 @@ class Joints:
         self._plans = [plan for plan in self._plans if plan[2]]
 
     def _planned(self) -> list[tuple[list[RigidBody], float, bool]]:
-        """Each assembly, its usual extra iterations, and whether a load passes from joint to joint."""
+        """Returns each assembly, its usual extra iterations, and whether a load passes from joint to
+        joint.
+        """
         plans, seen = [], set[RigidBody]()
         spare = _SPARE_ITERATIONS // max(len(self.all), 1)
         for body in self._on:
@@ -230,14 +234,13 @@ class Joints:
                 real = sum(joint.handle is not None for joint in _joints_of(self, members))
                 ratio = total_mass(members) / min(member.group_inertia.mass for member in members)
                 needed = max(2 * ratio, real * real / 2) if real > 1 else 0
-                plans.append(
-                    (members, min(max(needed, spare if real else 0), _MOST_ITERATIONS), real > 1)
-                )
+                usual = min(max(needed, spare if real else 0), _MOST_ITERATIONS)
+                plans.append((members, usual, real > 1))
         return plans
 
 
 def engine_range(joint: Joint) -> tuple[float, float]:
-    """Its twist limits or, if they are too wide for the engine, as much as fits round its angle."""
+    """Returns its twist limits or, if they are too wide for the engine, as much as fits round its angle."""
     assert joint.twist is not None
     low, high = joint.twist
     if high - low <= WIDEST_RANGE:

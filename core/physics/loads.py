@@ -21,7 +21,7 @@ WINDOW = 1 / 30
 
 
 class LoadMeter:
-    """Arrays have a row for each joint's `slot`."""
+    """Measures every joint's load. Its arrays have a row for each joint's `slot`."""
 
     def __init__(self, physics: PhysicsWorld) -> None:
         self._physics = physics
@@ -44,10 +44,9 @@ class LoadMeter:
             self._free = list(range(count + extra - 1, count - 1, -1))
             self._joints += [None] * extra
             self._history = np.pad(self._history, ((0, 0), (0, extra), (0, 0)))
-            self._limits, self._centres, self.readings = (
-                np.pad(array, ((0, extra), (0, 0)))
-                for array in (self._limits, self._centres, self.readings)
-            )
+            self._limits = np.pad(self._limits, ((0, extra), (0, 0)))
+            self._centres = np.pad(self._centres, ((0, extra), (0, 0)))
+            self.readings = np.pad(self.readings, ((0, extra), (0, 0)))
         joint.slot = self._free.pop()
         self._joints[joint.slot] = joint
         self._limits[joint.slot] = joint.max_force, joint.max_torque
@@ -59,16 +58,15 @@ class LoadMeter:
         self._free.append(joint.slot)
 
     def begin(self) -> bool:
-        """Before a tick. Returns whether there is anything awake to measure."""
+        """Gets ready for a tick. Returns whether there is anything awake to measure."""
         physics = self._physics
         if self._revision != physics.joints.revision:
             self._revision = physics.joints.revision
             real = [joint for joint in physics.joints.all if joint.handle is not None]
             self._rows = JointRows(physics.engine, real) if real else None
-            weld_groups = {
-                j.bodies[0].handle: j.bodies[0].weld_group for j in physics.joints.all if j.is_weld
-            }
-            self._trees = [WeldTree(physics, weld_group) for weld_group in weld_groups.values()]
+            welded = (joint.bodies[0] for joint in physics.joints.all if joint.is_weld)
+            groups = {body.handle: body.weld_group for body in welded}
+            self._trees = [WeldTree(physics, weld_group) for weld_group in groups.values()]
         # A sleeper can be struck within the tick, so only a world wholly at rest is skipped.
         if not physics.joints.all or not (
             physics.states.awake or physics.paths or physics.character_proxies
@@ -93,7 +91,7 @@ class LoadMeter:
             self._rows.note_impulses()
 
     def finish(self) -> None:
-        """After a tick."""
+        """Works out the `readings`, after a tick."""
         sampled, self._substeps = self._substeps, []
         substeps = sampled[-1] + 1
         dt = 1 / (self._physics.rate * substeps)
@@ -121,9 +119,8 @@ class LoadMeter:
         recent = np.concatenate([self._history, loads])
         self._history = recent[-width:]
         # The window ends at every substep in turn, so that a knock is never split between two.
-        means = (
-            recent[:width].sum(0) + np.cumsum(recent[width:] - recent[:substeps], axis=0)
-        ) / width
+        sums = recent[:width].sum(0) + np.cumsum(recent[width:] - recent[:substeps], axis=0)
+        means = sums / width
         # A whirling load cancels itself in the axes of the end that stands still, but not in the other's.
         squares = (means**2).reshape(substeps, -1, 2, 2, 3).sum(-1)
         self.readings = np.sqrt(squares.max(axis=(0, 2)))
@@ -135,17 +132,23 @@ class LoadMeter:
             loads[..., 3:] -= arrays.cross(centres, loads[..., :3])
         return loads
 
+    def load_of(self, joint: Joint) -> tuple[float, float]:
+        """Returns the joint's force (N) and torque (N·m), at their highest within the last tick."""
+        force, torque = self.readings[joint.slot].tolist()
+        return force, torque
+
     def forget(self, joint: Joint) -> None:
         """Overlooks what the joint has carried so far."""
         self._history[:, joint.slot] = self.readings[joint.slot] = 0.0
 
     def overloaded(self) -> list[Joint]:
+        """Returns the joints whose force or torque in the last tick was over its limit."""
         over: Array = np.flatnonzero((self.readings > self._limits).any(axis=1))
         return [joint for slot in over if (joint := self._joints[slot])]
 
 
 def _resampled(history: Array, width: int) -> Array:
-    """The same loads over the same time, in `width` substeps."""
+    """Returns the same loads over the same time, in `width` substeps."""
     totals = np.concatenate([np.zeros_like(history[:1]), np.cumsum(history, axis=0)])
     edges = np.linspace(0, len(history), width + 1)
     before = np.minimum(edges.astype(int), len(history) - 1)

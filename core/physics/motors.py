@@ -23,7 +23,7 @@ _ANGULAR = (rp.JointAxis.ANG_X, rp.JointAxis.ANG_Y, rp.JointAxis.ANG_Z)
 
 
 def shared_out(limit: float, need: Vec) -> Vec:
-    """The engine caps each axis. These caps follow the need, and come to `limit` together."""
+    """Returns a cap for each axis, as the engine wants. They follow the need, and add up to `limit`."""
     weights = vec(abs(part) + 0.05 for part in unit(need))
     return scaled(weights, limit / length(weights))
 
@@ -45,18 +45,15 @@ def servo(
     builder = rp.GenericJointBuilder(rp.JointAxesMask(0))
     builder = builder.local_frame1(isometry(frames[0])).local_frame2(isometry(frames[1]))
     motors = list(zip(_LINEAR, to_engine(velocity), to_engine(forces), strict=True))
-    motors += (
-        zip(_ANGULAR, angular_velocity, scaled(torques, SCALE**2), strict=True)
-        if angular_velocity
-        else ()
-    )
+    if angular_velocity:
+        motors += zip(_ANGULAR, angular_velocity, scaled(torques, SCALE**2), strict=True)
     for axis, speed, limit in motors:
         builder = builder.motor_velocity(axis, speed, 1e6).motor_max_force(axis, limit)
     physics.add_motor(bodies[0].handle, bodies[1].handle, builder.build(), *bodies)
 
 
 class Spring:
-    """Holds a solid's centre of mass and its rotation to a moving pose."""
+    """Holds a body's centre of mass and its rotation to a moving pose."""
 
     def __init__(self, physics: PhysicsWorld) -> None:
         self._physics = physics
@@ -72,7 +69,7 @@ class Spring:
     def pull(
         self, carried: list[RigidBody], path: tuple[Pose, Pose], settings: GrabberSettings
     ) -> None:
-        """Through the coming tick, as the pose that the first of `carried` should have goes along `path`."""
+        """Pulls through the coming tick, as the pose wanted for the first of `carried` goes along `path`."""
         physics, body, rate = self._physics, carried[0], math.tau * settings.spring_stiffness
         own = body.group_inertia.moved(body.pose)
         whole = combined([part.inertia.moved(part.pose) for part in carried])
@@ -81,28 +78,20 @@ class Spring:
         self._anchor.position = isometry(start, physics.origin)
         physics.paths.append((self._anchor, lambda factor: start.blend(end, factor)))
 
-        lag = sub(
-            scaled(sub(end.position, start.position), physics.rate), body.velocity_at(own.centre)
-        )
+        velocity = scaled(sub(end.position, start.position), physics.rate)
+        lag = sub(velocity, body.velocity_at(own.centre))
         need = add(scaled(sub(start.position, own.centre), rate), lag, 2 * settings.spring_damping)
         limit = min(settings.max_force or math.inf, _STRENGTH * whole.mass)
         # The engine scales a motor by this one body's inertia, and the ratios add what hangs from it.
         turning_ratio = float(whole.about(own.centre).trace() / own.tensor.trace())
-        motors = (
-            (
-                _LINEAR,
-                whole.mass / own.mass,
-                shared_out(limit * SCALE, rotate(inverse(start.rotation), need)),
-            ),
-            (_ANGULAR, turning_ratio, shared_out(_STRENGTH * whole.mass * SCALE**2, ZERO)),
-        )
-        builder = rp.GenericJointBuilder(rp.JointAxesMask(0)).local_frame2(
-            isometry(body.offset @ centre)
-        )
+        forces = shared_out(limit * SCALE, rotate(inverse(start.rotation), need))
+        torques = shared_out(_STRENGTH * whole.mass * SCALE**2, ZERO)
+        motors = (_LINEAR, whole.mass / own.mass, forces), (_ANGULAR, turning_ratio, torques)
+        builder = rp.GenericJointBuilder(rp.JointAxesMask(0))
+        builder = builder.local_frame2(isometry(body.offset @ centre))
         for axes, ratio, caps in motors:
             stiffness, drag = rate * rate * ratio, 2 * settings.spring_damping * rate * ratio
             for axis, cap in zip(axes, caps, strict=True):
-                builder = builder.motor_position(axis, 0.0, stiffness, drag).motor_max_force(
-                    axis, cap
-                )
+                builder = builder.motor_position(axis, 0.0, stiffness, drag)
+                builder = builder.motor_max_force(axis, cap)
         physics.add_motor(self._handle, body.handle, builder.build(), body)

@@ -14,9 +14,9 @@ from .engine import RAW_POSES, SCALE
 from .rigid_body import RigidBody
 
 _RAW_VECTOR = np.dtype([("", "V8"), ("value", "<f4", 3)])
-_POSE, _VELOCITY, _SPIN = slice(0, 7), slice(7, 10), slice(10, 13)
-# These change only when a solid is welded or parted.
-_CENTRE, _THICKNESS, _OFFSET, _TURN = slice(13, 16), 16, slice(17, 20), slice(20, 24)
+_POSE, _VELOCITY, _ANGULAR = slice(0, 7), slice(7, 10), slice(10, 13)
+# These change only when a body is welded or parted.
+_CENTRE, _THICKNESS, _OFFSET, _ROTATION = slice(13, 16), 16, slice(17, 20), slice(20, 24)
 _WELDED, _DYNAMIC, _REACH = 24, 25, 26
 # For up to this many, plain Python is faster than numpy.
 FEW = 8
@@ -27,7 +27,7 @@ def _vectors(raw: list[bytes]) -> Array:
 
 
 class States:
-    """A row for each solid, at its `index`. Velocity is that of the body's origin."""
+    """A row for each body, at its `index`. Velocity is that of the body's origin."""
 
     def __init__(self) -> None:
         self._rows = np.zeros((0, 27))
@@ -45,21 +45,21 @@ class States:
 
     @property
     def motion(self) -> Array:
-        """Position, rotation and velocity side by side."""
+        """Each body's position (m), rotation and velocity (m/s), side by side."""
         return self._rows[:, :10]
 
     @property
     def angular_velocity(self) -> Array:
-        """Kept up to date for welded solids only."""
-        return self._rows[:, _SPIN]
+        """Each body's angular velocity, in rad/s. It is kept up to date for welded bodies only."""
+        return self._rows[:, _ANGULAR]
 
     @property
     def awake(self) -> list[RigidBody]:
-        """The dynamic solids that are."""
+        """The dynamic bodies that are awake."""
         return self._awake
 
     def take_moved(self) -> Array:
-        """Which rows' poses have changed since the last call."""
+        """Returns which rows' poses have changed since the last call."""
         moved, self._moved = self._moved, np.zeros(len(self._moved), bool)
         return moved
 
@@ -69,17 +69,20 @@ class States:
         self.dynamic_count += body.dynamic
 
     def mark(self, body: RigidBody) -> None:
-        for part in body.weld_group if body.index not in self._changed else ():
-            self._changed[part.index] = part
+        """Has a body, and all that is welded to it, read again at the next `refresh`."""
+        if body.index not in self._changed:
+            for part in body.weld_group:
+                self._changed[part.index] = part
 
     def drive(self, body: RigidBody, motion: tuple[float, ...]) -> None:
-        """A kinematic body's new pose, velocity and spin."""
+        """Takes a kinematic body's new pose, velocity and angular velocity."""
         self._driven[body.index] = motion
 
     def mark_step(self) -> None:
         self._stepped = True
 
     def refresh(self, engine: rp.PhysicsWorld, origin: Vec) -> None:
+        """Reads from the engine whatever may have changed."""
         if not (self._changed or self._stepped or self._driven):
             return
         if extra := len(self.bodies) - len(self._rows):
@@ -91,20 +94,11 @@ class States:
         singly, self._changed = self._changed, {}
         for index, body in singly.items():
             pose, offset = body.pose, body.offset
-            motion = (
-                *pose.position,
-                *pose.rotation,
-                *body.velocity_at(pose.position),
-                *body.angular_velocity,
-            )
+            velocity = body.velocity_at(pose.position)
+            motion = *pose.position, *pose.rotation, *velocity, *body.angular_velocity
             fixed = *body.group_inertia.centre, body.thickness, *offset.position, *offset.rotation
-            self._rows[index] = (
-                *motion,
-                *fixed,
-                len(body.weld_group) > 1,
-                body.simulated,
-                body.reach,
-            )
+            welded = len(body.weld_group) > 1
+            self._rows[index] = *motion, *fixed, welded, body.simulated, body.reach
             self._moved[index] = True
             if body.simulated:
                 self._by_handle[body.handle.index] = body.weld_group
@@ -115,18 +109,15 @@ class States:
             handles = engine.active_bodies()
             reading = self._awake
             if handles != self._handles or self._regrouped:
-                weld_groups = (self._by_handle.get(handle.index, ()) for handle in handles)
-                self._awake = [
-                    body for weld_group in weld_groups for body in weld_group if body.alive
-                ]
+                groups = (self._by_handle.get(handle.index, ()) for handle in handles)
+                self._awake = [body for weld_group in groups for body in weld_group if body.alive]
                 # One that has just dozed off moved a last time as it did.
                 reading = list(dict.fromkeys(self._awake + [s for s in reading if s.alive] + woken))
             self._handles, self._regrouped = handles, False
             self._stepped, self.lively = False, np.zeros(0, int)
             if reading:
-                lively += (
-                    self._read_few(reading) if len(reading) <= FEW else self._read(reading, origin)
-                )
+                few = len(reading) <= FEW
+                lively += self._read_few(reading) if few else self._read(reading, origin)
         else:
             self._awake += woken
         self.lively = np.concatenate([self.lively, np.array(lively, dtype=int)])
@@ -140,7 +131,7 @@ class States:
         return [body.index for body in bodies]
 
     def top_speed(self) -> float:
-        """Of the fastest dynamic solid's origin, in m/s."""
+        """Returns the speed of the fastest dynamic body's origin, in m/s."""
         rows = self._rows.take(self.lively, axis=0)
         if len(rows) <= FEW:
             speeds = (math.hypot(*row[_VELOCITY]) for row in rows.tolist() if row[_DYNAMIC])
@@ -148,17 +139,17 @@ class States:
         return float((np.linalg.norm(rows[:, _VELOCITY], axis=1) * rows[:, _DYNAMIC]).max())
 
     def faster_than(self, speed: float) -> list[RigidBody]:
-        """The dynamic solids that are."""
+        """Returns the dynamic bodies that are faster than a speed, in m/s."""
         speeds = np.linalg.norm(self._rows[:, _VELOCITY], axis=1) * self._rows[:, _DYNAMIC]
         return [self.bodies[row] for row in np.flatnonzero(speeds > speed)]
 
     def thinner_than(self, thickness: float) -> list[RigidBody]:
-        """The dynamic solids that are."""
+        """Returns the dynamic bodies that are thinner than a thickness, in m."""
         thin = (self._rows[:, _THICKNESS] < thickness) & (self._rows[:, _DYNAMIC] > 0)
         return [self.bodies[row] for row in np.flatnonzero(thin)]
 
     def dynamic_bounds(self, time: float) -> Array | None:
-        """The low and high corners of where the dynamic solids that are awake can be within `time`."""
+        """Returns the low and high corners of where the awake dynamic bodies can be within `time` (s)."""
         rows = self._rows.take(self.lively, axis=0)
         rows = rows[rows[:, _DYNAMIC] > 0]
         if not len(rows):
@@ -169,26 +160,23 @@ class States:
     def _read(self, bodies: list[RigidBody], origin: Vec) -> list[int]:
         index = [body.index for body in bodies]
         rows = self._rows.take(index, axis=0)
-        raw = np.frombuffer(
-            b"".join([s.engine_body.position.to_bytes() for s in bodies]), RAW_POSES
-        )
+        packed = b"".join([body.engine_body.position.to_bytes() for body in bodies])
+        raw = np.frombuffer(packed, RAW_POSES)
         velocity = _vectors([body.engine_body.linvel.to_bytes() for body in bodies]) / SCALE
         position = raw["position"].astype(float) / SCALE + np.array(origin)
         rotation = raw["rotation"].astype(float)
         rotation /= np.sqrt((rotation * rotation).sum(1))[:, None]
-        if rows[:, _OFFSET.start : _TURN.stop - 1].any():
+        if rows[:, _OFFSET.start : _ROTATION.stop - 1].any():
             position += arrays.rotate(rotation, rows[:, _OFFSET])
-            rotation = arrays.multiply(rotation, rows[:, _TURN])
+            rotation = arrays.multiply(rotation, rows[:, _ROTATION])
         pose = np.concatenate([position, rotation], axis=1)
-        # Spin matters only where the origin isn't the centre of mass, and for welds.
+        # Angular velocity matters only where the origin isn't the centre of mass, and for welds.
         turning = np.flatnonzero(rows[:, _CENTRE].any(axis=1) | (rows[:, _WELDED] > 0))
         if len(turning):
-            angular_velocity = rows[turning, _SPIN] = _vectors(
-                [bodies[i].engine_body.angvel.to_bytes() for i in turning.tolist()]
-            )
-            velocity[turning] -= arrays.cross(
-                angular_velocity, arrays.rotate(rotation[turning], rows[turning, _CENTRE])
-            )
+            angular = _vectors([bodies[i].engine_body.angvel.to_bytes() for i in turning.tolist()])
+            rows[turning, _ANGULAR] = angular
+            arms = arrays.rotate(rotation[turning], rows[turning, _CENTRE])
+            velocity[turning] -= arrays.cross(angular, arms)
         self._moved[index] |= (pose != rows[:, _POSE]).any(axis=1)
         rows[:, _POSE], rows[:, _VELOCITY] = pose, velocity
         self._rows[index] = rows

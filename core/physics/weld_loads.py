@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class WeldTree:
-    """One lump's welds. Where they form a ring, the one that closes it reads zero."""
+    """One weld group's welds. Where they form a ring, the one that closes it reads zero."""
 
     def __init__(self, physics: PhysicsWorld, weld_group: list[RigidBody]) -> None:
         self._physics = physics
@@ -31,7 +31,8 @@ class WeldTree:
             body, weld, parent = pending.pop()
             self.parts.append(body)
             parents.append(parent)
-            self.welds += [weld] if weld else []
+            if weld:
+                self.welds.append(weld)
             for joint in physics.joints.on(body):
                 if joint.is_weld and joint.other(body) not in seen:
                     seen.add(joint.other(body))
@@ -45,17 +46,14 @@ class WeldTree:
         self._centres = np.array([part.inertia.centre for part in self.parts])
         self._tensors = np.array([part.inertia.tensor for part in self.parts])
         self._firsts = np.array([weld.bodies[0].index for weld in self.welds])
-        self._frames = np.array(
-            [(*w.frames[0].position, *w.frames[0].rotation) for w in self.welds]
-        )
-        on_second = [
-            w.bodies[1] is part for w, part in zip(self.welds, self.parts[1:], strict=True)
-        ]
+        frames = (weld.frames[0] for weld in self.welds)
+        self._frames = np.array([(*frame.position, *frame.rotation) for frame in frames])
+        on_second = [weld.bodies[1] is self.parts[n] for n, weld in enumerate(self.welds, 1)]
         self._signs = np.where(on_second, 1.0, -1.0)[:, None]
         self.begin()
 
     def begin(self) -> None:
-        """Before a tick."""
+        """Notes the parts' momenta before a tick."""
         self._before = self._momenta()
         self._firsts_before = self._physics.states.motion[self._firsts]
 
@@ -65,25 +63,19 @@ class WeldTree:
         axes = arrays.to_matrix(motion[:, 3:7])
         arms = (axes @ self._centres[..., None])[..., 0]
         turning = (axes @ self._tensors @ axes.swapaxes(1, 2) @ angular_velocity[..., None])[..., 0]
-        return (
-            motion[:, :3] + arms,
-            self._masses * (motion[:, 7:] + arrays.cross(angular_velocity, arms)),
-            turning,
-        )
+        moving = self._masses * (motion[:, 7:] + arrays.cross(angular_velocity, arms))
+        return motion[:, :3] + arms, moving, turning
 
     def loads(self, dt: float, joint_loads: Array) -> Array:
-        """Over the tick since `begin`: on each weld's second solid, in its first frame."""
+        """Returns the load on each weld's second body, in its first frame, over the tick since `begin`."""
         physics, lead = self._physics, self.parts[0]
         centres, moving, turning = self._momenta()
         # These are means over the tick, so they act where the parts were halfway through it.
         centres = (centres + self._before[0]) / 2
         origin = centres[0]
         gravity = np.array(physics.gravity) * lead.engine_body.gravity_scale
-        force = (
-            (moving - self._before[1]) / dt
-            - self._masses * gravity
-            + moving * lead.engine_body.linear_damping
-        )
+        drag = moving * lead.engine_body.linear_damping
+        force = (moving - self._before[1]) / dt - self._masses * gravity + drag
         torque = (turning - self._before[2]) / dt + arrays.cross(centres - origin, force)
         outside = np.array([self._outside(part, origin, joint_loads) for part in self.parts])
         needed = np.hstack([force, torque]) - outside
@@ -102,7 +94,7 @@ class WeldTree:
         return np.hstack([arrays.rotate(back, beyond[:, :3]), arrays.rotate(back, about_weld)])
 
     def _outside(self, part: RigidBody, origin: Array, joint_loads: Array) -> Array:
-        """Contacts and other joints, as a force and a torque about `origin`."""
+        """Returns the contacts and other joints on a part, as a force and a torque about `origin`."""
         pushes, torque = self._physics.contacts.pushes_on(part), np.zeros(3)
         for joint in self._physics.joints.on(part):
             if joint.handle is not None:
@@ -113,6 +105,5 @@ class WeldTree:
         if not pushes:
             return np.zeros(6)
         forces, points = np.array(pushes).swapaxes(0, 1)
-        return np.concatenate(
-            [forces.sum(0), torque + arrays.cross(points - origin, forces).sum(0)]
-        )
+        torque += arrays.cross(points - origin, forces).sum(0)
+        return np.concatenate([forces.sum(0), torque])

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..math import arrays
 from ..math.arrays import Array
-from ..scenario.bodies import TIME_SLACK
 from .model import Motion, Recording, Ride
 
 Poses = tuple[Array, Array]
@@ -20,45 +19,43 @@ class Samples:
     position: Array
     rotation: Array
     scale: Array  # Zero once destroyed.
-    hold: Array  # True where the pose jumps before the next sample, and mustn't be blended.
+    hold: Array  # True where the pose teleports before the next sample, and mustn't be blended.
 
 
 class Playback:
     def __init__(self, recording: Recording, times: Array) -> None:
         self._recording = recording
-        ticks = (times + TIME_SLACK) * recording.rate
-        self._before = np.clip(np.floor(ticks).astype(int), 0, recording.ticks - 1)
+        self._before = recording.ticks_at(times)
         self._after = np.minimum(self._before + 1, recording.ticks - 1)
         self._factor = np.clip(times * recording.rate - self._before, 0, 1)[:, None]
-        self.destroyed = {
-            event.subject: round(event.time * recording.rate)
-            for event in recording.events
-            if event.type == "destroy"
-        }
+        self.destroyed = recording.destroyed_at()
         self._rides: dict[str, list[Ride]] = {}
         for ride in recording.rides:
             self._rides.setdefault(ride.character, []).append(ride)
 
     def sample(self, name: str, exact: Mapping[str, Poses]) -> Samples:
-        """`exact` has the true poses, at these times, of bodies that move by their own animation."""
+        """Returns an entity's transform at each time.
+
+        `exact` has the true poses, at these times, of bodies that move by their own animation.
+        """
         track = self._recording.tracks[name]
         jumps = self._recording.jumps.get(name, [])
         factor = self._factor * ~np.isin(self._after, jumps)[:, None] if jumps else self._factor
-        position, rotation = exact.get(name) or _between(
-            self._at(track, self._before), self._at(track, self._after), factor
-        )
+        ends = self._at(track, self._before), self._at(track, self._after)
+        position, rotation = exact.get(name) or _between(*ends, factor)
         for ride in self._rides.get(name, ()):
             if ride.body in self._recording.tracks:
                 self._carry(ride, factor, exact, (position, rotation))
         scale = np.ones(len(position)) if track.scale is None else track.scale[self._before]
-        return Samples(
-            position, arrays.continuous(rotation), scale * self.exists(name), self.holds(name)
-        )
+        scale = scale * self.exists(name)
+        return Samples(position, arrays.continuous(rotation), scale, self.holds(name))
 
     def exists(self, name: str) -> Array:
+        """Returns, for each time, whether an entity is still there."""
         return np.asarray(self._before < self.destroyed.get(name, self._recording.ticks))
 
     def holds(self, name: str) -> Array:
+        """Returns, for each time, whether an entity teleports or is destroyed before the next."""
         cuts = [*self._recording.jumps.get(name, [])]
         if name in self.destroyed:
             cuts = sorted([*cuts, self.destroyed[name]])
@@ -73,16 +70,15 @@ class Playback:
         rows = (self._before >= ride.first) & (self._before <= ride.last)
         rider, body = (self._recording.tracks[name] for name in (ride.character, ride.body))
         ticks = self._before[rows], self._after[rows]
-        first, second = (_relative(self._at(body, at), self._at(rider, at)) for at in ticks)
-        offset, turn = _between(first, second, factor[rows])
+        carriers = [self._at(body, at) for at in ticks]
+        first, second = (_relative(carriers[end], self._at(rider, ticks[end])) for end in (0, 1))
+        offset, local = _between(first, second, factor[rows])
         if ride.body in exact:
             origin, axes = (values[rows] for values in exact[ride.body])
         else:
-            origin, axes = _between(
-                self._at(body, ticks[0]), self._at(body, ticks[1]), self._factor[rows]
-            )
+            origin, axes = _between(carriers[0], carriers[1], self._factor[rows])
         out[0][rows] = origin + arrays.rotate(axes, offset)
-        out[1][rows] = arrays.multiply(axes, turn)
+        out[1][rows] = arrays.multiply(axes, local)
 
     @staticmethod
     def _at(track: Motion, ticks: Array) -> Poses:

@@ -2,31 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ..physics.snapshots import Snapshot
 from ..physics.world import PhysicsWorld
 
 # Denser toward the end, where they save the most.
-_SHARES = (0.25, 0.5, 0.7, 0.8, 0.899, 0.95)
+_FRACTIONS = (0.25, 0.5, 0.7, 0.8, 0.899, 0.95)
 _FEWEST_TICKS = 1000
 _MOST_BYTES = 128 << 20
 
 
 class Checkpoints:
     def __init__(self, last_tick: int) -> None:
-        self._wanted = {int(factor * last_tick) for factor in _SHARES if last_tick >= _FEWEST_TICKS}
+        fractions = _FRACTIONS if last_tick >= _FEWEST_TICKS else ()
+        self._wanted = {int(fraction * last_tick) for fraction in fractions}
         self._kept: dict[int, Snapshot] = {}
 
-    def offer(self, tick: int, physics: PhysicsWorld, contents: Any) -> None:
-        """At the end of each tick."""
+    def offer(self, tick: int, physics: PhysicsWorld, contents: object) -> None:
+        """Keeps a snapshot if this tick is one that is wanted. Call it at the end of each tick."""
         if tick not in self._wanted:
             return
         try:
             self._kept[tick] = Snapshot(physics, contents)
-        except (
-            RecursionError
-        ):  # A very long chain of parts. Its runs will start from the beginning.
+        except RecursionError:  # A very long chain of parts. Its runs will start afresh.
             self._wanted = set()
         while sum(each.size for each in self._kept.values()) > _MOST_BYTES:
             del self._kept[min(self._kept)]

@@ -3,40 +3,39 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from ...errors import InvalidValueError, RefusedError
-from ...math.transform import (
-    ZERO,
-    Pose,
-    Vec,
-    add,
-    from_rotation_vector,
-    length,
-    multiply,
-    rotation_between,
-    scaled,
-    sub,
-)
+from ...math import transform as tf
+from ...math.transform import ZERO, Pose, Vec, add, length, multiply, rotation_between, scaled, sub
 from ...physics.rigid_body import RigidBody
 from ...scenario.bodies import IMPULSE, VELOCITY, BodySettings, Point
 from ...settings.value_types import Vector, within
-from ..entities.entity import Entity, GrabberParent, SimulationContext, command
+from ..entities.context import SimulationContext
+from ..entities.entity import Entity, command
+from ..entities.grabber_parent import GrabberParent
+
+
+def straight_path(start: Pose, end: Pose) -> Callable[[float], Pose]:
+    """Returns a path from one pose to another, for a factor from 0 to 1. It ends exactly at `end`."""
+    return lambda factor: end if factor == 1 else start.blend(end, factor)
 
 
 class Body(GrabberParent):
+    """A rigid body in a world: static, kinematic or dynamic."""
+
     noun = "body"
+    settings: BodySettings
 
     def __init__(self, context: SimulationContext, settings: BodySettings) -> None:
-        self._settings = settings
         self._goal: Pose | None = None
         track = settings.track
         pose = track.pose_at(context.time, settings.rotation) if track else settings.pose
-        angular_velocity = scaled(settings.angular_velocity or ZERO, math.pi / 180)
+        linear = settings.linear_velocity or ZERO
+        angular = scaled(settings.angular_velocity or ZERO, math.pi / 180)
         try:
-            self.rigid_body = context.physics.add(
-                settings, pose, settings.linear_velocity or ZERO, angular_velocity
-            )
+            self.rigid_body = context.physics.add(settings, pose, linear, angular)
         except InvalidValueError as error:
             raise within(f'body "{settings.name}"', error) from None
         if track:
@@ -44,43 +43,41 @@ class Body(GrabberParent):
         super().__init__(context, settings)
 
     @property
-    def settings(self) -> BodySettings:
-        return self._settings
-
-    @property
     def motion(self) -> str:
-        return self._settings.motion
+        """What moves it: "static", "kinematic" or "dynamic"."""
+        return self.settings.motion
 
     @property
     def transform(self) -> Pose:
+        """The position (m) and rotation of its origin in the world."""
         return self.rigid_body.pose
 
     @property
     def center_of_mass(self) -> Vec:
-        """In the world. For a body that isn't dynamic, its origin."""
+        """Its centre of mass in the world, in m. For a body that isn't dynamic, its origin."""
         return self.rigid_body.centre
 
     @property
     def velocity(self) -> Vec:
-        """Of its origin."""
+        """The velocity of its origin, in m/s and world axes."""
         return self.rigid_body.velocity_at(self.position)
 
     @property
     def angular_velocity(self) -> Vec:
-        """Degrees a second about the world's axes."""
+        """Its angular velocity, in degrees a second about the world's axes."""
         return scaled(self.rigid_body.angular_velocity, 180 / math.pi)
 
     def velocity_at(self, point: Vec) -> Vec:
-        """Of the part of it that is at a point in the world."""
+        """Returns the velocity, in m/s and world axes, of the part of it at a point in the world."""
         return self.rigid_body.velocity_at(self._read("point", Vector(), point))
 
     @command
     def push(self, impulse: Vec) -> None:
-        """An impulse in N·s, in world axes, at the centre of mass."""
+        """Applies an impulse, in N·s and world axes, at the centre of mass."""
         impulse = self._read("impulse", IMPULSE, impulse)
         if not self.rigid_body.dynamic:
             raise RefusedError(f"{self.label} is {self.motion}; only a dynamic body can be pushed")
-        if length(impulse) / self._settings.mass > VELOCITY.high:
+        if length(impulse) / self.settings.mass > VELOCITY.high:
             raise RefusedError(
                 f"that impulse would send {self.label} off at over {VELOCITY.high:g} m/s; "
                 "use a smaller one or give the body more mass"
@@ -97,56 +94,50 @@ class Body(GrabberParent):
         self._goal = self._moved(self.transform, position, rotation)
 
     def _check_free_to_move(self) -> None:
-        if self.motion != "kinematic" or self._settings.track:
+        if self.motion != "kinematic" or self.settings.track:
             raise RefusedError(f"{self.label} can be moved only if it is kinematic with no track")
 
-    def _collider(self) -> RigidBody:
+    def collider(self) -> RigidBody:
         return self.rigid_body
 
-    def _velocity_at(self, point: Vec) -> Vec:
+    def point_velocity(self, point: Vec) -> Vec:
         return self.rigid_body.velocity_at(point)
 
-    def _vehicle(self) -> RigidBody:
-        """What a rider on it is in contact with."""
+    def vehicle(self) -> RigidBody:
+        """Returns the rigid body that a rider on it is in contact with."""
         return self.rigid_body
 
-    def _next_pose(self) -> Pose:
+    def next_transform(self) -> Pose:
         pose, rigid_body, dt = self.transform, self.rigid_body, self._context.dt
         if not rigid_body.dynamic:
             return pose  # It has been moved already.
-        turn = from_rotation_vector(scaled(rigid_body.angular_velocity, dt))
-        return Pose(add(pose.position, self.velocity, dt), multiply(turn, pose.rotation))
+        rotation = tf.from_rotation_vector(scaled(rigid_body.angular_velocity, dt))
+        return Pose(add(pose.position, self.velocity, dt), multiply(rotation, pose.rotation))
 
-    def _drive(self) -> None:
+    def drive(self) -> None:
         """Sets a kinematic body's path for the tick being arrived at."""
-        context, track = self._context, self._settings.track
+        context, track = self._context, self.settings.track
         end, dt = context.time, context.dt
         if track:
-            cut = track.teleports_between(end - dt, end)
-            if cut:
+            teleport = context.teleports_now(track)
+            if teleport:
                 context.mark_teleport(self.name)
-            own = self._settings.rotation
+            own = self.settings.rotation
             arrival = track.pose_at(end, own)
-            velocity, angular_velocity = track.velocity_at(end)
-            self.rigid_body.drive(
-                lambda factor: (
-                    arrival if factor == 1 else track.pose_at(end - (1 - factor) * dt, own)
-                ),
-                velocity,
-                angular_velocity,
-                cut,
-            )
+
+            def path(factor: float) -> Pose:
+                return arrival if factor == 1 else track.pose_at(end - (1 - factor) * dt, own)
+
+            self.rigid_body.drive(path, *track.velocity_at(end), teleport)
             return
         start = self.transform
         goal, self._goal = self._goal or start, None
-        self.rigid_body.drive(
-            lambda factor: goal if factor == 1 else start.blend(goal, factor),
-            scaled(sub(goal.position, start.position), 1 / dt),
-            scaled(rotation_between(start.rotation, goal.rotation), 1 / dt),
-            cut=False,
-        )
+        linear = scaled(sub(goal.position, start.position), 1 / dt)
+        angular = scaled(rotation_between(start.rotation, goal.rotation), 1 / dt)
+        self.rigid_body.drive(straight_path(start, goal), linear, angular, teleport=False)
 
     def _remove(self) -> None:
+        """Takes it out of the physics."""
         self._context.physics.remove(self.rigid_body)
 
 
@@ -154,20 +145,20 @@ class OnBody(Entity):
     """A named pose on a body, which goes when the body does."""
 
     def __init__(self, context: SimulationContext, settings: Point) -> None:
-        self._body = context.find(settings.body, Body, f'{self.noun} "{settings.name}": body')
+        self._body = Body.find_in(context, settings.body, f'{self.noun} "{settings.name}": body')
         self._local = settings.pose
-        self._last: Pose | None = None
         super().__init__(context, settings)
-        self._body._dependants.append(self._discard)
+        self._body.on_discard.append(self._discard)
 
     @property
     def body(self) -> Body:
+        """The body that it is fixed to."""
         return self._body
 
     @property
     def transform(self) -> Pose:
+        """Its position (m) and rotation in the world. Once destroyed, it keeps its last."""
         return self._last or self._body.transform @ self._local
 
     def _remove(self) -> None:
-        self._last = self.transform
-        self._body._dependants.remove(self._discard)
+        self._body.on_discard.remove(self._discard)

@@ -1,4 +1,4 @@
-"""A character's hold on a body."""
+"""How a character rides on a body."""
 
 from __future__ import annotations
 
@@ -6,9 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...math.transform import ZERO, Pose, Quat, Vec, rotate, smoothstep, sub
+from ...math import transform as tf
+from ...math.transform import ZERO, Pose, Vec, smoothstep
+from ...skeleton.filters import Sitting
+from ...skeleton.pose import about_node
 from ..bodies.body import Body
 from ..entities.entity import Entity
+
+RIGHTING_TIME = 0.3  # Seconds.
 
 
 class Exit(NamedTuple):
@@ -21,6 +26,8 @@ class Exit(NamedTuple):
 
 @dataclass
 class Attachment:
+    """How a character is fixed to a body, and what happens when it leaves."""
+
     body: Body
     local: Pose
     target: Entity  # What events name: the body, or a seat.
@@ -31,16 +38,27 @@ class Attachment:
     jump_leaves: bool = False
     exit: Callable[[], Exit] | None = None
     on_leave: Callable[[], None] | None = None
-    posed_node: Callable[[str, float], Pose] | None = None
+    sitting: Sitting | None = None  # What poses the rider, in a seat.
     entry: Pose | None = None  # The local pose that an ease starts from.
     start: float = 0.0
 
     def local_at(self, time: float) -> Pose:
+        """Returns the pose of the feet on the body at a time (s), part of the way there while easing in."""
         if self.entry is None or time - self.start >= self.ease - 1e-9:
             return self.local
         return self.entry.blend(self.local, smoothstep((time - self.start) / self.ease))
 
 
-def about_node(point: Vec, rotation: Quat, node: Vec) -> Pose:
-    """The pose of the feet that has `rotation` and brings `node` to `point`."""
-    return Pose(sub(point, rotate(rotation, node)), rotation)
+class Righting(NamedTuple):
+    """The tilt that a rider left with, which is shown dying away after the capsule is upright."""
+
+    tilt: Vec
+    pivot: Vec
+    start: float
+
+    def applied_to(self, upright: Pose, time: float) -> Pose:
+        """Returns the pose of the feet, with as much of the tilt as is left at a time."""
+        left = 1 - smoothstep((time - self.start) / RIGHTING_TIME)
+        tilt = tf.from_rotation_vector(tf.scaled(self.tilt, left))
+        rotation = tf.multiply(tilt, upright.rotation)
+        return about_node(upright.point(self.pivot), rotation, self.pivot)

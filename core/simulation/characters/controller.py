@@ -5,27 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from ...math.transform import (
-    FACING,
-    UP,
-    ZERO,
-    Pose,
-    Quat,
-    Vec,
-    about_z,
-    add,
-    capped,
-    dot,
-    heading,
-    heading_along,
-    length,
-    level,
-    rotate,
-    rotation_between,
-    scaled,
-    sub,
-    unit,
-)
+from ...math import transform as tf
+from ...math.transform import UP, ZERO, Pose, Quat, Vec, add, dot, heading, level, scaled, sub, unit
 from ...physics.capsule import CharacterProxy, Hit
 from ...physics.rigid_body import RigidBody
 from ...physics.world import PhysicsWorld
@@ -55,6 +36,8 @@ class Stance:
 
 
 class CharacterController:
+    """Moves an upright capsule by sweeps. Lengths are in m, angles in radians and times in s."""
+
     def __init__(self, physics: PhysicsWorld, settings: CharacterSettings, gravity: Vec) -> None:
         self.settings = settings
         self.gravity = gravity
@@ -65,9 +48,8 @@ class CharacterController:
         self.stance: Stance | None = None
         self.scale = settings.scale
         height, radius = settings.height * self.scale, settings.radius * self.scale
-        self.capsule = CharacterProxy(
-            physics, self.feet, height, radius, settings.mass, settings.layers
-        )
+        mass, layers = settings.mass, settings.layers
+        self.capsule = CharacterProxy(physics, self.feet, height, radius, mass, layers)
         self.terrain = Terrain(physics, self.capsule, settings.max_slope)
         self.squeezes = Squeezes(physics, self.terrain)
         self._unsteady = 0.0  # Seconds until it has found its feet, after leaving a ride.
@@ -86,12 +68,20 @@ class CharacterController:
 
     @property
     def pose(self) -> Pose:
-        return Pose(self.feet, about_z(self.heading))
+        """The position and heading of its feet."""
+        return Pose(self.feet, tf.about_z(self.heading))
+
+    def node(self, name: str, scale: float) -> Vec:
+        """Returns where a node is from the feet, in m, as the character stands or crouches."""
+        x, y, z = scaled(self.settings.node(name), scale)
+        return x, y, z * (CROUCH if self.crouching else 1.0)
 
     def head_for(self, velocity: Vec, goal: MoveGoal | None = None) -> None:
+        """Sets the velocity (m/s) that it wants over the ground, or a goal that chooses one each tick."""
         self._wanted, self._goal = velocity, goal
 
     def jump(self) -> bool:
+        """Leaves the ground upward. Returns whether it was standing."""
         self.settle()
         if self.stance is None:
             return False
@@ -99,7 +89,7 @@ class CharacterController:
         return True
 
     def crouch(self, crouching: bool) -> bool:
-        """Returns whether there was room."""
+        """Crouches or stands up. Returns whether there was room."""
         capsule = self.capsule
         if self.crouching and not crouching:
             rise = self.settings.height * self.scale - capsule.height
@@ -115,6 +105,7 @@ class CharacterController:
             self.capsule.resize(height, settings.radius * self.scale)
 
     def pick_up(self) -> None:
+        """Takes the capsule out of the world, for a ride."""
         self.head_for(ZERO)
         self._resize(False)
         self._shoves = {}
@@ -137,7 +128,7 @@ class CharacterController:
 
     def _raise(self) -> None:
         if self._hips_to_raise is not None:
-            facing = rotate(about_z(self.heading), FACING)
+            facing = tf.rotate(tf.about_z(self.heading), tf.FACING)
             self.feet = standing_spot(self.terrain, self.feet, self._hips_to_raise, facing)
             self._hips_to_raise = None
 
@@ -148,27 +139,27 @@ class CharacterController:
         if not self._fresh:
             return
         self._raise()
-        ground_hit = self.terrain.find_ground(self.feet, 2 * self.capsule.skin)
-        if ground_hit:
+        landing = self.terrain.find_ground(self.feet, 2 * self.capsule.skin)
+        if landing:
             if self._born:
-                self.velocity = ground_hit.body.velocity_at(ground_hit.feet)
-            self._land(ground_hit)
+                self.velocity = landing.body.velocity_at(landing.feet)
+            self._land(landing)
         self._fresh = self._born = False
 
     def prepare(self, dt: float) -> None:
-        """Before the bodies move."""
+        """Places its proxy, and applies its weight and shoves, before the bodies move."""
         self.settle()
         self.terrain.stop_ignoring_once_clear(self.feet)
         self.squeezes.release(self.feet)
         ignored = self.terrain.ignored
         self.capsule.set_enabled(not (ignored and ignored.dynamic))
-        # Its own walking pushes with its strength, and not with its stand-in's momentum.
+        # Its own walking pushes with its strength, and not with its proxy's momentum.
         ahead = unit(self._wanted) if self.stance else ZERO
         velocity = add(self.velocity, ahead, -max(dot(self._stride, ahead), 0.0))
         # Shoved along, it shoves whatever is in its way.
-        self.capsule.place(
-            self.feet, add(velocity, self.squeezes.pushed_at) if self.stance else velocity
-        )
+        if self.stance:
+            velocity = add(velocity, self.squeezes.pushed_at)
+        self.capsule.place(self.feet, velocity)
         for body, shove in self._shoves.items():
             if body.alive:
                 self._shove(body, *shove, dt)
@@ -177,7 +168,7 @@ class CharacterController:
             self._weigh_down(self.stance, dt)
 
     def advance(self, dt: float) -> None:
-        """After the bodies have moved."""
+        """Moves it through a tick, after the bodies have moved."""
         knock, faced = self.capsule.knock(), self.heading
         if self.stance and self.stance.body.alive and self._is_thrown(self.stance, dt):
             self.stance, self._skidding = None, _FINDING_ITS_FEET
@@ -196,22 +187,19 @@ class CharacterController:
         if self._unsteady <= 0:
             return False
         ground = stance.body
-        jolt = sub(
-            ground.velocity_at(ground.pose.point(stance.feet)), sub(self.velocity, self._stride)
-        )
-        return length(jolt) > max(_JOLT, 2 * self.settings.acceleration * dt)
+        under_foot = ground.velocity_at(ground.pose.point(stance.feet))
+        jolt = sub(under_foot, sub(self.velocity, self._stride))
+        return tf.length(jolt) > max(_JOLT, 2 * self.settings.acceleration * dt)
 
     def _on_ground(self, stance: Stance, dt: float) -> None:
         ground = stance.body.pose
-        self.heading += rotation_between(stance.rotation, ground.rotation)[2]
+        self.heading += tf.rotation_between(stance.rotation, ground.rotation)[2]
         # Other moving bodies have moved already, so sweeping from where it was would misjudge them.
         carry = sub(ground.point(stance.feet), self.feet)
         feet, _ = self.terrain.slide(
-            self.feet,
-            carry,
-            among=lambda body: body is not stance.body and self.terrain.is_still(body),
+            self.feet, carry, among=lambda b: b is not stance.body and self.terrain.is_still(b)
         )
-        carried = self.squeezes.carried_by_movers(self.feet, length(carry))
+        carried = self.squeezes.carried_by_movers(self.feet, tf.length(carry))
         feet, _ = self.squeezes.give_way(feet, carried, stance.body)
 
         before, floor_velocity = self._stride, stance.body.velocity_at(feet)
@@ -219,46 +207,40 @@ class CharacterController:
             self._wanted = self._goal.velocity(feet, self.settings.acceleration, dt)
             self._goal = self._goal if self._wanted != ZERO else None
         grip = 0.0 if self._skidding > 0 else self.settings.acceleration
-        self._stride = add(before, capped(sub(self._wanted, before), grip * dt))
+        self._stride = add(before, tf.capped(sub(self._wanted, before), grip * dt))
         if self._wanted != ZERO and not self.looks:
-            turn = math.remainder(heading_along(self._wanted) - self.heading, math.tau)
+            turn = math.remainder(tf.heading_along(self._wanted) - self.heading, math.tau)
             self.heading += min(max(turn, -_TURN_RATE * dt), _TURN_RATE * dt)
         motion = scaled(add(before, self._stride), dt / 2)
         self.feet, hits = self.terrain.slide(feet, motion, walking=True)
         walls = [hit for hit in hits if not self.terrain.is_floor(hit.normal)]
-        if (
-            self._goal
-            and any(self._goal.ends_at(hit, feet) for hit in walls)
-            and self._goal.is_body
-        ):
+        goal = self._goal
+        if goal and goal.is_body and any(goal.ends_at(hit, feet) for hit in walls):
             self.head_for(ZERO)
-        step_height, ground_hit = self.settings.step_height, None
+        step_height, landing = self.settings.step_height, None
         floor = ground.point(stance.contact)[2]
         if walls and self._wanted != ZERO and not any(map(self._can_shove, walls)):
-            ground_hit = self.terrain.step_up(feet, motion, floor, step_height)
-        if ground_hit and dot(sub(ground_hit.feet, self.feet), motion) > 0:
-            self.feet = ground_hit.feet
+            landing = self.terrain.step_up(feet, motion, floor, step_height)
+        if landing and dot(sub(landing.feet, self.feet), motion) > 0:
+            self.feet = landing.feet
         else:
             for hit in walls:
                 self._bump(hit, floor_velocity)
-            ground_hit = self.terrain.find_ground(
-                self.feet, step_height + 4 * self.capsule.skin, floor + step_height + 1e-3
-            )
+            drop = step_height + 4 * self.capsule.skin
+            landing = self.terrain.find_ground(self.feet, drop, floor + step_height + 1e-3)
         self.velocity = add(floor_velocity, self._stride)
-        if ground_hit and self.gravity[2] <= 0:
-            self._stand(ground_hit)
+        if landing and self.gravity[2] <= 0:
+            self._stand(landing)
         else:
             self.stance = None
 
     def _can_shove(self, hit: Hit) -> bool:
-        """Something light is pushed along, where a heavy thing of its size would be climbed."""
+        """Returns whether what it hit is light enough to push. A heavy body of that size would be climbed."""
         body = hit.body
         if body is None or not body.dynamic:
             return False
-        return (
-            body.group_inertia.mass * body.settings.friction * -self.gravity[2]
-            < self.settings.strength
-        )
+        friction = body.group_inertia.mass * body.settings.friction * -self.gravity[2]
+        return friction < self.settings.strength
 
     def _bump(self, hit: Hit, floor_velocity: Vec) -> None:
         normal = unit(level(hit.normal))
@@ -269,62 +251,56 @@ class CharacterController:
             self._shoves[hit.body] = hit, add(floor_velocity, self._wanted)
 
     def _shove(self, body: RigidBody, hit: Hit, pace: Vec, dt: float) -> None:
-        """With at most its strength, and no faster than it walks."""
+        """Pushes a body with at most its strength, and no faster than it walks."""
         into = scaled(unit(level(hit.normal)), -1.0)
         # Level with the centre of mass, so that a crate slides and doesn't tip.
         point = (hit.point[0], hit.point[1], body.centre[2])
         lag = dot(sub(pace, body.velocity_at(point)), into)
         if lag > 0:
-            body.add_force(
-                scaled(into, min(self.settings.strength, body.group_inertia.mass * lag / dt)), point
-            )
+            force = min(self.settings.strength, body.group_inertia.mass * lag / dt)
+            body.add_force(scaled(into, force), point)
 
     def _in_air(self, dt: float) -> None:
         start, before = self.feet, self.velocity
         self.velocity = add(before, self.gravity, dt)
         motion = scaled(add(before, self.velocity), dt / 2)
-        carried = self.squeezes.carried_by_movers(start, length(motion))
+        carried = self.squeezes.carried_by_movers(start, tf.length(motion))
         # These may have gone right past where it was, so they are met as seen from themselves.
-        fast = {
-            body for body, at in carried.items() if math.dist(at, start) > self.capsule.radius / 2
-        }
-        feet, hits = self.terrain.slide(
-            start, motion, among=(lambda body: body not in fast) if fast else None
-        )
+        far = self.capsule.radius / 2
+        fast = {body for body, at in carried.items() if math.dist(at, start) > far}
+        among = (lambda body: body not in fast) if fast else None
+        feet, hits = self.terrain.slide(start, motion, among=among)
         self.feet, pushes = self.squeezes.give_way(feet, carried, None)
-        ground_hit = self.terrain.ground_on_ignored(
-            self.feet, 0.0, max(start[2] - self.feet[2], 0.0)
-        )
+        landing = self.terrain.ground_on_ignored(self.feet, 0.0, max(start[2] - self.feet[2], 0.0))
         # The rim of a ledge, met with the side of the capsule, is nothing to land on.
         if any(hit.normal[2] > 0.5 or self.terrain.is_floor(hit.normal) for hit in hits + pushes):
-            ground_hit = ground_hit or self.terrain.find_ground(self.feet, 2 * self.capsule.skin)
-        landed = ground_hit is not None and self._land(ground_hit)
+            landing = landing or self.terrain.find_ground(self.feet, 2 * self.capsule.skin)
+        landed = landing is not None and self._land(landing)
         for hit in hits + pushes:
             if not landed:
                 self.velocity = _stopped(self.velocity, hit.normal, _velocity_of(hit))
 
-    def _land(self, ground_hit: GroundHit) -> bool:
-        ground_velocity = ground_hit.body.velocity_at(ground_hit.feet)
+    def _land(self, landing: GroundHit) -> bool:
+        ground_velocity = landing.body.velocity_at(landing.feet)
         relative = sub(self.velocity, ground_velocity)
-        rise = sub(ground_hit.feet, ground_hit.contact)
+        rise = sub(landing.feet, landing.contact)
         toward_capsule = (rise[0], rise[1], rise[2] + self.capsule.radius)
         if dot(relative, toward_capsule) > _LIFT_OFF * self.capsule.radius or self.gravity[2] > 0:
             return False
         self._stride = level(relative)
         self._weight, self._ground_fall = 0.0, None
-        self._stand(ground_hit)
+        self._stand(landing)
         return True
 
-    def _stand(self, ground_hit: GroundHit) -> None:
-        ground = ground_hit.body.pose
+    def _stand(self, landing: GroundHit) -> None:
+        ground = landing.body.pose
         # Below this it is the sweep's noise, which would make a standing character shiver.
-        if abs(ground_hit.feet[2] - self.feet[2]) > self.capsule.skin / 100 or not self.stance:
-            self.feet = ground_hit.feet
+        if abs(landing.feet[2] - self.feet[2]) > self.capsule.skin / 100 or not self.stance:
+            self.feet = landing.feet
         back = ground.inverse()
-        self.stance = Stance(
-            ground_hit.body, back.point(self.feet), back.point(ground_hit.contact), ground.rotation
-        )
-        self.velocity = add(ground_hit.body.velocity_at(self.feet), self._stride)
+        feet, contact = back.point(self.feet), back.point(landing.contact)
+        self.stance = Stance(landing.body, feet, contact, ground.rotation)
+        self.velocity = add(landing.body.velocity_at(self.feet), self._stride)
 
     def _weigh_down(self, stance: Stance, dt: float) -> None:
         """Presses on the ground with its share of whatever holds them both up: none, in free fall."""
@@ -349,5 +325,5 @@ def _velocity_of(hit: Hit) -> Vec:
 
 
 def _stopped(velocity: Vec, normal: Vec, obstacle_velocity: Vec) -> Vec:
-    """Without the part that goes into an obstacle."""
+    """Returns a velocity without the part that goes into an obstacle."""
     return add(velocity, normal, -min(dot(sub(velocity, obstacle_velocity), normal), 0.0))

@@ -8,7 +8,7 @@ from ...math.transform import DOWN, UP, Vec, add, level, sub
 from ...physics.capsule import Hit
 from .ground import Terrain
 
-# As shares of the character's height.
+# As fractions of the character's height.
 _CUSHION_DEPTH = 0.1
 _LEG_ROOM = 0.35
 _SEARCH_STEP = 0.05
@@ -17,7 +17,7 @@ _SEARCH_DIRECTIONS = 16
 
 
 def standing_spot(terrain: Terrain, feet: Vec, hips: Vec, facing: Vec) -> Vec:
-    """The feet raised onto the floor they were under, or moved to where there is headroom."""
+    """Returns the feet raised onto the floor they were under, or moved to where there is headroom."""
     depth = hips[2] - feet[2]
     floor = _floor_under(terrain, hips, depth, facing)
     if floor is None:
@@ -29,7 +29,7 @@ def standing_spot(terrain: Terrain, feet: Vec, hips: Vec, facing: Vec) -> Vec:
 
 
 def floors_under(terrain: Terrain, top: Vec, depth: float) -> list[Hit]:
-    """Floors from `top` down, including those under the first one of the same mesh."""
+    """Returns the floors from `top` down, including those under the first one of the same mesh."""
     capsule, floors = terrain.capsule, list[Hit]()
     start, bottom = add(top, UP, 2 * capsule.skin), top[2] - depth
     without = None if terrain.ignored_supports else terrain.ignored
@@ -37,16 +37,17 @@ def floors_under(terrain: Terrain, top: Vec, depth: float) -> list[Hit]:
     while start[2] > bottom and (hits := capsule.rays(start, DOWN, start[2] - bottom, without)):
         # A mesh may be wound either way, but its undersides face the other way from its top.
         top_side = sides.setdefault(hits[0].body, hits[0].side)
-        if terrain.is_floor(hits[0].normal) and (
-            None in (top_side, hits[0].side) or hits[0].side == top_side
-        ):
+        faces_up = None in (top_side, hits[0].side) or hits[0].side == top_side
+        if faces_up and terrain.is_floor(hits[0].normal):
             floors.append(hits[0])
         start = add(hits[0].point, DOWN, capsule.skin / 4)
     return floors
 
 
 def _floor_under(terrain: Terrain, hips: Vec, depth: float, facing: Vec) -> Hit | None:
-    """The first floor that isn't the cushion: a surface near the hips that ends before the legs do."""
+    """Returns the first floor that isn't the cushion: a surface near the hips that ends before the legs
+    do.
+    """
     height = terrain.capsule.height
     floors = floors_under(terrain, hips, depth)
     for floor in floors:
@@ -56,11 +57,8 @@ def _floor_under(terrain: Terrain, hips: Vec, depth: float, facing: Vec) -> Hit 
         if floors_under(terrain, ahead, 0.04 * height):
             return floor
     # Short legs on a tall seat end inside it, with the floor still to fall to.
-    return (
-        None
-        if floors_under(terrain, hips, depth + _LEG_ROOM * height)[len(floors) :]
-        else (floors[0] if floors else None)
-    )
+    further_down = floors_under(terrain, hips, depth + _LEG_ROOM * height)[len(floors) :]
+    return floors[0] if floors and not further_down else None
 
 
 def _has_room(terrain: Terrain, feet: Vec) -> bool:
@@ -77,7 +75,7 @@ def _has_room(terrain: Terrain, feet: Vec) -> bool:
 
 
 def _nearest_free(terrain: Terrain, feet: Vec, top: float, depth: float, facing: Vec) -> Vec | None:
-    """In widening rings, ahead first, and never through another body's wall."""
+    """Looks for room to stand in widening rings, ahead first, and never through another body's wall."""
     capsule = terrain.capsule
     centre = (feet[0], feet[1], top)
     ahead = math.atan2(facing[1], facing[0])

@@ -8,23 +8,31 @@ from collections.abc import Callable
 
 from ...errors import RefusedError
 from ...math import transform as tf
-from ...math.transform import IDENTITY, UP, ZERO, Pose
+from ...math.transform import IDENTITY, Pose
 from ...scenario.bodies import SECONDS, Owner, Place
-from ...scenario.problems import Problem
 from ...scenario.seats import SeatSettings
 from ...settings.value_types import Flag
 from ...skeleton.filters import Sitting
+from ...skeleton.seat_placement import place_rider
 from ..bodies.body import Body, OnBody
-from ..characters.attachment import Attachment, Exit, about_node
+from ..characters.attachment import Attachment, Exit
 from ..characters.character import Character
-from ..entities.entity import Signal, SimulationContext, command
+from ..entities.context import SimulationContext
+from ..entities.entity import command
+from ..entities.signals import Signal
 
 # Someone faces a seat when it is within 60° of straight ahead.
 _FACING_COSINE = 0.5
 
 
 class Seat(OnBody):
+    """A place on a body for one rider.
+
+    The callbacks `on_enter`, `on_stay` (each tick) and `on_release` are given the rider.
+    """
+
     noun = "seat"
+    settings: SeatSettings
 
     def __init__(
         self,
@@ -33,74 +41,56 @@ class Seat(OnBody):
         people: Callable[[], list[Character]],
     ) -> None:
         self._named = {
-            name: context.find(name, Body, f'seat "{settings.name}": {field}')
+            name: Body.find_in(context, name, f'seat "{settings.name}": {field}')
             for field, name, _ in settings.references()
         }
         super().__init__(context, settings)
-        self._settings, self._people = settings, people
+        self._people = people
         self._enabled = settings.enabled
         self._rider: Character | None = None
-        self._sitting: Sitting | None = None
         self._shortfalls: dict[tuple[str, str], float] = {}
-        self.on_enter: Signal[Character] = Signal(context)
-        self.on_stay: Signal[Character] = Signal(context)
-        self.on_release: Signal[Character] = Signal(context)
-
-    @property
-    def settings(self) -> SeatSettings:
-        return self._settings
+        self.on_enter: Signal[Character] = Signal(context.callbacks)
+        self.on_stay: Signal[Character] = Signal(context.callbacks)
+        self.on_release: Signal[Character] = Signal(context.callbacks)
 
     @property
     def enabled(self) -> bool:
+        """Whether it can be entered."""
         return self._enabled
 
     @property
     def rider(self) -> Character | None:
+        """The character in it, if any."""
         return self._rider
 
     @property
     def highlighted(self) -> bool:
         """Whether someone on their feet who could enter is near it and facing it."""
-        return self.is_valid and any(map(self._invites, self._people()))
+        return self.is_valid and any(map(self.invites, self._people()))
 
     @command
     def set_enabled(self, value: bool) -> None:
-        """Turning it off keeps others out, but doesn't throw its rider off."""
+        """Opens or closes it. Closing it keeps others out, but doesn't throw its rider off."""
         self._enabled = self._read("value", Flag(), value)
 
     @command
     def enter(self, character: Character | str, ease: float | None = None) -> None:
-        """Seats a character, from any distance and from any other seat."""
-        settings = self._settings
-        rider = self._context.find(character, Character, f"{self.label}: its rider")
+        """Seats a character, from any distance and any other seat. `ease` (s) replaces the seat's own."""
+        settings = self.settings
+        rider = Character.find_in(self._context, character, f"{self.label}: its rider")
         ease = self._read("ease", SECONDS, settings.ease if ease is None else ease)
-        if reason := self._refusal(rider):
+        if reason := self.refusal_for(rider):
             raise RefusedError(reason)
         parent = self._named[settings.parent_space or settings.body]
-        scale = min(
-            max(rider.settings.scale, settings.min_scale or 0), settings.max_scale or math.inf
-        )
-        rotation = self._rotation_for(rider)
-        pivot, pose = ZERO, Pose(rider.position, rotation)
-        if settings.position_node != "none":
-            pivot = tf.scaled(rider.settings.node(settings.position_node), scale)
-            pose = about_node(self._locate(settings.position_reference).position, rotation, pivot)
-        sitting = Sitting(rider.settings, settings, scale)
-        attachment = Attachment(
-            parent,
-            parent.transform.inverse() @ pose,
-            self,
-            scale,
-            pivot,
-            ease,
-            rights_slowly=settings.preserve_up_on_exit,
-            jump_leaves=settings.jump_to_exit,
-            exit=self._exit_for(rider),
-            on_leave=self._vacate,
-            posed_node=sitting.node,
-        )
-        rider._board(attachment)
-        self._rider, self._sitting = rider, sitting
+        feet, scale, pivot = place_rider(rider.settings, settings, self._locate, rider.transform)
+        attachment = Attachment(parent, parent.transform.inverse() @ feet, self, scale, pivot, ease)
+        attachment.rights_slowly = settings.preserve_up_on_exit
+        attachment.jump_leaves = settings.jump_to_exit
+        attachment.exit = self._exit_for(rider)
+        attachment.on_leave = self._vacate
+        attachment.sitting = Sitting(rider.settings, settings, scale, ease)
+        rider.board(attachment)
+        self._rider = rider
         self._apply_filters(0.0)
         self.on_enter.send(rider)
 
@@ -108,7 +98,7 @@ class Seat(OnBody):
     def release(self) -> None:
         """Lets its rider go, if it has one."""
         if self._rider:
-            self._rider._leave()
+            self._rider.detach()
 
     def _body_of(self, place: Place | None) -> Body | None:
         if place is None or place.body is Owner.BODY:
@@ -116,37 +106,28 @@ class Seat(OnBody):
         return self._named[place.body] if place.body else None
 
     def _locate(self, place: Place | None) -> Pose:
-        """In the world. No place means the seat."""
+        """Returns a place's pose in the world. No place means the seat."""
         body = self._body_of(place)
         return (body.transform if body else IDENTITY) @ (place.pose if place else self._local)
 
-    def _rotation_for(self, rider: Character) -> tf.Quat:
-        settings, own = self._settings, rider.rotation
-        wanted = self._locate(settings.rotation_reference).rotation
-        if settings.rotation_node != "none":
-            return wanted
-        if settings.preserve_up_on_enter:
-            return own
-        return tf.multiply(tf.swing(tf.rotate(own, UP), tf.rotate(wanted, UP)), own)
-
     def _exit_for(self, rider: Character) -> Callable[[], Exit] | None:
-        settings = self._settings
+        settings = self.settings
         if settings.restore_mode == "none":
             return None
         frames: dict[str, Place | None] = {"relative": None, "global": Place(body=None)}
         place = frames.get(settings.restore_mode, settings.restore_reference)
         node = settings.restore_node
-        entry = self._locate(place).inverse() @ Pose(
-            rider.transform.point(rider._node(node)), rider.rotation
-        )
+        now = Pose(rider.transform.point(rider.rest_node(node)), rider.rotation)
+        entry = self._locate(place).inverse() @ now
         local = IDENTITY if settings.restore_mode == "exit_point" else entry
         return functools.partial(self._exit_at, place, local, node)
 
     def _exit_at(self, place: Place | None, local: Pose, node: str) -> Exit:
         return Exit(self._locate(place) @ local, node, self._body_of(place))
 
-    def _refusal(self, character: Character) -> str | None:
-        settings = self._settings
+    def refusal_for(self, character: Character) -> str | None:
+        """Returns why a character can't enter it, or None if it can."""
+        settings = self.settings
         if not self._enabled:
             return f"{self.label} is disabled; enable it before anyone sits"
         if self._rider and self._rider is not character:
@@ -155,52 +136,54 @@ class Seat(OnBody):
             wanted = " or ".join(f'"{tag}"' for tag in settings.allowed_tags)
             return f'{self.label} needs the tag {wanted}; add it to the tags of "{character.name}"'
         if settings.parent_space and not self._named[settings.parent_space].is_valid:
-            return (
-                f'the parent space of {self.label}, "{settings.parent_space}", has been destroyed'
-            )
+            name = settings.parent_space
+            return f'the parent space of {self.label}, "{name}", has been destroyed'
         return None
 
-    def _distance_to(self, character: Character) -> float:
-        return math.dist(self.position, character.transform.point(character._node("hips")))
+    def distance_to(self, character: Character) -> float:
+        """Returns how far a character's hips are from it, in m."""
+        return math.dist(self.position, character.transform.point(character.rest_node("hips")))
 
-    def _invites(self, character: Character) -> bool:
-        if character.is_attached or self._refusal(character):
+    def invites(self, character: Character) -> bool:
+        """Returns whether a character on its feet could enter, and is near it and facing it."""
+        if character.is_attached or self.refusal_for(character):
             return False
         toward = tf.level(tf.sub(self.position, character.position))
         ahead = tf.dot(tf.unit(toward), tf.rotate(character.rotation, tf.FACING))
         faces = ahead >= _FACING_COSINE or tf.length(toward) < 0.05
-        return faces and self._distance_to(character) <= self._settings.enter_distance
+        return faces and self.distance_to(character) <= self.settings.enter_distance
 
     def _vacate(self) -> None:
-        rider, self._rider, self._sitting = self._rider, None, None
+        rider, self._rider = self._rider, None
         if rider:
             self.on_release.send(rider)
 
-    def _stay(self) -> None:
+    def stay(self) -> None:
+        """Updates its rider's pose and calls `on_stay`, after everything has moved."""
         if self._rider:
             self._apply_filters(self._context.dt)
             self.on_stay.send(self._rider)
 
     def _apply_filters(self, dt: float) -> None:
-        rider, sitting, context = self._rider, self._sitting, self._context
-        if not (rider and rider._attachment and sitting and sitting.has_filters):
+        rider, context = self._rider, self._context
+        attachment = rider.attachment if rider else None
+        if not (rider and attachment and attachment.sitting and attachment.sitting.has_filters):
             return
         # From where it will be once it has eased in, or every pin would start out of reach.
-        back = (rider._attachment.body.transform @ rider._attachment.local).inverse()
-        for node, gap in sitting.update(
-            context.time, dt, lambda place: back @ self._locate(place)
-        ).items():
+        back = (attachment.body.transform @ attachment.local).inverse()
+        gaps = attachment.sitting.update(context.time, dt, lambda place: back @ self._locate(place))
+        for node, gap in gaps.items():
             if gap > self._shortfalls.get((rider.name, node), 0.0):
                 self._shortfalls[rider.name, node] = gap
-                context.problems[self.name, rider.name, node] = Problem(
-                    self.name,
+                message = (
                     f'the {node.replace("_", " ")} of "{rider.name}" falls {gap * 100:.1f} cm short of its '
-                    f"pin on {self.label}; move the pin closer",
+                    f"pin on {self.label}; move the pin closer"
                 )
+                context.report((self.name, rider.name, node), self.name, message)
 
     def _remove(self) -> None:
-        if self._rider and self._settings.release_on_destroy:
-            self._rider._leave()
+        if self._rider and self.settings.release_on_destroy:
+            self._rider.detach()
         elif self._rider:
             self._rider.destroy()
         super()._remove()

@@ -6,25 +6,14 @@ import math
 
 import numpy as np
 
-from ...math.transform import (
-    ZERO,
-    Vec,
-    add,
-    capped,
-    cross,
-    dot,
-    length,
-    rotation_between,
-    scaled,
-    sub,
-    unit,
-)
+from ...math import transform as tf
+from ...math.transform import ZERO, Vec, add, capped, cross, dot, length, scaled, sub, unit
 from ...physics import motors
 from ...physics.joints import total_mass
-from ..entities.entity import SimulationContext
+from ..entities.context import SimulationContext
 from .pairing import Pair
 
-_CLOSING_RATE = 12.0  # The share of the gap that it closes, per second.
+_CLOSING_RATE = 12.0  # The fraction of the gap that it closes, per second.
 # It gathers speed gently, or it would snatch at whatever the magnet hangs from.
 _ACCELERATION, _ANGULAR_ACCELERATION = 6.0, 80.0
 # With no cap given, as m/s². Against an obstacle, an endless force would drive the part through it.
@@ -32,6 +21,7 @@ _STRENGTH = 100.0
 
 
 def attract(context: SimulationContext, pair: Pair) -> None:
+    """Sets a motor that draws a pair of sockets together through the coming tick."""
     sockets, physics = (pair.female, pair.male), context.physics
     a, b = (socket.body.rigid_body for socket in sockets)
     if a.handle == b.handle:
@@ -41,15 +31,10 @@ def attract(context: SimulationContext, pair: Pair) -> None:
     masses = [total_mass(side) for side in sides]
     # The lighter of the two does the moving, and its weight is what has to be lifted.
     mover = 1 if not masses[0] or 0 < masses[1] <= masses[0] else 0
-    rigid_body, mass, point = (a, b)[mover], masses[mover], (here, there)[mover].position
-    weight = scaled(
-        physics.gravity, mass * rigid_body.engine_body.gravity_scale * (1 if mover else -1)
-    )
-    size = math.sqrt(
-        np.trace(rigid_body.group_inertia.about(rigid_body.pose.inverse().point(point)))
-        / 2
-        / rigid_body.group_inertia.mass
-    )
+    body, mass, point = (a, b)[mover], masses[mover], (here, there)[mover].position
+    weight = scaled(physics.gravity, mass * body.engine_body.gravity_scale * (1 if mover else -1))
+    tensor = body.group_inertia.about(body.pose.inverse().point(point))
+    size = math.sqrt(np.trace(tensor) / 2 / body.group_inertia.mass)
     strength = max(masses) * max(_STRENGTH, 4 * length(physics.gravity))
     force = _cap(pair, "attraction_max_force", strength)
     torque = _cap(pair, "attraction_max_torque", strength * max(size, 0.05))
@@ -61,26 +46,17 @@ def attract(context: SimulationContext, pair: Pair) -> None:
     velocity = _approach(gap, now, rate, braking, _ACCELERATION * context.dt)
     need = sub(scaled(sub(velocity, now), mass / context.dt), weight)
 
-    angular_velocity, twist = None, ZERO
-    if pair.rotation_tolerance < 180:
+    angular, twist = None, ZERO
+    if pair.tolerance.angle < 180:
         turning, inertia = sub(b.angular_velocity, a.angular_velocity), mass * size * size
-        turn = rotation_between(there.rotation, here.rotation)
-        angular_velocity = _approach(
-            turn, turning, rate, torque / inertia, _ANGULAR_ACCELERATION * context.dt
-        )
-        twist = add(
-            scaled(sub(angular_velocity, turning), inertia / context.dt),
-            cross(sub(rigid_body.centre, point), need),
-        )
-    motors.servo(
-        physics,
-        (a, b),
-        (here.position, there.position),
-        velocity,
-        motors.shared_out(force, need),
-        angular_velocity,
-        motors.shared_out(torque, twist),
-    )
+        angle = tf.rotation_between(there.rotation, here.rotation)
+        gain = _ANGULAR_ACCELERATION * context.dt
+        angular = _approach(angle, turning, rate, torque / inertia, gain)
+        twist = scaled(sub(angular, turning), inertia / context.dt)
+        twist = add(twist, cross(sub(body.centre, point), need))
+    forces, torques = motors.shared_out(force, need), motors.shared_out(torque, twist)
+    points = here.position, there.position
+    motors.servo(physics, (a, b), points, velocity, forces, angular, torques)
 
 
 def _cap(pair: Pair, name: str, otherwise: float) -> float:
@@ -89,6 +65,6 @@ def _cap(pair: Pair, name: str, otherwise: float) -> float:
 
 
 def _approach(gap: Vec, now: Vec, rate: float, braking: float, gain: float) -> Vec:
-    """A velocity toward the gap that it can still stop from, and little faster than it has now."""
+    """Returns a velocity toward the gap that it can still stop from, and little faster than it has now."""
     closing = max(dot(now, unit(gap)), 0.0)
     return capped(scaled(gap, rate), min(math.sqrt(braking * length(gap)), closing + gain))

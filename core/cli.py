@@ -19,6 +19,7 @@ BlendCommand = Callable[[argparse.Namespace], list[Problem]]
 
 
 def no_blender(options: argparse.Namespace) -> list[Problem]:
+    """Refuses a command that reads a .blend file, where Blender isn't installed."""
     raise RefusedError(
         f'{options.command} needs Blender: install with the "blender" extra, as in pip install '
         '".[blender]", or use blender --command hitchpoint'
@@ -61,6 +62,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None, with_blender: BlendCommand = no_blender) -> int:
+    """Runs the command. Returns 0, or 1 if `check` found problems, or 2 after an error."""
     options = _parser().parse_args(arguments)
     given = vars(options)
     if options.command == "report" and options.source.lower().endswith(".blend"):
@@ -74,10 +76,10 @@ def main(arguments: Sequence[str] | None = None, with_blender: BlendCommand = no
             check_name(output)
         if "blend" in given:
             problems = with_blender(options)
+        elif options.command == "report":
+            problems = _report(options)
         else:
-            problems = (
-                _report(options) if options.command == "report" else _simulate(source, output)
-            )
+            problems = _simulate(source, output)
     except HitchpointError as error:
         print(f"hitchpoint: {error}", file=sys.stderr)
         return 2

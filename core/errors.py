@@ -2,7 +2,7 @@
 
 
 class HitchpointError(Exception):
-    """Any failure. The message names the thing, the cause and, where there is one, the fix."""
+    """Any failure. The message names what failed, the cause and, where there is one, the fix."""
 
 
 class InvalidValueError(HitchpointError, ValueError):
@@ -14,7 +14,7 @@ class RefusedError(HitchpointError):
 
 
 class StaleError(RefusedError):
-    """The thing was destroyed, or belongs to another world."""
+    """The entity was destroyed, or belongs to another world."""
 
 
 class FileError(HitchpointError):

@@ -26,11 +26,12 @@ _text = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def header(format_name: str) -> dict[str, Any]:
+    """Returns the keys that a file of some format starts with."""
     return {"format": format_name, "version": FORMAT_VERSION}
 
 
-def contents(data: Any, format_name: str) -> dict[str, Any]:
-    """What follows the header of a file, once the header is found to be the one expected."""
+def contents(data: object, format_name: str) -> dict[str, Any]:
+    """Checks a file's header, and returns the rest of its keys."""
     start = f'"format": "{format_name}", "version": {FORMAT_VERSION}'
     if not isinstance(data, Mapping) or "format" not in data or "version" not in data:
         raise InvalidValueError(f"the file must be a JSON object that starts with {start}")
@@ -47,6 +48,7 @@ def contents(data: Any, format_name: str) -> dict[str, Any]:
 
 
 def read_json(path: FilePath) -> Any:
+    """Returns a file's JSON data, or raises a `FileError` that says what is wrong with it."""
     try:
         with open(path, "rb") as file:
             if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
@@ -75,32 +77,28 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return result
 
 
-def readable_json(data: Any) -> str:
-    """Indented, with each row of numbers on one line, so that it diffs well."""
+def readable_json(data: object) -> str:
+    """Returns indented JSON, with each row of numbers on one line, so that it diffs well."""
     return _indented(data, "\n") + "\n"
 
 
 def _indented(value: Any, newline: str) -> str:
     # json's own indenting can't keep rows together, and is several times slower.
-    sort, inner = type(value), newline + "  "
-    if sort is dict and value:
+    cls = type(value)
+    inner = newline + "  "
+    if cls is dict and value:
         lines = [f"{_text(key)}: {_indented(item, inner)}" for key, item in value.items()]
         return "{" + inner + ("," + inner).join(lines) + newline + "}"
-    if sort is list and value and type(value[0]) not in (float, int):
-        return (
-            "["
-            + inner
-            + ("," + inner).join([_indented(item, inner) for item in value])
-            + newline
-            + "]"
-        )
-    if sort is list:
+    if cls is list and value and type(value[0]) not in (float, int):
+        lines = [_indented(item, inner) for item in value]
+        return "[" + inner + ("," + inner).join(lines) + newline + "]"
+    if cls is list:
         return "[" + ", ".join([_indented(item, inner) for item in value]) + "]"
-    if sort is int or (sort is float and math.isfinite(value)):
+    if cls is int or (cls is float and math.isfinite(value)):
         return repr(value)
-    if sort is bool or value is None:
+    if cls is bool or value is None:
         return _WORDS[value]
-    return _text(value) if sort is str else json.dumps(value, ensure_ascii=False, allow_nan=False)
+    return _text(value) if cls is str else json.dumps(value, ensure_ascii=False, allow_nan=False)
 
 
 def write_text(path: FilePath, text: str, encoding: str = "utf-8") -> None:
@@ -109,7 +107,7 @@ def write_text(path: FilePath, text: str, encoding: str = "utf-8") -> None:
 
 
 def write_texts(texts: Mapping[FilePath, str], encoding: str = "utf-8") -> None:
-    """Files that belong together: none is replaced until all have been written out."""
+    """Writes files that belong together: none is replaced until all have been written out."""
     with ExitStack() as tidying:
         drafts = []
         for path, text in texts.items():
@@ -127,7 +125,7 @@ def write_texts(texts: Mapping[FilePath, str], encoding: str = "utf-8") -> None:
 
 
 def _draft(target: Path, content: bytes, tidying: ExitStack) -> Path:
-    """A new file beside the target, which `tidying` removes if it is still there."""
+    """Writes and returns a new file beside the target, which `tidying` removes if it is still there."""
     mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
     if mode is not None and not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
         # Version control locks files this way. Only Windows would refuse to replace it.

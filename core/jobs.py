@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Generator
-from typing import Any, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 Progress = tuple[str, float]
 
 
-def finish(steps: Generator[Any, None, T]) -> T:
+def finish(steps: Generator[object, None, T]) -> T:
     """Runs a stepwise job to its end."""
     while True:
         try:
@@ -22,6 +22,7 @@ def finish(steps: Generator[Any, None, T]) -> T:
 def stage(
     name: str, start: float, span: float, steps: Generator[float, None, T]
 ) -> Generator[Progress, None, T]:
+    """Runs `steps` as a named stage of a job, mapping its 0 to 1 onto `start` to `start + span`."""
     try:
         while True:
             yield name, start + span * next(steps)

@@ -51,21 +51,26 @@ class BonePoint(NamedTuple):
 
 @dataclass(frozen=True)
 class Attachments:
+    """All the points that an export can write."""
+
     bodies: Sequence[BodyPoints]
     on_bones: Sequence[BonePoint] = field(default_factory=tuple)
 
 
 def plain_name(name: str) -> str:
+    """Returns a name without Blender's `.001`."""
     return _COPY_SUFFIX.sub("", name)
 
 
 def export_names(names: Sequence[str], owner: str, problems: list[Problem]) -> dict[str, str]:
-    """Without Blender's `.001`, except where that is all that tells two apart."""
+    """Maps names to their plain forms. Two that would clash keep their numbers, and add a problem."""
     short = {name: plain_name(name) for name in names}
     uses = Counter(short.values())
     for name in sorted(name for name, count in uses.items() if count > 1):
         alike = sorted(full for full in short if short[full] == name)
-        listed = ", ".join(f'"{full}"' for full in alike[:5]) + " and others" * (len(alike) > 5)
+        listed = ", ".join(f'"{full}"' for full in alike[:5])
+        if len(alike) > 5:
+            listed += " and others"
         message = f'{listed} on "{owner}" would all be called "{name}", so they keep their numbers'
         problems.append(Problem(alike[-1], message + "; rename them"))
     return {full: name if uses[name] == 1 else full for full, name in short.items()}
@@ -74,27 +79,28 @@ def export_names(names: Sequence[str], owner: str, problems: list[Problem]) -> d
 def attachments_document(
     bodies: Sequence[BodyPoints], target: str = "BLENDER"
 ) -> tuple[dict[str, Any], list[Problem]]:
-    space, problems, entries = SPACES[target], list[Problem](), []
+    """Returns an attachments file's JSON data, in the space called `target`, and its problems."""
+    space = SPACES[target]
+    problems: list[Problem] = []
+    entries = []
     for body in sorted(bodies, key=lambda body: body.name):
         kept = [point for point in body.points if getattr(point, "persistent", True)]
         names = export_names([point.name for point in kept], body.name, problems)
         kept.sort(key=lambda point: names[point.name])
-        entry: dict[str, Any] = {
-            "name": body.name,
-            "scale": tidy(space.scale(body.scale), digits=6),
-        }
-        for key, sort in LISTS.items():
+        scale = tidy(space.scale(body.scale), digits=6)
+        entry: dict[str, Any] = {"name": body.name, "scale": scale}
+        for key, cls in LISTS.items():
             entry[key] = [
                 {**written(point, space, without=("body",)), "name": names[point.name]}
                 for point in kept
-                if isinstance(point, sort)
+                if isinstance(point, cls)
             ]
         entries.append(entry)
     return {**files.header(FORMAT), "space": space.to_dict(), "bodies": entries}, problems
 
 
 def load_attachments(path: files.FilePath) -> list[BodyPoints]:
-    """In Blender's axes and metres, whatever space the file is in."""
+    """Reads an attachments file into Blender's axes and metres, whatever space it is in."""
     data = files.read_json(path)
     try:
         data = files.contents(data, FORMAT)
@@ -135,9 +141,7 @@ def _body(entry: Mapping[str, Any], space: CoordinateSpace) -> BodyPoints:
     name = read_value("a body's name", Text(), entry.get("name"))
     try:
         _check_keys(entry, ("name", "scale", *LISTS))
-        scale = space.inverse().scale(
-            read_value("scale", Vector(""), entry.get("scale", (1, 1, 1)))
-        )
+        scale = read_value("scale", Vector(""), entry.get("scale", (1, 1, 1)))
         points = tuple(
             _point(cls, each, name, space)
             for key, cls in LISTS.items()
@@ -146,7 +150,7 @@ def _body(entry: Mapping[str, Any], space: CoordinateSpace) -> BodyPoints:
         _check_unique([point.name for point in points], "points")
     except InvalidValueError as error:
         raise within(f'body "{name}"', error) from None
-    return BodyPoints(name, scale, points)
+    return BodyPoints(name, space.inverse().scale(scale), points)
 
 
 def _point(cls: type[Point], entry: Mapping[str, Any], body: str, space: CoordinateSpace) -> Point:

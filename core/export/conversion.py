@@ -28,7 +28,7 @@ _ANY_NUMBER, _ANY_VECTOR = Number(-1e12, 1e12), Vector("", -1e12, 1e12)
 def written(
     settings: Settings, space: CoordinateSpace, without: Collection[str] = ()
 ) -> dict[str, Any]:
-    """As JSON data in `space`, with each rotation's Euler angles beside it."""
+    """Returns settings as JSON data in `space`, with each rotation's Euler angles beside it."""
     data: dict[str, Any] = {}
     usual = _USUAL.setdefault((type(settings), space), {})
     for name, declared in settings_of(type(settings)).items():
@@ -63,7 +63,7 @@ def _entries(
 
 
 def read_back(cls: type[Settings], data: Any, space: CoordinateSpace) -> Any:
-    """A file's keys in Blender's axes and metres. What is wrong is left for `from_dict` to name."""
+    """Returns a file's keys in Blender's axes and metres. It leaves most faults to `from_dict`."""
     if not isinstance(data, Mapping):
         return data
     declared, back, values = settings_of(cls), space.inverse(), dict(data)
@@ -98,23 +98,19 @@ def _converted(value_type: ValueType, value: Any, space: CoordinateSpace) -> Any
     if isinstance(value_type, Number):
         return value * space.per_metre if value_type.unit in _LENGTH_UNITS else value
     if isinstance(value_type, Vector):
-        result = (
-            space.position(value) if value_type.unit in _LENGTH_UNITS else space.direction(value)
-        )
-        return (
-            [abs(side) for side in result] if value_type.low >= 0 else result
-        )  # A size has no direction.
+        is_length = value_type.unit in _LENGTH_UNITS
+        result = space.position(value) if is_length else space.direction(value)
+        # A size has no direction.
+        return [abs(side) for side in result] if value_type.low >= 0 else result
     if isinstance(value_type, Rotation):
         return space.rotation(value)
-    return (
-        sorted(limit * space.turn_sign for limit in value)
-        if isinstance(value_type, Interval)
-        else value
-    )
+    if isinstance(value_type, Interval):
+        return sorted(limit * space.turn_sign for limit in value)
+    return value
 
 
 def tidy(value: Any, digits: int = 7) -> Any:
-    """Without the noise that would make every export differ from the last, and without -0."""
+    """Rounds away -0, and the noise that would make every export differ from the last."""
     if isinstance(value, float):
         return round(value, digits) + 0.0
     return [tidy(item, digits) for item in value] if isinstance(value, list | tuple) else value

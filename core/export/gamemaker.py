@@ -10,7 +10,7 @@ from .attachments import Attachments, attachments_document
 from .conversion import tidy
 
 _MATCHING = ("enabled", "search_distance", "position_tolerance", "rotation_tolerance", "cooldown")
-_RECIPE = ("connection_type", "collision", "max_force", "max_torque")
+_JOINT = ("connection_type", "collision", "max_force", "max_torque")
 # The library has these, but its manual doesn't say what they are called.
 _BY_HAND = ("attraction", "attraction_max_force", "attraction_max_torque", "group")
 _LIMITS = {"hinge": ("hinge_limits",), "swing_twist": ("swing_limit", "twist_limits")}
@@ -35,7 +35,7 @@ function hitchpoint_create(bodies) {
 
 
 def text(value: str) -> str:
-    """A string literal on one line. GML's \\u escape has no fixed length, so it is avoided."""
+    """Returns a string literal on one line. It avoids GML's \\u escape, which has no fixed length."""
     escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
     parts = (escapes.get(c) or (c if c.isprintable() else f'" + chr({ord(c)}) + "') for c in value)
     return '"' + "".join(parts) + '"'
@@ -52,11 +52,8 @@ def _literal(value: Any) -> str:
 
 
 def _struct(values: list[float]) -> str:
-    return (
-        "{"
-        + ", ".join(f"{key}: {_literal(v)}" for key, v in zip("xyzw", values, strict=False))
-        + "}"
-    )
+    members = (f"{key}: {_literal(v)}" for key, v in zip("xyzw", values, strict=False))
+    return "{" + ", ".join(members) + "}"
 
 
 def _pose(point: dict[str, Any]) -> str:
@@ -65,7 +62,7 @@ def _pose(point: dict[str, Any]) -> str:
 
 def _socket(socket: dict[str, Any]) -> list[str]:
     male = socket["polarity"] == "male"
-    known = [key for key in (*_MATCHING, *(_RECIPE if male else ())) if socket[key] is not None]
+    known = [key for key in (*_MATCHING, *(_JOINT if male else ())) if socket[key] is not None]
     limits = _LIMITS.get(socket["connection_type"], ()) if male else ()
     others = [
         key for key in (*_BY_HAND, *limits) if socket[key] is not None and socket[key] is not False
@@ -86,6 +83,7 @@ def _seat(seat: dict[str, Any]) -> str:
 
 
 def script(attachments: Attachments) -> tuple[str, list[Problem]]:
+    """Returns a script that creates the sockets and seats, and the problems found."""
     document, problems = attachments_document(attachments.bodies)
     lines = [_START]
     for body in document["bodies"]:

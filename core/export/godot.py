@@ -29,7 +29,7 @@ def import_script() -> str:
 
 
 def node_types() -> dict[str, str]:
-    """Each script's text, by its file's name."""
+    """Returns the text of each node type's script, by its file's name."""
     scripts = {}
     for cls in LISTS.values():
         lines = [
@@ -40,10 +40,7 @@ def node_types() -> dict[str, str]:
         ]
         for name, declared in settings_of(cls).items():
             if name not in NOT_SETTINGS:
-                lines += [
-                    "",
-                    f"## {declared.help}.",
-                    f"@export var {name}: {_type_of(declared.value_type)}",
-                ]
+                member = f"@export var {name}: {_type_of(declared.value_type)}"
+                lines += ["", f"## {declared.help}.", member]
         scripts[f"hitchpoint_{cls.noun.replace(' ', '_')}.gd"] = "\n".join([*lines, ""])
     return scripts

@@ -23,6 +23,8 @@ FORWARD = {"seat": FACING, "socket": UP, "grab_point": X}
 
 @dataclass(frozen=True)
 class CoordinateSpace:
+    """An engine's axes and unit. Its methods convert from Blender's, unless they say otherwise."""
+
     name: str
     # For each of its axes: which of Blender's it is, and which way.
     axes: tuple[tuple[int, int], ...]
@@ -34,12 +36,12 @@ class CoordinateSpace:
     per_metre: float = 1.0
 
     def inverse(self) -> CoordinateSpace:
-        """The space whose conversions undo this one's."""
+        """Returns the space whose conversions undo this one's."""
         back = sorted((source, (axis, sign)) for axis, (source, sign) in enumerate(self.axes))
         return replace(self, axes=tuple(pair for _, pair in back), per_metre=1 / self.per_metre)
 
     def from_euler(self, degrees: Vec) -> Quat:
-        """Both are in this space."""
+        """Returns the rotation for some Euler angles. Both are in this space."""
         rotation = NO_ROTATION
         for axis in map("XYZ".index, self.euler_order):
             alone = vec(degrees[axis] * self.euler_signs[axis] * (axis == i) for i in range(3))
@@ -48,7 +50,7 @@ class CoordinateSpace:
 
     @property
     def turn_sign(self) -> float:
-        """A mirror reverses the sense of every rotation."""
+        """1, or -1 in a left-handed space, since a mirror reverses the sense of every rotation."""
         return 1.0 if self.handedness == "right" else -1.0
 
     def direction(self, value: Vec) -> Vec:
@@ -65,18 +67,19 @@ class CoordinateSpace:
         return (*vec(part * self.turn_sign for part in self.direction(value[:3])), value[3])
 
     def euler(self, rotation: Quat) -> Vec:
-        """Of a rotation that is in this space already."""
+        """Returns the Euler angles, in degrees, of a rotation that is in this space already."""
         angles = to_euler(rotation, self.euler_order)
         return vec(angle * sign for angle, sign in zip(angles, self.euler_signs, strict=True))
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns the description of this space that an attachments file holds."""
         return {
             "name": self.name,
             "handedness": self.handedness,
             "unit": self.unit,
             "up": _axis_name(self.direction(UP)),
-            "axes": ["+-"[sign < 0] + "XYZ"[source] for source, sign in self.axes],
-            "forward": {kind: _axis_name(self.direction(axis)) for kind, axis in FORWARD.items()},
+            "axes": [_signed_axis(source, sign) for source, sign in self.axes],
+            "forward": {key: _axis_name(self.direction(axis)) for key, axis in FORWARD.items()},
             "euler_order": self.euler_order,
             "euler_signs": [int(sign) for sign in self.euler_signs],
         }
@@ -84,7 +87,11 @@ class CoordinateSpace:
 
 def _axis_name(direction: Vec) -> str:
     index = max(range(3), key=lambda axis: abs(direction[axis]))
-    return "+-"[direction[index] < 0] + "XYZ"[index]
+    return _signed_axis(index, direction[index])
+
+
+def _signed_axis(index: int, sign: float) -> str:
+    return ("-" if sign < 0 else "+") + "XYZ"[index]
 
 
 SPACES = {

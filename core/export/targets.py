@@ -19,6 +19,8 @@ Output = tuple[str, list[Problem]]
 
 @dataclass(frozen=True)
 class ExportTarget:
+    """One choice in Export Attachments, and how its file is written."""
+
     label: str
     help: str
     suffix: str
@@ -73,6 +75,7 @@ TARGETS = dict(
 
 
 def export(attachments: Attachments, path: files.FilePath, target: str) -> list[Problem]:
+    """Writes the file for one of `TARGETS`, with its companions, and returns the problems found."""
     chosen = TARGETS[target]
     text, problems = chosen.write(attachments)
     companions = chosen.companions()

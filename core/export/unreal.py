@@ -11,6 +11,7 @@ from .templates import template
 
 
 def script(attachments: Attachments) -> tuple[str, list[Problem]]:
+    """Returns an editor script that creates the sockets on static meshes, and the problems found."""
     document, problems = attachments_document(attachments.bodies, "UNREAL")
     lines = []
     for body in document["bodies"]:
@@ -42,14 +43,17 @@ def _quoted(name: str) -> str:
 
 
 def bone_sockets(attachments: Attachments) -> tuple[str, list[Problem]]:
-    points, space, problems = sorted(attachments.on_bones), SPACES["UNREAL"], list[Problem]()
+    """Returns one rig's bone points as text for Unreal's clipboard, and the problems found."""
+    points = sorted(attachments.on_bones)
+    space = SPACES["UNREAL"]
+    problems: list[Problem] = []
     rigs = sorted({point.rig for point in points})
-    if len(rigs) != 1:
+    if not rigs:
+        raise RefusedError("no point is parented to a bone; parent one to a bone first")
+    if len(rigs) > 1:
         raise RefusedError(
-            f"points are on the bones of {len(rigs)} rigs, and the text is for one skeleton; select one rig "
-            "and export the selection"
-            if rigs
-            else "no point is parented to a bone; parent one to a bone first"
+            f"points are on the bones of {len(rigs)} rigs, and the text is for one skeleton; "
+            "select one rig and export the selection"
         )
     names = export_names([point.name for point in points], rigs[0], problems)
     lines = ["SocketCopyPasteBuffer", f"NumSockets={len(points)}"]

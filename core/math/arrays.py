@@ -11,7 +11,7 @@ Array = NDArray[Any]
 
 
 def normalised(values: Array) -> Array:
-    """Unit length along the last axis; zero stays zero."""
+    """Returns the values at unit length along the last axis. Zero stays zero."""
     size = np.linalg.norm(values, axis=-1, keepdims=True)
     return np.asarray(values / np.maximum(size, 1e-30))
 
@@ -23,6 +23,7 @@ def cross(a: Array, b: Array) -> Array:
 
 
 def multiply(a: Array, b: Array) -> Array:
+    """Returns the rotations `b` followed by the rotations `a`."""
     av, aw, bv, bw = a[..., :3], a[..., 3:], b[..., :3], b[..., 3:]
     return np.concatenate(
         [aw * bv + bw * av + cross(av, bv), aw * bw - (av * bv).sum(-1, keepdims=True)], axis=-1
@@ -39,46 +40,50 @@ def rotate(q: Array, v: Array) -> Array:
 
 
 def rotation_vector(q: Array) -> Array:
-    """Axis times angle in radians, the short way round."""
+    """Returns each rotation's axis times its angle in radians, the short way round."""
     sine = np.linalg.norm(q[..., :3], axis=-1, keepdims=True)
     angle = np.copysign(2 * np.arctan2(sine, np.abs(q[..., 3:])), q[..., 3:])
     return np.asarray(normalised(q[..., :3]) * angle)
 
 
 def blend(a: Array, b: Array, factor: Array) -> Array:
-    """Between two rotations, by the short arc. Close to a slerp for turns as small as a tick's."""
+    """Blends two rotations by the short arc. It is close to a slerp for angles as small as a tick's."""
     side = np.where((a * b).sum(-1, keepdims=True) < 0, -1.0, 1.0)
     return normalised(a + (b * side - a) * factor)
 
 
 def continuous(rotations: Array) -> Array:
-    """A sequence of rotations, signed so that blending neighbours goes the short way."""
+    """Returns a sequence of rotations, signed so that blending neighbours goes the short way."""
     flips = np.where((rotations[1:] * rotations[:-1]).sum(-1) < 0, -1.0, 1.0)
     return np.asarray(rotations * np.concatenate([[1.0], np.cumprod(flips)])[:, None])
 
 
 def continuous_eulers(rotations: Array, order: str) -> Array:
-    """X, Y and Z angles that never jump, even through gimbal lock. The first axis of `order` turns first."""
+    """Returns X, Y and Z angles in radians that never jump, even through gimbal lock.
+
+    The first axis of `order` is applied first.
+    """
     axes = ["XYZ".index(axis) for axis in order]
     hand = 1 if order in "XYZXY" else -1
-    turns = continuous(rotations)
-    (x, y, z), w = hand * turns[:, axes].T, turns[:, 3]
+    quats = continuous(rotations)
+    (x, y, z), w = hand * quats[:, axes].T, quats[:, 3]
     # The outer angles' half sum and half difference are each well defined wherever they matter.
     pairs = np.array([(w - y) + 1j * (z + x), (w + y) + 1j * (z - x)])
     total, difference = halves = np.unwrap(np.angle(pairs), period=np.pi)
     cosine, sine = pairs.real * np.cos(halves) + pairs.imag * np.sin(halves)
     middle = 2 * np.unwrap(np.arctan2(sine, cosine)) - np.pi / 2
-    angles = np.empty((len(turns), 3))
+    angles = np.empty((len(quats), 3))
     angles[:, axes] = hand * np.array([total - difference, middle, total + difference]).T
     return angles
 
 
 def to_matrix(q: Array) -> Array:
+    """Returns each rotation as a 3 × 3 matrix."""
     return np.swapaxes(rotate(q[..., None, :], np.eye(3)), -1, -2)
 
 
 def from_matrix(m: Array) -> Array:
-    """The rotation of a rotation matrix, with w at least zero."""
+    """Returns the quaternion of each rotation matrix, with w at least zero."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(m, (-2, -1), (0, 1))
     # Each row is the answer times four of one component; the longest row is the most exact.
     rows = np.stack(
@@ -96,10 +101,11 @@ def from_matrix(m: Array) -> Array:
 
 
 def transformed(matrix: Array, points: Array) -> Array:
+    """Returns points transformed by one 4 × 4 matrix."""
     return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
 
 
 def runs(table: Array) -> tuple[Array, Array]:
-    """Where each run of equal rows starts, and which run each row is in."""
+    """Returns where each run of equal rows starts, and which run each row is in."""
     starts = np.append(True, (table[1:] != table[:-1]).any(axis=1))
     return np.flatnonzero(starts), np.cumsum(starts) - 1

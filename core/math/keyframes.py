@@ -8,7 +8,7 @@ from .arrays import Array
 
 
 def changing(values: Array) -> Array:
-    """All but those within a stretch that doesn't change."""
+    """Returns a mask of the samples to key: all but those within a stretch that doesn't change."""
     changes = values[1:] != values[:-1]
     needed = np.zeros(values.shape, bool)
     needed[1:] = changes
@@ -18,9 +18,10 @@ def changing(values: Array) -> Array:
 
 
 def bending(times: Array, values: Array, hold: Array, tolerance: Array) -> Array:
-    """As few as leave straight lines within each column's tolerance. Nothing is blended after a `hold`.
+    """Returns a mask of as few samples as leave straight lines within each column's tolerance.
 
     Each line goes on for as long as some slope from its start passes near all the samples so far.
+    Nothing is blended after a row that is set in `hold`.
     """
     needed = np.zeros(values.shape, bool)
     needed[0], needed[-1], needed[hold] = True, True, True
@@ -31,12 +32,8 @@ def bending(times: Array, values: Array, hold: Array, tolerance: Array) -> Array
         slope = (values[row] - start) / (times[row] - since)
         needed[row - 1] |= (slope < low) | (slope > high)
         anew = needed[row - 1]
-        since[anew], start[anew], low[anew], high[anew] = (
-            times[row - 1],
-            values[row - 1, anew],
-            -np.inf,
-            np.inf,
-        )
+        since[anew], start[anew] = times[row - 1], values[row - 1, anew]
+        low[anew], high[anew] = -np.inf, np.inf
         rise, run = values[row] - start, times[row] - since
         np.maximum(low, (rise - tolerance) / run, out=low)
         np.minimum(high, (rise + tolerance) / run, out=high)

@@ -1,6 +1,6 @@
 """Single vectors, quaternions (x, y, z, w) and poses, as tuples of doubles.
 
-`poses` has the same for whole arrays; numpy is slower than plain Python for one at a time.
+`arrays` has the same for whole arrays; numpy is slower than plain Python for one at a time.
 """
 
 from __future__ import annotations
@@ -27,13 +27,14 @@ def vec(values: Iterable[float]) -> Vec:
 
 
 def quat(values: Iterable[float]) -> Quat:
-    """The unit quaternion nearest to four numbers."""
+    """Returns the unit quaternion nearest to four numbers."""
     x, y, z, w = values
     size = math.hypot(x, y, z, w)
     return float(x / size), float(y / size), float(z / size), float(w / size)
 
 
 def add(a: Vec, b: Vec, times: float = 1.0) -> Vec:
+    """Returns `a + b * times`."""
     return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
 
 
@@ -58,17 +59,19 @@ def length(a: Vec) -> float:
 
 
 def unit(a: Vec) -> Vec:
-    """The direction of `a`, or zero if it has none."""
+    """Returns the direction of `a`, or zero if it has none."""
     size = length(a)
     return scaled(a, 1.0 / size) if size > 1e-12 else ZERO
 
 
 def capped(a: Vec, limit: float) -> Vec:
+    """Returns `a`, shortened if it is longer than `limit`."""
     size = length(a)
     return scaled(a, limit / size) if size > limit else a
 
 
 def level(a: Vec) -> Vec:
+    """Returns the horizontal part of `a`."""
     return a[0], a[1], 0.0
 
 
@@ -77,12 +80,13 @@ def lerp(a: Vec, b: Vec, factor: float) -> Vec:
 
 
 def smoothstep(factor: float) -> float:
+    """Returns a factor from 0 to 1, eased at both ends."""
     factor = min(max(factor, 0.0), 1.0)
     return factor * factor * (3.0 - 2.0 * factor)
 
 
 def multiply(a: Quat, b: Quat) -> Quat:
-    """The turn `b` followed by the turn `a`."""
+    """Returns the rotation `b` followed by the rotation `a`."""
     ax, ay, az, aw = a
     bx, by, bz, bw = b
     return (
@@ -107,19 +111,20 @@ def rotate(q: Quat, v: Vec) -> Vec:
     )
 
 
-def from_rotation_vector(turn: Vec) -> Quat:
-    angle = length(turn)
-    return (*scaled(unit(turn), math.sin(angle / 2)), math.cos(angle / 2))
+def from_rotation_vector(vector: Vec) -> Quat:
+    """Returns the rotation about a vector by its length in radians."""
+    angle = length(vector)
+    return (*scaled(unit(vector), math.sin(angle / 2)), math.cos(angle / 2))
 
 
 def rotation_vector(q: Quat) -> Vec:
-    """Axis times angle in radians, the short way round."""
+    """Returns a rotation's axis times its angle in radians, the short way round."""
     angle = 2 * math.atan2(length(q[:3]), abs(q[3]))
     return scaled(unit(q[:3]), math.copysign(angle, q[3]))
 
 
 def rotation_between(a: Quat, b: Quat) -> Vec:
-    """The rotation vector, in world axes, that takes `a` to `b`."""
+    """Returns the rotation vector, in radians and world axes, that takes `a` to `b`."""
     return rotation_vector(multiply(b, inverse(a)))
 
 
@@ -128,7 +133,7 @@ def slerp(a: Quat, b: Quat, factor: float) -> Quat:
 
 
 def swing(start: Vec, end: Vec) -> Quat:
-    """The smallest turn that takes one direction to another."""
+    """Returns the smallest rotation that takes one direction to another."""
     start, end = unit(start), unit(end)
     if dot(start, end) < -1 + 1e-12:
         return (*unit(cross(start, X if abs(start[0]) < 0.9 else Y)), 0.0)
@@ -136,7 +141,7 @@ def swing(start: Vec, end: Vec) -> Quat:
 
 
 def from_axes(x: Vec, y: Vec, z: Vec) -> Quat:
-    """The rotation that takes X, Y and Z to these, with w at least zero."""
+    """Returns the rotation that takes X, Y and Z to these, with w at least zero."""
     # Each row is the answer times four of one component; the longest row is the most exact.
     rows = (
         (1 + x[0] - y[1] - z[2], y[0] + x[1], z[0] + x[2], y[2] - z[1]),
@@ -149,7 +154,7 @@ def from_axes(x: Vec, y: Vec, z: Vec) -> Quat:
 
 
 def from_euler(degrees: Vec) -> Quat:
-    """Blender's XYZ order: about X first, then Y, then Z, all fixed axes."""
+    """Returns the rotation for Blender's XYZ angles: about X first, then Y, then Z, all fixed axes."""
     x, y, z = (
         from_rotation_vector(scaled(axis, math.radians(angle)))
         for axis, angle in zip((X, Y, UP), degrees, strict=True)
@@ -158,7 +163,7 @@ def from_euler(degrees: Vec) -> Quat:
 
 
 def to_euler(q: Quat, order: str = "XYZ") -> Vec:
-    """Degrees about X, Y and Z, for turns about fixed axes applied in `order`."""
+    """Returns degrees about X, Y and Z, for rotations about fixed axes applied in `order`."""
     i, j, k = ("XYZ".index(letter) for letter in order)
     sign = 1.0 if (j - i) % 3 == 1 else -1.0
     axes = rotate(q, X), rotate(q, Y), rotate(q, UP)
@@ -178,12 +183,12 @@ def about_z(radians: float) -> Quat:
 
 
 def heading_along(direction: Vec) -> float:
-    """The turn about Z, in radians, that makes a character face along `direction`."""
+    """Returns the angle about Z, in radians, that makes a character face along `direction`."""
     return math.atan2(direction[0], -direction[1])
 
 
 def heading(q: Quat) -> float:
-    """Which way a character turned by `q` faces once it is upright."""
+    """Returns the angle about Z, in radians, at which a character rotated by `q` faces once upright."""
     forward = rotate(q, FACING)
     if math.hypot(forward[0], forward[1]) < 1e-3:
         # On its back the head points behind it; face down, ahead.
@@ -192,22 +197,26 @@ def heading(q: Quat) -> float:
 
 
 class Pose(NamedTuple):
-    """A position and a rotation. `parent @ local` composes two."""
+    """A position (m) and a rotation (x, y, z, w). `parent @ local` composes two."""
 
     position: Vec = ZERO
     rotation: Quat = NO_ROTATION
 
     def __matmul__(self, local: Pose) -> Pose:
+        """Returns `local`, which is relative to this pose, in the space that this pose is in."""
         return Pose(self.point(local.position), multiply(self.rotation, local.rotation))
 
     def point(self, local: Vec) -> Vec:
+        """Returns a point that is relative to this pose, in the space that this pose is in."""
         return add(self.position, rotate(self.rotation, local))
 
     def inverse(self) -> Pose:
+        """Returns the pose that undoes this one."""
         back = inverse(self.rotation)
         return Pose(scaled(rotate(back, self.position), -1.0), back)
 
     def blend(self, other: Pose, factor: float) -> Pose:
+        """Returns the pose between this one, at a `factor` of 0, and `other`, at 1."""
         return Pose(
             lerp(self.position, other.position, factor),
             slerp(self.rotation, other.rotation, factor),

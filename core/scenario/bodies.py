@@ -30,6 +30,8 @@ IMPULSE = Vector("N·s", -1e12, 1e12)
 
 @dataclass(frozen=True, kw_only=True)
 class WorldSettings(Settings):
+    """The tick rate (Hz), duration (s) and gravity (m/s²) of a simulation."""
+
     noun = "world"
     rate: float = setting(60.0, Number(1, 10_000, "Hz"), "Simulation ticks in each second")
     duration: float = setting(10.0, SECONDS, "How long the simulation runs")
@@ -43,15 +45,19 @@ class WorldSettings(Settings):
             )
 
     def tick_at(self, time: float) -> int:
+        """Returns the last tick at or before a time in seconds."""
         return math.floor((time + TIME_SLACK) * self.rate)
 
     @property
     def last_tick(self) -> int:
+        """The tick at which the simulation ends."""
         return self.tick_at(self.duration)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Named(Posed):
+    """The settings of an entity: a pose, and a name that is unique in its scenario."""
+
     name: str = setting(REQUIRED, Text(), "What cues and events call it; unique in the scenario")
 
 
@@ -63,6 +69,8 @@ class Point(Named):
 
 
 class Owner(enum.Enum):
+    """Stands for the body that a place's seat or grabber is on, which the place needn't name."""
+
     BODY = "the owner's body"
 
 
@@ -79,11 +87,14 @@ class _PlaceBody(Name):
 
 @dataclass(frozen=True, kw_only=True)
 class Place(Posed):
+    """A pose on a body or in the world, such as a seat's exit or a pin."""
+
     body: str | Owner | None = setting(
         Owner.BODY, _PlaceBody(("body",)), "Left out: the owner's body. Null: the world"
     )
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns the place as JSON data, with no `body` if it is on its owner's."""
         return {key: value for key, value in super().to_dict().items() if value is not Owner.BODY}
 
 
@@ -96,6 +107,8 @@ MOTION = Choice(
 
 @dataclass(frozen=True, kw_only=True)
 class BodySettings(Named):
+    """A rigid body: its shape, mass and surface, and how it starts and moves."""
+
     noun = "body"
     motion: str = setting("dynamic", MOTION, "What moves the body")
     shape: Shape = setting(REQUIRED, AnyShape(), "What it collides as")

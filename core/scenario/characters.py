@@ -21,7 +21,7 @@ NODES = {
     "view": "Between the eyes",
     "ground_projected_head": "The point on the ground under the head",
 }
-# Where the skeleton's joints usually are at rest, as shares of the height: sideways, then up.
+# Where the skeleton's joints usually are at rest, as factors of the height: sideways, then up.
 _LIMB_JOINTS = {
     "hip": (0.05, 0.525), "knee": (0.05, 0.285), "foot": (0.05, 0.04),
     "shoulder": (0.11, 0.81), "elbow": (0.13, 0.635), "hand": (0.15, 0.485),
@@ -35,6 +35,7 @@ JOINTS: dict[str, Vec] = {
         for joint, (x, z) in _LIMB_JOINTS.items()
     },
 }
+_LIMB_NODES = {"hand": "wrist", "elbow": "elbow", "knee": "knee", "foot": "ankle"}
 # The nodes that pose filters can move.
 BODY_NODE = Choice(
     head="The middle of the head",
@@ -42,12 +43,7 @@ BODY_NODE = Choice(
     hips="The point that rests on a cushion",
     **{
         f"{side}_{part}": f"The {side} {joint}"
-        for part, joint in {
-            "hand": "wrist",
-            "elbow": "elbow",
-            "knee": "knee",
-            "foot": "ankle",
-        }.items()
+        for part, joint in _LIMB_NODES.items()
         for side in ("left", "right")
     },
 )
@@ -60,6 +56,8 @@ AIM_AHEAD = about_z(-math.pi / 2)
 
 @dataclass(frozen=True, kw_only=True)
 class CharacterSettings(Named):
+    """A character: an upright capsule that walks and rides. Its pose is that of its feet."""
+
     noun = "character"
     height: float = setting(1.8, HEIGHT, "From its soles to the top of its head")
     radius: float = setting(DEFAULT_RADIUS, Number(0.001, 500, "m"), "Half its capsule's width")
@@ -102,7 +100,7 @@ class CharacterSettings(Named):
             )
 
     def node(self, name: str) -> Vec:
-        """Where a node is from the feet, before `scale`."""
+        """Returns where a node is at rest, in metres from the feet, before `scale`."""
         if name in self.nodes:
             return self.nodes[name]
         if name == "ground_projected_head":
@@ -121,7 +119,7 @@ class CharacterSettings(Named):
 
 @dataclass(frozen=True, kw_only=True)
 class AttachSettings(Posed):
-    """The local pose of a character's feet on a body."""
+    """How a character is fixed to a body: the pose of its feet there, and how it gets into it."""
 
     keep_pose: bool = setting(False, Flag(), "Attach it where it stands")
     ease: float = setting(0.0, SECONDS, "How long it takes to blend into the pose")

@@ -13,12 +13,15 @@ from .model import Scenario
 
 # Each copy touches every other, so more than this many would stall a run. The rest are left out of it.
 MOST_SIMULATED = 8
-# Bodies this near (m) are looked at closely. Copies are within this share of their thinnest side.
+# Bodies this near (m) are looked at closely. Copies are within this factor of their thinnest side.
 NEAR, _SAME_PLACE = 0.05, 0.1
 
 
 def piled_copies(scenario: Scenario) -> list[list[BodySettings]]:
-    """Each set of them. Parts that their sockets let overlap, such as a gimbal's rings, don't count."""
+    """Returns each set of copies in a scenario.
+
+    Parts that their sockets let overlap, such as a gimbal's rings, don't count.
+    """
     jointed = {socket.body for socket in scenario.sockets if not socket.collision}
     bodies = [
         body for body in scenario.bodies if body.motion == "dynamic" and body.name not in jointed
@@ -28,7 +31,7 @@ def piled_copies(scenario: Scenario) -> list[list[BodySettings]]:
 
 
 def near_each_other(places: Array, gap: float) -> list[list[int]]:
-    """Groups of two or more rows, which no gap wider than `gap` parts along any axis."""
+    """Returns groups of two or more rows, which no gap wider than `gap` parts along any axis."""
     group = np.zeros(len(places), int)
     for axis in (0, 1, 2, 0, 1):
         order = np.lexsort((places[:, axis], group))
@@ -41,7 +44,7 @@ def near_each_other(places: Array, gap: float) -> list[list[int]]:
 
 
 def copies_among(crowd: Sequence[BodySettings]) -> list[list[BodySettings]]:
-    """Each set of them that have one size and one centre, and would collide."""
+    """Returns each set of the bodies that have one size and one centre, and would collide."""
     alike: dict[Hashable, list[tuple[BodySettings, Array]]] = {}
     for body in (each for each in crowd if each.layers):
         bounds = body.shape.bounds()

@@ -20,6 +20,8 @@ ANYTHING = tuple(KIND_OF_NOUN)
 
 @dataclass(frozen=True)
 class Action:
+    """What a cue can do: the nouns that it applies to, and the fields that it takes."""
+
     help: str
     subjects: tuple[str, ...]
     targets: tuple[str, ...] = ()
@@ -79,6 +81,8 @@ def check_fields(do: str, given: Collection[str]) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class Cue(Settings):
+    """An action that is asked of an entity at a time, in seconds. `do` decides which fields apply."""
+
     time: float = setting(REQUIRED, SECONDS, "When it happens")
     do: str = setting(
         REQUIRED, Choice(**{name: action.help for name, action in ACTIONS.items()}), "What happens"
@@ -118,9 +122,11 @@ class Cue(Settings):
             raise InvalidValueError(f'"{self.do}" needs {" or ".join(needs)}')
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns the fields that are given, as JSON data."""
         return {key: value for key, value in super().to_dict().items() if value is not None}
 
     def references(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+        """Yields (field, name, nouns allowed) for the subject and, if there is one, the target."""
         yield "subject", self.subject, ACTIONS[self.do].subjects
         if self.target is not None:
             yield "target", self.target, ACTIONS[self.do].targets

@@ -14,11 +14,15 @@ from .track import Track
 
 @dataclass(frozen=True, kw_only=True)
 class GrabPointSettings(Point):
+    """A place on a body where a grabber takes hold, coming along its +X."""
+
     noun = "grab point"
 
 
 @dataclass(frozen=True, kw_only=True)
 class GrabberSettings(Named):
+    """A grabber: it picks up what its +X points at, and holds it on a spring."""
+
     noun = "grabber"
     position: Vec | None = setting(  # type: ignore[assignment]
         None, Vector(), "Where it is on its parent; none is the origin, or a character's view node"
@@ -56,7 +60,7 @@ class GrabberSettings(Named):
             raise InvalidValueError("track and local_track can't both be given; remove one")
 
     def check_fit(self, rate: float, hold_motion: str | None) -> None:
-        """The rules that depend on its world, and on the body that `attach_to` names."""
+        """Checks these against the world's rate (Hz), and the motion of the body in `attach_to`."""
         if self.spring_stiffness > rate / 2:
             raise InvalidValueError(
                 f'grabber "{self.name}": spring_stiffness must be at most half the rate '

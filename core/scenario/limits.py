@@ -10,11 +10,12 @@ MOST = {
     "cues": 1_000_000,
     "triangles": 20_000_000,
 }
-# Moving things × ticks. A recording takes 80 bytes for each.
+# Moving entities × ticks. A recording takes 80 bytes for each.
 MAX_RECORDED_POSES = 50_000_000
 
 
 def check_count(what: str, count: int) -> None:
+    """Refuses more of something than `MOST` allows."""
     if count > MOST[what]:
         raise InvalidValueError(
             f"there are {count:,} {what.replace('_', ' ')}, and the limit is {MOST[what]:,}; "
@@ -23,6 +24,7 @@ def check_count(what: str, count: int) -> None:
 
 
 def check_recording(movers: int, ticks: int) -> None:
+    """Refuses a run whose recording would be too large."""
     if movers * ticks > MAX_RECORDED_POSES:
         raise InvalidValueError(
             f"{movers:,} moving things for {ticks:,} ticks is more than the {MAX_RECORDED_POSES:,} "

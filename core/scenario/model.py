@@ -32,6 +32,8 @@ def _list_of(cls: type[Settings], help: str) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario(Settings):
+    """Everything to simulate: a world, its entities and their cues. It is checked when made."""
+
     world: WorldSettings = setting(WorldSettings(), Nested(WorldSettings), "Time and gravity")
     bodies: tuple[BodySettings, ...] = _list_of(BodySettings, "Rigid bodies")
     characters: tuple[CharacterSettings, ...] = _list_of(CharacterSettings, "Those who ride")
@@ -43,33 +45,35 @@ class Scenario(Settings):
 
     @classmethod
     def of(cls, world: WorldSettings, entities: Iterable[Named], cues: Iterable[Cue]) -> Self:
-        """From things of any sort, each of which goes in its own list."""
+        """Makes a scenario from entities of any kind, each of which goes in its own list."""
         entities = list(entities)
         lists: dict[str, Any] = {
-            key: [entity for entity in entities if isinstance(entity, sort)]
-            for key, sort in ENTITY_LISTS.items()
+            key: [entity for entity in entities if isinstance(entity, settings_class)]
+            for key, settings_class in ENTITY_LISTS.items()
         }
         return cls(world=world, cues=tuple(cues), **lists)
 
     def entities(self) -> Iterator[Named]:
-        """Everything with a name, in an order in which it can be made."""
+        """Yields the settings of every entity, in an order in which they can be made."""
         parents = {body.name: body.parent for body in self.bodies}
         yield from sorted(self.bodies, key=lambda body: _depth(body.name, parents))
         for key in list(ENTITY_LISTS)[1:]:
             yield from getattr(self, key)
 
     def vehicle(self, name: str) -> set[str]:
-        """A body and, if it has no shape, what carries it."""
-        bodies, names = {body.name: body for body in self.bodies}, {name}
+        """Returns the name of a body and, if it has no shape, those of the bodies that carry it."""
+        bodies = {body.name: body for body in self.bodies}
+        names = {name}
         while (body := bodies[name]).parent and isinstance(body.shape, NoShape):
             names.add(name := body.parent)
         return names
 
     def differs_only_in_cues(self, other: Scenario) -> bool:
+        """Returns whether another scenario has the same world and entities, whatever its cues."""
         return all(getattr(self, key) == getattr(other, key) for key in ("world", *ENTITY_LISTS))
 
     def center(self) -> Vec:
-        """The middle of what the engine moves, which is where it should be most precise."""
+        """Returns the median position (m) of what the engine moves, where it should be most precise."""
         free = [*self.characters, *(body for body in self.bodies if body.motion == "dynamic")]
         positions = [entity.position for entity in free or self.bodies]
         return vec(np.median(positions, axis=0)) if positions else ZERO
@@ -99,7 +103,7 @@ class Scenario(Settings):
 
     @classmethod
     def _completed(cls, values: dict[str, Any]) -> dict[str, Any]:
-        # Read here, so that a message starts with the thing's name and not its place in a list.
+        # Read here, so that a message starts with the entity's name and not its place in a list.
         for key, value in values.items():
             value_type = settings_of(cls)[key].value_type
             if isinstance(value_type, ListOf) and isinstance(value_type.item, Nested):
@@ -116,16 +120,18 @@ class Scenario(Settings):
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        """From the contents of a scenario file. In code, the header may be left out."""
+        """Makes a scenario from the contents of its file. In code, the header may be left out."""
         if isinstance(data, Mapping) and "format" not in data and "version" not in data:
             return super().from_dict(data)
         return super().from_dict(files.contents(data, FORMAT))
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns the contents of the scenario's file, with its header."""
         return {**files.header(FORMAT), **super().to_dict()}
 
     @classmethod
     def load(cls, path: files.FilePath) -> Self:
+        """Reads a scenario file. Raises a `FileError` or an `InvalidValueError` that names the file."""
         data = files.read_json(path)
         try:
             return cls.from_dict(files.contents(data, FORMAT))
@@ -133,10 +139,11 @@ class Scenario(Settings):
             raise within(str(path), error) from None
 
     def save(self, path: files.FilePath) -> None:
+        """Writes the scenario as a JSON file, whole or not at all."""
         files.write_text(path, files.readable_json(self.to_dict()))
 
 
-def _entry(value_type: Nested, item: Any, position: str) -> Settings:
+def _entry(value_type: Nested, item: object, position: str) -> Settings:
     try:
         return value_type.read(item)
     except InvalidValueError as error:
@@ -150,7 +157,7 @@ def _entry(value_type: Nested, item: Any, position: str) -> Settings:
 
 
 def check_references(label: str, settings: Settings, nouns: Mapping[str, str]) -> None:
-    """Every name in `settings` must be in `nouns`, as a thing of the right sort."""
+    """Checks that every name in `settings` is in `nouns`, as an entity of a kind that it allows."""
     for field, name, allowed in settings.references():
         if nouns.get(name) in allowed:
             continue

@@ -21,6 +21,8 @@ _OWN = ("name", "body", "position", "rotation", "parent_space")
 
 @dataclass(frozen=True)
 class Preset:
+    """A name and a description for a seat's or a socket's settings."""
+
     name: str
     description: str
     settings: Point
@@ -36,10 +38,10 @@ class Preset:
         try:
             data = files.contents(raw, FORMAT)
             name = read_value("name", Text(), data.get("name"))
-            kind = read_value("kind", Choice(**dict.fromkeys(CLASSES, "")), data.get("kind"))
+            noun = read_value("kind", Choice(**dict.fromkeys(CLASSES, "")), data.get("kind"))
             if not isinstance(values := data.get("settings"), dict):
                 raise within("settings", WrongValueError("an object", values))
-            preset = _preset(kind, name, "One of your own presets", values)
+            preset = _preset(noun, name, "One of your own presets", values)
             if named := [field for field, _, _ in preset.settings.references() if field != "body"]:
                 raise InvalidValueError(f"a preset can't name a body, as {named[0]} does")
         except InvalidValueError as error:
@@ -47,24 +49,23 @@ class Preset:
         return preset
 
 
-def _preset(kind: str, name: str, description: str, values: dict[str, Any]) -> Preset:
-    return Preset(
-        name, description, CLASSES[kind].from_dict({**values, "name": name, "body": "its body"})
-    )
+def _preset(noun: str, name: str, description: str, values: dict[str, Any]) -> Preset:
+    settings = CLASSES[noun].from_dict({**values, "name": name, "body": "its body"})
+    return Preset(name, description, settings)
 
 
-def _seat(name: str, description: str, **values: Any) -> Preset:
+def _seat(name: str, description: str, **values: object) -> Preset:
     return _preset("seat", name, description, values)
 
 
-def _socket(name: str, description: str, **values: Any) -> Preset:
+def _socket(name: str, description: str, **values: object) -> Preset:
     return _preset(
         "socket", name, description, {"type": name.lower(), "polarity": "male", **values}
     )
 
 
 def _pins(**places: tuple[float, float, float]) -> list[dict[str, Any]]:
-    """Each is given for the left side."""
+    """Returns a seat's filters that pin each node on both sides, given its position on the left."""
     return [
         {
             "node": f"{side}_{node}",

@@ -16,11 +16,14 @@ PRECISE_RANGE = 500.0
 
 
 class Problem(NamedTuple):
-    subject: str  # The name of the thing concerned.
+    """A warning: the name of the entity concerned, and a message with the cause and the fix."""
+
+    subject: str  # The name of the entity concerned.
     message: str
 
 
 def find_problems(scenario: Scenario) -> list[Problem]:
+    """Returns what is allowed in a scenario but probably a mistake, without simulating it."""
     moving = {body.name for body in scenario.bodies if body.motion != "static"}
     return [
         *fixed_exits(scenario.seats, moving),
@@ -31,6 +34,7 @@ def find_problems(scenario: Scenario) -> list[Problem]:
 
 
 def copies_problem(copies: list[BodySettings]) -> Problem:
+    """Returns the warning for bodies that are copies of each other, in one place."""
     first, second = copies[:2]
     others = f" and {len(copies) - 2:,} more" if len(copies) > 2 else ""
     effect = "so they push each other apart"
@@ -46,6 +50,7 @@ def copies_problem(copies: list[BodySettings]) -> Problem:
 
 
 def fixed_exits(seats: Iterable[SeatSettings], moving: Container[str]) -> Iterator[Problem]:
+    """Yields a warning for each seat on a `moving` body whose exit is fixed in the world."""
     for seat in seats:
         place = seat.restore_reference
         used = seat.restore_mode in ("reference", "exit_point")

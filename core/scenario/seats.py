@@ -33,7 +33,7 @@ FILTER_TYPE = Choice(
 
 @dataclass(frozen=True, kw_only=True)
 class PoseFilter(Posed):
-    """Its own position and rotation are an `offset` filter's, in the rider's axes."""
+    """One rule for a rider's node. Its pose is what an `offset` filter adds, in the rider's axes."""
 
     type: str = setting(REQUIRED, FILTER_TYPE, "What the filter does")
     priority: int = setting(0, ORDER, "Higher goes first")
@@ -56,6 +56,8 @@ class PoseFilter(Posed):
 
 @dataclass(frozen=True, kw_only=True)
 class NodeFilters(Settings):
+    """The pose filters that a seat applies to one node of its rider."""
+
     node: str = setting(REQUIRED, BODY_NODE, "The part of the rider")
     required: bool = setting(
         False, Flag(), "Apply even to a node that the character lists as tracked"
@@ -65,6 +67,8 @@ class NodeFilters(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class SeatSettings(Point):
+    """A seat: where a rider goes on a body, facing -Y, and how it enters, sits and leaves."""
+
     noun = "seat"
     enabled: bool = setting(True, Flag(), "Whether the seat can be entered")
     position_node: str = setting("hips", NODE_OR_NONE, "The part of the rider put on the seat")

@@ -32,6 +32,8 @@ LENGTH = Number(MIN_SIZE, unit="m")
 
 @dataclass(frozen=True, kw_only=True)
 class Shape(Posed):
+    """A collision shape, with its pose on the body. Lengths are in metres."""
+
     type: ClassVar[str]
 
     def to_dict(self) -> dict[str, Any]:
@@ -45,11 +47,11 @@ class Shape(Posed):
         return schema
 
     def pieces(self, parent: Pose = IDENTITY) -> Iterator[tuple[Shape, Pose]]:
-        """The simple shapes in this one, each with its pose on the body."""
+        """Yields the simple shapes in this one, each with its pose on the body."""
         yield self, parent @ self.pose
 
     def bounds(self) -> Array:
-        """The low and high corners of its box on the body. It must have a piece."""
+        """Returns the low and high corners of its box on the body. It must have a piece."""
         boxes = np.array([piece._box(pose) for piece, pose in self.pieces()])
         return np.array([boxes[:, 0].min(0), boxes[:, 1].max(0)])
 
@@ -58,12 +60,14 @@ class Shape(Posed):
         return np.asarray(reach + pose.position)
 
     def _reach(self, axes: Array) -> Array:
-        """The low and high corners of a simple shape's box, when it is turned to `axes`."""
+        """Returns the low and high corners of a simple shape's box, when it is rotated to `axes`."""
         raise NotImplementedError
 
 
 class AnyShape(ValueType):
-    def read(self, value: Any) -> Shape:
+    """A value that is one of `SHAPES`, chosen by its "type"."""
+
+    def read(self, value: object) -> Shape:
         if isinstance(value, Shape):
             return value
         if not isinstance(value, Mapping) or "type" not in value:
@@ -80,7 +84,7 @@ class AnyShape(ValueType):
         return {"$ref": "#/$defs/shape"}
 
 
-def _too_deep(value: Any, allowed: int) -> bool:
+def _too_deep(value: object, allowed: int) -> bool:
     inner = value.get("shapes") if isinstance(value, Mapping) else None
     if not isinstance(inner, list | tuple):
         return False
@@ -98,6 +102,8 @@ def _extent(points: Array, axes: Array) -> Array:
 
 @dataclass(frozen=True, kw_only=True)
 class Box(Shape):
+    """A box, centred on its position."""
+
     type = "box"
     size: Vec = setting(REQUIRED, Vector(low=MIN_SIZE), "Full lengths along X, Y and Z")
 
@@ -107,6 +113,8 @@ class Box(Shape):
 
 @dataclass(frozen=True, kw_only=True)
 class Sphere(Shape):
+    """A ball, centred on its position."""
+
     type = "sphere"
     radius: float = setting(REQUIRED, LENGTH, "Half its width")
 
@@ -116,6 +124,8 @@ class Sphere(Shape):
 
 @dataclass(frozen=True, kw_only=True)
 class Cylinder(Shape):
+    """A cylinder along Z."""
+
     type = "cylinder"
     radius: float = setting(REQUIRED, LENGTH, "Half its width")
     height: float = setting(REQUIRED, LENGTH, "Total length along Z")
@@ -128,6 +138,8 @@ class Cylinder(Shape):
 
 @dataclass(frozen=True, kw_only=True)
 class Capsule(Shape):
+    """A cylinder along Z with rounded ends."""
+
     type = "capsule"
     radius: float = setting(REQUIRED, LENGTH, "Half its width")
     height: float = setting(REQUIRED, LENGTH, "Total length along Z, with both caps")
@@ -145,6 +157,8 @@ class Capsule(Shape):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Hull(HasTables, Shape):
+    """The convex hull of some points."""
+
     type = "hull"
     points: Array = setting(REQUIRED, Table(3), "Points that it is wrapped around")
 
@@ -158,6 +172,8 @@ class Hull(HasTables, Shape):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Mesh(HasTables, Shape):
+    """A triangle mesh."""
+
     type = "mesh"
     vertices: Array = setting(REQUIRED, Table(3), "Corners of the triangles")
     triangles: Array = setting(REQUIRED, Table(3, whole=True), "Three vertex numbers each, from 0")
@@ -174,7 +190,7 @@ class Mesh(HasTables, Shape):
             raise InvalidValueError("triangles must include one that has an area")
 
     def solid_triangles(self) -> Array:
-        """Those that are more than a line or a point."""
+        """Returns the triangles that are more than a line or a point."""
         return np.asarray(self.triangles[has_area(self.vertices, self.triangles)])
 
     def _reach(self, axes: Array) -> Array:
@@ -183,6 +199,8 @@ class Mesh(HasTables, Shape):
 
 @dataclass(frozen=True, kw_only=True)
 class Compound(Shape):
+    """Several shapes, joined as one."""
+
     type = "compound"
     shapes: tuple[Shape, ...] = setting(REQUIRED, ListOf(AnyShape()), "The shapes that it joins")
 
@@ -197,6 +215,8 @@ class Compound(Shape):
 
 @dataclass(frozen=True, kw_only=True)
 class NoShape(Shape):
+    """The shape of a body that collides with nothing."""
+
     type = "none"
 
     def pieces(self, parent: Pose = IDENTITY) -> Iterator[tuple[Shape, Pose]]:
@@ -209,18 +229,19 @@ SHAPES: dict[str, type[Shape]] = {
 
 
 def has_area(vertices: Array, triangles: Array) -> Array:
+    """Returns, for each triangle, whether it is more than a line or a point."""
     a, b, c = (vertices[triangles[:, corner]] for corner in range(3))
     return np.asarray(np.linalg.norm(arrays.cross(b - a, c - a), axis=-1) > 1e-12)
 
 
 def principal_extents(points: Array) -> tuple[Array, Array]:
-    """The points' own three directions, thinnest first, and how far they spread along each."""
+    """Returns the points' own three directions, thinnest first, and their spread along each."""
     centred = points - points.mean(0)
     directions = np.linalg.eigh(centred.T @ centred)[1].T
     return directions, np.ptp(centred @ directions.T, axis=0)
 
 
 def is_flat(points: Array) -> bool:
-    """Whether single precision can't tell the points from a plane."""
+    """Returns whether single precision can't tell the points from a plane."""
     spread = principal_extents(points)[1]
     return bool(spread.min() < max(MIN_SIZE / 2, spread.max() * 2e-6))

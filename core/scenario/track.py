@@ -18,11 +18,13 @@ from ..settings.value_types import Table
 # Samples further apart than this are corners that someone typed, not points on a curve.
 LONGEST_SMOOTH_STEP = 0.15
 # One step this much faster (m/s) than ten times both its neighbours is a cut, not a movement.
-JUMP_SPEED = 30.0
+TELEPORT_SPEED = 30.0
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Track(HasTables, Settings):
+    """A path, as a position (m) and perhaps a rotation at each of some times (s)."""
+
     times: Array = setting(REQUIRED, Table(0), "Seconds, rising")
     positions: Array = setting(REQUIRED, Table(3), "One for each time, in world space")
     rotations: Array | None = setting(None, Table(4), "One for each time; none keeps its own")
@@ -46,30 +48,32 @@ class Track(HasTables, Settings):
                 )
 
     def pose_at(self, time: float, own_rotation: Quat) -> Pose:
-        times, places, turns = self._times, self._places, self._turns
+        """Returns the pose at a time in seconds. A track with no rotations uses `own_rotation`."""
+        times, positions, rotations = self._times, self._positions, self._rotations
         index = max(bisect.bisect_right(times, time + 1e-9) - 1, 0)
         if time - times[index] < 1e-9 or index == len(times) - 1:
-            return Pose(places[index], turns[index] if turns else own_rotation)
+            return Pose(positions[index], rotations[index] if rotations else own_rotation)
         factor = (time - times[index]) / (times[index + 1] - times[index])
-        turn = slerp(turns[index], turns[index + 1], factor) if turns else own_rotation
-        return Pose(lerp(places[index], places[index + 1], factor), turn)
+        rotation = (
+            slerp(rotations[index], rotations[index + 1], factor) if rotations else own_rotation
+        )
+        return Pose(lerp(positions[index], positions[index + 1], factor), rotation)
 
     def velocity_at(self, time: float) -> tuple[Vec, Vec]:
-        """Linear (m/s) and angular (rad/s, world axes). At a corner, what it arrives with."""
+        """Returns the linear (m/s) and angular (rad/s) velocity in world axes; at a corner, on arrival."""
         times = self._times
         if len(times) < 2 or not times[0] - 1e-9 <= time <= times[-1] + 1e-9:
             return ZERO, ZERO
         step = min(max(bisect.bisect_left(times, time - 1e-9) - 1, 0), len(times) - 2)
         x, y, z, u, v, w, dx, dy, dz, du, dv, dw = self._rates[step].tolist()
         late = time - (times[step] + times[step + 1]) / 2
-        return (x + dx * late, y + dy * late, z + dz * late), (
-            u + du * late,
-            v + dv * late,
-            w + dw * late,
-        )
+        linear = x + dx * late, y + dy * late, z + dz * late
+        angular = u + du * late, v + dv * late, w + dw * late
+        return linear, angular
 
     def teleports_between(self, start: float, end: float) -> bool:
-        spans = self._jump_spans
+        """Returns whether the track cuts to another place between two times in seconds."""
+        spans = self._teleport_spans
         return bool(spans) and any(a < end - 1e-9 and b > start + 1e-9 for a, b in spans)
 
     @cached_property
@@ -77,46 +81,48 @@ class Track(HasTables, Settings):
         return list(self.times.tolist())
 
     @cached_property
-    def _places(self) -> list[Vec]:
+    def _positions(self) -> list[Vec]:
         return list(zip(*self.positions.T.tolist(), strict=True))
 
     @cached_property
-    def _turns(self) -> list[Quat]:
+    def _rotations(self) -> list[Quat]:
         if self.rotations is None:
             return []
-        turns = arrays.continuous(arrays.normalised(self.rotations))
-        return list(zip(*turns.T.tolist(), strict=True))
+        rotations = arrays.continuous(arrays.normalised(self.rotations))
+        return list(zip(*rotations.T.tolist(), strict=True))
 
     @cached_property
-    def _jumps(self) -> Array:
+    def _teleports(self) -> Array:
         steps = np.diff(self.times)
         speeds = np.linalg.norm(np.diff(self.positions, axis=0), axis=1) / steps
         around = np.pad(speeds, 1)
         calm = np.maximum(around[:-2], around[2:])
         return np.flatnonzero(
-            (speeds > 10 * calm + JUMP_SPEED) & (steps <= LONGEST_SMOOTH_STEP) & (len(steps) > 2)
+            (speeds > 10 * calm + TELEPORT_SPEED)
+            & (steps <= LONGEST_SMOOTH_STEP)
+            & (len(steps) > 2)
         )
 
     @cached_property
-    def _jump_spans(self) -> list[tuple[float, float]]:
-        return [(self._times[step], self._times[step + 1]) for step in self._jumps]
+    def _teleport_spans(self) -> list[tuple[float, float]]:
+        return [(self._times[step], self._times[step + 1]) for step in self._teleports]
 
     @cached_property
     def _rates(self) -> Array:
         """Each step's mean linear and angular velocity, and how fast those change within it."""
         steps = np.diff(self.times)[:, None]
-        turns = np.zeros((len(steps), 3))
+        rotations = np.zeros((len(steps), 3))
         if self.rotations is not None:
             q = arrays.normalised(self.rotations)
-            turns = arrays.rotation_vector(arrays.multiply(q[1:], arrays.inverse(q[:-1])))
-        slopes = np.hstack([np.diff(self.positions, axis=0), turns]) / steps
-        for step in self._jumps:
+            rotations = arrays.rotation_vector(arrays.multiply(q[1:], arrays.inverse(q[:-1])))
+        slopes = np.hstack([np.diff(self.positions, axis=0), rotations]) / steps
+        for step in self._teleports:
             slopes[step] = slopes[step - 1 if step else 1]
         return np.hstack([slopes, _bends(slopes[:, :3], steps), _bends(slopes[:, 3:], steps)])
 
 
 def _bends(slopes: Array, steps: Array) -> Array:
-    """The second derivative in each step: a parabola's on a curve, and zero beside a corner.
+    """Returns the second derivative in each step: a parabola's on a curve, and zero beside a corner.
 
     A step's slope alone is 2 to 8% off at its ends. A plain parabola mends that, but rings beside
     a sudden stop. Weighting each end's estimate by the size of the other's gives both.

@@ -1,4 +1,4 @@
-"""Settings: frozen dataclasses whose fields carry their kind, unit, range and help.
+"""Settings: frozen dataclasses whose fields carry their value type, unit, range and help.
 
 One declaration gives the check, the schema entry and (in `addon`) the Blender property.
 """
@@ -31,6 +31,8 @@ EULER = Vector("degrees")
 
 @dataclass(frozen=True)
 class Setting:
+    """One declared field of a settings class."""
+
     name: str
     default: Any
     value_type: ValueType
@@ -43,6 +45,7 @@ class Setting:
 
 
 def setting(default: Any, value_type: ValueType, help: str) -> Any:
+    """Declares a field of a settings class. A `default` of `REQUIRED` means that it has none."""
     metadata = {"setting": (default, value_type, help)}
     if isinstance(default, dict):
         return dataclasses.field(default_factory=dict, metadata=metadata)
@@ -53,7 +56,7 @@ _DECLARED: dict[type, dict[str, Setting]] = {}
 
 
 def settings_of(cls: type) -> dict[str, Setting]:
-    """What a class declares, with its name first."""
+    """Returns the settings that a class declares, by name, with `name` first."""
     if cls not in _DECLARED:
         fields = sorted(dataclasses.fields(cls), key=lambda field: field.name != "name")
         _DECLARED[cls] = {f.name: Setting(f.name, *f.metadata["setting"]) for f in fields}
@@ -62,7 +65,7 @@ def settings_of(cls: type) -> dict[str, Setting]:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Checked when made, so a settings object that exists is a sound one."""
+    """The base of all settings. They are checked when made, so any that exist are sound."""
 
     # What messages call it. Empty for those that only appear inside another.
     noun: ClassVar[str] = ""
@@ -78,11 +81,11 @@ class Settings:
             raise self._labelled(getattr(self, "name", None), error) from None
 
     def _check(self) -> None:
-        """Rules that span several fields."""
+        """Checks the rules that span several fields."""
 
     @classmethod
     def _completed(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """A file's keys, with defaults added that depend on which keys it has."""
+        """Returns a file's keys, with the defaults added that depend on which keys it has."""
         return values
 
     @classmethod
@@ -93,7 +96,7 @@ class Settings:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        """From the keys of a file, which may spell `rotation` as `rotation_euler`."""
+        """Makes settings from the keys of a file, which may spell `rotation` as `rotation_euler`."""
         if not isinstance(data, Mapping):
             raise WrongValueError("an object", data)
         declared, values = settings_of(cls), dict(data)
@@ -116,7 +119,7 @@ class Settings:
 
     @classmethod
     def merged(cls, base: Self | Mapping[str, Any] | None, fields: Mapping[str, Any]) -> Self:
-        """A settings object, a file's entry or nothing, with some fields given anew."""
+        """Returns settings made from `base` (settings, a file's entry or None) with `fields` replaced."""
         if isinstance(base, cls):
             if not fields:
                 return base
@@ -128,16 +131,16 @@ class Settings:
         return cls.from_dict({**kept, **fields})
 
     def to_dict(self) -> dict[str, Any]:
-        """Every setting as JSON data."""
-        return {
-            name: None
-            if (value := getattr(self, name)) is None
-            else declared.value_type.write(value)
-            for name, declared in settings_of(type(self)).items()
-        }
+        """Returns every setting as JSON data."""
+        data = {}
+        for name, declared in settings_of(type(self)).items():
+            value = getattr(self, name)
+            data[name] = None if value is None else declared.value_type.write(value)
+        return data
 
     @classmethod
     def schema(cls) -> Schema:
+        """Returns the JSON Schema of what `from_dict` accepts."""
         declared = settings_of(cls)
         properties = {name: _entry_schema(entry) for name, entry in declared.items()}
         if "rotation" in declared:
@@ -153,18 +156,20 @@ class Settings:
         }
 
     def references(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
-        """(field, name, sorts allowed) for each other thing that is named, however deep."""
+        """Yields (field, name, nouns allowed) for each other entity that is named, however deep."""
         for field, declared in settings_of(type(self)).items():
             value = getattr(self, field)
             if isinstance(declared.value_type, Name) and isinstance(value, str):
                 yield field, value, declared.value_type.of
-            for part in value if isinstance(value, tuple) else (value,):
+            parts = value if isinstance(value, tuple) else (value,)
+            for part in parts:
                 if isinstance(part, Settings):
-                    for inner, name, sorts in part.references():
-                        yield f"{field}: {inner}", name, sorts
+                    for inner, name, nouns in part.references():
+                        yield f"{field}: {inner}", name, nouns
 
 
-def read_value(name: str, value_type: ValueType, value: Any) -> Any:
+def read_value(name: str, value_type: ValueType, value: object) -> Any:
+    """Returns a value in its stored form, or raises an `InvalidValueError` that starts with `name`."""
     try:
         return value_type.read(value)
     except InvalidValueError as error:
@@ -182,6 +187,8 @@ def _entry_schema(entry: Setting) -> Schema:
 
 @dataclass(frozen=True)
 class Nested(ValueType):
+    """A value that is itself a settings object, of class `cls`."""
+
     cls: type[Settings]
 
     def read(self, value: Any) -> Settings:
@@ -195,7 +202,7 @@ class Nested(ValueType):
 
 
 class HasTables:
-    """Equality for settings that hold arrays. It must come before `Settings` among the bases."""
+    """Gives equality to settings that hold arrays. It must come before `Settings` among the bases."""
 
     def __eq__(self, other: object) -> bool:
         names = settings_of(type(self))
@@ -212,9 +219,12 @@ class HasTables:
 
 @dataclass(frozen=True, kw_only=True)
 class Posed(Settings):
+    """Settings with a position (m) and a rotation."""
+
     position: Vec = setting(ZERO, Vector(), "Where it is")
     rotation: Quat = setting(NO_ROTATION, Rotation(), "How it is turned, as [x, y, z, w]")
 
     @property
     def pose(self) -> Pose:
+        """The position and rotation as a `Pose`."""
         return Pose(self.position, self.rotation)

@@ -1,4 +1,4 @@
-"""The kinds of value that a setting can hold. Each one checks, writes and describes its values."""
+"""The types of value that a setting can hold. Each one checks, writes and describes its values."""
 
 from __future__ import annotations
 
@@ -24,13 +24,14 @@ Schema = dict[str, Any]
 
 
 class WrongValueError(InvalidValueError):
-    """The end of a sentence, "must be ...", that the holder of the value begins with its name."""
+    """A message "must be ...", which `within` completes with the name of the value."""
 
     def __init__(self, allowed: str, value: object) -> None:
         super().__init__(f"must be {allowed}, not {shown(value)}")
 
 
 def shown(value: object) -> str:
+    """Returns a value as a message shows it: short, and with JSON's null."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, int) and abs(value) > 1e30:
@@ -39,18 +40,20 @@ def shown(value: object) -> str:
 
 
 def within(name: str, error: InvalidValueError) -> InvalidValueError:
-    """The same error, told as part of the thing or field called `name`."""
-    joint = " " if isinstance(error, WrongValueError) else ": "
-    return InvalidValueError(f"{name}{joint}{error}")
+    """Returns the same error, told as part of the entity or field called `name`."""
+    separator = " " if isinstance(error, WrongValueError) else ": "
+    return InvalidValueError(f"{name}{separator}{error}")
 
 
 def suggestion(word: object, known: Collection[str]) -> str:
+    """Returns '; did you mean "..."?' with the nearest known word, or "" if none is near."""
     by_folded = {name.casefold(): name for name in known}
     close = difflib.get_close_matches(str(word)[:200].casefold(), by_folded, n=1, cutoff=0.62)
     return f'; did you mean "{by_folded[close[0]]}"?' if close else ""
 
 
 def is_list(value: object) -> bool:
+    """Returns whether a value is a sequence, such as a list, an array or a vector, and not text."""
     if isinstance(value, np.ndarray):
         return value.ndim > 0
     return (
@@ -76,20 +79,25 @@ def _row_schema(count: int, item: Schema) -> Schema:
 
 
 class ValueType:
+    """What a setting can hold."""
+
     def read(self, value: Any) -> Any:
-        """The value in its one stored form, or an `InvalidValueError`."""
+        """Returns the value in its one stored form, or raises an `InvalidValueError`."""
         raise NotImplementedError
 
     def write(self, value: Any) -> Any:
-        """The stored value as JSON data."""
+        """Returns the stored value as JSON data."""
         return list(value) if isinstance(value, tuple) else value
 
     def schema(self) -> Schema:
+        """Returns the JSON Schema of what `read` accepts."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
 class Number(ValueType):
+    """A finite number from `low` to `high`."""
+
     low: float = 0.0
     high: float = MAX_MAGNITUDE
     unit: str = ""
@@ -117,7 +125,9 @@ class Number(ValueType):
 
 @dataclass(frozen=True)
 class Flag(ValueType):
-    def read(self, value: Any) -> bool:
+    """True or false."""
+
+    def read(self, value: object) -> bool:
         if isinstance(value, bool | np.bool_):
             return bool(value)
         raise WrongValueError("true or false", value)
@@ -128,7 +138,9 @@ class Flag(ValueType):
 
 @dataclass(frozen=True)
 class Text(ValueType):
-    def read(self, value: Any) -> str:
+    """Text that isn't empty."""
+
+    def read(self, value: object) -> str:
         # Half of a surrogate pair can be read from JSON, but never written or printed.
         if isinstance(value, str) and value and value.encode(errors="replace").decode() == value:
             return value
@@ -140,7 +152,7 @@ class Text(ValueType):
 
 @dataclass(frozen=True)
 class Name(Text):
-    """The name of another thing, which must be one of the sorts in `of`."""
+    """The name of another entity, whose noun must be one of those in `of`."""
 
     of: tuple[str, ...] = ()
 
@@ -151,7 +163,7 @@ class Choice(ValueType):
     def __init__(self, **options: str) -> None:
         self.options = options
 
-    def read(self, value: Any) -> str:
+    def read(self, value: object) -> str:
         if isinstance(value, str) and value.strip().lower() in self.options:
             return value.strip().lower()
         raise WrongValueError("one of " + ", ".join(self.options), value)
@@ -162,11 +174,13 @@ class Choice(ValueType):
 
 @dataclass(frozen=True)
 class Vector(ValueType):
+    """Three numbers, each from `low` to `high`."""
+
     unit: str = "m"
     low: float = -MAX_MAGNITUDE
     high: float = MAX_MAGNITUDE
 
-    def read(self, value: Any) -> tuple[float, ...]:
+    def read(self, value: object) -> tuple[float, ...]:
         allowed = f"[x, y, z], three finite numbers from {self.low:g} to {self.high:g} {self.unit}"
         result = _numbers(value, 3, self.high, allowed.strip())
         if min(result) < self.low:
@@ -179,7 +193,9 @@ class Vector(ValueType):
 
 @dataclass(frozen=True)
 class Rotation(ValueType):
-    def read(self, value: Any) -> Quat:
+    """A quaternion [x, y, z, w], which is normalised when read."""
+
+    def read(self, value: object) -> Quat:
         allowed = "a quaternion [x, y, z, w] of finite numbers, not all near zero"
         x, y, z, w = _numbers(value, 4, 1e30, allowed)
         size = math.hypot(x, y, z, w)
@@ -196,7 +212,7 @@ class Rotation(ValueType):
 class Interval(ValueType):
     """[low, high] in degrees about an axis."""
 
-    def read(self, value: Any) -> tuple[float, ...]:
+    def read(self, value: object) -> tuple[float, ...]:
         allowed = "[low, high], from -180 to 180 degrees, with low at most high"
         result = _numbers(value, 2, 180.0, allowed)
         if result[0] > result[1]:
@@ -209,6 +225,8 @@ class Interval(ValueType):
 
 @dataclass(frozen=True)
 class ListOf(ValueType):
+    """A list of values of one type, kept as a tuple."""
+
     item: ValueType
 
     def read(self, value: Any) -> tuple[Any, ...]:
@@ -222,7 +240,7 @@ class ListOf(ValueType):
                 raise within(f"item {index + 1}", error) from None
         return tuple(items)
 
-    def write(self, value: Any) -> list[Any]:
+    def write(self, value: tuple[object, ...]) -> list[Any]:
         return [self.item.write(item) for item in value]
 
     def schema(self) -> Schema:
@@ -231,10 +249,12 @@ class ListOf(ValueType):
 
 @dataclass(frozen=True)
 class MapOf(ValueType):
+    """A dict with some of the given `keys`, and values of one type."""
+
     keys: tuple[str, ...]
     item: ValueType
 
-    def read(self, value: Any) -> dict[str, Any]:
+    def read(self, value: object) -> dict[str, Any]:
         if not isinstance(value, Mapping):
             raise WrongValueError("an object with keys from " + ", ".join(self.keys), value)
         items = {}
@@ -247,7 +267,7 @@ class MapOf(ValueType):
                 raise within(key, error) from None
         return items
 
-    def write(self, value: Any) -> dict[str, Any]:
+    def write(self, value: Mapping[str, object]) -> dict[str, Any]:
         return {key: self.item.write(item) for key, item in value.items()}
 
     def schema(self) -> Schema:
@@ -265,7 +285,7 @@ class Table(ValueType):
     width: int
     whole: bool = False
 
-    def read(self, value: Any) -> Array:
+    def read(self, value: object) -> Array:
         noun = "whole numbers" if self.whole else "finite numbers"
         allowed = f"a list of rows of {self.width} {noun}" if self.width else f"a list of {noun}"
         try:
@@ -289,7 +309,7 @@ class Table(ValueType):
         array.flags.writeable = False
         return array
 
-    def write(self, value: Any) -> Any:
+    def write(self, value: Array) -> Any:
         return value.tolist()
 
     def schema(self) -> Schema:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-from typing import Any
 
 import bpy
 
@@ -25,6 +24,7 @@ from .ride.analysing import analyse
 
 
 def run(options: argparse.Namespace) -> list[Problem]:
+    """Opens the command's .blend file, does the command, and returns the problems to print."""
     if not os.path.isfile(options.blend):
         raise FileError(f"can't read {options.blend}: there is no such file")
     try:
@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> list[Problem]:
         raise FileError(
             f"can't read {options.blend} as a .blend file: {str(error).strip()}"
         ) from error
-    context: Any = bpy.context
+    context = bpy.context
     if options.command == "report":
         guides = RideGuides.merged(
             values_of(context.scene.hitchpoint.ride), PRESETS.get(options.limits, {})

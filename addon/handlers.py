@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Context, Depsgraph, Scene, Space, WindowManager
 
 from . import checks
 from .bake.updating import AutoUpdate
@@ -24,7 +23,7 @@ from .preview import following, keeping, unrecorded
 from .properties import markers
 
 _PAUSE_SECONDS = 0.35
-_MARKER_EDITORS: tuple[Any, ...] = (
+_MARKER_EDITORS: tuple[type[Space], ...] = (
     bpy.types.SpaceDopeSheetEditor,
     bpy.types.SpaceGraphEditor,
     bpy.types.SpaceNLA,
@@ -56,19 +55,20 @@ def _settle_soon() -> None:
 
 
 def wake() -> None:
-    """After a change that Blender didn't tell of."""
+    """Has everything brought up to date soon, after a change that Blender didn't report."""
     clock.tick()
     _settle_soon()
 
 
-def is_busy(manager: Any) -> bool:
-    app: Any = bpy.app
+def is_busy(manager: WindowManager) -> bool:
+    """Returns whether a render is running, or an operator that may hold on to data."""
     running = (each.bl_idname for window in manager.windows for each in window.modal_operators)
-    return any(name.startswith(_BUSY) for name in running) or app.is_job_running("RENDER")
+    rendering = bool(bpy.app.is_job_running("RENDER"))  # type: ignore[func-returns-value]
+    return rendering or any(name.startswith(_BUSY) for name in running)
 
 
 def _settle() -> float | None:
-    manager: Any = bpy.context.window_manager
+    manager = bpy.context.window_manager
     if not manager.windows:
         return None
     if is_busy(manager):
@@ -84,7 +84,7 @@ def _settle() -> float | None:
     return 0.01 if more else None
 
 
-def settle(context: Any) -> bool:
+def settle(context: Context) -> bool:
     """Brings the markers, the problems and the preview up to date. Returns whether there is more to do."""
     scene, view_layer = context.scene, context.view_layer
     if markers.were_edited(scene):
@@ -94,12 +94,8 @@ def settle(context: Any) -> bool:
     if _seen.get("frame") != scene.frame_current and not animating:
         _seen["frame"] = scene.frame_current
         changes.suspect(view_layer.objects.selected)
-    state = (
-        scene.session_uid,
-        view_layer.name,
-        clock.edits,
-        scene.frame_current == scene.frame_start,
-    )
+    at_start = scene.frame_current == scene.frame_start
+    state = scene.session_uid, view_layer.name, clock.edits, at_start
     if _seen.get("state") != state:
         _seen["state"] = state
         following.release_copies(scene)
@@ -113,31 +109,31 @@ def settle(context: Any) -> bool:
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _updated(scene: Any, depsgraph: Any) -> None:
+def _updated(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode == "VIEWPORT":
         guard.updated(depsgraph.view_layer, changes.note_updates(depsgraph))
         _settle_soon()
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _frame_changed(scene: Any, depsgraph: Any) -> None:
+def _frame_changed(scene: Scene, depsgraph: Depsgraph | None) -> None:
     clock.tick()
     if depsgraph and depsgraph.mode == "VIEWPORT":
         guard.frame_changed(depsgraph.view_layer)
-    # One that is due isn't put off, or playback would put it off for ever.
-    if depsgraph and depsgraph.mode == "VIEWPORT" and not bpy.app.timers.is_registered(_settle):
-        _settle_soon()
+        # One that is due isn't put off, or playback would put it off for ever.
+        if not bpy.app.timers.is_registered(_settle):
+            _settle_soon()
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _undoing(*_: Any) -> None:
+def _undoing(*_: object) -> None:
     until_undo.end()
     guard.drop()
     unrecorded.take_off()
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _closing(*_: Any) -> None:
+def _closing(*_: object) -> None:
     until_undo.end()
     until_close.end()
 
@@ -148,27 +144,27 @@ def _reloaded() -> None:
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _undone(*_: Any) -> None:
+def _undone(*_: object) -> None:
     _reloaded()
     if bpy.context.view_layer:
         guard.undone(bpy.context.view_layer)
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _opened(*_: Any) -> None:
+def _opened(*_: object) -> None:
     keeping.keep_all()
     _reloaded()
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _imported(*_: Any) -> None:
+def _imported(*_: object) -> None:
     if bpy.context.scene:
         keeping.take_in_appended(bpy.context.scene)
     _reloaded()
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _saving(*_: Any) -> None:
+def _saving(*_: object) -> None:
     keeping.keep_all()
     for scene in bpy.data.scenes:
         markers.take_drags(scene)

@@ -6,10 +6,10 @@ It says nothing of a hidden object, for one, or of what a script sets with `fore
 from __future__ import annotations
 
 import time
-from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Scene, Space, SpaceView3D, WindowManager
 
 from ..core.errors import HitchpointError
 from . import handlers
@@ -20,12 +20,14 @@ from .fingerprint import inputs
 from .scene.snapshot import SceneSnapshot
 
 _SLICE_SECONDS, _PAUSE_SECONDS = 0.01, 0.5
-_MOST_SHARE = 0.02  # Of the time, however long one block takes.
+_MOST_TIME_FACTOR = 0.02  # Of the time, however long one block takes.
 # Reading a larger mesh would be felt, and Blender does tell of what an artist does to one.
 _MOST_VERTICES = 50_000
 
 
 class Watch:
+    """Re-reads the data blocks that the bake depends on, in turn, to find one that has changed."""
+
     def __init__(self) -> None:
         self.clear()
 
@@ -33,7 +35,7 @@ class Watch:
         self._next = 0
         self.verdict = False  # Whether the preview was out of date at the last look.
 
-    def look(self, scene: bpy.types.Scene, seconds: float) -> None:
+    def look(self, scene: Scene, seconds: float) -> None:
         """Goes on round the blocks from where it stopped, and tells the clock if one has changed."""
         try:
             changed = self._finds_a_change(scene, time.perf_counter() + seconds)
@@ -45,7 +47,7 @@ class Watch:
             inputs.forget()
             changes.restructured()
 
-    def _finds_a_change(self, scene: bpy.types.Scene, deadline: float) -> bool:
+    def _finds_a_change(self, scene: Scene, deadline: float) -> bool:
         snapshot = SceneSnapshot(scene, staleness.view_layer_of(scene), fresh=False)
         known = list(inputs.sources(snapshot).items())
         for _ in known:
@@ -64,8 +66,8 @@ _watch = until_close.keep(Watch())
 
 def _tick() -> float:
     start = time.perf_counter()
-    manager: Any = bpy.context.window_manager
-    window: Any = bpy.context.window or next(iter(manager.windows), None)
+    manager = bpy.context.window_manager
+    window = bpy.context.window or next(iter(manager.windows), None)
     if window and _is_wanted(scene := window.scene, manager) and _is_idle(manager):
         with bpy.context.temp_override(window=window):
             window.view_layer.update()  # A script's last edit may be waiting.
@@ -73,29 +75,31 @@ def _tick() -> float:
             if _watch.verdict != (verdict := staleness.seems_out_of_date(scene)):
                 _watch.verdict = verdict
                 handlers.wake()
-    return max(_PAUSE_SECONDS, (time.perf_counter() - start) / _MOST_SHARE)
+    return max(_PAUSE_SECONDS, (time.perf_counter() - start) / _MOST_TIME_FACTOR)
 
 
-def _is_wanted(scene: Any, manager: Any) -> bool:
-    """By Auto Update, or by our tab of a sidebar."""
+def _is_wanted(scene: Scene, manager: WindowManager) -> bool:
+    """Returns whether there is a preview, and Auto Update or our tab of a sidebar needs its state."""
     if not (scene.is_property_set("hitchpoint") and scene.hitchpoint.bake_summary):
         return False
     areas = (area for window in manager.windows for area in window.screen.areas)
-    views = (area for area in areas if area.type == "VIEW_3D" and area.spaces.active.show_region_ui)
-    tabs = (
-        each.active_panel_category for area in views for each in area.regions if each.type == "UI"
-    )
+    views = (area for area in areas if _shows_sidebar(area.spaces.active))
+    sidebars = (region for area in views for region in area.regions if region.type == "UI")
+    tabs = (str(region.active_panel_category) for region in sidebars)
     return scene.hitchpoint.auto_update or "Hitchpoint" in tabs
 
 
-def _is_idle(manager: Any) -> bool:
-    return not (
-        handlers.is_busy(manager) or any(w.screen.is_animation_playing for w in manager.windows)
-    )
+def _shows_sidebar(space: Space | None) -> bool:
+    return isinstance(space, SpaceView3D) and space.show_region_ui
+
+
+def _is_idle(manager: WindowManager) -> bool:
+    playing = any(window.screen.is_animation_playing for window in manager.windows)
+    return not (playing or handlers.is_busy(manager))
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _opened(*_: Any) -> None:
+def _opened(*_: object) -> None:
     for scene in bpy.data.scenes:
         staleness.upgrade(scene)
 

@@ -1,9 +1,8 @@
-"""Thin: check, call one thing, report."""
-
-from typing import Any
+"""The operators. Each is thin: it checks, calls into `addon`, and reports."""
 
 import bpy
 
+from ..addon import classes_in
 from ..addon.blender.state import register_classes, teardown
 from . import (
     authoring,
@@ -21,27 +20,14 @@ from . import (
     seats,
 )
 
-_MODULES = (
-    authoring,
-    placing,
-    points,
-    handles,
-    editors,
-    seats,
-    cues,
-    checks,
-    bake,
-    ride,
-    play,
-    files,
+CLASSES = classes_in(
+    authoring, placing, points, handles, editors, seats, cues, checks, bake, ride, play, files
 )
-CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
 
 def register() -> None:
     register_classes(CLASSES)
-    context: Any = bpy.context
-    if keys := context.window_manager.keyconfigs.addon:
+    if keys := bpy.context.window_manager.keyconfigs.addon:
         # The Dope Sheet's own keymap comes after its scroll bar, which lies under the flags.
         keymap = keys.keymaps.new(name="View2D")
         shortcut = keymap.keymap_items.new("hitchpoint.drag_cue", "LEFTMOUSE", "PRESS")

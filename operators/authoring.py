@@ -1,8 +1,7 @@
 """Operators that make bodies, characters and points."""
 
-from typing import Any
-
 from bpy.props import EnumProperty
+from bpy.types import Context, Object
 
 from ..addon import demos
 from ..addon.editing import authoring
@@ -13,14 +12,14 @@ from ..core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, Kind
 from .base import FRESH, Operator, count
 
 
-def _candidates(context: Any) -> list[Any]:
-    """The selection without its points, which come along whenever a whole model is selected."""
+def _candidates(context: Context) -> list[Object]:
+    """Returns the selection without its points, which come along when a whole model is selected."""
     return [obj for obj in context.selected_objects if kind_of(obj) not in POINT_KINDS]
 
 
 class _OnSelection(Operator):
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if _candidates(context) else "Select an object that isn't a point"
 
 
@@ -56,7 +55,7 @@ class HITCHPOINT_OT_make_body(_OnSelection):
         **FRESH,
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         objects = _candidates(context)
         ground = authoring.make_bodies(context.scene, objects, self.motion, self.shape)
         made = f"Made {count(len(objects), 'body', 'bodies')}"
@@ -73,15 +72,13 @@ class HITCHPOINT_OT_make_character(_OnSelection):
     bl_idname = "hitchpoint.make_character"
     bl_label = "Make Character"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         objects = authoring.topmost(_candidates(context))
         faults = authoring.make_characters(context.scene, context.view_layer, objects)
-        made = (
-            f'"{objects[0].name}" a character'
-            if len(objects) == 1
-            else f"{len(objects)} characters"
-        )
-        self.report({"INFO"}, f"Made {made}")
+        if len(objects) == 1:
+            self.report({"INFO"}, f'Made "{objects[0].name}" a character')
+        else:
+            self.report({"INFO"}, f"Made {len(objects)} characters")
         self.warn(faults)
 
 
@@ -92,7 +89,7 @@ class HITCHPOINT_OT_make_grabber(_OnSelection):
     bl_label = "Make Grabber"
     makes_data = True
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         authoring.make_grabbers(context, _candidates(context))
 
 
@@ -105,23 +102,22 @@ class HITCHPOINT_OT_add_point(_MakesPoint):
 
     bl_idname = "hitchpoint.add_point"
     bl_label = "Add Point"
+    needs_object_mode = True
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
-        if context.mode != "OBJECT":
-            return "Switch to Object Mode"
+    def poll_reason(cls, context: Context) -> str | None:
         if context.active_object is None:
             return "Select the body that the point is to go on"
         if body_of(context.active_object) is None:
             return f'"{context.active_object.name}" isn\'t a body or under one. Use Make Body first'
         return None
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         body = body_of(context.active_object)
         authoring.add_empty(context, body, Kind(self.kind), context.scene.cursor.location)
 
 
-def _empties(context: Any) -> list[Any]:
+def _empties(context: Context) -> list[Object]:
     return [
         obj
         for obj in context.selected_objects
@@ -136,10 +132,10 @@ class HITCHPOINT_OT_make_point(_MakesPoint):
     bl_label = "Make Point"
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if _empties(context) else "Select an empty, then Shift-click its body"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         selected = [obj for obj in context.selected_objects if kind_of(obj) == Kind.BODY]
         body = body_of(context.active_object) or (selected[0] if len(selected) == 1 else None)
         self.warn(
@@ -154,6 +150,7 @@ class HITCHPOINT_OT_add_demo(Operator):
     bl_idname = "hitchpoint.add_demo"
     bl_label = "Add Demo"
     bl_options = {"UNDO"}
+    needs_object_mode = True
 
     demo: EnumProperty(
         name="Demo",
@@ -165,24 +162,8 @@ class HITCHPOINT_OT_add_demo(Operator):
         **FRESH,
     )
 
-    @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
-        return None if context.mode == "OBJECT" else "Switch to Object Mode"
-
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         before = context.scene.name
         scene = demos.add_demo(context, self.demo.lower())
-        self.report(
-            {"INFO"},
-            f'This is the new scene "{scene.name}"; press Space to play. Yours is "{before}"',
-        )
-
-
-CLASSES = (
-    HITCHPOINT_OT_add_demo,
-    HITCHPOINT_OT_make_body,
-    HITCHPOINT_OT_make_character,
-    HITCHPOINT_OT_make_grabber,
-    HITCHPOINT_OT_add_point,
-    HITCHPOINT_OT_make_point,
-)
+        message = f'This is the new scene "{scene.name}"; press Space to play. Yours is "{before}"'
+        self.report({"INFO"}, message)

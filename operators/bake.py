@@ -1,7 +1,8 @@
 """Operators for the preview."""
 
 from collections.abc import Generator
-from typing import Any
+
+from bpy.types import Context
 
 from ..addon.bake import baking
 from ..addon.preview.applying import apply_preview
@@ -16,10 +17,10 @@ class HITCHPOINT_OT_bake(Job):
     bl_idname = "hitchpoint.bake"
     bl_label = "Bake"
 
-    def steps(self, context: Any) -> Generator[Progress, None, list[str]]:
+    def steps(self, context: Context) -> Generator[Progress, None, list[str]]:
         return baking.bake(context.scene, context.view_layer)
 
-    def done(self, context: Any, result: list[str]) -> None:
+    def done(self, context: Context, result: list[str]) -> None:
         self.warn(result)
         if not result:
             self.report({"INFO"}, "Baked. Play or scrub the timeline to see it")
@@ -32,7 +33,7 @@ class HITCHPOINT_OT_clear_bake(Operator):
     bl_label = "Clear Bake"
     bl_options = {"UNDO"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         baking.clear(context.scene, context.view_layer)
 
 
@@ -45,14 +46,11 @@ class HITCHPOINT_OT_apply_bake(Operator):
     bl_options = {"UNDO"}
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if context.scene.hitchpoint.bake_summary else "There is no preview. Bake first"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         keyed, notes = apply_preview(context.scene, context.view_layer)
         baking.clear(context.scene, context.view_layer)
         self.report({"INFO"}, f"Keyed {count(keyed, 'object')}")
         self.warn(notes)
-
-
-CLASSES = (HITCHPOINT_OT_bake, HITCHPOINT_OT_clear_bake, HITCHPOINT_OT_apply_bake)

@@ -1,9 +1,8 @@
 """Operators for the cue list."""
 
-from typing import Any
-
 import bpy
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.types import Context, Event
 
 from ..addon.bake.results import sentence
 from ..addon.cues import cue_list, quick_cues
@@ -14,7 +13,7 @@ from ..core.errors import HitchpointError, RefusedError
 from ..core.scenario.cues import Cue
 from ..core.scenario.kinds import Kind
 from ..core.settings.declaration import settings_of
-from .base import FRESH, Operator
+from .base import FRESH, Operator, Result, is_cancel, is_release
 
 _FIELDS = {
     name: dict(generate.make(setting, FRESH, CUE_DEFAULTS.get(name)))[name]
@@ -40,7 +39,7 @@ class HITCHPOINT_OT_add_cue(Operator):
         name="Rotation", description="How a character is turned on a body", subtype="EULER", **FRESH
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         given = self.properties.is_property_set
         subject, target = self.subject, self.target
         if not given("subject"):
@@ -60,7 +59,7 @@ class _OnActiveCue(Operator):
     bl_options = {"UNDO"}
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         data = context.scene.hitchpoint
         return None if 0 <= data.active_cue_index < len(data.cues) else "Select a cue in the list"
 
@@ -71,7 +70,7 @@ class HITCHPOINT_OT_remove_cue(_OnActiveCue):
     bl_idname = "hitchpoint.remove_cue"
     bl_label = "Remove Cue"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         cue_list.remove_cue(context.scene, context.scene.hitchpoint.active_cue_index)
 
 
@@ -87,7 +86,7 @@ class HITCHPOINT_OT_move_cue(_OnActiveCue):
         items=[("UP", "Up", "Earlier in the list"), ("DOWN", "Down", "Later in the list")],
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         cue_list.move_cue(context.scene, -1 if self.direction == "UP" else 1)
 
 
@@ -99,65 +98,60 @@ class HITCHPOINT_OT_drag_cue(Operator):
     bl_options = {"UNDO", "INTERNAL", "BLOCKING"}
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         here = context.area and context.region and (context.area.type, context.region.type)
         return None if here == ("DOPESHEET_EDITOR", "WINDOW") else "It works in the Timeline"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise RefusedError("it needs the pointer; from a script, set the cue's frame")
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Result:
         index = flag_at(context, event.mouse_region_x, event.mouse_region_y)
         if index is None or not context.scene.is_editable:
             return {"PASS_THROUGH"}
         data = context.scene.hitchpoint
-        data.active_cue_index, self._frame, self._start = (
-            index,
-            data.cues[index].frame,
-            event.mouse_region_x,
-        )
+        data.active_cue_index = index
+        self._frame = data.cues[index].frame
+        self._start = event.mouse_region_x
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
+    def modal(self, context: Context, event: Event) -> Result:
         data = context.scene.hitchpoint
         cue = data.cues[data.active_cue_index]
         context.area.tag_redraw()
         if event.type == "MOUSEMOVE":
-            start, now = (
-                context.region.view2d.region_to_view(x, 0)[0]
-                for x in (self._start, event.mouse_region_x)
-            )
-            cue.frame = self._frame + round(now - start)
-        elif event.type in ("ESC", "RIGHTMOUSE"):
+            to_view = context.region.view2d.region_to_view
+            moved = to_view(event.mouse_region_x, 0)[0] - to_view(self._start, 0)[0]
+            cue.frame = self._frame + round(moved)
+        elif is_cancel(event):
             cue.frame = self._frame
             return {"CANCELLED"}
-        elif (event.type, event.value) == ("LEFTMOUSE", "RELEASE"):
+        elif is_release(event):
             return {"FINISHED" if cue.frame != self._frame else "CANCELLED"}
         return {"RUNNING_MODAL"}
 
 
 class _Now(Operator):
-    """A cue at the current frame, for what is selected or the only one that there is."""
+    """Adds a cue at the current frame, for what is selected or the only candidate that there is."""
 
     action = ""
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         try:
             quick_cues.roles(context, cls.action, fresh=bpy.app.background)
         except HitchpointError as error:
             return sentence(str(error))
         return None
 
-    def fields(self) -> dict[str, Any]:
+    def fields(self) -> dict[str, object]:
+        """Returns the cue's settings, other than its subject and target."""
         return {}
 
-    def run(self, context: Any) -> None:
-        frame, (subject, target) = (
-            context.scene.frame_current,
-            quick_cues.roles(context, self.action),
-        )
+    def run(self, context: Context) -> None:
+        frame = context.scene.frame_current
+        subject, target = quick_cues.roles(context, self.action)
         cue_list.add_cue(context.scene, self.action, frame, subject, target, self.fields())
         self.report({"INFO"}, f'Added a cue for "{subject}" at frame {frame}. Bake to see it')
 
@@ -202,17 +196,5 @@ class HITCHPOINT_OT_throw_now(_Now):
         **FRESH,
     )
 
-    def fields(self) -> dict[str, Any]:
+    def fields(self) -> dict[str, object]:
         return {"velocity": (self.speed, 0, 0)}
-
-
-CLASSES = (
-    HITCHPOINT_OT_add_cue,
-    HITCHPOINT_OT_remove_cue,
-    HITCHPOINT_OT_move_cue,
-    HITCHPOINT_OT_drag_cue,
-    HITCHPOINT_OT_sit_now,
-    HITCHPOINT_OT_leave_now,
-    HITCHPOINT_OT_grab_now,
-    HITCHPOINT_OT_throw_now,
-)

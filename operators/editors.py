@@ -1,14 +1,15 @@
 """Operators that only lead somewhere in Blender's own interface."""
 
-from typing import Any
-
 import bpy
 from bpy.props import EnumProperty
+from bpy.types import Context, OperatorProperties, SpaceProperties
 
 from ..addon.editing.placing import TOOL
 from ..addon.properties.objects import POINT_ITEMS
 from ..core.scenario.kinds import Kind
 from .base import FRESH, Operator
+
+_PLACE = "hitchpoint.place_point"
 
 
 class HITCHPOINT_OT_use_tool(Operator):
@@ -21,30 +22,25 @@ class HITCHPOINT_OT_use_tool(Operator):
     kind: EnumProperty(name="Kind", description="What it places", items=POINT_ITEMS, **FRESH)
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         usable = context.mode == "OBJECT" and context.area and context.area.type == "VIEW_3D"
         return None if usable else "It works in the 3D Viewport, in Object Mode"
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
         return f"Place a {Kind(properties.kind).noun} wherever you click on a model. Press again to stop"
 
-    def run(self, context: Any) -> None:
-        def options() -> Any:
-            return context.workspace.tools.from_space_view3d_mode("OBJECT").operator_properties(
-                "hitchpoint.place_point"
-            )
-
-        in_hand = (
-            context.workspace.tools.from_space_view3d_mode("OBJECT", create=True).idname == TOOL
-        )
+    def run(self, context: Context) -> None:
+        tools = context.workspace.tools
+        tool = tools.from_space_view3d_mode("OBJECT", create=True)
         context.area.tag_redraw()
-        if in_hand and options().kind == self.kind:
+        if tool.idname == TOOL and tool.operator_properties(_PLACE).kind == self.kind:
             bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
             return
         bpy.ops.wm.tool_set_by_id(name=TOOL)
-        if options().kind != self.kind:
-            options().kind, options().preset = self.kind, ""
+        options = tools.from_space_view3d_mode("OBJECT").operator_properties(_PLACE)
+        if options.kind != self.kind:
+            options.kind, options.preset = self.kind, ""
 
 
 class HITCHPOINT_OT_show_settings(Operator):
@@ -55,22 +51,19 @@ class HITCHPOINT_OT_show_settings(Operator):
     bl_options = {"INTERNAL"}
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         if context.object is None:
             return "Select an object"
         return None if _editors(context) else "Open a Properties editor, or unpin one"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if not any(map(_show_physics, _editors(context))):
-            self.warn(
-                [
-                    f'the Properties editor has no Physics tab for "{context.object.name}"; turn '
-                    "it on under Visible Tabs, in the menu at the editor's top right"
-                ]
-            )
+            fix = "turn it on under Visible Tabs, in the menu at the editor's top right"
+            name = context.object.name
+            self.warn([f'the Properties editor has no Physics tab for "{name}"; {fix}'])
 
 
-def _show_physics(editor: bpy.types.SpaceProperties) -> bool:
+def _show_physics(editor: SpaceProperties) -> bool:
     if not editor.show_properties_physics:
         return False
     try:
@@ -80,13 +73,9 @@ def _show_physics(editor: bpy.types.SpaceProperties) -> bool:
     return True
 
 
-def _editors(context: Any) -> list[Any]:
-    areas = context.screen.areas if context.screen and not bpy.app.background else ()
-    return [
-        area.spaces.active
-        for area in areas
-        if area.type == "PROPERTIES" and not area.spaces.active.use_pin_id
-    ]
-
-
-CLASSES = (HITCHPOINT_OT_use_tool, HITCHPOINT_OT_show_settings)
+def _editors(context: Context) -> list[SpaceProperties]:
+    """Returns the screen's Properties editors that aren't pinned."""
+    if bpy.app.background or not context.screen:
+        return []
+    spaces = (area.spaces.active for area in context.screen.areas)
+    return [each for each in spaces if isinstance(each, SpaceProperties) and not each.use_pin_id]

@@ -8,6 +8,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Context, Event, Object
 from bpy_extras.io_utils import ExportHelper
 
 from ..addon.exchange import importing
@@ -20,12 +21,12 @@ from ..core.errors import FileError, RefusedError
 from ..core.export.attachments import load_attachments
 from ..core.export.targets import TARGETS, export
 from ..core.jobs import finish
-from .base import FRESH, Operator, count
+from .base import FRESH, Operator, Result, count
 
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A large export makes many small objects and no garbage, and Python keeps searching them all."""
+    """Pauses the garbage collector, which would keep searching a large export's many small objects."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -35,7 +36,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _path_property() -> Any:
+def _path_property() -> object:
     options: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"}
     return StringProperty(
         name="File Path", description="The file", subtype="FILE_PATH", options=options
@@ -51,6 +52,7 @@ class _OnFile(Operator):
     )
 
     def path(self) -> str:
+        """Returns `filepath` as an absolute path."""
         if not self.filepath:
             raise FileError("no file was chosen; give a filepath")
         if self.filepath.startswith("//") and not bpy.data.filepath:
@@ -58,8 +60,9 @@ class _OnFile(Operator):
         return os.path.abspath(os.path.expanduser(bpy.path.abspath(self.filepath)))
 
 
+# The stubs say that ExportHelper's `check` and `invoke` return nothing, hence the ignored errors.
 class _Export(_OnFile, ExportHelper):  # type: ignore[misc]
-    bl_options: set[Any] = set()
+    bl_options = set()
     filename_ext = ".json"
     # Blender takes the last base's, which would be ExportHelper's own.
     filepath: _path_property()
@@ -85,19 +88,19 @@ class HITCHPOINT_OT_export_attachments(_Export):
     )
     collection: StringProperty(name="Collection", description="Only this collection", **FRESH)
 
-    def check(self, context: Any) -> Any:
+    def check(self, context: Context) -> bool:  # type: ignore[override]
         self.filename_ext = TARGETS[self.target].suffix
         return super().check(context)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "target")
         if context.space_data.type == "FILE_BROWSER":  # And not a collection's exporter.
             layout.prop(self, "use_selection")
 
     @_collector_paused()
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         path, target = self.path(), TARGETS[self.target]
         if self.collection and path.endswith(".json"):
             # A collection's exporter always offers this ending, whatever its target.
@@ -112,14 +115,13 @@ class HITCHPOINT_OT_export_attachments(_Export):
             points, problems = len(attachments.on_bones), []
         problems += export(attachments, path, self.target)
         if target.holds_points:
-            self.report(
-                {"INFO" if points else "WARNING"}, f"Wrote {count(points, 'point')} to {path}"
-            )
+            message = f"Wrote {count(points, 'point')} to {path}"
+            self.report({"INFO" if points else "WARNING"}, message)
         else:
             self.report({"INFO"}, f"Wrote {path}")
         self.warn(problem.message for problem in problems)
 
-    def _only(self, context: Any) -> set[Any] | None:
+    def _only(self, context: Context) -> set[Object] | None:
         if self.collection:
             if self.collection not in bpy.data.collections:
                 raise RefusedError(f'there is no collection "{self.collection}"')
@@ -135,7 +137,7 @@ class HITCHPOINT_OT_export_scenario(_Export):
     bl_idname = "hitchpoint.export_scenario"
     bl_label = "Export Scenario"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         path = self.path()
         markers.take_drags(context.scene)
         reading = finish(read_scenario(context.scene, context.view_layer))
@@ -163,21 +165,21 @@ class HITCHPOINT_OT_export_ride_report(_Export):
     )
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return analysing.what_to_do_first(context.scene)
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Result:  # type: ignore[override]
         self._ending = self.filename_ext = "." + self.format.lower()
         return super().invoke(context, event)
 
-    def check(self, context: Any) -> Any:
+    def check(self, context: Context) -> bool:  # type: ignore[override]
         typed = os.path.splitext(self.filepath)[1].lower()
         if typed in (".csv", ".html") and getattr(self, "_ending", "") == "." + self.format.lower():
             self.format = typed[1:].upper()
         self._ending = self.filename_ext = "." + self.format.lower()
         return super().check(context)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         path = self.path()
         check_name(path)
         finish(analysing.analyse(context.scene, context.view_layer)).save(path, context.scene)
@@ -196,11 +198,11 @@ class HITCHPOINT_OT_import_attachments(_OnFile):
     makes_data = True
     bl_options = {"UNDO"}
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Result:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         points, notes = importing.import_points(context, load_attachments(self.path()))
         self.report({"INFO"}, f"Imported {count(points, 'point')}")
         self.warn(notes)
@@ -212,7 +214,7 @@ class HITCHPOINT_OT_adopt_empties(Operator):
     bl_idname = "hitchpoint.adopt_empties"
     bl_label = "Adopt Existing Empties"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         points, notes = importing.adopt_empties(context)
         self.report({"INFO"}, "; ".join([f"Adopted {count(points, 'empty', 'empties')}", *notes]))
 
@@ -223,13 +225,3 @@ class HITCHPOINT_FH_attachments(bpy.types.FileHandler):
     bl_label = "Hitchpoint Attachments"
     bl_export_operator = "hitchpoint.export_attachments"
     bl_file_extensions = ".json"
-
-
-CLASSES = (
-    HITCHPOINT_OT_export_attachments,
-    HITCHPOINT_OT_export_scenario,
-    HITCHPOINT_OT_export_ride_report,
-    HITCHPOINT_OT_import_attachments,
-    HITCHPOINT_OT_adopt_empties,
-    HITCHPOINT_FH_attachments,
-)

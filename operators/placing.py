@@ -1,10 +1,10 @@
 """Operators that put points on surfaces and bones."""
 
 import math
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
+from bpy.types import Context, Event, Object
 from bpy_extras import view3d_utils
 from mathutils import Vector, geometry
 
@@ -16,12 +16,13 @@ from ..addon.properties.objects import POINT_ITEMS
 from ..core.errors import HitchpointError, InvalidValueError
 from ..core.scenario.kinds import Kind
 from ..core.scenario.sockets import POLARITY
-from .base import FRESH, Operator, count
+from .base import FRESH, Operator, Result, count, is_cancel, is_release
 
 _DRAG_PIXELS = 12
+_SNAP_ANGLE = math.radians(15)
 
 
-def _preset_names(self: Any, context: Any, typed: str) -> list[tuple[str, str]]:
+def _preset_names(self: "_Places", context: Context, typed: str) -> list[tuple[str, str]]:
     return [(preset.name, preset.description) for preset in presets_for(Kind(self.kind)).values()]
 
 
@@ -41,13 +42,12 @@ class _Places(Operator):
     )
 
     def placement(self) -> placing.PlacementOptions:
-        preset = find_preset(Kind(self.kind), self.preset) if self.preset else None
-        return placing.PlacementOptions(
-            Kind(self.kind), self.polarity == "FEMALE", preset, self.turn
-        )
+        kind = Kind(self.kind)
+        preset = find_preset(kind, self.preset) if self.preset else None
+        return placing.PlacementOptions(kind, self.polarity == "FEMALE", preset, self.turn)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.use_property_split = True
         layout.prop(self, "kind")
         if self.kind == Kind.SOCKET:
@@ -56,7 +56,8 @@ class _Places(Operator):
             layout.prop(self, "preset")
         layout.prop(self, "turn")
 
-    def tell(self, points: list[Any], bodies: list[Any]) -> None:
+    def report_placed(self, points: list[Object], bodies: list[Object]) -> None:
+        """Reports the new points, and the objects that were made bodies to carry them."""
         made = "".join(f'; "{body.name}" is now a body' for body in bodies[:3])
         self.report({"INFO"}, f"Placed {count(len(points), Kind(self.kind).noun)}{made}")
 
@@ -66,6 +67,7 @@ class HITCHPOINT_OT_place_point(_Places):
 
     bl_idname = "hitchpoint.place_point"
     bl_label = "Place Point"
+    needs_object_mode = True
 
     object: StringProperty(name="Object", description="Whose surface it is on", **FRESH)
     location: FloatVectorProperty(
@@ -78,20 +80,16 @@ class HITCHPOINT_OT_place_point(_Places):
         name="Face Center", description="Go to the middle of the face that is clicked", **FRESH
     )
 
-    @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
-        return None if context.mode == "OBJECT" else "Switch to Object Mode"
-
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         obj = context.view_layer.objects.get(self.object) if self.object else context.active_object
         if obj is None:
             raise InvalidValueError(f'there is no object "{self.object}" to place it on')
         if not Vector(self.normal).length > 1e-9:
             raise InvalidValueError("normal can't be zero; give the direction out of the surface")
         hit = placing.SurfaceHit(obj, self.location.copy(), Vector(self.normal))
-        self.tell(*placing.place_points(context, [hit], self.placement()))
+        self.report_placed(*placing.place_points(context, [hit], self.placement()))
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Result:
         if context.region_data is None:
             return self.execute(context)
         self._start = Vector((event.mouse_region_x, event.mouse_region_y))
@@ -101,39 +99,32 @@ class HITCHPOINT_OT_place_point(_Places):
             return {"CANCELLED"}
         if self.preset not in (preset.name for preset in presets_for(Kind(self.kind)).values()):
             self.preset = ""  # Left over from another kind.
-        self.object, self.location, self.normal, self.turn = (
-            hit.obj.name,
-            hit.location,
-            hit.normal,
-            0,
-        )
+        self.object = hit.obj.name
+        self.location, self.normal = hit.location, hit.normal
+        self.turn = 0
         self._hit = hit
         placing.aiming[:] = [(hit, self.placement())]
         context.area.header_text_set("Drag to turn it. Ctrl: steps of 15°. Esc: cancel")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
-        if event.type in ("ESC", "RIGHTMOUSE") or (
-            event.value == "RELEASE" and event.type == "LEFTMOUSE"
-        ):
+    def modal(self, context: Context, event: Event) -> Result:
+        if is_cancel(event) or is_release(event):
             self.cancel(context)
-            return self.execute(context) if event.type == "LEFTMOUSE" else {"CANCELLED"}
+            return self.execute(context) if is_release(event) else {"CANCELLED"}
         pointer = Vector((event.mouse_region_x, event.mouse_region_y))
         if event.type == "MOUSEMOVE" and (pointer - self._start).length > _DRAG_PIXELS:
-            view, hit = (context.region, context.region_data, pointer[:]), self._hit
+            hit = self._hit
+            view = context.region, context.region_data, pointer[:]
             origin = view3d_utils.region_2d_to_origin_3d(*view)
             end = origin + view3d_utils.region_2d_to_vector_3d(*view)
             if on_plane := geometry.intersect_line_plane(origin, end, hit.location, hit.normal):
-                turn, step = (
-                    placing.turn_toward(context, hit, self.placement(), on_plane),
-                    math.radians(15),
-                )
-                self.turn = round(turn / step) * step if event.ctrl else turn
+                angle = placing.turn_toward(context, hit, self.placement(), on_plane)
+                self.turn = round(angle / _SNAP_ANGLE) * _SNAP_ANGLE if event.ctrl else angle
                 placing.aiming[:] = [(hit, self.placement())]
         return {"RUNNING_MODAL"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         placing.aiming.clear()
         if context.area:
             context.area.header_text_set(None)
@@ -146,7 +137,7 @@ class HITCHPOINT_OT_points_from_selection(_Places):
     bl_label = "Points from Selection"
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         if context.mode == "EDIT_MESH":
             chosen = any(obj.data.total_vert_sel for obj in context.objects_in_mode)
             return None if chosen else "Select some faces or vertices"
@@ -154,31 +145,27 @@ class HITCHPOINT_OT_points_from_selection(_Places):
             return None if _selected_bones(context) else "Select some bones"
         return "Select faces or vertices in Edit Mode, or bones in Pose Mode"
 
-    def run(self, context: Any) -> None:
-        placement, mode, bones = self.placement(), context.object.mode, _selected_bones(context)
+    def run(self, context: Context) -> None:
+        placement = self.placement()
+        mode = context.object.mode
+        bones = _selected_bones(context)
         hits = placing.selected_hits(context) if context.mode == "EDIT_MESH" else []
         # An undo step in Edit Mode couldn't hold the new objects.
         bpy.ops.object.mode_set(mode="OBJECT")
         try:
             if hits:
-                self.tell(*placing.place_points(context, hits, placement))
+                self.report_placed(*placing.place_points(context, hits, placement))
             else:
-                self.tell(placing.place_on_bones(context, bones, placement), [])
+                self.report_placed(placing.place_on_bones(context, bones, placement), [])
         except HitchpointError:
             bpy.ops.object.mode_set(mode=mode)
             raise
 
 
-def _selected_bones(context: Any) -> list[tuple[Any, str]]:
+def _selected_bones(context: Context) -> list[tuple[Object, str]]:
     if context.mode == "POSE":
         return [(bone.id_data, bone.name) for bone in context.selected_pose_bones or ()]
-    rigs = context.objects_in_mode if context.mode == "EDIT_ARMATURE" else ()
-    return [
-        (rig, bone.name)
-        for rig in rigs
-        for bone in rig.data.edit_bones
-        if bone.select and not bone.hide
-    ]
-
-
-CLASSES = (HITCHPOINT_OT_place_point, HITCHPOINT_OT_points_from_selection)
+    if context.mode != "EDIT_ARMATURE":
+        return []
+    bones = ((rig, bone) for rig in context.objects_in_mode for bone in rig.data.edit_bones)
+    return [(rig, bone.name) for rig, bone in bones if bone.select and not bone.hide]

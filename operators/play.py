@@ -1,10 +1,10 @@
 """Operators for playing a character."""
 
 import time
-from typing import Any
 
 import bpy
 from bpy.props import IntProperty
+from bpy.types import Context, Event
 
 from ..addon.bake import baking
 from ..addon.bake.results import sentence
@@ -14,20 +14,14 @@ from ..addon.playing.session import Session
 from ..addon.playing.view import View
 from ..core.errors import HitchpointError, RefusedError
 from ..core.jobs import finish
-from .base import FRESH, Operator, count
+from .base import FRESH, SWITCH_MODE, Operator, Result, count
 from .jobs import Busy, Modal
 
 _WISHES = {"SPACE": "jump", "E": "use", "LEFTMOUSE": "hold", "RIGHTMOUSE": "throw"}
-_WAYS = {
-    "W": 0,
-    "UP_ARROW": 0,
-    "S": 1,
-    "DOWN_ARROW": 1,
-    "A": 2,
-    "LEFT_ARROW": 2,
-    "D": 3,
-    "RIGHT_ARROW": 3,
-}
+_DIRECTIONS = {
+    "W": "forward", "UP_ARROW": "forward", "S": "back", "DOWN_ARROW": "back",
+    "A": "left", "LEFT_ARROW": "left", "D": "right", "RIGHT_ARROW": "right",
+}  # fmt: skip
 RADIANS_PER_PIXEL = 0.003
 PIXELS_PER_NOTCH = 40  # How far a trackpad gesture goes for one step of a wheel.
 
@@ -40,19 +34,19 @@ class HITCHPOINT_OT_play(Modal):
     bl_options = {"UNDO", "BLOCKING", "GRAB_CURSOR"}
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         try:
             quick_cues.player(context, fresh=bpy.app.background)
         except HitchpointError as error:
             return sentence(str(error))
-        return None if context.mode == "OBJECT" else "Switch to Object Mode"
+        return None if context.mode == "OBJECT" else SWITCH_MODE
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise RefusedError(
             "it needs the keyboard and a 3D Viewport; from a script, add cues or use the live World"
         )
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Result:
         if bpy.app.background or not (context.area and context.area.type == "VIEW_3D"):
             return self.execute(context)
 
@@ -66,30 +60,32 @@ class HITCHPOINT_OT_play(Modal):
                 "Playing. Enter keeps the take, and Esc leaves the scene as it was"
             )
 
-        self._held: set[int] = set()
-        self._pointer, self._then = (event.mouse_x, event.mouse_y), 0.0
+        self._pressed: set[str] = set()
+        self._pointer = event.mouse_x, event.mouse_y
+        self._last_time = 0.0
         return self.start(context, "playing", 1 / 60, begin)
 
-    def handle(self, context: Any, event: Any) -> set[Any]:
-        controls, pressed = (
-            self._session.play.controls,
-            event.value == "PRESS" and not event.is_repeat,
-        )
+    def handle(self, context: Context, event: Event) -> Result:
+        controls = self._session.play.controls
+        pressed = event.value == "PRESS" and not event.is_repeat
         if event.type in ("RET", "NUMPAD_ENTER") and pressed:
             return self._keep(context)
         if event.type == "TIMER":
             now = time.perf_counter()
-            self._session.advance(now - self._then if self._then else 0.0)
-            self._then = now
+            self._session.advance(now - self._last_time if self._last_time else 0.0)
+            self._last_time = now
             self._session.show(self._view.first_person)
             self._view.follow()
         elif event.type == "MOUSEMOVE":
-            (x, y), self._pointer = self._pointer, (event.mouse_x, event.mouse_y)
+            x, y = self._pointer
+            self._pointer = event.mouse_x, event.mouse_y
             controls.aim(
                 (x - event.mouse_x) * RADIANS_PER_PIXEL, (event.mouse_y - y) * RADIANS_PER_PIXEL
             )
-        elif event.type in _WAYS and event.value in ("PRESS", "RELEASE"):
-            (self._held.add if event.value == "PRESS" else self._held.discard)(_WAYS[event.type])
+        elif event.type in _DIRECTIONS and event.value == "PRESS":
+            self._pressed.add(_DIRECTIONS[event.type])
+        elif event.type in _DIRECTIONS and event.value == "RELEASE":
+            self._pressed.discard(_DIRECTIONS[event.type])
         elif event.type in _WISHES and pressed:
             controls.wishes.append(_WISHES[event.type])
         elif event.type in ("WHEELUPMOUSE", "WHEELDOWNMOUSE"):
@@ -99,16 +95,13 @@ class HITCHPOINT_OT_play(Modal):
         elif event.type == "TRACKPADZOOM":  # Blender gives a pinch as a move along X.
             self._view.zoom((event.mouse_x - event.mouse_prev_x) / PIXELS_PER_NOTCH)
         elif event.type == "WINDOW_DEACTIVATE":  # The keys' releases will go to another window.
-            self._held.clear()
-        forward, back, left, right = (way in self._held for way in range(4))
-        controls.forward, controls.left, controls.running = (
-            forward - back,
-            left - right,
-            event.shift,
-        )
+            self._pressed.clear()
+        controls.forward = ("forward" in self._pressed) - ("back" in self._pressed)
+        controls.left = ("left" in self._pressed) - ("right" in self._pressed)
+        controls.running = event.shift
         return {"RUNNING_MODAL"}
 
-    def _keep(self, context: Any) -> set[Any]:
+    def _keep(self, context: Context) -> Result:
         frame, muted = self._session.keep()
         self._busy.close()
         try:
@@ -130,10 +123,7 @@ class HITCHPOINT_OT_remove_take(Operator):
 
     index: IntProperty(name="Index", description="Which", min=0, **FRESH)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if self.index >= len(context.scene.hitchpoint.takes):
             raise RefusedError("there is no such take")
         takes.remove(context.scene, self.index)
-
-
-CLASSES = (HITCHPOINT_OT_play, HITCHPOINT_OT_remove_take)

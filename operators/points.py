@@ -1,6 +1,6 @@
 """Operators that copy, flip and snap points, and give them presets."""
 
-from typing import Any
+from typing import cast
 
 from bpy.props import (
     BoolProperty,
@@ -10,27 +10,27 @@ from bpy.props import (
     IntProperty,
     StringProperty,
 )
+from bpy.types import Context, Event, Object, OperatorProperties
 
 from ..addon.blender.units import metres_per_unit
 from ..addon.editing import copying, presets, snapping
 from ..addon.properties.objects import kind_of
 from ..core.math.transform import vec
 from ..core.scenario.kinds import POINT_KINDS, Kind
-from .base import FRESH, Operator, count
+from .base import FRESH, Operator, Result, count
 
 
-def _selected(context: Any, *kinds: Kind) -> list[Any]:
+def _selected(context: Context, *kinds: Kind) -> list[Object]:
     return [obj for obj in context.selected_objects if kind_of(obj) in kinds]
 
 
 class _OnPoints(Operator):
     kinds: tuple[Kind, ...] = POINT_KINDS
+    needs_object_mode = True
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
-        if context.mode != "OBJECT":
-            return "Switch to Object Mode"
-        if not any(kind_of(obj) in cls.kinds for obj in context.selected_objects):
+    def poll_reason(cls, context: Context) -> str | None:
+        if not _selected(context, *cls.kinds):
             return "Select a " + " or ".join(kind.noun for kind in cls.kinds)
         return None
 
@@ -48,7 +48,7 @@ class HITCHPOINT_OT_mirror_points(_OnPoints):
         **FRESH,
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         copies = copying.mirror_points(context, "XYZ".index(self.axis))
         self.report({"INFO"}, f"Mirrored {count(len(copies), 'point')}")
 
@@ -77,7 +77,7 @@ class HITCHPOINT_OT_array_points(_OnPoints):
         **FRESH,
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if not self.properties.is_property_set("offset"):
             self.offset = 0.6 / metres_per_unit(context.scene), 0, 0
         copies = copying.array_points(context, self.count, vec(self.offset))
@@ -96,7 +96,7 @@ class HITCHPOINT_OT_flip_socket(_OnPoints):
     )
     polarity: BoolProperty(name="Polarity", description="Swap male and female", **FRESH)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         copying.flip_sockets(context, self.direction, self.polarity)
 
 
@@ -112,18 +112,16 @@ class HITCHPOINT_OT_copy_settings(Operator):
     )
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         active = context.active_object
         if active is None or kind_of(active) in (Kind.NONE, Kind.GRAB):
             return "Make the object with the settings the active one"
-        if not any(
-            obj != active and kind_of(obj) == kind_of(active) for obj in context.selected_objects
-        ):
+        if all(obj == active for obj in _selected(context, kind_of(active))):
             return f"Select another {kind_of(active).noun}, then Shift-click this one"
         return None
 
-    def run(self, context: Any) -> None:
-        active = context.active_object
+    def run(self, context: Context) -> None:
+        active = cast(Object, context.active_object)  # As `poll_reason` found.
         others = [obj for obj in _selected(context, kind_of(active)) if obj != active]
         presets.copy_settings(context, active, others, self.keep_polarity)
         self.report({"INFO"}, f"Copied to {count(len(others), 'object')}")
@@ -134,6 +132,7 @@ class HITCHPOINT_OT_snap_together(Operator):
 
     bl_idname = "hitchpoint.snap_together"
     bl_label = "Snap Together"
+    needs_object_mode = True
 
     turn: FloatProperty(
         name="Turn",
@@ -150,16 +149,13 @@ class HITCHPOINT_OT_snap_together(Operator):
     )
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
-        if context.mode != "OBJECT":
-            return "Switch to Object Mode"
-        if context.active_object is None or all(
-            obj == context.active_object for obj in context.selected_objects
-        ):
+    def poll_reason(cls, context: Context) -> str | None:
+        active = context.active_object
+        if active is None or all(obj == active for obj in context.selected_objects):
             return "Select a socket or a part, then Shift-click the one to snap it to"
         return None
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         done, notes = snapping.snap_selection(
             context, self.turn, self.next_socket, self.next_target
         )
@@ -171,12 +167,9 @@ class _OnPreset(Operator):
     name: StringProperty(name="Name", description="The preset's name", **FRESH)
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
-        return (
-            None
-            if context.object and kind_of(context.object) in (Kind.SEAT, Kind.SOCKET)
-            else "Select a seat or a socket"
-        )
+    def poll_reason(cls, context: Context) -> str | None:
+        usable = context.object and kind_of(context.object) in (Kind.SEAT, Kind.SOCKET)
+        return None if usable else "Select a seat or a socket"
 
 
 class HITCHPOINT_OT_apply_preset(_OnPreset):
@@ -188,13 +181,12 @@ class HITCHPOINT_OT_apply_preset(_OnPreset):
     bl_options = {"UNDO"}
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
         known = presets.presets_for(kind_of(context.object)).values() if context.object else ()
-        return next(
-            (each.description for each in known if each.name == properties.name), cls.__doc__ or ""
-        )
+        found = (each.description for each in known if each.name == properties.name)
+        return next(found, cls.__doc__ or "")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         kind = kind_of(context.object)
         objects = list(dict.fromkeys([context.object, *_selected(context, kind)]))
         presets.apply_preset(context, objects, presets.find_preset(kind, self.name))
@@ -205,12 +197,12 @@ class HITCHPOINT_OT_save_preset(_OnPreset):
 
     bl_idname = "hitchpoint.save_preset"
     bl_label = "Save Preset"
-    bl_options: set[Any] = set()
+    bl_options = set()
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Result:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         presets.save_preset(context, context.object, self.name)
         self.report({"INFO"}, f'Saved the preset "{self.name.strip()}"')
 
@@ -220,24 +212,12 @@ class HITCHPOINT_OT_remove_preset(_OnPreset):
 
     bl_idname = "hitchpoint.remove_preset"
     bl_label = "Remove Preset"
-    bl_options: set[Any] = set()
+    bl_options = set()
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Result:
         return context.window_manager.invoke_confirm(
             self, event, message=f'Delete "{self.name}"?', confirm_text="Delete"
         )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         presets.remove_preset(kind_of(context.object), self.name)
-
-
-CLASSES = (
-    HITCHPOINT_OT_mirror_points,
-    HITCHPOINT_OT_array_points,
-    HITCHPOINT_OT_flip_socket,
-    HITCHPOINT_OT_copy_settings,
-    HITCHPOINT_OT_snap_together,
-    HITCHPOINT_OT_apply_preset,
-    HITCHPOINT_OT_save_preset,
-    HITCHPOINT_OT_remove_preset,
-)

@@ -1,10 +1,10 @@
 """Operators for the ride analysis."""
 
 from collections.abc import Generator
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Context, Event, Scene, ViewLayer
 
 from ..addon.bake import baking
 from ..addon.properties.generate import label
@@ -13,13 +13,13 @@ from ..addon.ride import analysing, camera, curves
 from ..core.analysis.guides import PRESETS
 from ..core.errors import RefusedError
 from ..core.jobs import Progress
-from .base import FRESH, Operator, count
+from .base import FRESH, Operator, Result, count
 from .jobs import Job
 
 
 class _OnRide(Operator):
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return analysing.what_to_do_first(context.scene)
 
 
@@ -29,19 +29,19 @@ class HITCHPOINT_OT_analyze_ride(Job, _OnRide):
     bl_idname = "hitchpoint.analyze_ride"
     bl_label = "Analyze Ride"
 
-    def steps(self, context: Any) -> Generator[Progress, None, analysing.Analysed]:
+    def steps(self, context: Context) -> Generator[Progress, None, analysing.Analysed]:
         return _bake_and_analyse(context.scene, context.view_layer)
 
-    def done(self, context: Any, result: analysing.Analysed) -> None:
+    def done(self, context: Context, result: analysing.Analysed) -> None:
         analysing.remember(context.scene, result)
         warnings = sum(note.kind != "clear" for note in result.report.notes)
-        self.report(
-            {"INFO"},
-            f"Analyzed {count(len(result.report.rides), 'ride')}: {count(warnings, 'warning')}",
-        )
+        rides = count(len(result.report.rides), "ride")
+        self.report({"INFO"}, f"Analyzed {rides}: {count(warnings, 'warning')}")
 
 
-def _bake_and_analyse(scene: Any, view_layer: Any) -> Generator[Progress, None, analysing.Analysed]:
+def _bake_and_analyse(
+    scene: Scene, view_layer: ViewLayer
+) -> Generator[Progress, None, analysing.Analysed]:
     analysed = yield from analysing.analyse(scene, view_layer)
     if scene.hitchpoint.is_out_of_date:  # Last, so that a cancel leaves the old preview.
         yield from baking.bake(scene, view_layer)
@@ -62,7 +62,7 @@ class HITCHPOINT_OT_set_ride_limits(Operator):
         **FRESH,
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         adopt_scene(context.scene)
         for name, value in PRESETS[self.preset.lower()].items():
             setattr(context.scene.hitchpoint.ride, name, value)
@@ -74,21 +74,19 @@ class HITCHPOINT_OT_show_ride_curves(Operator):
     bl_idname = "hitchpoint.show_ride_curves"
     bl_label = "Show Curves"
     bl_options = {"UNDO"}
+    needs_object_mode = True
 
     rider: StringProperty(
         name="Rider", description="Whose; by default, the one chosen in the list", **FRESH
     )
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
-        if context.mode != "OBJECT":
-            return "Switch to Object Mode"
-        analysed = context.scene.hitchpoint.ride.riders
-        return analysing.what_to_do_first(context.scene) or (
-            None if analysed else "Press Analyze first"
-        )
+    def poll_reason(cls, context: Context) -> str | None:
+        if advice := analysing.what_to_do_first(context.scene):
+            return advice
+        return None if context.scene.hitchpoint.ride.riders else "Press Analyze first"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         name = self.rider or analysing.active_rider(context.scene).name
         if name not in context.scene.hitchpoint.ride.riders:
             raise RefusedError(
@@ -97,13 +95,10 @@ class HITCHPOINT_OT_show_ride_curves(Operator):
         empty = curves.add_curves(context, name)
         self.report({"INFO"}, f'The curves are on "{empty.name}"')
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> Result:
         result = self.execute(context)
-        areas = [
-            area
-            for area in context.screen.areas
-            if area.type in ("GRAPH_EDITOR", "DOPESHEET_EDITOR")
-        ]
+        editors = ("GRAPH_EDITOR", "DOPESHEET_EDITOR")
+        areas = [area for area in context.screen.areas if area.type in editors]
         if areas and result == {"FINISHED"}:
             area = max(areas, key=lambda area: (area.type == "GRAPH_EDITOR", area.height))
             area.ui_type = "FCURVES"
@@ -126,7 +121,7 @@ class HITCHPOINT_OT_add_ride_camera(_OnRide):
     )
     rider: StringProperty(name="Rider", description="Whose; by default, the selected one", **FRESH)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         made = camera.add_camera(context, camera.rider_for(context, self.rider), self.level_horizon)
         context.scene.camera = context.scene.camera or made
         space = context.space_data
@@ -138,11 +133,3 @@ class HITCHPOINT_OT_add_ride_camera(_OnRide):
             with context.temp_override(region=region):
                 bpy.ops.view3d.view_center_camera()
         self.report({"INFO"}, f'Press Space to ride with "{made.name}"')
-
-
-CLASSES = (
-    HITCHPOINT_OT_analyze_ride,
-    HITCHPOINT_OT_set_ride_limits,
-    HITCHPOINT_OT_show_ride_curves,
-    HITCHPOINT_OT_add_ride_camera,
-)

@@ -1,8 +1,7 @@
 """Operators for seats and those who sit in them."""
 
-from typing import Any
-
 from bpy.props import EnumProperty, FloatProperty, IntProperty
+from bpy.types import Context
 
 from ..addon.blender.units import metres_per_unit
 from ..addon.editing import authoring, pins
@@ -20,7 +19,7 @@ class _OnActive(Operator):
     wanted = Kind.SEAT
 
     @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         if context.object is None or kind_of(context.object) != cls.wanted:
             return f"Select a {cls.wanted.lower()}"
         return None
@@ -33,7 +32,7 @@ class HITCHPOINT_OT_add_pins(_OnActive):
     bl_label = "Add Hand and Foot Pins"
     makes_data = True
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         pins.add_pins(context, context.object)
 
 
@@ -54,7 +53,7 @@ class HITCHPOINT_OT_add_filter(_OnActive):
         **FRESH,
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         pins.add_filter(context.object, self.node, self.type)
 
 
@@ -68,7 +67,7 @@ class HITCHPOINT_OT_remove_filter(_OnActive):
         name="Index", description="Which; by default, the selected one", default=-1, **FRESH
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         authoring.check_editable([context.object])
         seat = context.object.hitchpoint.seat
         index = seat.active_filter_index if self.index < 0 else self.index
@@ -87,12 +86,9 @@ class HITCHPOINT_OT_find_bones(_OnActive):
     bl_label = "Find Bones"
     wanted = Kind.CHARACTER
 
-    def run(self, context: Any) -> None:
-        self.warn(
-            authoring.make_characters(
-                context.scene, context.view_layer, [context.object], afresh=True
-            )
-        )
+    def run(self, context: Context) -> None:
+        scene, view_layer = context.scene, context.view_layer
+        self.warn(authoring.make_characters(scene, view_layer, [context.object], afresh=True))
 
 
 class HITCHPOINT_OT_add_mannequin(Operator):
@@ -100,31 +96,16 @@ class HITCHPOINT_OT_add_mannequin(Operator):
 
     bl_idname = "hitchpoint.add_mannequin"
     bl_label = "Add Mannequin"
+    needs_object_mode = True
 
     height: FloatProperty(
         name="Height (m)", description="How tall it is", default=1.8, min=0.05, max=100, **FRESH
     )
 
-    @classmethod
-    def poll_reason(cls, context: Any) -> str | None:
-        return None if context.mode == "OBJECT" else "Switch to Object Mode"
-
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         layer = context.view_layer.active_layer_collection
-        usable = (
-            layer.is_visible
-            and layer.collection.is_editable
-            and not layer.collection.override_library
-        )
-        home = layer.collection if usable else context.scene.collection
+        home = layer.collection
+        if not (layer.is_visible and home.is_editable) or home.override_library:
+            home = context.scene.collection
         rig = add_mannequin(context, home, self.height / metres_per_unit(context.scene))
         authoring.make_characters(context.scene, context.view_layer, [rig])
-
-
-CLASSES = (
-    HITCHPOINT_OT_add_pins,
-    HITCHPOINT_OT_add_filter,
-    HITCHPOINT_OT_remove_filter,
-    HITCHPOINT_OT_find_bones,
-    HITCHPOINT_OT_add_mannequin,
-)

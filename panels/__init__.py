@@ -1,5 +1,6 @@
-"""Drawing only. Operators are named by their ids."""
+"""The panels, menus, gizmos and tool. They only draw, and name operators by their ids."""
 
+from ..addon import classes_in
 from ..addon.blender.state import register_classes, teardown
 from . import (
     cues,
@@ -20,22 +21,10 @@ from . import (
 )
 
 # A panel comes after its parent.
-_MODULES = (
-    presets,
-    objects,
-    sidebar,
-    cues,
-    preview,
-    problems,
-    ride,
-    overlay,
-    seats,
-    sockets,
-    grabbers,
-    menus,
-    gizmos,
-)
-CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
+CLASSES = classes_in(
+    presets, objects, sidebar, cues, preview, problems, ride, overlay, seats, sockets, grabbers,
+    menus, gizmos,
+)  # fmt: skip
 
 
 def register() -> None:

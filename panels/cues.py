@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, UILayout
 
 from ..addon.cues.cue_list import is_broken
-from ..addon.properties.cues import fields_in_use
+from ..addon.properties.cues import HitchpointCue, fields_in_use
 from ..addon.properties.generate import label
 from ..core.scenario.cues import ACTIONS
 from ..core.scenario.kinds import Kind
-from .widgets import ListRows, SidebarPanel, fields, form
+from .widgets import ListRows, SidebarPanel, button_grid, fields, form, list_view, mute_toggle
 
 
 class HITCHPOINT_UL_cues(ListRows):
     @staticmethod
-    def draw_row(layout: Any, item: Any) -> None:
+    def draw_row(layout: UILayout, item: HitchpointCue) -> None:
         action = item.action.lower()
         words = f"{item.subject.name if item.subject else '?'}: {label(action)}"
         if item.target and ACTIONS[action].targets:
@@ -24,24 +23,22 @@ class HITCHPOINT_UL_cues(ListRows):
         row = layout.row(align=True)
         row.active = not item.mute
         row.alert = is_broken(bpy.context, item)
-        row.label(
-            text=f"{item.frame}  {words}", icon="ERROR" if row.alert else "NONE", translate=False
-        )
-        icon = "CHECKBOX_DEHLT" if item.mute else "CHECKBOX_HLT"
-        row.prop(item, "mute", text="", icon=icon, emboss=False)
+        icon = "ERROR" if row.alert else "NONE"
+        row.label(text=f"{item.frame}  {words}", icon=icon, translate=False)
+        mute_toggle(row, item)
 
 
 class HITCHPOINT_PT_cues(SidebarPanel):
     bl_label = "Cues"
     bl_order = 2
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, data = form(self.layout), context.scene.hitchpoint
-        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        grid = button_grid(layout, 2)
         for name in ("sit_now", "leave_now", "grab_now", "throw_now"):
             grid.operator("hitchpoint." + name)
         row = layout.row()
-        row.template_list("HITCHPOINT_UL_cues", "", data, "cues", data, "active_cue_index", rows=3)
+        list_view(row, "HITCHPOINT_UL_cues", data, "cues", "active_cue_index", rows=3)
         column = row.column(align=True)
         column.operator_menu_enum("hitchpoint.add_cue", "action", text="", icon="ADD")
         column.operator("hitchpoint.remove_cue", text="", icon="REMOVE")
@@ -52,12 +49,11 @@ class HITCHPOINT_MT_cues(bpy.types.Menu):
     bl_label = "Cues"
     bl_description = "Reorder the cues, or hide their markers"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.operator("hitchpoint.move_cue", text="Move Up", icon="TRIA_UP").direction = "UP"
-        layout.operator(
-            "hitchpoint.move_cue", text="Move Down", icon="TRIA_DOWN"
-        ).direction = "DOWN"
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        for way in ("UP", "DOWN"):
+            text = f"Move {way.title()}"
+            layout.operator("hitchpoint.move_cue", text=text, icon=f"TRIA_{way}").direction = way
         layout.separator()
         layout.prop(context.scene.hitchpoint, "show_markers")
 
@@ -68,19 +64,20 @@ class HITCHPOINT_PT_cue(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         data = context.scene.hitchpoint
         return bool(0 <= data.active_cue_index < len(data.cues))
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         data = context.scene.hitchpoint
         _draw_cue(form(self.layout).column(), data.cues[data.active_cue_index])
 
 
-def _draw_cue(layout: Any, cue: Any) -> None:
+def _draw_cue(layout: UILayout, cue: HitchpointCue) -> None:
     action = ACTIONS[cue.action.lower()]
     fields(layout, cue, "action", "frame")
-    for role in ("subject", "target") if action.targets else ("subject",):
+    roles = ("subject", "target") if action.targets else ("subject",)
+    for role in roles:
         fields(layout, cue, role)
         if getattr(cue, role) and getattr(cue, role).instance_type == "COLLECTION":
             fields(layout, cue, role + "_part")
@@ -97,6 +94,3 @@ def _draw_cue(layout: Any, cue: Any) -> None:
         row = layout.row(heading="Ease")
         row.prop(cue, "use_ease", text="")
         fields(row, cue, "ease", active=cue.use_ease, text="")
-
-
-CLASSES = (HITCHPOINT_UL_cues, HITCHPOINT_MT_cues, HITCHPOINT_PT_cues, HITCHPOINT_PT_cue)

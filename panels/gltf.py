@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import sys
-from typing import Any
+from collections.abc import Callable
+
+from bpy.types import Context, UILayout
 
 
-def draw_export(context: Any, layout: Any) -> None:
+def draw_export(context: Context, layout: UILayout) -> None:
     options = context.scene.hitchpoint.gltf
     header, body = layout.panel("HITCHPOINT_gltf", default_closed=False)
     header.use_property_split = False
@@ -17,8 +19,11 @@ def draw_export(context: Any, layout: Any) -> None:
             body.prop(options, name)
 
 
-def _exporter_panels() -> dict[str, Any]:
-    """Empty while the glTF add-on is off. Importing it here would have Blender reload it later."""
+def _exporter_panels() -> dict[str, Callable[[Context, UILayout], None]]:
+    """Returns the glTF exporter's table of extra panels, or an empty one while that add-on is off.
+
+    Importing the add-on here would have Blender reload it later.
+    """
     return getattr(sys.modules.get("io_scene_gltf2"), "exporter_extension_layout_draw", {})
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
+from bpy.types import UILayout
 
+from ..addon.properties.generate import SettingsGroup
 from ..core.scenario.kinds import Kind
 from .objects import Section
 from .widgets import fields
@@ -13,7 +14,7 @@ class HITCHPOINT_PT_reach(Section):
     bl_label = "Reach"
     kinds = (Kind.GRABBER,)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         fields(layout, settings, "max_grab_point_distance", text="Distance")
         fields(layout, settings, "grab_any_object_with_size", text="Max Size")
 
@@ -22,12 +23,9 @@ class HITCHPOINT_PT_hold(Section):
     bl_label = "Hold"
     kinds = (Kind.GRABBER,)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         fields(layout, settings, "attach_to", text="Hold Point")
         fields(layout, settings, "spring_stiffness", text="Stiffness (Hz)")
         fields(layout, settings, "spring_damping", text="Damping")
         fields(layout, settings, "max_force", "break_distance")
         fields(layout, settings, "break_delay", active=settings.break_distance > 0)
-
-
-CLASSES = (HITCHPOINT_PT_reach, HITCHPOINT_PT_hold)

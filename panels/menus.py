@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
+from bpy.types import Context, Menu
 
 from ..core.scenario.kinds import KINDS, POINT_KINDS, Kind
 from . import gltf
 
 
-class HITCHPOINT_MT_add(bpy.types.Menu):
+class HITCHPOINT_MT_add(Menu):
     bl_label = "Hitchpoint"
     bl_description = "Add a point at the 3D cursor, a mannequin or a demo"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         for kind in POINT_KINDS:
             text = kind.noun.title()
             layout.operator("hitchpoint.add_point", text=text, icon=KINDS[kind].icon).kind = kind
@@ -24,12 +26,12 @@ class HITCHPOINT_MT_add(bpy.types.Menu):
         layout.operator_menu_enum("hitchpoint.add_demo", "demo", text="Demo", icon="SCENE_DATA")
 
 
-class HITCHPOINT_MT_points(bpy.types.Menu):
+class HITCHPOINT_MT_points(Menu):
     bl_label = "Hitchpoint"
     bl_description = "Add, copy and convert points"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.operator_menu_enum("hitchpoint.mirror_points", "axis", icon="MOD_MIRROR")
         layout.operator("hitchpoint.array_points", icon="MOD_ARRAY")
         layout.operator("hitchpoint.copy_settings", icon="COPYDOWN")
@@ -48,21 +50,21 @@ class HITCHPOINT_MT_points(bpy.types.Menu):
             layout.operator(f"hitchpoint.make_{kind.lower()}", icon=KINDS[kind].icon)
 
 
-def _add_entry(self: Any, context: Any) -> None:
+def _add_entry(self: Menu, context: Context) -> None:
     self.layout.menu("HITCHPOINT_MT_add", icon="SNAP_ON")
 
 
-def _object_entry(self: Any, context: Any) -> None:
+def _object_entry(self: Menu, context: Context) -> None:
     self.layout.menu("HITCHPOINT_MT_points")
 
 
-def _selection_entry(self: Any, context: Any) -> None:
+def _selection_entry(self: Menu, context: Context) -> None:
     self.layout.operator_menu_enum(
         "hitchpoint.points_from_selection", "kind", text="Hitchpoint Points"
     )
 
 
-def _export_entries(self: Any, context: Any) -> None:
+def _export_entries(self: Menu, context: Context) -> None:
     gltf.register()  # In case its add-on was enabled after ours.
     self.layout.operator("hitchpoint.export_attachments", text="Hitchpoint Attachments")
     self.layout.operator("hitchpoint.export_scenario", text="Hitchpoint Scenario (.json)")
@@ -71,12 +73,12 @@ def _export_entries(self: Any, context: Any) -> None:
     )
 
 
-def _import_entry(self: Any, context: Any) -> None:
+def _import_entry(self: Menu, context: Context) -> None:
     self.layout.operator("hitchpoint.import_attachments", text="Hitchpoint Attachments (.json)")
 
 
-CLASSES = (HITCHPOINT_MT_add, HITCHPOINT_MT_points)
-ENTRIES: list[tuple[Any, Any]] = [
+# Each of Blender's menus, and the function that draws our part of it.
+ENTRIES: list[tuple[Any, Callable[[Menu, Context], None]]] = [
     (bpy.types.VIEW3D_MT_add, _add_entry),
     (bpy.types.VIEW3D_MT_object, _object_entry),
     (bpy.types.VIEW3D_MT_edit_mesh, _selection_entry),

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Object, UILayout
 
 from ..addon.preview.following import is_paused
+from ..addon.properties.generate import SettingsGroup
 from ..addon.properties.objects import body_of, kind_of
 from ..core.scenario.kinds import POINT_KINDS, Kind
 from .widgets import fields, form, paragraph
@@ -22,16 +22,16 @@ class HITCHPOINT_PT_object(_PhysicsTab):
     bl_label = "Hitchpoint"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return context.object is not None
 
-    def draw_header_preset(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw_header_preset(self, context: Context) -> None:
+        layout = self.layout
         if kind_of(context.object) in (Kind.SEAT, Kind.SOCKET):
             layout.emboss = "NONE"
             layout.popover("HITCHPOINT_PT_presets", text="", icon="PRESET")
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, obj = form(self.layout), context.object
         layout.prop(obj.hitchpoint, "kind")
         kind = kind_of(obj)
@@ -48,10 +48,13 @@ class HITCHPOINT_PT_object(_PhysicsTab):
             fields(layout, obj.hitchpoint.seat, "enabled", "persistent", "ease")
         elif kind == Kind.SOCKET:
             fields(layout, obj.hitchpoint.socket, "enabled", "polarity", "type")
-        if is_paused(obj):
-            paragraph(
-                layout, context, "Moved since the bake, so it is shown where it starts.", "INFO"
-            )
+        paused_note(layout, context, obj)
+
+
+def paused_note(layout: UILayout, context: Context, obj: Object) -> None:
+    """Says why an object doesn't follow the preview, if it doesn't."""
+    if is_paused(obj):
+        paragraph(layout, context, "Moved since the bake, so it is shown where it starts.", "INFO")
 
 
 class Section(_PhysicsTab):
@@ -61,14 +64,15 @@ class Section(_PhysicsTab):
     kinds: tuple[Kind, ...] = ()
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return context.object is not None and kind_of(context.object) in cls.kinds
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         data = context.object.hitchpoint
         self.draw_settings(form(self.layout), getattr(data, data.kind.lower()))
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
+        """Draws the subpanel, given the active object's settings for its kind."""
         raise NotImplementedError
 
 
@@ -76,7 +80,7 @@ class HITCHPOINT_PT_dynamics(Section):
     bl_label = "Dynamics"
     kinds = (Kind.BODY,)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         layout.active = settings.motion == "DYNAMIC"
         fields(layout, settings, "mass", "gravity_factor")
         fields(layout, settings, "linear_damping", text="Damping")
@@ -90,7 +94,7 @@ class HITCHPOINT_PT_start(Section):
     bl_options = {"DEFAULT_CLOSED"}
     kinds = (Kind.BODY,)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         layout.active = settings.motion == "DYNAMIC"
         for name, text in (("linear_velocity", "Linear"), ("angular_velocity", "Spin per Second")):
             fields(layout, settings, "use_" + name, text="Its Own")
@@ -101,7 +105,7 @@ class HITCHPOINT_PT_surface(Section):
     bl_label = "Surface Response"
     kinds = (Kind.BODY,)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         fields(layout, settings, "friction", "restitution")
 
 
@@ -109,7 +113,7 @@ class HITCHPOINT_PT_movement(Section):
     bl_label = "Movement"
     kinds = (Kind.CHARACTER,)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         fields(
             layout, settings, "acceleration", "jump_speed", "max_slope", "step_height", "strength"
         )
@@ -121,16 +125,6 @@ class HITCHPOINT_PT_layers(Section):
     bl_order = 9
     kinds = (Kind.BODY, Kind.CHARACTER, Kind.GRABBER)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         layout.use_property_split = False
         layout.prop(settings, "layers", text="")
-
-
-CLASSES = (
-    HITCHPOINT_PT_object,
-    HITCHPOINT_PT_dynamics,
-    HITCHPOINT_PT_start,
-    HITCHPOINT_PT_surface,
-    HITCHPOINT_PT_movement,
-    HITCHPOINT_PT_layers,
-)

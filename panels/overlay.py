@@ -1,43 +1,28 @@
 """The overlay's toggles, in the Viewport Overlays popover and in the sidebar."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context
 
-from .widgets import SidebarPanel
+from .widgets import SidebarPanel, button_grid
 
 _TOGGLES = (
-    "seats",
-    "sitters",
-    "sockets",
-    "grabs",
-    "ranges",
-    "limits",
-    "links",
-    "labels",
-    "path",
-    "readout",
-    "shapes",
-    "only_selected",
-)
+    "seats", "sitters", "sockets", "grabs", "ranges", "limits", "links", "labels", "path", "readout"
+)  # fmt: skip
 
 
 class _Toggles(bpy.types.Panel):
-    def draw_header(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.prop(context.scene.hitchpoint.overlay, "enabled", text="")
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(context.scene.hitchpoint.overlay, "enabled", text="")
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
         show = context.scene.hitchpoint.overlay
-        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        grid.active = (
-            show.enabled and context.space_data.overlay.show_overlays
-            if context.space_data
-            else True
-        )
+        grid = button_grid(self.layout, 2)
+        if context.space_data:
+            grid.active = show.enabled and context.space_data.overlay.show_overlays
         for name in _TOGGLES:
-            grid.prop(show, name, **({"text": "Shapes"} if name == "shapes" else {}))
+            grid.prop(show, name)
+        grid.prop(show, "shapes", text="Shapes")
+        grid.prop(show, "only_selected")
 
 
 class HITCHPOINT_PT_overlay(_Toggles, SidebarPanel):
@@ -51,6 +36,3 @@ class HITCHPOINT_PT_overlay_popover(_Toggles):
     bl_space_type = "VIEW_3D"
     bl_region_type = "HEADER"
     bl_parent_id = "VIEW3D_PT_overlay"
-
-
-CLASSES = (HITCHPOINT_PT_overlay, HITCHPOINT_PT_overlay_popover)

@@ -1,8 +1,7 @@
 """The presets of a seat or a socket."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context
 
 from ..addon.editing.presets import own_presets
 from ..addon.properties.objects import kind_of
@@ -18,27 +17,21 @@ class HITCHPOINT_PT_presets(bpy.types.Panel):
     bl_region_type = "HEADER"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return context.object is not None
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         own, faults = own_presets()
         column = layout.column(align=True)
         column.emboss = "PULLDOWN_MENU"
         for preset in (*BUILT_IN.values(), *own.values()):
             if preset.settings.noun == kind_of(context.object).noun:
                 row = column.row(align=True)
-                row.operator(
-                    "hitchpoint.apply_preset", text=preset.name, translate=False
-                ).name = preset.name
+                name = preset.name
+                row.operator("hitchpoint.apply_preset", text=name, translate=False).name = name
                 if preset in own.values():
-                    row.operator(
-                        "hitchpoint.remove_preset", text="", icon="REMOVE"
-                    ).name = preset.name
+                    row.operator("hitchpoint.remove_preset", text="", icon="REMOVE").name = name
         for fault in faults:
             paragraph(layout, context, fault, "ERROR")
         layout.operator("hitchpoint.save_preset", text="Save as Preset...", icon="ADD")
-
-
-CLASSES = (HITCHPOINT_PT_presets,)

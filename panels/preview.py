@@ -1,9 +1,10 @@
 """Baking, and what happened in the bake."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ..addon.bake.staleness import seems_out_of_date
-from .widgets import ListRows, SidebarPanel, paragraph
+from ..addon.properties.results import HitchpointEvent
+from .widgets import ListRows, SidebarPanel, list_view, paragraph
 
 _MESSAGES_SHOWN = 4
 _ICONS = {
@@ -17,8 +18,8 @@ class HITCHPOINT_PT_preview(SidebarPanel):
     bl_label = "Preview"
     bl_order = 3
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         data, status = context.scene.hitchpoint, context.window_manager.hitchpoint
         stale = not (status.baking or status.playing) and seems_out_of_date(context.scene)
         column = layout.column(align=True)
@@ -52,10 +53,9 @@ class HITCHPOINT_PT_preview(SidebarPanel):
 
 class HITCHPOINT_UL_events(ListRows):
     @staticmethod
-    def draw_row(layout: Any, item: Any) -> None:
-        layout.label(
-            text=f"{item.frame}  {item.text}", icon=_ICONS.get(item.type, "ERROR"), translate=False
-        )
+    def draw_row(layout: UILayout, item: HitchpointEvent) -> None:
+        icon = _ICONS.get(item.type, "ERROR")
+        layout.label(text=f"{item.frame}  {item.text}", icon=icon, translate=False)
 
 
 class HITCHPOINT_PT_events(SidebarPanel):
@@ -63,25 +63,15 @@ class HITCHPOINT_PT_events(SidebarPanel):
     bl_parent_id = "HITCHPOINT_PT_preview"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool(context.scene.hitchpoint.events)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         data = context.scene.hitchpoint
-        layout.template_list(
-            "HITCHPOINT_UL_events",
-            "",
-            data,
-            "events",
-            data,
-            "active_event_index",
-            rows=2,
-            maxrows=5,
+        list_view(
+            layout, "HITCHPOINT_UL_events", data, "events", "active_event_index", rows=2, maxrows=5
         )
         event = data.events[min(data.active_event_index, len(data.events) - 1)]
         if len(event.text) > 32:  # The list cuts it short.
             paragraph(layout, context, event.text)
-
-
-CLASSES = (HITCHPOINT_PT_preview, HITCHPOINT_UL_events, HITCHPOINT_PT_events)

@@ -1,8 +1,9 @@
 """The list of problems."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
-from .widgets import ListRows, SidebarPanel, paragraph
+from ..addon.properties.results import HitchpointProblem
+from .widgets import ListRows, SidebarPanel, list_view, paragraph
 
 _TITLES = {
     "NO_BODY": "no body",
@@ -22,36 +23,32 @@ _TITLES = {
 
 class HITCHPOINT_UL_problems(ListRows):
     @staticmethod
-    def draw_row(layout: Any, item: Any) -> None:
+    def draw_row(layout: UILayout, item: HitchpointProblem) -> None:
         title = _TITLES.get(item.code, "can't be baked")
-        layout.label(
-            text=f"{item.subject}: {title}" if item.subject else title.capitalize(),
-            icon="ERROR",
-            translate=False,
-        )
+        text = f"{item.subject}: {title}" if item.subject else title.capitalize()
+        layout.label(text=text, icon="ERROR", translate=False)
 
 
 class HITCHPOINT_PT_problems(SidebarPanel):
     bl_label = "Problems"
     bl_order = 1
 
-    def draw_header_preset(self, context: Any) -> None:
-        layout: Any = self.layout
-        row, found = layout.row(align=True), len(context.window_manager.hitchpoint.problems)
+    def draw_header_preset(self, context: Context) -> None:
+        row = self.layout.row(align=True)
+        found = len(context.window_manager.hitchpoint.problems)
         row.label(text=str(found or "None"), icon="ERROR" if found else "CHECKMARK")
         row.operator("hitchpoint.check", text="", icon="FILE_REFRESH", emboss=False)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         status = context.window_manager.hitchpoint
         if not status.problems:
             return
-        layout.template_list(
+        list_view(
+            layout,
             "HITCHPOINT_UL_problems",
-            "",
             status,
             "problems",
-            status,
             "active_problem_index",
             rows=2,
             maxrows=4,
@@ -64,11 +61,5 @@ class HITCHPOINT_PT_problems(SidebarPanel):
                 "hitchpoint.fix_problem", text=problem.fix, icon="MODIFIER", translate=False
             )
         if problem.subject:
-            row.operator(
-                "hitchpoint.select_problem",
-                text="" if problem.fix else "Select",
-                icon="RESTRICT_SELECT_OFF",
-            )
-
-
-CLASSES = (HITCHPOINT_UL_problems, HITCHPOINT_PT_problems)
+            text = "" if problem.fix else "Select"
+            row.operator("hitchpoint.select_problem", text=text, icon="RESTRICT_SELECT_OFF")

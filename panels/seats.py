@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import bpy
+from bpy.types import UILayout
 
-from ..addon.properties.generate import label
+from ..addon.properties.generate import SettingsGroup, label
+from ..addon.properties.objects import HitchpointFilter
 from ..core.scenario.kinds import Kind
 from ..core.skeleton.limbs import ROLES
 from .objects import Section
-from .widgets import ListRows, fields, paragraph
+from .widgets import ListRows, fields, list_view, paragraph
 
 _FILTER_FIELDS = {
     "PIN": ("place", "use_rotation"),
@@ -30,7 +30,7 @@ class _SeatSection(Section):
 class HITCHPOINT_PT_entering(_SeatSection):
     bl_label = "Entering"
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         fields(layout, settings, "enter_distance", text="Distance")
         fields(
             layout, settings, "auto_enter", "allowed_tags", "update_order", "min_scale", "max_scale"
@@ -40,41 +40,26 @@ class HITCHPOINT_PT_entering(_SeatSection):
 class HITCHPOINT_PT_placing(_SeatSection):
     bl_label = "Placing"
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
+        positioned = settings.position_node != "NONE"
         fields(layout, settings, "position_node")
-        fields(
-            layout,
-            settings,
-            "position_reference",
-            active=settings.position_node != "NONE",
-            text="Reference",
-        )
+        fields(layout, settings, "position_reference", active=positioned, text="Reference")
         fields(layout, settings, "rotation_node")
         fields(layout, settings, "rotation_reference", text="Reference")
-        fields(
-            layout,
-            settings,
-            "preserve_up_on_enter",
-            active=settings.rotation_node == "NONE",
-            text="Keep Own Up",
-        )
+        unrotated = settings.rotation_node == "NONE"
+        fields(layout, settings, "preserve_up_on_enter", active=unrotated, text="Keep Own Up")
         fields(layout, settings, "parent_space")
 
 
 class HITCHPOINT_PT_leaving(_SeatSection):
     bl_label = "Leaving"
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         mode = settings.restore_mode
         fields(layout, settings, "restore_mode", text="Restore")
         fields(layout, settings, "restore_node", active=mode != "NONE", text="Node")
-        fields(
-            layout,
-            settings,
-            "restore_reference",
-            active=mode in ("REFERENCE", "EXIT_POINT"),
-            text="Reference",
-        )
+        referenced = mode in ("REFERENCE", "EXIT_POINT")
+        fields(layout, settings, "restore_reference", active=referenced, text="Reference")
         fields(layout, settings, "preserve_up_on_exit", active=mode == "NONE", text="Right Slowly")
         fields(layout, settings, "jump_to_exit")
         fields(layout, settings, "release_on_destroy", text="Rider Survives")
@@ -83,37 +68,27 @@ class HITCHPOINT_PT_leaving(_SeatSection):
 class HITCHPOINT_PT_seat_surface(_SeatSection):
     bl_label = "Surface"
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         fields(layout, settings, "back_angle", "back", "knee", "foot")
 
 
 class HITCHPOINT_UL_filters(ListRows):
     @staticmethod
-    def draw_row(layout: Any, item: Any) -> None:
+    def draw_row(layout: UILayout, item: HitchpointFilter) -> None:
         layout.alert = item.type in ("PIN", "BOX") and item.place is None
         text = f"{label(item.node.lower())}: {label(item.type.lower())}"
-        layout.label(
-            text=text,
-            icon="ERROR" if layout.alert else "PINNED" if item.type == "PIN" else "FILTER",
-        )
+        icon = "PINNED" if item.type == "PIN" else "FILTER"
+        layout.label(text=text, icon="ERROR" if layout.alert else icon)
 
 
 class HITCHPOINT_PT_filters(Section):
     bl_label = "Pose Filters"
     kinds = (Kind.SEAT,)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         layout.operator("hitchpoint.add_pins", icon="PINNED")
         row = layout.row()
-        row.template_list(
-            "HITCHPOINT_UL_filters",
-            "",
-            settings,
-            "filters",
-            settings,
-            "active_filter_index",
-            rows=4,
-        )
+        list_view(row, "HITCHPOINT_UL_filters", settings, "filters", "active_filter_index", rows=4)
         column = row.column(align=True)
         column.operator_menu_enum("hitchpoint.add_filter", "type", text="", icon="ADD")
         column.operator("hitchpoint.remove_filter", text="", icon="REMOVE")
@@ -128,31 +103,22 @@ class HITCHPOINT_PT_bones(Section):
     bl_label = "Bones"
     kinds = (Kind.CHARACTER,)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         obj = settings.id_data
         family = (obj,) if obj.type == "ARMATURE" else obj.children_recursive
-        rig = max(
-            (o for o in family if o.type == "ARMATURE"),
-            key=lambda o: len(o.data.bones),
-            default=None,
-        )
+        rigs = [each for each in family if each.type == "ARMATURE"]
+        rig = max(rigs, key=lambda each: len(each.data.bones), default=None)
         if rig is None:
-            paragraph(
-                layout, bpy.context, "It has no armature, so it rides without bending.", "INFO"
-            )
+            note = "It has no armature, so it rides without bending."
+            paragraph(layout, bpy.context, note, "INFO")
             return
         layout.operator("hitchpoint.find_bones", icon="VIEWZOOM")
         column = layout.column(align=True)
         for role in ROLES:
             if role.endswith(("thigh", "upper_arm")):
                 column.separator()
-            column.prop_search(
-                settings.bones,
-                role,
-                rig.data,
-                "bones",
-                text=label(role).replace("Upper Arm", "Arm"),
-            )
+            text = label(role).replace("Upper Arm", "Arm")
+            column.prop_search(settings.bones, role, rig.data, "bones", text=text)
 
 
 class HITCHPOINT_PT_tracked(Section):
@@ -160,17 +126,5 @@ class HITCHPOINT_PT_tracked(Section):
     bl_options = {"DEFAULT_CLOSED"}
     kinds = (Kind.CHARACTER,)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         fields(layout, settings, "tracked")
-
-
-CLASSES = (
-    HITCHPOINT_PT_entering,
-    HITCHPOINT_PT_placing,
-    HITCHPOINT_PT_leaving,
-    HITCHPOINT_PT_seat_surface,
-    HITCHPOINT_UL_filters,
-    HITCHPOINT_PT_filters,
-    HITCHPOINT_PT_bones,
-    HITCHPOINT_PT_tracked,
-)

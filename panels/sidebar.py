@@ -1,35 +1,31 @@
 """The start and the end of the workflow, in the 3D Viewport's sidebar: set up, and export."""
 
-from typing import Any
+from bpy.types import Context, Object, UILayout
 
-from ..addon.preview.following import is_paused
 from ..addon.properties.objects import kind_of
 from ..core.scenario.kinds import KINDS, POINT_KINDS, Kind
+from .objects import paused_note
 from .tool import kind_in_hand
-from .widgets import SidebarPanel, fields, form, paragraph
+from .widgets import SidebarPanel, fields, form
 
 
 class HITCHPOINT_PT_set_up(SidebarPanel):
     bl_label = "Set Up"
     bl_order = 0
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         placing = context.mode == "OBJECT"
         column = layout.column(align=True)
-        column.label(
-            text="Pick a point, then click the model"
-            if placing
-            else "On the selected faces or bones"
-        )
+        hint = "Pick a point, then click the model" if placing else "On the selected faces or bones"
+        column.label(text=hint)
         row = column.row(align=True)
         row.scale_y = 1.3
         for kind in POINT_KINDS:
             operator = "hitchpoint.use_tool" if placing else "hitchpoint.points_from_selection"
             pressed = placing and kind == kind_in_hand(context)
-            row.operator(
-                operator, text=kind.title(), icon=KINDS[kind].icon, depress=pressed
-            ).kind = kind
+            icon = KINDS[kind].icon
+            row.operator(operator, text=kind.title(), icon=icon, depress=pressed).kind = kind
         column = layout.column(align=True)
         column.label(text="Make the selection a")
         row = column.row(align=True)
@@ -43,8 +39,9 @@ class HITCHPOINT_PT_set_up(SidebarPanel):
             _draw_active(layout.box(), context, context.active_object)
 
 
-def _draw_active(box: Any, context: Any, obj: Any) -> None:
-    kind, row = kind_of(obj), box.row()
+def _draw_active(box: UILayout, context: Context, obj: Object) -> None:
+    kind = kind_of(obj)
+    row = box.row()
     row.label(text=obj.name, icon=KINDS[kind].icon, translate=False)
     if kind in (Kind.SEAT, Kind.SOCKET):
         row.popover("HITCHPOINT_PT_presets", text="", icon="PRESET")
@@ -53,19 +50,15 @@ def _draw_active(box: Any, context: Any, obj: Any) -> None:
         fields(form(box), obj.hitchpoint.body, "motion", "shape")
     elif kind == Kind.SOCKET:
         fields(form(box), obj.hitchpoint.socket, "polarity", "type")
-    if is_paused(obj):
-        paragraph(box, context, "Moved since the bake, so it is shown where it starts.", "INFO")
+    paused_note(box, context, obj)
 
 
 class HITCHPOINT_PT_export(SidebarPanel):
     bl_label = "Export"
     bl_order = 7
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         row = layout.row(align=True)
         row.operator("hitchpoint.export_attachments", text="Attachments", icon="EXPORT")
         row.operator("hitchpoint.export_scenario", text="Scenario", icon="FILE")
-
-
-CLASSES = (HITCHPOINT_PT_set_up, HITCHPOINT_PT_export)

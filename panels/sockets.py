@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ..addon.bake.results import load_at
+from ..addon.properties.generate import SettingsGroup
+from ..addon.properties.results import HitchpointJoint
 from ..core.scenario.kinds import Kind
 from .objects import Section
-from .widgets import ListRows, SidebarPanel, fields, form
+from .widgets import ListRows, SidebarPanel, fields, form, list_view
 
 
 class HITCHPOINT_PT_matching(Section):
     bl_label = "Matching"
     kinds = (Kind.SOCKET,)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         fields(layout, settings, "search_distance", text="Search")
         fields(layout, settings, "position_tolerance", text="Within")
         fields(layout, settings, "rotation_tolerance", text="Angle")
@@ -28,7 +30,7 @@ class HITCHPOINT_PT_joint(Section):
     bl_label = "Joint"
     kinds = (Kind.SOCKET,)
 
-    def draw_settings(self, layout: Any, settings: Any) -> None:
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         if settings.polarity == "FEMALE":
             layout.label(text="The male socket sets the joint", icon="INFO")
             return
@@ -47,17 +49,20 @@ class HITCHPOINT_PT_joint(Section):
             fields(row, settings, "max_torque", text="Torque (N·m)")
 
 
-def _closest_to_breaking(joint: Any) -> float | None:
+def _closest_to_breaking(joint: HitchpointJoint) -> float | None:
+    """Returns a joint's peak load as a factor of its limit, or None if it has no limit."""
     pairs = (joint.peak_force, joint.max_force), (joint.peak_torque, joint.max_torque)
     return max((peak / limit for peak, limit in pairs if limit), default=None)
 
 
 class HITCHPOINT_UL_joints(ListRows):
     @staticmethod
-    def draw_row(layout: Any, item: Any) -> None:
-        split, share = layout.split(factor=0.65), _closest_to_breaking(item)
+    def draw_row(layout: UILayout, item: HitchpointJoint) -> None:
+        factor = _closest_to_breaking(item)
+        load = "" if factor is None else f"{factor:.0%}"
+        split = layout.split(factor=0.65)
         split.label(text=item.male, icon="UNLINKED" if item.broke else "LINKED", translate=False)
-        split.label(text="Broke" if item.broke else "" if share is None else f"{share:.0%}")
+        split.label(text="Broke" if item.broke else load)
 
 
 class HITCHPOINT_PT_loads(SidebarPanel):
@@ -65,28 +70,20 @@ class HITCHPOINT_PT_loads(SidebarPanel):
     bl_parent_id = "HITCHPOINT_PT_preview"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool(context.scene.hitchpoint.joints)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, data = form(self.layout), context.scene.hitchpoint
-        layout.template_list(
-            "HITCHPOINT_UL_joints", "", data, "joints", data, "active_joint_index", rows=2
-        )
+        list_view(layout, "HITCHPOINT_UL_joints", data, "joints", "active_joint_index", rows=2)
         joint = data.joints[min(data.active_joint_index, len(data.joints) - 1)]
-        layout.label(
-            text=f"On {joint.female}, frames {joint.first_frame} to {joint.last_frame}",
-            translate=False,
-        )
+        text = f"On {joint.female}, frames {joint.first_frame} to {joint.last_frame}"
+        layout.label(text=text, translate=False)
         for key, unit in (("force", "N"), ("torque", "N·m")):
             now = load_at(joint, key, context.scene.frame_current)
             peak, limit = getattr(joint, "peak_" + key), getattr(joint, "max_" + key)
             column = layout.column(align=True)
             text = "Not connected" if now is None else f"{now:,.0f} {unit} now"
             column.progress(factor=(now or 0) / (limit or peak or 1), text=text)
-            column.label(
-                text=f"Peak {peak:,.0f}" + (f" of {limit:,.0f} {unit}" if limit else f" {unit}")
-            )
-
-
-CLASSES = (HITCHPOINT_PT_matching, HITCHPOINT_PT_joint, HITCHPOINT_UL_joints, HITCHPOINT_PT_loads)
+            of_limit = f" of {limit:,.0f}" if limit else ""
+            column.label(text=f"Peak {peak:,.0f}{of_limit} {unit}")

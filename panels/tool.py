@@ -1,9 +1,9 @@
 """The toolbar's Place Point tool."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout, WorkSpaceTool
 
 from ..addon.editing import placing
 from ..addon.editing.presets import presets_for
@@ -13,14 +13,12 @@ from ..core.scenario.kinds import Kind
 ID = placing.TOOL
 
 
-def kind_in_hand(context: Any) -> str:
-    """What the tool would place, or nothing if another tool is active."""
+def kind_in_hand(context: Context) -> str:
+    """Returns the kind that the tool would place, or "" if another tool is active."""
     tool = context.workspace and context.workspace.tools.from_space_view3d_mode("OBJECT")
-    return (
-        tool.operator_properties("hitchpoint.place_point").kind
-        if tool and tool.idname == ID
-        else ""
-    )
+    if not tool or tool.idname != ID:
+        return ""
+    return str(tool.operator_properties("hitchpoint.place_point").kind)
 
 
 class PlacePoint(bpy.types.WorkSpaceTool):
@@ -34,7 +32,7 @@ class PlacePoint(bpy.types.WorkSpaceTool):
     bl_keymap = (("hitchpoint.place_point", {"type": "LEFTMOUSE", "value": "PRESS"}, None),)
 
     @staticmethod
-    def draw_settings(context: Any, layout: Any, tool: Any) -> None:
+    def draw_settings(context: Context, layout: UILayout, tool: WorkSpaceTool) -> None:
         options = tool.operator_properties("hitchpoint.place_point")
         layout.prop(options, "kind", expand=context.region.type == "TOOL_HEADER")
         if options.kind == Kind.SOCKET:
@@ -44,8 +42,10 @@ class PlacePoint(bpy.types.WorkSpaceTool):
         layout.prop(options, "use_face_center")
 
     @staticmethod
-    def draw_cursor(context: Any, tool: Any, pointer: tuple[int, int]) -> None:
-        context, options = bpy.context, tool.operator_properties("hitchpoint.place_point")
+    def draw_cursor(context: Context, tool: WorkSpaceTool, pointer: tuple[int, int]) -> None:
+        """Draws the point that a click would place. `pointer` is in the window's pixels."""
+        context = bpy.context
+        options = tool.operator_properties("hitchpoint.place_point")
         if placing.aiming:
             cursor.draw_at(context, *placing.aiming[0])
             return
@@ -55,11 +55,8 @@ class PlacePoint(bpy.types.WorkSpaceTool):
         if hit := cursor.hit_under(context, within, options.use_face_center):
             known = presets_for(Kind(options.kind)).values() if options.preset else ()
             preset = next((each for each in known if each.name == options.preset), None)
-            cursor.draw_at(
-                context,
-                hit,
-                placing.PlacementOptions(options.kind, options.polarity == "FEMALE", preset),
-            )
+            placement = placing.PlacementOptions(options.kind, options.polarity == "FEMALE", preset)
+            cursor.draw_at(context, hit, placement)
 
 
 def register() -> None:
@@ -67,11 +64,13 @@ def register() -> None:
 
 
 def unregister() -> None:
-    context: Any = bpy.context
+    context = bpy.context
     # Or its cursor would go on being drawn.
     for window in context.window_manager.windows:
         tool = window.workspace.tools.from_space_view3d_mode("OBJECT")
-        for area in window.screen.areas if tool and tool.idname == ID else ():
+        if not tool or tool.idname != ID:
+            continue
+        for area in window.screen.areas:
             if area.type == "VIEW_3D":
                 with context.temp_override(window=window, area=area):
                     bpy.ops.wm.tool_set_by_id(name="builtin.select_box")

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import bpy
+from bpy.types import Scene, ViewLayer
 
 from ...core.errors import EngineError, RefusedError
 from ...core.jobs import Progress, stage
@@ -19,16 +20,19 @@ from ..reading.scenario import read_scenario
 from ..scene.snapshot import SceneSnapshot
 from . import results, staleness
 
+if TYPE_CHECKING:
+    from ...core.simulation.runner import Run
+
 SIMULATING = "Simulating"
 
 # The scene that was baked last, by session_uid, and its `Run`.
-last_run: dict[int, Any] = until_close.keep({})
+last_run: dict[int, Run] = until_close.keep({})
 
 
 def bake(
-    scene: Any, view_layer: Any, automatic: bool = False
+    scene: Scene, view_layer: ViewLayer, automatic: bool = False
 ) -> Generator[Progress, None, list[str]]:
-    """Yields its stage and the share done, and returns warnings.
+    """Bakes the scene. It yields its stage and its progress from 0 to 1, and returns warnings.
 
     Closing it early, or an error, leaves the scene and its previous preview as they were.
     """
@@ -59,6 +63,7 @@ def bake(
 
 
 def simulated(run: Iterable[float], timeline: Timeline) -> Generator[float, None, None]:
+    """Yields a run's progress. If the engine fails, the error names the frame."""
     try:
         yield from run
     except EngineError as error:
@@ -66,11 +71,13 @@ def simulated(run: Iterable[float], timeline: Timeline) -> Generator[float, None
 
 
 def at_its_frame(error: EngineError, timeline: Timeline) -> EngineError:
+    """Returns an engine error with the frame at which it happened before its message."""
     when = "" if error.time is None else f"frame {timeline.frame_showing(error.time)}: "
     return EngineError(f"{when}{error}")
 
 
-def clear(scene: Any, view_layer: Any) -> None:
+def clear(scene: Scene, view_layer: ViewLayer) -> None:
+    """Removes the scene's preview and results, and turns Auto Update off."""
     found = links.links_of(scene)
     links.outdate_others(scene, {owner.id_data for owner, _ in found})
     links.unlink(found)

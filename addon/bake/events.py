@@ -1,8 +1,8 @@
-"""A bake's events in plain words, and going to one."""
+"""A bake's events, as the scene stores them."""
 
 from __future__ import annotations
 
-from typing import Any
+from bpy.types import Scene
 
 from ...core.recording.event_text import Narrator
 from ...core.recording.events import Event
@@ -10,8 +10,10 @@ from ..blender.selection import _objects
 from ..reading.scenario import Reading
 
 
-def remember_events(scene: Any, reading: Reading, events: list[Event]) -> None:
-    data, timeline, narrator = scene.hitchpoint, reading.timeline, Narrator(reading.scenario)
+def remember_events(scene: Scene, reading: Reading, events: list[Event]) -> None:
+    """Stores each event with its text and frame, and notes which objects it names."""
+    data = scene.hitchpoint
+    narrator = Narrator(reading.scenario)
     data.events.clear()
     data.property_unset("active_event_index")
     _objects.clear()
@@ -19,6 +21,6 @@ def remember_events(scene: Any, reading: Reading, events: list[Event]) -> None:
         entry = data.events.add()
         entry.type, entry.text = event.type, narrator.tell(event)
         entry.subject, entry.target = event.subject, event.target or ""
-        entry.frame = timeline.frame_showing(event.time)
+        entry.frame = reading.timeline.frame_showing(event.time)
         for name in filter(None, (event.subject, event.target)):
             _objects[name] = reading.items[name].outermost.obj.session_uid

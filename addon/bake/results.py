@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Scene
 
 from ...core.recording.event_text import Narrator
 from ...core.recording.model import Recording
@@ -14,6 +14,8 @@ from ...core.skeleton.limbs import ARMS
 from ..blender.units import Timeline
 from ..preview.posing import can_pose
 from ..properties.generate import label
+from ..properties.results import HitchpointJoint
+from ..properties.scene import HitchpointScene
 from ..reading.scenario import Reading
 from ..rigs.detection import unreadable
 from .events import remember_events
@@ -23,16 +25,19 @@ CURVES_MARK = "_hitchpoint_rider"
 
 
 def sentence(message: str) -> str:
+    """Returns a message with its first letter in upper case."""
     return message[:1].upper() + message[1:]
 
 
 def explanation(error: BaseException) -> str:
+    """Returns what to tell the artist about an error."""
     if isinstance(error, MemoryError):
         return "Out of memory, and nothing was changed; shorten the frame range, or lower the rate"
     return sentence(str(error))
 
 
 def warnings_of(reading: Reading, recording: Recording) -> list[str]:
+    """Returns a bake's problems, unposed rigs, refused cues and near misses, in words."""
     found = [problem.message for problem in dict.fromkeys(reading.problems + recording.problems)]
     found += _unposed(reading, recording)
     narrator = Narrator(reading.scenario)
@@ -44,8 +49,8 @@ def warnings_of(reading: Reading, recording: Recording) -> list[str]:
 
 
 def _unposed(reading: Reading, recording: Recording) -> list[str]:
-    """Why a rig that sat down didn't bend as its seat asked."""
-    found: dict[str, None] = {}
+    """Returns why each rig that sat down didn't bend as its seat asked, without repeats."""
+    found = []
     for ride in recording.rides:
         rig = reading.actors[ride.character].rig
         if not (ride.seat and rig):
@@ -56,15 +61,15 @@ def _unposed(reading: Reading, recording: Recording) -> list[str]:
                 faults.append(f"no {label(limb.segments[0]).lower()} bone was found")
         if not can_pose(rig):
             fix = "make the instance real, or add a library override"
-            found[
-                f'the rig of "{ride.character}" is instanced or linked, so it can\'t bend; {fix}'
-            ] = None
+            cause = f'the rig of "{ride.character}" is instanced or linked'
+            found.append(f"{cause}, so it can't bend; {fix}")
         elif faults:
-            found[unreadable(ride.character, faults)] = None
-    return list(found)
+            found.append(unreadable(ride.character, faults))
+    return list(dict.fromkeys(found))
 
 
-def remember(scene: Any, reading: Reading, recording: Recording, warnings: Iterable[str]) -> None:
+def remember(scene: Scene, reading: Reading, recording: Recording, warnings: Iterable[str]) -> None:
+    """Stores a bake's summary, warnings, events, spans and joint loads in the scene."""
     data, timeline = scene.hitchpoint, reading.timeline
     data.bake_summary = f"Frames {timeline.first} to {timeline.last}"
     data.messages.clear()
@@ -75,29 +80,24 @@ def remember(scene: Any, reading: Reading, recording: Recording, warnings: Itera
     _remember_joints(data, timeline, recording)
 
 
-def _remember_spans(data: Any, timeline: Timeline, recording: Recording) -> None:
-    spans = [
-        (
-            "ATTRACTING" if each.attracting else "CANDIDATE",
-            each.male,
-            each.female,
-            each.first,
-            each.last,
-        )
-        for each in recording.approaches
-    ]
+def _remember_spans(data: HitchpointScene, timeline: Timeline, recording: Recording) -> None:
+    spans = []
+    for each in recording.approaches:
+        state = "ATTRACTING" if each.attracting else "CANDIDATE"
+        spans.append((state, each.male, each.female, each.first, each.last))
     spans += [("SEATED", r.character, r.seat, r.first, r.last) for r in recording.rides if r.seat]
     data.spans.clear()
     for state, subject, target, first, last in spans:
         start, end = (timeline.frame_showing(t / timeline.rate) for t in (first, last + 1))
-        end += last >= timeline.last_tick  # It lasts through the last frame.
+        if last >= timeline.last_tick:  # It lasts through the last frame.
+            end += 1
         if end > start:
             entry = data.spans.add()
             entry.state, entry.subject, entry.target = state, subject, target
             entry.first_frame, entry.last_frame = start, end - 1
 
 
-def _remember_joints(data: Any, timeline: Timeline, recording: Recording) -> None:
+def _remember_joints(data: HitchpointScene, timeline: Timeline, recording: Recording) -> None:
     data.joints.clear()
     breaks = {
         (e.subject, round(e.time * recording.rate)) for e in recording.events if e.type == "break"
@@ -121,13 +121,14 @@ def _remember_joints(data: Any, timeline: Timeline, recording: Recording) -> Non
             entry[key] = np.maximum(by_frame, values[gaps]).tolist()
 
 
-def load_at(entry: Any, key: str, frame: int) -> float | None:
-    """A stored joint's force or torque at a frame, or None if it isn't connected then."""
+def load_at(entry: HitchpointJoint, key: str, frame: int) -> float | None:
+    """Returns a stored joint's "force" (N) or "torque" (N·m) at a frame, or None if it is apart."""
     connected = entry.first_frame <= frame <= entry.last_frame
     return float(entry[key][frame - entry.first_frame]) if connected else None
 
 
-def forget(scene: Any) -> None:
+def forget(scene: Scene) -> None:
+    """Removes all that the last bake and the last analysis stored in the scene."""
     lists = "messages", "joints", "events", "spans", "proxies"
     for name in ("bake_summary", "baked_from", "active_joint_index", "active_event_index", *lists):
         scene.hitchpoint.property_unset(name)
@@ -137,11 +138,10 @@ def forget(scene: Any) -> None:
     remove_curves(scene)
 
 
-def remove_curves(scene: Any, rider: str | None = None) -> None:
-    """One rider's, or everyone's."""
-    empties = [
-        obj for obj in scene.objects if CURVES_MARK in obj and rider in (None, obj[CURVES_MARK])
-    ]
-    actions = {obj.animation_data.action for obj in empties if obj.animation_data} - {None}
-    ours = [*empties, *(action for action in actions if CURVES_MARK in action)]
-    bpy.data.batch_remove([block for block in ours if block.is_editable])
+def remove_curves(scene: Scene, rider: str | None = None) -> None:
+    """Removes the empty and the action that hold one rider's curves, or by default everyone's."""
+    marked = (obj for obj in scene.objects if obj.get(CURVES_MARK) is not None)
+    empties = [obj for obj in marked if rider in (None, obj[CURVES_MARK])]
+    actions = {obj.animation_data.action for obj in empties if obj.animation_data}
+    ours = [action for action in actions if action and action.get(CURVES_MARK) is not None]
+    bpy.data.batch_remove([block for block in (*empties, *ours) if block.is_editable])

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import bpy
+from bpy.types import Scene, ViewLayer
 
 from ...core.errors import HitchpointError
 from ..blender import changes
@@ -24,20 +23,21 @@ _first: Memo[str] = Memo()
 
 
 def baked_now(snapshot: SceneSnapshot) -> str:
+    """Returns the fingerprint to store with a bake that starts now, from a fresh read."""
     inputs.forget()
     return _SCHEME + inputs.fingerprint(snapshot)
 
 
-def is_out_of_date(scene: Any) -> bool:
-    """Reads everything again, so that no edit can be missed. Not for drawing."""
+def is_out_of_date(scene: Scene) -> bool:
+    """Returns whether the preview is out of date. It reads everything again, so isn't for drawing."""
     if scene.hitchpoint.bake_summary:
         inputs.forget()
         _first.clear()
     return _differs(scene, fresh=True)
 
 
-def seems_out_of_date(scene: Any) -> bool:
-    """Reads only what Blender, or `watch`, has said is changed."""
+def seems_out_of_date(scene: Scene) -> bool:
+    """Returns whether the preview is out of date, going by what Blender or `watch` has reported."""
     try:
         return _differs(scene, fresh=False)
     except ReferenceError:  # A block has been removed, and Blender didn't say what had used it.
@@ -46,21 +46,23 @@ def seems_out_of_date(scene: Any) -> bool:
         return _differs(scene, fresh=False)
 
 
-def view_layer_of(scene: Any) -> Any:
+def view_layer_of(scene: Scene) -> ViewLayer:
+    """Returns the current view layer if it is this scene's, and otherwise the scene's first."""
     return bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
 
 
-def upgrade(scene: Any) -> None:
+def upgrade(scene: Scene) -> None:
     """Gives a preview from version 0.1 a full fingerprint, if nothing has changed since its bake."""
     data = scene.hitchpoint if scene.is_property_set("hitchpoint") else None
     if not (data and scene.is_editable and data.baked_from.isalnum()) or is_out_of_date(scene):
         return
-    old, data.baked_from = data.baked_from, baked_now(SceneSnapshot(scene, view_layer_of(scene)))
+    old = data.baked_from
+    data.baked_from = baked_now(SceneSnapshot(scene, view_layer_of(scene)))
     if data.is_property_set("ride"):
         data.ride.analysed_from = data.ride.analysed_from.replace(old, data.baked_from)
 
 
-def _differs(scene: Any, fresh: bool) -> bool:
+def _differs(scene: Scene, fresh: bool) -> bool:
     data = scene.hitchpoint
     if not data.bake_summary:
         return False

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Generator
-from typing import Any
+
+from bpy.types import Scene, ViewLayer
 
 from ...core.errors import HitchpointError
 from ...core.jobs import Progress
 from ..blender.changes import clock
 from ..preview import unrecorded
+from ..properties.scene import HitchpointStatus
 from . import baking, staleness
 from .results import explanation
 
@@ -17,7 +19,7 @@ _SLICE_SECONDS = 0.05
 
 
 class AutoUpdate:
-    """It calls no operator, so it adds no undo step and leaves the redo panel as it is."""
+    """Bakes a slice at a time. It calls no operator, so leaves undo and the redo panel alone."""
 
     def __init__(self) -> None:
         self._steps: Generator[Progress, None, list[str]] | None = None
@@ -25,13 +27,17 @@ class AutoUpdate:
         self._failed: tuple[int, int] | None = None
 
     def clear(self) -> None:
+        """Abandons the bake that is under way, if there is one."""
         steps, self._steps = self._steps, None
         if steps:
             steps.close()
 
-    def work(self, scene: Any, view_layer: Any, status: Any, editing: bool) -> bool:
+    def work(
+        self, scene: Scene, view_layer: ViewLayer, status: HitchpointStatus, editing: bool
+    ) -> bool:
         """Does a slice of what there is to do, and returns whether there is more."""
-        data, now = scene.hitchpoint, (scene.session_uid, clock.anything)
+        data = scene.hitchpoint
+        now = scene.session_uid, clock.anything
         if self._since != (scene.session_uid, clock.edits):
             self.clear()
         wanted = data.auto_update and not editing

@@ -1,11 +1,10 @@
-"""Adding cues to the scene's list."""
+"""Adding, removing and moving the cues in the scene's list."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
-from bpy.types import Context
+from bpy.types import Context, Object, Scene
 
 from ...core.errors import InvalidValueError
 from ...core.scenario.cues import ACTIONS, Cue, check_fields
@@ -24,9 +23,12 @@ from ..scene.snapshot import SceneSnapshot
 
 
 def add_cue(
-    scene: Any, action: str, frame: int, subject: str, target: str, fields: Mapping[str, Any]
+    scene: Scene, action: str, frame: int, subject: str, target: str, fields: Mapping[str, object]
 ) -> None:
-    """Objects go by name, and those in a collection instance by `Instancer/Object`."""
+    """Checks a cue, and adds it with its marker.
+
+    Objects go by name, and those in a collection instance by `Instancer/Object`.
+    """
     check_version(scene)
     do = action.lower()
     given = [name.removesuffix("_euler") for name in fields]
@@ -51,7 +53,7 @@ def add_cue(
     markers.add(cue)
 
 
-def remove_cue(scene: Any, index: int) -> None:
+def remove_cue(scene: Scene, index: int) -> None:
     data = scene.hitchpoint
     data.cues.remove(index)
     data.active_cue_index = max(min(data.active_cue_index, len(data.cues) - 1), 0)
@@ -59,7 +61,8 @@ def remove_cue(scene: Any, index: int) -> None:
     markers.sync(scene)
 
 
-def move_cue(scene: Any, step: int) -> None:
+def move_cue(scene: Scene, step: int) -> None:
+    """Moves the selected cue `step` places down the list, unless that is past an end."""
     data = scene.hitchpoint
     index = data.active_cue_index + step
     if 0 <= index < len(data.cues):
@@ -77,7 +80,8 @@ def is_broken(context: Context, cue: HitchpointCue) -> bool:
     return False
 
 
-def _look_up(scene: Any, name: str) -> tuple[Any, str]:
+def _look_up(scene: Scene, name: str) -> tuple[Object | None, str]:
+    """Returns the object that a name refers to and, for an instancer, the name within it."""
     if not name:
         return None, ""
     if name in scene.objects:
@@ -89,11 +93,10 @@ def _look_up(scene: Any, name: str) -> tuple[Any, str]:
     raise InvalidValueError(f'there is no object "{name}" in the scene{hint}')
 
 
-def guess_roles(action: str, active: Any, selected: list[Any]) -> tuple[str, str]:
-    """The names of a subject and a target from the selection, the active object first."""
+def guess_roles(action: str, active: Object | None, selected: list[Object]) -> tuple[str, str]:
+    """Returns the names of a subject and a target from the selection, the active object first."""
     objects = sorted(selected, key=lambda obj: obj != active)
     subject = next((obj for obj in objects if can_fill("subject", action, obj)), None)
-    target = next(
-        (obj for obj in objects if obj != subject and can_fill("target", action, obj)), None
-    )
+    others = (obj for obj in objects if obj != subject)
+    target = next((obj for obj in others if can_fill("target", action, obj)), None)
     return subject.name if subject else "", target.name if target else ""

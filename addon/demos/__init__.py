@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import importlib
-from typing import Any
 
 import bpy
+from bpy.types import Context, Scene
 from mathutils import Vector
 
 from ...core.jobs import finish
@@ -24,6 +24,7 @@ TITLES = {
 
 
 def build(name: str) -> kit.Shot:
+    """Fills the current scene with a demo and its camera, and returns its shot."""
     shot: kit.Shot = importlib.import_module(f"{__name__}.{name}").build()
     scene = kit.scene()
     scene.camera = kit.empty("Camera", shot.eye, data=bpy.data.cameras.new("Camera"))
@@ -37,8 +38,11 @@ def build(name: str) -> kit.Shot:
     return shot
 
 
-def add_demo(context: Any, name: str) -> Any:
-    """In a scene of its own, so that the artist's frame range, units and cues don't come into it."""
+def add_demo(context: Context, name: str) -> Scene:
+    """Builds and bakes a demo, and returns its scene.
+
+    That is a new one, so that the artist's frame range, units and cues don't come into it.
+    """
     scene = bpy.data.scenes.new(f"{TITLES[name][0]} Demo")
     window = context.window or context.window_manager.windows[0]
     window.scene = scene

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import cast
+
+from bpy.types import Object, StretchToConstraint
 
 from ...core.scenario.kinds import Kind
 from . import kit
@@ -18,7 +20,8 @@ def _load(name: str, angle: float, width: float, mass: float, colour: str) -> No
     kit.point(f"{name} Top", Kind.SOCKET, (0, 0, 0.45), load, polarity="FEMALE", **ANY_WAY_UP)
 
 
-def _crane() -> tuple[Any, Any]:
+def _crane() -> tuple[Object, Object]:
+    """Returns the jib and the magnet."""
     kit.box("Base", (2, 2, 0.4), (0, 0, 0.2), "steel")
     corners = [(0.4, 0.4), (-0.4, 0.4), (-0.4, -0.4), (0.4, -0.4)]
     for index, (x, y) in enumerate(corners):
@@ -36,7 +39,7 @@ def _crane() -> tuple[Any, Any]:
     magnet = kit.rod("Magnet", ((REACH, 0, HIGH - 0.15), (REACH, 0, HIGH + 0.15)), 0.5, "red", jib)
     cable = kit.tube("Cable", ((0, 0, 0), (0, 1, 0)), 0.03, "dark", jib)
     cable.location = (REACH, 0, 6.6)
-    stretch = cable.constraints.new("STRETCH_TO")
+    stretch = cast(StretchToConstraint, cable.constraints.new("STRETCH_TO"))
     stretch.target, stretch.rest_length, stretch.volume = magnet, 1, "NO_VOLUME"
     return jib, magnet
 
@@ -47,23 +50,11 @@ def build() -> kit.Shot:
     jib, magnet = _crane()
     _load("Crate", -1.3, 0.9, 60, "wood")
     _load("Ingot", 0.45, 1.3, 330, "blue")
-    kit.keys(
-        jib,
-        "rotation_euler",
-        {f: (0, 0, a) for f, a in ((1, -1.3), (75, -1.3), (125, -0.4), (165, -0.4), (200, 0.45))},
-    )
-    heights = {
-        1: HIGH,
-        25: LOW,
-        45: LOW,
-        80: HIGH,
-        115: HIGH,
-        145: 1.1,
-        152: 1.1,
-        175: HIGH,
-        200: HIGH,
-    }
-    heights |= {220: LOW, 250: LOW, 285: 3.2, 295: 3.2, 305: 5.8}
+    angles = {1: -1.3, 75: -1.3, 125: -0.4, 165: -0.4, 200: 0.45}
+    kit.keys(jib, "rotation_euler", {frame: (0, 0, angle) for frame, angle in angles.items()})
+    # The crate is lifted and set down, and then the ingot is snatched.
+    heights = {1: HIGH, 25: LOW, 45: LOW, 80: HIGH, 115: HIGH, 145: 1.1, 152: 1.1, 175: HIGH}
+    heights |= {200: HIGH, 220: LOW, 250: LOW, 285: 3.2, 295: 3.2, 305: 5.8}
     kit.keys(magnet, "location", {frame: (REACH, 0, z) for frame, z in heights.items()})
     kit.scene().frame_set(1)
     kit.body(magnet, "KINEMATIC", "CYLINDER")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+
+from bpy.types import Object
 
 from ...core.scenario.kinds import Kind
 from . import kit
@@ -15,11 +16,11 @@ COLOURS = ("red", "yellow", "blue")
 ALONG_AXLE = (math.pi / 2, 0, 0)
 
 
-def _rim(turn: float, y: float) -> tuple[float, float, float]:
-    return RADIUS * math.sin(turn * math.tau), y, -RADIUS * math.cos(turn * math.tau)
+def _rim(factor: float, y: float) -> tuple[float, float, float]:
+    return RADIUS * math.sin(factor * math.tau), y, -RADIUS * math.cos(factor * math.tau)
 
 
-def _wheel() -> Any:
+def _wheel() -> Object:
     wheel = kit.empty("Wheel", (0, 0, HUB))
     kit.tube("Rim", (_rim(step / 48, 0.75) for step in range(49)), 0.07, "white", wheel)
     kit.rod("Axle", ((0, 0.6, 0), (0, 1.6, 0)), 0.3, "red", wheel)
@@ -32,9 +33,10 @@ def _wheel() -> Any:
     return kit.body(wheel, "KINEMATIC", "NONE")
 
 
-def _gondola(wheel: Any, index: int) -> Any:
+def _gondola(wheel: Object, index: int) -> Object:
     x, _, z = _rim(index / GONDOLAS, 0)
-    colour, gondola = COLOURS[index % 3], kit.empty(f"Gondola {index + 1}", (x, 0, HUB + z - DROP))
+    colour = COLOURS[index % 3]
+    gondola = kit.empty(f"Gondola {index + 1}", (x, 0, HUB + z - DROP))
     kit.box("Floor", (1.7, 1.3, 0.1), (0, -0.15, -0.05), colour, gondola)
     kit.box("Bench", (1.5, 0.45, 0.45), (0, 0.22, 0.225), "white", gondola)
     kit.box("Back", (1.7, 0.08, 1), (0, 0.46, 0.5), colour, gondola)

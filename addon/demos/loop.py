@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import bpy
+from bpy.types import Object
 from mathutils import Vector
 
 from ...core.scenario.kinds import Kind
@@ -17,12 +17,12 @@ HEIGHT, SIDESTEP = 0.5, 2.6
 ROWS = {"Front": -0.45, "Back": 0.95}
 
 
-def rail(distance: float) -> tuple[Any, float]:
-    """A point on the track's middle line, which runs along -Y, and how far it has pitched up."""
+def rail(distance: float) -> tuple[Vector, float]:
+    """Returns a point on the track's middle line, which runs along -Y, and its pitch in radians."""
     angle = min(max((distance - RUN_UP) / RADIUS, 0), math.tau)
-    share = angle / math.tau
+    factor = angle / math.tau
     along = distance - RUN_UP - angle * RADIUS + RADIUS * math.sin(angle)
-    across = -SIDESTEP * share * share * (3 - 2 * share)
+    across = -SIDESTEP * factor * factor * (3 - 2 * factor)
     return Vector((across, -along, HEIGHT + RADIUS * (1 - math.cos(angle)))), angle
 
 
@@ -30,20 +30,20 @@ def _track() -> None:
     length = SPEED * FRAMES / 24 + 4
     for side in (-0.55, 0.55):
         points = (rail(step / 5 - 3)[0] + Vector((side, 0, 0)) for step in range(int(length * 5)))
-        kit.tube("Rail", points, 0.08, "red")
+        kit.tube("Rail", (point[:] for point in points), 0.08, "red")
     for step in range(int(length / 0.8)):
         at, angle = rail(step * 0.8 - 3)
-        kit.box("Sleeper", (1.3, 0.16, 0.07), at, "white").rotation_euler.x = -angle
+        kit.box("Sleeper", (1.3, 0.16, 0.07), at[:], "white").rotation_euler.x = -angle
         if step % 4 == 0 and angle % math.tau == 0:
-            kit.rod("Post", ((at.x, at.y, 0), at), 0.09, "steel")
-    for turn in (0.25, 0.75):
-        at = rail(RUN_UP + turn * math.tau * RADIUS)[0]
+            kit.rod("Post", ((at.x, at.y, 0), at[:]), 0.09, "steel")
+    for factor in (0.25, 0.75):
+        at = rail(RUN_UP + factor * math.tau * RADIUS)[0]
         for spread in (-1.3, 1.3):
-            kit.rod("Strut", ((at.x + spread, at.y * 1.35, 0), at), 0.09, "steel")
+            kit.rod("Strut", ((at.x + spread, at.y * 1.35, 0), at[:]), 0.09, "steel")
 
 
-def _cart() -> dict[str, Any]:
-    """Returns its seats."""
+def _cart() -> dict[str, Object]:
+    """Builds and animates the cart, and returns its seats by row."""
     cart = kit.empty("Cart")
     kit.box("Chassis", (1.1, 3, 0.25), (0, -0.1, 0.3), "blue", cart)
     kit.box("Nose", (1.1, 0.3, 0.45), (0, -1.45, 0.6), "blue", cart)
@@ -75,7 +75,7 @@ def _cart() -> dict[str, Any]:
     return seats
 
 
-def _hands(seat: Any, x: float, y: float, z: float) -> None:
+def _hands(seat: Object, x: float, y: float, z: float) -> None:
     pins.add_pins(bpy.context, seat)
     for entry in seat.hitchpoint.seat.filters:
         if entry.node.endswith("HAND"):

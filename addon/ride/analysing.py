@@ -1,4 +1,4 @@
-"""Runs the analysis on the scene, and keeps its figures by frame."""
+"""Runs the ride analysis on the scene, and stores its numbers for each frame."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import Scene, ViewLayer
 
 from ...core.analysis import signals
 from ...core.analysis.forces import Forces
@@ -19,54 +20,48 @@ from ..bake import baking, results
 from ..blender.units import Timeline
 from ..properties import markers
 from ..properties.generate import values_of
+from ..properties.ride import HitchpointRider
 from ..properties.versions import write_all
 from ..reading.scenario import Reading, read_scenario
 from ..reading.scenery import read_scenery
 
+# The columns of a rider's stored table. The last three are its position, in scene units.
 FIGURES = (
-    "speed",
-    "g_forward",
-    "g_side",
-    "g_up",
-    "jerk",
-    "roll_rate",
-    "pitch_rate",
-    "yaw_rate",
-    "x",
-    "y",
-    "z",
-)
+    "speed", "g_forward", "g_side", "g_up", "jerk", "roll_rate", "pitch_rate", "yaw_rate",
+    "x", "y", "z",
+)  # fmt: skip
 
 
 class Analysed(NamedTuple):
+    """A ride report, with the reading of the scene that it is of, and that bake's warnings."""
+
     report: RideReport
     reading: Reading
     warnings: list[str]
 
-    def save(self, path: str, scene: Any) -> None:
+    def save(self, path: str, scene: Scene) -> None:
+        """Writes the report as CSV or a page, titled after the .blend file or else the scene."""
         timeline = self.reading.timeline
         title = bpy.path.display_name_from_filepath(bpy.data.filepath) or scene.name
         self.report.save(path, timeline.fps, timeline.first, title, self.warnings, timeline.last)
 
 
-def what_to_do_first(scene: Any) -> str | None:
+def what_to_do_first(scene: Scene) -> str | None:
+    """Returns what the artist must do before there is a ride to analyse, or None if there is one."""
     data = scene.hitchpoint
     if data.bake_summary:
-        rides = any(event.type == "attach" for event in data.events) or not data.baked_from
-        return (
-            None
-            if rides
-            else "No one rides in this bake. Add a cue with Sit Here Now, and bake again"
-        )
+        if any(event.type == "attach" for event in data.events) or not data.baked_from:
+            return None
+        return "No one rides in this bake. Add a cue with Sit Here Now, and bake again"
     if any(cue.action in ("SIT", "ATTACH") for cue in data.cues):
         return "There is no preview. Bake first"
     return "There is no ride yet. Seat a character with Sit Here Now, and bake"
 
 
 def analyse(
-    scene: Any, view_layer: Any, guides: RideGuides | None = None
+    scene: Scene, view_layer: ViewLayer, guides: RideGuides | None = None
 ) -> Generator[Progress, None, Analysed]:
-    """Changes nothing. It simulates again unless the last bake is of the very same scenario."""
+    """Analyses the ride, changing nothing. It simulates unless the last bake is of this scenario."""
     from ...core.simulation.runner import Run
 
     guides = guides or RideGuides(**values_of(scene.hitchpoint.ride))
@@ -85,65 +80,58 @@ def analyse(
     last_sound = reading.scenario.world.tick_at(timeline.time_of(timeline.last))
     steps = analysis(reading.scenario, run.recording, guides, scenery, last_sound)
     report = yield from stage("Sweeping", 0.6, 0.4, steps)
-    return Analysed(
-        report,
-        reading,
-        [results.sentence(each) for each in results.warnings_of(reading, run.recording)],
-    )
+    warnings = results.warnings_of(reading, run.recording)
+    return Analysed(report, reading, [results.sentence(each) for each in warnings])
 
 
-def _stamp(scene: Any) -> str:
+def _stamp(scene: Scene) -> str:
     ride = scene.hitchpoint.ride
-    return repr(
-        (scene.hitchpoint.baked_from, *values_of(ride).values(), ride.ignore and ride.ignore.name)
-    )
+    ignored = ride.ignore and ride.ignore.name
+    return repr((scene.hitchpoint.baked_from, *values_of(ride).values(), ignored))
 
 
-def matches_preview(scene: Any) -> bool:
+def matches_preview(scene: Scene) -> bool:
+    """Returns whether the stored analysis is of the bake that the preview shows."""
     return bool(scene.hitchpoint.ride.analysed_from.startswith(f"({scene.hitchpoint.baked_from!r}"))
 
 
-def is_current(scene: Any) -> bool:
+def is_current(scene: Scene) -> bool:
+    """Returns whether the stored analysis is of this bake, with the guides as they are now."""
     return bool(scene.hitchpoint.ride.analysed_from == _stamp(scene))
 
 
-def remember(scene: Any, analysed: Analysed) -> None:
-    ride, timeline = scene.hitchpoint.ride, analysed.reading.timeline
+def remember(scene: Scene, analysed: Analysed) -> None:
+    """Stores an analysis's riders and notes in the scene."""
+    ride = scene.hitchpoint.ride
+    timeline, unit = analysed.reading.timeline, analysed.reading.unit
     write_all(ride)
     ride.riders.clear()
     for forces in analysed.report.rides:
-        _remember_rider(ride.riders.add(), forces, timeline, analysed.reading.unit)
+        _remember_rider(ride.riders.add(), forces, timeline, unit)
     ride.active_rider_index = min(ride.active_rider_index, len(ride.riders) - 1)
     ride.notes.clear()
     ride.property_unset("active_note_index")
     for note in analysed.report.notes:
         entry = ride.notes.add()
-        entry.kind, entry.subject, entry.object, entry.text = (
-            note.kind,
-            note.subject,
-            note.object,
-            note.text,
-        )
-        entry.first_frame, entry.last_frame = (
-            timeline.frame_showing(time or 0) for time in (note.start, note.end)
-        )
-        entry.position, entry.radius = (
-            np.divide(note.ball[0], analysed.reading.unit),
-            note.ball[1] / analysed.reading.unit,
-        )
+        entry.kind, entry.text = note.kind, note.text
+        entry.subject, entry.object = note.subject, note.object
+        entry.first_frame = timeline.frame_showing(note.start or 0)
+        entry.last_frame = timeline.frame_showing(note.end or 0)
+        entry.position, entry.radius = np.divide(note.ball[0], unit), note.ball[1] / unit
     ride.analysed_from = _stamp(scene)
 
 
-def _remember_rider(entry: Any, forces: Forces, timeline: Timeline, unit: float) -> None:
+def _remember_rider(
+    entry: HitchpointRider, forces: Forces, timeline: Timeline, unit: float
+) -> None:
     at = timeline.frame_of(forces.ticks / timeline.rate)
     first, last = timeline.frames_during(*forces.ticks[[0, -1]] / timeline.rate)
     frames = np.arange(first, last + 1)
     table = np.column_stack(
         [forces.speed, forces.g, forces.jerk, forces.turn, forces.position / unit]
     )
-    entry["figures"] = (
-        np.column_stack([np.interp(frames, at, column) for column in table.T]).ravel().tolist()
-    )
+    by_frame = np.column_stack([np.interp(frames, at, column) for column in table.T])
+    entry["figures"] = by_frame.ravel().tolist()
     entry.name, entry.seat = forces.rider, forces.seat or forces.body
     entry.first_frame, entry.last_frame = first, last
     low, high = (
@@ -153,19 +141,17 @@ def _remember_rider(entry: Any, forces: Forces, timeline: Timeline, unit: float)
     entry.summary = f"{low:.1f} to {high:.1f} g"
 
 
-def figures_of(rider: Any) -> Array:
+def figures_of(rider: HitchpointRider) -> Array:
+    """Returns a stored rider's table: a row for each frame, and a column for each of `FIGURES`."""
     return np.array(rider.get("figures", ()), float).reshape(-1, len(FIGURES))
 
 
-def active_rider(scene: Any) -> Any:
-    """The one that is chosen in the list or, if that has another ride at this frame, that ride."""
+def active_rider(scene: Scene) -> Any:
+    """Returns the ride chosen in the list or, if its rider has another at this frame, that one."""
     ride = scene.hitchpoint.ride
     if not ride.riders:
         return None
     chosen = ride.riders[min(ride.active_rider_index, len(ride.riders) - 1)]
-    now = (
-        r
-        for r in ride.riders
-        if r.name == chosen.name and r.first_frame <= scene.frame_current <= r.last_frame
-    )
+    own = (each for each in ride.riders if each.name == chosen.name)
+    now = (each for each in own if each.first_frame <= scene.frame_current <= each.last_frame)
     return next(now, chosen)

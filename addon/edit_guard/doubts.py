@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import bpy
+from bpy.types import Object
 
 from ..blender.preview_parts import is_ours
 from .edit import Edit, is_deleted
@@ -10,7 +10,10 @@ from .placement import is_hidden
 
 
 def warn_of_followers(edit: Edit) -> None:
-    """Where a constraint takes an object with no preview, only Blender could say."""
+    """Warns of parenting done while a constraint of the artist's followed the preview.
+
+    Only Blender could say where that constraint would take the object with no preview.
+    """
     for obj, was, now in edit.changes:
         if (was.parent, was.parent_inverse) == (now.parent, now.parent_inverse):
             continue
@@ -27,19 +30,21 @@ def warn_of_followers(edit: Edit) -> None:
             )
 
 
-def _follows_preview(edit: Edit, obj: bpy.types.Object, seen: set[bpy.types.Object]) -> bool:
+def _follows_preview(edit: Edit, obj: Object, seen: set[Object]) -> bool:
     seen.add(obj)
     own = (each for each in obj.constraints if not (each.mute or is_ours(each)))
-    targets = {getattr(each, "target", None) for each in own} - seen
+    targets = filter(None, {getattr(each, "target", None) for each in own} - seen)
     return any(
         edit.is_previewed(edit.was(target)) or _follows_preview(edit, target, seen)
         for target in targets
-        if target
     )
 
 
 def warn_of_hidden(edit: Edit) -> None:
-    """What is destroyed is shown with no size, from which some edits can't be told or worked out again."""
+    """Warns of edits to what the preview has destroyed.
+
+    That is shown with no size, from which some edits can't be recognised or worked out again.
+    """
     for obj, was, now in edit.changes:
         under_hidden = obj.parent is not None and is_hidden(edit.was(obj.parent).shown)
         moved = (now.basis, now.parent_inverse) != (was.basis, was.parent_inverse)

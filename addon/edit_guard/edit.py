@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import bpy
 import numpy as np
+from bpy.types import ID, Object, Scene, ViewLayer
 
 from ...core.math.arrays import Array
 from ..blender.objects import ancestors, bone_mount
@@ -20,44 +20,54 @@ from .placement import Placement
 class Change(NamedTuple):
     """An object that an edit has touched. `now` is as Blender left it, before any correction."""
 
-    obj: bpy.types.Object
+    obj: Object
     was: Placement
     now: Placement
 
 
 class Edit:
-    """`before` has all that a preview moves, the selection, and their parents, by session_uid."""
+    """The objects' placements before and after one edit.
+
+    `before` has all that a preview moves, the selection, and their parents, by session_uid.
+    """
 
     def __init__(
         self,
-        view_layer: bpy.types.ViewLayer,
+        view_layer: ViewLayer,
         before: Mapping[int, Placement],
         after: Mapping[int, Placement],
         corrections: Corrections,
     ) -> None:
-        self.view_layer, self.corrections = view_layer, corrections
-        self.scene: bpy.types.Scene = view_layer.id_data
+        self.view_layer = view_layer
+        self.corrections = corrections
+        self.scene: Scene = view_layer.id_data
         self.cursor = np.array(self.scene.cursor.location[:])
         self.warnings: list[str] = []
         self._before, self._after = before, after
         ordered = sorted(after.values(), key=lambda now: (len(ancestors(now.obj)), now.uid))
         # Parents come before their children.
-        self.changes = [
-            Change(now.obj, before[now.uid], now) for now in ordered if now.uid in before
-        ]
+        kept = (now for now in ordered if now.uid in before)
+        self.changes = [Change(now.obj, before[now.uid], now) for now in kept]
         self.others = [now for now in ordered if now.uid not in before]
         self._authored: dict[int, Array] = {}
 
-    def was(self, obj: bpy.types.Object) -> Placement:
-        """What the guard didn't keep is outside the preview, and is taken to be as it is now."""
+    def was(self, obj: Object) -> Placement:
+        """Returns an object's placement before the edit.
+
+        What the guard didn't keep is outside the preview, and is taken to be as it is now.
+        """
         return self._before.get(obj.session_uid) or self.now(obj)
 
-    def now(self, obj: bpy.types.Object) -> Placement:
+    def now(self, obj: Object) -> Placement:
+        """Returns an object's placement as Blender left it, before any correction."""
         uid = obj.session_uid
         return self._after.get(uid) or self._before.get(uid) or Placement.of(obj)
 
     def removed(self) -> list[Placement]:
-        """Of the objects that have left every scene. A cue's pointer keeps one from being deleted."""
+        """Returns the old placements of the objects that have left every scene.
+
+        A cue's pointer may keep one of them from being deleted.
+        """
         return [
             was
             for was in self._before.values()
@@ -65,17 +75,13 @@ class Edit:
         ]
 
     def parent_was(self, was: Placement) -> Placement | None:
-        """Which may have been deleted since."""
+        """Returns the old placement of an object's parent, which may have been deleted since."""
         if was.parent is None:
             return None
-        return (
-            self._before[was.parent]
-            if was.parent in self._before
-            else self.was(ancestors(was.obj)[0])
-        )
+        return self._before.get(was.parent) or self.was(ancestors(was.obj)[0])
 
     def is_previewed(self, was: Placement) -> bool:
-        """Whether the preview moved it, or a parent of it."""
+        """Returns whether the preview moved an object, or a parent of it."""
         while not was.previewed:
             parent = self.parent_was(was)
             if parent is None:
@@ -85,32 +91,29 @@ class Edit:
             was = parent
         return True
 
-    def shown_frame_before(self, was: Placement) -> Array:
-        """What a basis was relative to, as shown: its parent, its mount and its parent inverse."""
+    def shown_space_before(self, was: Placement) -> Array:
+        """Returns what a basis was relative to, as shown: its parent, mount and parent inverse."""
         parent = self.parent_was(was)
-        return (
-            array(parent.shown) @ array(was.mount) @ array(was.parent_inverse)
-            if parent
-            else np.eye(4)
-        )
+        if parent is None:
+            return np.eye(4)
+        return array(parent.shown) @ array(was.mount) @ array(was.parent_inverse)
 
     def authored_before(self, was: Placement) -> Array:
-        """A world matrix before the edit, had there been no preview."""
+        """Returns an object's world matrix before the edit, had there been no preview."""
         if was.uid not in self._authored:
             parent = self.parent_was(was)
             if not self.is_previewed(was):
                 found = array(was.shown)
             elif parent and was.constrained and not was.previewed:
-                found = (
-                    self.authored_before(parent) @ inverse(array(parent.shown)) @ array(was.shown)
-                )
+                carried = self.authored_before(parent) @ inverse(array(parent.shown))
+                found = carried @ array(was.shown)
             else:
-                found = self.authored_frame_before(was) @ array(was.basis)
+                found = self.authored_space_before(was) @ array(was.basis)
             self._authored[was.uid] = found
         return self._authored[was.uid]
 
-    def authored_frame_before(self, was: Placement) -> Array:
-        """What a basis was relative to, as authored."""
+    def authored_space_before(self, was: Placement) -> Array:
+        """Returns what a basis was relative to, as authored."""
         parent = self.parent_was(was)
         if parent is None:
             return np.eye(4)
@@ -125,8 +128,8 @@ class Edit:
                 mount = location @ rotation @ matrices.channels(unposed)[2]
         return _hung(authored, mount, was) @ array(was.parent_inverse)
 
-    def authored_after(self, obj: bpy.types.Object) -> Array:
-        """Its world matrix with no preview, as corrected so far."""
+    def authored_after(self, obj: Object) -> Array:
+        """Returns an object's world matrix with no preview, as corrected so far."""
         now = self.now(obj)
         if now.constrained and not now.previewed:
             if obj.parent is None:
@@ -137,7 +140,7 @@ class Edit:
         return np.asarray(self.authored_mount_after(now) @ written @ array(obj.matrix_basis))
 
     def authored_mount_after(self, now: Placement) -> Array:
-        """The world matrix of what it hangs from, with no preview."""
+        """Returns the world matrix of what an object hangs from, with no preview."""
         parent = now.obj.parent
         if parent is None:
             return np.eye(4)
@@ -151,19 +154,19 @@ class Edit:
 
 
 def _unposed_mount(rig: Placement, child: Placement) -> Array | None:
-    """Where a child's bone is when the preview doesn't pose it; None if the preview poses no such bone."""
+    """Returns where a child's bone is without the preview, or None if the preview poses no such bone."""
     if child.parenting[0] != "BONE" or not rig.posed or is_deleted(rig.obj):
         return None
     return array(bone_mount(rig.obj, child.parenting[1], previewed=False))
 
 
 def _hung(parent: Array, mount: Array, child: Placement) -> Array:
-    """A single vertex gives only its position."""
+    """Returns the world matrix of a child's mount. A single vertex gives only its position."""
     whole = parent @ mount
     return matrices.translation(whole[:3, 3]) if child.parenting[0] == "VERTEX" else whole
 
 
-def is_deleted(block: bpy.types.ID) -> bool:
+def is_deleted(block: ID) -> bool:
     try:
         return not block.session_uid
     except ReferenceError:

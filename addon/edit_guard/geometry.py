@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import ID, Collection, Mesh, Object
 from mathutils import Matrix
 
 from ...core.math import arrays
@@ -15,25 +16,28 @@ _SAMPLES = 4
 
 
 class Shape(NamedTuple):
-    data: bpy.types.ID | None  # For an instancer, its collection.
+    """Enough of an object's data to tell whether an edit has moved it."""
+
+    data: ID | None  # For an instancer, its collection.
     size: int  # How many points it has.
     samples: tuple[tuple[float, ...], ...]
     vertices: Array | None = None  # All of a mesh's, where an edit might leave none of them.
 
     @classmethod
-    def of(cls, obj: bpy.types.Object, whole: bool = False) -> Shape:
+    def of(cls, obj: Object, whole: bool = False) -> Shape:
+        """Samples an object's data. With `whole`, all of a mesh's vertices are kept too."""
         data = obj.data or obj.instance_collection
-        if isinstance(data, bpy.types.Collection):
+        if isinstance(data, Collection):
             return cls(data, 1, ((-data.instance_offset)[:],))
         points, field = _points(data)
         count = len(points)
         rows = (row * (count - 1) // (_SAMPLES - 1) for row in range(_SAMPLES if count else 0))
         samples = tuple(getattr(points[row], field)[:3] for row in rows)
-        kept = coordinates(data.vertices) if whole and isinstance(data, bpy.types.Mesh) else None
+        kept = coordinates(data.vertices) if whole and isinstance(data, Mesh) else None
         return cls(data, count, samples, kept)
 
     def shift_to(self, later: Shape) -> Array | None:
-        """How far all its points have moved since, or None if they haven't all moved alike."""
+        """Returns how far all its points have moved since, or None if they haven't moved alike."""
         if not self.samples or self.size != later.size:
             return None if self.size or later.size else np.zeros(3)
         moves = np.subtract(later.samples, self.samples)
@@ -41,9 +45,9 @@ class Shape(NamedTuple):
         return np.asarray(moves.mean(0)) if np.ptp(moves, axis=0).max() <= noise else None
 
 
-def _points(data: bpy.types.ID | None) -> tuple[Any, str]:
-    """A sequence of its points, and the name of their position."""
-    if isinstance(data, bpy.types.Mesh):
+def _points(data: ID | None) -> tuple[Any, str]:
+    """Returns the data's points, and the name of their position property."""
+    if isinstance(data, Mesh):
         return data.vertices, "co"
     if isinstance(data, bpy.types.Armature):
         return data.bones, "tail_local"
@@ -57,16 +61,16 @@ def _points(data: bpy.types.ID | None) -> tuple[Any, str]:
 
 
 def coordinates(points: Any) -> Array:
-    """Of a mesh's vertices, or of a shape key's."""
+    """Returns the positions of a mesh's vertices, or of a shape key's points."""
     values = np.empty(len(points) * 3, np.float32)
     points.foreach_get("co", values)
     return values.reshape(-1, 3).astype(float)
 
 
-def transform(obj: bpy.types.Object, matrix: Array) -> None:
+def transform(obj: Object, matrix: Array) -> None:
     """Moves all its data, with any shape keys. An instancer's collection can only be shifted."""
     data: Any = obj.data or obj.instance_collection
-    if isinstance(data, bpy.types.Collection):
+    if isinstance(data, Collection):
         data.instance_offset = np.subtract(data.instance_offset[:], matrix[:3, 3]).tolist()
         return
     options = {"shape_keys": True} if hasattr(data, "shape_keys") else {}
@@ -74,9 +78,9 @@ def transform(obj: bpy.types.Object, matrix: Array) -> None:
     data.update_tag()
 
 
-def transform_vertices(obj: bpy.types.Object, rows: slice, matrix: Array) -> None:
+def transform_vertices(obj: Object, rows: slice, matrix: Array) -> None:
     """Moves a run of its mesh's vertices, in each shape key too."""
-    mesh: Any = obj.data
+    mesh = obj.data
     keys = mesh.shape_keys.key_blocks if mesh.shape_keys else ()
     for points in (mesh.vertices, *(key.data for key in keys)):
         values = coordinates(points)
@@ -85,9 +89,9 @@ def transform_vertices(obj: bpy.types.Object, rows: slice, matrix: Array) -> Non
     mesh.update()
 
 
-def set_vertices(obj: bpy.types.Object, vertices: Array, start: int = 0) -> None:
+def set_vertices(obj: Object, vertices: Array, start: int = 0) -> None:
     """Replaces a run of its mesh's vertices."""
-    mesh: Any = obj.data
+    mesh = obj.data
     values = coordinates(mesh.vertices)
     values[start : start + len(vertices)] = vertices
     mesh.vertices.foreach_set("co", values.astype(np.float32).ravel())

@@ -11,7 +11,7 @@ _ROUNDING = 2e-5
 
 
 def array(matrix: Matrix | None) -> Array:
-    """None stands for the identity."""
+    """Returns a matrix in double precision. None stands for the identity."""
     return np.eye(4) if matrix is None else np.array(matrix, dtype=float, order="C")
 
 
@@ -22,19 +22,20 @@ def translation(offset: Array) -> Array:
 
 
 def same(a: Array, b: Array, rounding: float = _ROUNDING) -> bool:
-    """For points or matrices."""
+    """Returns whether two points, or two matrices, are equal to within rounding."""
     if a.ndim == 2:
         size = max(np.abs(a[:3, :3]).max(), np.abs(b[:3, :3]).max())
-        return bool(np.abs(a - b)[:3, :3].max() <= rounding * size) and same(
-            a[:3, 3], b[:3, 3], rounding
-        )
+        same_axes = bool(np.abs(a - b)[:3, :3].max() <= rounding * size)
+        return same_axes and same(a[:3, 3], b[:3, 3], rounding)
     return bool(np.abs(a - b).max() <= rounding * (1 + max(np.abs(a).max(), np.abs(b).max())))
 
 
-def noise_in(frame: Array, world: Array) -> float:
-    """How far out a place may be, after going from the world into a frame. It grows away from the origin."""
-    reach = max(np.abs(frame[:3, 3]).max(), np.abs(world[:3, 3]).max())
-    return float(1e-6 * reach * np.abs(inverse(frame)[:3, :3]).max())
+def keeps_in_place(basis: Array, space: Array, world: Array) -> bool:
+    """Returns whether `basis` is what Blender stores, in a space, to keep a world matrix."""
+    back = inverse(space)
+    # The rounding of a position grows away from the origin.
+    reach = max(np.abs(space[:3, 3]).max(), np.abs(world[:3, 3]).max())
+    return is_stored_as(back @ world, basis, 1e-6 * reach * np.abs(back[:3, :3]).max())
 
 
 def is_singular(matrix: Array) -> bool:
@@ -42,11 +43,12 @@ def is_singular(matrix: Array) -> bool:
 
 
 def inverse(matrix: Array) -> Array:
-    return np.asarray((np.linalg.pinv if is_singular(matrix) else np.linalg.inv)(matrix))
+    """Returns the inverse or, of a singular matrix, the pseudo-inverse."""
+    return np.asarray(np.linalg.pinv(matrix) if is_singular(matrix) else np.linalg.inv(matrix))
 
 
 def channels(matrix: Array) -> tuple[Array, Array, Array]:
-    """The location, rotation and scale that Blender would store for it, each as a matrix."""
+    """Returns the location, rotation and scale that Blender would store for it, each as a matrix."""
     scale = np.linalg.norm(matrix[:3, :3], axis=0) * (-1 if np.linalg.det(matrix) < 0 else 1)
     axes = matrix[:3, :3] / scale if scale.all() else np.eye(3)
     rotation = Matrix(axes.tolist()).to_euler().to_matrix().to_4x4()
@@ -54,7 +56,7 @@ def channels(matrix: Array) -> tuple[Array, Array, Array]:
 
 
 def is_stored_as(matrix: Array, basis: Array, noise: float = 0.0) -> bool:
-    """Whether `basis` is what Blender makes of a matrix, whose shear it can't keep.
+    """Returns whether `basis` is what Blender makes of a matrix, whose shear it can't keep.
 
     Its location may be out by `noise` as well.
     """

@@ -6,14 +6,14 @@ import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import bpy
 import numpy as np
+from bpy.types import Collection, Mesh, Object
 
 from ...core.math import arrays
 from ...core.math.arrays import Array
 from . import geometry
 from .edit import Edit, is_deleted
-from .matrices import array, inverse, is_singular, is_stored_as, noise_in, same, translation
+from .matrices import array, inverse, is_singular, keeps_in_place, same, translation
 
 _DEEPEST_INSTANCE = 32
 
@@ -26,10 +26,12 @@ class _Part(NamedTuple):
     right: Array
 
     def starts(self, joined: Array) -> bool:
+        """Returns whether the joined vertices begin with this part's, as Join wrote them."""
         written = arrays.transformed(self.wrong, self.vertices).ravel()
         return len(joined) >= len(self.vertices) and same(joined.ravel()[: len(written)], written)
 
-    def correct(self, obj: bpy.types.Object, start: int) -> None:
+    def correct(self, obj: Object, start: int) -> None:
+        """Moves the part's vertices, which begin at row `start` of the mesh, to where they belong."""
         if is_singular(self.wrong):
             geometry.set_vertices(obj, arrays.transformed(self.right, self.vertices), start)
         elif not same(self.wrong, self.right):
@@ -38,17 +40,15 @@ class _Part(NamedTuple):
 
 
 def correct_join(edit: Edit) -> None:
-    """Join appends the other objects' points to the active one's, and deletes those objects."""
+    """Corrects Join, which appends other objects' points to the active one's, and deletes them."""
     obj = edit.view_layer.objects.active
     if obj is None:
         return
     start, end = edit.was(obj).shape.size, edit.now(obj).shape.size
     if end <= start:
         return
-    into_shown, into_authored = (
-        inverse(array(edit.was(obj).shown)),
-        inverse(edit.authored_before(edit.was(obj))),
-    )
+    into_shown = inverse(array(edit.was(obj).shown))
+    into_authored = inverse(edit.authored_before(edit.was(obj)))
     moves = [
         (was.shape.data, into_shown @ array(was.shown), into_authored @ edit.authored_before(was))
         for was in edit.removed()
@@ -59,45 +59,39 @@ def correct_join(edit: Edit) -> None:
     parts = [
         _Part(geometry.coordinates(data.vertices), wrong, right)
         for data, wrong, right in moves
-        if isinstance(data, bpy.types.Mesh)
+        if isinstance(data, Mesh)
     ]
-    if (
-        not isinstance(obj.data, bpy.types.Mesh)
-        or start + sum(len(p.vertices) for p in parts) != end
-    ):
+    if not isinstance(obj.data, Mesh) or start + sum(len(each.vertices) for each in parts) != end:
         edit.warnings.append(f'objects were joined to "{obj.name}" where the preview showed them')
         return
-    joined, changes = geometry.coordinates(obj.data.vertices), []
+    joined = geometry.coordinates(obj.data.vertices)
+    changes = []
     while parts:
         # Where the preview has destroyed the active object, nothing is left to tell the parts by.
-        part = parts.pop(
-            next((n for n, each in enumerate(parts) if each.starts(joined[start:])), 0)
-        )
+        matching = (index for index, each in enumerate(parts) if each.starts(joined[start:]))
+        part = parts.pop(next(matching, 0))
         changes.append(functools.partial(part.correct, start=start))
         start += len(part.vertices)
     edit.corrections.reshape(obj, *changes)
 
 
 def correct_made_real(edit: Edit) -> None:
-    """Each new object has the matrix that its instance was shown with."""
+    """Corrects Make Instances Real, which gives each new object the matrix it was shown with."""
     instances: dict[str, list[tuple[Array, Array]]] = {}
     for _, was, now in edit.changes:
         if was.instanced and not now.instanced:
-            frames = array(was.shown), edit.authored_before(was)
-            for source, shown, authored in _instances(edit, was.instanced, *frames):
+            worlds = array(was.shown), edit.authored_before(was)
+            for source, shown, authored in _instances(edit, was.instanced, *worlds):
                 instances.setdefault(_stem(source), []).append((shown, authored))
-    for now in edit.others if instances else ():
+    if not instances:
+        return
+    for now in edit.others:
         obj, alike = now.obj, instances.get(_stem(now.obj), [])
-        written = array(now.parent_inverse if obj.parent else None)
-        frame = (
-            array(edit.now(obj.parent).shown) @ array(now.mount) @ written
-            if obj.parent
-            else written
-        )
+        space = written = array(now.parent_inverse if obj.parent else None)
+        if obj.parent:
+            space = array(edit.now(obj.parent).shown) @ array(now.mount) @ written
         for index, (shown, authored) in enumerate(alike):
-            if is_singular(frame) or is_stored_as(
-                inverse(frame) @ shown, array(now.basis), noise_in(frame, shown)
-            ):
+            if is_singular(space) or keeps_in_place(array(now.basis), space, shown):
                 basis = inverse(edit.authored_mount_after(now) @ written) @ authored
                 if not same(basis, array(now.basis)):
                     edit.corrections.place(obj, None, basis, now.euler)
@@ -106,21 +100,21 @@ def correct_made_real(edit: Edit) -> None:
 
 
 def _instances(
-    edit: Edit, collection: bpy.types.Collection, shown: Array, authored: Array, depth: int = 0
-) -> Iterator[tuple[bpy.types.Object, Array, Array]]:
-    """Each object that an instancer shows, with its world matrix as shown and as authored."""
+    edit: Edit, collection: Collection, shown: Array, authored: Array, depth: int = 0
+) -> Iterator[tuple[Object, Array, Array]]:
+    """Yields each object that an instancer shows, with its world matrix as shown and as authored."""
     if is_deleted(collection) or depth > _DEEPEST_INSTANCE:
         return
     back = translation(-np.array(collection.instance_offset[:]))
     for obj in collection.all_objects:
         was = edit.was(obj)
-        frames = shown @ back @ array(was.shown), authored @ back @ edit.authored_before(was)
-        yield obj, *frames
+        worlds = shown @ back @ array(was.shown), authored @ back @ edit.authored_before(was)
+        yield obj, *worlds
         if was.instanced:
-            yield from _instances(edit, was.instanced, *frames, depth + 1)
+            yield from _instances(edit, was.instanced, *worlds, depth + 1)
 
 
-def _stem(obj: bpy.types.Object) -> str:
-    """Its name without the number that Blender gives a copy."""
+def _stem(obj: Object) -> str:
+    """Returns an object's name without the number that Blender gives a copy."""
     stem, _, number = obj.name.rpartition(".")
     return stem if stem and number.isdigit() else obj.name

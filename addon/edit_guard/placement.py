@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import bpy
+from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ..blender.objects import mount_of
@@ -14,7 +14,9 @@ from . import geometry
 
 @dataclass(slots=True)
 class Placement:
-    obj: bpy.types.Object
+    """An object's transforms and parenting, as the guard keeps them between updates."""
+
+    obj: Object
     # Session_uids, which stay good after a deletion.
     uid: int
     parent: int | None
@@ -25,14 +27,15 @@ class Placement:
     shown: Matrix
     mount: Matrix | None  # See `mount_of`.
     previewed: bool
-    posed: bool  # Whether the preview holds any of its bones.
+    posed: bool  # Whether the preview poses any of its bones.
     constrained: bool  # By the artist.
     animated: bool
-    instanced: bpy.types.Collection | None
+    instanced: Collection | None
     shape: geometry.Shape
 
     @classmethod
-    def of(cls, obj: bpy.types.Object) -> Placement:
+    def of(cls, obj: Object) -> Placement:
+        """Returns an object's placement as it is now."""
         ours = [is_ours(each) for each in obj.constraints if not each.mute]
         shown = obj.matrix_world.copy()
         return cls(
@@ -66,7 +69,7 @@ class Placement:
 
 
 def foreseen(old: Placement, parent_was: Placement | None, parent: Placement | None) -> Placement:
-    """An object's placement as it will be once Blender has evaluated what was just done to it."""
+    """Returns an object's placement as it will be once Blender has evaluated the last edit."""
     obj, new = old.obj, Placement.of(old.obj)
     constraint = preview_constraint(obj)
     if new.previewed and constraint.type == "COPY_TRANSFORMS":
@@ -76,11 +79,11 @@ def foreseen(old: Placement, parent_was: Placement | None, parent: Placement | N
             new.shown = parent.shown @ parent_was.shown.inverted_safe() @ old.shown
     else:
         new.mount = old.mount if obj.parent_type != "BONE" else new.mount
-        frame = parent.shown @ (new.mount or Matrix()) @ new.parent_inverse if parent else Matrix()
-        new.shown = frame @ new.basis
+        space = parent.shown @ (new.mount or Matrix()) @ new.parent_inverse if parent else Matrix()
+        new.shown = space @ new.basis
     return new
 
 
 def is_hidden(shown: Matrix) -> bool:
-    """Whether it is scaled to nothing, as the preview shows what has been destroyed."""
+    """Returns whether a matrix is scaled to nothing, as the preview shows what is destroyed."""
     return shown.median_scale == 0

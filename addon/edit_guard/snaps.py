@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ...core.math.arrays import Array
 from ..blender.units import metres_per_unit
@@ -28,22 +29,27 @@ class _Snap(NamedTuple):
 
 
 class Snaps:
-    """Blender may evaluate the scene between the objects of one snap, so the last one is remembered."""
+    """Recognises and corrects snaps.
+
+    Blender may evaluate the scene between the objects of one snap, so the last one is remembered.
+    """
 
     def __init__(self) -> None:
         self._last: list[_Snap] = []
 
     def correct(self, edit: Edit) -> None:
+        """Moves what an edit has snapped to where the same snap would put it with no preview."""
         moved = list(filter(_has_only_moved, edit.changes))
         steps = [(array(now.basis) - array(was.basis))[:3, 3] for _, was, now in moved]
         # A move by whole millimetres may land on the cursor or the grid by chance.
         if all(_is_round(step * metres_per_unit(edit.scene)) for step in steps):
             return
-        frames = [edit.shown_frame_before(change.was)[:3, :3] for change in moved]
+        spaces = [edit.shown_space_before(change.was)[:3, :3] for change in moved]
         shown, authored = _origins(edit, [change.obj for change in moved])
-        landed = shown + np.einsum("nij,nj->ni", frames, steps)
+        landed = shown + np.einsum("nij,nj->ni", spaces, steps)
         rounding = _ROUNDING * (1 + np.abs([shown, landed]).max())
-        possible, self._last = [*self._last, *_possible_snaps(edit)], []
+        possible = [*self._last, *_possible_snaps(edit)]
+        self._last = []
         for snap in possible:
             if np.abs(snap.as_shown(shown) - landed).max() <= rounding:
                 self._last = [snap] if snap.is_shared else []
@@ -53,15 +59,14 @@ class Snaps:
 
 
 def _is_round(metres: Array) -> bool:
-    return bool(
-        np.abs(metres - metres.round(3)).max() <= _ROUNDING / 3 * (1 + np.abs(metres).max())
-    )
+    rounding = _ROUNDING / 3 * (1 + np.abs(metres).max())
+    return bool(np.abs(metres - metres.round(3)).max() <= rounding)
 
 
 def _move(edit: Edit, change: Change, move: Array) -> None:
     """Moves it from where it was, by this much in the world as that is authored."""
     obj, was, now = change
-    step = inverse(edit.authored_frame_before(was))[:3, :3] @ move
+    step = inverse(edit.authored_space_before(was))[:3, :3] @ move
     basis = translation(step) @ array(was.basis)
     if not same(basis, array(now.basis)):
         edit.corrections.place(obj, None, basis, was.euler)
@@ -87,8 +92,9 @@ def _possible_snaps(edit: Edit) -> Iterator[_Snap]:
         seen, real = _origins(edit, [active])
         yield _Snap(lambda _: seen, lambda _: real, is_shared=True)
     if pivots := _pivots(edit):
+        shown, authored = pivots
         yield _Snap(
-            lambda at: at + cursor - pivots[0], lambda at: at + cursor - pivots[1], is_shared=True
+            lambda at: at + cursor - shown, lambda at: at + cursor - authored, is_shared=True
         )
     yield from _grid_snaps()
 
@@ -98,31 +104,28 @@ def _was_to_grid() -> bool:
     return done[-1:] == ["VIEW3D_OT_snap_selected_to_grid"]
 
 
-def _grid_snaps() -> Iterator[_Snap]:
-    for size in _GRIDS:
-        to_grid = functools.partial(_to_grid, size)
-        yield _Snap(to_grid, to_grid)
+def _grid_snaps() -> list[_Snap]:
+    return [_Snap(partial(_to_grid, size), partial(_to_grid, size)) for size in _GRIDS]
 
 
 def _to_grid(size: float, points: Array) -> Array:
     return np.asarray(np.floor(points / size + 0.5) * size)
 
 
-def _origins(edit: Edit, objects: list[bpy.types.Object]) -> tuple[Array, Array]:
-    """Where they were, as shown and as authored."""
+def _origins(edit: Edit, objects: list[Object]) -> tuple[Array, Array]:
+    """Returns where the objects' origins were, as shown and as authored."""
     placements = [edit.was(obj) for obj in objects]
-    return (
-        np.array([array(was.shown)[:3, 3] for was in placements]),
-        np.array([edit.authored_before(was)[:3, 3] for was in placements]),
-    )
+    shown = np.array([array(was.shown)[:3, 3] for was in placements])
+    return shown, np.array([edit.authored_before(was)[:3, 3] for was in placements])
 
 
 def _pivots(edit: Edit) -> list[Array]:
-    """The selection's pivot point, as shown and as authored."""
-    objects, mode = edit.view_layer.objects, edit.scene.tool_settings.transform_pivot_point
-    chosen = (
-        [objects.active] if mode == "ACTIVE_ELEMENT" and objects.active else list(objects.selected)
-    )
+    """Returns the selection's pivot point, as shown and as authored; nothing with no selection."""
+    objects = edit.view_layer.objects
+    mode = edit.scene.tool_settings.transform_pivot_point
+    if mode == "ACTIVE_ELEMENT" and objects.active:
+        return [points[0] for points in _origins(edit, [objects.active])]
+    chosen = list(objects.selected)
     if not chosen:
         return []
     if mode == "BOUNDING_BOX_CENTER":

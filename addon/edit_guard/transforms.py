@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-import functools
+from functools import partial
 from typing import NamedTuple
 
-import bpy
 import numpy as np
+from bpy.types import ID, Object
 
 from ...core.math import arrays
 from ...core.math.arrays import Array
-from . import geometry
+from . import geometry, matrices
 from .edit import Change, Edit
-from .matrices import (
-    array,
-    channels,
-    inverse,
-    is_singular,
-    is_stored_as,
-    noise_in,
-    same,
-    translation,
-)
+from .matrices import array, channels, inverse, is_singular, is_stored_as, same, translation
 from .placement import Placement
 
 _NEVER_APPLIED = ("CAMERA", "SPEAKER", "LIGHT", "LIGHT_PROBE")
@@ -36,7 +27,9 @@ class _Origin(NamedTuple):
 
 
 def correct_transforms(edit: Edit) -> None:
-    origins, applied = _correct_origins(edit), _applied_channels(edit)
+    """Corrects the basis, parent inverse and data of each object that the edit changed."""
+    origins = _correct_origins(edit)
+    applied = _applied_channels(edit)
     for change in edit.changes:
         obj, was, now = change
         sees_preview = edit.is_previewed(was) or edit.is_previewed(now)
@@ -49,11 +42,7 @@ def correct_transforms(edit: Edit) -> None:
         basis = None
         if origin:
             basis = _with_new_origin(edit, change, origin, rebased)
-        elif (
-            rebased
-            and obj.type not in _NEVER_APPLIED
-            and obj.select_get(view_layer=edit.view_layer)
-        ):
+        elif rebased and obj.type not in _NEVER_APPLIED and _is_selected(edit, obj):
             basis = _applied(edit, change, applied)
         elif now.basis != was.basis or now.parent != was.parent or rebased:
             basis = _kept_in_place(edit, change, right_inverse is not None)
@@ -65,8 +54,12 @@ def correct_transforms(edit: Edit) -> None:
             edit.corrections.place(obj, right_inverse, basis, was.euler)
 
 
+def _is_selected(edit: Edit, obj: Object) -> bool:
+    return obj.select_get(view_layer=edit.view_layer)
+
+
 def _shown_mounts(edit: Edit, now: Placement) -> list[Array]:
-    """What it hangs from, as an operator may have seen that: before its parent was edited, or after."""
+    """Returns what an object hangs from, as an operator saw it: before its parent's edit, or after."""
     parent = now.obj.parent
     if parent is None:
         return [np.eye(4)]
@@ -74,64 +67,53 @@ def _shown_mounts(edit: Edit, now: Placement) -> list[Array]:
 
 
 def _parent_inverse(edit: Edit, change: Change) -> Array | None:
-    """The right one, if it has just been set to undo its parent as that is shown."""
+    """Returns the right parent inverse, if one has just been set to undo the parent as shown."""
     obj, was, now = change
     if obj.parent is None:
         return None
     hung_alike = (was.parent, was.parenting) == (now.parent, now.parenting)
     # Transforming a previewed parent doesn't move it, so the very same inverse may be written again.
-    if (
-        hung_alike
-        and was.parent_inverse == now.parent_inverse
-        and not _was_transformed(edit, obj.parent)
-    ):
+    unchanged = hung_alike and was.parent_inverse == now.parent_inverse
+    if unchanged and not _was_transformed(edit, obj.parent):
         return None
     written = array(now.parent_inverse)
     mounts = _shown_mounts(edit, now)
     if hung_alike:
         mounts.append(array(edit.was(obj.parent).shown) @ array(was.mount))
-    if any(
-        is_singular(written) if is_singular(mount) else same(written, inverse(mount))
-        for mount in mounts
-    ):
-        return inverse(edit.authored_mount_after(now))
+    for mount in mounts:
+        if is_singular(written) if is_singular(mount) else same(written, inverse(mount)):
+            return inverse(edit.authored_mount_after(now))
     # An armature is posed by its keys only afterwards, so its bone wasn't then where it is now.
-    if (
-        hung_alike
-        and now.parenting[0] == "BONE"
-        and _was_transformed(edit, obj.parent)
-        and is_stored_as(array(was.shown), array(now.basis))
-    ):
+    posed_late = hung_alike and now.parenting[0] == "BONE" and _was_transformed(edit, obj.parent)
+    if posed_late and is_stored_as(array(was.shown), array(now.basis)):
         return np.asarray(written @ mounts[1] @ inverse(edit.authored_mount_after(now)))
     return None
 
 
-def _was_transformed(edit: Edit, obj: bpy.types.Object) -> bool:
-    """Whether some of its transform has gone into its data."""
+def _was_transformed(edit: Edit, obj: Object) -> bool:
+    """Returns whether some of an object's transform has gone into its data."""
     was, now = edit.was(obj), edit.now(obj)
     return now.basis != was.basis and now.shape.samples != was.shape.samples
 
 
 def _kept_in_place(edit: Edit, change: Change, has_new_inverse: bool) -> Array | None:
-    """The right basis, if it has just been set to keep the object where it was shown."""
+    """Returns the right basis, if one has just been set to keep the object where it was shown."""
     obj, was, now = change
     shown, basis = array(was.shown), array(now.basis)
     if has_new_inverse:
         # Under a destroyed parent, whatever keeps an object in place leaves it no size.
-        kept = is_stored_as(shown, basis) or (
-            is_singular(basis) and not is_singular(array(was.basis))
-        )
-        return edit.authored_before(was) if kept else None
+        lost_size = is_singular(basis) and not is_singular(array(was.basis))
+        return edit.authored_before(was) if is_stored_as(shown, basis) or lost_size else None
     written = array(now.parent_inverse if obj.parent else None)
-    frames = (mount @ written for mount in _shown_mounts(edit, now))
-    if any(is_stored_as(inverse(each) @ shown, basis, noise_in(each, shown)) for each in frames):
-        frame = edit.authored_mount_after(now) @ written
-        return np.asarray(inverse(frame) @ edit.authored_before(was))
+    spaces = (mount @ written for mount in _shown_mounts(edit, now))
+    if any(matrices.keeps_in_place(basis, space, shown) for space in spaces):
+        space = edit.authored_mount_after(now) @ written
+        return np.asarray(inverse(space) @ edit.authored_before(was))
     return None
 
 
 def _applied_channels(edit: Edit) -> list[bool]:
-    """Whether location, rotation and scale have been applied, as far as the objects' own values show."""
+    """Returns whether location, rotation and scale have been applied, as far as the values show."""
     applied = [False] * 3
     for _, was, now in edit.changes:
         if was.parent_inverse == now.parent_inverse and was.basis != now.basis:
@@ -142,18 +124,17 @@ def _applied_channels(edit: Edit) -> list[bool]:
 
 
 def _applied(edit: Edit, change: Change, applied: list[bool]) -> Array | None:
-    """For a child that was selected with its parent, and so may have applied its world matrix as shown.
+    """Corrects the data of a child that was selected with its parent, and returns its right basis.
 
-    Returns the right basis, having corrected the object's data.
+    Apply may have used such a child's world matrix, as shown.
     """
     obj, was, now = change
     if now.shape.samples and now.shape.samples == was.shape.samples and not any(applied):
         return _kept_in_place(edit, change, has_new_inverse=True)
     shown, authored = channels(array(was.shown)), channels(edit.authored_before(was))
     basis = np.eye(4)
-    for written, seen, real, known in zip(
-        channels(array(now.basis)), shown, authored, applied, strict=True
-    ):
+    stored = channels(array(now.basis))
+    for written, seen, real, known in zip(stored, shown, authored, applied, strict=True):
         if same(written, np.eye(4)) and (known or not same(seen, written)):
             continue
         if not same(written, seen, 1e-3):
@@ -164,21 +145,20 @@ def _applied(edit: Edit, change: Change, applied: list[bool]) -> Array | None:
     if not (obj.data and now.shape.samples) or same(right, wrong):
         return basis
     if not is_singular(wrong):
-        edit.corrections.reshape(
-            obj, functools.partial(geometry.transform, matrix=right @ inverse(wrong))
-        )
+        edit.corrections.reshape(obj, partial(geometry.transform, matrix=right @ inverse(wrong)))
     elif was.shape.vertices is not None:
         vertices = arrays.transformed(right, was.shape.vertices)
-        edit.corrections.reshape(obj, functools.partial(geometry.set_vertices, vertices=vertices))
+        edit.corrections.reshape(obj, partial(geometry.set_vertices, vertices=vertices))
     else:
         edit.warnings.append(f'"{obj.name}" has lost its size, since the preview had it destroyed')
     return basis
 
 
-def _correct_origins(edit: Edit) -> dict[bpy.types.ID | None, _Origin]:
+def _correct_origins(edit: Edit) -> dict[ID | None, _Origin]:
     """Finds the data whose origin has been set, and moves any that went to the cursor as it was shown."""
-    origins: dict[bpy.types.ID | None, _Origin] = {}
-    active, seen = edit.view_layer.objects.active, set()
+    origins: dict[ID | None, _Origin] = {}
+    active = edit.view_layer.objects.active
+    seen = set()
     # Of the objects that share data, Blender goes by the active one.
     for obj, was, now in sorted(edit.changes, key=lambda change: change.obj != active):
         if now.shape.data in seen or now.basis == was.basis:
@@ -186,13 +166,13 @@ def _correct_origins(edit: Edit) -> dict[bpy.types.ID | None, _Origin]:
         seen.add(now.shape.data)
         # Geometry to Origin shifts data too, and has an armature give its children a new basis.
         parent = edit.parent_was(was)
-        if (
-            parent
-            and obj.parent
-            and parent.shape.samples != edit.now(obj.parent).shape.samples
-            and parent.basis == edit.now(obj.parent).basis
-        ):
-            continue
+        if parent and obj.parent:
+            parent_now = edit.now(obj.parent)
+            if (
+                parent.shape.samples != parent_now.shape.samples
+                and parent.basis == parent_now.basis
+            ):
+                continue
         shift = was.shape.shift_to(now.shape)
         # With no location left, it is Apply Location that has shifted the data.
         if shift is None or not shift.any() or not now.basis.translation.length:
@@ -201,19 +181,21 @@ def _correct_origins(edit: Edit) -> dict[bpy.types.ID | None, _Origin]:
         if same(arrays.transformed(array(was.shown), written), edit.cursor):
             right = arrays.transformed(inverse(edit.authored_before(was)), edit.cursor)
         if not same(written, right):
-            edit.corrections.reshape(
-                obj, functools.partial(geometry.transform, matrix=translation(written - right))
-            )
+            move = translation(written - right)
+            edit.corrections.reshape(obj, partial(geometry.transform, matrix=move))
         origins[now.shape.data] = _Origin(written, right, was.uid)
     return origins
 
 
 def _with_new_origin(edit: Edit, change: Change, origin: _Origin, rebased: bool) -> Array | None:
-    """The right basis for a user of data whose origin has been set. Only a selected one follows that."""
+    """Returns the right basis for a user of data whose origin has been set.
+
+    Only a selected user follows the origin.
+    """
     obj, was, now = change
     if rebased:
-        follows = obj.select_get(view_layer=edit.view_layer)
-        return np.asarray(edit.authored_before(was) @ translation(origin.right * follows))
+        shift = origin.right if _is_selected(edit, obj) else np.zeros(3)
+        return np.asarray(edit.authored_before(was) @ translation(shift))
     basis = array(was.basis)
     # The first user follows in its own axes, and any other, or an armature, in the world's.
     seen, real = array(was.shown), edit.authored_before(was)

@@ -45,7 +45,7 @@ class LiveProxies:
     def _link(self, wanted: list[links.Link]) -> list[Any]:
         links.link(wanted)
         made = [
-            (owner, next(c for c in owner.constraints if c.type == kind and c.target == proxy))
+            (owner, next(c for c in owner.constraints if c.type == kind and c.target == proxy))  # type: ignore[attr-defined]
             for owner, kind, proxy, _ in wanted
         ]
         self._constraints += made

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Action, Constraint, FCurve, Object, Scene, ViewLayer
 from mathutils import Euler, Matrix, Quaternion
 
 from ...core.errors import InvalidValueError, RefusedError
@@ -27,14 +27,19 @@ from .proxies import curves_of
 
 @dataclass(frozen=True, eq=False)
 class _Keys:
-    owner: Any  # An object or a pose bone.
+    """The keys that are planned for one object or bone."""
+
+    owner: links.Owner
     channels: dict[str, Array]
-    hold: Array
+    stepped: Array
     replaces_motion: bool
 
 
-def apply_preview(scene: Any, view_layer: Any) -> tuple[int, list[str]]:
-    """How many objects got keys, and what else had to change for the keys to show."""
+def apply_preview(scene: Scene, view_layer: ViewLayer) -> tuple[int, list[str]]:
+    """Replaces the preview with keys.
+
+    Returns how many objects got some, and what else had to change for the keys to show.
+    """
     items = SceneSnapshot(scene, view_layer).items
     found = [
         (owner, constraint)
@@ -46,25 +51,20 @@ def apply_preview(scene: Any, view_layer: Any) -> tuple[int, list[str]]:
     if paused := next((obj for obj in scene.objects if is_paused(obj)), None):
         raise RefusedError(f'"{paused.name}" has been moved since the bake; bake again first')
     found = [(owner, constraint) for owner, constraint in found if not constraint.mute]
-    owners = {
-        obj: _item_for(items, obj) for obj in dict.fromkeys(owner.id_data for owner, _ in found)
-    }
+    objects = dict.fromkeys(owner.id_data for owner, _ in found)
+    owners = {obj: _item_for(items, obj) for obj in objects}
     shown = {owners[owner]: constraint for owner, constraint in found if owner == owner.id_data}
     bones = {owner: constraint.target for owner, constraint in found if owner != owner.id_data}
     timeline = Timeline.of(scene)
     frames = timeline.frames()
-    world, local = (
-        np.empty((len(shown), 2, len(frames), 4, 4)),
-        np.empty((len(bones), len(frames), 4, 4)),
-    )
+    world, parents = np.empty((2, len(shown), len(frames), 4, 4))
+    local = np.empty((len(bones), len(frames), 4, 4))
     with Sampler(scene, view_layer, owners.values(), preview=True) as sampler:
         for column, frame in enumerate(frames):
             sampler.go(frame)
             for row, item in enumerate(shown):
-                world[row, :, column] = (
-                    sampler.matrix(item),
-                    _parent_matrix(sampler.evaluated(item)),
-                )
+                world[row, column] = sampler.matrix(item)
+                parents[row, column] = _parent_matrix(sampler.evaluated(item))
             for row, bone in enumerate(bones):
                 rig = sampler.evaluated(owners[bone.id_data])
                 posed = rig.pose.bones[bone.name]
@@ -73,32 +73,30 @@ def apply_preview(scene: Any, view_layer: Any) -> tuple[int, list[str]]:
                 )
     frames = frames * timeline.remap
     # Everything that can be refused is worked out before anything is changed.
-    planned = [
-        _plan(item, constraint, frames, *world[row])
-        for row, (item, constraint) in enumerate(shown.items())
-    ]
-    planned += [
-        _plan_bone(bone, _holds(proxy, frames), local[row])
-        for row, (bone, proxy) in enumerate(bones.items())
-    ]
+    planned = []
+    for row, (item, constraint) in enumerate(shown.items()):
+        planned.append(_plan(item, constraint, frames, world[row], parents[row]))
+    for row, (bone, proxy) in enumerate(bones.items()):
+        planned.append(_plan_bone(bone, _stepped_frames(proxy, frames), local[row]))
     links.unlink(links.links_of(scene))
     links.remove_unused_proxies()
-    by_object: dict[Any, list[_Keys]] = {}
+    by_object: dict[Object, list[_Keys]] = {}
     for keys in planned:
         by_object.setdefault(keys.owner.id_data, []).append(keys)
-    return len(by_object), [
-        note for obj, keys in by_object.items() for note in _write(obj, keys, frames)
-    ]
+    notes = [note for obj, keys in by_object.items() for note in _write(obj, keys, frames)]
+    return len(by_object), notes
 
 
-def _plan_bone(bone: Any, hold: Array, local: Array) -> _Keys:
-    """On every frame, so that its own animation is in the keys as well."""
+def _plan_bone(bone: links.Owner, stepped: Array, local: Array) -> _Keys:
+    """Plans a bone's keys on every frame, so that its own animation is in them as well."""
     sound = np.abs(np.linalg.det(local)) > 1e-12
     rotation = decompose(np.where(sound[:, None, None], local, np.eye(4)), np.ones(3))[0]
-    return _Keys(bone, {"location": local[:, :3, 3], **_rotation(bone, rotation)}, hold, False)
+    channels = {"location": local[:, :3, 3], **_rotation(bone, rotation)}
+    return _Keys(bone, channels, stepped, replaces_motion=False)
 
 
-def _item_for(items: ObjectInstances, obj: Any) -> ObjectInstance:
+def _item_for(items: ObjectInstances, obj: Object) -> ObjectInstance:
+    """Returns an object's instance, or refuses an object that can't be given keys."""
     item, data = items.find(obj), obj.animation_data
     if item is None:
         problem = "it is in an excluded collection. Include that, or bake again"
@@ -113,26 +111,28 @@ def _item_for(items: ObjectInstances, obj: Any) -> ObjectInstance:
     raise InvalidValueError(f'"{obj.name}" can\'t be given keys: {problem} first')
 
 
-def _follows_path(parent: Any) -> bool:
+def _follows_path(parent: Object) -> bool:
     return bool(parent.type == "CURVE" and parent.data.use_path)
 
 
-def _parent_matrix(obj: Any) -> Any:
-    """What an evaluated object's own transform is relative to."""
+def _parent_matrix(obj: Object) -> Array:
+    """Returns what an evaluated object's own transform is relative to."""
     if obj.parent is None:
         return np.eye(4)
-    return np.array(
-        obj.parent.matrix_world @ (mount_of(obj) or Matrix()) @ obj.matrix_parent_inverse
-    )
+    mount = mount_of(obj) or Matrix()
+    return np.array(obj.parent.matrix_world @ mount @ obj.matrix_parent_inverse)
 
 
 def _plan(
-    item: ObjectInstance, constraint: Any, frames: Array, world: Array, parent: Array
+    item: ObjectInstance, constraint: Constraint, frames: Array, world: Array, parent: Array
 ) -> _Keys:
-    obj, hold = item.obj, _holds(source_of(constraint), frames)
+    """Plans an object's keys, from its world matrix and its parent's on each frame."""
+    obj = item.obj
+    stepped = _stepped_frames(source_of(constraint), frames)
     exists = np.abs(world[:, :3, :3]).max(axis=(1, 2)) > 0
     if constraint.type == "COPY_SCALE" or not exists.any():
-        return _Keys(obj, {"delta_scale": exists[:, None] * np.array(obj.delta_scale)}, hold, False)
+        scale = exists[:, None] * np.array(obj.delta_scale)
+        return _Keys(obj, {"delta_scale": scale}, stepped, replaces_motion=False)
     # Once destroyed it has no pose to read, so it keeps its last.
     rows = np.maximum.accumulate(np.where(exists, np.arange(len(exists)), exists.argmax()))
     check_matrices(item, parent[rows])
@@ -149,39 +149,43 @@ def _plan(
     scale = scale / obj.delta_scale[:] * exists[:, None]
     same = np.allclose(scale, obj.scale[:], rtol=1e-5, atol=0)
     channels["scale"] = np.tile(obj.scale[:], (len(scale), 1)) if same else scale
-    return _Keys(obj, channels, hold, True)
+    return _Keys(obj, channels, stepped, replaces_motion=True)
 
 
-def _holds(source: Any, frames: Array) -> Array:
-    """The frames after which the preview jumps."""
-    hold = np.zeros(len(frames), bool)
+def _stepped_frames(source: Object | Action, frames: Array) -> Array:
+    """Returns, for each frame, whether the preview teleports after it."""
+    stepped = np.zeros(len(frames), bool)
     for curve in curves_of(source):
         keys = curve.keyframe_points
         modes, points = np.empty(len(keys), np.int32), np.empty(len(keys) * 2, np.float32)
         keys.foreach_get("interpolation", modes)
         keys.foreach_get("co", points)
-        hold[np.maximum(np.searchsorted(frames, points[::2][modes == 0] + 1e-3) - 1, 0)] = True
-    return hold
+        stepped[np.maximum(np.searchsorted(frames, points[::2][modes == 0] + 1e-3) - 1, 0)] = True
+    return stepped
 
 
-def _rotation(obj: Any, rotations: Array) -> dict[str, Array]:
-    """In the object's or bone's own rotation mode, less its delta rotation."""
+def _rotation(obj: links.Owner, rotations: Array) -> dict[str, Array]:
+    """Returns the channel for rotations in an object's or bone's own mode, less its delta rotation."""
     mode = obj.rotation_mode
-    turns = [Quaternion(row) for row in arrays.continuous(rotations)[:, [3, 0, 1, 2]]]
+    quaternions = [Quaternion(row) for row in arrays.continuous(rotations)[:, [3, 0, 1, 2]]]
     if mode == "AXIS_ANGLE":
-        return {"rotation_axis_angle": np.array([(turn.angle, *turn.axis[:]) for turn in turns])}
+        values = [(each.angle, *each.axis[:]) for each in quaternions]
+        return {"rotation_axis_angle": np.array(values)}
     if mode == "QUATERNION":
         back = getattr(obj, "delta_rotation_quaternion", Quaternion()).normalized().inverted()
-        return {"rotation_quaternion": np.array([back @ turn for turn in turns])}
+        return {"rotation_quaternion": np.array([back @ each for each in quaternions])}
     back = Euler(getattr(obj, "delta_rotation_euler", (0, 0, 0)), mode).to_quaternion().inverted()
     eulers = [obj.rotation_euler]
-    for turn in turns:
-        eulers.append((back @ turn).to_euler(mode, eulers[-1]))
+    for each in quaternions:
+        eulers.append((back @ each).to_euler(mode, eulers[-1]))
     return {"rotation_euler": np.array(eulers[1:])}
 
 
-def _write(obj: Any, planned: list[_Keys], frames: Array) -> list[str]:
-    """On a copy of the object's action, so that the artist's own stays as it was."""
+def _write(obj: Object, planned: list[_Keys], frames: Array) -> list[str]:
+    """Writes keys on a copy of the object's action, so that the artist's own stays as it was.
+
+    Returns notes for the artist.
+    """
     notes = []
     own = obj.animation_data.action if obj.animation_data else None
     action = own.copy() if own else bpy.data.actions.new("Baked")
@@ -191,29 +195,25 @@ def _write(obj: Any, planned: list[_Keys], frames: Array) -> list[str]:
         notes.append(
             f'"{obj.name}" now plays "{action.name}", a copy; "{own.name}" is kept as it was'
         )
-    bag, rivals = channel_bag(obj, action), []
+    bag = channel_bag(obj, action)
+    rivals: list[FCurve | Constraint] = []
     for keys in planned:
-        start, title = (
-            ("", "Object Transforms")
-            if keys.owner == obj
-            else (keys.owner.path_from_id() + ".", keys.owner.name)
-        )
-        replaced = (
-            TRANSFORM_PATHS
-            if keys.replaces_motion
-            else tuple(start + path for path in keys.channels)
-        )
+        start, title = "", "Object Transforms"
+        if keys.owner != obj:
+            start, title = keys.owner.path_from_id() + ".", keys.owner.name
+        own_paths = tuple(start + path for path in keys.channels)
+        replaced = TRANSFORM_PATHS if keys.replaces_motion else own_paths
         for curve in [curve for curve in bag.fcurves if curve.data_path.startswith(replaced)]:
             bag.fcurves.remove(curve)
         group = bag.groups.get(title) or bag.groups.new(title)
         for path, values in keys.channels.items():
-            for curve in write_curves(bag, start + path, frames, values, keys.hold):
+            for curve in write_curves(bag, start + path, frames, values, keys.stepped):
                 curve.group = group
                 curve.update()
-        rivals += [
-            driver for driver in obj.animation_data.drivers if driver.data_path.startswith(replaced)
-        ]
-        rivals += list(obj.constraints) if keys.replaces_motion else []
+        drivers = obj.animation_data.drivers if obj.animation_data else ()
+        rivals += [driver for driver in drivers if driver.data_path.startswith(replaced)]
+        if keys.replaces_motion:
+            rivals += obj.constraints
     if any(not rival.mute for rival in rivals):
         notes.append(
             f'"{obj.name}" had constraints or drivers that would fight the keys; they are muted'

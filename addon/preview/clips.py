@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import ActionChannelbag
 from mathutils import Matrix
 
 from ...core.math import keyframes
@@ -24,6 +25,8 @@ _SLACK = 1e-4
 
 
 class _Channel(NamedTuple):
+    """A property's value on each frame, and how far its keys may stray from that."""
+
     path: str
     values: Array
     tolerance: float
@@ -32,35 +35,46 @@ class _Channel(NamedTuple):
         return bool((np.abs(self.values - self.values[0]) > self.tolerance).any())
 
 
+class _Grid(NamedTuple):
+    """The frames that get keys, and the recording at those times."""
+
+    frames: Array
+    playback: Playback
+
+
 class Clips:
+    """Writes the keys of each actor's motion. Call `flush` after the last one."""
+
     def __init__(self, reading: Reading, recording: Recording) -> None:
         timeline = reading.timeline
-        self._reading, self._recording = reading, recording
+        self._reading = reading
+        self._recording = recording
         # Riders and what they ride get a key at every tick too, so that they agree under motion blur.
         self._fine = {ride.body for ride in recording.rides}
         self._fine |= {body.parent for body in reading.scenario.bodies if body.parent}
         self._fine |= {character.name for character in reading.scenario.characters}
-        self._grids = {
-            fine: (frames * timeline.remap, Playback(recording, timeline.time_of(frames)))
-            for fine, frames in ((False, timeline.frames()), (True, timeline.frames_and_ticks()))
-        }
+        self._coarse, self._dense = (
+            _Grid(frames * timeline.remap, Playback(recording, timeline.time_of(frames)))
+            for frames in (timeline.frames(), timeline.frames_and_ticks())
+        )
         # Each with its bag and its holds.
-        self._waiting: list[tuple[Any, _Channel, Array]] = []
+        self._waiting: list[tuple[ActionChannelbag, _Channel, Array]] = []
         self._bags = Bags()
         moving = sum(is_simulated(actor.item) for actor in reading.actors.values())
-        frames = self._grids[False][0]
+        frames = self._coarse.frames
         self._crowd = crowd.Crowd(frames) if crowd.is_crowd(moving, frames) else None
-        self._destroyed = self._grids[True][1].destroyed
+        self._destroyed = self._dense.playback.destroyed
         self._start = {entity.name: entity for entity in reading.scenario.entities()}
 
     def link_for(self, name: str, actor: Actor) -> Link | None:
-        """The constraint that an actor needs, if any."""
+        """Writes an actor's keys, and returns the constraint that it needs to follow them, if any."""
         item = actor.item
         # Hiding a destroyed parent would hide this too, unless it has keys of its own.
         orphaned = not item.instancer and any(a.name in self._destroyed for a in item.ancestors())
         if not (is_simulated(item) or orphaned or name in self._destroyed):
             return None
-        frames, playback = self._grids[name in self._fine or not is_simulated(item)]
+        dense = name in self._fine or not is_simulated(item)
+        frames, playback = self._dense if dense else self._coarse
         if is_simulated(item):
             exact = self._reading.exact if name in self._fine else {}
             return self._follower(actor, frames, playback.sample(name, exact))
@@ -79,21 +93,23 @@ class Clips:
         return Samples(position, rotation, playback.exists(name) * 1.0, playback.holds(name))
 
     def _follower(self, actor: Actor, frames: Array, samples: Samples) -> Link:
-        name, owner, unit = actor.item.name, actor.item.outermost.obj, self._reading.unit
+        name, owner = actor.item.name, actor.item.outermost.obj
+        unit = self._reading.unit
         scale = np.diagonal(actor.offset)[:3]
         # Shear, and the way from a character's feet to its origin, fit only in a parent inverse.
         offset = np.abs(actor.offset - np.diag([*scale, 1])).max() > 1e-6 * np.abs(scale).min()
         size = max(*(side * unit for side in actor.item.obj.dimensions), 1.0)
         # What is ridden keeps every key, or its rider would slip on it.
-        slack = _SLACK if frames is self._grids[False][0] else 0.0
+        slack = _SLACK if frames is self._coarse.frames else 0.0
         place = _Channel("location", samples.position / unit, slack / unit)
-        turn = _Channel("rotation_quaternion", samples.rotation[:, [3, 0, 1, 2]], slack / size)
+        quaternions = samples.rotation[:, [3, 0, 1, 2]]
+        rotation = _Channel("rotation_quaternion", quaternions, slack / size)
         stretch = _Channel("scale", samples.scale[:, None] * (np.ones(3) if offset else scale), 0.0)
-        moving = [channel for channel in (place, turn, stretch) if channel.changes()]
+        moving = [channel for channel in (place, rotation, stretch) if channel.changes()]
         if self._crowd and moving and slack and not offset and crowd.can_join(owner):
             action, bag = self._crowd.new_action(name)
-            turns = crowd.rotation_channels(owner, samples.rotation).items()
-            channels = [place, *(_Channel(*each, turn.tolerance) for each in turns)]
+            rotations = crowd.rotation_channels(owner, samples.rotation).items()
+            channels = [place, *(_Channel(*each, rotation.tolerance) for each in rotations)]
             if (stretch.values != 1).any():
                 channels.append(stretch)
             self._write(bag, channels, frames, samples.hold)
@@ -103,13 +119,15 @@ class Clips:
         if offset:
             target = new_proxy(name + " Offset")
             target.parent, target.matrix_parent_inverse = proxy, Matrix(actor.offset.tolist())
-        for channel in (place, turn, stretch):
+        for channel in (place, rotation, stretch):
             setattr(proxy, channel.path, channel.values[0])
         if moving:
             self._write(self._bags.of(proxy), moving, frames, samples.hold)
         return Link(owner, "COPY_TRANSFORMS", target)
 
-    def _write(self, bag: Any, channels: list[_Channel], frames: Array, hold: Array) -> None:
+    def _write(
+        self, bag: ActionChannelbag, channels: list[_Channel], frames: Array, hold: Array
+    ) -> None:
         for channel in channels:
             if channel.tolerance:
                 self._waiting.append((bag, channel, hold))
@@ -118,7 +136,8 @@ class Clips:
 
     def flush(self) -> None:
         """Writes the curves that have been waiting, since many are thinned as fast as one."""
-        waiting, self._waiting, frames = self._waiting, [], self._grids[False][0]
+        waiting, self._waiting = self._waiting, []
+        frames = self._coarse.frames
         if not waiting:
             return
         _, channels, holds = zip(*waiting, strict=True)
@@ -129,6 +148,6 @@ class Clips:
             np.repeat(holds, widths, axis=0).T,
             np.repeat([each.tolerance for each in channels], widths),
         )
-        shares = np.split(needed, np.cumsum(widths)[:-1], axis=1)
-        for (bag, channel, hold), own in zip(waiting, shares, strict=True):
+        parts = np.split(needed, np.cumsum(widths)[:-1], axis=1)
+        for (bag, channel, hold), own in zip(waiting, parts, strict=True):
             write_curves(bag, channel.path, frames, channel.values, hold, own)

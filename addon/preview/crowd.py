@@ -10,6 +10,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Action, ActionChannelbag, Object
 
 from ...core.math import arrays
 from ...core.math.arrays import Array
@@ -18,22 +19,27 @@ from ..blender.preview_parts import PROXY_MARK
 from .links import SPAN
 from .proxies import Bags, new_proxy
 
-# Fewer play fast enough through proxies, which blend turns better between frames than Euler angles do.
+# Fewer play fast enough through proxies, which blend rotations better between frames than Euler angles do.
 SIZE = 200
 # The clock may run on to twice this, and a constraint's frames end soon after.
 _LAST_FRAME = 500_000
 
 
 def is_crowd(count: int, frames: Array) -> bool:
+    """Returns whether this many moving bodies, keyed on these frames, should play as a crowd."""
     return bool(count >= SIZE and frames[-1] <= _LAST_FRAME)
 
 
-def can_join(obj: Any) -> bool:
-    """Its action is read in its own rotation mode, which mustn't change by itself."""
+def can_join(obj: Object) -> bool:
+    """Returns whether an object can play a crowd's action.
+
+    That is read in the object's own rotation mode, which mustn't change by itself.
+    """
     return obj.rotation_mode != "AXIS_ANGLE" and obj.animation_data is None
 
 
-def rotation_channels(obj: Any, rotations: Array) -> dict[str, Array]:
+def rotation_channels(obj: Object, rotations: Array) -> dict[str, Array]:
+    """Returns the channels that give an object these rotations, in its own rotation mode."""
     if obj.rotation_mode != "QUATERNION":
         return {"rotation_euler": arrays.continuous_eulers(rotations, obj.rotation_mode)}
     return {
@@ -44,22 +50,24 @@ def rotation_channels(obj: Any, rotations: Array) -> dict[str, Array]:
 
 
 class Crowd:
+    """The clock of one crowd, and the maker of its actions."""
+
     def __init__(self, frames: Array) -> None:
         first = math.floor(frames[0])
         # Dividing by a power of two is exact, so that whole frames stay whole.
         span = first, first + 2 ** math.ceil(frames[-1] - first).bit_length()
         self.clock = new_proxy("Clock")
         self.clock[SPAN] = span
-        times, shares = np.array(span), np.array([[0.0], [1.0]])
-        write_curves(Bags().of(self.clock), "location", times, shares, np.zeros(2, bool))
-        self._blank: Any = bpy.data.actions.new(".Hitchpoint")
+        times, factors = np.array(span), np.array([[0.0], [1.0]])
+        write_curves(Bags().of(self.clock), "location", times, factors, np.zeros(2, bool))
+        self._blank = bpy.data.actions.new(".Hitchpoint")
         self._blank[PROXY_MARK] = self._blank.name
         strip: Any = self._blank.layers.new("Layer").strips.new(type="KEYFRAME")
         strip.channelbags.new(self._blank.slots.new("OBJECT", "Body"))
 
-    def new_action(self, name: str) -> tuple[Any, Any]:
-        """The action, and where its curves go."""
+    def new_action(self, name: str) -> tuple[Action, ActionChannelbag]:
+        """Returns a new action for a body, and where its curves go."""
         # Making a slot searches the whole file, and copying one doesn't.
         action = self._blank.copy()
         action.name = action[PROXY_MARK] = f".Hitchpoint {name}"
-        return action, action.layers[0].strips[0].channelbags[0]
+        return action, action.layers[0].strips[0].channelbags[0]  # type: ignore[attr-defined]

@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import bpy
+from bpy.types import Object, Scene
 
 from ..blender.preview_parts import PROXY_MARK, previewed
 from ..properties.scene import data_of
 
 
-def keep(scene: bpy.types.Scene, proxies: Iterable[bpy.types.Object]) -> None:
+def keep(scene: Scene, proxies: Iterable[Object]) -> None:
     """Has a scene keep these too, and their parents."""
     kept = data_of(scene).proxies
     known = {entry.object for entry in kept}
@@ -31,7 +32,10 @@ def keep(scene: bpy.types.Scene, proxies: Iterable[bpy.types.Object]) -> None:
 
 
 def keep_all() -> None:
-    """For proxies that have come with version 0.1's fake user, or that a second scene plays too."""
+    """Has each scene keep the proxies that it plays.
+
+    Some have come with version 0.1's fake user, and some are played by a second scene too.
+    """
     if not any(obj.get(PROXY_MARK) for obj in bpy.data.objects):
         return
     for scene in bpy.data.scenes:
@@ -40,12 +44,13 @@ def keep_all() -> None:
             keep(scene, targets)
 
 
-def take_in_appended(scene: bpy.types.Scene) -> None:
-    """Blender puts whatever it appends in the scene, a proxy too."""
+def take_in_appended(scene: Scene) -> None:
+    """Takes appended proxies out of the scene, where Blender puts all that it appends, and keeps them."""
     proxies = [obj for obj in scene.objects if obj.get(PROXY_MARK)]
     if proxies and scene.is_editable:
         keep(scene, proxies)
         strays = set(proxies)
         for collection in (scene.collection, *scene.collection.children_recursive):
-            for proxy in strays.intersection(collection.objects) if collection.is_editable else ():
-                collection.objects.unlink(proxy)
+            if collection.is_editable:
+                for proxy in strays.intersection(collection.objects):
+                    collection.objects.unlink(proxy)

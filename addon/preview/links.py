@@ -6,23 +6,29 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import bpy
+from bpy.types import Action, ActionConstraint, Constraint, Driver, Object, PoseBone, Scene
 
 from ..blender.preview_parts import CONSTRAINT_NAME, PROXY_MARK, previewed, source_of
 
-# On a bone's proxy: how much it holds the bone, and whether the rig had animation data of its own.
+# On a bone's proxy: how much it poses the bone, and whether the rig had animation data of its own.
 WEIGHT, HAD_ANIMATION = "weight", "had_animation"
 SPAN = "span"  # On a crowd's clock: the frames at which its X is 0 and 1.
 
 
+Owner = Object | PoseBone
+
+
 class Link(NamedTuple):
-    owner: Any  # An object or a pose bone.
+    """A constraint that is to be made."""
+
+    owner: Owner
     type: str
-    target: Any
-    action: Any = None  # For a body in a crowd, whose target is only the crowd's clock.
+    target: Object
+    action: Action | None = None  # For a body in a crowd, whose target is only the crowd's clock.
 
 
-def had_animation(armature: Any) -> bool:
-    """Apart from our own drivers."""
+def had_animation(armature: Object) -> bool:
+    """Returns whether a rig has animation data, apart from our own drivers."""
     for _, constraint in previewed([armature]):
         if constraint.target and HAD_ANIMATION in constraint.target:
             return bool(constraint.target[HAD_ANIMATION])
@@ -30,47 +36,54 @@ def had_animation(armature: Any) -> bool:
 
 
 def link(wanted: Iterable[Link]) -> None:
+    """Makes the constraints, and leaves each owner's active one active."""
     first: dict[str, Any] = {}
-    for owner, kind, proxy, action in wanted:
+    constraint: Any  # Its class depends on its type.
+    for owner, type, proxy, action in wanted:
         active = owner.constraints.active
-        if kind in first:
+        if type in first:
             # Naming a constraint searches the whole file, and copying one doesn't.
-            constraint = owner.constraints.copy(first[kind])
+            constraint = owner.constraints.copy(first[type])
         else:
-            constraint = first[kind] = owner.constraints.new(kind)
-            constraint.name = CONSTRAINT_NAME + " Position" * (kind == "COPY_LOCATION")
+            constraint = first[type] = owner.constraints.new(type)  # type: ignore[arg-type]
+            suffix = " Position" if type == "COPY_LOCATION" else ""
+            constraint.name = CONSTRAINT_NAME + suffix
             constraint.show_expanded = False
-            if kind == "COPY_SCALE":
+            if type == "COPY_SCALE":
                 constraint.use_offset = True
-            if kind == "ACTION":
+            if type == "ACTION":
                 _follow_clock(constraint, proxy)
         constraint.target = proxy
         if action:
             constraint.action = action
             constraint.action_slot = action.slots[0]
-        if WEIGHT in proxy:
+        if proxy.get(WEIGHT) is not None:
             constraint.owner_space = "POSE"
             _drive_influence(constraint, proxy)
         if active:
             owner.constraints.active = active
 
 
-def _follow_clock(constraint: Any, clock: Any) -> None:
+def _follow_clock(constraint: ActionConstraint, clock: Object) -> None:
     constraint.mix_mode, constraint.transform_channel = "REPLACE", "LOCATION_X"
     constraint.owner_space = constraint.target_space = "WORLD"
     constraint.min, constraint.max = 0, 1
     constraint.frame_start, constraint.frame_end = clock[SPAN]
 
 
-def _drive_influence(constraint: Any, proxy: Any) -> None:
-    """Keys would go in the artist's action. An average needs no Python, so it runs in any file."""
-    driver = constraint.driver_add("influence").driver
+def _drive_influence(constraint: Constraint, proxy: Object) -> None:
+    """Drives a constraint's influence by its proxy's weight.
+
+    Keys would go in the artist's action. An average needs no Python, so it runs in any file.
+    """
+    driver: Driver = constraint.driver_add("influence").driver  # type: ignore[union-attr, assignment]
     driver.type = "AVERAGE"
     source = driver.variables.new().targets[0]
     source.id, source.data_path = proxy, f'["{WEIGHT}"]'
 
 
-def unlink(links: Iterable[tuple[Any, Any]]) -> None:
+def unlink(links: Iterable[tuple[Owner, Any]]) -> None:
+    """Removes constraints, and any animation data that was there only for their drivers."""
     bare = set()
     for owner, constraint in links:
         if owner != owner.id_data:
@@ -88,8 +101,8 @@ def unlink(links: Iterable[tuple[Any, Any]]) -> None:
             obj.animation_data_clear()
 
 
-def links_of(scene: Any) -> list[tuple[Any, Any]]:
-    """Those in this scene, and those on deleted objects that a cue's pointer keeps alive."""
+def links_of(scene: Scene) -> list[tuple[Owner, Any]]:
+    """Returns our constraints in a scene, and on deleted objects that a cue's pointer keeps alive."""
     elsewhere = {obj for other in bpy.data.scenes if other != scene for obj in other.objects}
     elsewhere -= set(scene.objects)
     objects = [obj for obj in bpy.data.objects if obj.is_editable and obj not in elsewhere]
@@ -101,6 +114,7 @@ def links_of(scene: Any) -> list[tuple[Any, Any]]:
 
 
 def remove_unused_proxies() -> None:
+    """Deletes the proxies and actions that no constraint plays."""
     used, played = set(), set()
     for _, constraint in previewed(bpy.data.objects):
         played.add(source_of(constraint))
@@ -109,21 +123,16 @@ def remove_unused_proxies() -> None:
             used.add(proxy)
             proxy = proxy.parent
     used |= played | {proxy.animation_data.action for proxy in used if proxy.animation_data}
-    blocks = (*bpy.data.objects, *bpy.data.actions)
-    bpy.data.batch_remove(
-        [b for b in blocks if PROXY_MARK in b and b not in used and not b.library]
-    )
+    ours = (block for block in (*bpy.data.objects, *bpy.data.actions) if PROXY_MARK in block)
+    bpy.data.batch_remove([block for block in ours if block not in used and not block.library])
 
 
-def outdate_others(scene: Any, objects: set[Any]) -> None:
-    """An object has one preview, however many scenes it is in."""
-    scenes: Any = bpy.data.scenes
-    for other in scenes:
-        baked = (
-            other != scene
-            and other.is_editable
-            and other.is_property_set("hitchpoint")
-            and other.hitchpoint.bake_summary
-        )
-        if baked and not objects.isdisjoint(other.objects):
+def outdate_others(scene: Scene, objects: set[Object]) -> None:
+    """Marks as out of date the bakes of other scenes that have any of these objects.
+
+    An object has one preview, however many scenes it is in.
+    """
+    for other in bpy.data.scenes:
+        used = other != scene and other.is_editable and other.is_property_set("hitchpoint")
+        if used and other.hitchpoint.bake_summary and not objects.isdisjoint(other.objects):
             other.hitchpoint.baked_from = f"replaced in {scene.name}"

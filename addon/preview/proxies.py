@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
+from bpy.types import ID, Action, ActionChannelbag, FCurve, Object
 
 from ..blender.animation import action_curves, all_curves
 from ..blender.preview_parts import PROXY_MARK
@@ -13,7 +14,8 @@ from ..blender.preview_parts import PROXY_MARK
 _SLOTS = 40  # In one action. Blender finds each by going through the others.
 
 
-def new_proxy(name: str) -> Any:
+def new_proxy(name: str) -> Object:
+    """Returns a new empty that is marked as a proxy, and is in no scene."""
     # A leading dot keeps it out of Blender's search menus.
     proxy = bpy.data.objects.new(f".Hitchpoint {name}", None)
     proxy[PROXY_MARK] = f".Hitchpoint {name}"
@@ -24,10 +26,11 @@ class Bags:
     """Where each proxy's curves go. They share actions, since every action slows playback."""
 
     def __init__(self) -> None:
-        self._bags: dict[Any, Any] = {}
+        self._bags: dict[Object, ActionChannelbag] = {}
         self._action: Any = None
 
-    def of(self, proxy: Any) -> Any:
+    def of(self, proxy: Object) -> ActionChannelbag:
+        """Returns a proxy's channel bag, which is made the first time."""
         if proxy not in self._bags:
             if len(self._bags) % _SLOTS == 0:
                 self._action = bpy.data.actions.new(proxy.name)
@@ -41,17 +44,18 @@ class Bags:
         return self._bags[proxy]
 
 
-def curves_of(source: Any) -> Iterator[Any]:
-    if source.id_type == "ACTION":
+def curves_of(source: Object | Action) -> Iterator[FCurve]:
+    """Returns the F-curves that move a link's source: a proxy, or a crowd's action."""
+    if isinstance(source, Action):
         return action_curves(source, next(iter(source.slots), None))
     return all_curves(source.parent or source)
 
 
-def name_plainly(block: Any) -> None:
+def name_plainly(block: ID) -> None:
     """Drops the ".001" that a proxy or an action needed while the old preview was still there."""
     if block.name != block[PROXY_MARK]:
         block.name = block[PROXY_MARK]
-    if block.id_type == "OBJECT":
-        action = block.animation_data and block.animation_data.action
+    if isinstance(block, Object):
+        action = block.animation_data.action if block.animation_data else None
         for used in filter(None, (block.parent, action)):
             name_plainly(used)

@@ -7,9 +7,8 @@ preview is taken off before an undo, and baked again after it.
 
 from __future__ import annotations
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Scene
 
 from ..blender.state import until_close
 from . import links
@@ -19,17 +18,25 @@ _unrecorded: set[int] = until_close.keep(set())
 _taken_off: set[int] = until_close.keep(set())
 
 
-def undo_holds_objects(context: Any) -> bool:
-    """In any other mode, a step holds only what is being edited."""
+def undo_holds_objects(context: Context) -> bool:
+    """Returns whether an undo step made now has the objects.
+
+    In other modes, it has only what is being edited.
+    """
     return context.mode in ("OBJECT", "POSE")
 
 
-def note_bake(scene: Any, recorded: bool) -> None:
+def note_bake(scene: Scene, recorded: bool) -> None:
+    """Notes that a scene has been baked, and whether an undo step has the result."""
     _taken_off.discard(scene.session_uid)
-    (_unrecorded.discard if recorded else _unrecorded.add)(scene.session_uid)
+    if recorded:
+        _unrecorded.discard(scene.session_uid)
+    else:
+        _unrecorded.add(scene.session_uid)
 
 
 def take_off() -> None:
+    """Removes the previews that no undo step has. Call it before an undo."""
     scenes = [scene for scene in bpy.data.scenes if scene.session_uid in _unrecorded]
     for scene in scenes:
         links.unlink(links.links_of(scene))
@@ -38,5 +45,6 @@ def take_off() -> None:
         links.remove_unused_proxies()
 
 
-def is_owed(scene: Any) -> bool:
+def is_owed(scene: Scene) -> bool:
+    """Returns whether a scene's preview was taken off for an undo, and should be baked again."""
     return scene.session_uid in _taken_off and bool(scene.hitchpoint.bake_summary)

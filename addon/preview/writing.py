@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Generator
-from typing import Any
+
+from bpy.types import Scene
 
 from ...core.errors import InvalidValueError
 from ...core.recording.model import Recording
@@ -22,7 +23,7 @@ _BATCH = 200
 
 
 def check_previewable(reading: Reading) -> None:
-    """Before simulating: whatever may move or vanish must be an object that can take a constraint."""
+    """Refuses, before simulating, whatever may move or vanish but can't take a constraint."""
     doomed = {cue.subject for cue in reading.scenario.cues if cue.do == "destroy"}
     carried = {body.name for body in reading.scenario.bodies if body.parent}
     sharing = Counter(
@@ -52,9 +53,12 @@ def check_previewable(reading: Reading) -> None:
 
 
 def write_preview(
-    scene: Any, reading: Reading, recording: Recording
+    scene: Scene, reading: Reading, recording: Recording
 ) -> Generator[float, None, None]:
-    """Yields the share done. Closing it early, or an error, leaves the old preview in place."""
+    """Writes a recording's preview, and yields the fraction done.
+
+    Closing it early, or an error, leaves the old preview in place.
+    """
     made: list[links.Link] = []
     try:
         clips, poser = Clips(reading, recording), Poser(reading, recording)
@@ -75,7 +79,8 @@ def write_preview(
         name_plainly(block)
 
 
-def _swap(scene: Any, made: list[links.Link]) -> None:
+def _swap(scene: Scene, made: list[links.Link]) -> None:
+    """Replaces the scene's constraints with these, or puts the old ones back if that fails."""
     old = links.links_of(scene)
     before = [
         links.Link(owner, each.type, each.target, getattr(each, "action", None))

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from bpy.types import Context
 
 from ...core.errors import HitchpointError, RefusedError
 from ..bake.results import sentence
+from ..properties.results import HitchpointProblem
 from ..scene.sampler import Sampler
 from ..scene.snapshot import SceneSnapshot
 from . import objects, sockets
 from .finding import Finding
 
 
-def find(context: Any, fresh: bool = True) -> list[Finding]:
-    """Changes nothing. Sockets on animated bodies are compared only on the scene's first frame."""
+def find(context: Context, fresh: bool = True) -> list[Finding]:
+    """Returns the scene's problems, and changes nothing.
+
+    Sockets on animated bodies are compared only on the scene's first frame.
+    """
     try:
         snapshot = SceneSnapshot(context.scene, context.view_layer, fresh)
     except HitchpointError as error:
@@ -23,22 +25,20 @@ def find(context: Any, fresh: bool = True) -> list[Finding]:
     return [*objects.check(snapshot), *sockets.check(snapshot)]
 
 
-@contextmanager
-def _at_start(context: Any) -> Iterator[None]:
+def find_at_start(context: Context) -> list[Finding]:
+    """Returns the problems on the scene's first frame, and comes back to the current one."""
     scene = context.scene
     with Sampler(scene, context.view_layer, [], preview=True) as sampler:
         if scene.frame_current != scene.frame_start:
             sampler.go(scene.frame_start)
-        yield
-
-
-def find_at_start(context: Any) -> list[Finding]:
-    with _at_start(context):
         return find(context)
 
 
-def fix(context: Any, listed: Any) -> None:
-    """It is looked for afresh, since the list may be a moment behind the scene."""
+def fix(context: Context, listed: HitchpointProblem) -> None:
+    """Applies a listed problem's fix.
+
+    The problem is looked for afresh, since the list may be a moment behind the scene.
+    """
     wanted = listed.code, listed.subject, listed.other
     found = [each for each in find(context) if (each.code, each.subject, each.other) == wanted]
     if found and not found[0].fix:
@@ -50,15 +50,18 @@ def fix(context: Any, listed: Any) -> None:
     show(context, find(context))
 
 
-def refresh(context: Any) -> None:
+def refresh(context: Context) -> None:
+    """Brings the list of problems up to date, from the cached snapshot."""
     show(context, find(context, fresh=False))
 
 
-def show(context: Any, findings: list[Finding]) -> None:
+def show(context: Context, findings: list[Finding]) -> None:
+    """Puts these findings in the list of problems."""
     status = context.window_manager.hitchpoint
     status.problems.clear()
     for finding in findings:
         entry = status.problems.add()
         entry.code, entry.subject, entry.other = finding.code, finding.subject, finding.other
-        entry.text, entry.fix = sentence(finding.message), finding.fix.label if finding.fix else ""
+        entry.text = sentence(finding.message)
+        entry.fix = finding.fix.label if finding.fix else ""
     status.active_problem_index = max(min(status.active_problem_index, len(findings) - 1), 0)

@@ -6,10 +6,10 @@ import functools
 import importlib.util
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Context
 
 from ...core.errors import InvalidValueError
 from ...core.math import arrays
@@ -36,6 +36,7 @@ _SHAPES = {"CONVEX_HULL": "HULL", "CONE": "HULL"}
 
 
 def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
+    """Yields the problems with the installation, with each object, and with the cues."""
     if snapshot.ours and importlib.util.find_spec("rapier3d") is None:
         message = (
             "the physics engine's wheel is missing, so nothing can be baked; placing points and "
@@ -49,7 +50,14 @@ def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
     for item in snapshot.ours:
         try:
             check_matrices(item, snapshot.authored(item))
-            yield from (_actor if item.kind in ACTOR_KINDS else _point)(snapshot, item)
+            if item.kind in ACTOR_KINDS:
+                yield from _actor(snapshot, item)
+            elif item.kind in POINT_KINDS:
+                yield from _point(snapshot, item)
+            elif item.kind == Kind.GRABBER:
+                local_settings(snapshot, item)
+            else:
+                raise NotImplementedError(f"there are no checks for a {item.kind.noun}")
         except InvalidValueError as error:
             yield Finding("WRONG_VALUE", item.name, str(error))
     yield from _stacked(snapshot)
@@ -58,16 +66,12 @@ def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
 
 
 def _stacked(snapshot: SceneSnapshot) -> Iterator[Finding]:
-    """Dynamic bodies that are copies left in one place, as after a cancelled Duplicate."""
+    """Yields the dynamic bodies that are copies left in one place, as after a cancelled Duplicate."""
     bodies = [item for item in snapshot.of_kind(Kind.BODY) if is_simulated(item)]
-    places = (
-        np.array([snapshot.authored(item)[:3, 3] for item in bodies]).reshape(-1, 3) * snapshot.unit
-    )
-    jointed = {
-        item.nearest(Kind.BODY)
-        for item in snapshot.of_kind(Kind.SOCKET)
-        if not item.settings.collision
-    }
+    origins = np.array([snapshot.authored(item)[:3, 3] for item in bodies]).reshape(-1, 3)
+    places = origins * snapshot.unit
+    sockets = snapshot.of_kind(Kind.SOCKET)
+    jointed = {item.nearest(Kind.BODY) for item in sockets if not item.settings.collision}
     near = (bodies[row] for rows in near_each_other(np.nan_to_num(places), NEAR) for row in rows)
     settings = filter(None, (_as_placed(snapshot, item) for item in near if item not in jointed))
     for copies in copies_among(list(settings)):
@@ -76,42 +80,32 @@ def _stacked(snapshot: SceneSnapshot) -> Iterator[Finding]:
 
 
 def _as_placed(snapshot: SceneSnapshot, body: ObjectInstance) -> BodySettings | None:
-    """None if it can't be read, which is a problem of its own."""
+    """Returns a body's shape, layers and pose; None if it can't be read, which is its own problem."""
     try:
         layers = values_of(body.settings)["layers"]
-        return BodySettings(
-            name=body.name,
-            shape=snapshot.shape(body),
-            layers=layers,
-            **snapshot.pose(body)._asdict(),
-        )
+        shape, pose = snapshot.shape(body), snapshot.pose(body)
+        return BodySettings(name=body.name, shape=shape, layers=layers, **pose._asdict())
     except InvalidValueError:
         return None
 
 
 def _point(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
     for_export = item.obj.parent_type == "BONE" and item.nearest(Kind.CHARACTER)
-    if item.kind in POINT_KINDS and item.nearest(Kind.BODY) is None and not for_export:
+    if item.nearest(Kind.BODY) is None and not for_export:
         yield Finding("NO_BODY", item.name, f"{item.label} {NO_BODY}", _find_home(snapshot, item))
     local_settings(snapshot, item)
 
 
 def _find_home(snapshot: SceneSnapshot, item: ObjectInstance) -> Fix | None:
-    above = next(
-        (up for up in item.ancestors() if up.kind == Kind.NONE and up.obj.type == "MESH"), None
-    )
-    if above and not item.nearest(Kind.CHARACTER):
-        model = above.obj
+    """Returns a fix that gives a loose point a body, if there is one obvious body to give it."""
+    meshes = (up for up in item.ancestors() if up.kind == Kind.NONE and up.obj.type == "MESH")
+    if (above := next(meshes, None)) and not item.nearest(Kind.CHARACTER):
+        model, label = above.obj, f'Make "{above.name}" a Body'
         return fix_for(
-            above,
-            f'Make "{above.name}" a Body',
-            lambda context: authoring.make_still_bodies(context.scene, [model]),
+            above, label, lambda context: authoring.make_still_bodies(context.scene, [model])
         )
-    bodies = [
-        body
-        for body in snapshot.of_kind(Kind.BODY)
-        if not body.instancer and item not in body.ancestors()
-    ]
+    in_scene = (body for body in snapshot.of_kind(Kind.BODY) if not body.instancer)
+    bodies = [body for body in in_scene if item not in body.ancestors()]
     gaps = {body: _gap(snapshot, body, item) for body in bodies[:_MOST_COMPARED]}
     near = sorted(gaps, key=gaps.__getitem__)
     if not near or item.instancer or len(bodies) > _MOST_COMPARED:
@@ -126,12 +120,9 @@ def _find_home(snapshot: SceneSnapshot, item: ObjectInstance) -> Fix | None:
 
 
 def _gap(snapshot: SceneSnapshot, body: ObjectInstance, item: ObjectInstance) -> float:
-    corners = np.concatenate(
-        [
-            arrays.transformed(snapshot.authored(part), np.array(part.obj.bound_box))
-            for part in (body, *body.parts())
-        ]
-    )
+    """Returns how far a point is from the box around a body, in metres."""
+    boxes = ((snapshot.authored(part), part.obj.bound_box) for part in (body, *body.parts()))
+    corners = np.concatenate([arrays.transformed(matrix, np.array(box)) for matrix, box in boxes])
     point = snapshot.authored(item)[:3, 3]
     return math.dist(point, np.clip(point, corners.min(0), corners.max(0))) * snapshot.unit
 
@@ -154,16 +145,12 @@ def _actor(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
     if item.kind == Kind.BODY and item.settings.shape != "NONE" and not solid:
         message = f"{item.label} has no geometry to fit a shape to; parent a mesh to it, or give it no shape"
         motion = item.settings.motion.replace("DYNAMIC", "KINEMATIC")
-        yield Finding(
-            "NO_GEOMETRY",
-            item.name,
-            message,
-            setter(item, "Give It No Shape", shape="NONE", motion=motion),
-        )
+        fix = setter(item, "Give It No Shape", shape="NONE", motion=motion)
+        yield Finding("NO_GEOMETRY", item.name, message, fix)
 
 
 def _is_keyed(item: ObjectInstance) -> bool:
-    """Whether it, or a plain parent, has keys that differ."""
+    """Returns whether an object, or a parent that isn't simulated, has transform keys that differ."""
     for each in (item, *item.ancestors()):
         if each is not item and is_simulated(each):
             break
@@ -176,7 +163,8 @@ def _is_keyed(item: ObjectInstance) -> bool:
     return False
 
 
-def _convert(context: Any, item: ObjectInstance) -> None:
+def _convert(context: Context, item: ObjectInstance) -> None:
+    """Replaces a Blender rigid body with the same settings of our own."""
     obj, rigid = item.obj, item.obj.rigid_body
     if item.kind == Kind.BODY:
         body = item.settings
@@ -184,7 +172,7 @@ def _convert(context: Any, item: ObjectInstance) -> None:
         body.shape = _SHAPES.get(rigid.collision_shape, rigid.collision_shape)
         body.mass, body.friction, body.restitution = rigid.mass, rigid.friction, rigid.restitution
         body.layers = rigid.collision_collections[:]
-        # Blender's is the share of the speed that is lost in a second.
+        # Blender's is the fraction of the speed that is lost in a second.
         for name in ("linear_damping", "angular_damping"):
             setattr(body, name, -math.log(max(1 - getattr(rigid, name), 1e-6)))
     with context.temp_override(object=obj, active_object=obj):
@@ -204,5 +192,5 @@ def _cues(snapshot: SceneSnapshot) -> Iterator[Finding]:
             yield Finding("BROKEN_CUE", subject, message, fix, f"#{index}")
 
 
-def _remove_cue(index: int, context: bpy.types.Context) -> None:
+def _remove_cue(index: int, context: Context) -> None:
     cue_list.remove_cue(context.scene, index)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
@@ -23,6 +23,7 @@ _answers: Memo[bool] = Memo()
 
 
 def overlap(snapshot: SceneSnapshot, first: ObjectInstance, second: ObjectInstance) -> bool:
+    """Returns whether two bodies, as authored, are inside each other by more than their skins."""
     shapes = snapshot.shape(first), snapshot.shape(second)
     between = to_matrix(snapshot.pose(first).inverse() @ snapshot.pose(second), 1)
 
@@ -35,10 +36,9 @@ def overlap(snapshot: SceneSnapshot, first: ObjectInstance, second: ObjectInstan
 
 
 def _shrunk(surface: Surface) -> Surface:
-    """Each vertex goes inward by as much as takes every face around it back by the skin."""
-    vertices, corners = np.unique(
-        surface.vertices[surface.triangles.ravel()], axis=0, return_inverse=True
-    )
+    """Returns a surface with each vertex moved inward, so that the faces around it go back by the skin."""
+    points = surface.vertices[surface.triangles.ravel()]
+    vertices, corners = np.unique(points, axis=0, return_inverse=True)
     triangles = corners.reshape(-1, 3)
     a, b, c = (vertices[triangles[:, corner]] - vertices.mean(0) for corner in range(3))
     if (a * arrays.cross(b, c)).sum() < 0:  # Mirrored.
@@ -53,26 +53,20 @@ def _shrunk(surface: Surface) -> Surface:
 def _meet(a: Surface, b: Surface) -> bool:
     if not (len(a.triangles) and len(b.triangles)):
         return False
-    if (a.vertices.min(0) > b.vertices.max(0)).any() or (
-        b.vertices.min(0) > a.vertices.max(0)
-    ).any():
+    if ((a.vertices.min(0) > b.vertices.max(0)) | (b.vertices.min(0) > a.vertices.max(0))).any():
         return False
-    trees: list[Any] = [
-        BVHTree.FromPolygons(s.vertices.tolist(), s.triangles.tolist()) for s in (a, b)
-    ]
-    return bool(trees[0].overlap(trees[1])) or _is_inside(a, trees[1]) or _is_inside(b, trees[0])
+    build: Callable[..., BVHTree] = BVHTree.FromPolygons  # type: ignore[assignment]
+    first, second = (build(each.vertices.tolist(), each.triangles.tolist()) for each in (a, b))
+    return bool(first.overlap(second)) or _is_inside(a, second) or _is_inside(b, first)
 
 
 def _is_inside(part: Surface, tree: BVHTree) -> bool:
-    """For surfaces that don't cross, or only where they lie in one plane."""
+    """Returns whether a part is inside a surface that it doesn't cross, or crosses only in one plane."""
     centre = part.vertices.mean(0)
     samples = part.vertices[:: max(len(part.vertices) // 8, 1)]
     for point in (centre + 0.999 * (samples - centre)).tolist():
         rays = [(0.0, 0.6, 0.8), (0.0, -0.6, -0.8)]
-        normals = [tree.ray_cast(point, ray)[1] for ray in rays]
-        if all(
-            normal is not None and normal.dot(ray) > 0
-            for normal, ray in zip(normals, rays, strict=True)
-        ):
+        hits = ((tree.ray_cast(point, ray)[1], ray) for ray in rays)
+        if all(normal is not None and normal.dot(ray) > 0 for normal, ray in hits):
             return True
     return False

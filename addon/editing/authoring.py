@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import bpy
+from bpy.types import Context, Object, Scene, ViewLayer
 from mathutils import Matrix, Vector
 
 from ...core.errors import InvalidValueError
@@ -23,7 +23,7 @@ from ..rigs.detection import unreadable
 from ..scene.character_metrics import CharacterMetrics, character_settings, measure
 from ..scene.geometry import SURFACE_TYPES, Geometry
 from ..scene.instances import ObjectInstance, may_move
-from ..scene.matrices import check_matrices, to_matrix
+from ..scene.matrices import are_sound, as_array, check_matrices, to_matrix
 from ..scene.sampler import Sampler
 from ..scene.snapshot import SceneSnapshot
 from .ground import ground_among
@@ -31,7 +31,8 @@ from .ground import ground_among
 POINT_SIZE = 0.25  # Metres.
 
 
-def check_editable(objects: Iterable[Any]) -> None:
+def check_editable(objects: Iterable[Object]) -> None:
+    """Refuses objects that are linked from a library, or whose data is of a newer version."""
     for obj in objects:
         if not obj.is_editable:
             raise InvalidValueError(
@@ -42,10 +43,16 @@ def check_editable(objects: Iterable[Any]) -> None:
             check_version(obj)
 
 
-def make_bodies(scene: Any, objects: list[Any], motion: str, shape: str) -> list[Any]:
-    """ "AUTO" picks a motion or shape to suit a new body, and keeps that of an existing one.
+def check_scale(obj: Object) -> None:
+    """Refuses an object that is scaled to zero, since nothing can be placed relative to it."""
+    if obj.matrix_world.determinant() == 0 or not are_sound(as_array(obj.matrix_world)):
+        raise InvalidValueError(f'"{obj.name}" is scaled to zero; give it a scale first')
 
-    Returns those that it took for ground, and made static.
+
+def make_bodies(scene: Scene, objects: list[Object], motion: str, shape: str) -> list[Object]:
+    """Makes objects bodies, and returns those that it took for ground and made static.
+
+    "AUTO" picks a motion or shape to suit a new body, and keeps that of an existing one.
     """
     check_editable(objects)
     if (motion, shape) == ("DYNAMIC", "NONE"):
@@ -55,12 +62,12 @@ def make_bodies(scene: Any, objects: list[Any], motion: str, shape: str) -> list
     chosen = set(objects)
     solids = {obj for obj in objects if shape != "NONE" and _has_geometry_of_its_own(obj, chosen)}
     open_to_choice = solids if motion == "AUTO" else ()
-    ground = ground_among(
-        scene, [obj for obj in open_to_choice if kind_of(obj) != Kind.BODY and not may_move(obj)]
-    )
+    still = [obj for obj in open_to_choice if kind_of(obj) != Kind.BODY and not may_move(obj)]
+    ground = ground_among(scene, still)
     adopt_scene(scene)
     for obj in objects:
-        new, solid = kind_of(obj) != Kind.BODY, obj in solids
+        new = kind_of(obj) != Kind.BODY
+        solid = obj in solids
         obj.hitchpoint.kind = Kind.BODY
         body = obj.hitchpoint.body
         if motion != "AUTO":
@@ -78,8 +85,11 @@ def make_bodies(scene: Any, objects: list[Any], motion: str, shape: str) -> list
     return [obj for obj in objects if obj in ground]
 
 
-def _has_geometry_of_its_own(obj: Any, bodies: set[Any]) -> bool:
-    """The root of an imported model has none, if its meshes are made bodies along with it."""
+def _has_geometry_of_its_own(obj: Object, bodies: set[Object]) -> bool:
+    """Returns whether it has geometry that none of the other bodies takes.
+
+    The root of an imported model has none, if its meshes are made bodies along with it.
+    """
     pending = [obj]
     for each in pending:
         if each.type in SURFACE_TYPES or each.instance_type == "COLLECTION":
@@ -88,14 +98,14 @@ def _has_geometry_of_its_own(obj: Any, bodies: set[Any]) -> bool:
     return False
 
 
-def make_still_bodies(scene: Any, objects: list[Any]) -> None:
-    """For objects that become bodies only to carry points, and so shouldn't start falling."""
+def make_still_bodies(scene: Scene, objects: list[Object]) -> None:
+    """Makes bodies that don't fall, of objects that are only to carry points."""
     for obj in objects:
         make_bodies(scene, [obj], "KINEMATIC" if may_move(obj) else "STATIC", "AUTO")
 
 
-def topmost(objects: list[Any]) -> list[Any]:
-    """Those with no ancestor among the others. A skinned mesh stands for the rig above it."""
+def topmost(objects: list[Object]) -> list[Object]:
+    """Returns those with no ancestor among the others. A skinned mesh stands for the rig above it."""
     chosen = dict.fromkeys(
         obj.parent if obj.parent and obj.find_armature() == obj.parent else obj for obj in objects
     )
@@ -103,48 +113,53 @@ def topmost(objects: list[Any]) -> list[Any]:
 
 
 def make_characters(
-    scene: Any, view_layer: Any, objects: list[Any], afresh: bool = False
+    scene: Scene, view_layer: ViewLayer, objects: list[Object], afresh: bool = False
 ) -> list[str]:
-    """Returns what is wrong with their rigs. Bones that were chosen before stay, unless `afresh`."""
+    """Makes objects characters, and returns what is wrong with their rigs.
+
+    Bones that were chosen before stay, unless `afresh`.
+    """
     check_editable(objects)
     measured = _measured(scene, view_layer, objects, afresh)
     adopt_scene(scene)
+    faults = []
     for obj, metrics in measured.items():
         obj.hitchpoint.kind = Kind.CHARACTER
         stored = obj.hitchpoint.character
         if stored.measure and metrics.height:
             stored.height, stored.radius = metrics.height, metrics.radius
             stored.measure = True
-        for role in ROLES if metrics.rig else ():
-            setattr(stored.bones, role, metrics.rig.found.get(role, "") if metrics.rig else "")
-    return [
-        unreadable(obj.name, rig.faults)
-        for obj, each in measured.items()
-        if (rig := each.rig) and rig.faults
-    ]
+        if rig := metrics.rig:
+            for role in ROLES:
+                setattr(stored.bones, role, rig.found.get(role, ""))
+            if rig.faults:
+                faults.append(unreadable(obj.name, rig.faults))
+    return faults
 
 
 def _measured(
-    scene: Any, view_layer: Any, objects: list[Any], afresh: bool = False
-) -> dict[Any, CharacterMetrics]:
+    scene: Scene, view_layer: ViewLayer, objects: list[Object], afresh: bool = False
+) -> dict[Object, CharacterMetrics]:
     items = SceneSnapshot(scene, view_layer).items
     chosen = [item for obj in objects if (item := items.find(obj))]
     parts = [part for item in chosen for part in (item, *item.parts())]
     with Sampler(scene, view_layer, parts, preview=True) as sampler:
         for item in chosen:
             check_matrices(item, sampler.matrix(item))
-        geometry, unit = Geometry(sampler), metres_per_unit(scene)
+        geometry = Geometry(sampler)
+        unit = metres_per_unit(scene)
         return {item.obj: measure(item, sampler, geometry, unit, afresh) for item in chosen}
 
 
-def make_grabbers(context: Any, objects: list[Any]) -> None:
-    """A body or a character stays what it is, and gets a new empty: a character's, at its eyes."""
+def make_grabbers(context: Context, objects: list[Object]) -> None:
+    """Makes objects grabbers.
+
+    A body or a character stays what it is, and gets a new empty: a character's is at its eyes.
+    """
     check_editable(obj for obj in objects if kind_of(obj) == Kind.NONE)
     people = [obj for obj in objects if kind_of(obj) == Kind.CHARACTER]
-    measured, unit = (
-        _measured(context.scene, context.view_layer, people),
-        metres_per_unit(context.scene),
-    )
+    measured = _measured(context.scene, context.view_layer, people)
+    unit = metres_per_unit(context.scene)
     adopt_scene(context.scene)
     for obj in objects:
         if kind_of(obj) not in ACTOR_KINDS:
@@ -152,17 +167,27 @@ def make_grabbers(context: Any, objects: list[Any]) -> None:
             continue
         empty = add_empty(context, obj, Kind.GRABBER, obj.matrix_world.translation)
         if metrics := measured.get(obj):
-            view = character_settings(
-                ObjectInstance(obj, obj.name, Kind.CHARACTER, None), metrics
-            ).node("view")
-            empty.matrix_world = Matrix(
-                to_matrix(metrics.feet @ Pose(view, AIM_AHEAD), unit).tolist()
-            )
+            item = ObjectInstance(obj, obj.name, Kind.CHARACTER, None)
+            eyes = metrics.feet @ Pose(character_settings(item, metrics).node("view"), AIM_AHEAD)
+            empty.matrix_world = Matrix(to_matrix(eyes, unit).tolist())
     context.view_layer.update()
 
 
-def add_empty(context: Any, parent: Any, kind: Kind, where: Any, name: str = "") -> Any:
-    """A new, active empty of a kind, at a point in the world, aligned with its parent."""
+def new_empty(context: Context, name: str, parent: Object | None) -> Object:
+    """Returns a new empty of a point's size, at its parent's origin and in its collection."""
+    empty = bpy.data.objects.new(name, None)
+    empty.parent = parent
+    empty.empty_display_type = "ARROWS"
+    empty.empty_display_size = POINT_SIZE / metres_per_unit(context.scene)
+    home = home_for(context, parent) if parent else context.scene.collection
+    home.objects.link(empty)
+    return empty
+
+
+def add_empty(
+    context: Context, parent: Object, kind: Kind, where: Vector | Sequence[float], name: str = ""
+) -> Object:
+    """Returns a new, active empty of a kind, at a point in the world, aligned with its parent."""
     context.view_layer.update()
     matrix = parent.matrix_world
     if matrix.determinant() == 0:
@@ -171,28 +196,28 @@ def add_empty(context: Any, parent: Any, kind: Kind, where: Any, name: str = "")
             "placed on it; give it a scale, or go to another frame"
         )
     adopt_scene(context.scene)
-    empty: Any = bpy.data.objects.new(name or kind.noun.title(), None)
-    empty.parent = parent
-    empty.location = matrix.inverted() @ Vector(where)
-    empty.scale = [1 / abs(factor) for factor in matrix.to_scale()]
-    empty.empty_display_type = "ARROWS"
-    empty.empty_display_size = POINT_SIZE / metres_per_unit(context.scene)
+    empty = new_empty(context, name or kind.noun.title(), parent)
+    empty.location = matrix.inverted() @ Vector(where[:])
+    empty.scale = [1 / abs(factor) for factor in matrix.to_scale()[:]]
     empty.show_in_front = True
     if kind != Kind.NONE:
         empty.hitchpoint.kind = kind
-    home_for(context, parent).objects.link(empty)
     select_only(context, empty)
     return empty
 
 
-def make_points(context: Any, empties: list[Any], kind: Kind, body: Any) -> list[Any]:
-    """Each stays where it stands. Returns those that are still under no body."""
+def make_points(
+    context: Context, empties: list[Object], kind: Kind, body: Object | None
+) -> list[Object]:
+    """Makes empties points where they stand, and parents those that have no body to `body`.
+
+    Returns those that are still under no body.
+    """
     check_editable(empties)
     context.view_layer.update()
     homeless = [empty for empty in empties if body_of(empty.parent) is None]
     if body is not None and homeless:
-        if body.matrix_world.determinant() == 0:
-            raise InvalidValueError(f'"{body.name}" is scaled to zero; give it a scale first')
+        check_scale(body)
         for empty in set(homeless) & set(ancestors(body)):
             raise InvalidValueError(
                 f'"{empty.name}" is a parent of "{body.name}", so it can\'t also be a point on '

@@ -1,4 +1,4 @@
-"""Tells floors, walls and terrain from things that an artist expects to fall."""
+"""Tells floors, walls and terrain from objects that an artist expects to fall."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import re
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from ...core.math import arrays
 from ...core.scenario import shapes
@@ -15,23 +16,26 @@ from ..scene.snapshot import SceneSnapshot
 
 _NAMES = re.compile(r"(?<![a-z])(floor|ground|terrain|landscape|road|tile)s?(?![a-z])")
 _STEEPEST = math.radians(50)
-# For a slab: its least width in metres, and its greatest thickness as a share of that width. A
+# For a slab: its least width in metres, and its greatest thickness as a fraction of that width. A
 # pallet or a mattress is narrower or thicker.
 _SLABS = ((0.95, 0.11), (4.0, 0.26))
 _NAMED_THICKNESS = 0.55
-# Terrain is an open sheet. Its least width, and the least share of its area that it covers in plan.
+# Terrain is an open sheet. Its least width, and the least fraction of its area that it covers in plan.
 _TERRAIN_WIDTH, _TERRAIN_COVER = 0.95, 0.45
 
 
-def ground_among(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> set[bpy.types.Object]:
-    """Each is judged by itself, so it doesn't matter which others are selected or are bodies."""
+def ground_among(scene: Scene, objects: list[Object]) -> set[Object]:
+    """Returns the objects that look like ground.
+
+    Each is judged by itself, so it doesn't matter which others are selected or are bodies.
+    """
     if not objects:
         return set()
     context = bpy.context
-    snapshot = SceneSnapshot(
-        scene, context.view_layer if context.scene == scene else scene.view_layers[0]
-    )
-    geometry, metres = Geometry(snapshot), np.diag([snapshot.unit] * 3 + [1.0])
+    view_layer = context.view_layer if context.scene == scene else scene.view_layers[0]
+    snapshot = SceneSnapshot(scene, view_layer)
+    geometry = Geometry(snapshot)
+    metres = np.diag([snapshot.unit] * 3 + [1.0])
     found = set()
     for obj in objects:
         item = snapshot.items.find(obj)
@@ -59,10 +63,13 @@ def _is_ground(surface: Surface, name: str) -> bool:
     thickness, width = spread[0], _width(vertices @ directions[1:].T)
     words = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
     slabs = (*_SLABS, (0.0, _NAMED_THICKNESS)) if _NAMES.search(words) else _SLABS
-    return any(width >= least and thickness <= share * width for least, share in slabs)
+    return any(width >= least and thickness <= fraction * width for least, fraction in slabs)
 
 
 def _width(points: arrays.Array) -> float:
-    """Across the narrowest way. A square has no principal axes, so any heading may be that."""
+    """Returns the least width of points in a plane.
+
+    A square has no principal axes, so every heading is tried.
+    """
     headings = np.radians(np.arange(0, 180, 3))
     return min(float(np.ptp(points @ (math.cos(each), math.sin(each)))) for each in headings)

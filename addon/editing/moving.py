@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Object
 from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ...core.math.arrays import Array
@@ -16,7 +15,10 @@ from .authoring import check_editable
 
 
 def carry(snapshot: SceneSnapshot, items: list[ObjectInstance], move: Pose) -> None:
-    """`move` is in the world, in metres. What is under another of the items just goes along."""
+    """Moves objects by `move`, which is in the world and in metres.
+
+    What is under another of them just goes along.
+    """
     tops = [item for item in items if not set(item.ancestors()) & set(items)]
     check_editable(item.obj for item in tops)
     for item in tops:
@@ -26,31 +28,33 @@ def carry(snapshot: SceneSnapshot, items: list[ObjectInstance], move: Pose) -> N
         shift(item.obj, snapshot.authored(item), matrix)
 
 
-def shift(obj: Any, world: Array, move: Array) -> None:
-    """From its world matrix to `move @ world`."""
+def shift(obj: Object, world: Array, move: Array) -> None:
+    """Moves an object from its world matrix, `world`, to `move @ world`."""
     parent = world @ np.linalg.inv(as_array(obj.matrix_basis))
     local = np.linalg.inv(parent) @ move @ parent
-    turn = local[:3, :3]
-    if not (np.allclose(turn @ turn.T, np.eye(3), atol=1e-5) and np.linalg.det(turn) > 0):
-        # Under a stretched parent, a turn is a shear, which only the parent inverse can hold.
+    rotation = local[:3, :3]
+    orthonormal = np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-5)
+    if not (orthonormal and np.linalg.det(rotation) > 0):
+        # Under a stretched parent, a rotation is a shear, which only the parent inverse can hold.
         obj.matrix_parent_inverse = obj.matrix_parent_inverse @ Matrix(local.tolist())
         return
-    position = local @ (*(obj.location + obj.delta_location), 1)
+    position = local @ np.array([*(obj.location + obj.delta_location)[:], 1])
     obj.location = Vector(position[:3].round(7)) - obj.delta_location
-    if not np.allclose(turn, np.eye(3), atol=1e-7):
-        _turn(obj, Matrix(turn.tolist()).to_quaternion())
+    if not np.allclose(rotation, np.eye(3), atol=1e-7):
+        _rotate(obj, Matrix(rotation.tolist()).to_quaternion())
 
 
-def _turn(obj: Any, turn: Quaternion) -> None:
+def _rotate(obj: Object, rotation: Quaternion) -> None:
+    """Rotates an object in its parent's space, keeping its rotation mode and its delta rotation."""
     mode = obj.rotation_mode
     if mode == "AXIS_ANGLE":
         angle, *axis = obj.rotation_axis_angle
-        turned = turn @ Quaternion(axis, angle)
-        obj.rotation_axis_angle = (turned.angle, *turned.axis[:])
+        rotated = rotation @ Quaternion(axis, angle)
+        obj.rotation_axis_angle = (rotated.angle, *rotated.axis[:])
     elif mode == "QUATERNION":
         delta = obj.delta_rotation_quaternion.normalized()
-        obj.rotation_quaternion = delta.inverted() @ turn @ delta @ obj.rotation_quaternion
+        obj.rotation_quaternion = delta.inverted() @ rotation @ delta @ obj.rotation_quaternion
     else:
-        delta = Euler(obj.delta_rotation_euler, mode).to_quaternion()
-        turned = delta.inverted() @ turn @ delta @ obj.rotation_euler.to_quaternion()
-        obj.rotation_euler = turned.to_euler(mode, obj.rotation_euler)
+        delta = Euler(obj.delta_rotation_euler[:], mode).to_quaternion()
+        rotated = delta.inverted() @ rotation @ delta @ obj.rotation_euler.to_quaternion()
+        obj.rotation_euler = rotated.to_euler(mode, obj.rotation_euler)

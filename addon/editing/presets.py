@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import ID, Collection, Context, Object, Scene
 
 from ...core.errors import FileError, HitchpointError, InvalidValueError, RefusedError
 from ...core.scenario.bodies import Place
@@ -17,10 +18,10 @@ from ...core.settings.declaration import Settings
 from ...core.settings.value_types import suggestion
 from ..properties.objects import kind_of, places_of
 from ..reading.local import local_settings
-from ..scene.matrices import aim_pose, are_sound, as_array, point_pose
+from ..scene.matrices import aim_pose, as_array, point_pose
 from ..scene.snapshot import SceneSnapshot
 from . import authoring, pins
-from .storing import Writer
+from .storing import Writer, is_usable
 
 _GIVEN_TYPES = {"default", *(getattr(preset.settings, "type", "") for preset in BUILT_IN.values())}
 _EXTENSION = __name__.rsplit(".", 3)[0]
@@ -36,15 +37,14 @@ def _folder() -> Path:
 
 
 def _path_for(kind: Kind, name: str) -> Path:
-    """The digest keeps apart names that a file system would take for one."""
+    """Returns a preset's file. The digest keeps apart names that a file system would take for one."""
     plain = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40]
-    return (
-        _folder() / f"{kind.lower()}-{plain}-{hashlib.sha256(name.encode()).hexdigest()[:8]}.json"
-    )
+    digest = hashlib.sha256(name.encode()).hexdigest()[:8]
+    return _folder() / f"{kind.lower()}-{plain}-{digest}.json"
 
 
 def own_presets() -> tuple[dict[Path, Preset], list[str]]:
-    """Those that can be read, and what is wrong with the rest."""
+    """Returns the user's presets that can be read, and what is wrong with the rest."""
     found, faults = {}, []
     for path in sorted(_folder().glob("*.json")):
         try:
@@ -55,12 +55,13 @@ def own_presets() -> tuple[dict[Path, Preset], list[str]]:
 
 
 def presets_for(kind: Kind) -> dict[str, Preset]:
-    """A built-in one goes by its identifier, and the user's by their names."""
+    """Returns a kind's presets: the built-in ones by identifier, and the user's by name."""
     every = {**BUILT_IN, **{preset.name: preset for preset in own_presets()[0].values()}}
     return {key: preset for key, preset in every.items() if preset.settings.noun == kind.noun}
 
 
 def find_preset(kind: Kind, name: str) -> Preset:
+    """Returns a kind's preset by its name or identifier, or refuses with a hint."""
     known = presets_for(kind)
     preset = known.get(name) or known.get(name.upper().replace(" ", "_"))
     if preset is None:
@@ -69,13 +70,15 @@ def find_preset(kind: Kind, name: str) -> Preset:
     return preset
 
 
-def save_preset(context: Any, obj: Any, name: str) -> None:
-    name, kind = name.strip(), kind_of(obj)
+def save_preset(context: Context, obj: Object, name: str) -> None:
+    """Saves a point's settings as a preset of the user's, in place of any of that name."""
+    name = name.strip()
     if not name:
         raise InvalidValueError("a preset needs a name; type one")
     if name.upper().replace(" ", "_") in BUILT_IN:
         raise InvalidValueError(f'"{name}" is a built-in preset; choose another name')
-    settings, path = _settings_of(context, obj), _path_for(kind, name)
+    settings = _settings_of(context, obj)
+    path = _path_for(kind_of(obj), name)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -96,7 +99,7 @@ def remove_preset(kind: Kind, name: str) -> None:
         raise FileError(f"can't remove {paths[0]}: {error.strerror}") from error
 
 
-def _settings_of(context: Any, obj: Any) -> Any:
+def _settings_of(context: Context, obj: Object) -> Any:
     snapshot = SceneSnapshot(context.scene, context.view_layer)
     item = snapshot.items.find(obj)
     if item is None:
@@ -105,21 +108,22 @@ def _settings_of(context: Any, obj: Any) -> Any:
 
 
 def apply_settings(
-    context: Any, objects: list[Any], settings: Settings, keep: tuple[str, ...] = ()
+    context: Context, objects: list[Object], settings: Settings, keep: tuple[str, ...] = ()
 ) -> None:
-    """Its places become empties under each point. The settings named in `keep` stay as they are."""
+    """Gives points these settings, apart from those named in `keep`.
+
+    The settings' places become empties under each point.
+    """
     authoring.check_editable(objects)
     context.view_layer.update()
     for obj in objects:
-        if not are_sound(as_array(obj.matrix_world)):
-            raise InvalidValueError(f'"{obj.name}" is scaled to zero; give it a scale first')
+        authoring.check_scale(obj)
     writer = _OwnPlaces(context, {})
     for obj in objects:
         kind = kind_of(obj)
         group = getattr(obj.hitchpoint, kind.lower())
-        kept = {
-            name: getattr(group, name) for name in (*keep, "parent_space") if hasattr(group, name)
-        }
+        names = (name for name in (*keep, "parent_space") if hasattr(group, name))
+        kept = {name: getattr(group, name) for name in names}
         before = dict.fromkeys(places_of(obj))
         writer.store(obj, kind, settings)
         for name, value in kept.items():
@@ -131,10 +135,14 @@ def apply_settings(
     context.view_layer.update()
 
 
-def apply_preset(context: Any, objects: list[Any], preset: Preset) -> None:
-    """A socket stays male or female. A built-in preset also leaves it a type that the artist gave it."""
+def apply_preset(context: Context, objects: list[Object], preset: Preset) -> None:
+    """Gives points a preset's settings.
+
+    A socket stays male or female, and a built-in preset also leaves it a type that the artist gave
+    it.
+    """
     authoring.check_editable(objects)
-    plan: list[tuple[Any, tuple[str, ...]]] = []
+    plan: list[tuple[Object, tuple[str, ...]]] = []
     for obj in objects:
         named = kind_of(obj) == Kind.SOCKET and obj.hitchpoint.socket.type not in _GIVEN_TYPES
         keeps_type = named and preset in BUILT_IN.values()
@@ -143,20 +151,24 @@ def apply_preset(context: Any, objects: list[Any], preset: Preset) -> None:
         apply_settings(context, [obj for obj, each in plan if each == keep], preset.settings, keep)
 
 
-def _is_spare(point: Any, empty: Any, users: set[Any]) -> bool:
-    made_for_it = empty.parent == point and pins.MADE_AS_PLACE in empty and empty.is_editable
-    holders = bpy.types.Collection | bpy.types.Scene
+def _is_spare(point: Object, empty: Object, users: set[ID]) -> bool:
+    marked = empty.get(pins.MADE_AS_PLACE) is not None
+    made_for_it = marked and empty.parent == point and empty.is_editable
+    holders = Collection | Scene
     return made_for_it and not empty.animation_data and all(isinstance(u, holders) for u in users)
 
 
-def copy_settings(context: Any, source: Any, objects: list[Any], keep_polarity: bool) -> None:
+def copy_settings(
+    context: Context, source: Object, objects: list[Object], keep_polarity: bool
+) -> None:
+    """Gives objects the settings of `source`, which is of the same kind."""
     kind = kind_of(source)
     if kind in (Kind.SEAT, Kind.SOCKET, Kind.GRABBER):
-        apply_settings(
-            context, objects, _settings_of(context, source), ("polarity",) * keep_polarity
-        )
-        for obj in objects if kind == Kind.SEAT else ():
-            obj.hitchpoint.seat.parent_space = source.hitchpoint.seat.parent_space
+        keep = ("polarity",) if keep_polarity else ()
+        apply_settings(context, objects, _settings_of(context, source), keep)
+        if kind == Kind.SEAT:
+            for obj in objects:
+                obj.hitchpoint.seat.parent_space = source.hitchpoint.seat.parent_space
         return
     authoring.check_editable(objects)
     theirs = getattr(source.hitchpoint, kind.lower())
@@ -170,26 +182,19 @@ def copy_settings(context: Any, source: Any, objects: list[Any], keep_polarity: 
 class _OwnPlaces(Writer):
     """Writes places that are measured from their owner."""
 
-    def _place(
-        self, owner: Any, place: Place | None, old: Any, role: str, kind: Kind = Kind.SEAT
-    ) -> Any:
-        if place is None:
-            return None
+    def store_place(
+        self, owner: Object, place: Place, old: Object | None, role: str, kind: Kind = Kind.SEAT
+    ) -> Object:
+        """Puts the place's empty under its owner: the old one if that is there, or a new pin."""
         matrix = as_array(owner.matrix_world)
-        frame = (
-            aim_pose(owner, matrix, self._unit)
-            if kind == Kind.GRAB
-            else point_pose(matrix, kind, self._unit)
-        )
-        usable = (
-            old is not None
-            and old.parent == owner
-            and old.is_editable
-            and old.users_collection
-            and kind_of(old) == Kind.NONE
-        )
-        empty = old if usable else self.new_empty(f"{owner.name} {role}", owner)
-        if not usable:
-            pins.mark_as_pin(empty, self._unit)
-        self.put(empty, frame, place.pose, kind, is_new=not usable)
+        if kind == Kind.GRAB:
+            base = aim_pose(owner, matrix, self.unit)
+        else:
+            base = point_pose(matrix, kind, self.unit)
+        if old and is_usable(old) and old.parent == owner and kind_of(old) == Kind.NONE:
+            self.put(old, base, place.pose, kind, is_new=False)
+            return old
+        empty = authoring.new_empty(self.context, f"{owner.name} {role}", owner)
+        pins.mark_as_pin(empty, self.unit)
+        self.put(empty, base, place.pose, kind, is_new=True)
         return empty

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import cast
+
+from bpy.types import Context, Object
 
 from ...core.errors import RefusedError
 from ...core.math.transform import Pose, about_z
@@ -19,19 +21,20 @@ from . import moving
 
 
 def snap_selection(
-    context: Any, turn: float, next_socket: int, next_target: int
+    context: Context, angle: float, next_socket: int, next_target: int
 ) -> tuple[str, list[str]]:
-    """What was done, and warnings. A selected body or instance stands for its nearest socket that suits."""
-    snapshot, active = SceneSnapshot(context.scene, context.view_layer), context.active_object
+    """Snaps the selected socket to the active one. Returns what was done, and warnings.
+
+    A selected body or instance stands for its nearest socket that suits. `angle` is in radians
+    about the sockets' axis, and the other two step on through each part's free sockets.
+    """
+    snapshot = SceneSnapshot(context.scene, context.view_layer)
+    active = cast(Object, context.active_object)  # The operator's poll has checked.
     sockets = sockets_of(snapshot)
     targets = _meant_by(snapshot, sockets, active)
     others = [obj for obj in context.selected_objects if obj != active]
-    chosen = [
-        socket
-        for obj in others
-        for socket in _meant_by(snapshot, sockets, obj, quiet=len(others) > 1)
-    ]
-    chosen = [socket for socket in chosen if _part(socket) is not _part(targets[0])]
+    meant = (_meant_by(snapshot, sockets, obj, quiet=len(others) > 1) for obj in others)
+    chosen = [each for found in meant for each in found if _part(each) is not _part(targets[0])]
     if not chosen:
         raise RefusedError(f'select a socket on another body, then Shift-click "{active.name}"')
     if len({_part(socket) for socket in chosen}) > 1:
@@ -40,29 +43,23 @@ def snap_selection(
         )
     chosen = [socket for socket in chosen if socket.item.obj in others] or chosen
     taken = {end for pair in near_pairs(sockets, 0) if pair.is_seated for end in pair}
-    pairs = [(mover, anchor) for mover in chosen for anchor in targets if mover.suits(anchor)]
+    pairs = [SocketPair(own, other) for own in chosen for other in targets if own.suits(other)]
     if not pairs:
         raise RefusedError(_why_not(chosen[0], targets[0]))
-    mover, anchor = min(
-        pairs, key=lambda pair: (len(taken & set(pair)), SocketPair(*pair).distance)
-    )
+    mover, anchor = min(pairs, key=lambda pair: (len(taken & set(pair)), pair.distance))
     if next_target:
         anchor = _next(sockets, anchor, next_target, taken, mover)
     if next_socket:
         mover = _next(sockets, mover, next_socket, taken, anchor)
-    moved = snap(snapshot, mover, anchor, turn)
+    moved = snap(snapshot, mover, anchor, angle)
     notes = [
         f'"{item.name}" is animated, so it will go back unless you key it here'
         for item in moved
         if moves_itself(item.obj, preview_constraint(item.obj))
     ]
-    degrees, allowed = (
-        abs(math.degrees(math.remainder(turn, math.tau))),
-        SocketPair(mover, anchor).tolerance.angle,
-    )
-    if degrees > allowed + ANGLE_SLACK and any(
-        end.body.settings.motion == "DYNAMIC" for end in (mover, anchor)
-    ):
+    degrees = abs(math.degrees(math.remainder(angle, math.tau)))
+    allowed = SocketPair(mover, anchor).tolerance.angle
+    if degrees > allowed + ANGLE_SLACK and is_simulated(SocketPair(mover, anchor)):
         notes.append(
             f"turned by {degrees:.0f}°, they won't connect in a bake, which allows {allowed:.3g}°"
         )
@@ -71,9 +68,9 @@ def snap_selection(
 
 
 def snap(
-    snapshot: SceneSnapshot, mover: SceneSocket, anchor: SceneSocket, turn: float = 0.0
+    snapshot: SceneSnapshot, mover: SceneSocket, anchor: SceneSocket, angle: float = 0.0
 ) -> list[ObjectInstance]:
-    """Returns the parts that were moved."""
+    """Moves a socket's part, and all that is mated to it, onto the anchor. Returns the parts moved."""
     parts = _assembly(sockets_of(snapshot), _part(mover), _part(anchor))
     for part in parts:
         if part in anchor.item.ancestors():
@@ -85,19 +82,26 @@ def snap(
             raise RefusedError(
                 f'"{part.name}" is placed by a constraint; turn that off, or snap the other way'
             )
-    moving.carry(snapshot, parts, anchor.pose @ Pose(rotation=about_z(turn)) @ mover.pose.inverse())
+    move = anchor.pose @ Pose(rotation=about_z(angle)) @ mover.pose.inverse()
+    moving.carry(snapshot, parts, move)
     snapshot.view_layer.update()
     return parts
 
 
+def is_simulated(pair: SocketPair) -> bool:
+    """Returns whether either socket is on a dynamic body, so that a bake could part them."""
+    return any(end.body.settings.motion == "DYNAMIC" for end in pair)
+
+
 def _part(socket: SceneSocket) -> ObjectInstance:
-    """What has to be moved to move a socket."""
+    """Returns what has to be moved to move a socket."""
     return socket.body.outermost
 
 
 def _meant_by(
-    snapshot: SceneSnapshot, sockets: list[SceneSocket], obj: Any, quiet: bool = False
+    snapshot: SceneSnapshot, sockets: list[SceneSocket], obj: Object, quiet: bool = False
 ) -> list[SceneSocket]:
+    """Returns the sockets that a selected object stands for. Unless `quiet`, it must have some."""
     item = snapshot.items.find(obj)
     if item and item.kind == Kind.SOCKET:
         local_settings(snapshot, item)
@@ -107,9 +111,9 @@ def _meant_by(
                 f"{item.label} isn't under a body, or is scaled to zero; see Problems"
             )
         return found
-    body = item and (
-        item if item.kind == Kind.BODY or obj.instance_collection else item.nearest(Kind.BODY)
-    )
+    body = item
+    if item and item.kind != Kind.BODY and not obj.instance_collection:
+        body = item.nearest(Kind.BODY)
     found = [socket for socket in sockets if _part(socket) is body]
     if not (found or quiet):
         raise RefusedError(f'"{obj.name}" has no socket; select a socket, or a part that has one')
@@ -133,20 +137,16 @@ def _next(
     taken: set[SceneSocket],
     partner: SceneSocket,
 ) -> SceneSocket:
-    """Round the free sockets of the same part that suit the partner."""
-    ring = [
-        socket
-        for socket in sockets
-        if socket is current
-        or (_part(socket) is _part(current) and socket.suits(partner) and socket not in taken)
-    ]
+    """Returns the socket `steps` further round the free ones of the same part that suit the partner."""
+    own = (socket for socket in sockets if _part(socket) is _part(current))
+    ring = [each for each in own if each is current or (each.suits(partner) and each not in taken)]
     return ring[(ring.index(current) + steps) % len(ring)]
 
 
 def _assembly(
     sockets: list[SceneSocket], start: ObjectInstance, anchor: ObjectInstance
 ) -> list[ObjectInstance]:
-    """The part and all that is mated to it, less whatever is held to the anchor some other way."""
+    """Returns the part and all that is mated to it, less what is joined to the anchor some other way."""
     neighbours: dict[ObjectInstance, list[ObjectInstance]] = {}
     for pair in near_pairs(sockets, 0):
         if pair.is_seated:

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import bpy
+from bpy.types import Object, Scene, ViewLayer
 
 from ....core.jobs import finish
 from ....core.math.transform import ZERO, Vec, vec
@@ -26,8 +27,8 @@ from .writing import NodeWriter, Parts
 class _Gathered(NamedTuple):
     """One scene as the exporter found it. It keeps only the last one's, and moves the frame on."""
 
-    scene: bpy.types.Scene
-    view_layer: bpy.types.ViewLayer
+    scene: Scene
+    view_layer: ViewLayer
     frame: float
     centre: Vec  # The point in the scene that becomes the file's origin.
     written: Any  # The exporter's own scene, and its record of each node.
@@ -44,16 +45,19 @@ class ExportHooks:
         weakref.finalize(self, self._muting.close)
 
     def pre_export_hook(self, settings: Any) -> None:
+        """Mutes the previews, so that the file has the scene as it is authored."""
         self._active = bpy.context.scene
         self._muting.enter_context(previews_muted())
 
     def post_export_hook(self, settings: Any) -> None:
+        """Turns the previews on again."""
         self._gathered.clear()
         self._muting.close()
         if layer := bpy.context.view_layer:
             layer.update()
 
-    def gather_scene_hook(self, written: Any, scene: bpy.types.Scene, settings: Any) -> None:
+    def gather_scene_hook(self, written: Any, scene: Scene, settings: Any) -> None:
+        """Notes a scene's nodes, for when the whole file has been gathered."""
         vnodes = [v for v in settings["vtree"].nodes.values() if getattr(v, "node", None)]
         # Each Blender has its own options for centring a collection, but all leave the result here.
         centre = vec(settings.get("gltf_collection_center", ZERO))
@@ -66,13 +70,11 @@ class ExportHooks:
     def gather_gltf_hook(
         self, active: int, scenes: list[Any], animations: list[Any], settings: Any
     ) -> None:
+        """Adds our data to each scene, now that its animations are known."""
         for each in self._gathered:
-            reported(
-                settings["log"],
-                each.scene.name if len(scenes) > 1 else None,
-                "is missing from the glTF file",
-                functools.partial(self._add_to, each, animations, settings["gltf_yup"]),
-            )
+            name = each.scene.name if len(scenes) > 1 else None
+            job = functools.partial(self._add_to, each, animations, settings["gltf_yup"])
+            reported(settings["log"], name, "is missing from the glTF file", job)
 
     def _add_to(self, gathered: _Gathered, animations: list[Any], y_up: bool) -> list[str]:
         scene, view_layer, frame, centre, written, vnodes = gathered
@@ -94,8 +96,5 @@ class ExportHooks:
 
 def _is_ours(vnode: Any) -> bool:
     obj = vnode.blender_object
-    return (
-        vnode.blender_bone is None
-        and isinstance(obj, bpy.types.Object)
-        and kind_of(obj.original or obj) != Kind.NONE
-    )
+    is_object = vnode.blender_bone is None and isinstance(obj, Object)
+    return is_object and kind_of(obj.original or obj) != Kind.NONE

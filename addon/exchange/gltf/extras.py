@@ -18,30 +18,29 @@ from ...properties.objects import SHAPES
 
 KEY = "hitchpoint"
 _CLASSES = {cls.noun.replace(" ", "_"): cls for cls in ENTITY_LISTS.values()}
-_FROM_THE_SCENE = ("name", "body", "position", "rotation", "shape", "parent")
-_FROM_THE_SCENE += ("track", "local_track", "nodes", "node_tracks")  # type: ignore[assignment]
+_FROM_THE_SCENE: tuple[str, ...] = ("name", "body", "position", "rotation", "shape", "parent")
+_FROM_THE_SCENE += ("track", "local_track", "nodes", "node_tracks")
 _SHAPE = Choice(**{item[0].lower(): "" for item in SHAPES})
 
 
 class Stored(NamedTuple):
+    """A node's settings and, for a body, the type of shape to fit to its mesh."""
+
     settings: Named
     shape: str | None
 
 
 def extras_of(settings: Named, space: CoordinateSpace, shape: str | None) -> dict[str, Any]:
-    head = {
-        "version": files.FORMAT_VERSION,
-        "kind": settings.noun.replace(" ", "_"),
-        "space": space.name,
-    }
-    return {
-        **head,
-        **({"shape": shape.lower()} if shape else {}),
-        **written(settings, space, _FROM_THE_SCENE),
-    }
+    """Returns the JSON for an entity's settings, in the file's coordinate space."""
+    noun = settings.noun.replace(" ", "_")
+    head = {"version": files.FORMAT_VERSION, "kind": noun, "space": space.name}
+    if shape:
+        head["shape"] = shape.lower()
+    return {**head, **written(settings, space, _FROM_THE_SCENE)}
 
 
 def read_extras(name: str, data: Any) -> Stored:
+    """Returns the checked settings in the extras of the node of this name."""
     try:
         if not isinstance(data, Mapping) or data.get("version") != files.FORMAT_VERSION:
             version = data.get("version") if isinstance(data, Mapping) else None
@@ -50,15 +49,12 @@ def read_extras(name: str, data: Any) -> Stored:
                 "if that is newer, update Hitchpoint"
             )
         values = {key: value for key, value in data.items() if key != "version"}
-        cls = _CLASSES[
-            read_value("kind", Choice(**dict.fromkeys(_CLASSES, "")), values.pop("kind", None))
-        ]
+        nouns = Choice(**dict.fromkeys(_CLASSES, ""))
+        cls = _CLASSES[read_value("kind", nouns, values.pop("kind", None))]
         space = read_value("space", Choice(gltf="", blender=""), values.pop("space", "gltf"))
-        shape = (
-            read_value("shape", _SHAPE, values.pop("shape", "hull")).upper()
-            if cls is BodySettings
-            else None
-        )
+        shape = None
+        if cls is BodySettings:
+            shape = read_value("shape", _SHAPE, values.pop("shape", "hull")).upper()
         # Stand-ins for what comes from the scene, so that the rest can be checked.
         filler = {"name": name, "body": name, "shape": Sphere(radius=1.0)}
         values = read_back(cls, values, SPACES[space.upper()])

@@ -14,12 +14,12 @@ from ...scene.matrices import decompose
 
 
 def exporter_module(name: str) -> Any:
-    """Only there while Blender's glTF add-on is enabled, as it is whenever a hook runs."""
+    """Returns a module of Blender's glTF add-on, which is enabled whenever a hook runs."""
     return importlib.import_module(f"io_scene_gltf2.io.{name}")
 
 
 def blank(cls: Any, **fields: Any) -> Any:
-    """The exporter's classes have no defaults."""
+    """Returns one of the exporter's objects, with None in each other field: they have no defaults."""
     code = cls.__init__.__code__
     return cls(**{**dict.fromkeys(code.co_varnames[1 : code.co_argcount]), **fields})
 
@@ -34,7 +34,7 @@ def local_matrix(node: Any) -> Array:
 
 
 def set_local(node: Any, matrix: Array) -> bool:
-    """Returns whether the node can hold it exactly, which it can't if there is shear."""
+    """Sets a node's transform. Returns whether that is exact, which it can't be if there is shear."""
     rotation, scale = decompose(matrix, np.ones(3))
     node.translation, node.rotation = matrix[:3, 3].round(7).tolist(), rotation.round(8).tolist()
     node.scale = None if np.abs(scale - 1).max() < 1e-5 else scale.tolist()
@@ -42,6 +42,8 @@ def set_local(node: Any, matrix: Array) -> bool:
 
 
 class Tree:
+    """Knows each node's parent and animation, which the exporter's nodes don't."""
+
     def __init__(self, roots: Iterable[Any], animations: Iterable[Any]) -> None:
         self._parents: dict[int, Any] = {}
         pending = list(roots)
@@ -58,6 +60,7 @@ class Tree:
         return self._parents.get(id(node))
 
     def world(self, node: Any) -> Array:
+        """Returns a node's matrix in the file's world. None stands for that world."""
         return np.eye(4) if node is None else self.world(self.parent(node)) @ local_matrix(node)
 
     def is_animated(self, node: Any) -> bool:
@@ -69,7 +72,7 @@ class Tree:
         return node
 
     def move(self, node: Any, parent: Any) -> None:
-        """Only in the tree: the caller sets its transform."""
+        """Gives a node another parent. The caller sets its transform."""
         old = self.parent(node)
         old.children = [child for child in old.children if child is not node]
         self._attach(node, parent)

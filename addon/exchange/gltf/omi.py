@@ -21,53 +21,51 @@ _FLOAT, _UNSIGNED_INT = 5126, 5125
 
 
 def extend(node: Any, name: str, content: dict[str, Any]) -> None:
+    """Adds an optional extension to a node."""
     extension = exporter_module("com.gltf2_io_extensions").Extension(name, content, required=False)
     node.extensions = {**(node.extensions or {}), name: extension}
 
 
 def _in_root(name: str, key: str, content: dict[str, Any]) -> Any:
-    """Becomes an index into a list at the top of the file."""
+    """Returns what the exporter writes as an index into a list at the top of the file."""
     cls = exporter_module("com.gltf2_io_extensions").ChildOfRootExtension
     return cls(path=[key], name=name, extension=content, required=False)
 
 
 def seat(settings: SeatSettings, space: CoordinateSpace) -> dict[str, Any]:
-    points = {
-        name: tidy(space.position(getattr(settings, name))) for name in ("back", "foot", "knee")
-    }
+    """Returns the content of a seat's OMI_seat."""
+    names = "back", "foot", "knee"
+    points = {name: tidy(space.position(getattr(settings, name))) for name in names}
     return {**points, "angle": math.radians(settings.back_angle)}
 
 
 def motion(body: BodySettings, space: CoordinateSpace, centre: Vec | None) -> dict[str, Any]:
-    """`centre` is its centre of mass in its node's own frame."""
+    """Returns a body's OMI_physics_body. `centre` is its centre of mass in its node's own space."""
     content: dict[str, Any] = {"type": body.motion}
     if body.motion == "dynamic":
+        angular_velocity = scaled(body.angular_velocity or ZERO, math.pi / 180)
         content.update(
             mass=body.mass,
             gravityFactor=body.gravity_factor,
             linearVelocity=tidy(space.position(body.linear_velocity or ZERO)),
-            angularVelocity=tidy(
-                space.direction(scaled(body.angular_velocity or ZERO, math.pi / 180))
-            ),
+            angularVelocity=tidy(space.direction(angular_velocity)),
             centerOfMass=centre and tidy(centre),
         )
     return {"motion": content}
 
 
 def collider(body: BodySettings, piece: shapes.Shape, space: CoordinateSpace) -> dict[str, Any]:
+    """Returns the OMI_physics_body for one piece of a body's shape."""
     material = {
         "staticFriction": body.friction,
         "dynamicFriction": body.friction,
         "restitution": body.restitution,
         "restitutionCombine": "maximum",
     }
-    kind, content = _shape(piece, space, body.motion == "dynamic")
-    return {
-        "collider": {
-            "shape": _in_root("OMI_physics_shape", "shapes", {"type": kind, kind: content}),
-            "physicsMaterial": _in_root("OMI_physics_body", "physicsMaterials", material),
-        }
-    }
+    type, content = _shape(piece, space, body.motion == "dynamic")
+    shape = _in_root("OMI_physics_shape", "shapes", {"type": type, type: content})
+    physics_material = _in_root("OMI_physics_body", "physicsMaterials", material)
+    return {"collider": {"shape": shape, "physicsMaterial": physics_material}}
 
 
 def _shape(
@@ -95,27 +93,25 @@ def _shape(
 
 
 def _capsule_points(capsule: shapes.Capsule) -> Array:
-    """Readers disagree on whether a capsule's height includes its caps, but not about a hull."""
+    """Returns points on a capsule, for a hull.
+
+    Readers disagree on whether a capsule's height includes its caps, but not about a hull.
+    """
     around, up = np.meshgrid(np.arange(16) * math.tau / 16, np.arange(5) * math.pi / 8)
-    cap = np.column_stack(
-        [
-            (np.cos(up) * np.cos(around)).ravel(),
-            (np.cos(up) * np.sin(around)).ravel(),
-            np.sin(up).ravel(),
-        ]
-    )
+    x, y, z = np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)
+    cap = np.column_stack([x.ravel(), y.ravel(), z.ravel()])
     top = cap * capsule.radius + (0, 0, capsule.height / 2 - capsule.radius)
     return np.asarray(np.concatenate([top, -top]).round(7))
 
 
 def _wrapped(points: Array) -> tuple[Array, Array]:
-    mesh: Any = bmesh.new()
+    """Returns the vertices and triangles of the points' convex hull."""
+    mesh = bmesh.new()
     for point in np.unique(points, axis=0):
         mesh.verts.new(point)
     bmesh.ops.convex_hull(mesh, input=mesh.verts[:])
-    corners = np.array(
-        [[loop.vert.co[:] for loop in loops] for loops in mesh.calc_loop_triangles()]
-    )
+    faces = mesh.calc_loop_triangles()
+    corners = np.array([[loop.vert.co[:] for loop in loops] for loops in faces])
     mesh.free()
     vertices, triangles = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
     return vertices, triangles.reshape(-1, 3)

@@ -10,16 +10,17 @@ from ....core.errors import HitchpointError
 
 
 class Log(Protocol):
-    """The glTF add-on's. A `popup` becomes the operator's report."""
+    """The glTF add-on's log. A `popup` becomes the operator's report."""
 
     def warning(self, message: str, popup: bool) -> None: ...
     def error(self, message: str, popup: bool) -> None: ...
 
 
 def reported(log: Log, scene: str | None, outcome: str, job: Callable[[], list[str]]) -> None:
-    """Blender would only print an exception from a hook, and go on as if all were well.
+    """Runs a job, and logs the warnings that it returns or the error that it raises.
 
-    `job` returns its warnings. `scene` is a name, where the file has several.
+    Blender would only print an exception from a hook, and go on as if all were well. `scene` is a
+    name, where the file has several.
     """
     where = "" if scene is None else f' in scene "{scene}"'
     try:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import dataclasses
 from typing import Any, NamedTuple
 
-import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from ....core.export.attachments import export_names
 from ....core.export.spaces import SPACES
 from ....core.math import arrays
 from ....core.math.arrays import Array
-from ....core.math.transform import UP, Pose, Vec, X, Y, from_euler, quat, vec
-from ....core.scenario.bodies import BodySettings, Point
+from ....core.math.transform import UP, Pose, Vec, X, Y, from_euler, vec
+from ....core.scenario.bodies import BodySettings, Named, Point
 from ....core.scenario.kinds import Kind
 from ....core.scenario.problems import Problem
 from ....core.scenario.seats import SeatSettings
@@ -21,7 +21,7 @@ from ....core.scenario.shapes import Cylinder, Mesh
 from ...properties.objects import kind_of
 from ...reading.reader import SceneReader
 from ...scene.instances import ObjectInstance
-from ...scene.matrices import as_array, decompose, mirror_signs, point_pose, to_matrix
+from ...scene.matrices import as_array, body_pose, point_pose, to_matrix
 from . import extras, omi
 from .nodes import Tree, local_matrix, set_local
 
@@ -34,20 +34,32 @@ class Parts(NamedTuple):
     extras: bool
 
     @classmethod
-    def chosen_in(cls, scene: bpy.types.Scene | None) -> Parts:
+    def chosen_in(cls, scene: Scene | None) -> Parts:
+        """Returns the parts that a scene's glTF options ask for."""
         options = scene.hitchpoint.gltf  # type: ignore[union-attr]
         return cls(*(options.enabled and getattr(options, name) for name in cls._fields))
 
 
+def _is_kept(entity: Named) -> bool:
+    return getattr(entity, "persistent", True)
+
+
+def _depth(item: ObjectInstance) -> int:
+    return sum(1 for _ in item.ancestors())
+
+
 def _on_a_bone(item: ObjectInstance) -> bool:
-    return any(
-        each.obj.parent and each.obj.parent_type == "BONE" for each in (item, *item.ancestors())
-    )
+    lineage = (each.obj for each in (item, *item.ancestors()))
+    return any(obj.parent and obj.parent_type == "BONE" for obj in lineage)
 
 
 class NodeWriter:
+    """Writes one scene's bodies and points onto the exporter's nodes."""
+
     def __init__(self, reader: SceneReader, tree: Tree, y_up: bool, centre: Vec) -> None:
-        self._reader, self._tree, self._entities = reader, tree, reader.entities
+        self._reader = reader
+        self._entities = reader.entities
+        self._tree = tree
         # The exporter ignores the unit scale, and our numbers must agree with the mesh's.
         space = SPACES["GLTF" if y_up else "BLENDER"]
         self._space = dataclasses.replace(space, per_metre=1 / reader.unit)
@@ -59,8 +71,8 @@ class NodeWriter:
         self.problems: list[Problem] = []
 
     def match(self, vnodes: list[Any]) -> None:
-        """Gives each thing its node, and a new one to a point whose body alone was exported."""
-        waiting: dict[bpy.types.Object, list[ObjectInstance]] = {}
+        """Gives each entity its node, and a new one to a point whose body alone was exported."""
+        waiting: dict[Object, list[ObjectInstance]] = {}
         for item in self._entities:
             waiting.setdefault(item.obj, []).append(item)
         for vnode in vnodes:
@@ -69,18 +81,13 @@ class NodeWriter:
         self._report_unread(vnodes)
         for item in (item for items in waiting.values() for item in items):
             entity, body = self._entities[item], item.nearest(Kind.BODY)
-            if (
-                isinstance(entity, Point)
-                and body
-                and body in self._nodes
-                and getattr(entity, "persistent", True)
-            ):
+            if isinstance(entity, Point) and _is_kept(entity) and body and body in self._nodes:
                 node = self._nodes[item] = self._tree.new_child(self._nodes[body], item.name)
                 wanted = self._matrix(self._entities[body].pose @ entity.pose)
                 set_local(node, np.linalg.inv(self._tree.world(self._nodes[body])) @ wanted)
 
     def _pair(self, vnode: Any, candidates: list[ObjectInstance]) -> None:
-        """Instances share their objects, and are told apart by where they are."""
+        """Gives a node to one of an object's instances, which are told apart by where they are."""
         matrix_of, item = self._reader.sampler.matrix, candidates[0]
         if len(candidates) > 1:
             drawn = self._in_scene(vnode.node)
@@ -94,7 +101,7 @@ class NodeWriter:
                 self._displaced.add(item)
 
     def _report_unread(self, vnodes: list[Any]) -> None:
-        """The exporter also writes objects that take no part in the view layer."""
+        """Reports our objects that the exporter wrote, though they take no part in the view layer."""
         read = {item.obj for item in self._reader.items.all}
         exported = dict.fromkeys(vnode.blender_object.original for vnode in vnodes)
         if unread := [obj for obj in exported if obj not in read]:
@@ -107,34 +114,33 @@ class NodeWriter:
             self.problems.append(Problem(unread[0].name, message))
 
     def write(self, options: Parts) -> None:
+        """Adds the chosen parts to the nodes that `match` has found."""
         points: dict[ObjectInstance | None, list[ObjectInstance]] = {}
         for item in self._nodes:
             entity = self._entities[item]
-            if isinstance(entity, Point) and getattr(entity, "persistent", True):
+            if isinstance(entity, Point) and _is_kept(entity):
                 points.setdefault(item.nearest(Kind.BODY), []).append(item)
         # Parents first, since a child is placed from where its parent has ended up.
-        for item in sorted(self._nodes, key=lambda each: sum(1 for _ in each.ancestors())):
+        for item in sorted(self._nodes, key=_depth):
             entity, node = self._entities[item], self._nodes[item]
             if isinstance(entity, BodySettings):
-                self._body(item, entity, node, points.get(item, []), options.physics)
+                self._body(item, entity, points.get(item, []), options.physics)
             if isinstance(entity, SeatSettings) and entity.persistent and options.seats:
                 omi.extend(node, "OMI_seat", omi.seat(entity, self._space))
-            if options.extras and getattr(entity, "persistent", True):
+            if options.extras and _is_kept(entity):
                 shape = item.settings.shape if item.kind == Kind.BODY else None
-                node.extras = {
-                    **(node.extras or {}),
-                    extras.KEY: extras.extras_of(entity, self._space, shape),
-                }
+                ours = extras.extras_of(entity, self._space, shape)
+                node.extras = {**(node.extras or {}), extras.KEY: ours}
 
     def _matrix(self, pose: Pose) -> Array:
-        """A pose in Blender's world, in the file's."""
+        """Returns a pose in Blender's world as a matrix in the file's."""
         space = self._space
         matrix = to_matrix(Pose(space.position(pose.position), space.rotation(pose.rotation)), 1.0)
         matrix[:3, 3] -= self._shift
         return matrix
 
     def _in_scene(self, node: Any) -> Array:
-        """Where the file has a node, as a matrix in Blender's world."""
+        """Returns where the file has a node, as a matrix in Blender's world."""
         matrix = self._tree.world(node)
         matrix[:3, 3] += self._shift
         return np.asarray(self._axes.T @ matrix @ self._axes)
@@ -143,43 +149,31 @@ class NodeWriter:
         matrix = self._in_scene(self._nodes[item])
         if item.kind != Kind.BODY:
             return point_pose(matrix, item.kind, self._reader.unit)
-        rotation, _ = decompose(matrix, mirror_signs(item))
-        return Pose(vec(matrix[:3, 3] * self._reader.unit), quat(rotation))
+        return body_pose(item, matrix, self._reader.unit)
 
     def _body(
-        self,
-        item: ObjectInstance,
-        body: BodySettings,
-        node: Any,
-        points: list[ObjectInstance],
-        physics: bool,
+        self, item: ObjectInstance, body: BodySettings, points: list[ObjectInstance], physics: bool
     ) -> None:
-        tree = self._tree
+        tree, node = self._tree, self._nodes[item]
         # The exporter writes a rig at rest, so what hangs from a bone is taken from where it has put it.
         poses_now = {p: self._as_written(p) for p in points if _on_a_bone(p)}
         if _on_a_bone(item) or item in self._displaced:
             body = dataclasses.replace(body, **self._as_written(item)._asdict())
-        before = {
-            id(child): tree.world(child) for p in points for child in self._nodes[p].children or ()
-        }
+        children = (child for point in points for child in self._nodes[point].children or ())
+        before = {id(child): tree.world(child) for child in children}
         if (physics and node.mesh) or (node.scale and (physics or points)):
             inner = tree.push_down(node, {id(self._nodes[point]) for point in points})
             authored = np.linalg.inv(tree.world(tree.parent(node))) @ self._matrix(body.pose)
-            if (
-                inner.scale
-                and inner.scale[0] < 0
-                and not tree.is_animated(node)
-                and not tree.parent(node)
-            ):
+            mirrored = inner.scale and inner.scale[0] < 0
+            if mirrored and not tree.is_animated(node) and not tree.parent(node):
                 # The exporter writes a mirror as half a turn, which would leave the body upside down.
                 drawn = local_matrix(node) @ local_matrix(inner)
                 set_local(node, authored)
                 set_local(inner, np.linalg.inv(local_matrix(node)) @ drawn)
         names = export_names([point.name for point in points], item.name, self.problems)
-        for point in sorted(points, key=lambda each: sum(1 for _ in each.ancestors())):
-            self._point(
-                point, node, poses_now.get(point) or body.pose @ self._entities[point].pose, before
-            )
+        for point in sorted(points, key=_depth):
+            pose = poses_now.get(point) or body.pose @ self._entities[point].pose
+            self._point(point, node, pose, before)
             self._nodes[point].name = names[point.name]
         if physics:
             self._physics(body, node)
@@ -187,7 +181,7 @@ class NodeWriter:
     def _point(
         self, item: ObjectInstance, body_node: Any, pose: Pose, before: dict[int, Array]
     ) -> None:
-        """Its frame is made orthonormal, and what is under it stays where it was."""
+        """Gives a point's node a pose with orthonormal axes. What is under it stays where it was."""
         tree, node, wanted = self._tree, self._nodes[item], self._matrix(pose)
         exact = set_local(node, np.linalg.inv(tree.world(tree.parent(node))) @ wanted)
         if not exact and tree.parent(node) and not tree.is_animated(node):
@@ -201,11 +195,11 @@ class NodeWriter:
                 set_local(child, np.linalg.inv(tree.world(node)) @ before[id(child)])
 
     def _physics(self, body: BodySettings, node: Any) -> None:
-        back, centre = np.linalg.inv(self._tree.world(node)), None
+        back = np.linalg.inv(self._tree.world(node))
+        centre = None
         if body.center_of_mass:
-            centre = vec(
-                arrays.transformed(back, self._matrix(body.pose @ Pose(body.center_of_mass))[:3, 3])
-            )
+            in_file = self._matrix(body.pose @ Pose(body.center_of_mass))[:3, 3]
+            centre = vec(arrays.transformed(back, in_file))
         omi.extend(node, "OMI_physics_body", omi.motion(body, self._space, centre))
         for piece, pose in body.shape.pieces():
             if isinstance(piece, Cylinder) and self._space.name == "BLENDER":

@@ -1,4 +1,5 @@
 """What each point will do, drawn in the viewport.
 
-`glyphs`, `sitters` and `links` make sketches, `picture` places them, and only `drawing` needs a GPU.
+`glyphs`, `seat_glyphs` and `connections` make draw lists, `build` places them, and `drawing` puts them
+on the GPU.
 """

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import functools
-from typing import Any
 
 import numpy as np
+from bpy.types import Object, SpaceView3D
 
 from ...core.errors import InvalidValueError
 from ...core.math.arrays import Array
@@ -30,93 +30,87 @@ _MOST_EDGES = 20_000
 _SHAPE: Colour = (0.45, 1.0, 0.75, 1)
 
 
-def size_of(obj: Any, matrix: Array, unit: float) -> float:
-    """A point is drawn as large as its empty is, in metres."""
-    size = (
-        obj.empty_display_size * float(np.linalg.norm(matrix[:3, 2]))
-        if obj.type == "EMPTY"
-        else 0.25 / unit
-    )
+def size_of(obj: Object, matrix: Array, unit: float) -> float:
+    """Returns how large a point is drawn, in metres: as large as its empty is."""
+    size = 0.25 / unit
+    if obj.type == "EMPTY":
+        size = obj.empty_display_size * float(np.linalg.norm(matrix[:3, 2]))
     return float(f"{min(max(size * unit, 0.005), 5.0):.2g}")
 
 
-def compose(snapshot: SceneSnapshot, viewport: Any = None) -> DrawList:
-    return _Picture(snapshot, viewport).draw_list
+def compose(snapshot: SceneSnapshot, viewport: SpaceView3D | None = None) -> DrawList:
+    """Returns the overlay, for the objects that are visible in a viewport or in the view layer."""
+    return _Builder(snapshot, viewport).build() if snapshot.ours else DrawList()
 
 
-class _Picture:
-    def __init__(self, snapshot: SceneSnapshot, viewport: Any) -> None:
-        self.draw_list, self._snapshot = DrawList(), snapshot
+def _at_most(
+    items: list[ObjectInstance], near: set[ObjectInstance], most: int
+) -> list[ObjectInstance]:
+    """Returns all the items or, if they are too many, the first of those in or under the selection."""
+    return items if len(items) <= most else [item for item in items if item in near][:most]
+
+
+class _Builder:
+    """Gathers the overlay's parts, so that those that are alike are placed in one step."""
+
+    def __init__(self, snapshot: SceneSnapshot, viewport: SpaceView3D | None) -> None:
+        self._snapshot = snapshot
+        self.draw_list = DrawList()
         self._placed: dict[DrawList, list[Array]] = {}
-        if not snapshot.ours:
-            return
         self._data = snapshot.scene.hitchpoint
-        self._show, frame = self._data.overlay, snapshot.scene.frame_current
-        stays = (
-            s
-            for s in self._data.spans
-            if s.state == "SEATED" and s.first_frame <= frame <= s.last_frame
-        )
-        self._seated = {stay.subject: stay.target for stay in stays}
+        self._show = self._data.overlay
+        frame = snapshot.scene.frame_current
+        spans = (span for span in self._data.spans if span.first_frame <= frame <= span.last_frame)
+        self._seated = {span.subject: span.target for span in spans if span.state == "SEATED"}
+        layer = snapshot.view_layer
         shown = [
-            i
-            for i in snapshot.ours
-            if i.outermost.obj.visible_get(view_layer=snapshot.view_layer, viewport=viewport)
-        ]
-        chosen = {snapshot.items.find(obj) for obj in snapshot.view_layer.objects.selected}
-        self._selected = {item for item in shown if item.outermost in chosen}
-        near = {
             item
-            for item in shown
-            if item in self._selected or not chosen.isdisjoint(item.ancestors())
-        }
+            for item in snapshot.ours
+            if item.outermost.obj.visible_get(view_layer=layer, viewport=viewport)
+        ]
+        chosen = {snapshot.items.find(obj) for obj in layer.objects.selected}
+        self._selected = {item for item in shown if item.outermost in chosen}
+        self._near = self._selected | {i for i in shown if not chosen.isdisjoint(i.ancestors())}
         # What is selected comes first, and so is the last to lose its detail.
-        shown.sort(key=lambda item: (item not in self._selected, item not in near))
-        self._frames = self._frames_of([item for item in shown if item.kind in GLYPHS])
-        self._colours = glyphs.type_colours(
-            item.settings.type for item in snapshot.of_kind(Kind.SOCKET)
-        )
-        wanted = [item for item in shown if item in near or not self._show.only_selected]
-        self._points([item for item in wanted if item in self._frames], near)
+        shown.sort(key=lambda item: (item not in self._selected, item not in self._near))
+        self._poses = self._poses_of([item for item in shown if item.kind in GLYPHS])
+        types = (item.settings.type for item in snapshot.of_kind(Kind.SOCKET))
+        self._colours = glyphs.type_colours(types)
+        self._wanted = [i for i in shown if i in self._near or not self._show.only_selected]
+
+    def build(self) -> DrawList:
+        """Returns everything that the overlay's options ask for."""
+        scene, unit = self._snapshot.scene, self._snapshot.unit
+        points = [item for item in self._wanted if item in self._poses]
+        self._points(points)
         if self._show.sockets:
             self._mates()
         if self._show.shapes:
-            solid = [item for item in wanted if item.kind in ACTOR_KINDS]
-            for item in (
-                solid
-                if len(solid) <= MOST_SHAPES
-                else [i for i in solid if i in near][:MOST_SHAPES]
-            ):
+            solid = [item for item in self._wanted if item.kind in ACTOR_KINDS]
+            for item in _at_most(solid, self._near, MOST_SHAPES):
                 self._shape(item)
         for draw_list, matrices in self._placed.items():
             self.draw_list.include(draw_list, np.array(matrices))
         if self._show.path:
-            draw_path(self.draw_list, snapshot.scene, snapshot.unit)
+            draw_path(self.draw_list, scene, unit)
         if self._show.links and self._data.bake_summary:
-            sockets = {
-                item.name: self._sized(item)
-                for item in wanted
-                if item.kind == Kind.SOCKET and item in self._frames
-            }
-            draw_connections(
-                self.draw_list, self._data, snapshot.scene.frame_current, sockets, snapshot.unit
-            )
+            sockets = {item.name: self._sized(item) for item in points if item.kind == Kind.SOCKET}
+            draw_connections(self.draw_list, self._data, scene.frame_current, sockets, unit)
+        return self.draw_list
 
-    def _frames_of(self, points: list[ObjectInstance]) -> dict[ObjectInstance, Array]:
-        """For each that hasn't been destroyed, from metres on it to the world."""
-        snapshot, found = self._snapshot, dict[ObjectInstance, Array]()
+    def _poses_of(self, points: list[ObjectInstance]) -> dict[ObjectInstance, Array]:
+        """Returns, for each point that isn't destroyed, the matrix from metres on it to the world."""
+        snapshot = self._snapshot
+        found: dict[ObjectInstance, Array] = {}
         for kind in GLYPHS:
             if items := [item for item in points if item.kind == kind]:
                 drawn = np.array([snapshot.matrix(item) for item in items])
                 if kind == Kind.GRABBER:
                     drawn = np.array([aiming(i.obj, m) for i, m in zip(items, drawn, strict=True)])
-                sound = np.isfinite(drawn).all(axis=(1, 2)) & drawn[:, :3, :3].any(axis=1).all(
-                    axis=1
-                )
+                sized = drawn[:, :3, :3].any(axis=1).all(axis=1)
+                sound = np.isfinite(drawn).all(axis=(1, 2)) & sized
                 rigid = point_matrices(np.nan_to_num(drawn), kind, snapshot.unit)
-                found.update(
-                    (item, each) for item, each, ok in zip(items, rigid, sound, strict=True) if ok
-                )
+                found.update((items[row], rigid[row]) for row in np.flatnonzero(sound))
         return found
 
     def _size(self, item: ObjectInstance) -> float:
@@ -124,37 +118,25 @@ class _Picture:
 
     def _sized(self, item: ObjectInstance) -> Array:
         size = self._size(item)
-        return np.asarray(self._frames[item] * (size, size, size, 1))
+        return np.asarray(self._poses[item] * (size, size, size, 1))
 
     def _put(self, draw_list: DrawList, matrix: Array) -> None:
         self._placed.setdefault(draw_list, []).append(matrix)
 
-    def _points(self, points: list[ObjectInstance], near: set[ObjectInstance]) -> None:
-        show, taken = self._show, set(self._seated.values())
-        points = [
-            item
-            for item in points
-            if getattr(show, GLYPHS[item.kind].switch) or (item.kind == Kind.SEAT and show.sitters)
-        ]
-        free = [
-            item
-            for item in points
-            if item.kind == Kind.SEAT and item.name not in taken and show.sitters
-        ]
-        with_ghost = set(
-            free if len(free) <= MOST_GHOSTS else [i for i in free if i in near][:MOST_GHOSTS]
-        )
-        full = (
-            len(points)
-            if len(points) <= MOST_IN_FULL
-            else min(len(near & set(points)), MOST_IN_FULL)
-        )
+    def _points(self, points: list[ObjectInstance]) -> None:
+        show = self._show
+        taken = set(self._seated.values())
+        kinds = {kind for kind, glyph in GLYPHS.items() if getattr(show, glyph.switch)}
+        points = [i for i in points if i.kind in kinds or (i.kind == Kind.SEAT and show.sitters)]
+        free = [item for item in points if item.kind == Kind.SEAT and item.name not in taken]
+        with_ghost = set(_at_most(free, self._near, MOST_GHOSTS)) if show.sitters else set()
+        full = len(_at_most(points, self._near, MOST_IN_FULL))
         for item in points[:full]:
             try:
                 self._in_full(item, item in with_ghost)
             except InvalidValueError:
                 self._put(glyphs.mark("WRONG", glyphs.WRONG), self._sized(item))
-                self.draw_list.label(self._frames[item][:3, 3], "See Problems", glyphs.WRONG)
+                self.draw_list.label(self._poses[item][:3, 3], "See Problems", glyphs.WRONG)
         for item in points[full:]:
             outline = item.settings.polarity if item.kind == Kind.SOCKET else GLYPHS[item.kind].mark
             self._put(glyphs.mark(outline, self._colour(item)), self._sized(item))
@@ -166,7 +148,7 @@ class _Picture:
 
     def _in_full(self, item: ObjectInstance, with_ghost: bool) -> None:
         settings, glyph = local_settings(self._snapshot, item), GLYPHS[item.kind]
-        show, matrix = self._show, self._frames[item]
+        show, matrix = self._show, self._poses[item]
         if getattr(show, glyph.switch):
             detail = Detail(self._size(item), item in self._selected, show.ranges, show.limits)
             self._put(glyph.draw(settings, self._colour(item), detail), matrix)
@@ -176,30 +158,21 @@ class _Picture:
     def _mates(self) -> None:
         """Lights up the sockets that the active one could mate with, and leads to the nearest."""
         active = self._snapshot.items.find(self._snapshot.view_layer.objects.active)
-        if not (active in self._selected and active in self._frames and active.kind == Kind.SOCKET):
+        if not (active in self._selected and active in self._poses and active.kind == Kind.SOCKET):
             return
-        own, start = socket_of(self._snapshot, active), self._frames[active][:3, 3]
-        alike = (
-            socket_of(self._snapshot, item)
-            for item in self._frames
-            if item.kind == Kind.SOCKET and item.settings.type == active.settings.type
-        )
-        mates = [
-            each.item
-            for each in alike
-            if own and each and each.settings.enabled and own.suits(each)
-        ]
-        mates.sort(key=lambda item: float(np.linalg.norm(self._frames[item][:3, 3] - start)))
+        own, start = socket_of(self._snapshot, active), self._poses[active][:3, 3]
+        sockets = (item for item in self._poses if item.kind == Kind.SOCKET)
+        alike = (item for item in sockets if item.settings.type == active.settings.type)
+        others = filter(None, (socket_of(self._snapshot, item) for item in alike))
+        mates = [each.item for each in others if own and each.settings.enabled and own.suits(each)]
+        mates.sort(key=lambda item: float(np.linalg.norm(self._poses[item][:3, 3] - start)))
         for item in mates[:MOST_IN_FULL]:
-            self._put(
-                glyphs.halo(self._size(item), item.name if item in mates[:8] else ""),
-                self._frames[item],
-            )
+            name = item.name if item in mates[:8] else ""
+            self._put(glyphs.halo(self._size(item), name), self._poses[item])
         if mates:
             dash = self._size(active) / self._snapshot.unit / 4
-            self.draw_list.dashes(
-                start, self._frames[mates[0]][:3, 3], faded(glyphs.WHITE, 0.7), dash, FINE
-            )
+            end = self._poses[mates[0]][:3, 3]
+            self.draw_list.dashes(start, end, faded(glyphs.WHITE, 0.7), dash, FINE)
 
     def _shape(self, item: ObjectInstance) -> None:
         snapshot, selected = self._snapshot, item in self._selected
@@ -216,21 +189,19 @@ class _Picture:
         if selected or not isinstance(shape, shapes.Mesh):
             pose = body_pose(item, snapshot.matrix(item), snapshot.unit)
             metre = 1 / snapshot.unit
-            self._put(
-                _outline(shape, selected),
-                to_matrix(pose, snapshot.unit) * (metre, metre, metre, 1),
-            )
+            matrix = to_matrix(pose, snapshot.unit) * (metre, metre, metre, 1)
+            self._put(_outline(shape, selected), matrix)
 
     def _capsule(self, item: ObjectInstance) -> None:
         feet, height, radius = self._snapshot.capsule(item)
-        draw_list, metre = DrawList(), item.settings.scale / self._snapshot.unit
+        metre = item.settings.scale / self._snapshot.unit
+        draw_list = DrawList()
         for z in (radius, height - radius):
             draw_list.path(arc(radius, centre=Z * z), _SHAPE, WIRE)
         for side in (X, Y):
             top = arc(radius, side, Z, Z * (height - radius), (0, np.pi))
-            draw_list.path(
-                [*top, *arc(radius, -side, -Z, Z * radius, (0, np.pi)), top[0]], _SHAPE, WIRE
-            )
+            bottom = arc(radius, -side, -Z, Z * radius, (0, np.pi))
+            draw_list.path([*top, *bottom, top[0]], _SHAPE, WIRE)
         self._put(draw_list, feet * (metre, metre, metre, 1))
 
 
@@ -243,7 +214,6 @@ def _outline(shape: shapes.Shape, selected: bool) -> DrawList:
         # A little larger, or the surface that it lies on would hide half of it.
         middle = (surface.vertices.min(0) + surface.vertices.max(0)) / 2
         edges = creases_of(surface)
-        draw_list.add(
-            WIRE, edges + np.sign(edges - middle) * 0.003, faded(_SHAPE, 0.9 if selected else 0.3)
-        )
+        colour = faded(_SHAPE, 0.9 if selected else 0.3)
+        draw_list.add(WIRE, edges + np.sign(edges - middle) * 0.003, colour)
     return draw_list

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import gpu
 import numpy as np
+from bpy.types import Context, SpaceView3D
 from bpy_extras import view3d_utils
 from mathutils import Matrix
 
@@ -20,44 +21,47 @@ from ..editing.authoring import POINT_SIZE
 from ..editing.placing import PlacementOptions, SurfaceHit, hit_along, orientation
 from . import glyphs, seat_glyphs
 from .draw_list import DrawList
-from .drawing import Drawing
+from .drawing import Drawing, view_of
 
 
-def hit_under(context: Any, pointer: Sequence[float], centred: bool) -> SurfaceHit | None:
-    """`pointer` is in the region's pixels."""
-    view = context.region, context.region_data, pointer
-    origin = view3d_utils.region_2d_to_origin_3d(*view, clamp=context.space_data.clip_end)
+def hit_under(context: Context, pointer: Sequence[float], centred: bool) -> SurfaceHit | None:
+    """Returns the surface under the pointer, whose position is in the region's pixels."""
+    view = *view_of(context), pointer
+    far = cast(SpaceView3D, context.space_data).clip_end
+    origin = view3d_utils.region_2d_to_origin_3d(*view, clamp=far)
     return hit_along(context, origin, view3d_utils.region_2d_to_vector_3d(*view), centred)
 
 
-def draw_at(context: Any, hit: SurfaceHit, options: PlacementOptions) -> None:
-    """From a tool's cursor, which draws in the window's pixels."""
-    detail, draw_list = glyphs.Detail(POINT_SIZE, False, False, True), DrawList()
-    settings = (
-        options.preset or BUILT_IN["CHAIR" if options.kind == Kind.SEAT else "PLUG"]
-    ).settings
+def draw_at(context: Context, hit: SurfaceHit, options: PlacementOptions) -> None:
+    """Draws the point that would be placed at a hit.
+
+    It is for a tool's cursor, which draws in the window's pixels.
+    """
+    detail = glyphs.Detail(POINT_SIZE, selected=False, ranges=False, limits=True)
+    preset = options.preset or BUILT_IN["CHAIR" if options.kind == Kind.SEAT else "PLUG"]
+    settings = preset.settings
     if options.kind == Kind.GRAB:
         parts = [glyphs.grip(POINT_SIZE)]
     elif isinstance(settings, SeatSettings):
         parts = [seat_glyphs.surface(settings, detail), seat_glyphs.ghost(settings)]
     else:
         assert isinstance(settings, SocketSettings)
-        settings = dataclasses.replace(
-            settings, polarity="female" if options.female else "male", max_torque=None
-        )
+        polarity = "female" if options.female else "male"
+        settings = dataclasses.replace(settings, polarity=polarity, max_torque=None)
         parts = [glyphs.socket(settings, glyphs.WHITE, detail)]
-    matrix = (
-        Matrix.Translation(hit.location)
-        @ (orientation(context, hit, options) * (1 / metres_per_unit(context.scene))).to_4x4()
-    )
+    axes = orientation(context, hit, options) * (1 / metres_per_unit(context.scene))
+    matrix = Matrix.Translation(hit.location) @ axes.to_4x4()
+    draw_list = DrawList()
     for part in parts:
         draw_list.include(part, np.array([matrix], float))
+    # The stubs say that these modules' functions return None.
     state: Any = gpu.state
     matrices: Any = gpu.matrix
-    region, was = context.region, state.viewport_get()
+    region, view = view_of(context)
+    was = state.viewport_get()
     with matrices.push_pop(), matrices.push_pop_projection():
         state.viewport_set(region.x, region.y, region.width, region.height)
-        matrices.load_matrix(context.region_data.view_matrix)
-        matrices.load_projection_matrix(context.region_data.window_matrix)
+        matrices.load_matrix(view.view_matrix)
+        matrices.load_projection_matrix(view.window_matrix)
         Drawing(draw_list).draw(context.preferences.system.ui_scale, depth=False)
         state.viewport_set(*was)

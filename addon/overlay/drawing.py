@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import blf
 import bpy
 import gpu
 import numpy as np
+from bpy.types import Context, Region, RegionView3D, SpaceView3D
 from gpu_extras.batch import batch_for_shader
 
 from ...core.errors import HitchpointError
@@ -23,7 +24,7 @@ _WIDTHS = {BOLD: 2.0, PATH: 5.0}
 
 
 class Drawing:
-    """A sketch on the GPU."""
+    """A draw list on the GPU."""
 
     def __init__(self, draw_list: DrawList) -> None:
         self.labels = [label for label in draw_list.labels if label.text][:_MOST_LABELS]
@@ -35,12 +36,15 @@ class Drawing:
                 "pos": vertices.astype(np.float32),
                 "color": np.ascontiguousarray(colours, np.float32),
             }
-            self._batches.append(
-                (layer, shader, batch_for_shader(shader, "TRIS" if faces else "LINES", content))
-            )
+            batch = batch_for_shader(shader, "TRIS" if faces else "LINES", content)
+            self._batches.append((layer, shader, batch))
 
     def draw(self, scale: float, depth: bool = True) -> None:
-        state: Any = gpu.state
+        """Draws it, with lines widened by the interface's `scale`.
+
+        Without `depth`, the scene hides nothing.
+        """
+        state: Any = gpu.state  # The stubs say that its getters return None.
         state.blend_set("ALPHA")
         for layer, shader, batch in self._batches:
             state.depth_test_set("LESS_EQUAL" if depth and layer in (SOLID, WIRE, PATH) else "NONE")
@@ -59,8 +63,13 @@ _drawings: Memo[Drawing] = Memo()
 _readouts: Memo[DrawList | None] = Memo()
 
 
-def _current(context: Any) -> Drawing | None:
-    scene, space = context.scene, context.space_data
+def view_of(context: Context) -> tuple[Region, RegionView3D]:
+    """Returns the region and the view of a context that is known to be a 3D viewport's."""
+    return cast(Region, context.region), cast(RegionView3D, context.region_data)
+
+
+def _current(context: Context) -> Drawing | None:
+    scene, space = context.scene, cast(SpaceView3D, context.space_data)
     hidden = scene.is_property_set("hitchpoint") and not scene.hitchpoint.overlay.enabled
     status = context.window_manager.hitchpoint
     if hidden or not space.overlay.show_overlays or status.baking or status.playing:
@@ -73,43 +82,37 @@ def _current(context: Any) -> Drawing | None:
             return Drawing(DrawList())
 
     own_view = space.as_pointer() if space.local_view or space.use_local_collections else None
-    return _drawings.get(
-        (scene.session_uid, context.view_layer.name, own_view), clock.anything, make
-    )
+    key = scene.session_uid, context.view_layer.name, own_view
+    return _drawings.get(key, clock.anything, make)
 
 
 def _draw_shapes() -> None:
-    context: Any = bpy.context
+    context = bpy.context
     if drawing := _current(context):
         drawing.draw(context.preferences.system.ui_scale)
 
 
 def _draw_labels() -> None:
-    context: Any = bpy.context
+    context = bpy.context
     drawing = _current(context)
     if drawing and drawing.labels and context.scene.hitchpoint.overlay.labels:
         write_labels(context, drawing.labels)
     scene = context.scene
     if drawing and scene.is_property_set("hitchpoint") and scene.hitchpoint.overlay.readout:
-        draw_panel(
-            context,
-            _readouts.get(None, (scene.session_uid, clock.anything), lambda: ride.readout(scene)),
-            ride.WIDTH,
-        )
+        stamp = scene.session_uid, clock.anything
+        draw_panel(context, _readouts.get(None, stamp, lambda: ride.readout(scene)), ride.WIDTH)
 
 
-def draw_panel(context: Any, draw_list: DrawList | None, width: float) -> None:
-    """A sketch in pixels, in the viewport's lower right corner, clear of the sidebar."""
+def draw_panel(context: Context, draw_list: DrawList | None, width: float) -> None:
+    """Draws a list that is in pixels, in the viewport's lower right corner, clear of the sidebar."""
     if draw_list is None:
         return
     scale = context.preferences.system.ui_scale
-    covered = sum(
-        r.width
-        for r in context.area.regions
-        if r.type == "UI" and context.preferences.system.use_region_overlap
-    )
+    room = view_of(context)[0].width
+    if context.area and context.preferences.system.use_region_overlap:
+        room -= sum(region.width for region in context.area.regions if region.type == "UI")
     corner = np.diag([scale, scale, 1.0, 1.0])
-    corner[:2, 3] = max(context.region.width - covered - (width + 14) * scale, 0), 14 * scale
+    corner[:2, 3] = max(room - (width + 14) * scale, 0), 14 * scale
     placed = DrawList()
     placed.include(draw_list, corner[None])
     Drawing(placed).draw(scale)
@@ -117,13 +120,18 @@ def draw_panel(context: Any, draw_list: DrawList | None, width: float) -> None:
         write(label.text, label.position[0], label.position[1], label.colour, 11 * scale)
 
 
-def write_labels(context: Any, labels: list[Label]) -> None:
-    """Each on a dark plate, beside its point. One that would land on another moves down, or is left out."""
-    region, scale = context.region, context.preferences.system.ui_scale
-    projection = np.array(context.region_data.perspective_matrix)
+def write_labels(context: Context, labels: list[Label]) -> None:
+    """Draws each label on a dark plate, beside its point.
+
+    One that would land on another moves down, or is left out.
+    """
+    region, view = view_of(context)
+    scale = context.preferences.system.ui_scale
+    projection = np.array(view.perspective_matrix)
     points = np.array([(*label.position, 1) for label in labels]) @ projection.T
     placed: list[tuple[float, float, float, Label]] = []
-    line, plates = 18 * scale, DrawList()
+    line = 18 * scale
+    plates = DrawList()
     blf.size(0, 11 * scale)
     for label, (x, y, _, w) in zip(labels, points.tolist(), strict=True):
         if w <= 0 or max(abs(x), abs(y)) > w:
@@ -131,10 +139,8 @@ def write_labels(context: Any, labels: list[Label]) -> None:
         x, y = (x / w + 1) * region.width / 2 + line, (y / w + 1) * region.height / 2 + line / 2
         width = blf.dimensions(0, label.text)[0] + 8 * scale
         for row in (y, y - line):
-            if not any(
-                abs(row - v) < line - 1 and x < u + wide and u < x + width
-                for u, v, wide, _ in placed
-            ):
+            in_row = ((left, wide) for left, at, wide, _ in placed if abs(row - at) < line - 1)
+            if not any(x < left + wide and left < x + width for left, wide in in_row):
                 placed.append((x, row, width, label))
                 plates.plate(x, row, width, line - 2 * scale)
                 break
@@ -144,6 +150,7 @@ def write_labels(context: Any, labels: list[Label]) -> None:
 
 
 def write(text: str, x: float, y: float, colour: Colour, size: float) -> None:
+    """Draws text at a position in the region's pixels."""
     blf.size(0, size)
     blf.color(0, *colour)
     blf.position(0, round(x), round(y), 0)
@@ -151,5 +158,5 @@ def write(text: str, x: float, y: float, colour: Colour, size: float) -> None:
 
 
 def register() -> None:
-    add_draw_handler(bpy.types.SpaceView3D, _draw_shapes, "POST_VIEW")
-    add_draw_handler(bpy.types.SpaceView3D, _draw_labels, "POST_PIXEL")
+    add_draw_handler(SpaceView3D, _draw_shapes, "POST_VIEW")
+    add_draw_handler(SpaceView3D, _draw_labels, "POST_PIXEL")

@@ -1,4 +1,4 @@
-"""Sockets, grab points and grabbers, each in metres from its own frame. Shape says all that colour does."""
+"""Sockets, grab points and grabbers, each in metres from its own pose. Shape says all that colour does."""
 
 from __future__ import annotations
 
@@ -29,6 +29,8 @@ ARC_RADIUS, CONE_LENGTH = 1.3, 1.8
 
 
 class Detail(NamedTuple):
+    """How large a point is drawn, in metres, and what is shown with it."""
+
     size: float
     selected: bool
     ranges: bool
@@ -36,29 +38,37 @@ class Detail(NamedTuple):
 
 
 def type_colours(types: Iterable[str]) -> dict[str, Colour]:
-    """A type keeps its colour from file to file, unless another type there has it first."""
+    """Returns a colour for each socket type.
+
+    A type keeps its colour from file to file, unless another type there has it first.
+    """
     colours, taken = {}, set[int]()
     for name in sorted(set(types)):
         start = zlib.crc32(name.encode(errors="replace"))
-        turns = [(start + step) % len(_TYPE_COLOURS) for step in range(len(_TYPE_COLOURS))]
-        index = next((turn for turn in turns if turn not in taken), turns[0])
+        choices = [(start + step) % len(_TYPE_COLOURS) for step in range(len(_TYPE_COLOURS))]
+        index = next((choice for choice in choices if choice not in taken), choices[0])
         taken.add(index)
         colours[name] = _TYPE_COLOURS[index]
     return colours
 
 
 def reach(draw_list: DrawList, radius: float, colour: Colour, selected: bool) -> None:
+    """Draws a range of `radius` metres: a dashed circle, or three for what is selected."""
     planes = ((X, Y), (Y, Z), (Z, X)) if selected else ((X, Y),)
+    colour = faded(colour, 0.7 if selected else 0.3)
     for u, v in planes:
-        draw_list.path(
-            arc(radius, u, v, steps=64), faded(colour, 0.7 if selected else 0.3), FINE, dashed=True
-        )
+        draw_list.path(arc(radius, u, v, steps=64), colour, FINE, dashed=True)
 
 
 @functools.lru_cache(maxsize=1024)
 def socket(settings: SocketSettings, colour: Colour, detail: Detail) -> DrawList:
-    """A male is a solid pin, and a female an open funnel. Each has a tooth on its +Y."""
-    draw_list, size, male = DrawList(), detail.size, settings.polarity == "male"
+    """Returns a socket's glyph.
+
+    A male is a solid pin, and a female an open funnel. Each has a tooth on its +Y.
+    """
+    draw_list = DrawList()
+    size = detail.size
+    male = settings.polarity == "male"
     colour = colour if settings.enabled else OFF
     radius = size * (0.28 if male else 0.42)
     draw_list.path(arc(radius), colour, dashed=not settings.enabled)
@@ -69,10 +79,8 @@ def socket(settings: SocketSettings, colour: Colour, detail: Detail) -> DrawList
         draw_list.band(arc(radius), mouth, faded(colour, 0.3))
         draw_list.path(mouth, colour, FINE)
     draw_list.arrow(ORIGIN, Z * size * 1.15, colour, size * 0.22)
-    tooth = np.array(
-        [(0.1 * size, radius, 0), (0, radius + 0.26 * size, 0), (-0.1 * size, radius, 0)]
-    )
-    draw_list.fan(tooth[0], tooth[1:], colour)
+    tooth = np.array([(0, radius + 0.26 * size, 0), (-0.1 * size, radius, 0)])
+    draw_list.fan((0.1 * size, radius, 0), tooth, colour)
     if detail.ranges:
         reach(draw_list, settings.search_distance, colour, detail.selected)
     if detail.limits and male:
@@ -83,22 +91,21 @@ def socket(settings: SocketSettings, colour: Colour, detail: Detail) -> DrawList
 
 
 def _limits(draw_list: DrawList, settings: SocketSettings, colour: Colour, size: float) -> None:
-    kind = settings.connection_type
-    if kind == "point":
+    joint = settings.connection_type
+    if joint == "point":
         for u, v in ((X, Y), (Y, Z), (Z, X)):
             draw_list.path(arc(size * 0.7, u, v), colour, FINE)
-    if kind == "hinge":
+    if joint == "hinge":
         draw_list.dashes(-Z * size * 1.5, Z * size * 1.5, colour, size / 8, FINE)
-    if kind in ("hinge", "swing_twist"):
-        limits = settings.hinge_limits if kind == "hinge" else settings.twist_limits
-        rim = arc(
-            size * ARC_RADIUS, Y, -X, span=np.radians(limits or (-180, 180)).tolist(), steps=48
-        )
+    if joint in ("hinge", "swing_twist"):
+        limits = settings.hinge_limits if joint == "hinge" else settings.twist_limits
+        span = np.radians(limits or (-180, 180)).tolist()
+        rim = arc(size * ARC_RADIUS, Y, -X, span=span, steps=48)
         draw_list.fan(ORIGIN, rim, faded(colour, 0.16))
         draw_list.path(rim, colour)
         if limits:
             draw_list.path([rim[0], ORIGIN, rim[-1]], colour, FINE)
-    if kind == "swing_twist":
+    if joint == "swing_twist":
         lean, length = math.radians(settings.swing_limit), size * CONE_LENGTH
         rim = arc(length * math.sin(lean), centre=Z * length * math.cos(lean))
         draw_list.fan(ORIGIN, rim, faded(colour, 0.12))
@@ -109,7 +116,7 @@ def _limits(draw_list: DrawList, settings: SocketSettings, colour: Colour, size:
 
 @functools.lru_cache(maxsize=64)
 def halo(size: float, text: str) -> DrawList:
-    """Round a socket that the selected one could mate with."""
+    """Returns the ring round a socket that the selected one could mate with."""
     draw_list = DrawList()
     for quarter in range(4):
         span = quarter * math.pi / 2 + 0.35, quarter * math.pi / 2 + 1.22
@@ -121,16 +128,15 @@ def halo(size: float, text: str) -> DrawList:
 
 @functools.lru_cache(maxsize=64)
 def grip(size: float) -> DrawList:
-    """A bar along Z, with fingers that close on it from -X."""
+    """Returns a grab point's glyph: a bar along Z, with fingers that close on it from -X."""
     draw_list, bar = DrawList(), Z * size * 0.42
     ends = [arc(size * 0.1, centre=end, steps=12) for end in (bar, -bar)]
     draw_list.band(ends[0], ends[1], faded(GRAB, 0.5))
     for end in ends:
         draw_list.path(end, GRAB, FINE)
     for height in (-0.6, 0, 0.6):
-        draw_list.path(
-            arc(size * 0.24, centre=bar * height, span=(0.9, math.tau - 0.9), steps=20), GRAB
-        )
+        finger = arc(size * 0.24, centre=bar * height, span=(0.9, math.tau - 0.9), steps=20)
+        draw_list.path(finger, GRAB)
     draw_list.path([-X * size * 0.24 + bar * 0.6, -X * size * 0.24 - bar * 0.6], GRAB)
     draw_list.arrow(-X * size * 1.1, -X * size * 0.3, GRAB, size * 0.22)
     draw_list.fan(bar * 1.5, ends[0], GRAB)
@@ -138,14 +144,16 @@ def grip(size: float) -> DrawList:
 
 
 def grabber(settings: GrabberSettings, detail: Detail) -> DrawList:
-    draw_list, size, far = DrawList(), detail.size, settings.max_grab_point_distance
+    """Returns a grabber's glyph: its aim, as long as its reach, and its hold point."""
+    draw_list = DrawList()
+    size = detail.size
+    far = settings.max_grab_point_distance
     draw_list.path(arc(size * 0.25, Y, Z, steps=16), GRAB)
     draw_list.arrow(ORIGIN, X * max(far, size), GRAB, size * 0.4, FINE)
     if detail.ranges:
         for side in (Y, Z):
-            draw_list.path(
-                arc(far, X, side, span=(-0.3, 0.3), steps=128), faded(GRAB, 0.7), FINE, dashed=True
-            )
+            limit = arc(far, X, side, span=(-0.3, 0.3), steps=128)
+            draw_list.path(limit, faded(GRAB, 0.7), FINE, dashed=True)
     hold = np.array(settings.attach_to.position)
     for u, v in ((X, Y), (Y, Z), (Z, X)):
         draw_list.path(arc(size * 0.22, u, v, hold, steps=4), GRAB)
@@ -156,9 +164,9 @@ def grabber(settings: GrabberSettings, detail: Detail) -> DrawList:
 
 
 @functools.lru_cache(maxsize=256)
-def mark(kind: str, colour: Colour) -> DrawList:
-    """A few lines, one unit across, for scenes with too many points to draw in full."""
-    outlines = {
+def mark(outline: str, colour: Colour) -> DrawList:
+    """Returns a few lines, one unit across, for scenes with too many points to draw in full."""
+    outlines: dict[str, list[tuple[float, float, float]]] = {
         "SEAT": [(0, 0.5, 1.6), (0, 0.5, 0), (0, -1.3, 0), (0, -1.3, -1.2)],
         "MALE": [(0.3, 0, 0), (0, 0, 0.8), (-0.3, 0, 0), (0.3, 0, 0)],
         "FEMALE": [(0.55, 0, -0.3), (0.3, 0, 0), (-0.3, 0, 0), (-0.55, 0, -0.3)],
@@ -166,5 +174,5 @@ def mark(kind: str, colour: Colour) -> DrawList:
         "WRONG": [(-0.5, 0, -0.5), (0.5, 0, 0.5), (-0.5, 0, 0.5), (0.5, 0, -0.5)],
     }
     draw_list = DrawList()
-    draw_list.path(outlines[kind], colour, FINE, dashed=kind == "WRONG")
+    draw_list.path(outlines[outline], colour, FINE, dashed=outline == "WRONG")
     return draw_list

@@ -1,18 +1,20 @@
 """The settings that can be dragged in the viewport: where each one's handle is, and what a ray makes of it.
 
-Everything is in metres from the point's own frame.
+Everything is in metres from the point's own pose.
 """
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
+from bpy.types import Object, Scene
 from mathutils import Matrix, Vector, geometry
 
 from ...core.scenario.kinds import Kind
 from ..blender.units import metres_per_unit
+from ..properties.generate import SettingsGroup
 from ..properties.objects import kind_of
 from ..scene.matrices import aiming, are_sound, as_array, point_matrices
 from . import glyphs, seat_glyphs
@@ -20,45 +22,56 @@ from .build import size_of
 from .kind_glyphs import GLYPHS
 
 _X, _Y, _Z = Vector((1, 0, 0)), Vector((0, 1, 0)), Vector((0, 0, 1))
+_LIMITS = {"HINGE": "hinge_limits", "SWING_TWIST": "twist_limits"}
 Ray = tuple[Vector, Vector]
+_Plane = tuple[Vector, Vector, Vector]  # A centre, and the directions of 0° and 90°.
 
 
 @dataclass(frozen=True)
 class Handle:
+    """Where a setting is dragged from. Its value is a length, a position or an angle."""
+
     setting: str
     position: Vector
 
     @property
     def key(self) -> str:
+        """Tells it from the point's other handles."""
         return self.setting
 
-    def read(self, group: Any) -> Any:
+    def read(self, group: SettingsGroup) -> Any:
+        """Returns the value that it drags."""
         return getattr(group, self.setting)
 
-    def write(self, group: Any, value: Any) -> None:
+    def write(self, group: SettingsGroup, value: Any) -> None:
+        """Sets the value that it drags."""
         setattr(group, self.setting, value)
         if flag := group.zero_flags.get(self.setting):  # Dragged shut, a hinge is locked.
             setattr(group, flag, True)
 
-    def stored(self, group: Any) -> dict[str, Any]:
-        """The properties that a drag changes, to put back if it is cancelled."""
+    def stored(self, group: SettingsGroup) -> dict[str, Any]:
+        """Returns the properties that a drag changes, to put back if it is cancelled."""
         names = filter(None, (self.setting, group.zero_flags.get(self.setting)))
         values = {name: getattr(group, name) for name in names}
         return {name: v if isinstance(v, float | bool) else v[:] for name, v in values.items()}
 
     def value_at(self, ray: Ray) -> Any:
-        """None if the ray says nothing about it."""
+        """Returns the value that a ray points at, or None if the ray says nothing about it."""
         raise NotImplementedError
 
     def snapped(self, value: Any) -> Any:
+        """Returns a value rounded to a step: 5 cm, or 5°."""
         return round(value * 20) / 20
 
     def words(self, value: Any) -> str:
+        """Returns a value as the header shows it."""
         return f"{value:.3f} m"
 
 
 @dataclass(frozen=True)
 class Slide(Handle):
+    """A length, which is dragged along an axis."""
+
     axis: Vector
 
     def value_at(self, ray: Ray) -> float | None:
@@ -68,9 +81,9 @@ class Slide(Handle):
 
 @dataclass(frozen=True)
 class Corner(Handle):
-    """It stays in the seat's plane of symmetry, or the one that it is in."""
+    """A position, which stays in the seat's plane of symmetry, or the one parallel to it that it is in."""
 
-    def read(self, group: Any) -> Any:
+    def read(self, group: SettingsGroup) -> Any:
         return super().read(group).copy()
 
     def value_at(self, ray: Ray) -> Vector | None:
@@ -78,15 +91,17 @@ class Corner(Handle):
         hit = geometry.intersect_line_plane(ray[0], ray[0] + ray[1], self.position, plane)
         return Vector((self.position.x, hit.y, hit.z)) if hit else None
 
-    def snapped(self, value: Any) -> Vector:
-        return Vector([round(part * 20) / 20 for part in value])
+    def snapped(self, value: Vector) -> Vector:
+        return Vector([round(part * 20) / 20 for part in value[:]])
 
-    def words(self, value: Any) -> str:
-        return ", ".join(f"{part:.3f}" for part in value) + " m"
+    def words(self, value: Vector) -> str:
+        return ", ".join(f"{part:.3f}" for part in value[:]) + " m"
 
 
 @dataclass(frozen=True)
 class Turn(Handle):
+    """An angle in radians, which is dragged round a centre from the direction `zero`."""
+
     centre: Vector
     zero: Vector
     quarter: Vector  # Where it is at 90°.
@@ -96,47 +111,39 @@ class Turn(Handle):
     def key(self) -> str:
         return self.setting + ("" if self.end is None else f"[{self.end}]")
 
-    def read(self, group: Any) -> Any:
+    def read(self, group: SettingsGroup) -> Any:
         return super().read(group) if self.end is None else super().read(group)[self.end]
 
-    def write(self, group: Any, value: Any) -> None:
+    def write(self, group: SettingsGroup, value: Any) -> None:
         if self.end is not None:
             low, high = getattr(group, self.setting)
             value = (low, max(value, low)) if self.end else (min(value, high), high)
         super().write(group, value)
 
     def value_at(self, ray: Ray) -> float | None:
-        normal: Any = self.zero.cross(self.quarter)
+        normal = cast(Vector, self.zero.cross(self.quarter))
         plane = normal if abs(ray[1].dot(normal)) > 0.1 else ray[1]
         hit = geometry.intersect_line_plane(ray[0], ray[0] + ray[1], self.position, plane)
-        return (
-            math.atan2((hit - self.centre).dot(self.quarter), (hit - self.centre).dot(self.zero))
-            if hit
-            else None
-        )
+        if not hit:
+            return None
+        arm = hit - self.centre
+        return math.atan2(arm.dot(self.quarter), arm.dot(self.zero))
 
-    def snapped(self, value: Any) -> float:
+    def snapped(self, value: float) -> float:
         return math.radians(round(math.degrees(value) / 5) * 5)
 
-    def words(self, value: Any) -> str:
+    def words(self, value: float) -> str:
         return f"{math.degrees(value):.1f}°"
 
 
-def _turn(
-    setting: str,
-    angle: float,
-    radius: float,
-    centre: Vector,
-    zero: Vector,
-    quarter: Vector,
-    end: int | None = None,
-) -> Turn:
+def _turn(setting: str, angle: float, radius: float, plane: _Plane, end: int | None = None) -> Turn:
+    centre, zero, quarter = plane
     position = centre + (zero * math.cos(angle) + quarter * math.sin(angle)) * radius
     return Turn(setting, position, centre, zero, quarter, end)
 
 
-def frame_of(obj: Any, scene: Any) -> Matrix | None:
-    """From metres on the point to the world, or None if it is scaled to nothing."""
+def frame_of(obj: Object, scene: Scene) -> Matrix | None:
+    """Returns the matrix from metres on a point to the world, or None if it is scaled to nothing."""
     matrix = as_array(obj.matrix_world)
     if not are_sound(matrix):
         return None
@@ -145,8 +152,8 @@ def frame_of(obj: Any, scene: Any) -> Matrix | None:
     return Matrix(point_matrices(matrix[None], kind, metres_per_unit(scene))[0].tolist())
 
 
-def handles_of(obj: Any, scene: Any) -> list[Handle]:
-    """Only for what the overlay draws."""
+def handles_of(obj: Object, scene: Scene) -> list[Handle]:
+    """Returns a point's handles, only for what the overlay draws."""
     kind, show = kind_of(obj), scene.hitchpoint.overlay
     ranges = {
         Kind.SEAT: ("enter_distance", -_Y),
@@ -163,29 +170,16 @@ def handles_of(obj: Any, scene: Any) -> list[Handle]:
             Vector(seat_glyphs.backrest_direction(group.back[:], group.knee[:], a).tolist())
             for a in (0, 90)
         )
-        found.append(
-            _turn(
-                "back_angle",
-                group.back_angle,
-                seat_glyphs.BACKREST,
-                group.back.copy(),
-                zero,
-                quarter,
-            )
-        )
+        plane = group.back.copy(), zero, quarter
+        found.append(_turn("back_angle", group.back_angle, seat_glyphs.BACKREST, plane))
     if kind == Kind.SOCKET and show.limits and group.polarity == "MALE":
         size = size_of(obj, as_array(obj.matrix_world), metres_per_unit(scene))
-        if name := {"HINGE": "hinge_limits", "SWING_TWIST": "twist_limits"}.get(
-            group.connection_type, ""
-        ):
+        if name := _LIMITS.get(group.connection_type, ""):
             # The high end's is a little further out, so that both can be reached when they are equal.
             radii = (size * glyphs.ARC_RADIUS, size * glyphs.ARC_RADIUS * 1.2)
-            found += [
-                _turn(name, getattr(group, name)[end], radii[end], Vector(), _Y, -_X, end)
-                for end in (0, 1)
-            ]
+            for end, angle in enumerate(getattr(group, name)):
+                found.append(_turn(name, angle, radii[end], (Vector(), _Y, -_X), end))
         if group.connection_type == "SWING_TWIST":
-            found.append(
-                _turn("swing_limit", group.swing_limit, size * glyphs.CONE_LENGTH, Vector(), _Z, _X)
-            )
+            radius = size * glyphs.CONE_LENGTH
+            found.append(_turn("swing_limit", group.swing_limit, radius, (Vector(), _Z, _X)))
     return found

@@ -2,47 +2,69 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from bpy import types
 
 from ...core.math.arrays import Array
 from ...core.math.keyframes import changing
 
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
 CONSTANT, LINEAR = 0, 1  # Blender's numbers for these interpolations.
+_LAST_STEP = re.compile(r'(?:(.*)\.)?(\w+)(?:\[\d+\])?|(.*?)(\["(?:[^"\\]|\\.)*"\])(?:\[\d+\])?')
 
 
-def action_curves(action: Any, slot: Any) -> Iterator[Any]:
+def action_curves(
+    action: types.Action | None, slot: types.ActionSlot | None
+) -> Iterator[types.FCurve]:
+    """Yields the F-curves that an action has for a slot."""
     if action is not None and slot is not None:
         for layer in action.layers:
             for strip in layer.strips:
-                if bag := strip.channelbag(slot):
+                if bag := strip.channelbag(slot):  # type: ignore[attr-defined]
                     yield from bag.fcurves
 
 
-def all_curves(owner: Any) -> Iterator[Any]:
-    """From its action, its NLA strips and its drivers."""
-    data = owner.animation_data
+def all_curves(owner: types.ID) -> Iterator[types.FCurve]:
+    """Yields a block's F-curves: those of its action, its drivers and its NLA strips."""
+    data: types.AnimData | None = getattr(owner, "animation_data", None)
     if data is None:
         return
     yield from action_curves(data.action, data.action_slot)
     yield from data.drivers
-    for strip in strips_of(data):
+    for strip in strips_of(data.nla_tracks):
         yield from action_curves(strip.action, strip.action_slot)
 
 
-def strips_of(data: Any) -> Iterator[Any]:
-    strips = [strip for track in data.nla_tracks for strip in track.strips]
+def strips_of(tracks: Iterable[types.NlaTrack]) -> Iterator[types.NlaStrip]:
+    """Yields the tracks' strips, and those inside meta strips. `first_fingerprint` hashes this order."""
+    strips = [strip for track in tracks for strip in track.strips]
     while strips:
         strip = strips.pop()
         strips.extend(strip.strips)
         yield strip
 
 
-def moves_itself(obj: Any, preview: Any = None) -> bool:
-    """Whether it may move within its parent. `preview` is a constraint of ours, to overlook."""
+def resolve_path(start: types.bpy_struct, path: str) -> tuple[Any, str] | None:
+    """Returns the struct that a data path ends on, and the last step: a field's name, or `["key"]`."""
+    if not (step := _LAST_STEP.fullmatch(path)):
+        return None
+    prefix = step[1] or step[3]
+    try:
+        struct = start.path_resolve(prefix) if prefix else start
+    except ValueError:  # A curve left over from a bone or modifier that is gone.
+        return None
+    return None if struct is None else (struct, step[2] or step[4])
+
+
+def moves_itself(obj: types.Object, preview: types.Constraint | None = None) -> bool:
+    """Returns whether an object may move within its parent.
+
+    `preview` is a constraint of ours, to overlook.
+    """
     if any(constraint != preview for constraint in obj.constraints):
         return True
     if obj.rigid_body and obj.rigid_body.type == "ACTIVE":
@@ -52,8 +74,8 @@ def moves_itself(obj: Any, preview: Any = None) -> bool:
     return any(curve.data_path.startswith(TRANSFORM_PATHS) for curve in all_curves(obj))
 
 
-def channel_bag(owner: Any, action: Any) -> Any:
-    """Where `owner`'s curves go in `action`, which it is given."""
+def channel_bag(owner: types.Object, action: types.Action) -> types.ActionChannelbag:
+    """Assigns an action to an object, and returns where the object's curves go in it."""
     data = owner.animation_data or owner.animation_data_create()
     handle = data.action_slot_handle if data.action else None
     data.action = action
@@ -61,16 +83,26 @@ def channel_bag(owner: Any, action: Any) -> Any:
     data.action_slot = slot or action.slots.new("OBJECT", owner.name)
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
-    return strip.channelbag(data.action_slot, ensure=True)
+    bag: types.ActionChannelbag = strip.channelbag(data.action_slot, ensure=True)  # type: ignore[attr-defined]
+    return bag
 
 
 def write_curves(
-    bag: Any, path: str, frames: Array, values: Array, hold: Array, needed: Array | None = None
-) -> list[Any]:
-    """A curve for each column of `values`, with the keys that are `needed`, or else where it changes."""
+    bag: types.ActionChannelbag,
+    path: str,
+    frames: Array,
+    values: Array,
+    constant: Array,
+    needed: Array | None = None,
+) -> list[types.FCurve]:
+    """Adds an F-curve for each column of `values`, and returns them.
+
+    Each gets the keys that are `needed`, or else those where it changes. Keys are linear, except in
+    the rows where `constant` is set.
+    """
     values = values.astype(np.float32)
     needed = changing(values) if needed is None else needed
-    modes = np.where(hold, CONSTANT, LINEAR).astype(np.int32)
+    modes = np.where(constant, CONSTANT, LINEAR).astype(np.int32)
     curves = []
     for index in range(values.shape[1]):
         rows = np.flatnonzero(needed[:, index])

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
+
+from bpy.types import ID, Context, Depsgraph, LayerCollection, Object, ViewLayer, bpy_struct
 
 from ...core.errors import InvalidValueError
 from .state import until_undo
@@ -12,7 +14,7 @@ T = TypeVar("T")
 
 
 class _Clock:
-    """Each field is the time of the last change of its sort."""
+    """A counter of changes. Each field is the count at the last change of what it names."""
 
     def __init__(self) -> None:
         self.anything = 0  # The frame and the selection too.
@@ -25,6 +27,7 @@ class _Clock:
         self.outlines: dict[int, Hashable] = {}
 
     def tick(self) -> int:
+        """Counts a change, and returns the new count."""
         self.anything += 1
         return self.anything
 
@@ -65,53 +68,59 @@ class Memo(Generic[T]):
         self._entries.clear()
 
 
-def setting_changed(group: Any, context: Any) -> None:
-    """The `update` of every stored property."""
+def setting_changed(group: bpy_struct, context: Context | None) -> None:
+    """Counts a change of a setting. It is the `update` of every stored property."""
     uid = group.id_data.session_uid
     clock.settings[uid] = clock.blocks[uid] = clock.edits = clock.tick()
 
 
-def suspect(objects: Iterable[Any]) -> None:
-    """Blender doesn't tell of an edit that it evaluates together with a change of frame."""
+def suspect(objects: Iterable[Object]) -> None:
+    """Counts these objects, their data and their actions as edited.
+
+    Blender doesn't tell of an edit that it evaluates together with a change of frame.
+    """
     for obj in objects:
-        for block in filter(
-            None, (obj, obj.data, obj.animation_data and obj.animation_data.action)
-        ):
+        action = obj.animation_data.action if obj.animation_data else None
+        for block in filter(None, (obj, obj.data, action)):
             clock.blocks[block.session_uid] = clock.edits = clock.tick()
 
 
 def restructured() -> None:
+    """Counts a change in which objects there are, or in their names, kinds or parents."""
     clock.structure = clock.edits = clock.tick()
 
 
-def note_updates(depsgraph: Any) -> list[Any]:
-    """Returns the objects that were updated."""
-    now, objects = clock.tick(), []
+def note_updates(depsgraph: Depsgraph) -> list[Object]:
+    """Counts a depsgraph's updates, and returns the objects among them."""
+    now = clock.tick()
+    objects = []
     for update in depsgraph.updates:
-        block = update.id.original
-        if block.name.startswith(".Hitchpoint"):  # Ours, and made anew by each bake.
+        block = update.id.original if update.id else None
+        if block is None or block.name.startswith(".Hitchpoint"):  # Each bake remakes ours.
             continue
-        uid, sort = block.session_uid, block.id_type
-        outline = _outline(block, sort, depsgraph.view_layer)
-        if sort == "COLLECTION" or clock.outlines.get(uid) != outline:
-            clock.outlines[uid], clock.structure, clock.edits = outline, now, now
-        if sort != "SCENE":  # Which a mere click updates.
+        uid = block.session_uid
+        outline = _outline(block, depsgraph.view_layer)
+        if block.id_type == "COLLECTION" or clock.outlines.get(uid) != outline:
+            clock.outlines[uid] = outline
+            clock.structure = clock.edits = now
+        if block.id_type != "SCENE":  # Which a mere click updates.
             clock.blocks[uid] = clock.edits = now
         if update.is_updated_geometry:
             clock.geometry[uid] = now
-        if sort == "OBJECT":
+        if isinstance(block, Object):
             objects.append(block)
     return objects
 
 
-def _outline(block: Any, sort: str, view_layer: Any) -> Hashable:
-    if sort == "SCENE":
+def _outline(block: ID, view_layer: ViewLayer | None) -> Hashable:
+    """Returns what a block contributes to the scene's structure."""
+    if block.id_type == "SCENE" and view_layer:
         return len(view_layer.objects), _excluded(view_layer.layer_collection)
-    if sort != "OBJECT":
+    if not isinstance(block, Object):
         return None
-    links = block.parent, block.instance_collection
-    return block.name, block.instance_type, *(each and each.session_uid for each in links)
+    pointers = block.parent, block.instance_collection
+    return block.name, block.instance_type, *(each and each.session_uid for each in pointers)
 
 
-def _excluded(layer: Any) -> Hashable:
+def _excluded(layer: LayerCollection) -> Hashable:
     return layer.exclude, *map(_excluded, layer.children)

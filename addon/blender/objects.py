@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-import bpy
+from bpy.types import Collection, Context, Curve, Object, PoseBone
 from mathutils import Matrix
 
 from .preview_parts import is_ours
 
 
-def home_for(context: Any, parent: Any) -> Any:
-    """The parent's collection, so that the two are instanced and exported together."""
+def home_for(context: Context, parent: Object) -> Collection:
+    """Returns the collection for a new child: its parent's, if that can be edited, or else the
+    scene's.
+
+    The two are then instanced and exported together.
+    """
     pending = [context.view_layer.layer_collection]
     while pending:
         layer = pending.pop()
@@ -23,8 +25,8 @@ def home_for(context: Any, parent: Any) -> Any:
     return context.scene.collection
 
 
-def ancestors(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    """Its parent, then that one's, and so on."""
+def ancestors(obj: Object) -> list[Object]:
+    """Returns an object's parent, then that one's, and so on."""
     chain, parent = [], obj.parent
     while parent:
         chain.append(parent)
@@ -32,22 +34,25 @@ def ancestors(obj: bpy.types.Object) -> list[bpy.types.Object]:
     return chain
 
 
-def mount_of(obj: bpy.types.Object) -> Matrix | None:
-    """From its parent to the bone, vertex or place on a path that it hangs from; None if to the origin."""
+def mount_of(obj: Object) -> Matrix | None:
+    """Returns the matrix of the bone, vertex or place on a path that an object hangs from.
+
+    It is in the parent's space, and None if the object hangs from the parent's origin.
+    """
     parent = obj.parent
     if parent is None:
         return None
     if obj.parent_type == "BONE":
         return bone_mount(parent, obj.parent_bone)
-    on_a_path = isinstance(parent.data, bpy.types.Curve) and parent.data.use_path
+    on_a_path = isinstance(parent.data, Curve) and parent.data.use_path
     if not (on_a_path or obj.parent_type.startswith("VERTEX")):
         return None
     local = obj.matrix_parent_inverse @ obj.matrix_basis
     return parent.matrix_world.inverted_safe() @ obj.matrix_world @ local.inverted_safe()
 
 
-def bone_mount(rig: bpy.types.Object, name: str, previewed: bool = True) -> Matrix | None:
-    """What a child of a bone hangs from, in its armature's space. None if there is no such bone."""
+def bone_mount(rig: Object, name: str, previewed: bool = True) -> Matrix | None:
+    """Returns the matrix that a bone's child hangs from, in armature space; None for no such bone."""
     bone = rig.pose.bones.get(name) if rig.pose else None
     if bone is None:
         return None
@@ -57,8 +62,8 @@ def bone_mount(rig: bpy.types.Object, name: str, previewed: bool = True) -> Matr
     return matrix @ Matrix.Translation((0, bone.bone.length, 0))
 
 
-def _own_pose(bone: bpy.types.PoseBone) -> Matrix:
-    """Its matrix without the preview. One that the artist has constrained is taken as it is shown."""
+def _own_pose(bone: PoseBone) -> Matrix:
+    """Returns a bone's matrix without the preview, or as shown if the artist has constrained it."""
     if not all(each.mute or is_ours(each) for each in bone.constraints):
         return bone.matrix
     rest, parent = bone.bone, bone.parent

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
+from bpy.types import ID, Constraint, FCurve, Object, PoseBone
 
 from .state import until_close
 
@@ -18,31 +19,42 @@ _mutings: list[None] = until_close.keep([])
 
 
 def source_of(constraint: Any) -> Any:
-    """The block that has this one owner's motion: a proxy or an action. A `Link` will do too."""
+    """Returns the proxy or action that has the motion of a constraint's owner. A `Link` will do too."""
     return constraint.action if constraint.type == "ACTION" else constraint.target
 
 
-def is_ours(constraint: Any) -> bool:
+def is_proxy(block: ID) -> bool:
+    """Returns whether a block is one of a preview's proxies, or the action of one."""
+    return PROXY_MARK in block  # type: ignore[operator]
+
+
+def is_ours(constraint: Constraint) -> bool:
+    """Returns whether a constraint belongs to a preview."""
     if constraint.type not in _TYPES:
         return False
-    target = constraint.target
-    return PROXY_MARK in target if target else bool(constraint.name.startswith(CONSTRAINT_NAME))
+    target: Object | None = constraint.target  # type: ignore[attr-defined]
+    return is_proxy(target) if target else constraint.name.startswith(CONSTRAINT_NAME)
 
 
-def preview_constraint(obj: Any) -> Any:
+def preview_constraint(obj: Object) -> Any:
+    """Returns the constraint by which an object follows a preview, or None."""
     return next(filter(is_ours, obj.constraints), None)
 
 
-def previewed(objects: Iterable[Any]) -> list[tuple[Any, Any]]:
-    """(object or pose bone, constraint) for each constraint of ours."""
-    owners = [owner for obj in objects for owner in (obj, *(obj.pose.bones if obj.pose else ()))]
+def with_bones(obj: Object) -> tuple[Object | PoseBone, ...]:
+    """Returns an object and its pose bones: all of it that can have constraints."""
+    return (obj, *obj.pose.bones) if obj.pose else (obj,)
+
+
+def previewed(objects: Iterable[Object]) -> list[tuple[Any, Any]]:
+    """Returns (object or pose bone, constraint) for each constraint of ours on these objects."""
     # Asking whether there are any is several times faster than going through none.
-    owners = [owner for owner in owners if owner.constraints]
+    owners = [owner for obj in objects for owner in with_bones(obj) if owner.constraints]
     return [(owner, found) for owner in owners for found in owner.constraints if is_ours(found)]
 
 
 def are_muted() -> bool:
-    """Whether `previews_muted` is in force."""
+    """Returns whether `previews_muted` is in force."""
     return bool(_mutings)
 
 
@@ -61,6 +73,7 @@ def previews_muted() -> Iterator[None]:
             constraint.mute = False
 
 
-def is_preview_driver(curve: Any) -> bool:
-    targets = (target.id for variable in curve.driver.variables for target in variable.targets)
-    return any(target and PROXY_MARK in target for target in targets)
+def is_preview_driver(curve: FCurve) -> bool:
+    """Returns whether a driver reads one of a preview's proxies."""
+    variables = curve.driver.variables if curve.driver else ()
+    return any(each.id and is_proxy(each.id) for variable in variables for each in variable.targets)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from bpy.types import Context, Object
 
 from .state import until_close
 
 
-def select_only(context: Any, *objects: Any) -> None:
-    """The last is made active."""
+def select_only(context: Context, *objects: Object) -> None:
+    """Selects these objects and no others, and makes the last active."""
     context.view_layer.update()
     for other in context.selected_objects:
         other.select_set(False)
@@ -21,12 +21,13 @@ def select_only(context: Any, *objects: Any) -> None:
 _objects: dict[str, int] = until_close.keep({})
 
 
-def go_to(context: Any, frame: int, subject: str, target: str) -> None:
+def go_to(context: Context, frame: int, subject: str, target: str) -> None:
+    """Goes to a frame, and selects the subject and target of what happens there."""
     context.scene.frame_set(frame)
     select_named(context, (target, subject))
 
 
-def select_named(context: Any, names: tuple[str, ...]) -> list[Any]:
+def select_named(context: Context, names: tuple[str, ...]) -> list[Object]:
     """Selects those that are still there and can be seen. The last is made active."""
     found = [obj for name in names if name and (obj := _object_for(context, name))]
     found = [obj for obj in found if obj.visible_get() and not obj.hide_select]
@@ -35,7 +36,7 @@ def select_named(context: Any, names: tuple[str, ...]) -> list[Any]:
     return found
 
 
-def _object_for(context: Any, name: str) -> Any:
+def _object_for(context: Context, name: str) -> Object | None:
     objects, uid = context.view_layer.objects, _objects.get(name)
     if renamed := uid and next((obj for obj in objects if obj.session_uid == uid), None):
         return renamed

@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-import re
-from typing import Any
-
 import bpy
+from bpy.types import ID
 
-from .animation import all_curves
+from .animation import all_curves, resolve_path
 
 _ANIMATED = ("objects", "shape_keys", "curves", "armatures", "cameras", "lights", "scenes")
 _SHADED = ("materials", "worlds", "node_groups")
-_LAST_STEP = re.compile(r'(?:(.*)\.)?(\w+)|(.*)\["((?:[^"\\]|\\.)*)"\]')
 
 
 class UnkeyedValues:
+    """The present value of every animated property in the file, keyed or not."""
+
     def __init__(self) -> None:
-        self._values: list[tuple[Any, str, Any]] = []
+        self._values: list[tuple[ID, str, object]] = []
         for name in (*_ANIMATED, *_SHADED):
             for owner in getattr(bpy.data, name):
                 self._remember(owner)
                 if tree := getattr(owner, "node_tree", None):
                     self._remember(tree)
 
-    def _remember(self, owner: Any) -> None:
-        if owner.animation_data is None or not owner.is_editable:
+    def _remember(self, owner: ID) -> None:
+        if not owner.is_editable:
             return
         for path in {curve.data_path for curve in all_curves(owner)}:
             value = _value(owner, path)
@@ -32,18 +31,19 @@ class UnkeyedValues:
                 self._values.append((owner, path, value))
 
     def restore(self) -> None:
+        """Sets each value that has changed since back to what it was."""
         for owner, path, value in self._values:
-            if _value(owner, path) not in (value, None) and (step := _LAST_STEP.fullmatch(path)):
-                holder_path = step[1] or step[3]
-                holder = owner.path_resolve(holder_path) if holder_path else owner
-                if step[2]:
-                    setattr(holder, step[2], value)
-                else:
-                    holder[bpy.utils.unescape_identifier(step[4])] = value
-                    owner.update_tag()
+            if _value(owner, path) in (value, None) or not (found := resolve_path(owner, path)):
+                continue
+            struct, name = found
+            if path.endswith('"]'):
+                struct[bpy.utils.unescape_identifier(name[2:-2])] = value
+                owner.update_tag()
+            elif path.endswith(name):  # A path that ends on an index is left alone.
+                setattr(struct, name, value)
 
 
-def _value(owner: Any, path: str) -> Any:
+def _value(owner: ID, path: str) -> object:
     try:
         value = owner.path_resolve(path)
     except ValueError:  # A curve left over from a bone or modifier that is gone.

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
-import bpy
 import numpy as np
+from bpy import types
 
 from ...core.scenario.kinds import Kind
 from ..blender.preview_parts import is_ours, is_preview_driver
@@ -27,25 +28,29 @@ _ANIMATION = ("animation_data",)
 
 
 class Block(NamedTuple):
+    """What was found in one data block: its digest, and the other blocks that it uses."""
+
     digest: bytes
-    uses: list[Any]
+    uses: list[types.ID]
     # Whether it may come out differently in another scene, or unless every frame is played in order.
     needs_scene: bool = False
     # Whether Blender's own physics moves it, under the scene's colliders and force fields.
     is_simulated: bool = False
     # The mesh whose vertex weights it names.
-    weighted: bpy.types.Mesh | None = None
+    weighted: types.Mesh | None = None
     # The blocks from which its drivers read a value.
-    watched: tuple[bpy.types.ID, ...] = ()
+    watched: tuple[types.ID, ...] = ()
     # What its drivers read from the active scene or view layer: which of them, and a data path.
     context_paths: tuple[tuple[str, str], ...] = ()
 
 
-def read_block(block: Any) -> Block:
+def read_block(block: types.ID) -> Block:
+    """Reads all of a data block that a bake may depend on, but for a mesh's vertex weights."""
     return _Reader(block).read()
 
 
-def read_weights(mesh: bpy.types.Mesh) -> Block:
+def read_weights(mesh: types.Mesh) -> Block:
+    """Reads a mesh's vertex weights, which count only if an object has vertex groups."""
     walk = Walk(mesh)
     walk.add(mesh.name)
     meshes.read_weights(walk, mesh)
@@ -53,48 +58,45 @@ def read_weights(mesh: bpy.types.Mesh) -> Block:
 
 
 class _Reader:
-    """It walks every field, but for those that hold the preview or need reading in a special way."""
+    """Walks a block's fields, but for those that hold the preview or need reading in a special way."""
 
-    def __init__(self, block: Any) -> None:
-        self._block, self._walk = block, Walk(block)
+    def __init__(self, block: types.ID) -> None:
+        self._block = block
+        self._walk = Walk(block)
         self._types: set[str] = set()
         self._needs_scene = False
         self._context_paths: list[tuple[str, str]] = []
 
     def read(self) -> Block:
-        block, walk, sort = self._block, self._walk, self._block.id_type
-        if sort == "OBJECT":
+        block, walk = self._block, self._walk
+        if isinstance(block, types.Object):
             self._object(block)
-        elif sort == "MESH":
+        elif isinstance(block, types.Mesh):
             walk.struct(block, skip=(*_ANIMATION, *meshes.GEOMETRY))
             meshes.read_geometry(walk, block)
-        elif sort == "KEY":
+        elif isinstance(block, types.Key):
             self._shape_keys(block)
-        elif sort == "ARMATURE":
+        elif isinstance(block, types.Armature):
             self._armature(block)
-        elif sort in LOOKS:
+        elif block.id_type in LOOKS:
             walk.add(block.name)
         else:
             walk.struct(block, skip=_ANIMATION)
-        if sort == "NODETREE":
+        if isinstance(block, types.NodeTree):
             self._types.update(node.type for node in block.nodes)
-        if sort not in LOOKS:
+        if block.id_type not in LOOKS:
             walk.custom(block)
         if data := getattr(block, "animation_data", None):
             self._animation(data)
-        weighted = sort == "OBJECT" and block.type == "MESH" and block.vertex_groups
+        weighted = None
+        if isinstance(block, types.Object) and block.type == "MESH" and block.vertex_groups:
+            weighted = block.data
         is_simulated = not self._types.isdisjoint({*_SIMULATED, "RIGID_BODY"})
-        return Block(
-            walk.digest(),
-            walk.uses,
-            self._needs_scene or is_simulated or not self._types.isdisjoint(_OF_THE_SCENE),
-            is_simulated,
-            block.data if weighted else None,
-            tuple(walk.watched),
-            tuple(self._context_paths),
-        )
+        needs_scene = self._needs_scene or is_simulated or not self._types.isdisjoint(_OF_THE_SCENE)
+        watched, paths = tuple(walk.watched), tuple(self._context_paths)
+        return Block(walk.digest(), walk.uses, needs_scene, is_simulated, weighted, watched, paths)
 
-    def _object(self, obj: Any) -> None:
+    def _object(self, obj: types.Object) -> None:
         walk, kind = self._walk, kind_of(obj)
         walk.struct(obj, skip=(*_ANIMATION, "constraints", "pose"))
         walk.add(kind.value, obj.show_only_shape_key and obj.active_shape_key_index)
@@ -115,26 +117,26 @@ class _Reader:
                 walk.custom(bone)
                 self._constraints(bone)
 
-    def _constraints(self, owner: Any) -> None:
+    def _constraints(self, owner: types.Object | types.PoseBone) -> None:
         theirs = [each for each in owner.constraints if not is_ours(each)]
         self._walk.add(len(theirs))
         for constraint in theirs:
             self._types.add(constraint.type)
             self._walk.struct(constraint)
 
-    def _shape_keys(self, keys: Any) -> None:
+    def _shape_keys(self, keys: types.Key) -> None:
         self._walk.struct(keys, skip=(*_ANIMATION, "key_blocks"))
         for key in keys.key_blocks:
             # Both hold the same, but only a curve's key has no `points`, which are faster.
             self._walk.struct(key, skip=("data",) if key.points else ())
 
-    def _armature(self, armature: Any) -> None:
+    def _armature(self, armature: types.Armature) -> None:
         self._walk.struct(armature, skip=_ANIMATION)
         # For the roll, which Blender works out again, not quite the same, on leaving Edit Mode.
         axes = column(armature.bones, "matrix_local", 16, np.float32)[:, :3]
         self._walk.array(np.round(axes * 1000).astype(np.int32))
 
-    def _animation(self, data: Any) -> None:
+    def _animation(self, data: types.AnimData) -> None:
         walk = self._walk
         drivers = [curve for curve in data.drivers if not is_preview_driver(curve)]
         if not (data.action or drivers or data.nla_tracks):
@@ -145,9 +147,11 @@ class _Reader:
             self._strips(track.strips)
         for curve in drivers:
             walk.struct(curve)
-            self._driver(curve.driver)
+            if curve.driver:
+                self._driver(curve.driver)
 
-    def _strips(self, strips: Any) -> None:
+    def _strips(self, strips: Iterable[types.NlaStrip]) -> None:
+        strips = list(strips)
         self._walk.add(len(strips))
         for strip in strips:
             # Blender works these two out at each frame, unless they are set by hand and have no keys.
@@ -160,7 +164,7 @@ class _Reader:
             self._walk.struct(strip, skip=("strips", *derived))
             self._strips(strip.strips)
 
-    def _driver(self, driver: Any) -> None:
+    def _driver(self, driver: types.Driver) -> None:
         self._needs_scene |= driver.type == "SCRIPTED" and not driver.is_simple_expression
         for variable in driver.variables:
             for target in variable.targets:

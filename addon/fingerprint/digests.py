@@ -8,11 +8,13 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ID, Object, bpy_struct
 from mathutils import Euler, Quaternion, Vector
 
 from ..blender.animation import all_curves
 from ..blender.preview_parts import PROXY_MARK, is_preview_driver
 from ..properties.generate import SHOWN
+from .walk import column
 
 TRANSFORM = (
     "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale",
@@ -37,7 +39,8 @@ _SIMPLE = {type(None), bool, int, float, str, bytes}
 _ROWS = {Vector, Euler, Quaternion}
 
 
-def editable(struct: Any) -> list[str]:
+def editable(struct: bpy_struct) -> list[str]:
+    """Returns the names of a struct's fields that version 0.1 hashed."""
     return [
         prop.identifier
         for prop in struct.bl_rna.properties
@@ -51,16 +54,17 @@ class Digest:
 
     _names: dict[type, list[str]] = {}
 
-    def __init__(self, block: Any) -> None:
+    def __init__(self, block: ID) -> None:
         self.hash = hashlib.blake2b(digest_size=16)
-        self.uses: list[Any] = []
+        self.uses: list[ID] = []
         self._block = block
         self._animated: dict[str, set[int]] = {}
-        for curve in all_curves(block) if hasattr(block, "animation_data") else ():
-            if not (curve.driver and is_preview_driver(curve)):
+        for curve in all_curves(block):
+            if not is_preview_driver(curve):
                 self._animated.setdefault(curve.data_path, set()).add(curve.array_index)
 
-    def add(self, *values: Any) -> None:
+    def add(self, *values: object) -> None:
+        """Hashes values. A data block counts by its name."""
         self.hash.update(repr([self._plain(value) for value in values]).encode(errors="replace"))
 
     def _plain(self, value: Any) -> Any:
@@ -68,55 +72,46 @@ class Digest:
             return value
         if type(value) in _ROWS:
             return value[:]
-        if isinstance(value, bpy.types.ID):
+        if isinstance(value, ID):
             if value.id_type in _FOLLOWED and not value.get(PROXY_MARK):
                 self.uses.append(value)
             return value.name
         if isinstance(value, set):
             return sorted(value)
-        parts = (
-            value[:]
-            if hasattr(value, "foreach_get")
-            else value
-            if hasattr(value, "__len__")
-            else ()
-        )
+        if not hasattr(value, "foreach_get") and not hasattr(value, "__len__"):
+            return []
+        parts = value[:] if hasattr(value, "foreach_get") else value
         return [part if type(part) in _SIMPLE else self._plain(part) for part in parts]
 
-    def fields(self, struct: Any, names: Sequence[str]) -> None:
+    def fields(self, struct: bpy_struct, names: Sequence[str]) -> None:
+        """Hashes these fields of a struct."""
         start = self._path_to(struct)
-        values = [getattr(struct, name) for name in names]
-        if self._animated:
-            values = [
-                self._unanimated(v, start + name) for name, v in zip(names, values, strict=True)
-            ]
-        self.add(*values)
+        self.add(*(self._unanimated(getattr(struct, name), start + name) for name in names))
 
-    def struct(self, struct: Any) -> None:
-        sort = type(struct)
-        if sort not in self._names or not sort.__name__.startswith("Hitchpoint"):
-            self._names[sort] = editable(struct)
-        self.fields(struct, self._names[sort])
-        for inner in (
-            *getattr(struct, "filters", ()),
-            *filter(None, [getattr(struct, "bones", None)]),
-        ):
+    def struct(self, struct: bpy_struct) -> None:
+        """Hashes a struct's editable fields, and its filters and bones if it has any."""
+        cls = type(struct)
+        if cls not in self._names or not cls.__name__.startswith("Hitchpoint"):
+            self._names[cls] = editable(struct)
+        self.fields(struct, self._names[cls])
+        for inner in getattr(struct, "filters", ()):
             self.struct(inner)
+        if bones := getattr(struct, "bones", None):
+            self.struct(bones)
 
-    def custom(self, struct: Any) -> None:
-        """Drivers may read these."""
+    def custom(self, struct: bpy_struct) -> None:
+        """Hashes a struct's custom properties, which drivers may read."""
         start = self._path_to(struct).removesuffix(".")
         for key, value in sorted(struct.items()):
             if not isinstance(value, dict) and not hasattr(value, "to_dict"):
                 path = f'{start}["{bpy.utils.escape_identifier(key)}"]'
                 self.add(self._unanimated(value, path))
 
-    def rows(self, collection: Any, name: str, width: int, sort: Any = np.float32) -> None:
-        values = np.empty(len(collection) * width, sort)
-        collection.foreach_get(name, values)
-        self.hash.update(values.tobytes())
+    def rows(self, items: Any, name: str, width: int, dtype: type = np.float32) -> None:
+        """Hashes one field, of `width` numbers, of each member of a collection."""
+        self.hash.update(column(items, name, width, dtype).tobytes())
 
-    def _path_to(self, struct: Any) -> str:
+    def _path_to(self, struct: bpy_struct) -> str:
         if not self._animated or struct == self._block:
             return ""
         try:
@@ -131,8 +126,8 @@ class Digest:
         return [part for index, part in enumerate(parts) if index not in self._animated[path]]
 
 
-def placement(obj: Any) -> str:
-    """Changes when the artist moves the object or a parent of it, but not with the frame."""
+def placement(obj: Object | None) -> str:
+    """Returns a digest that changes when the artist moves an object or its parents, but not with time."""
     digests = []
     while obj is not None:
         reader = Digest(obj)

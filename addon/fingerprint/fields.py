@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-import bpy
+from bpy.types import BlenderRNA, Property, PropertyGroup, bpy_struct
 
 from ..blender.state import until_close
 from ..properties.generate import SHOWN
@@ -36,7 +36,7 @@ _DERIVED = {
     "PointCache": "point_caches",
     "Scene": "frame_current* frame_subframe frame_float",
 }
-# How a thing is selected, drawn, rendered, edited or filed. Hidden objects take part like any other.
+# How something is selected, drawn, rendered, edited or filed. Hidden objects take part like any other.
 _INTERFACE = {
     "": "select select_* hide hide_* active active_* is_active show_expanded* lock lock_[!i]* "
     "use_pin* color_tag materials material_slots motion_path animation_visualization",
@@ -92,21 +92,24 @@ ALIASES = {
 
 
 class Field(NamedTuple):
+    """How to read one field of a struct."""
+
     name: str
     # A value: BOOLEAN, INT, FLOAT, ENUM, FLAGS or STRING. Or ID, REFERENCE, STRUCT or COLLECTION.
-    sort: str
+    type: str
     width: int  # Of an array, with its rows together; otherwise 0.
     is_flat: bool
-    item: str = ""  # Of a collection: the type that its items are, or derive from.
+    item_type: str = ""  # Of a collection: the type that its items are, or derive from.
 
 
 _fields: dict[type, tuple[Field, ...]] = until_close.keep({})
 
 
-def fields_of(struct: bpy.types.bpy_struct) -> tuple[Field, ...]:
+def fields_of(struct: bpy_struct) -> tuple[Field, ...]:
+    """Returns the fields of a struct that count toward the fingerprint."""
     if (found := _fields.get(type(struct))) is None:
         rna = struct.bl_rna
-        ours = isinstance(struct, bpy.types.PropertyGroup)
+        ours = isinstance(struct, PropertyGroup)
         # Blender makes a type for each node group's inputs, and again whenever they change.
         passing = not ours and all(prop.is_runtime or prop.is_readonly for prop in rna.properties)
         # What other add-ons put on Blender's structs does nothing, unless a driver reads it.
@@ -117,11 +120,12 @@ def fields_of(struct: bpy.types.bpy_struct) -> tuple[Field, ...]:
     return found
 
 
-def is_derived(struct: bpy.types.bpy_struct, name: str) -> bool:
+def is_derived(struct: bpy_struct, name: str) -> bool:
+    """Returns whether Blender works a field out from others, or from the frame."""
     return _listed(_DERIVED, struct.bl_rna, name)
 
 
-def _counts(rna: Any, prop: bpy.types.Property) -> bool:
+def _counts(rna: BlenderRNA, prop: Property) -> bool:
     name = prop.identifier
     if _listed(_COUNTED, rna, name):
         return True
@@ -129,22 +133,24 @@ def _counts(rna: Any, prop: bpy.types.Property) -> bool:
     return editable and not any(_listed(each, rna, name) for each in (_DERIVED, _INTERFACE, _BULK))
 
 
-def _field(rna: Any, prop: Any) -> Field:
-    name, sort = prop.identifier, prop.type
-    if sort == "POINTER":
+def _field(rna: BlenderRNA, prop: Any) -> Field:
+    name, type_ = prop.identifier, prop.type
+    if type_ == "POINTER":
         owned = prop.is_readonly and not _listed(_REFERENCES, rna, name)
-        sort = "ID" if "ID" in _lineage(prop.fixed_type) else "STRUCT" if owned else "REFERENCE"
-    elif sort == "COLLECTION":
-        return Field(name, sort, 0, True, prop.fixed_type.identifier if prop.fixed_type else "")
-    elif sort == "ENUM" and prop.is_enum_flag:
-        sort = "FLAGS"
+        type_ = "STRUCT" if owned else "REFERENCE"
+        if "ID" in _lineage(prop.fixed_type):
+            type_ = "ID"
+    elif type_ == "COLLECTION":
+        return Field(name, type_, 0, True, prop.fixed_type.identifier if prop.fixed_type else "")
+    elif type_ == "ENUM" and prop.is_enum_flag:
+        type_ = "FLAGS"
     if not getattr(prop, "is_array", False):
-        return Field(name, sort, 0, True)
-    return Field(name, sort, prop.array_length or -1, not prop.array_dimensions[1])
+        return Field(name, type_, 0, True)
+    return Field(name, type_, prop.array_length or -1, not prop.array_dimensions[1])
 
 
-def _listed(table: Mapping[str, str], rna: Any, name: str) -> bool:
-    patterns = (each for sort in ("", *_lineage(rna)) for each in table.get(sort, "").split())
+def _listed(table: Mapping[str, str], rna: BlenderRNA, name: str) -> bool:
+    patterns = (each for type_ in ("", *_lineage(rna)) for each in table.get(type_, "").split())
     return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 

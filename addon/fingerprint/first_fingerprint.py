@@ -5,14 +5,12 @@ It must never change. It misses some edits, so `staleness` replaces it when such
 
 from __future__ import annotations
 
-from typing import Any
-
-import bpy
 import numpy as np
+from bpy import types
 
 from ...core.scenario.kinds import Kind
 from ..blender.animation import strips_of
-from ..blender.preview_parts import is_ours, is_preview_driver
+from ..blender.preview_parts import is_ours, is_preview_driver, with_bones
 from ..blender.units import gravity, metres_per_unit
 from ..properties.objects import kind_of
 from ..scene.snapshot import SceneSnapshot
@@ -30,6 +28,7 @@ _STRIP = (
 
 
 def first_fingerprint(snapshot: SceneSnapshot) -> str:
+    """Returns the fingerprint that version 0.1 would store for this scene."""
     scene = snapshot.scene
     own = Digest(scene)
     own.fields(scene, ("frame_start", "frame_end"))
@@ -40,7 +39,8 @@ def first_fingerprint(snapshot: SceneSnapshot) -> str:
     for take in scene.hitchpoint.takes:
         own.struct(take)
         own.add(np.array(take.get("steering", ()), float).tobytes())
-    pending, digests = [item.obj for item in taking_part(snapshot.ours)] + own.uses, {}
+    pending = [*(item.obj for item in taking_part(snapshot.ours)), *own.uses]
+    digests = {}
     while pending:
         if (block := pending.pop()) not in digests:
             reader = _read_block(block)
@@ -50,39 +50,40 @@ def first_fingerprint(snapshot: SceneSnapshot) -> str:
     return own.hash.hexdigest()
 
 
-def _read_block(block: Any) -> Digest:
-    reader, sort = Digest(block), block.id_type
+def _read_block(block: types.ID) -> Digest:
+    reader = Digest(block)
     reader.add(block.name)
-    if sort == "OBJECT":
+    if isinstance(block, types.Object):
         _read_object(reader, block)
-    elif sort == "COLLECTION":
+    elif isinstance(block, types.Collection):
         reader.add(block.instance_offset[:], *block.all_objects)
-    elif sort == "MESH":
+    elif isinstance(block, types.Mesh):
         reader.rows(block.vertices, "co", 3)
         reader.add(len(block.polygons), len(block.loops), block.shape_keys)
-    elif sort == "KEY":
+    elif isinstance(block, types.Key):
         for key in block.key_blocks:
             reader.fields(key, ("value", "mute"))
-    elif sort == "CURVE":
+    elif isinstance(block, types.Curve):
         _read_curve(reader, block)
-    elif sort == "ARMATURE":
+    elif isinstance(block, types.Armature):
         reader.fields(block, ("pose_position",))
         reader.rows(block.bones, "matrix_local", 16)
         reader.rows(block.bones, "tail_local", 3)
-    elif sort == "LATTICE":
+    elif isinstance(block, types.Lattice):
         reader.rows(block.points, "co_deform", 3)
-    elif sort == "NODETREE":
+    elif isinstance(block, types.NodeTree):
         _read_nodes(reader, block)
-    elif sort == "ACTION":
+    elif isinstance(block, types.Action):
         strips = (strip for layer in block.layers for strip in layer.strips)
-        for curve in (c for strip in strips for bag in strip.channelbags for c in bag.fcurves):
+        bags = (bag for strip in strips for bag in strip.channelbags)  # type: ignore[attr-defined]
+        for curve in (curve for bag in bags for curve in bag.fcurves):
             _read_fcurve(reader, curve)
     if data := getattr(block, "animation_data", None):
         _read_animation(reader, data)
     return reader
 
 
-def _read_object(reader: Digest, obj: Any) -> None:
+def _read_object(reader: Digest, obj: types.Object) -> None:
     kind = kind_of(obj)
     reader.fields(obj, _OBJECT)
     reader.custom(obj)
@@ -93,15 +94,16 @@ def _read_object(reader: Digest, obj: Any) -> None:
         reader.struct(modifier)
         if modifier.type == "NODES":
             _read_node_inputs(reader, modifier)
-    for bone in obj.pose.bones if obj.pose else ():
+    owners = with_bones(obj)
+    for bone in owners[1:]:
         reader.fields(bone, TRANSFORM[:5])
-    for owner in (obj, *(obj.pose.bones if obj.pose else ())):
+    for owner in owners:
         for constraint in owner.constraints:
             if not is_ours(constraint):
                 reader.struct(constraint)
 
 
-def _read_node_inputs(reader: Digest, modifier: Any) -> None:
+def _read_node_inputs(reader: Digest, modifier: types.Modifier) -> None:
     if not hasattr(modifier, "properties"):  # Before Blender 5.2.
         reader.custom(modifier)
     elif inputs := getattr(modifier.properties, "inputs", None):
@@ -110,7 +112,7 @@ def _read_node_inputs(reader: Digest, modifier: Any) -> None:
                 reader.struct(getattr(inputs, prop.identifier))
 
 
-def _read_curve(reader: Digest, curve: Any) -> None:
+def _read_curve(reader: Digest, curve: types.Curve) -> None:
     reader.struct(curve)
     for spline in curve.splines:
         reader.fields(spline, ("type", "use_cyclic_u", "use_endpoint_u", "order_u", "resolution_u"))
@@ -120,34 +122,33 @@ def _read_curve(reader: Digest, curve: Any) -> None:
         reader.rows(spline.points, "tilt", 1)
 
 
-def _read_nodes(reader: Digest, tree: Any) -> None:
-    shared = set(bpy.types.Node.bl_rna.properties.keys()) - {"mute"}
+def _read_nodes(reader: Digest, tree: types.NodeTree) -> None:
+    shared = set(types.Node.bl_rna.properties.keys()) - {"mute"}
     for node in tree.nodes:
         reader.fields(node, [name for name in editable(node) if name not in shared])
         for socket in (*node.inputs, *node.outputs):
             reader.fields(socket, ["default_value"] if hasattr(socket, "default_value") else [])
     for link in tree.links:
-        reader.add(
-            link.from_node.name, link.from_socket.name, link.to_node.name, link.to_socket.name
-        )
+        ends = link.from_node, link.from_socket, link.to_node, link.to_socket
+        reader.add(*(end.name for end in ends if end))
 
 
-def _read_animation(reader: Digest, data: Any) -> None:
+def _read_animation(reader: Digest, data: types.AnimData) -> None:
     drivers = [curve for curve in data.drivers if not is_preview_driver(curve)]
     if not (data.action or drivers or data.nla_tracks):
         return
     reader.add(data.action, data.action_slot_handle, [track.mute for track in data.nla_tracks])
-    for strip in strips_of(data):
+    for strip in strips_of(data.nla_tracks):
         reader.fields(strip, _STRIP)
     for curve in drivers:
         _read_fcurve(reader, curve)
-        driver = curve.driver
-        reader.add(driver.type, driver.expression)
-        for target in (target for each in driver.variables for target in each.targets):
-            reader.add(target.id, target.data_path, target.bone_target, target.transform_type)
+        if driver := curve.driver:
+            reader.add(driver.type, driver.expression)
+            for target in (target for each in driver.variables for target in each.targets):
+                reader.add(target.id, target.data_path, target.bone_target, target.transform_type)
 
 
-def _read_fcurve(reader: Digest, curve: Any) -> None:
+def _read_fcurve(reader: Digest, curve: types.FCurve) -> None:
     reader.add(curve.data_path, curve.array_index, curve.mute, curve.extrapolation)
     for name in ("co", "handle_left", "handle_right"):
         reader.rows(curve.keyframe_points, name, 2)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from typing import Any
 
-import bpy
 import numpy as np
+from bpy.types import ID, Curve, Mesh, Object, Scene
 
 from ...core.scenario.kinds import ACTOR_KINDS
 from ..blender.changes import Memo, clock
@@ -32,56 +32,57 @@ _evaluated: Memo[dict[int, bytes]] = Memo()
 
 
 def fingerprint(snapshot: SceneSnapshot) -> str:
-    """The same at any frame, with or without a preview, and after saving and opening."""
+    """Returns a digest that is the same at any frame, with or without a preview, and after reopening."""
     return _whole(snapshot)[0]
 
 
 def sources(snapshot: SceneSnapshot) -> dict[Source, Block]:
-    """All that went into the fingerprint, as it was when it was last read."""
+    """Returns all that went into the fingerprint, as it was when it was last read."""
     return _whole(snapshot)[1]
 
 
-def render_fields(scene: bpy.types.Scene) -> list[Field]:
-    """Those of the render settings that evaluation reads."""
+def render_fields(scene: Scene) -> list[Field]:
+    """Returns those of the render settings that evaluation reads."""
     fields = fields_of(scene.render)
     return [f for f in fields if f.name.startswith(_RENDER) and not f.name.endswith("_render")]
 
 
-def needs_scene(scene: bpy.types.Scene, objects: Iterable[Any]) -> bool:
-    """Whether their motion may come out differently in another scene."""
+def needs_scene(scene: Scene, objects: Iterable[ID]) -> bool:
+    """Returns whether the objects' motion may come out differently in another scene."""
     if type(scene.render) in Walk(scene).keyed.by_type:
         return True
     return any(block.needs_scene for block in _closure(objects).values())
 
 
-def paths_behind(objects: list[Any]) -> list[Any]:
-    """The curves, other than their own, that their motion may depend on."""
+def paths_behind(objects: list[Object]) -> list[Curve]:
+    """Returns the curves, other than their own, that the objects' motion may depend on."""
     blocks = _closure(objects).values()
-    used = {each for block in blocks for each in block.uses if each.id_type == "OBJECT"}
+    used = {each for block in blocks for each in block.uses if isinstance(each, Object)}
     return list({obj.data for obj in used if obj.type == "CURVE" and obj.data.use_path})
 
 
-def unevaluated(snapshot: SceneSnapshot) -> dict[bpy.types.ID, bytes]:
-    """The blocks that may have changed with no word to Blender, as `foreach_set` changes them."""
+def unevaluated(snapshot: SceneSnapshot) -> dict[ID, bytes]:
+    """Returns the blocks that may have changed with no word to Blender, as by `foreach_set`."""
     whole, found = _whole(snapshot)
-    parts: dict[Any, list[bytes]] = {}
+    parts: dict[ID, list[bytes]] = {}
     for (read, block), each in found.items():
         # A value that a driver reads is in the digest of the driver's block.
-        for changed in (block, *each.watched) if read is not _cues_and_takes else ():
-            parts.setdefault(changed, []).append(each.digest)
+        if read is not _cues_and_takes:
+            for changed in (block, *each.watched):
+                parts.setdefault(changed, []).append(each.digest)
         if each.context_paths:
             parts.setdefault(snapshot.scene, []).append(whole.encode())
     digests = {block: b"".join(sorted(each)) for block, each in parts.items()}
     known = _evaluated.get(None, None, dict)
     # Evaluating a block again throws away the caches of Blender's physics, so that takes a change.
-    cached = any(each.is_simulated for each in found.values())
-    for block, digest in digests.items() if cached else ():
-        known.setdefault(block.session_uid, digest)
+    if any(each.is_simulated for each in found.values()):
+        for block, digest in digests.items():
+            known.setdefault(block.session_uid, digest)
     return {block: now for block, now in digests.items() if known.get(block.session_uid) != now}
 
 
-def evaluate_again(blocks: dict[bpy.types.ID, bytes]) -> None:
-    """At the next update."""
+def evaluate_again(blocks: dict[ID, bytes]) -> None:
+    """Has Blender evaluate the blocks from `unevaluated` at its next update."""
     known = _evaluated.get(None, None, dict)
     for block, digest in blocks.items():
         block.update_tag()
@@ -89,12 +90,13 @@ def evaluate_again(blocks: dict[bpy.types.ID, bytes]) -> None:
 
 
 def forget() -> None:
-    """Blender doesn't tell of every change."""
+    """Drops the digests that were kept, since Blender doesn't tell of every change."""
     _blocks.clear()
     _wholes.clear()
 
 
 def taking_part(ours: list[ObjectInstance]) -> Iterator[ObjectInstance]:
+    """Yields the objects that a bake reads: ours, their instancers, and the parts that shape them."""
     for item in ours:
         yield item
         yield item.outermost
@@ -118,10 +120,10 @@ def _whole(snapshot: SceneSnapshot) -> tuple[str, dict[Source, Block]]:
     def whole() -> tuple[str, dict[Source, Block]]:
         cues = _cues_and_takes(scene)
         roots = [item.obj for item in taking_part(snapshot.ours)]
-        found = {(_cues_and_takes, scene): cues, **_closure(roots + cues.uses + own.uses)}
+        found = {(_cues_and_takes, scene): cues, **_closure([*roots, *cues.uses, *own.uses])}
         while not found.keys() >= (more := _surroundings(snapshot, own, found.values())).keys():
             found |= more
-        objects = (block for _, block in found if block.id_type == "OBJECT")
+        objects = (block for _, block in found if isinstance(block, Object))
         own.add(
             [item.name for item in snapshot.ours],
             sorted(obj.name for obj in objects if not snapshot.items.find(obj)),
@@ -133,7 +135,7 @@ def _whole(snapshot: SceneSnapshot) -> tuple[str, dict[Source, Block]]:
     return _wholes.get((scene.session_uid, snapshot.view_layer.name), stamp, whole)
 
 
-def _cues_and_takes(scene: Any) -> Block:
+def _cues_and_takes(scene: Scene) -> Block:
     walk = Walk(scene)
     for cue in scene.hitchpoint.cues:
         walk.struct(cue)
@@ -144,10 +146,10 @@ def _cues_and_takes(scene: Any) -> Block:
 
 
 def _surroundings(
-    snapshot: SceneSnapshot, own: Walk, blocks: Iterable[Block]
+    snapshot: SceneSnapshot, own: Walk, blocks: Collection[Block]
 ) -> dict[Source, Block]:
-    """What acts on those blocks by being in the scene, with no pointer to it."""
-    scene, blocks, start = snapshot.scene, list(blocks), len(own.uses)
+    """Reads what acts on those blocks by being in the scene, with no pointer to it."""
+    scene, start = snapshot.scene, len(own.uses)
     if not any(block.needs_scene for block in blocks):
         return {}
     own.block(scene.camera)
@@ -159,15 +161,16 @@ def _surroundings(
     if any(block.is_simulated for block in blocks):
         own.struct(scene.rigidbody_world)
         others += [obj for obj in objects if _is_effector(obj)]
-    return _closure(others + own.uses[start:])
+    return _closure([*others, *own.uses[start:]])
 
 
-def _is_effector(obj: Any) -> bool:
+def _is_effector(obj: Object) -> bool:
     collides = any(each.type in ("COLLISION", "DYNAMIC_PAINT", "FLUID") for each in obj.modifiers)
     return collides or bool(obj.field and obj.field.type != "NONE")
 
 
-def _closure(roots: Iterable[Any]) -> dict[Source, Block]:
+def _closure(roots: Iterable[ID]) -> dict[Source, Block]:
+    """Reads these blocks, and all that they use, directly or not."""
     pending: list[Source] = [(read_block, block) for block in roots]
     found: dict[Source, Block] = {}
     while pending:
@@ -181,9 +184,8 @@ def _closure(roots: Iterable[Any]) -> dict[Source, Block]:
     return found
 
 
-def _stamp(block: Any) -> Hashable:
-    if block.id_type == "MESH" and block.is_editmode:
-        return (
-            "editing"  # Reading it at each step of a drag would slow the drag. The watch reads it.
-        )
+def _stamp(block: ID) -> Hashable:
+    if isinstance(block, Mesh) and block.is_editmode:
+        # Reading it at each step of a drag would slow the drag. The watch reads it.
+        return "editing"
     return clock.blocks.get(block.session_uid), clock.structure

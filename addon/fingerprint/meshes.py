@@ -9,6 +9,7 @@ from typing import Any
 import bmesh
 import bpy
 import numpy as np
+from bpy.types import Mesh
 
 from .walk import Walk, column
 
@@ -19,7 +20,8 @@ _TOPOLOGY = (".edge_verts", ".corner_vert")
 _OPTIONAL = ("sharp_face", "sharp_edge", "uv_seam", "material_index")
 
 
-def read_geometry(walk: Walk, mesh: bpy.types.Mesh) -> None:
+def read_geometry(walk: Walk, mesh: Mesh) -> None:
+    """Hashes a mesh's vertices, topology and attributes."""
     with _as_edited(mesh) as edited:
         # In Edit Mode the vertices are those of the active shape key.
         walk.table((mesh if mesh.shape_keys else edited).vertices, skip=("groups",))
@@ -27,8 +29,8 @@ def read_geometry(walk: Walk, mesh: bpy.types.Mesh) -> None:
         walk.table(edited.skin_vertices)
         for name, attribute in sorted(edited.attributes.items()):
             if name in _OPTIONAL:
-                sort = np.int32 if attribute.data_type == "INT" else np.bool_
-                if (values := column(attribute.data, "value", 0, sort)).any():
+                dtype = np.int32 if attribute.data_type == "INT" else np.bool_
+                if (values := column(attribute.data, "value", 0, dtype)).any():
                     walk.add(name)
                     walk.array(values)
             # The rest of Blender's own, with a dot, say what is selected, hidden or masked.
@@ -37,9 +39,9 @@ def read_geometry(walk: Walk, mesh: bpy.types.Mesh) -> None:
                 walk.table(attribute.data, skip=("color_srgb",))
 
 
-def read_weights(walk: Walk, mesh: bpy.types.Mesh) -> None:
-    """Through a BMesh, which is several times faster than going through each vertex's groups."""
-    edited: Any = bmesh.from_edit_mesh(mesh) if mesh.is_editmode else bmesh.new()
+def read_weights(walk: Walk, mesh: Mesh) -> None:
+    """Hashes a mesh's vertex weights. A BMesh is several times faster than each vertex's groups."""
+    edited = bmesh.from_edit_mesh(mesh) if mesh.is_editmode else bmesh.new()
     try:
         if not mesh.is_editmode:
             edited.from_mesh(mesh, face_normals=False, vertex_normals=False)
@@ -54,8 +56,8 @@ def read_weights(walk: Walk, mesh: bpy.types.Mesh) -> None:
 
 
 @contextmanager
-def _as_edited(mesh: bpy.types.Mesh) -> Iterator[Any]:
-    """Blender writes what is done in Edit Mode to the mesh only on leaving it."""
+def _as_edited(mesh: Mesh) -> Iterator[Any]:
+    """Gives a mesh with its edits so far, which Blender writes to it only on leaving Edit Mode."""
     if not mesh.is_editmode:
         yield mesh
         return

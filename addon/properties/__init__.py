@@ -7,14 +7,9 @@ from typing import Any
 import bpy
 
 from ..blender.state import register_classes, teardown
-from . import objects, results, ride, scene
+from . import cues, objects, results, ride, scene
 
-CLASSES: tuple[type[bpy.types.PropertyGroup], ...] = (
-    *objects.CLASSES,
-    *results.CLASSES,
-    *ride.CLASSES,
-    *scene.CLASSES,
-)
+CLASSES = (*objects.CLASSES, *results.CLASSES, *ride.CLASSES, *cues.CLASSES, *scene.CLASSES)
 _ROOTS: dict[Any, Any] = {
     bpy.types.Object: objects.HitchpointObject,
     bpy.types.Scene: scene.HitchpointScene,
@@ -28,6 +23,7 @@ _ON_MARKERS = {
 
 
 def register() -> None:
+    """Adds our properties to Blender's types, until the extension is turned off."""
     register_classes(CLASSES)
     for owner, group in _ROOTS.items():
         owner.hitchpoint = bpy.props.PointerProperty(

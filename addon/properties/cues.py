@@ -1,18 +1,10 @@
 """A cue, as a scene stores it."""
 
 # No `from __future__ import annotations`: Blender reads these annotations as values.
-from typing import Any
 
 import numpy as np
-from bpy.props import (
-    BoolProperty,
-    EnumProperty,
-    FloatVectorProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
-from bpy.types import Object, PropertyGroup
+from bpy import props
+from bpy.types import Context, Object, PropertyGroup
 
 from ...core.math.arrays import Array
 from ...core.math.transform import FACING
@@ -38,8 +30,8 @@ def can_fill(role: str, action: str, obj: Object) -> bool:
     return kind_of(obj).noun in nouns or (obj.instance_type == "COLLECTION" and bool(nouns))
 
 
-def _part_property(role: str) -> Any:
-    return StringProperty(
+def _part_property(role: str) -> object:
+    return props.StringProperty(
         name="Inside",
         description=f"If the {role} is a collection instance: the name of the object within it",
         **STORED,
@@ -53,30 +45,34 @@ _CUE_SWITCHES = {
 }
 
 
-def _frame_changed(cue: Any, context: Any) -> None:
+def _frame_changed(cue: "HitchpointCue", context: Context) -> None:
     changes.setting_changed(cue, context)
     markers.follow(cue)
 
 
 @from_settings(Cue, skip=CUE_BY_HAND, switches=_CUE_SWITCHES, defaults=CUE_DEFAULTS)
 class HitchpointCue(SettingsGroup):
-    action: EnumProperty(name="Action", description="What happens", items=ACTION_ITEMS, **STORED)
-    frame: IntProperty(
+    """One entry of a scene's cue list."""
+
+    action: props.EnumProperty(
+        name="Action", description="What happens", items=ACTION_ITEMS, **STORED
+    )
+    frame: props.IntProperty(
         name="Frame",
         description="When it happens",
         default=1,
         **{**STORED, "update": _frame_changed},
     )
-    uid: IntProperty(name="ID", description="What ties it to its marker", options={"HIDDEN"})
-    mute: BoolProperty(name="Mute", description="Leave this cue out of the bake", **STORED)
-    subject: PointerProperty(
+    uid: props.IntProperty(name="ID", description="What ties it to its marker", options={"HIDDEN"})
+    mute: props.BoolProperty(name="Mute", description="Leave this cue out of the bake", **STORED)
+    subject: props.PointerProperty(
         name="Subject",
         description="Who or what it happens to",
         type=Object,
         poll=lambda self, obj: can_fill("subject", self.action, obj),
         **STORED,
     )
-    target: PointerProperty(
+    target: props.PointerProperty(
         name="Target",
         description="What it is aimed at",
         type=Object,
@@ -85,18 +81,18 @@ class HitchpointCue(SettingsGroup):
     )
     subject_part: _part_property("subject")
     target_part: _part_property("target")
-    rotation_euler: FloatVectorProperty(
+    rotation_euler: props.FloatVectorProperty(
         name="Rotation",
         description="How the character is turned on the body",
         subtype="EULER",
         **STORED,
     )
-    use_impulse: BoolProperty(
+    use_impulse: props.BoolProperty(
         name="By Impulse",
         description="Throw with an impulse, so that heavy things go slower",
         **STORED,
     )
-    use_ease: BoolProperty(
+    use_ease: props.BoolProperty(
         name="Ease", description="Blend into the pose over a time of this cue's own", **STORED
     )
 
@@ -104,27 +100,30 @@ class HitchpointCue(SettingsGroup):
 class HitchpointTake(PropertyGroup):
     """How a player walked and looked. Its "steering" item has rows of a frame, an action and a vector."""
 
-    subject: PointerProperty(name="Character", description="Who was played", type=Object, **STORED)
+    subject: props.PointerProperty(
+        name="Character", description="Who was played", type=Object, **STORED
+    )
     subject_part: _part_property("subject")
-    mute: BoolProperty(
+    mute: props.BoolProperty(
         name="Mute", description="Leave this take's steering out of the bake", **STORED
     )
 
 
-def steering_of(take: Any) -> Array:
+def steering_of(take: HitchpointTake) -> Array:
+    """Returns a take's rows: a frame, an index into `STEERING`, and a vector's three parts."""
     return np.array(take.get("steering", ()), float).reshape(-1, 5)
 
 
-def fields_in_use(cue: Any) -> list[str]:
-    """Of the fields that a stored cue's action can take, those that count as it is set now."""
+def fields_in_use(cue: HitchpointCue) -> list[str]:
+    """Returns those of the fields that a cue's action can take that count as it is set now."""
     action = ACTIONS[cue.action.lower()]
     unused = {"ease"} if not cue.use_ease else set()
     if cue.action == "WALK_TO" and cue.target:
         unused.add("position")
     if cue.action == "THROW":
         unused.add("velocity" if cue.use_impulse else "impulse")
-    return [
-        name
-        for name in (*action.needs, *action.takes)
-        if name in cue.generated and name not in unused
-    ]
+    fields = (*action.needs, *action.takes)
+    return [name for name in fields if name in cue.generated and name not in unused]
+
+
+CLASSES: tuple[type, ...] = (HitchpointCue, HitchpointTake)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import bpy
 from bpy import props
+from bpy.types import Context, Object, PropertyGroup
 
 from ...core.scenario.bodies import Place
 from ...core.settings import value_types
@@ -33,26 +34,32 @@ _UNITS = {
     "°": ("ROTATION", 0),
     "°/s": ("ROTATION", 0),
 }
+_PRECISIONS = {"N": 1, "N·m": 1, "Hz": 1, "g": 2}
 _SMALL_WORDS = {"of", "on", "to", "with"}
 # The end of the name of a property's twin, which panels show: under a unit scale, for one.
 SHOWN = "_shown"
 _IS_ZERO = "_may_be_zero"
+# Declarations of Blender properties, each with its name.
+_Properties = Iterator[tuple[str, object]]
 
 
 def label(name: str) -> str:
+    """Returns a name in title case, as Blender's labels are: "Center of Mass" for `center_of_mass`."""
     words = name.split("_")
     return " ".join(w if i and w in _SMALL_WORDS else w.capitalize() for i, w in enumerate(words))
 
 
 def enum_items(options: dict[str, str]) -> list[tuple[str, str, str, int]]:
+    """Returns an enum property's items, numbered in order, from each option's name and help."""
     return [(key.upper(), label(key), text, i) for i, (key, text) in enumerate(options.items())]
 
 
-def only_empties(_: Any, obj: Any) -> bool:
-    return bool(obj.type == "EMPTY")
+def only_empties(_: PropertyGroup, obj: Object) -> bool:
+    """Returns whether an object is an empty. It is the `poll` of pointers to places."""
+    return obj.type == "EMPTY"
 
 
-class SettingsGroup(bpy.types.PropertyGroup):
+class SettingsGroup(PropertyGroup):
     """A property group whose properties `from_settings` makes."""
 
     if TYPE_CHECKING:  # Blender would take these annotations for properties.
@@ -103,25 +110,24 @@ def from_settings(
     return decorate
 
 
-def _flipper(switch: str, state: bool) -> Callable[[Any, Any], None]:
-    def flip(self: Any, context: Any) -> None:
-        setattr(self, switch, state)
+def _flipper(switch: str, state: bool) -> Callable[[SettingsGroup, Context], None]:
+    """Returns an `update` that sets a checkbox to a state."""
 
-    return flip
+    return lambda self, context: setattr(self, switch, state)
 
 
-def _zero_or_none(setting: Setting) -> Iterator[tuple[str, Any]]:
-    """A checkbox that is on when the setting has a value.
+def _zero_or_none(setting: Setting) -> _Properties:
+    """Yields a checkbox that is on when the setting has a value, and the flag behind it.
 
     In released files and scripts, zeros alone mean none. So the checkbox is on for any other value,
     and all that is stored is whether zeros count.
     """
     name, flag = setting.name, setting.name + _IS_ZERO
 
-    def get(self: Any) -> bool:
+    def get(self: SettingsGroup) -> bool:
         return bool(getattr(self, flag) or any(getattr(self, name)))
 
-    def put(self: Any, on: bool) -> None:
+    def put(self: SettingsGroup, on: bool) -> None:
         setattr(self, flag, on)
         if not on:
             setattr(self, name, [0.0] * len(getattr(self, name)))
@@ -129,33 +135,27 @@ def _zero_or_none(setting: Setting) -> Iterator[tuple[str, Any]]:
     words = label(name).lower()
     hidden = {**STORED, "options": {"HIDDEN"}}
     yield flag, props.BoolProperty(description=f"Whether zero counts as its {words}", **hidden)
-    yield (
-        "use_" + name,
-        props.BoolProperty(
-            name=label("use_" + name),
-            description=f"Give it its own {words}, even of zero",
-            options=set(),
-            get=get,
-            set=put,
-        ),
+    description = f"Give it its own {words}, even of zero"
+    checkbox = props.BoolProperty(
+        name=label("use_" + name), description=description, options=set(), get=get, set=put
     )
+    yield "use_" + name, checkbox
 
 
-def _used_values(name: str) -> Callable[[Any, Any, str], list[str]]:
-    def search(self: Any, context: Any, typed_so_far: str) -> list[str]:
+def _used_values(name: str) -> Callable[[SettingsGroup, Context, str], list[str]]:
+    """Returns a `search` that offers the values that objects of the same kind have for a setting."""
+
+    def search(self: SettingsGroup, context: Context, typed_so_far: str) -> list[str]:
         kind = self.id_data.hitchpoint.kind
-        objects: Any = bpy.data.objects
-        ours = (obj.hitchpoint for obj in objects if obj.is_property_set("hitchpoint"))
+        ours = (obj.hitchpoint for obj in bpy.data.objects if obj.is_property_set("hitchpoint"))
         found = {getattr(getattr(data, kind.lower()), name) for data in ours if data.kind == kind}
         return sorted(found - {""})
 
     return search
 
 
-def make(
-    setting: Setting, common: dict[str, Any], default: Any = None
-) -> Iterator[tuple[str, Any]]:
-    """The properties that hold a setting, by name."""
+def make(setting: Setting, common: dict[str, Any], default: Any = None) -> _Properties:
+    """Yields the properties that hold a setting. `common` has the arguments that they all take."""
     value_type, name = setting.value_type, setting.name
     if default is None and setting.default is not REQUIRED:
         default = setting.default
@@ -170,22 +170,18 @@ def make(
             yield name, props.BoolProperty(default=bool(default), **common)
         case value_types.Choice():
             first = (default or next(iter(value_type.options))).upper()
-            yield (
-                name,
-                props.EnumProperty(items=enum_items(value_type.options), default=first, **common),
-            )
+            items = enum_items(value_type.options)
+            yield name, props.EnumProperty(items=items, default=first, **common)
         case value_types.Name():
-            yield name, props.PointerProperty(type=bpy.types.Object, **common)
+            yield name, props.PointerProperty(type=Object, **common)
         case Nested() if value_type.cls is Place:
-            yield name, props.PointerProperty(type=bpy.types.Object, poll=only_empties, **common)
+            yield name, props.PointerProperty(type=Object, poll=only_empties, **common)
         case value_types.Text():
             yield name, props.StringProperty(default=default or "", **common)
         case value_types.LAYERS:
             on = [layer in default for layer in range(value_types.LAYER_COUNT)]
-            yield (
-                name,
-                props.BoolVectorProperty(size=len(on), default=on, subtype="LAYER", **common),
-            )
+            common.update(size=len(on), default=on, subtype="LAYER")
+            yield name, props.BoolVectorProperty(**common)
         case value_types.ListOf(item=value_types.Choice() as choice):
             items = [(*item[:3], 1 << item[3]) for item in enum_items(choice.options)]
             yield name, props.EnumProperty(items=items, **{**common, "options": {"ENUM_FLAG"}})
@@ -196,34 +192,30 @@ def make(
             raise TypeError(f"no Blender property for the setting {name}")
 
 
-def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> _Properties:
     value_type: Any = setting.value_type
-    unit, low, high = (
-        ("°", -180, 180)
-        if isinstance(value_type, value_types.Interval)
-        else (value_type.unit, value_type.low, value_type.high)
-    )
+    if isinstance(value_type, value_types.Interval):
+        unit, low, high = "°", -180.0, 180.0
+    else:
+        unit, low, high = value_type.unit, value_type.low, value_type.high
     blender_unit, power = _UNITS.get(unit, ("NONE", 0))
     factor = math.pi / 180 if blender_unit == "ROTATION" else 1.0
     if unit and (blender_unit == "NONE" or unit == "°/s"):
         common["name"] += " (per second)" if unit == "°/s" else f" ({unit})"
-    arguments = {
-        **common,
-        "unit": blender_unit,
-        "precision": 1 if factor != 1 or unit in ("N", "N·m", "Hz") else 2 if unit == "g" else 3,
-    }
+    precision = 1 if factor != 1 else _PRECISIONS.get(unit, 3)
+    arguments = {**common, "unit": blender_unit, "precision": precision}
     make_property: Any = props.FloatVectorProperty
     if isinstance(value_type, value_types.Number):
         make_property = props.FloatProperty
         if setting.optional and default is None:
             low = 0.0
-            arguments["description"] += "; 0 for no limit" * (
-                value_type.above or value_type.low > 0
-            )
+            if value_type.above or value_type.low > 0:
+                arguments["description"] += "; 0 for no limit"
         elif value_type.above:
             low += 1e-4
-        subtype = "ANGLE" if unit == "°" else "FACTOR" if (low, high) == (0, 1) else "NONE"
-        arguments.update(default=(default or 0.0) * factor, subtype=subtype)
+        subtype = "FACTOR" if (low, high) == (0, 1) else "NONE"
+        arguments["subtype"] = "ANGLE" if unit == "°" else subtype
+        arguments["default"] = (default or 0.0) * factor
     else:
         size = 2 if isinstance(value_type, value_types.Interval) else 3
         values = [value * factor for value in default or (0.0,) * size]
@@ -240,9 +232,12 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> Iterator[
 
 
 def _limiting_twin(name: str) -> dict[str, Any]:
-    """Limits that an artist closes to nothing lock the joint, where a script's zeros free it."""
+    """Returns the accessors of the limits that panels show.
 
-    def put(self: Any, value: Any) -> None:
+    Limits that an artist closes to nothing lock the joint, where a script's zeros free it.
+    """
+
+    def put(self: SettingsGroup, value: tuple[float, float]) -> None:
         setattr(self, name, value)
         setattr(self, name + _IS_ZERO, True)
 
@@ -250,23 +245,23 @@ def _limiting_twin(name: str) -> dict[str, Any]:
 
 
 def _twin(name: str, power: int) -> dict[str, Any]:
-    def convert(value: Any, direction: int) -> Any:
+    """Returns the accessors of a twin that undoes the unit scale that Blender applies for show."""
+
+    def convert(value: float | Iterable[float], direction: int) -> float | list[float]:
         factor = metres_per_unit(bpy.context.scene) ** (power * direction)
-        return value * factor if isinstance(value, float) else [part * factor for part in value]
+        return value * factor if isinstance(value, float | int) else [v * factor for v in value]
 
-    def get(self: Any) -> Any:
-        return convert(getattr(self, name), -1)
-
-    def put(self: Any, value: Any) -> None:
+    def put(self: SettingsGroup, value: float | Iterable[float]) -> None:
         setattr(self, name, convert(value, 1))
 
-    return {"get": get, "set": put}
+    return {"get": lambda self: convert(getattr(self, name), -1), "set": put}
 
 
-def values_of(group: Any) -> dict[str, Any]:
-    """A generated group's settings in core's terms. Object pointers are left for the caller."""
-    values, switches = {}, group.switches
-    for setting, stored_default in _defaults(group.__class__):
+def values_of(group: SettingsGroup) -> dict[str, Any]:
+    """Returns a group's settings in core's terms. Object pointers are left for the caller."""
+    switches = group.switches
+    values = {}
+    for setting, stored_default in _defaults(group.__class__):  # type: ignore[arg-type]
         name = setting.name
         if name in switches and getattr(group, switches[name][0]) != switches[name][1]:
             continue
@@ -281,28 +276,23 @@ def values_of(group: Any) -> dict[str, Any]:
 
 @functools.cache
 def _defaults(group: Any) -> list[tuple[Setting, Any]]:
-    """Each setting, with what Blender stores for core's default: REQUIRED if nothing stands for it."""
+    """Returns each setting with what Blender stores for core's default, or REQUIRED if nothing does."""
     found = []
     for name in group.generated:
-        setting, prop, stored = (
-            settings_of(group.settings_class)[name],
-            group.bl_rna.properties[name],
-            REQUIRED,
-        )
-        if prop.type in ("FLOAT", "INT", "BOOLEAN", "STRING") or (
-            prop.type == "ENUM" and not prop.is_enum_flag
-        ):
-            stored = prop.default_array[:] if getattr(prop, "is_array", False) else prop.default
-            stored = (
-                stored
-                if value_of(setting, stored, name in group.switches) == setting.default
-                else REQUIRED
-            )
+        setting = settings_of(group.settings_class)[name]
+        prop = group.bl_rna.properties[name]
+        stored = REQUIRED
+        is_choice = prop.type == "ENUM" and not prop.is_enum_flag
+        if is_choice or prop.type in ("FLOAT", "INT", "BOOLEAN", "STRING"):
+            default = prop.default_array[:] if getattr(prop, "is_array", False) else prop.default
+            if value_of(setting, default, name in group.switches) == setting.default:
+                stored = default
         found.append((setting, stored))
     return found
 
 
 def value_of(setting: Setting, value: Any, switched: bool = False) -> Any:
+    """Returns a stored value in core's terms. If `switched`, a checkbox says that even zero counts."""
     value_type = setting.value_type
     convert = _degrees if getattr(value_type, "unit", "°") in ("°", "°/s") else typed
     # Zero means none, unless a checkbox says so instead.
@@ -332,8 +322,8 @@ def _degrees(radians: float) -> float:
     return float(f"{math.degrees(radians):.6g}")
 
 
-def store_values(group: Any, settings: Settings) -> None:
-    """The way back from `values_of`. Object pointers are left for the caller."""
+def store_values(group: SettingsGroup, settings: Settings) -> None:
+    """Writes core's settings to a group, as `values_of` reads them. Pointers are left for the caller."""
     declared = settings_of(group.settings_class)
     switches = {switch: getattr(group, switch) for switch, _ in group.switches.values()}
     for name in group.generated:
@@ -349,17 +339,14 @@ def store_values(group: Any, settings: Settings) -> None:
         setattr(group, switch, state)
 
 
-def _stored(value_type: value_types.ValueType, value: Any) -> Any:
+def _stored(value_type: value_types.ValueType, value: Any) -> object:
     factor = math.pi / 180 if getattr(value_type, "unit", "°") in ("°", "°/s") else 1
     match value_type:
         case value_types.Number():
             return (value or 0) * factor
         case value_types.Vector() | value_types.Interval():
-            return [
-                part * factor
-                for part in value
-                or [0] * (2 if isinstance(value_type, value_types.Interval) else 3)
-            ]
+            size = 2 if isinstance(value_type, value_types.Interval) else 3
+            return [part * factor for part in value or [0] * size]
         case value_types.Choice():
             return value.upper()
         case value_types.Text():

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import contextlib
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from bpy.types import Scene, TimelineMarker, bpy_prop_collection
 
 from ..blender.changes import Memo
 from .generate import SHOWN, label
+
+if TYPE_CHECKING:
+    from .cues import HitchpointCue
 
 _PLAIN = {"DETACH": "Leave", "SET_ENABLED": "Switch"}
 
@@ -19,44 +23,47 @@ class _Seen:
     """How many markers a scene had at the last look, and where each cue's was among them."""
 
     count: int = 0
-    places: dict[int, int] = field(default_factory=dict)
+    indices: dict[int, int] = field(default_factory=dict)
 
 
 _seen: Memo[_Seen] = Memo()
 
 
-def title(cue: Any) -> str:
+def title(cue: HitchpointCue) -> str:
+    """Returns the name of a cue's marker."""
     action = _PLAIN.get(cue.action) or label(cue.action.lower())
     who = f": {cue.subject.name}" if cue.subject else ""
+    off = " (off)" if cue.mute else ""
     # Blender keeps 63 bytes of a marker's name.
-    return f"{action}{who}{' (off)' * cue.mute}".encode()[:63].decode(errors="ignore")
+    return f"{action}{who}{off}".encode()[:63].decode(errors="ignore")
 
 
-def _ours(scene: Any) -> list[Any]:
+def _ours(scene: Scene) -> list[TimelineMarker]:
     return [marker for marker in scene.timeline_markers if marker.hitchpoint_cue]
 
 
-def _is_shown(scene: Any) -> bool:
+def _is_shown(scene: Scene) -> bool:
     return bool(scene.hitchpoint.show_markers and scene.is_editable)
 
 
-def _ids(items: Any, name: str) -> list[int]:
+def _ids(items: bpy_prop_collection[Any], name: str) -> list[int]:
     values = np.empty(len(items), np.int32)
     items.foreach_get(name, values)
     return list(values.tolist())
 
 
-def _highest_id(scene: Any) -> int:
+def _highest_id(scene: Scene) -> int:
     cues, markers = scene.hitchpoint.cues, scene.timeline_markers
     return max(_ids(cues, "uid") + _ids(markers, "hitchpoint_cue"), default=0)
 
 
-def add(cue: Any) -> None:
+def add(cue: HitchpointCue) -> None:
+    """Gives a new cue its marker, if the scene shows them."""
     if _is_shown(cue.id_data):
         _mark(cue.id_data, [cue])
 
 
-def _mark(scene: Any, cues: list[Any]) -> None:
+def _mark(scene: Scene, cues: list[HitchpointCue]) -> None:
     for uid, cue in enumerate(cues, _highest_id(scene) + 1):
         marker = scene.timeline_markers.new(title(cue), frame=cue.frame)
         cue.uid = marker.hitchpoint_cue = uid
@@ -64,47 +71,52 @@ def _mark(scene: Any, cues: list[Any]) -> None:
     _seen.clear()
 
 
-def follow(cue: Any) -> None:
-    """After a cue's frame is set."""
+def follow(cue: HitchpointCue) -> None:
+    """Moves a cue's marker to the cue's frame."""
     if cue.uid and (marker := _marker_of(cue)):
         marker.frame = marker.hitchpoint_frame = cue.frame
 
 
-def _marker_of(cue: Any) -> Any:
-    """Markers are a linked list, so even counting them is left until it is needed."""
-    markers = cue.id_data.timeline_markers
-    seen = _seen.get(cue.id_data.session_uid, None, _Seen)
-    if (place := seen.places.get(cue.uid)) is not None:
+def _marker_of(cue: HitchpointCue) -> TimelineMarker | None:
+    """Finds a cue's marker. Markers are a linked list, so even counting them is left until needed."""
+    scene: Scene = cue.id_data
+    markers = scene.timeline_markers
+    seen = _seen.get(scene.session_uid, None, _Seen)
+    if (index := seen.indices.get(cue.uid)) is not None:
         with contextlib.suppress(IndexError):  # Markers have been removed, so look again.
-            if (marker := markers[place]).hitchpoint_cue == cue.uid:
+            if (marker := markers[index]).hitchpoint_cue == cue.uid:
                 return marker
     elif seen.count == len(markers):
         return None
     ids = _ids(markers, "hitchpoint_cue")
-    seen.count, seen.places = len(ids), {ids[at]: at for at in reversed(range(len(ids)))}
-    return markers[seen.places[cue.uid]] if cue.uid in seen.places else None
+    seen.count, seen.indices = len(ids), {ids[at]: at for at in reversed(range(len(ids)))}
+    return markers[seen.indices[cue.uid]] if cue.uid in seen.indices else None
 
 
-def were_dragged(scene: Any) -> bool:
+def were_dragged(scene: Scene) -> bool:
+    """Returns whether any of our markers has left the frame at which it last agreed with its cue."""
     return any(marker.frame != marker.hitchpoint_frame for marker in _ours(scene))
 
 
-def were_edited(scene: Any) -> bool:
-    """Blender tells no one when a marker is moved, copied or deleted."""
+def were_edited(scene: Scene) -> bool:
+    """Returns whether a marker was moved, copied or deleted, of which Blender tells no one."""
     if were_dragged(scene):
         return True
     shown = scene.is_property_set("hitchpoint") and _is_shown(scene)
     return shown and len(_ours(scene)) != sum(bool(cue.uid) for cue in scene.hitchpoint.cues)
 
 
-def take_drags(scene: Any) -> None:
-    """A dragged marker moves its cue, and a copy of a marker copies its cue."""
-    by_cue: dict[int, list[Any]] = {}
-    for marker in _ours(scene) if scene.is_editable else ():
+def take_drags(scene: Scene) -> None:
+    """Moves each cue whose marker was dragged, and copies each whose marker was copied."""
+    if not scene.is_editable:
+        return
+    by_cue: dict[int, list[TimelineMarker]] = {}
+    for marker in _ours(scene):
         by_cue.setdefault(marker.hitchpoint_cue, []).append(marker)
     if not by_cue:
         return
-    data, copies = scene.hitchpoint, []
+    data = scene.hitchpoint
+    copies = []
     for index, cue in enumerate(data.cues):  # Blender finds a cue by its index only by counting.
         found = by_cue.pop(cue.uid, [])
         found.sort(key=lambda marker: marker.frame != marker.hitchpoint_frame)
@@ -114,19 +126,19 @@ def take_drags(scene: Any) -> None:
             data.active_cue_index = index
     for uid, (index, marker) in enumerate(copies, _highest_id(scene) + 1):
         marker.hitchpoint_cue = uid
-        _move_to(_copy_cue(data.cues, index), marker)
+        _move_to(_copy_cue(scene, index), marker)
         _seen.clear()
 
 
-def _move_to(cue: Any, marker: Any) -> None:
+def _move_to(cue: HitchpointCue, marker: TimelineMarker) -> None:
     cue.uid = 0  # Its marker is at hand, so `follow` needn't look for it.
     cue.frame = marker.hitchpoint_frame = marker.frame
     cue.uid = marker.hitchpoint_cue
 
 
-def _copy_cue(cues: Any, index: int) -> Any:
-    copy = cues.add()
-    source = cues[index]  # Adding may have moved it.
+def _copy_cue(scene: Scene, index: int) -> HitchpointCue:
+    copy: HitchpointCue = scene.hitchpoint.cues.add()
+    source = scene.hitchpoint.cues[index]  # Adding may have moved it.
     names = [name for name in source.bl_rna.properties.keys() if source.is_property_set(name)]  # noqa: SIM118
     switches = [switch for switch, _ in source.switches.values()]
     for name in (*names, *switches):
@@ -135,20 +147,22 @@ def _copy_cue(cues: Any, index: int) -> Any:
     return copy
 
 
-def sync(scene: Any) -> None:
+def sync(scene: Scene) -> None:
     """Leaves each cue with one marker. Deleting a marker doesn't delete its cue: it comes back."""
     if not (scene.is_property_set("hitchpoint") and scene.is_editable):
         return
     take_drags(scene)
-    markers, bare = {marker.hitchpoint_cue: marker for marker in _ours(scene)}, []
-    for cue in scene.hitchpoint.cues if _is_shown(scene) else ():
+    markers = {marker.hitchpoint_cue: marker for marker in _ours(scene)}
+    shown = scene.hitchpoint.cues if _is_shown(scene) else ()
+    unmarked = []
+    for cue in shown:
         marker = markers.pop(cue.uid, None)
         if marker is None:
-            bare.append(cue)
+            unmarked.append(cue)
         elif (marker.name, marker.frame) != (title(cue), cue.frame):
             marker.name = title(cue)
             marker.frame = marker.hitchpoint_frame = cue.frame
     for marker in markers.values():
         scene.timeline_markers.remove(marker)
-    if bare:
-        _mark(scene, bare)
+    if unmarked:
+        _mark(scene, unmarked)

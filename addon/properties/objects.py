@@ -1,18 +1,9 @@
-"""`Object.hitchpoint`."""
+"""`Object.hitchpoint`: an object's kind, and its settings for each kind."""
 
 # No `from __future__ import annotations`: Blender reads these annotations as values.
-from typing import Any
 
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    EnumProperty,
-    FloatVectorProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
-from bpy.types import Object, PropertyGroup
+from bpy import props
+from bpy.types import Context, Object, PropertyGroup
 
 from ...core.scenario.bodies import BodySettings
 from ...core.scenario.characters import CharacterSettings
@@ -53,14 +44,16 @@ FROM_OBJECT = ("name", "position", "rotation", "body")
     zeroable=("linear_velocity", "angular_velocity"),
 )
 class HitchpointBody(SettingsGroup):
-    shape: EnumProperty(
+    """An object's settings as a body."""
+
+    shape: props.EnumProperty(
         name="Shape",
         description="What it collides as, fitted to its geometry at each bake",
         items=SHAPES,
         default="HULL",
         **STORED,
     )
-    use_center_of_mass: BoolProperty(
+    use_center_of_mass: props.BoolProperty(
         name="Custom Center of Mass",
         description="Set where it balances, in place of the middle of its shape",
         **STORED,
@@ -68,8 +61,10 @@ class HitchpointBody(SettingsGroup):
 
 
 class HitchpointBones(PropertyGroup):
+    """The name of the bone that has each role in a character's rig."""
+
     __annotations__ = {
-        role: StringProperty(
+        role: props.StringProperty(
             name=label(role), description=f"The bone that is the {label(role).lower()}", **STORED
         )
         for role in ROLES
@@ -82,13 +77,15 @@ class HitchpointBones(PropertyGroup):
     switches={"height": ("measure", False), "radius": ("measure", False)},
 )
 class HitchpointCharacter(SettingsGroup):
-    bones: PointerProperty(
+    """An object's settings as a character."""
+
+    bones: props.PointerProperty(
         name="Bones",
         description="Which bone of its rig is each part of the body",
         type=HitchpointBones,
         **STORED,
     )
-    measure: BoolProperty(
+    measure: props.BoolProperty(
         name="Measure Size",
         description="Take its height and radius from its geometry at each bake",
         default=True,
@@ -98,27 +95,29 @@ class HitchpointCharacter(SettingsGroup):
 
 @from_settings(NodeFilters, skip=("filters",))
 class _NodeFields:
-    pass
+    """The fields that say which node a filter is for."""
 
 
 @from_settings(PoseFilter, skip=("rotation",))
 class HitchpointFilter(SettingsGroup, _NodeFields):
-    """One flat list on the seat, where a file has a list of filters for each node."""
+    """A pose filter. A seat has one flat list of them, where a file has a list for each node."""
 
-    rotation_euler: FloatVectorProperty(
+    rotation_euler: props.FloatVectorProperty(
         name="Rotation", description="The turn that it adds", subtype="EULER", **STORED
     )
 
 
 @from_settings(SeatSettings, skip=(*FROM_OBJECT, "filters"))
 class HitchpointSeat(SettingsGroup):
-    filters: CollectionProperty(
+    """An object's settings as a seat."""
+
+    filters: props.CollectionProperty(
         name="Pose Filters",
         description="Pins and limits for the rider's head, body and limbs",
         type=HitchpointFilter,
         override={"LIBRARY_OVERRIDABLE", "USE_INSERTION", "NO_PROPERTY_NAME"},
     )
-    active_filter_index: IntProperty(
+    active_filter_index: props.IntProperty(
         name="Active Filter", description="The filter being edited", min=0, **STORED
     )
 
@@ -131,20 +130,20 @@ class HitchpointSeat(SettingsGroup):
     zeroable=("hinge_limits",),
 )
 class HitchpointSocket(SettingsGroup):
-    pass
+    """An object's settings as a socket."""
 
 
 @from_settings(GrabPointSettings, skip=FROM_OBJECT)
 class HitchpointGrabPoint(SettingsGroup):
-    pass
+    """An object's settings as a grab point."""
 
 
 @from_settings(GrabberSettings, skip=(*FROM_OBJECT, "parent", "track", "local_track"))
 class HitchpointGrabber(SettingsGroup):
-    pass
+    """An object's settings as a grabber."""
 
 
-def _kind_changed(self: Any, context: Any) -> None:
+def _kind_changed(self: "HitchpointObject", context: Context) -> None:
     changes.restructured()
     changes.setting_changed(self, context)
     if self.version <= DATA_VERSION:
@@ -166,12 +165,14 @@ GROUPS: dict[Kind, type[PropertyGroup]] = {
 
 def _settings_of(kind: Kind) -> object:
     name, description = kind.noun.title(), f"Its settings as a {kind.noun}"
-    return PointerProperty(name=name, description=description, type=GROUPS[kind], **STORED)
+    return props.PointerProperty(name=name, description=description, type=GROUPS[kind], **STORED)
 
 
 class HitchpointObject(PropertyGroup):
+    """All that Hitchpoint stores on an object."""
+
     version: version_property()
-    kind: EnumProperty(
+    kind: props.EnumProperty(
         name="Kind",
         description="What this object is to Hitchpoint",
         items=KIND_ITEMS,
@@ -191,26 +192,22 @@ def kind_of(obj: Object) -> Kind:
     return Kind(obj.hitchpoint.kind or "NONE") if obj.is_property_set("hitchpoint") else Kind.NONE
 
 
-def body_of(obj: Any) -> Any:
-    """The object itself or its nearest ancestor that is a body, or None."""
+def body_of(obj: Object | None) -> Object | None:
+    """Returns the object itself or its nearest ancestor that is a body, or None."""
     while obj is not None and kind_of(obj) != Kind.BODY:
         obj = obj.parent
     return obj
 
 
-CLASSES: tuple[type[PropertyGroup], ...] = (
-    HitchpointBones,
-    HitchpointFilter,
-    *GROUPS.values(),
-    HitchpointObject,
-)
+CLASSES: tuple[type, ...] = (HitchpointBones, HitchpointFilter, *GROUPS.values(), HitchpointObject)
 
 PLACES = ("position_reference", "rotation_reference", "restore_reference")
 
 
 def places_of(obj: Object) -> list[Object]:
     """Returns the empties that a seat or a grabber uses as places."""
-    kind, found = kind_of(obj), []
+    kind = kind_of(obj)
+    found = []
     if kind == Kind.SEAT:
         seat = obj.hitchpoint.seat
         found = [getattr(seat, name) for name in PLACES] + [entry.place for entry in seat.filters]

@@ -14,6 +14,8 @@ from bpy.types import Object, PropertyGroup
 
 
 class HitchpointMessage(PropertyGroup):
+    """A warning from the last bake."""
+
     text: StringProperty(name="Message", description="What the bake found", options=set())
 
 
@@ -32,6 +34,8 @@ class HitchpointJoint(PropertyGroup):
 
 
 class HitchpointEvent(PropertyGroup):
+    """Something that happened in the last bake."""
+
     type: StringProperty(name="Type", description="As in a recording, such as attach or break")
     frame: IntProperty(name="Frame", description="The first frame that shows it")
     text: StringProperty(name="Event", description="What happened")
@@ -40,7 +44,7 @@ class HitchpointEvent(PropertyGroup):
 
 
 class HitchpointSpan(PropertyGroup):
-    """Frames for which two things were together, other than by a joint."""
+    """Frames for which two entities were together, other than by a joint."""
 
     state: EnumProperty(
         name="State",
@@ -58,12 +62,16 @@ class HitchpointSpan(PropertyGroup):
 
 
 class HitchpointProxy(PropertyGroup):
+    """A pointer that keeps one of the preview's proxies with its scene."""
+
     object: PointerProperty(
         name="Proxy", description="An empty that holds a preview's keys", type=Object
     )
 
 
 class HitchpointProblem(PropertyGroup):
+    """One row of the list of problems."""
+
     code: StringProperty(name="Code", description="What sort of problem it is")
     subject: StringProperty(name="Object", description="What has the problem")
     other: StringProperty(name="Other", description="What else is concerned")

@@ -1,41 +1,26 @@
 """`Scene.hitchpoint` and `WindowManager.hitchpoint`."""
 
 # No `from __future__ import annotations`: Blender reads these annotations as values.
-from typing import Any
 
-import bpy
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    FloatProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
-from bpy.types import PropertyGroup
+from bpy import props
+from bpy.types import Context, PropertyGroup, Scene
 
 from ...core.scenario.bodies import WorldSettings
 from ..blender.selection import go_to
-from . import markers
+from . import markers, results
 from .cues import HitchpointCue, HitchpointTake
 from .generate import STORED, SettingsGroup, from_settings
-from .results import (
-    HitchpointEvent,
-    HitchpointJoint,
-    HitchpointMessage,
-    HitchpointProblem,
-    HitchpointProxy,
-    HitchpointSpan,
-)
 from .ride import HitchpointRide
 from .versions import DATA_VERSION, version_property, write_all
 
 
-def _on_by_default(name: str, description: str) -> Any:
-    return BoolProperty(name=name, description=description, default=True, **STORED)
+def _on_by_default(name: str, description: str) -> object:
+    return props.BoolProperty(name=name, description=description, default=True, **STORED)
 
 
 class HitchpointGltf(PropertyGroup):
+    """What Hitchpoint adds to a scene's glTF files."""
+
     enabled: _on_by_default("Hitchpoint", "Add Hitchpoint's data to glTF files")
     seats: _on_by_default("Seats", "Write OMI_seat on each seat")
     physics: _on_by_default("Physics", "Write OMI_physics_body and OMI_physics_shape for each body")
@@ -43,6 +28,8 @@ class HitchpointGltf(PropertyGroup):
 
 
 class HitchpointOverlay(PropertyGroup):
+    """What Hitchpoint draws in the viewport."""
+
     enabled: _on_by_default("Hitchpoint", "Show what each point will do")
     seats: _on_by_default("Seats", "Draw each seat's surface and exit")
     sitters: _on_by_default("Sitters", "Draw a ghost on each empty seat")
@@ -59,14 +46,14 @@ class HitchpointOverlay(PropertyGroup):
     readout: _on_by_default(
         "Readout", "After an analysis, show the rider's speed and forces at this frame"
     )
-    only_selected: BoolProperty(
+    only_selected: props.BoolProperty(
         name="Only Selected",
         description="Draw only what is selected, or is on something selected",
         **STORED,
     )
 
 
-def _go_to_event(data: Any, context: Any) -> None:
+def _go_to_event(data: "HitchpointScene", context: Context) -> None:
     if data.active_event_index < len(data.events):
         event = data.events[data.active_event_index]
         go_to(context, event.frame, event.subject, event.target)
@@ -74,124 +61,124 @@ def _go_to_event(data: Any, context: Any) -> None:
 
 @from_settings(WorldSettings, skip=("duration", "gravity"))
 class HitchpointScene(SettingsGroup):
+    """All that Hitchpoint stores on a scene."""
+
     version: version_property()
-    gltf: PointerProperty(
+    gltf: props.PointerProperty(
         name="glTF", description="What Hitchpoint adds to glTF files", type=HitchpointGltf, **STORED
     )
-    overlay: PointerProperty(
+    overlay: props.PointerProperty(
         name="Overlay",
         description="What Hitchpoint draws in the viewport",
         type=HitchpointOverlay,
         **STORED,
     )
-    show_markers: BoolProperty(
+    show_markers: props.BoolProperty(
         name="Show on Timeline",
         description="Give each cue a marker, which can be dragged to another frame",
         default=True,
         options=set(),
         update=lambda self, context: markers.sync(self.id_data),
     )
-    auto_update: BoolProperty(
+    auto_update: props.BoolProperty(
         name="Auto Update",
         description="Bake again after each edit. It adds no undo steps",
         **STORED,
     )
-    baked_from: StringProperty(
+    baked_from: props.StringProperty(
         name="Baked From",
         description="A digest of what the preview was made from",
         options={"HIDDEN"},
     )
-    events: CollectionProperty(
-        name="Events", description="What happened in the last bake", type=HitchpointEvent
+    events: props.CollectionProperty(
+        name="Events", description="What happened in the last bake", type=results.HitchpointEvent
     )
-    active_event_index: IntProperty(
+    active_event_index: props.IntProperty(
         name="Event",
         description="Click an event to go to its frame and select its objects",
         min=0,
         options=set(),
         update=_go_to_event,
     )
-    proxies: CollectionProperty(
+    proxies: props.CollectionProperty(
         name="Proxies",
         description="What the preview plays, kept with the scene",
-        type=HitchpointProxy,
+        type=results.HitchpointProxy,
     )
-    spans: CollectionProperty(
-        name="Spans", description="What was near or on what in the last bake", type=HitchpointSpan
+    spans: props.CollectionProperty(
+        name="Spans",
+        description="What was near or on what in the last bake",
+        type=results.HitchpointSpan,
     )
-    cues: CollectionProperty(name="Cues", description="What happens when", type=HitchpointCue)
-    takes: CollectionProperty(
+    cues: props.CollectionProperty(name="Cues", description="What happens when", type=HitchpointCue)
+    takes: props.CollectionProperty(
         name="Takes", description="Steering kept from Play", type=HitchpointTake
     )
-    ride: PointerProperty(
+    ride: props.PointerProperty(
         name="Ride",
         description="The ride guides, and what the last analysis found",
         type=HitchpointRide,
         **STORED,
     )
-    active_cue_index: IntProperty(
+    active_cue_index: props.IntProperty(
         name="Active Cue", description="The cue being edited", options=set()
     )
-    bake_summary: StringProperty(
+    bake_summary: props.StringProperty(
         name="Preview", description="What the preview holds; empty if there is none", options=set()
     )
-    joints: CollectionProperty(
-        name="Joints", description="Loads from the last bake", type=HitchpointJoint
+    joints: props.CollectionProperty(
+        name="Joints", description="Loads from the last bake", type=results.HitchpointJoint
     )
-    active_joint_index: IntProperty(
+    active_joint_index: props.IntProperty(
         name="Active Joint", description="The joint whose load is shown", min=0, options=set()
     )
-    messages: CollectionProperty(
-        name="Messages", description="Warnings from the last bake", type=HitchpointMessage
+    messages: props.CollectionProperty(
+        name="Messages", description="Warnings from the last bake", type=results.HitchpointMessage
     )
 
 
 class HitchpointStatus(PropertyGroup):
-    """On the window manager, so never saved or undone."""
+    """What is going on at the moment. It is on the window manager, so it is never saved or undone."""
 
-    baking: BoolProperty(name="Baking", description="Whether a bake or an analysis is running")
-    playing: BoolProperty(name="Playing", description="Whether a character is being played")
-    progress: FloatProperty(name="Progress", description="How much of the bake is done")
-    update_error: StringProperty(name="Error", description="Why Auto Update couldn't bake")
-    problems: CollectionProperty(
+    baking: props.BoolProperty(
+        name="Baking", description="Whether a bake or an analysis is running"
+    )
+    playing: props.BoolProperty(name="Playing", description="Whether a character is being played")
+    progress: props.FloatProperty(name="Progress", description="How much of the bake is done")
+    update_error: props.StringProperty(name="Error", description="Why Auto Update couldn't bake")
+    problems: props.CollectionProperty(
         name="Problems",
         description="What the last check of the scene found",
-        type=HitchpointProblem,
+        type=results.HitchpointProblem,
     )
-    active_problem_index: IntProperty(
+    active_problem_index: props.IntProperty(
         name="Problem", description="The problem that is explained below", min=0
     )
 
 
-def data_of(scene: bpy.types.Scene) -> HitchpointScene:
-    """`scene.hitchpoint`, which Blender's type stubs don't know of."""
-    data: HitchpointScene = scene.hitchpoint
-    return data
+def data_of(scene: Scene) -> HitchpointScene:
+    """Returns `scene.hitchpoint`."""
+    return scene.hitchpoint
 
 
-def adopt_scene(scene: Any) -> None:
+def adopt_scene(scene: Scene) -> None:
     """Writes the scene's settings and version, the first time that Hitchpoint is used in it."""
     data = scene.hitchpoint
     if data.version == 0 and scene.is_editable:
-        data.rate, data.version = data.rate, DATA_VERSION
+        data.rate = data.rate  # Stores it, even at its default.
+        data.version = DATA_VERSION
         write_all(data.gltf)
         write_all(data.ride)
 
 
-def new_cue(scene: Any) -> Any:
+def new_cue(scene: Scene) -> HitchpointCue:
+    """Appends a cue to the scene's list, makes it the active one, and returns it."""
     adopt_scene(scene)
     data = scene.hitchpoint
-    cue = data.cues.add()
+    cue: HitchpointCue = data.cues.add()
     write_all(cue)
     data.active_cue_index = len(data.cues) - 1
     return cue
 
 
-CLASSES: tuple[type[PropertyGroup], ...] = (
-    HitchpointCue,
-    HitchpointTake,
-    HitchpointGltf,
-    HitchpointOverlay,
-    HitchpointScene,
-    HitchpointStatus,
-)
+CLASSES: tuple[type, ...] = (HitchpointGltf, HitchpointOverlay, HitchpointScene, HitchpointStatus)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from bpy import props
+from bpy.types import Object, PropertyGroup, Scene
 
 from ...core.errors import InvalidValueError
 from .generate import SHOWN
@@ -12,7 +11,8 @@ from .generate import SHOWN
 DATA_VERSION = 1
 
 
-def version_property() -> Any:
+def version_property() -> object:
+    """Returns the declaration of a group's `version`, which is 0 until Hitchpoint uses the group."""
     return props.IntProperty(
         name="Data Version",
         description="The layout of this data, for later versions of Hitchpoint to upgrade from",
@@ -20,27 +20,26 @@ def version_property() -> Any:
     )
 
 
-def write_all(group: Any) -> None:
-    """Blender doesn't save a value left at its default, so a new default would change old files."""
-    switches = {
-        switch: getattr(group, switch) for switch, _ in getattr(group, "switches", {}).values()
-    }
+def write_all(group: PropertyGroup) -> None:
+    """Stores every value of a group explicitly.
+
+    Blender doesn't save a value left at its default, so a new default would change old files.
+    """
+    declared = getattr(group, "switches", {})
+    switches = {switch: getattr(group, switch) for switch, _ in declared.values()}
     for prop in group.bl_rna.properties:
         name = prop.identifier
         plain = prop.is_runtime and prop.type not in ("POINTER", "COLLECTION")
-        if (
-            plain
-            and name != "name"
-            and not name.endswith(SHOWN)
-            and not group.is_property_set(name)
-        ):
+        stored = plain and name != "name" and not name.endswith(SHOWN)
+        if stored and not group.is_property_set(name):
             value = getattr(group, name)
             setattr(group, name, value[:] if getattr(prop, "is_array", False) else value)
     for switch, state in switches.items():
         setattr(group, switch, state)
 
 
-def check_version(owner: Any) -> None:
+def check_version(owner: Object | Scene) -> None:
+    """Refuses an object or scene whose data comes from a newer Hitchpoint."""
     if owner.hitchpoint.version > DATA_VERSION:
         raise InvalidValueError(
             f'"{owner.name}" was set up with a newer Hitchpoint (data version '

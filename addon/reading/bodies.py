@@ -11,7 +11,8 @@ from .reader import SceneReader
 
 def read_body(reader: SceneReader, item: ObjectInstance) -> BodySettings:
     """Returns a body's settings, with its shape fitted and no track."""
-    pose, values = reader.body_frame(item)[0], values_of(item.settings)
+    pose, _ = reader.body_frame(item)
+    values = values_of(item.settings)
     shape = shape_of(item, pose, reader.unit, reader.geometry)
     if item.settings.motion != "DYNAMIC":
         values.update(linear_velocity=None, angular_velocity=None)

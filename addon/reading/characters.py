@@ -32,27 +32,21 @@ def read_character(reader: SceneReader, item: ObjectInstance) -> CharacterSettin
 def tracked_bones(
     character: CharacterSettings, rig: Rig, required: Collection[str]
 ) -> dict[str, str]:
-    """The bone of each node that the character tracks and some seat requires."""
+    """Returns the bone of each node that the character tracks and some seat requires."""
     wanted = (node for node in character.tracked if node in required)
     return {node: rig.roles[_ROLES[node]] for node in wanted if _ROLES[node] in rig.roles}
 
 
 def node_track(
-    character: CharacterSettings,
-    rig: Rig,
-    node: str,
-    bone_matrices: Array,
-    unit: float,
-    rate: float,
+    reader: SceneReader, character: CharacterSettings, rig: Rig, node: str, bone_matrices: Array
 ) -> Track:
-    """From its bone's world matrix at each tick, as if the character had stood still."""
-    rest = rig.to_character @ as_array(
-        rig.item.obj.data.bones[rig.roles[_ROLES[node]]].matrix_local
-    )
-    moved = world_to_local(character.pose, unit) @ bone_matrices @ np.linalg.inv(rest)
+    """Returns a node's track from its bone's world matrix at each tick, with the character kept still."""
+    bone = rig.item.obj.data.bones[rig.roles[_ROLES[node]]]
+    rest = rig.to_character @ as_array(bone.matrix_local)
+    moved = world_to_local(character.pose, reader.unit) @ bone_matrices @ np.linalg.inv(rest)
     check_matrices(rig.item, moved)
     return Track(
-        times=np.arange(len(moved)) / rate,
+        times=np.arange(len(moved)) / reader.timeline.rate,
         positions=(moved @ (*character.node(node), 1))[:, :3],
         rotations=arrays.continuous(decompose(moved, np.ones(3))[0]),
     )

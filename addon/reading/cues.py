@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from bpy.types import PropertyGroup
+
 from ...core.errors import InvalidValueError
 from ...core.math.transform import from_euler, vec
 from ...core.scenario.cues import ACTIONS, Cue
@@ -13,25 +15,16 @@ from ...core.scenario.kinds import Kind
 from ...core.scenario.problems import Problem
 from ...core.settings.declaration import settings_of
 from ...core.settings.value_types import suggestion, within
-from ..properties.cues import (
-    STEERING,
-    HitchpointCue,
-    HitchpointTake,
-    fields_in_use,
-    steering_of,
-)
+from ..properties.cues import STEERING, HitchpointCue, HitchpointTake, fields_in_use, steering_of
 from ..properties.generate import label, value_of
 from ..scene.instances import ObjectInstance, ObjectInstances
 from .reader import SceneReader
 
 
 def read_cues(reader: SceneReader) -> list[Cue]:
-    cues = [
-        cue
-        for take in reader.scene.hitchpoint.takes
-        if not take.mute
-        for cue in _steering(reader, take)
-    ]
+    """Returns the cues of the scene's takes and then of its cue list, less those that are muted."""
+    takes = (take for take in reader.scene.hitchpoint.takes if not take.mute)
+    cues = [cue for take in takes for cue in _steering(reader, take)]
     for number, stored in enumerate(reader.scene.hitchpoint.cues, 1):
         if not stored.mute:
             title = cue_title(number, stored)
@@ -42,8 +35,8 @@ def read_cues(reader: SceneReader) -> list[Cue]:
     return cues
 
 
-def _steering(reader: SceneReader, take: Any) -> Iterator[Cue]:
-    """A take whose character is gone steers no one."""
+def _steering(reader: SceneReader, take: HitchpointTake) -> Iterator[Cue]:
+    """Yields a take's walk and look cues. A take whose character is gone steers no one."""
     try:
         player = _resolve(reader.items, take, "subject", ("character",))
     except InvalidValueError:
@@ -94,9 +87,11 @@ def _cue(reader: SceneReader, stored: HitchpointCue, title: str) -> Cue:
         for name in fields_in_use(stored)
     }
     if target and do == "attach":
-        fields, target = _attach_fields(reader, stored, target, fields), None
+        fields = _attach_fields(reader, stored, target, fields)
+        target = None
     elif target and target.kind == Kind.NONE:  # A plain object is only a mark on the ground.
-        fields["position"], target = reader.pose_on(None, target, Kind.SEAT).position, None
+        fields["position"] = reader.pose_on(None, target, Kind.SEAT).position
+        target = None
     elif target:
         fields["target"] = target.name
     for role, item in (("subject", subject), ("target", target)):
@@ -112,11 +107,9 @@ def _cue(reader: SceneReader, stored: HitchpointCue, title: str) -> Cue:
 
 
 def _resolve(
-    items: ObjectInstances,
-    stored: HitchpointCue | HitchpointTake,
-    role: str,
-    nouns: tuple[str, ...],
+    items: ObjectInstances, stored: PropertyGroup, role: str, nouns: tuple[str, ...]
 ) -> ObjectInstance | None:
+    """Returns what a subject or target pointer means, looking inside a collection instance."""
     obj, part = getattr(stored, role), getattr(stored, role + "_part")
     if obj is None:
         return None
@@ -140,7 +133,10 @@ def _resolve(
 def _attach_fields(
     reader: SceneReader, stored: HitchpointCue, target: ObjectInstance, fields: dict[str, object]
 ) -> dict[str, object]:
-    """To a body the character keeps its pose, unless given one. To an empty it takes the empty's."""
+    """Returns an attach cue's fields.
+
+    On a body the character keeps its pose, unless given one. On an empty it takes the empty's.
+    """
     if target.kind != Kind.BODY:
         body, pose = reader.anchor(target.nearest(Kind.BODY), target, Kind.SEAT)
         return {**fields, "target": body, "keep_pose": False, **pose._asdict()}

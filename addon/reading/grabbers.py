@@ -17,6 +17,7 @@ from .reader import SceneReader
 
 
 def holder_of(item: ObjectInstance) -> ObjectInstance | None:
+    """Returns the body or character that carries a grabber."""
     return item.nearest(*ACTOR_KINDS)
 
 
@@ -31,7 +32,7 @@ def read_grabber(reader: SceneReader, item: ObjectInstance) -> GrabberSettings:
 
 
 def grabber_track(reader: SceneReader, item: ObjectInstance, matrices: Array, start: Pose) -> Track:
-    """From its world matrix at each tick, as if its holder had stayed at `start`."""
+    """Returns a grabber's track, from its world matrix at each tick with its parent kept at `start`."""
     check_matrices(item, matrices)
     back = start.inverse()
     path = [back @ aim_pose(item.obj, matrix, reader.unit) for matrix in matrices]

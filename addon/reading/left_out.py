@@ -16,12 +16,13 @@ _DEFORMERS = {
     "ARMATURE", "CAST", "CLOTH", "CURVE", "HOOK", "LATTICE", "MESH_CACHE", "MESH_DEFORM",
     "MESH_SEQUENCE_CACHE", "NODES", "OCEAN", "SOFT_BODY", "SURFACE_DEFORM", "WARP", "WAVE",
 }  # fmt: skip
-# Shares of the frame range: uneven, so that a repeating motion can't hide between them.
-_LOOKS = (0.23, 0.58, 0.97)
+# Fractions of the frame range: uneven, so that a repeating motion can't hide between them.
+_SAMPLES = (0.23, 0.58, 0.97)
 _NOTICEABLE = 0.03  # Of its longest side.
 
 
 def report_background(reader: SceneReader) -> None:
+    """Warns of a background scene that has surfaces."""
     backdrop = reader.scene.background_set
     if backdrop and any(obj.type in SURFACE_TYPES for obj in backdrop.objects):
         message = (
@@ -32,14 +33,13 @@ def report_background(reader: SceneReader) -> None:
 
 
 def report_deforming(reader: SceneReader) -> None:
-    """Bodies whose outline changes, which their collision shapes can't."""
-    suspects = [body for body in reader.items.of_kind(Kind.BODY) if _may_deform(body)]
+    """Warns of bodies whose outline changes, which their collision shapes can't."""
+    suspects = [body for body in reader.snapshot.of_kind(Kind.BODY) if _may_deform(body)]
     if not suspects:
         return
     first, last = reader.timeline.first, reader.timeline.last
-    start, *later = (
-        _boxes(reader, suspects, round(first + share * (last - first))) for share in (0, *_LOOKS)
-    )
+    frames = [round(first + factor * (last - first)) for factor in (0, *_SAMPLES)]
+    start, *later = (_boxes(reader, suspects, frame) for frame in frames)
     changes = np.abs(np.array(later) - start).max(axis=(0, 2, 3))
     sizes = np.ptp(start, axis=1).max(axis=1)
     for row in np.flatnonzero(changes > _NOTICEABLE * sizes):
@@ -71,9 +71,10 @@ def _is_soft(item: ObjectInstance) -> bool:
 
 
 def _boxes(reader: SceneReader, bodies: list[ObjectInstance], frame: int) -> Array:
-    """The lowest and highest corner of each, in its own axes."""
+    """Returns the lowest and highest corner of each body at a frame, in its own axes."""
     reader.sampler.go(frame)
-    geometry, boxes = Geometry(reader.sampler), np.zeros((len(bodies), 2, 3))
+    geometry = Geometry(reader.sampler)
+    boxes = np.zeros((len(bodies), 2, 3))
     for row, body in enumerate(bodies):
         into = np.linalg.pinv(np.nan_to_num(reader.sampler.matrix(body)))
         if surfaces := geometry.gather(body, into, body.settings.shape == "COMPOUND"):

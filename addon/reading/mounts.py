@@ -29,10 +29,13 @@ _STILL = 5e-4
 
 @dataclass(frozen=True, eq=False)
 class Mount:
+    """The motion of an empty on its body, or in the world if it has none."""
+
     body: ObjectInstance | None
     track: Track  # As if its body stayed still.
 
     def settings(self, item: ObjectInstance, taken: Container[str]) -> BodySettings:
+        """Returns the kinematic body that follows the empty, with a name that isn't `taken`."""
         name = f"{item.name} Mount"
         while name in taken:
             name += "'"
@@ -48,20 +51,18 @@ class Mount:
 
 
 def anchors(reader: SceneReader) -> dict[ObjectInstance, ObjectInstance | None]:
-    """Each empty that something is placed by, with its body."""
+    """Returns each empty that something is placed by, with its body."""
     cues, items = reader.scene.hitchpoint.cues, reader.items
     targets = (items.find(cue.target) for cue in cues if cue.action == "ATTACH" and not cue.mute)
     marks = [*reader.places(Kind.SEAT), *filter(None, targets)]
-    points = {
-        item: body for item in items.of_kind(*POINT_KINDS) if (body := item.nearest(Kind.BODY))
-    }
-    return {item: item.nearest(Kind.BODY) for item in marks if item.kind != Kind.BODY} | points
+    points = [item for item in reader.snapshot.of_kind(*POINT_KINDS) if item.nearest(Kind.BODY)]
+    return {item: item.nearest(Kind.BODY) for item in (*marks, *points) if item.kind != Kind.BODY}
 
 
 def path_on(
     item: ObjectInstance, path: Array, body_path: Poses | None, unit: float
 ) -> Poses | None:
-    """Its poses as if its body stayed still, or None if they are all the same."""
+    """Returns an empty's poses, in metres, as if its body stayed still; None if they are all the same."""
     check_matrices(item, path)
     rigid = point_matrices(path, item.kind, 1.0)
     position, rotation = rigid[:, :3, 3] * unit, arrays.from_matrix(rigid[:, :3, :3])
@@ -78,7 +79,7 @@ def path_on(
 
 
 def why_unmountable(item: ObjectInstance, body: ObjectInstance | None) -> str | None:
-    """Why a mount would give a wrong result."""
+    """Returns why a mount would give a wrong result, as the end of a warning, or else None."""
     carrier = carrier_of(item)
     if item.kind == Kind.CHARACTER or (carrier and carrier.kind == Kind.CHARACTER):
         return "moves with a character, which is ignored; put it on a body"

@@ -34,9 +34,11 @@ _IGNORED = {
 
 @dataclass
 class Movement:
+    """All the animation that a bake follows."""
+
     tracks: dict[ObjectInstance, Track] = field(default_factory=dict)
     mounted: dict[ObjectInstance, mounts.Mount] = field(default_factory=dict)
-    # Each grabber that moves and each bone asked for, at every tick, as if its holder stood still.
+    # Each grabber that moves and each bone asked for, at every tick, as if its parent stood still.
     hands: dict[Followed, Array] = field(default_factory=dict)
     # Kinematic bodies' poses, in metres, at each of `Timeline.frames_and_ticks()`.
     exact: dict[str, Poses] = field(default_factory=dict)
@@ -45,36 +47,33 @@ class Movement:
 def read_movement(
     reader: SceneReader, bones: Mapping[Followed, ObjectInstance]
 ) -> Generator[float, None, Movement]:
-    """`bones` are to be followed too, each relative to its character."""
-    timeline, items, watched = reader.timeline, reader.items, paths.others_watch_the_frame()
-    movers = [
-        item
-        for item in items.of_kind(*ACTOR_KINDS)
-        if item.may_move() or (watched and _is_driven(item))
-    ]
+    """Samples all that may move, and yields the progress, from 0 to 1.
+
+    `bones` are followed too, each relative to its character.
+    """
+    timeline, snapshot = reader.timeline, reader.snapshot
+    watched = paths.others_watch_the_frame()
+    actors = snapshot.of_kind(*ACTOR_KINDS)
+    movers = [item for item in actors if item.may_move() or (watched and _is_kinematic(item))]
     anchors = mounts.anchors(reader)
     loose = {item: body for item, body in anchors.items() if item.may_move(within=body)}
-    hands: dict[Followed, ObjectInstance | None] = {
-        item: holder_of(item)
-        for item in items.of_kind(Kind.GRABBER)
-        if item.may_move(holder_of(item))
-    }
+    hands: dict[Followed, ObjectInstance | None] = {}
+    for item in snapshot.of_kind(Kind.GRABBER):
+        if item.may_move(parent := holder_of(item)):
+            hands[item] = parent
     hands.update(bones)
-    finely = hands or loose or any(map(_is_driven, movers))
-    at = (
-        np.union1d(timeline.tick_frames(), timeline.frames_and_ticks())
-        if finely
-        else timeline.frames()
-    )
-    holders = filter(None, (*loose.values(), *hands.values()))
-    followed = list(dict.fromkeys([*movers, *loose, *hands, *holders]))
+    at = timeline.frames()
+    if hands or loose or any(map(_is_kinematic, movers)):
+        at = np.union1d(timeline.tick_frames(), timeline.frames_and_ticks())
+    parents = filter(None, (*loose.values(), *hands.values()))
+    followed = list(dict.fromkeys([*movers, *loose, *hands, *parents]))
     _check_size(len(followed), len(at))
     samples = _Samples(reader, at, (yield from paths.follow(reader.sampler, followed, at)))
     for item in movers:
         samples.add_mover(item)
     samples.add_anchors(anchors, loose)
-    for each, holder in hands.items():
-        samples.add_hand(each, holder, always=each in bones)
+    for each, parent in hands.items():
+        samples.add_hand(each, parent, always=each in bones)
     return samples.movement
 
 
@@ -83,28 +82,30 @@ class _Samples:
 
     def __init__(self, reader: SceneReader, at: Array, matrices: dict[Followed, Array]) -> None:
         self.movement = Movement()
-        self._reader, self._matrices, self._moments = reader, matrices, len(at)
+        self._reader, self._matrices = reader, matrices
+        self._moments = len(at)
         self._ticks = np.searchsorted(at, reader.timeline.tick_frames())
         self._keys = np.searchsorted(at, reader.timeline.frames_and_ticks())
-        self._driven: dict[ObjectInstance, Poses] = {}
+        self._kinematic: dict[ObjectInstance, Poses] = {}
         self._resized: set[ObjectInstance] = set()
 
     def add_mover(self, item: ObjectInstance) -> None:
-        carrier, reader = carrier_of(item), self._reader
+        """Gives a kinematic body its track. Any other body or character that moves gets a warning."""
+        reader = self._reader
+        carrier = carrier_of(item)
         path = self._as_if_still(carrier, self._matrices[item])
         if not _changes(path):
             return
-        if not _is_driven(item):
-            reader.warn(
-                item, _IGNORED[item.settings.motion if item.kind == Kind.BODY else item.kind]
-            )
+        if not _is_kinematic(item):
+            reason = item.settings.motion if item.kind == Kind.BODY else item.kind
+            reader.warn(item, _IGNORED[reason])
             return
         position, rotation, scale = _rigid(item, path, reader.unit)
         if np.abs(scale / scale[0] - 1).max() > 1e-3:
             self._resized.add(item)
             if item.settings.shape != "NONE":
                 reader.warn(item, _IGNORED["SCALE"])
-        self._driven[item] = position, rotation
+        self._kinematic[item] = position, rotation
         self.movement.tracks[item] = self._track(position, rotation)
         if not carrier:
             self.movement.exact[item.name] = position[self._keys], rotation[self._keys]
@@ -112,7 +113,10 @@ class _Samples:
     def add_anchors(
         self, anchors: dict[ObjectInstance, ObjectInstance | None], loose: Container[ObjectInstance]
     ) -> None:
-        """After the movers. Only the `loose` ones were sampled; others move if their bodies grow."""
+        """Gives a mount to each empty that moves on its body. Call it after adding the movers.
+
+        Only the `loose` ones were sampled. The others move if their bodies change scale.
+        """
         reader = self._reader
         moving = {
             item: body for item, body in anchors.items() if item in loose or body in self._resized
@@ -126,20 +130,22 @@ class _Samples:
                 path = whole @ np.linalg.pinv(whole[0]) @ reader.sampler.matrix(item)
             else:
                 path = self._matrices[item]
-            driven = self._driven.get(body) if body else None
-            path = self._as_if_still(carrier_of(body) if body and driven else body, path)
-            if found := mounts.path_on(item, path, driven, reader.unit):
+            body_path = self._kinematic.get(body) if body else None
+            path = self._as_if_still(carrier_of(body) if body and body_path else body, path)
+            if found := mounts.path_on(item, path, body_path, reader.unit):
                 if reason := mounts.why_unmountable(item, body):
                     reader.warn(item, reason)
                 else:
                     self.movement.mounted[item] = mounts.Mount(body, self._track(*found))
 
-    def add_hand(self, hand: Followed, holder: ObjectInstance | None, always: bool) -> None:
-        path = self._as_if_still(holder, self._matrices[hand])[self._ticks]
+    def add_hand(self, hand: Followed, parent: ObjectInstance | None, always: bool) -> None:
+        """Keeps the path of a grabber or bone on its parent, if it moves or is `always` wanted."""
+        path = self._as_if_still(parent, self._matrices[hand])[self._ticks]
         if always or _changes(path):
             self.movement.hands[hand] = path
 
     def _as_if_still(self, carrier: ObjectInstance | None, path: Array) -> Array:
+        """Returns a path without the motion of its carrier."""
         if carrier is None or (own := self._matrices.get(carrier)) is None:
             return path
         return np.asarray(own[0] @ np.linalg.pinv(np.nan_to_num(own)) @ path)
@@ -149,7 +155,7 @@ class _Samples:
         return Track(times=times, positions=position[self._ticks], rotations=rotation[self._ticks])
 
 
-def _is_driven(item: ObjectInstance) -> bool:
+def _is_kinematic(item: ObjectInstance) -> bool:
     return item.kind == Kind.BODY and item.settings.motion == "KINEMATIC"
 
 
@@ -162,7 +168,7 @@ def _check_size(entities: int, moments: int) -> None:
 
 
 def _rigid(item: ObjectInstance, path: Array, unit: float) -> tuple[Array, Array, Array]:
-    """A body's positions in metres, its rotations, and its scales."""
+    """Returns a body's positions in metres, its rotations, and its scales."""
     check_matrices(item, path)
     if np.abs(path[:, :3, 3]).max() * unit > MAX_MAGNITUDE:
         raise InvalidValueError(
@@ -173,6 +179,6 @@ def _rigid(item: ObjectInstance, path: Array, unit: float) -> tuple[Array, Array
 
 
 def _changes(matrices: Array) -> bool:
-    """By more than single precision would anyway, at its distance from the origin."""
+    """Returns whether they differ by more than single precision would, so far from the origin."""
     allowed = 1e-6 + 2e-7 * np.abs(matrices).max(axis=(0, 1)).clip(0, 1e9)
     return not (np.abs(matrices - matrices[0]) <= allowed).all()

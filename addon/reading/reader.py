@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from functools import cached_property
 
-import numpy as np
 from bpy.types import Object
 
 from ...core.errors import InvalidValueError
-from ...core.math.transform import IDENTITY, Pose, Vec, quat, vec
+from ...core.math.transform import IDENTITY, Pose, Vec
 from ...core.scenario.bodies import BodySettings, Named, Place
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ...core.scenario.problems import Problem
@@ -19,14 +18,7 @@ from ..scene.character_metrics import Rig
 from ..scene.control import check_no_cycle
 from ..scene.geometry import Geometry
 from ..scene.instances import ObjectInstance
-from ..scene.matrices import (
-    aim_pose,
-    are_sound,
-    check_matrices,
-    decompose,
-    mirror_signs,
-    point_pose,
-)
+from ..scene.matrices import aim_pose, body_frames, check_matrices, point_pose
 from ..scene.sampler import Sampler
 from ..scene.snapshot import SceneSnapshot
 
@@ -52,7 +44,7 @@ class SceneReader:
 
     @cached_property
     def sampler(self) -> Sampler:
-        """Evaluates all that takes part, and all that is pointed at."""
+        """The sampler of all that takes part, and of all that is pointed at."""
         ours = self.snapshot.ours
         check_no_cycle(ours)
         needed = [part for item in ours for part in (item, *item.parts(), *item.ancestors())]
@@ -71,29 +63,21 @@ class SceneReader:
         return list(filter(None, found))
 
     def rewind(self, frame: float | None = None) -> None:
-        """By default, to the scene's first frame."""
-        ours, first = self.snapshot.ours, self.timeline.first
-        self.sampler.go(first if frame is None else frame)
-        matrices = np.array([self.sampler.matrix(item) for item in ours]).reshape(-1, 4, 4)
-        if not are_sound(matrices):
-            for item, matrix in zip(ours, matrices, strict=True):
-                check_matrices(item, matrix)
-        signs = np.array([mirror_signs(item) for item in ours]).reshape(-1, 3)
-        positions = matrices[:, :3, 3] * self.unit
-        for item, position, rotation, scale in zip(
-            ours, positions, *decompose(matrices, signs), strict=True
-        ):
-            self._bodies[item] = Pose(vec(position), quat(rotation)), vec(scale)
+        """Goes to a frame, by default the scene's first, and notes each object's pose and scale."""
+        self.sampler.go(self.timeline.first if frame is None else frame)
+        ours = self.snapshot.ours
+        self._bodies = body_frames(ours, self.sampler.matrices(ours).reshape(-1, 4, 4), self.unit)
 
     def warn(self, item: ObjectInstance, message: str) -> None:
+        """Adds a problem. `message` continues a sentence that starts with the object's label."""
         self.problems.append(Problem(item.name, f"{item.label} {message}"))
 
     def body_frame(self, item: ObjectInstance) -> tuple[Pose, Vec]:
-        """A body's pose in the world, and its signed scale."""
+        """Returns a body's pose in the world, in metres, and its signed scale."""
         return self._bodies[item]
 
     def pose_on(self, body: ObjectInstance | None, item: ObjectInstance, kind: Kind) -> Pose:
-        """An empty's pose on a body, or in the world, with the axes of a point of that kind."""
+        """Returns an empty's pose on a body, or in the world, with the axes of a point of that kind."""
         matrix = self.sampler.matrix(item)
         if item.kind == Kind.NONE:  # The others have been checked already.
             check_matrices(item, matrix)
@@ -103,7 +87,7 @@ class SceneReader:
     def anchor(
         self, body: ObjectInstance | None, item: ObjectInstance, kind: Kind
     ) -> tuple[str | None, Pose]:
-        """The name of what an empty keeps its place on, and its pose there."""
+        """Returns the name of the body or mount that an empty keeps its place on, and its pose there."""
         if mount := self.mounts.get(item):
             return mount.name, mount.pose.inverse() @ self.pose_on(None, item, kind)
         return body.name if body else None, self.pose_on(body, item, kind)
@@ -128,9 +112,8 @@ class SceneReader:
         owner = empty if empty.kind == Kind.BODY else empty.nearest(Kind.BODY, Kind.GRABBER)
         if owner and owner.kind == Kind.BODY and owner.settings.motion == "KINEMATIC":
             return Place(body=owner.name, **self.pose_on(owner, empty, Kind.GRAB)._asdict())
-        if empty.may_move(
-            grabber if grabber in empty.ancestors() else grabber.nearest(*ACTOR_KINDS)
-        ):
+        carrier = grabber if grabber in empty.ancestors() else grabber.nearest(*ACTOR_KINDS)
+        if empty.may_move(carrier):
             self.warn(
                 empty,
                 f"is the hold point of {grabber.label}, so its animation is ignored; make it a "

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Any
+
+from bpy.types import Scene, ViewLayer
 
 from ...core.math.arrays import Array
 from ...core.math.transform import IDENTITY
@@ -46,22 +47,24 @@ class Actor:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """A scenario, and what is needed to show its result in the scene that it was read from."""
+
     scenario: Scenario
     problems: list[Problem]
     timeline: Timeline
     unit: float
     actors: dict[str, Actor]
-    exact: dict[str, Poses]
+    exact: dict[str, Poses]  # See `Movement.exact`.
     items: dict[str, ObjectInstance]
 
 
 def read_scenario(
-    scene: Any, view_layer: Any, smooth: bool = False, snapshot: SceneSnapshot | None = None
+    scene: Scene, view_layer: ViewLayer, smooth: bool = False, snapshot: SceneSnapshot | None = None
 ) -> Generator[float, None, Reading]:
-    """Yields the share done. Closing it early puts the scene back.
+    """Reads a scene, and yields the progress, from 0 to 1. Closing it early puts the scene back.
 
-    With `smooth`, what follows a curve follows it as it was drawn, and not as Blender shows it.
-    A `snapshot` is one whose fingerprint has just been taken, which needn't be taken again.
+    With `smooth`, what follows a curve follows it as it was drawn, and not as Blender shows it. A
+    `snapshot` is one whose fingerprint has just been taken, which needn't be taken again.
     """
     if snapshot is None:
         snapshot = SceneSnapshot(scene, view_layer)
@@ -80,7 +83,7 @@ def read_scenario(
         actors = {item.name: _actor(reader, item) for item in snapshot.of_kind(*ACTOR_KINDS)}
         named = {item.name: item for item in entities}
         cues = read_cues(reader)
-        movers = [item for item in reader.items.of_kind(Kind.BODY) if smooth and item.may_move()]
+        movers = [item for item in snapshot.of_kind(Kind.BODY) if smooth and item.may_move()]
         with paths.true_curves(view_layer, movers):
             movement = yield from _add_movement(reader)
         if movement.mounted:  # What was placed by those empties is read again.
@@ -98,29 +101,24 @@ def read_scenario(
 
 
 def _check(reader: SceneReader) -> None:
-    """All that can be refused before any time is spent."""
-    items, actors = reader.items, reader.items.of_kind(*ACTOR_KINDS)
+    """Refuses, or warns of, all that can be known before any time is spent."""
+    items, actors = reader.items, reader.snapshot.of_kind(*ACTOR_KINDS)
     for kind, info in KINDS.items():
         check_count(info.list_name, len(reader.snapshot.of_kind(kind)))
-    moving = [
-        item for item in actors if item.kind == Kind.CHARACTER or item.settings.motion != "STATIC"
-    ]
-    check_recording(len(moving), reader.timeline.last_tick)
+    moving = sum(item.kind == Kind.CHARACTER or item.settings.motion != "STATIC" for item in actors)
+    check_recording(moving, reader.timeline.last_tick)
     for item in actors:
         check_control(item, items)
-        theirs = item.instancer and preview_constraint(item.obj)
-        if (
-            theirs
-            and not theirs.mute
-            and item.obj.name not in reader.scene.objects
-            and (item.obj.library or item.obj.users_scene)
-        ):
+        obj = item.obj
+        theirs = preview_constraint(obj) if item.instancer else None
+        shown = theirs and not theirs.mute
+        if shown and obj.name not in reader.scene.objects and (obj.library or obj.users_scene):
             reader.warn(
                 item,
                 "has a preview of its own in another scene or file, which shows here too; clear "
                 "the bake there",
             )
-    for item in items.of_kind(Kind.GRABBER):
+    for item in reader.snapshot.of_kind(Kind.GRABBER):
         if leader := simulated_leader(item, items):
             reader.warn(
                 item,
@@ -137,7 +135,7 @@ def _add_movement(reader: SceneReader) -> Generator[float, None, Movement]:
     """Gives each entity that is animated its track."""
     entities = reader.entities
 
-    def change(item: ObjectInstance, **fields: Any) -> None:
+    def change(item: ObjectInstance, **fields: object) -> None:
         entities[item] = entities[item].merged(entities[item], fields)
 
     seats = [entity for entity in entities.values() if isinstance(entity, SeatSettings)]
@@ -151,24 +149,20 @@ def _add_movement(reader: SceneReader) -> Generator[float, None, Movement]:
         (rig.item, bone): item for item, _, rig, found in tracked for bone in found.values()
     }
     movement = yield from read_movement(reader, bones)
-    for item in reader.items.of_kind(Kind.BODY):
+    for item in reader.snapshot.of_kind(Kind.BODY):
         if carrier := carrier_of(item):
             change(item, motion="kinematic", parent=carrier.name)
     for item, track in movement.tracks.items():
         change(item, track=track)
     for each, path in movement.hands.items():
         if isinstance(each, ObjectInstance):
-            holder = holder_of(each)
-            track = grabber_track(reader, each, path, entities[holder].pose if holder else IDENTITY)
-            change(each, **{"local_track" if holder else "track": track})
-    unit, rate = reader.unit, reader.timeline.rate
+            parent = holder_of(each)
+            track = grabber_track(reader, each, path, entities[parent].pose if parent else IDENTITY)
+            change(each, **{"local_track" if parent else "track": track})
     for item, character, rig, found in tracked:
-        paths = {node: movement.hands[rig.item, bone] for node, bone in found.items()}
-        change(
-            item,
-            node_tracks={
-                node: node_track(character, rig, node, path, unit, rate)
-                for node, path in paths.items()
-            },
-        )
+        tracks = {
+            node: node_track(reader, character, rig, node, movement.hands[rig.item, bone])
+            for node, bone in found.items()
+        }
+        change(item, node_tracks=tracks)
     return movement

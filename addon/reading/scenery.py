@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
-from typing import Any
 
 import numpy as np
+from bpy.types import ID, Scene, ViewLayer
 
 from ...core.analysis.obstacles import Obstacle, presence
 from ...core.errors import InvalidValueError
@@ -27,32 +27,24 @@ from . import paths
 
 
 def read_scenery(
-    scene: Any, view_layer: Any, recording: Recording
+    scene: Scene, view_layer: ViewLayer, recording: Recording
 ) -> Generator[float, None, list[Obstacle]]:
-    """Yields the share done. Each keeps the shape that it has on the first frame."""
-    timeline, unit, items = (
-        Timeline.of(scene),
-        metres_per_unit(scene),
-        SceneSnapshot(scene, view_layer).items,
-    )
+    """Returns the obstacles, each in the shape that it has on the first frame. Yields the progress."""
+    timeline, unit = Timeline.of(scene), metres_per_unit(scene)
+    items = SceneSnapshot(scene, view_layer).items
     scenery = list(_solid(scene, items))
-    with Sampler(
-        scene, view_layer, [link for item in scenery for link in (item, *item.ancestors())]
-    ) as sampler:
+    needed = [link for item in scenery for link in (item, *item.ancestors())]
+    found: list[Obstacle] = []
+    free: dict[ObjectInstance, Obstacle] = {}
+    with Sampler(scene, view_layer, needed) as sampler:
         sampler.go(timeline.first)
-        geometry, found, free = (
-            Geometry(sampler),
-            list[Obstacle](),
-            dict[ObjectInstance, Obstacle](),
-        )
+        geometry = Geometry(sampler)
         scattered = _scattered(view_layer, items)
         for done, item in enumerate(scenery):
             matrix = sampler.matrix(item)
-            body = item if item.kind == Kind.BODY else item.nearest(Kind.BODY)
+            body = item.owner(Kind.BODY)
             track = recording.tracks.get(body.name) if body else None
-            carried = body and (
-                body is item or is_simulated(body) or not item.may_move(within=body)
-            )
+            carried = body and (body is item or is_simulated(body) or not item.may_move(body))
             moves = not carried and item.may_move()
             surfaces = [part.moved(matrix) for part in geometry.own(item)] + scattered.get(item, [])
             if not (surfaces and are_sound(matrix)):
@@ -60,15 +52,12 @@ def read_scenery(
             pose = body_pose(item, matrix, unit) if moves else IDENTITY
             path = np.array([pose.position]), np.array([pose.rotation])
             if body and carried and track:
-                pose, path = (
-                    body_pose(body, sampler.matrix(body), unit),
-                    (track.position, track.rotation),
-                )
+                pose = body_pose(body, sampler.matrix(body), unit)
+                path = track.position, track.rotation
             if shape := _mesh(item, joined(surfaces).moved(world_to_local(pose, unit))):
                 name = body.name if body else None
-                found.append(
-                    Obstacle(item.name, shape, *path, name, presence(recording, name or ""))
-                )
+                present = presence(recording, name or "")
+                found.append(Obstacle(item.name, shape, *path, name, present))
                 if moves:
                     free[item] = found[-1]
             yield 0.5 * done / len(scenery)
@@ -78,11 +67,10 @@ def read_scenery(
     return found
 
 
-def _solid(scene: Any, items: ObjectInstances) -> Iterator[ObjectInstance]:
-    """Less the characters, and helpers such as cutters and cages."""
-    left_out = (
-        set(scene.hitchpoint.ride.ignore.all_objects) if scene.hitchpoint.ride.ignore else set()
-    )
+def _solid(scene: Scene, items: ObjectInstances) -> Iterator[ObjectInstance]:
+    """Yields the objects that have surfaces, less characters and helpers such as cutters and cages."""
+    ignored = scene.hitchpoint.ride.ignore
+    left_out = set(ignored.all_objects) if ignored else set()
     for collection in scene.collection.children_recursive:
         left_out.update(collection.all_objects if collection.hide_render else ())
     for item in items.all:
@@ -93,33 +81,33 @@ def _solid(scene: Any, items: ObjectInstances) -> Iterator[ObjectInstance]:
         # What is instanced on its parent's vertices or faces is drawn only there.
         helper |= bool(obj.parent and obj.parent.instance_type in ("VERTS", "FACES"))
         wearer = items.find(obj.find_armature(), item) or item
-        owners = (
-            each if each.kind in ACTOR_KINDS else each.nearest(*ACTOR_KINDS)
-            for each in (item, wearer)
-        )
-        if not (helper and item.kind != Kind.BODY) and not any(
-            o and o.kind == Kind.CHARACTER for o in owners
-        ):
+        owners = filter(None, (item.owner(*ACTOR_KINDS), wearer.owner(*ACTOR_KINDS)))
+        is_worn = any(owner.kind == Kind.CHARACTER for owner in owners)
+        if not is_worn and (item.kind == Kind.BODY or not helper):
             yield item
 
 
-def _scattered(view_layer: Any, items: ObjectInstances) -> dict[ObjectInstance, list[Surface]]:
-    """What particles, vertices and faces instance, in the world."""
-    sources = {
+def _scattered(
+    view_layer: ViewLayer, items: ObjectInstances
+) -> dict[ObjectInstance, list[Surface]]:
+    """Returns the surfaces that each object's particles, vertices and faces instance, in the world."""
+    sources: dict[ID | None, ObjectInstance] = {
         i.obj: i
         for i in items.all
         if not i.instancer and (i.obj.instance_type in ("VERTS", "FACES") or i.obj.particle_systems)
     }
+    if not sources:
+        return {}
     found: dict[ObjectInstance, list[Surface]] = {}
     meshes: dict[int, Surface] = {}
-    for instance in view_layer.depsgraph.object_instances if sources else ():
-        source = sources.get(instance.parent.original) if instance.is_instance else None
-        if source and instance.object.type == "MESH":
-            mesh = instance.object.data
-            surface = meshes.get(mesh.as_pointer()) or meshes.setdefault(
-                mesh.as_pointer(), surface_of(mesh)
-            )
-            found.setdefault(source, []).append(surface.moved(as_array(instance.matrix_world)))
+    for instance in view_layer.depsgraph.object_instances:
+        parent, obj = instance.parent, instance.object
+        source = sources.get(parent.original) if instance.is_instance and parent else None
+        if source and obj and obj.type == "MESH":
+            if (address := obj.data.as_pointer()) not in meshes:
+                meshes[address] = surface_of(obj.data)
+            surface = meshes[address].moved(as_array(instance.matrix_world))
+            found.setdefault(source, []).append(surface)
     return found
 
 
@@ -135,10 +123,9 @@ def _mesh(item: ObjectInstance, surface: Surface) -> Mesh | None:
 
 
 def _set_path(obstacle: Obstacle, item: ObjectInstance, matrices: Array, unit: float) -> None:
-    """While it is scaled to nothing, it isn't there."""
-    present = np.isfinite(matrices).all(axis=(1, 2)) & (
-        np.abs(np.linalg.det(np.nan_to_num(matrices))) > 1e-18
-    )
+    """Gives an animated obstacle its pose at each tick. While it is scaled to nothing, it isn't there."""
+    volumes = np.abs(np.linalg.det(np.nan_to_num(matrices)))
+    present = np.isfinite(matrices).all(axis=(1, 2)) & (volumes > 1e-18)
     matrices = np.where(present[:, None, None], matrices, matrices[0])
     if np.ptp(matrices, axis=0).max() > 1e-6:
         obstacle.position = matrices[:, :3, 3] * unit

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 from bpy.types import Object
 
@@ -43,17 +42,16 @@ def _filters(
     seat: ObjectInstance, place: Callable[[Object | None, str], Place | None]
 ) -> list[dict[str, object]]:
     """Sorts the seat's flat list of filters into a list for each node."""
-    entries: dict[tuple[str, bool], list[dict[str, Any]]] = {}
+    entries: dict[tuple[str, bool], list[dict[str, object]]] = {}
     for stored in seat.settings.filters:
-        fields, node = values_of(stored), stored.node.lower()
+        fields = values_of(stored)
+        node = stored.node.lower()
+        name = f"{label(node).lower()} {fields['type']}"
         uses_place = stored.type in ("PIN", "BOX", "ROTATION")
-        fields["place"] = place(
-            stored.place if uses_place else None, f"the {label(node).lower()} {fields['type']}"
-        )
+        fields["place"] = place(stored.place if uses_place else None, f"the {name}")
         if fields["place"] is None and stored.type in ("PIN", "BOX"):
             raise InvalidValueError(
-                f"{seat.label}: its {label(node).lower()} {fields['type']} has no place; "
-                "pick an empty, or remove it"
+                f"{seat.label}: its {name} has no place; pick an empty, or remove it"
             )
         fields["rotation"] = from_euler(vec(map(math.degrees, stored.rotation_euler)))
         entries.setdefault((node, stored.required), []).append(fields)

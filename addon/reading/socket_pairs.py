@@ -34,10 +34,13 @@ class SceneSocket:
         return self.settings.polarity == "male"
 
     def suits(self, other: SceneSocket) -> bool:
+        """Returns whether the two are compatible, and on different bodies."""
         return are_compatible(self.settings, other.settings) and self.body is not other.body
 
 
 class SocketPair(NamedTuple):
+    """A male and a female socket, as they are placed in the scene."""
+
     male: SceneSocket
     female: SceneSocket
 
@@ -47,60 +50,61 @@ class SocketPair(NamedTuple):
 
     @property
     def distance(self) -> float:
+        """The distance between them, in metres."""
         return math.dist(self.male.pose.position, self.female.pose.position)
 
     @property
     def angle(self) -> float:
-        turn = transform.rotation_between(self.male.pose.rotation, self.female.pose.rotation)
-        return math.degrees(transform.length(turn))
+        """The angle between their rotations, roll included, in degrees."""
+        rotation = transform.rotation_between(self.male.pose.rotation, self.female.pose.rotation)
+        return math.degrees(transform.length(rotation))
 
     @property
     def lean(self) -> float:
-        """The angle between their forward axes, whatever their roll."""
+        """The angle between their forward axes, whatever their roll, in degrees."""
         a, b = (transform.rotate(end.pose.rotation, UP) for end in self)
-        return math.degrees(
-            math.atan2(transform.length(transform.cross(a, b)), transform.dot(a, b))
-        )
+        sine = transform.length(transform.cross(a, b))
+        return math.degrees(math.atan2(sine, transform.dot(a, b)))
 
     @property
     def touches(self) -> bool:
+        """Whether they are near enough to connect, whatever their rotations."""
         return self.tolerance.allows(self.distance)
 
     @property
     def connects(self) -> bool:
+        """Whether they are near enough and aligned well enough to connect."""
         return self.tolerance.allows(self.distance, self.angle)
 
     @property
     def is_seated(self) -> bool:
-        """Built together, though perhaps turned too far to connect in a bake."""
+        """Whether they were built together, though perhaps rolled too far to connect in a bake."""
         return self.tolerance.allows(self.distance, self.lean)
 
 
 def sockets_of(snapshot: SceneSnapshot) -> list[SceneSocket]:
-    return [
-        socket for item in snapshot.of_kind(Kind.SOCKET) if (socket := socket_of(snapshot, item))
-    ]
+    """Returns every socket that is sound and on a body."""
+    return list(filter(None, (socket_of(snapshot, item) for item in snapshot.of_kind(Kind.SOCKET))))
 
 
 def socket_of(snapshot: SceneSnapshot, item: ObjectInstance) -> SceneSocket | None:
-    body = item.nearest(Kind.BODY)
+    """Returns an object as a socket, or None if it has no body or has a fault."""
+    if (body := item.nearest(Kind.BODY)) is None:
+        return None
     try:
-        return (
-            SceneSocket(item, body, local_settings(snapshot, item), snapshot.pose(item))
-            if body
-            else None
-        )
+        return SceneSocket(item, body, local_settings(snapshot, item), snapshot.pose(item))
     except InvalidValueError:  # The list of problems has it.
         return None
 
 
 def near_pairs(sockets: list[SceneSocket], reach: float) -> Iterator[SocketPair]:
-    """The pairs that suit each other within `reach`, or within their own tolerance if that is more."""
+    """Yields the pairs that suit each other within `reach` metres, or their own tolerance if more."""
     females = [socket for socket in sockets if not socket.is_male]
     if not females:
         return
-    # The tree is in single precision.
-    origin, tree = females[0].pose.position, KDTree(len(females))
+    # The tree is in single precision, so positions are taken from a point nearby.
+    origin = females[0].pose.position
+    tree = KDTree(len(females))
     for index, female in enumerate(females):
         tree.insert(transform.sub(female.pose.position, origin), index)
     tree.balance()

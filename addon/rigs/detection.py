@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.math import arrays, transform
 from ...core.math.arrays import Array
@@ -14,8 +14,11 @@ from . import names, shape
 from .skeleton import Roles, Skeleton
 
 
-def detect(armature: Any, matrix: Array) -> Roles:
-    """`matrix` stands the armature up, facing -Y as far as its object can tell."""
+def detect(armature: Object, matrix: Array) -> Roles:
+    """Returns the bone that has each role, as far as they can be found.
+
+    `matrix` stands the armature up, facing -Y as far as its object can tell.
+    """
     skeleton = Skeleton.of(armature, matrix)
     if not skeleton.parents:
         return {}
@@ -36,37 +39,32 @@ def detect(armature: Any, matrix: Array) -> Roles:
     return {role: name for role, name in roles.items() if name}
 
 
-def _turned(matrix: Array, rotation: transform.Quat) -> Array:
-    turn = np.eye(4)
-    turn[:3, :3] = arrays.to_matrix(np.array(rotation))
-    return np.asarray(turn @ matrix)
+def _rotated(matrix: Array, angle: float) -> Array:
+    """Returns a matrix rotated about Z by an angle in radians."""
+    rotation = np.eye(4)
+    rotation[:3, :3] = arrays.to_matrix(np.array(transform.about_z(angle)))
+    return np.asarray(rotation @ matrix)
 
 
-def _by_shape(armature: Any, matrix: Array, named: Roles) -> Roles:
+def _by_shape(armature: Object, matrix: Array, named: Roles) -> Roles:
     if np.linalg.det(matrix) < 0:  # Left and right are the model's own, not the mirror's.
         matrix = np.diag([-1, 1, 1, 1]) @ matrix
     thighs = [named[limb.segments[0]] for limb in LEGS if limb.segments[0] in named]
     if len(thighs) == 2:
         heads = Skeleton.of(armature, matrix).heads
         x, y, _ = heads[thighs[0]] - heads[thighs[1]]
-        facing = _turned(matrix, transform.about_z(-math.atan2(y, x)))
+        facing = _rotated(matrix, -math.atan2(y, x))
         return shape.upper_body(Skeleton.of(armature, facing), thighs)
-    for start in (0, 90):
-        for degrees in (start, start + 180):
-            skeleton = Skeleton.of(
-                armature, _turned(matrix, transform.about_z(math.radians(degrees)))
-            )
-            legs = shape.legs(skeleton)
-            if legs and not shape.faces_backward(skeleton, legs):
-                return {
-                    **legs,
-                    **shape.upper_body(skeleton, [legs["left_thigh"], legs["right_thigh"]]),
-                }
+    for degrees in (0, 180, 90, 270):
+        skeleton = Skeleton.of(armature, _rotated(matrix, math.radians(degrees)))
+        legs = shape.legs(skeleton)
+        if legs and not shape.faces_backward(skeleton, legs):
+            return legs | shape.upper_body(skeleton, [legs["left_thigh"], legs["right_thigh"]])
     return {}
 
 
 def checked(skeleton: Skeleton, roles: Roles) -> tuple[Roles, list[str]]:
-    """The roles that can be used, and what is wrong with the others."""
+    """Returns the roles that can be used, and what is wrong with the others."""
     faults = [
         f'its {role.replace("_", " ")} bone, "{name}", isn\'t in the rig'
         for role, name in roles.items()
@@ -78,13 +76,8 @@ def checked(skeleton: Skeleton, roles: Roles) -> tuple[Roles, list[str]]:
         words = [role.replace("_", " ") for role in limb.segments]
         if upper and lower:
             tip = skeleton.heads[end] if end else skeleton.tails[lower]
-            apart = (
-                min(
-                    math.dist(skeleton.heads[lower], point)
-                    for point in (skeleton.heads[upper], tip)
-                )
-                > 1e-4
-            )
+            middle = skeleton.heads[lower]
+            apart = min(math.dist(middle, skeleton.heads[upper]), math.dist(middle, tip)) > 1e-4
             if apart and skeleton.is_under(lower, upper) and end not in (upper, lower):
                 continue
             faults.append(
@@ -100,6 +93,7 @@ def checked(skeleton: Skeleton, roles: Roles) -> tuple[Roles, list[str]]:
 
 
 def unreadable(character: str, faults: list[str]) -> str:
+    """Returns the warning for a character whose rig has these faults."""
     return (
         f'the rig of "{character}" can\'t fully bend to a seat: {"; ".join(faults[:3])}. Pick its '
         "bones in the Physics tab, under Hitchpoint > Bones"

@@ -20,24 +20,12 @@ _WORDS = {
 }
 _SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
 _NOISE = {
-    "mixamorig",
-    "j",
-    "bip",
-    "c",
-    "def",
-    "org",
-    "cc",
-    "base",
-    "b",
-    "bone",
-    "jnt",
-    "joint",
-    "bn",
-}
+    "mixamorig", "j", "bip", "c", "def", "org", "cc", "base", "b", "bone", "jnt", "joint", "bn",
+}  # fmt: skip
 
 
 def _parse(name: str) -> tuple[str, str]:
-    """("left", "upleg") from "mixamorig:LeftUpLeg"."""
+    """Returns a bone name's side and word: ("left", "upleg") from "mixamorig:LeftUpLeg"."""
     found = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", re.split(r"[:|]", name)[-1])
     words = [word.lower() for word in found if word.lower() not in _NOISE]
     side = next((_SIDES[word] for word in words if word in _SIDES), "")
@@ -45,10 +33,12 @@ def _parse(name: str) -> tuple[str, str]:
 
 
 def is_generated_rigify(skeleton: Skeleton) -> bool:
+    """Returns whether it is a rig that Rigify generated, and not its metarig."""
     return "torso" in skeleton.parents and any(name.startswith("ORG-") for name in skeleton.parents)
 
 
 def by_name(skeleton: Skeleton) -> Roles:
+    """Returns the bone for each role that the bones' names give away."""
     rigify = is_generated_rigify(skeleton)
     named: dict[tuple[str, str], list[str]] = {}
     # Nearest the root first, so that "thigh.L" comes before its twist bone "thigh.L.001".

@@ -12,21 +12,18 @@ from .skeleton import Roles, Skeleton
 
 
 def _joints(skeleton: Skeleton, chain: list[str]) -> Array:
-    """Each bone's head, then the last one's tail. Imported rigs' other tails mean little."""
+    """Returns each bone's head, then the last one's tail. Imported rigs' other tails mean little."""
     return np.array([*(skeleton.heads[name] for name in chain), skeleton.tails[chain[-1]]])
 
 
 def _leg(skeleton: Skeleton, leaf: str, height: float) -> tuple[list[str], Array] | None:
-    """Thigh, shin and foot in the longest steep descent on the way to `leaf`, and its ankle."""
+    """Returns the thigh, shin and foot in the longest steep descent toward `leaf`, and the ankle."""
     chain = skeleton.lineage(leaf)
     joints = _joints(skeleton, chain)
     steps = np.diff(joints, axis=0)
     steep = -steps[:, 2] > 0.8 * np.linalg.norm(steps, axis=1)
-    runs = [
-        list(run)
-        for is_steep, run in itertools.groupby(range(len(steps)), lambda i: bool(steep[i]))
-        if is_steep
-    ]
+    groups = itertools.groupby(range(len(steps)), lambda i: bool(steep[i]))
+    runs = [list(run) for is_steep, run in groups if is_steep]
     run = min(runs, key=lambda run: float(steps[run, 2].sum()), default=[])
     # A short step at either end is the way out from the pelvis, or the foot.
     for end in (0, -1):
@@ -41,32 +38,28 @@ def _leg(skeleton: Skeleton, leaf: str, height: float) -> tuple[list[str], Array
 
 
 def legs(skeleton: Skeleton) -> Roles:
-    """The two lowest, which must be side by side along X."""
+    """Returns the bones of the two lowest legs, which must be side by side along X."""
     points = skeleton.points()
     height = float(np.ptp(points[:, 2]))
     found = [leg for leaf in skeleton.leaves() if (leg := _leg(skeleton, leaf, height))]
-    found.sort(
-        key=lambda leg: (
-            round(leg[1][2] / height, 1),
-            leg[0][0] not in skeleton.deforming,
-            -len(leg[0]),
-        )
-    )
+
+    def rank(leg: tuple[list[str], Array]) -> tuple[float, bool, int]:
+        bones, ankle = leg
+        return round(ankle[2] / height, 1), bones[0] not in skeleton.deforming, -len(bones)
+
+    found.sort(key=rank)
     for (first, a), (second, b) in itertools.combinations(found[:12], 2):
         gap = np.abs(a - b)
         low = a[2] < points[:, 2].min() + 0.25 * height
         if low and first[0] != second[0] and gap[0] > max(0.02 * height, 3 * gap[1], 3 * gap[2]):
             left, right = (first, second) if a[0] > b[0] else (second, first)
-            pairs = (
-                *zip(LEGS[0].segments, left, strict=False),
-                *zip(LEGS[1].segments, right, strict=False),
-            )
-            return dict(pairs)
+            roles = dict(zip(LEGS[0].segments, left, strict=False))
+            return roles | dict(zip(LEGS[1].segments, right, strict=False))
     return {}
 
 
 def faces_backward(skeleton: Skeleton, roles: Roles) -> bool:
-    """By where the toes point, if there is a foot."""
+    """Returns whether the toes point along +Y. It is False if there is no foot."""
     foot = roles.get("left_foot")
     if foot is None:
         return False
@@ -75,14 +68,11 @@ def faces_backward(skeleton: Skeleton, roles: Roles) -> bool:
 
 
 def upper_body(skeleton: Skeleton, thighs: list[str]) -> Roles:
-    """The arms and head, given the thighs."""
+    """Returns the bones of the arms and head, given the thighs."""
     centre = np.mean([skeleton.heads[name] for name in thighs], axis=0)
     height = float(np.ptp(skeleton.points()[:, 2]))
-    chains = [
-        chain
-        for leaf in skeleton.leaves()
-        if not set(chain := skeleton.lineage(leaf)) & set(thighs)
-    ]
+    lineages = map(skeleton.lineage, skeleton.leaves())
+    chains = [chain for chain in lineages if set(chain).isdisjoint(thighs)]
     roles: Roles = {}
     for limb, side in zip(ARMS, (1, -1), strict=True):
         best = 0.06 * height

@@ -3,48 +3,49 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.math import arrays
 from ...core.math.arrays import Array
 
-Roles = dict[str, str]
+Roles = dict[str, str]  # A bone's name for each of `limbs.ROLES`.
 
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
+    """An armature's hierarchy and its bones' ends at rest, by the bones' names."""
+
     parents: dict[str, str | None]
     heads: dict[str, Array]
     tails: dict[str, Array]
     deforming: list[str]
 
     @classmethod
-    def of(cls, armature: Any, matrix: Array) -> Skeleton:
-        """With its joints taken through `matrix`."""
+    def of(cls, armature: Object, matrix: Array) -> Skeleton:
+        """Returns an armature's skeleton, with its joints taken through `matrix`."""
         bones = armature.data.bones
-        names, ends = bones.keys(), []
-        for key in ("head_local", "tail_local"):
+        names = bones.keys()
+
+        def ends(field: str) -> dict[str, Array]:
             values = np.empty(len(bones) * 3, np.float32)
-            bones.foreach_get(key, values)
-            ends.append(
-                dict(zip(names, arrays.transformed(matrix, values.reshape(-1, 3)), strict=True))
-            )
+            bones.foreach_get(field, values)
+            return dict(zip(names, arrays.transformed(matrix, values.reshape(-1, 3)), strict=True))
+
         parents = {bone.name: bone.parent.name if bone.parent else None for bone in bones}
-        return cls(
-            parents, ends[0], ends[1], [bone.name for bone in bones if bone.use_deform] or names
-        )
+        deforming = [bone.name for bone in bones if bone.use_deform] or names
+        return cls(parents, ends("head_local"), ends("tail_local"), deforming)
 
     def lineage(self, name: str) -> list[str]:
-        """From the root down to this bone."""
+        """Returns the bones from the root down to this one."""
         chain = [name]
         while parent := self.parents[chain[-1]]:
             chain.append(parent)
         return chain[::-1]
 
     def between(self, upper: str, lower: str) -> list[str]:
-        """The bones after `upper` and before `lower`; none if the one isn't above the other."""
+        """Returns the bones after `upper` and before `lower`; none if the one isn't above the other."""
         chain = self.lineage(lower)
         return chain[chain.index(upper) + 1 : -1] if upper in chain else []
 
@@ -52,10 +53,9 @@ class Skeleton:
         return upper in self.lineage(lower)[:-1]
 
     def fork(self, first: str, second: str) -> str | None:
-        """The last bone that two have above them in common."""
-        shared = [
-            a for a, b in zip(self.lineage(first), self.lineage(second), strict=False) if a == b
-        ]
+        """Returns the last bone that the lineages of two have in common."""
+        pairs = zip(self.lineage(first), self.lineage(second), strict=False)
+        shared = [a for a, b in pairs if a == b]
         return shared[-1] if shared else None
 
     def leaves(self) -> list[str]:
@@ -63,6 +63,5 @@ class Skeleton:
         return [name for name in self.parents if name not in parents]
 
     def points(self) -> Array:
-        return np.array(
-            [ends[name] for ends in (self.heads, self.tails) for name in self.deforming]
-        )
+        """Returns the heads and tails of the deforming bones."""
+        return np.array([ends[n] for ends in (self.heads, self.tails) for n in self.deforming])

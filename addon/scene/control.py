@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import graphlib
 from collections.abc import Iterator
-from typing import Any
+
+from bpy.types import Constraint, Object, PoseBone
 
 from ...core.errors import InvalidValueError
 from ...core.scenario.kinds import Kind
 from ..blender.animation import TRANSFORM_PATHS
-from ..blender.preview_parts import is_ours
+from ..blender.preview_parts import is_ours, with_bones
 from .instances import ObjectInstance, ObjectInstances
 
 # The ends of sentences that both a bake and the list of problems say.
@@ -18,18 +19,18 @@ IGNORED_ANIMATION = "is {}, so its animation is ignored; set its Motion to Kinem
 
 
 def is_simulated(item: ObjectInstance) -> bool:
-    return item.kind == Kind.CHARACTER or (
-        item.kind == Kind.BODY and item.settings.motion == "DYNAMIC"
-    )
+    """Returns whether the simulation moves it: a character or a dynamic body."""
+    is_dynamic = item.kind == Kind.BODY and item.settings.motion == "DYNAMIC"
+    return is_dynamic or item.kind == Kind.CHARACTER
 
 
 def carrier_of(item: ObjectInstance) -> ObjectInstance | None:
-    """The simulated ancestor that it goes along with, if it isn't simulated itself."""
+    """Returns the simulated ancestor that it goes along with, if it isn't simulated itself."""
     return None if is_simulated(item) else next(filter(is_simulated, item.ancestors()), None)
 
 
 def check_control(item: ObjectInstance, items: ObjectInstances) -> None:
-    """For a body or a character."""
+    """Refuses a body or character that Blender and the simulation would move differently."""
     rigid, carrier = item.obj.rigid_body, carrier_of(item)
     if is_simulated(item) and rigid and rigid.type == "ACTIVE" and not rigid.kinematic:
         raise InvalidValueError(
@@ -49,48 +50,49 @@ def check_control(item: ObjectInstance, items: ObjectInstances) -> None:
 
 
 def simulated_leader(item: ObjectInstance, items: ObjectInstances) -> ObjectInstance | None:
-    """Something simulated, other than what carries it, on which its motion depends."""
-    carrier, pending, seen = carrier_of(item), [item.obj], {item.obj}
+    """Returns something simulated, other than its carrier, on which its motion depends."""
+    carrier = carrier_of(item)
+    pending, seen = [item.obj], {item.obj}
     for obj in pending:
         found = items.find(obj, item)
         if found and found is not item and is_simulated(found):
             if found is not carrier:
                 return found
             continue
-        fresh = {obj.parent, *_targets(obj), *_watched(obj)} - seen - {None}
+        fresh = set(filter(None, (obj.parent, *_targets(obj), *_watched(obj)))) - seen
         seen |= fresh
         pending += sorted(fresh, key=lambda each: each.name)
     return None
 
 
-def _constraints(owner: Any) -> Iterator[Any]:
+def _constraints(owner: Object | PoseBone) -> Iterator[Constraint]:
     return (each for each in owner.constraints if not (each.mute or is_ours(each)))
 
 
-def _targets(obj: Any) -> Iterator[Any]:
-    for owner in (obj, *(obj.pose.bones if obj.pose else ())):
+def _targets(obj: Object) -> Iterator[Object]:
+    for owner in with_bones(obj):
         for constraint in _constraints(owner):
-            for holder in (constraint, *getattr(constraint, "targets", ())):
-                yield getattr(holder, "target", None)
+            pointers = (constraint, *getattr(constraint, "targets", ()))
+            yield from filter(None, (getattr(each, "target", None) for each in pointers))
 
 
-def _watched(obj: Any) -> Iterator[Any]:
-    """By the drivers of its transform, as far as they see the preview."""
-    for curve in obj.animation_data.drivers if obj.animation_data else ():
-        for variable in (
-            curve.driver.variables if curve.data_path.startswith(TRANSFORM_PATHS) else ()
-        ):
-            for target in variable.targets:
-                own = target.transform_space == "TRANSFORM_SPACE" or variable.type == "SINGLE_PROP"
-                if getattr(target.id, "id_type", "") == "OBJECT" and (
-                    not own or target.data_path.startswith("matrix")
-                ):
-                    yield target.id
+def _watched(obj: Object) -> Iterator[Object]:
+    """Yields the objects whose previewed transforms are read by the drivers of this one's."""
+    curves = obj.animation_data.drivers if obj.animation_data else ()
+    drivers = (curve.driver for curve in curves if curve.data_path.startswith(TRANSFORM_PATHS))
+    for variable in (each for driver in drivers if driver for each in driver.variables):
+        for target in variable.targets:
+            own = target.transform_space == "TRANSFORM_SPACE" or variable.type == "SINGLE_PROP"
+            if isinstance(target.id, Object) and (not own or target.data_path.startswith("matrix")):
+                yield target.id
 
 
 def check_no_cycle(ours: list[ObjectInstance]) -> None:
-    """Blender breaks a cycle where it likes, so each frame would depend on the one seen before it."""
-    graph: dict[Any, set[Any]] = {}
+    """Refuses objects that depend on each other by parents or constraints.
+
+    Blender breaks a cycle where it likes, so each frame would depend on the one seen before it.
+    """
+    graph: dict[Object, set[Object]] = {}
     pending = [item.obj for item in ours]
     while pending:
         obj = pending.pop()
@@ -98,7 +100,8 @@ def check_no_cycle(ours: list[ObjectInstance]) -> None:
             # Through a bone there may be no cycle at all.
             whole = (each for each in _constraints(obj) if not getattr(each, "subtarget", ""))
             parent = obj.parent if obj.parent_type != "BONE" else None
-            graph[obj] = {parent, *(getattr(each, "target", None) for each in whole)} - {None, obj}
+            leaders = (parent, *(getattr(each, "target", None) for each in whole))
+            graph[obj] = set(filter(None, leaders)) - {obj}
             pending += graph[obj]
     try:
         graphlib.TopologicalSorter(graph).prepare()

@@ -17,47 +17,54 @@ from .matrices import world_to_local
 
 
 def shape_of(body: ObjectInstance, pose: Pose, unit: float, source: Geometry) -> shapes.Shape:
-    """For a body that is at `pose`."""
-    into, kind = world_to_local(pose, unit), body.settings.shape
-    surfaces = [] if kind == "NONE" else source.gather(body, into, kind == "COMPOUND")
+    """Returns the collision shape of a body that is at `pose`. `unit` is metres per scene unit."""
+    into = world_to_local(pose, unit)
+    shape_type = body.settings.shape
+    surfaces = [] if shape_type == "NONE" else source.gather(body, into, shape_type == "COMPOUND")
     try:
-        return fit(kind, surfaces, arrays.normalised(into[:3, :3] @ DOWN))
+        return fit(shape_type, surfaces, arrays.normalised(into[:3, :3] @ DOWN))
     except InvalidValueError as error:
         raise within(body.label, error) from None
 
 
-def fit(kind: str, surfaces: list[Surface], down: Array) -> shapes.Shape:
-    """`down` is the world's, in the body's frame: the side on which a flat plane gets its depth."""
-    if kind == "NONE":
+def fit(shape_type: str, surfaces: list[Surface], down: Array) -> shapes.Shape:
+    """Returns a shape of one of the types in `SHAPES`, fitted to the surfaces.
+
+    `down` is the world's, in the body's frame: the side on which a flat plane gets its depth.
+    """
+    if shape_type == "NONE":
         return shapes.NoShape()
     if not surfaces:
         raise InvalidValueError(
             "it has no geometry to fit a shape to. Parent a mesh to it, or set its shape to None "
             "and its motion to Kinematic or Static"
         )
-    if kind == "COMPOUND":
+    if shape_type == "COMPOUND":
         return shapes.Compound(shapes=tuple(_hull(part.vertices, down) for part in surfaces))
     whole = joined(surfaces)
     if not np.isfinite(whole.vertices).all():
         raise InvalidValueError("its mesh has a vertex that isn't a number; delete that vertex")
-    if kind == "HULL":
+    if shape_type == "HULL":
         return _hull(whole.vertices, down)
-    return _mesh(whole, down) if kind == "MESH" else _primitive(kind, whole.vertices, down)
+    if shape_type == "MESH":
+        return _mesh(whole, down)
+    return _primitive(shape_type, whole.vertices, down)
 
 
 def _depth(size: float) -> float:
+    """Returns the thickness for a flat shape of this size, both in metres."""
     return min(max(size / 50, 0.005), 0.25)
 
 
 def _underneath(normal: Array, down: Array) -> Array:
-    """An upright plane has no underside, so it gets its depth behind its own positive axes."""
+    """Returns a plane's normal on its lower side, or behind its positive axes if it is upright."""
     side = normal @ down
     if abs(side) < 0.05:
         side = -normal[np.abs(normal).argmax()]
     return normal if side > 0 else -normal
 
 
-def _primitive(kind: str, points: Array, down: Array) -> shapes.Shape:
+def _primitive(shape_type: str, points: Array, down: Array) -> shapes.Shape:
     low, high = points.min(0), points.max(0)
     depth = _depth((high - low).max())
     for axis in np.flatnonzero(high - low < max(shapes.MIN_SIZE, (high - low).max() * 2e-6)):
@@ -67,11 +74,11 @@ def _primitive(kind: str, points: Array, down: Array) -> shapes.Shape:
             low[axis] = high[axis] - depth
     size, centre = vec(high - low), vec((low + high) / 2)
     radius = max(size[0] / 2, size[1] / 2, shapes.MIN_SIZE)
-    if kind == "BOX":
+    if shape_type == "BOX":
         return shapes.Box(size=size, position=centre)
-    if kind == "SPHERE":
+    if shape_type == "SPHERE":
         return shapes.Sphere(radius=max(radius, size[2] / 2), position=centre)
-    if kind == "CYLINDER":
+    if shape_type == "CYLINDER":
         return shapes.Cylinder(radius=radius, height=size[2], position=centre)
     return shapes.Capsule(radius=radius, height=max(size[2], 2 * radius), position=centre)
 
@@ -112,7 +119,7 @@ def _mesh(surface: Surface, down: Array) -> shapes.Shape:
 
 
 def _fills_its_outline(surface: Surface) -> bool:
-    """Whether a flat mesh is convex, with no holes."""
+    """Returns whether a flat mesh is convex, with no holes."""
     vertices, triangles = surface
     flat = (vertices - vertices.mean(0)) @ shapes.principal_extents(vertices)[0][1:].T
     x, y = flat[geometry.convex_hull_2d(flat.tolist())].T

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol
 
-import bpy
 import numpy as np
+from bpy.types import ID, Collection, Mesh, Object
 
 from ...core.math import arrays
 from ...core.math.arrays import Array
@@ -16,14 +16,18 @@ SURFACE_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
 class Surface(NamedTuple):
+    """Vertices, and triangles as rows of three indices into them."""
+
     vertices: Array
     triangles: Array
 
     def moved(self, matrix: Array) -> Surface:
+        """Returns a copy with its vertices taken through a 4 × 4 matrix."""
         return Surface(arrays.transformed(matrix, self.vertices), self.triangles)
 
 
 def joined(surfaces: list[Surface]) -> Surface:
+    """Returns one surface with the triangles of them all."""
     if len(surfaces) == 1:
         return surfaces[0]
     starts = np.cumsum([0, *(len(surface.vertices) for surface in surfaces)])
@@ -33,7 +37,8 @@ def joined(surfaces: list[Surface]) -> Surface:
     )
 
 
-def surface_of(mesh: Any) -> Surface:
+def surface_of(mesh: Mesh) -> Surface:
+    """Returns a mesh's triangles, in its own space and scene units."""
     vertices = np.empty(len(mesh.vertices) * 3, np.float32)
     mesh.vertices.foreach_get("co", vertices)
     triangles = np.empty(len(mesh.loop_triangles) * 3, np.int32)
@@ -41,28 +46,28 @@ def surface_of(mesh: Any) -> Surface:
     return Surface(vertices.reshape(-1, 3).astype(float), triangles.reshape(-1, 3))
 
 
-def has_geometry(obj: Any) -> bool:
-    """A quick guess, without evaluating anything."""
+def has_geometry(obj: Object) -> bool:
+    """Guesses whether an object or a descendant draws a surface, without evaluating anything."""
     family = (obj, *obj.children_recursive)
     return any(o.type in SURFACE_TYPES or o.instance_type == "COLLECTION" for o in family)
 
 
-class Source(Protocol):
-    """The scene at one moment."""
+class SceneState(Protocol):
+    """The scene at one moment, as a `Sampler` or a `SceneSnapshot` has it."""
 
-    def evaluated(self, item: ObjectInstance) -> Any: ...
+    def evaluated(self, item: ObjectInstance) -> Object: ...
     def matrix(self, item: ObjectInstance) -> Array: ...
 
 
 class Geometry:
     """Evaluated geometry, read once for each mesh however many objects share it."""
 
-    def __init__(self, sampler: Source) -> None:
+    def __init__(self, sampler: SceneState) -> None:
         self._sampler = sampler
-        self._read: dict[Any, list[Surface]] = {}
+        self._read: dict[ID, list[Surface]] = {}
 
     def own(self, item: ObjectInstance) -> list[Surface]:
-        """In the item's own space: its mesh, and each that its modifiers instance."""
+        """Returns an object's mesh, and each that its modifiers instance, in its own space."""
         obj = item.obj
         if obj.type not in SURFACE_TYPES:
             return []
@@ -73,7 +78,7 @@ class Geometry:
         return self._read[key]
 
     def gather(self, item: ObjectInstance, into: Array, everything: bool = False) -> list[Surface]:
-        """Its own geometry or, if it has none or `everything` is wanted, its descendants' too.
+        """Returns its own surfaces and, if it has none or `everything` is wanted, its parts' too.
 
         `into` takes them from world space to the space wanted.
         """
@@ -86,14 +91,14 @@ class Geometry:
 
 
 def _surfaces(source: Any) -> Iterator[Surface]:
-    """Of an evaluated object, or of whatever Geometry Nodes instanced."""
-    if isinstance(source, bpy.types.Collection):
+    """Yields the surfaces of an evaluated object, or of whatever Geometry Nodes instanced."""
+    if isinstance(source, Collection):
         back = np.eye(4)
         back[:3, 3] = -np.array(source.instance_offset)
         for obj in source.all_objects:
             yield from (part.moved(back @ np.array(obj.matrix_world)) for part in _surfaces(obj))
         return
-    if isinstance(source, bpy.types.Object):
+    if isinstance(source, Object):
         if source.type not in SURFACE_TYPES:
             return
         if not any(modifier.type == "NODES" for modifier in source.modifiers):
@@ -106,8 +111,7 @@ def _surfaces(source: Any) -> Iterator[Surface]:
         yield surface_of(source.mesh)
     if cloud := source.instances_pointcloud():
         shapes = [list(_surfaces(item)) if item else [] for item in source.instance_references()]
-        which, where = (
-            cloud.attributes[n].data for n in (".reference_index", "instance_transform")
-        )
-        for index, transform in zip(which, where, strict=True):
+        indices = cloud.attributes[".reference_index"].data
+        transforms = cloud.attributes["instance_transform"].data
+        for index, transform in zip(indices, transforms, strict=True):
             yield from (part.moved(np.array(transform.value)) for part in shapes[index.value])

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
 
+from bpy.types import Object, ViewLayer
+
 from ...core.errors import InvalidValueError
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ..blender.animation import moves_itself
@@ -32,15 +34,17 @@ class ObjectInstance:
 
     @property
     def label(self) -> str:
+        """What messages call it, such as `body "Car"`."""
         return f'{self.kind.noun} "{self.name}"'
 
     @property
     def key(self) -> str | int:
-        """Identifies it from one snapshot to the next."""
+        """What identifies it from one snapshot to the next."""
         return self.name if self.instancer else self.obj.session_uid
 
     @property
     def settings(self) -> Any:
+        """The stored settings of its kind. Their class depends on the kind."""
         return getattr(self.obj.hitchpoint, self.kind.lower())
 
     @property
@@ -49,13 +53,14 @@ class ObjectInstance:
         return self.instancer.outermost if self.instancer else self
 
     def ancestors(self) -> Iterator[ObjectInstance]:
+        """Yields its parent, then that one's, and so on, out through its instancers."""
         item = self.parent
         while item:
             yield item
             item = item.parent
 
     def nearest(self, *kinds: Kind) -> ObjectInstance | None:
-        """Its nearest ancestor of one of these kinds."""
+        """Returns its nearest ancestor of one of these kinds, never itself."""
         return next((item for item in self.ancestors() if item.kind in kinds), None)
 
     def owner(self, *kinds: Kind) -> ObjectInstance | None:
@@ -63,7 +68,7 @@ class ObjectInstance:
         return self if self.kind in kinds else self.nearest(*kinds)
 
     def parts(self) -> Iterator[ObjectInstance]:
-        """Its descendants, short of those that are bodies or characters in their own right."""
+        """Yields its descendants, short of those that are bodies or characters in their own right."""
         pending = self.children[::-1]
         while pending:
             item = pending.pop()
@@ -72,18 +77,17 @@ class ObjectInstance:
                 pending += item.children[::-1]
 
     def may_move(self, within: ObjectInstance | None = None) -> bool:
-        """Whether anything could animate it: in the world, or relative to an ancestor."""
+        """Returns whether anything could animate it: in the world, or relative to an ancestor."""
         stop = within.obj if within and within.instancer is self.instancer else None
         if may_move(self.obj, stop):
             return True
-        return (
-            stop is None
-            and self.instancer not in (None, within)
-            and (self.instancer is not None and self.instancer.may_move(within))
-        )
+        if stop is not None or self.instancer is None or self.instancer is within:
+            return False
+        return self.instancer.may_move(within)
 
 
-def may_move(obj: Any, stop: Any = None) -> bool:
+def may_move(obj: Object | None, stop: Object | None = None) -> bool:
+    """Returns whether anything could animate an object or its ancestors below `stop`."""
     while obj is not None and obj != stop:
         if moves_itself(obj, preview_constraint(obj)):
             return True
@@ -92,9 +96,11 @@ def may_move(obj: Any, stop: Any = None) -> bool:
 
 
 def _check_depth(items: list[ObjectInstance]) -> None:
-    among = set(items) if len(items) > MAX_PARENT_NESTING else set()
+    if len(items) <= MAX_PARENT_NESTING:
+        return
+    among = set(items)
     level = [item for item in among if item.parent not in among]
-    for _ in range(MAX_PARENT_NESTING if among else 0):
+    for _ in range(MAX_PARENT_NESTING):
         level = [child for item in level for child in item.children]
     if level:
         raise InvalidValueError(
@@ -103,27 +109,31 @@ def _check_depth(items: list[ObjectInstance]) -> None:
 
 
 class ObjectInstances:
-    """In order of name, so that the result doesn't depend on how the Outliner is arranged."""
+    """Every object of a view layer and of its collection instances.
 
-    def __init__(self, view_layer: Any) -> None:
+    They are in order of name, so that the result doesn't depend on how the Outliner is arranged.
+    """
+
+    def __init__(self, view_layer: ViewLayer) -> None:
         self.all: list[ObjectInstance] = []
-        self._by_object: dict[tuple[ObjectInstance | None, Any], ObjectInstance] = {}
+        self._by_object: dict[tuple[ObjectInstance | None, Object | None], ObjectInstance] = {}
         self._names: set[str] = set()
         self._add(view_layer.objects, None, 0)
+        self.ours = [item for item in self.all if item.kind != Kind.NONE]
 
-    def of_kind(self, *kinds: Kind) -> list[ObjectInstance]:
-        return [item for item in self.all if item.kind in kinds]
-
-    def find(self, obj: Any, seen_from: ObjectInstance | None = None) -> ObjectInstance | None:
-        """What a pointer means: the object in the same instance if it is there, or further out."""
+    def find(
+        self, obj: Object | None, seen_from: ObjectInstance | None = None
+    ) -> ObjectInstance | None:
+        """Returns what a pointer means: the object in the same instance if there, or further out."""
         instancer = seen_from.instancer if seen_from else None
         while (instancer, obj) not in self._by_object and instancer:
             instancer = instancer.instancer
         return self._by_object.get((instancer, obj))
 
     def pointed_at(
-        self, obj: Any, role: str, seen_from: ObjectInstance | None = None
+        self, obj: Object, role: str, seen_from: ObjectInstance | None = None
     ) -> ObjectInstance:
+        """Returns what `find` does, or raises an error in which `role` names the pointer."""
         item = self.find(obj, seen_from)
         if item is None:
             raise InvalidValueError(
@@ -132,7 +142,7 @@ class ObjectInstances:
             )
         return item
 
-    def _add(self, objects: Iterable[Any], instancer: ObjectInstance | None, depth: int) -> None:
+    def _add(self, objects: Iterable[Object], instancer: ObjectInstance | None, depth: int) -> None:
         prefix = instancer.name + "/" if instancer else ""
         added = []
         for obj in sorted(objects, key=attrgetter("name_full")):

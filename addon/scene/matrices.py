@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
 
 from ...core.errors import InvalidValueError
 from ...core.math import arrays, transform
 from ...core.math.arrays import Array
-from ...core.math.transform import Pose, vec
+from ...core.math.transform import Pose, Vec, vec
 from ...core.scenario.kinds import KINDS, Kind
 from .instances import ObjectInstance
 
@@ -20,6 +21,7 @@ _FAR = 256.0  # Scene units.
 
 
 def are_sound(matrices: Array) -> bool:
+    """Returns whether one or many matrices are all finite, and none is flattened."""
     if not np.isfinite(matrices).all():
         return False
     axes = arrays.normalised(np.swapaxes(matrices[..., :3, :3], -1, -2))
@@ -27,6 +29,7 @@ def are_sound(matrices: Array) -> bool:
 
 
 def check_matrices(item: ObjectInstance, matrices: Array) -> None:
+    """Refuses an object whose matrices aren't sound."""
     if not np.isfinite(matrices).all():
         raise InvalidValueError(
             f"{item.label} has a transform that isn't a number; check its drivers and constraints"
@@ -38,11 +41,12 @@ def check_matrices(item: ObjectInstance, matrices: Array) -> None:
 
 
 def mirror_signs(item: ObjectInstance) -> Array:
-    """Which of its axes the artist flipped. A matrix alone can't say."""
+    """Returns -1 for each axis that the artist flipped, and 1 for the rest. A matrix alone can't say."""
     return signs_of(link.obj for link in (item, *item.ancestors()))
 
 
-def signs_of(lineage: Iterable[Any]) -> Array:
+def signs_of(lineage: Iterable[Object]) -> Array:
+    """Returns the sign of each axis's scale, multiplied over an object and its ancestors."""
     signs = [1.0, 1.0, 1.0]
     for obj in lineage:
         for axis, (own, delta) in enumerate(zip(obj.scale[:], obj.delta_scale[:], strict=True)):
@@ -51,7 +55,7 @@ def signs_of(lineage: Iterable[Any]) -> Array:
 
 
 def decompose(matrices: Array, signs: Array) -> tuple[Array, Array]:
-    """The nearest rotation, and the signed scale, of one matrix or many."""
+    """Returns the nearest rotation, and the signed scale, of one matrix or many."""
     linear = matrices[..., :3, :3]
     signs = np.broadcast_to(signs, linear.shape[:-1]).copy()
     signs[..., 0] *= np.sign(np.linalg.det(linear)) * signs.prod(-1)
@@ -64,27 +68,28 @@ def decompose(matrices: Array, signs: Array) -> tuple[Array, Array]:
 
 
 def _kept_axes(kind: Kind) -> tuple[int, int]:
-    """A plain empty marks a place for a rider, and so has a seat's axes."""
+    """Returns the two axes that a kind keeps. A plain empty marks a rider's place, so it has a seat's."""
     return KINDS[Kind.SEAT if kind == Kind.NONE else kind].axes
 
 
 def point_pose(matrix: Array, kind: Kind, unit: float) -> Pose:
-    """With the forward and up axes that are drawn, whatever mirror or shear it is under."""
+    """Returns a pose in metres with the forward and up axes that are drawn, under any mirror or shear."""
     first, second = _kept_axes(kind)
-    third, columns = 3 - first - second, matrix[:3].T.tolist()
-    axes, drawn = [transform.ZERO] * 3, vec(columns[second])
-    axes[first] = transform.unit(vec(columns[first]))
-    axes[second] = transform.unit(
-        transform.add(drawn, axes[first], -transform.dot(axes[first], drawn))
-    )
+    third = 3 - first - second
+    columns = [vec(column) for column in matrix[:3].T.tolist()]
+    axes = [transform.ZERO] * 3
+    axes[first] = transform.unit(columns[first])
+    overlap = transform.dot(axes[first], columns[second])
+    axes[second] = transform.unit(transform.add(columns[second], axes[first], -overlap))
     axes[third] = transform.cross(axes[(third + 1) % 3], axes[(third + 2) % 3])
-    return Pose(transform.scaled(vec(columns[3]), unit), transform.from_axes(*axes))
+    return Pose(transform.scaled(columns[3], unit), transform.from_axes(*axes))
 
 
 def point_matrices(matrices: Array, kind: Kind, unit: float) -> Array:
-    """The same for many at once, as matrices from metres on the point to the world."""
+    """Returns `point_pose` for many at once, as matrices from metres on the point to the world."""
     first, second = _kept_axes(kind)
-    third, rigid = 3 - first - second, matrices.copy()
+    third = 3 - first - second
+    rigid = matrices.copy()
     forward, drawn = arrays.normalised(matrices[:, :3, first]), matrices[:, :3, second]
     rigid[:, :3, first] = forward
     rigid[:, :3, second] = arrays.normalised(drawn - forward * (forward * drawn).sum(1)[:, None])
@@ -94,47 +99,74 @@ def point_matrices(matrices: Array, kind: Kind, unit: float) -> Array:
 
 
 def body_pose(item: ObjectInstance, matrix: Array, unit: float) -> Pose:
+    """Returns a body's pose in metres, without its scale, from its world matrix."""
     return Pose(vec(matrix[:3, 3] * unit), transform.quat(decompose(matrix, mirror_signs(item))[0]))
 
 
-def aiming(grabber: Any, matrix: Array) -> Array:
+def body_frames(
+    items: list[ObjectInstance], matrices: Array, unit: float
+) -> dict[ObjectInstance, tuple[Pose, Vec]]:
+    """Returns each one's pose in metres and its signed scale, or refuses one that isn't sound."""
+    if not are_sound(matrices):
+        for item, matrix in zip(items, matrices, strict=True):
+            check_matrices(item, matrix)
+    signs = np.array([mirror_signs(item) for item in items]).reshape(-1, 3)
+    rows = zip(items, matrices[:, :3, 3] * unit, *decompose(matrices, signs), strict=True)
+    return {
+        item: (Pose(vec(position), transform.quat(rotation)), vec(scale))
+        for item, position, rotation, scale in rows
+    }
+
+
+def aiming(grabber: Object, matrix: Array) -> Array:
+    """Returns a grabber's matrix with X along its aim, which for a camera or light is its -Z."""
     return matrix @ _LOOKING if grabber.type in ("CAMERA", "LIGHT") else matrix
 
 
-def aim_pose(grabber: Any, matrix: Array, unit: float) -> Pose:
+def aim_pose(grabber: Object, matrix: Array, unit: float) -> Pose:
+    """Returns a grabber's pose in metres, with X along its aim."""
     return point_pose(aiming(grabber, matrix), Kind.GRABBER, unit)
 
 
 def to_matrix(pose: Pose, unit: float) -> Array:
-    """A pose in metres as a matrix in scene units."""
-    columns = [
-        transform.rotate(pose.rotation, axis) for axis in (transform.X, transform.Y, transform.UP)
-    ]
+    """Returns a pose in metres as a matrix in scene units."""
+    axes = transform.X, transform.Y, transform.UP
+    columns = [transform.rotate(pose.rotation, axis) for axis in axes]
     origin = transform.scaled(pose.position, 1 / unit)
     return np.array([*((*column, 0.0) for column in columns), (*origin, 1.0)]).T
 
 
 def world_to_local(pose: Pose, unit: float) -> Array:
-    """From the world in scene units to a pose's frame in metres."""
+    """Returns the matrix from the world, in scene units, to a pose's own space, in metres."""
     return np.asarray(to_matrix(pose.inverse(), 1.0) * [unit, unit, unit, 1])
 
 
-def world_matrix(obj: Any) -> Array:
-    """Far from the origin Blender's own is coarse, so there it is put together again in double precision."""
+def world_matrix(obj: Object) -> Array:
+    """Returns an object's world matrix.
+
+    Far from the origin Blender's own is coarse, so there it is put together again in double
+    precision.
+    """
     coarse = as_array(obj.matrix_world)
     if obj.parent is None or not np.abs(coarse[:3, 3]).max() > _FAR:
         return coarse
     local = np.eye(4)
     while obj.parent and obj.parent_type == "OBJECT" and all(each.mute for each in obj.constraints):
-        local, obj = (
-            as_array(obj.matrix_parent_inverse) @ as_array(obj.matrix_basis) @ local,
-            obj.parent,
-        )
+        local = as_array(obj.matrix_parent_inverse) @ as_array(obj.matrix_basis) @ local
+        obj = obj.parent
     fine = as_array(obj.matrix_world) @ local
     # They differ where something else has a say, such as a path.
     return fine if np.abs(fine - coarse).max() <= 1e-6 * np.abs(coarse).max() else coarse
 
 
-def as_array(matrix: Any) -> Array:
+def instanced(matrices: Array, instancer: Object, instancer_matrices: Array) -> Array:
+    """Returns where an instancer draws one or many world matrices of its collection."""
+    shifted = matrices.copy()
+    if collection := instancer.instance_collection:
+        shifted[..., :3, 3] -= collection.instance_offset[:]
+    return np.asarray(instancer_matrices @ shifted)
+
+
+def as_array(matrix: Matrix) -> Array:
     # Blender 5 hands numpy single precision unless told otherwise.
     return np.array(matrix, dtype=float, order="C")

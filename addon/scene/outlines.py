@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import math
-from typing import Any
 
 import bmesh
 import numpy as np
@@ -22,7 +21,7 @@ _MANY_POINTS = 2000
 
 
 def surfaces_of(shape: shapes.Shape) -> list[Surface]:
-    """One for each piece, in the body's frame. All but a mesh's face outward."""
+    """Returns a surface for each piece of a shape, in the body's frame. All but a mesh's face outward."""
     return [_surface(piece).moved(to_matrix(pose, 1)) for piece, pose in shape.pieces()]
 
 
@@ -56,7 +55,7 @@ def _hull(points: Array) -> Surface:
     if len(points) > _MANY_POINTS:
         directions = np.random.default_rng(0).normal(size=(256, 3)) / np.ptp(points, axis=0)
         points = points[np.unique([(points @ direction).argmax() for direction in directions])]
-    mesh: Any = bmesh.new()
+    mesh = bmesh.new()
     try:
         # Blender's hull is exact only near a size of one.
         low, size = points.min(0), np.maximum(np.ptp(points, axis=0), 1e-9)
@@ -64,26 +63,24 @@ def _hull(points: Array) -> Surface:
         bmesh.ops.convex_hull(mesh, input=made)
         bmesh.ops.triangulate(mesh, faces=mesh.faces[:])
         mesh.verts.index_update()
-        triangles = np.array([[v.index for v in face.verts] for face in mesh.faces], int).reshape(
-            -1, 3
-        )
+        faces = [[vertex.index for vertex in face.verts] for face in mesh.faces]
     finally:
         mesh.free()
-    used, corners = np.unique(triangles.ravel(), return_inverse=True)
+    used, corners = np.unique(np.array(faces, int).ravel(), return_inverse=True)
     vertices, triangles = points[used], corners.reshape(-1, 3)
-    inward = (
-        normals_of(Surface(vertices, triangles)) * (vertices[triangles[:, 0]] - points.mean(0))
-    ).sum(1) < 0
+    outward = vertices[triangles[:, 0]] - points.mean(0)
+    inward = (normals_of(Surface(vertices, triangles)) * outward).sum(1) < 0
     return Surface(vertices, np.where(inward[:, None], triangles[:, ::-1], triangles))
 
 
 def normals_of(surface: Surface) -> Array:
+    """Returns each triangle's unit normal."""
     a, b, c = (surface.vertices[surface.triangles[:, corner]] for corner in range(3))
     return arrays.normalised(arrays.cross(b - a, c - a))
 
 
 def creases_of(surface: Surface) -> Array:
-    """The edges that aren't merely the diagonal of a flat face, as pairs of points."""
+    """Returns the edges that aren't merely the diagonal of a flat face, as pairs of points."""
     edges = np.sort(surface.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
     order = np.lexsort(edges.T)
     edges, normals = edges[order], np.repeat(normals_of(surface), 3, axis=0)[order]

@@ -9,20 +9,27 @@ from typing import Any, Self
 
 import bpy
 import numpy as np
+from bpy.types import Scene, ViewLayer
 
 from ...core.math.arrays import Array
 from ..blender.animation import all_curves
 from ..blender.preview_parts import previews_muted
 from ..blender.unkeyed import UnkeyedValues
 from .instances import ObjectInstance
-from .matrices import as_array, world_matrix
+from .matrices import as_array, instanced, world_matrix
 
 Followed = ObjectInstance | tuple[ObjectInstance, str]  # An object, or a bone of one.
 
 
 class Sampler(ExitStack):
+    """A context in which the scene can be stepped to any frame, and is put back afterwards."""
+
     def __init__(
-        self, scene: Any, view_layer: Any, items: Iterable[ObjectInstance], preview: bool = False
+        self,
+        scene: Scene,
+        view_layer: ViewLayer,
+        items: Iterable[ObjectInstance],
+        preview: bool = False,
     ) -> None:
         """`items` are all that will be asked about. The `preview` is off unless it is wanted."""
         super().__init__()
@@ -45,13 +52,16 @@ class Sampler(ExitStack):
 
     def rest(self) -> None:
         """Goes back to the frame and the pose that it found."""
-        unkeyed, self._unkeyed, self._matrices = self._unkeyed, None, {}
+        self._matrices = {}
+        unkeyed, self._unkeyed = self._unkeyed, None
         if unkeyed:
             self.scene.frame_set(self._start[0], subframe=self._start[1])
             unkeyed.restore()
 
     def _pull_in_hidden(self, undo: ExitStack) -> None:
-        """Blender evaluates a hidden object only if something visible depends on it."""
+        """Has a probe depend on the hidden objects, since Blender evaluates them only for what is
+        visible.
+        """
         hidden = [
             obj
             for obj in self._objects
@@ -60,7 +70,7 @@ class Sampler(ExitStack):
         ]
         if not hidden:
             return
-        data: Any = bpy.data
+        data: Any = bpy.data  # The stubs know neither a node's sockets nor a modifier's settings.
         tree = data.node_groups.new(".Hitchpoint Probe", "GeometryNodeTree")
         mesh = data.meshes.new(".Hitchpoint Probe")
         probe = data.objects.new(".Hitchpoint Probe", mesh)
@@ -69,16 +79,16 @@ class Sampler(ExitStack):
         tree.nodes.new("NodeGroupOutput")
         collection = data.collections.new(".Hitchpoint Probe")
         undo.callback(data.collections.remove, collection)
-        for obj in hidden:
-            collection.objects.link(obj)
         tree.nodes.new("GeometryNodeCollectionInfo").inputs["Collection"].default_value = collection
         for obj in hidden:
+            collection.objects.link(obj)
             if obj.hide_viewport or obj.animation_data:
                 tree.nodes.new("GeometryNodeObjectInfo").inputs["Object"].default_value = obj
         probe.modifiers.new("Probe", "NODES").node_group = tree
         self.scene.collection.objects.link(probe)
 
     def go(self, frame: float) -> None:
+        """Goes to a frame, which may be fractional."""
         self._unkeyed = self._unkeyed or UnkeyedValues()
         whole = math.floor(frame)
         self.scene.frame_set(whole, subframe=frame - whole)
@@ -88,22 +98,21 @@ class Sampler(ExitStack):
         return item.obj.evaluated_get(self._view_layer.depsgraph)
 
     def matrix(self, item: ObjectInstance) -> Array:
-        """Its world matrix at the frame gone to."""
+        """Returns an object's world matrix at the frame gone to."""
         if item not in self._matrices:
             matrix = world_matrix(self.evaluated(item))
             if item.instancer:
-                matrix[:3, 3] -= item.instancer.obj.instance_collection.instance_offset[:]
-                matrix = self.matrix(item.instancer) @ matrix
+                matrix = instanced(matrix, item.instancer.obj, self.matrix(item.instancer))
             self._matrices[item] = matrix
         return self._matrices[item]
 
     def matrices(self, followed: Sequence[Followed]) -> Array:
+        """Returns the world matrix of each object or bone at the frame gone to."""
         return np.array(
-            [
-                self.matrix(each) if isinstance(each, ObjectInstance) else self._bone(*each)
-                for each in followed
-            ]
+            [self.bone_matrix(*f) if isinstance(f, tuple) else self.matrix(f) for f in followed]
         )
 
-    def _bone(self, rig: ObjectInstance, name: str) -> Array:
-        return np.asarray(self.matrix(rig) @ as_array(self.evaluated(rig).pose.bones[name].matrix))
+    def bone_matrix(self, rig: ObjectInstance, name: str) -> Array:
+        """Returns a bone's world matrix at the frame gone to."""
+        bone = self.evaluated(rig).pose.bones[name]
+        return np.asarray(self.matrix(rig) @ as_array(bone.matrix))

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene, ViewLayer
 
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose
@@ -15,45 +16,36 @@ from ...core.scenario.shapes import Shape
 from ..blender.changes import Memo, clock
 from ..blender.preview_parts import is_ours
 from ..blender.units import metres_per_unit
+from . import matrices
 from .character_metrics import CharacterMetrics, measure
 from .fitting import shape_of
 from .geometry import Geometry
 from .instances import ObjectInstance, ObjectInstances
-from .matrices import (
-    aim_pose,
-    are_sound,
-    as_array,
-    body_pose,
-    check_matrices,
-    point_matrices,
-    point_pose,
-    to_matrix,
-)
+from .matrices import as_array, body_pose, check_matrices, instanced
 
-_items: Memo[tuple[ObjectInstances, list[ObjectInstance]]] = Memo()
+_items: Memo[ObjectInstances] = Memo()
 _shapes: Memo[Shape] = Memo()
 _metrics: Memo[tuple[Array, CharacterMetrics]] = Memo()
 
 
 class SceneSnapshot:
-    """Of one moment: make another after any change."""
+    """A scene's objects and their places at one moment. Make another after any change."""
 
-    def __init__(self, scene: Any, view_layer: Any, fresh: bool = True) -> None:
+    def __init__(self, scene: Scene, view_layer: ViewLayer, fresh: bool = True) -> None:
         """Unless it is `fresh`, it trusts that Blender has told of every change so far."""
-        self.scene, self.view_layer, self.unit = scene, view_layer, metres_per_unit(scene)
+        self.scene, self.view_layer = scene, view_layer
+        self.unit = metres_per_unit(scene)
         if fresh:
             view_layer.update()
             _items.clear()
         key = scene.session_uid, view_layer.name, len(view_layer.objects)
-        self.items, self.ours = _items.get(None, (key, clock.structure), self._gather)
+        self.items = _items.get(None, (key, clock.structure), lambda: ObjectInstances(view_layer))
+        self.ours = self.items.ours
         self._drawn: dict[ObjectInstance, Array] = {}
         self._authored: dict[ObjectInstance, Array] = {}
 
-    def _gather(self) -> tuple[ObjectInstances, list[ObjectInstance]]:
-        items = ObjectInstances(self.view_layer)
-        return items, [item for item in items.all if item.kind != Kind.NONE]
-
     def of_kind(self, *kinds: Kind) -> list[ObjectInstance]:
+        """Returns the objects of these kinds, in order of name. `Kind.NONE` finds none."""
         return [item for item in self.ours if item.kind in kinds]
 
     @functools.cached_property
@@ -64,35 +56,38 @@ class SceneSnapshot:
         return item.obj.evaluated_get(self.view_layer.depsgraph)
 
     def matrix(self, item: ObjectInstance) -> Array:
-        """Its world matrix as it is drawn, with the preview."""
+        """Returns an object's world matrix as it is drawn, with the preview."""
         if item not in self._drawn:
             matrix = as_array(item.obj.matrix_world)
             if item.instancer:
-                matrix = self.matrix(item.instancer) @ _from_instancer(item) @ matrix
+                matrix = instanced(matrix, item.instancer.obj, self.matrix(item.instancer))
             self._drawn[item] = matrix
         return self._drawn[item]
 
     def authored(self, item: ObjectInstance) -> Array:
-        """Its world matrix without the preview, whether or not it is hidden."""
+        """Returns an object's world matrix without the preview, whether or not it is hidden."""
         if item not in self._authored:
             matrix = _authored(item.obj)
             if item.instancer:
-                matrix = self.authored(item.instancer) @ _from_instancer(item) @ matrix
+                matrix = instanced(matrix, item.instancer.obj, self.authored(item.instancer))
             self._authored[item] = matrix
         return self._authored[item]
 
     def pose(self, item: ObjectInstance, kind: Kind | None = None) -> Pose:
-        """Without the preview, and with the axes of its own kind or another."""
+        """Returns an object's pose in metres, without the preview, in the axes of its kind or another."""
         matrix, kind = self.authored(item), kind or item.kind
         check_matrices(item, matrix)
         if kind == Kind.BODY:
             return body_pose(item, matrix, self.unit)
         if kind == Kind.GRABBER:
-            return aim_pose(item.obj, matrix, self.unit)
-        return point_pose(matrix, kind, self.unit)
+            return matrices.aim_pose(item.obj, matrix, self.unit)
+        return matrices.point_pose(matrix, kind, self.unit)
 
     def shape(self, body: ObjectInstance) -> Shape:
-        """In its unscaled frame. It must be drawn with a scale, and not destroyed by the preview."""
+        """Returns a body's collision shape, in its unscaled frame.
+
+        The body must be drawn with a scale, and not destroyed by the preview.
+        """
         parts = [part for part in (body, *body.parts()) if part.obj.data]
         sizes = np.linalg.norm(self.matrix(body)[:3, :3], axis=0).round(5)
         edits = [clock.geometry.get(part.obj.session_uid) for part in parts]
@@ -105,52 +100,45 @@ class SceneSnapshot:
         return shape_of(body, pose, self.unit, Geometry(self))
 
     def capsule(self, character: ObjectInstance) -> tuple[Array, float, float]:
-        """The matrix of its feet as it is drawn, its height and its radius."""
+        """Returns the matrix of a character's feet as drawn, and its height and radius in metres."""
 
         def measured() -> tuple[Array, CharacterMetrics]:
             metrics = measure(character, self, Geometry(self), self.unit)
-            return np.linalg.inv(self.matrix(character)) @ to_matrix(
-                metrics.feet, self.unit
-            ), metrics
+            feet = matrices.to_matrix(metrics.feet, self.unit)
+            return np.linalg.inv(self.matrix(character)) @ feet, metrics
 
         offset, metrics = _metrics.get(character.key, clock.edits, measured)
         stored = character.settings
-        size = (metrics.height, metrics.radius) if stored.measure else (None, None)
-        return self.matrix(character) @ offset, size[0] or stored.height, size[1] or stored.radius
+        height, radius = stored.height, stored.radius
+        if stored.measure and metrics.height and metrics.radius:
+            height, radius = metrics.height, metrics.radius
+        return self.matrix(character) @ offset, height, radius
 
     def arrangement(self, item: ObjectInstance, others: list[ObjectInstance | None]) -> Hashable:
-        """Stays the same while the others keep their places on the item."""
+        """Returns a stamp that stays the same while the others keep their places on `item`."""
         others = [other for other in others if other is not item]
         if not others:
             return None
         matrix = self.authored(item)
-        if not are_sound(matrix):
+        if not matrices.are_sound(matrix):
             return "unsound"
-        back = np.linalg.inv(point_matrices(matrix[None], item.kind, self.unit)[0])
+        back = np.linalg.inv(matrices.point_matrices(matrix[None], item.kind, self.unit)[0])
         return tuple(
             other and ((back @ self.authored(other)).round(4) + 0.0).tobytes() for other in others
         )
 
 
-def _from_instancer(item: ObjectInstance) -> Array:
-    assert item.instancer is not None
-    back = np.eye(4)
-    back[:3, 3] -= item.instancer.obj.instance_collection.instance_offset[:]
-    return back
-
-
-def _authored(obj: Any) -> Array:
+def _authored(obj: Object | None) -> Array:
     matrix = np.eye(4)
     while obj is not None:
-        parent, ours = obj.parent, [is_ours(each) for each in obj.constraints if not each.mute]
+        parent = obj.parent
+        ours = [is_ours(each) for each in obj.constraints if not each.mute]
         plain = parent is None or (obj.parent_type == "OBJECT" and parent.type != "CURVE")
         if any(ours) or (plain and not ours):
             local = obj.matrix_parent_inverse @ obj.matrix_basis if parent else obj.matrix_basis
-        else:  # Only Blender can say where its bone, path or constraints put it.
-            local = (
-                parent.matrix_world.inverted_safe() @ obj.matrix_world
-                if parent
-                else obj.matrix_world
-            )
+        elif parent:  # Only Blender can say where its bone, path or constraints put it.
+            local = parent.matrix_world.inverted_safe() @ obj.matrix_world
+        else:
+            local = obj.matrix_world
         matrix, obj = as_array(local) @ matrix, parent
     return matrix

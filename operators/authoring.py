@@ -1,5 +1,7 @@
 """Operators that make bodies, characters and points."""
 
+from typing import cast
+
 from bpy.props import EnumProperty
 from bpy.types import Context, Object
 
@@ -113,7 +115,7 @@ class HITCHPOINT_OT_add_point(_MakesPoint):
         return None
 
     def run(self, context: Context) -> None:
-        body = body_of(context.active_object)
+        body = cast(Object, body_of(context.active_object))  # As `poll_reason` found.
         authoring.add_empty(context, body, Kind(self.kind), context.scene.cursor.location)
 
 

@@ -1,11 +1,13 @@
 """The layers of the source, and the rules that keep it readable."""
 
 import ast
+import inspect
 import re
 from pathlib import Path
 
 import pytest
 
+from hitchpoint import core
 from hitchpoint.core.scenario.kinds import KINDS
 
 ROOT = Path(__file__).parent.parent
@@ -16,12 +18,12 @@ LAYERS = [
     "core.settings",
     "core.files",
     "core.scenario",
-    "core.recording",
     "core.skeleton",
+    "core.recording",
     "core.physics core.export.templates",
     "core.simulation.entities",
     "core.simulation.bodies",
-    "core.simulation.characters",
+    "core.simulation.characters core.simulation.joints",
     "core.simulation.seats core.simulation.sockets core.simulation.grabs",
     "core.simulation core.export core.analysis",
     "core.__init__ core.schemas",
@@ -128,3 +130,55 @@ def test_global_state_has_one_owner():
         if not re.match(r"Memo\(|until_\w+\.keep\(", ast.unparse(node.value))
     ]
     assert strays == []
+
+
+def is_private(name):
+    return re.match(r"_(?!_|replace$|asdict$|fields$|make$)", name)  # Those are a named tuple's.
+
+
+def test_modules_keep_out_of_each_others_private_members():
+    reached = []
+    for path in SOURCES:
+        own, used = set(), set()
+        for node in ast.walk(parsed(path)):
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                own.add(node.name)
+            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                own.add(node.id)
+            elif isinstance(node, ast.ImportFrom):
+                used.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.Attribute):
+                is_own = ast.unparse(node.value) in ("self", "cls", "super()")
+                (own if is_own else used).add(node.attr)
+        reached += [f"{path.relative_to(ROOT)}: {name}" for name in used - own if is_private(name)]
+    assert reached == []
+
+
+@pytest.mark.parametrize("top", TOPS)
+def test_few_parameters_are_any(top):
+    annotations = [
+        ast.unparse(node.annotation)
+        for path in (ROOT / top).rglob("*.py")
+        for node in ast.walk(parsed(path))
+        if isinstance(node, ast.arg) and node.annotation
+    ]
+    vague = [text for text in annotations if re.search(r"\bAny\b", text)]
+    assert len(vague) < 0.1 * len(annotations)
+
+
+def test_the_public_api_has_docstrings():
+    missing = []
+    for name in core.__all__:
+        value = getattr(core, name)
+        # From the source, since a dataclass makes up a docstring for itself.
+        if not ast.get_docstring(ast.parse(inspect.getsource(value)).body[0]):
+            missing.append(name)
+        for member, found in inspect.getmembers(value, is_our_method):
+            if not member.startswith("_") and not inspect.getdoc(found):
+                missing.append(f"{name}.{member}")
+    assert missing == []
+
+
+def is_our_method(value):
+    function = value.fget if isinstance(value, property) else value
+    return inspect.isroutine(function) and "hitchpoint" in str(getattr(function, "__module__", ""))

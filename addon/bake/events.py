@@ -6,7 +6,7 @@ from bpy.types import Scene
 
 from ...core.recording.event_text import Narrator
 from ...core.recording.events import Event
-from ..blender.selection import _objects
+from ..blender.selection import remember_names
 from ..reading.scenario import Reading
 
 
@@ -16,11 +16,10 @@ def remember_events(scene: Scene, reading: Reading, events: list[Event]) -> None
     narrator = Narrator(reading.scenario)
     data.events.clear()
     data.property_unset("active_event_index")
-    _objects.clear()
     for event in events:
         entry = data.events.add()
         entry.type, entry.text = event.type, narrator.tell(event)
         entry.subject, entry.target = event.subject, event.target or ""
         entry.frame = reading.timeline.frame_showing(event.time)
-        for name in filter(None, (event.subject, event.target)):
-            _objects[name] = reading.items[name].outermost.obj.session_uid
+    names = {name for event in events for name in (event.subject, event.target) if name}
+    remember_names({name: reading.items[name].outermost.obj for name in names})

@@ -21,6 +21,12 @@ def select_only(context: Context, *objects: Object) -> None:
 _objects: dict[str, int] = until_close.keep({})
 
 
+def remember_names(objects: dict[str, Object]) -> None:
+    """Notes the object behind each name of a bake, in place of those of the last."""
+    _objects.clear()
+    _objects.update({name: obj.session_uid for name, obj in objects.items()})
+
+
 def go_to(context: Context, frame: int, subject: str, target: str) -> None:
     """Goes to a frame, and selects the subject and target of what happens there."""
     context.scene.frame_set(frame)

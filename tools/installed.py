@@ -13,7 +13,7 @@ def module(name: str) -> Any:
     return importlib.import_module(f"{MODULE}.{name}")
 
 
-demos, kit = module("addon.demos"), module("addon.demos.kit")
+demos, kit = module("addon.demos"), module("addon.demos.parts")
 
 
 def start() -> None:

@@ -11,7 +11,7 @@ from mathutils import Vector
 from ...core.jobs import finish
 from ..bake import baking
 from ..blender.selection import select_only
-from . import kit
+from . import parts
 
 # .blend files don't store these, but scripts name them.
 TITLES = {
@@ -23,11 +23,11 @@ TITLES = {
 }
 
 
-def build(name: str) -> kit.Shot:
+def build(name: str) -> parts.Shot:
     """Fills the current scene with a demo and its camera, and returns its shot."""
-    shot: kit.Shot = importlib.import_module(f"{__name__}.{name}").build()
-    scene = kit.scene()
-    scene.camera = kit.empty("Camera", shot.eye, data=bpy.data.cameras.new("Camera"))
+    shot: parts.Shot = importlib.import_module(f"{__name__}.{name}").build()
+    scene = parts.scene()
+    scene.camera = parts.empty("Camera", shot.eye, data=bpy.data.cameras.new("Camera"))
     scene.camera.data.lens, scene.camera.data.clip_end = shot.lens, 1000
     aim = Vector(shot.target) - Vector(shot.eye)
     scene.camera.rotation_euler = aim.to_track_quat("-Z", "Y").to_euler()

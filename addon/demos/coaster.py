@@ -13,7 +13,7 @@ from mathutils import Vector
 from ...core.analysis.guides import PRESETS
 from ...core.scenario.kinds import Kind
 from ..blender.animation import all_curves
-from . import kit
+from . import parts
 
 POINTS = 96
 TOP = 15.5  # The height that the car has the energy to climb to.
@@ -50,25 +50,25 @@ def _path() -> Object:
         tangent = (_position(factor + 1e-3) - _position(factor - 1e-3)) / (6e-3 * POINTS)
         point.co, point.tilt = _position(factor), _bank(factor)
         point.handle_left, point.handle_right = point.co - tangent, point.co + tangent
-    return kit.empty("Track", data=curve)
+    return parts.empty("Track", data=curve)
 
 
 def _car(path: Object) -> tuple[Object, FollowPathConstraint, list[Object]]:
     """Returns the car, its Follow Path constraint and its seats."""
-    car = kit.empty("Car")
-    kit.box("Chassis", (1.5, 2.2, 0.25), (0, 0, 0.3), "blue", car)
-    kit.box("Nose", (1.5, 0.35, 0.55), (0, -0.95, 0.65), "blue", car)
-    kit.box("Bench", (1.4, 0.5, 0.4), (0, 0.35, 0.62), "dark", car)
-    kit.box("Backrest", (1.4, 0.12, 0.95), (0, 0.64, 0.9), "dark", car)
+    car = parts.empty("Car")
+    parts.box("Chassis", (1.5, 2.2, 0.25), (0, 0, 0.3), "blue", car)
+    parts.box("Nose", (1.5, 0.35, 0.55), (0, -0.95, 0.65), "blue", car)
+    parts.box("Bench", (1.4, 0.5, 0.4), (0, 0.35, 0.62), "dark", car)
+    parts.box("Backrest", (1.4, 0.12, 0.95), (0, 0.64, 0.9), "dark", car)
     bar = ((-0.7, 0, 0.4), (-0.7, 0.03, 1.2), (0.7, 0.03, 1.2), (0.7, 0, 0.4))
-    kit.tube("Bar", bar, 0.025, "white", car)
+    parts.tube("Bar", bar, 0.025, "white", car)
     follow = cast(FollowPathConstraint, car.constraints.new("FOLLOW_PATH"))
     follow.target, follow.use_curve_follow, follow.use_fixed_location = path, True, True
     follow.forward_axis = "TRACK_NEGATIVE_Y"
-    kit.body(car, "KINEMATIC", "COMPOUND")
+    parts.body(car, "KINEMATIC", "COMPOUND")
     sides = (("Seat.L", 0.35), ("Seat.R", -0.35))
     foot = (0, -0.33, -0.4)
-    seats = [kit.point(name, Kind.SEAT, (x, 0.44, 0.82), car, foot=foot) for name, x in sides]
+    seats = [parts.point(name, Kind.SEAT, (x, 0.44, 0.82), car, foot=foot) for name, x in sides]
     return car, follow, seats
 
 
@@ -81,7 +81,7 @@ def _coast(follow: FollowPathConstraint) -> int:
     factors = np.append(0, np.cumsum(steps)) / steps.sum()
     last = math.floor(times[-1] * 24)
     offsets = {frame: np.interp((frame - 1) / 24, times, factors) for frame in range(1, last + 2)}
-    kit.keys(follow, "offset_factor", offsets)
+    parts.keys(follow, "offset_factor", offsets)
     for curve in all_curves(follow.id_data):
         curve.extrapolation = "LINEAR"  # Or it would start from rest, within one frame.
         curve.update()
@@ -93,31 +93,31 @@ def _rails(car: Object, follow: FollowPathConstraint) -> None:
     matrices = []
     for factor in np.linspace(0, 0.99999, 241):
         follow.offset_factor = factor
-        kit.scene().view_layers[0].update()
+        parts.scene().view_layers[0].update()
         matrices.append(car.matrix_world.copy())
     for x, z, radius in ((-0.55, 0, 0.08), (0.55, 0, 0.08), (0, -0.4, 0.17)):
-        kit.tube("Rail", ((matrix @ Vector((x, 0, z)))[:] for matrix in matrices), radius, "red")
+        parts.tube("Rail", ((matrix @ Vector((x, 0, z)))[:] for matrix in matrices), radius, "red")
     for matrix in matrices[:-1:3]:
         tie = ((-0.55, 0, 0), (0, 0, -0.4), (0.55, 0, 0))
-        kit.tube("Tie", ((matrix @ Vector(at))[:] for at in tie), 0.05, "white")
+        parts.tube("Tie", ((matrix @ Vector(at))[:] for at in tie), 0.05, "white")
     for matrix in matrices[:-1:10]:
         top = matrix @ Vector((0, 0, -0.4))
-        kit.rod("Post", ((top.x, top.y, 0), top[:]), 0.16, "steel")
-    arch = kit.empty("Arch")
+        parts.rod("Post", ((top.x, top.y, 0), top[:]), 0.16, "steel")
+    arch = parts.empty("Arch")
     arch.matrix_world = matrices[133]
-    kit.box("Sign", (3.6, 0.08, 0.7), (0, 0, 2.05), "yellow", arch)
+    parts.box("Sign", (3.6, 0.08, 0.7), (0, 0, 2.05), "yellow", arch)
     outline = ((0, 0, -0.4), (-1.8, 0, 0), (-1.8, 0, 2.4), (1.8, 0, 2.4), (1.8, 0, 0), (0, 0, -0.4))
-    kit.tube("Frame", outline, 0.05, "steel", arch)
+    parts.tube("Frame", outline, 0.05, "steel", arch)
 
 
-def build() -> kit.Shot:
-    kit.ground()
+def build() -> parts.Shot:
+    parts.ground()
     car, follow, seats = _car(_path())
     _rails(car, follow)
-    kit.scene().frame_end = _coast(follow)
+    parts.scene().frame_end = _coast(follow)
     riders = (("Tall", 1.9, "green"), ("Short", 1.4, "yellow"))
     for seat, (name, height, colour) in zip(seats, riders, strict=True):
-        kit.cue("SIT", 1, kit.mannequin(name, (26 + height, 0, 0), height, colour), seat)
+        parts.cue("SIT", 1, parts.mannequin(name, (26 + height, 0, 0), height, colour), seat)
     for name, value in {**PRESETS["family"], "reach": 0.6}.items():
-        setattr(kit.scene().hitchpoint.ride, name, value)
-    return kit.Shot((-47, -48, 21), (-3, -4, 4), frame=130, lens=38)
+        setattr(parts.scene().hitchpoint.ride, name, value)
+    return parts.Shot((-47, -48, 21), (-3, -4, 4), frame=130, lens=38)

@@ -9,7 +9,7 @@ bpy: Any = importlib.import_module("bpy")
 
 
 def kit() -> Any:
-    return importlib.import_module("bl_ext.user_default.hitchpoint.addon.demos.kit")
+    return importlib.import_module("bl_ext.user_default.hitchpoint.addon.demos.parts")
 
 
 def clear() -> None:

@@ -8,7 +8,6 @@ from typing import cast
 from bpy.types import Context, Object
 
 from ...core.errors import RefusedError
-from ...core.math.transform import Pose, about_z
 from ...core.scenario.kinds import Kind
 from ...core.scenario.mating import ANGLE_SLACK
 from ..blender.animation import moves_itself
@@ -82,7 +81,7 @@ def snap(
             raise RefusedError(
                 f'"{part.name}" is placed by a constraint; turn that off, or snap the other way'
             )
-    move = anchor.pose @ Pose(rotation=about_z(angle)) @ mover.pose.inverse()
+    move = SocketPair(mover, anchor).mating.partner_pose(anchor.pose, angle) @ mover.pose.inverse()
     moving.carry(snapshot, parts, move)
     snapshot.view_layer.update()
     return parts

@@ -11,9 +11,9 @@ from mathutils.kdtree import KDTree
 
 from ...core.errors import InvalidValueError
 from ...core.math import transform
-from ...core.math.transform import UP, Pose
+from ...core.math.transform import Pose
 from ...core.scenario.kinds import Kind
-from ...core.scenario.mating import Tolerance, are_compatible
+from ...core.scenario.mating import Mating, Tolerance, are_compatible
 from ...core.scenario.sockets import SocketSettings
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
@@ -29,17 +29,16 @@ class SceneSocket:
     settings: SocketSettings
     pose: Pose
 
-    @property
-    def is_male(self) -> bool:
-        return self.settings.polarity == "male"
-
     def suits(self, other: SceneSocket) -> bool:
         """Returns whether the two are compatible, and on different bodies."""
         return are_compatible(self.settings, other.settings) and self.body is not other.body
 
 
 class SocketPair(NamedTuple):
-    """A male and a female socket, as they are placed in the scene."""
+    """Two sockets that suit each other, as they are placed in the scene.
+
+    Of two neutrals, `male` is the one that makes the joint. No measure depends on their order.
+    """
 
     male: SceneSocket
     female: SceneSocket
@@ -49,22 +48,23 @@ class SocketPair(NamedTuple):
         return Tolerance.between(self.male.settings, self.female.settings)
 
     @property
+    def mating(self) -> Mating:
+        return Mating.between(self.male.settings, self.female.settings)
+
+    @property
     def distance(self) -> float:
         """The distance between them, in metres."""
         return math.dist(self.male.pose.position, self.female.pose.position)
 
     @property
     def angle(self) -> float:
-        """The angle between their rotations, roll included, in degrees."""
-        rotation = transform.rotation_between(self.male.pose.rotation, self.female.pose.rotation)
-        return math.degrees(transform.length(rotation))
+        """The angle by which they are out from the nearest way to mate, in degrees."""
+        return self.mating.angle(self.male.pose.rotation, self.female.pose.rotation)
 
     @property
     def lean(self) -> float:
-        """The angle between their forward axes, whatever their roll, in degrees."""
-        a, b = (transform.rotate(end.pose.rotation, UP) for end in self)
-        sine = transform.length(transform.cross(a, b))
-        return math.degrees(math.atan2(sine, transform.dot(a, b)))
+        """The angle by which their forward axes are out, whatever their roll, in degrees."""
+        return self.mating.lean(self.male.pose.rotation, self.female.pose.rotation)
 
     @property
     def touches(self) -> bool:
@@ -98,19 +98,39 @@ def socket_of(snapshot: SceneSnapshot, item: ObjectInstance) -> SceneSocket | No
 
 
 def near_pairs(sockets: list[SceneSocket], reach: float) -> Iterator[SocketPair]:
-    """Yields the pairs that suit each other within `reach` metres, or their own tolerance if more."""
-    females = [socket for socket in sockets if not socket.is_male]
-    if not females:
+    """Yields the pairs that suit each other within `reach` metres, or their own tolerance if more.
+
+    Of two neutrals, the earlier in the list comes first, as the older does in a bake.
+    """
+    if not sockets:
         return
     # The tree is in single precision, so positions are taken from a point nearby.
-    origin = females[0].pose.position
-    tree = KDTree(len(females))
-    for index, female in enumerate(females):
-        tree.insert(transform.sub(female.pose.position, origin), index)
+    origin = sockets[0].pose.position
+    places = [transform.sub(socket.pose.position, origin) for socket in sockets]
+    tree = KDTree(len(sockets))
+    for index, socket in enumerate(sockets):
+        if socket.settings.polarity != "male":
+            tree.insert(places[index], index)
     tree.balance()
-    for male in (socket for socket in sockets if socket.is_male):
-        radius = max(reach, male.settings.position_tolerance) + 1e-3
-        near = tree.find_range(transform.sub(male.pose.position, origin), radius)
+    for own, socket in enumerate(sockets):
+        polarity = socket.settings.polarity
+        if polarity == "female":
+            continue
+        near = tree.find_range(places[own], max(reach, socket.settings.position_tolerance) + 1e-3)
         for _, index, _ in sorted(near, key=lambda found: (found[2], found[1])):
-            if male.suits(females[index]):
-                yield SocketPair(male, females[index])
+            if (polarity == "male" or own < index) and socket.suits(sockets[index]):
+                yield SocketPair(socket, sockets[index])
+
+
+def seated_pairs(sockets: list[SceneSocket]) -> list[SocketPair]:
+    """Returns the pairs that were built together."""
+    return [pair for pair in near_pairs(sockets, 0) if pair.is_seated]
+
+
+def partners(sockets: list[SceneSocket]) -> dict[SceneSocket, SceneSocket]:
+    """Returns what each taken socket is mated to. A socket that isn't a key is an open end."""
+    found: dict[SceneSocket, SceneSocket] = {}
+    for male, female in seated_pairs(sockets):
+        found.setdefault(male, female)
+        found.setdefault(female, male)
+    return found

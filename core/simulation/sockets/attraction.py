@@ -49,7 +49,8 @@ def attract(context: SimulationContext, pair: Pair) -> None:
     angular, twist = None, ZERO
     if pair.tolerance.angle < 180:
         turning, inertia = sub(b.angular_velocity, a.angular_velocity), mass * size * size
-        angle = tf.rotation_between(there.rotation, here.rotation)
+        mated = pair.mating.nearest_pose(here, there.rotation)
+        angle = tf.rotation_between(there.rotation, mated.rotation)
         gain = _ANGULAR_ACCELERATION * context.dt
         angular = _approach(angle, turning, rate, torque / inertia, gain)
         twist = scaled(sub(angular, turning), inertia / context.dt)

@@ -6,14 +6,14 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...math.transform import UP, ZERO, Pose, Vec, add, multiply, rotate, scaled, swing
-from ...scenario.mating import Tolerance
+from ...math.transform import UP, ZERO, Pose, Vec, about_z, add, multiply, rotate, scaled, swing
+from ...scenario.mating import Mating, Tolerance
 from .socket import Socket
 
 
 @dataclass(eq=False)
 class Pair:
-    """A male and a female that have been taken for each other."""
+    """Two sockets that have been taken for each other. Of two neutrals, the older is `male`."""
 
     male: Socket
     female: Socket
@@ -27,6 +27,7 @@ class Pair:
         a, b = self.male.settings, self.female.settings
         self.bodies = frozenset((self.male.body, self.female.body))
         self.tolerance = Tolerance.between(a, b)
+        self.mating = Mating.between(a, b)
         self.attracts = a.attraction or b.attraction
 
     @property
@@ -68,24 +69,35 @@ def pairs_that_go_with(pair: Pair, taken: Mapping[Socket, Pair]) -> list[Pair]:
 def joint_frames(pair: Pair) -> tuple[Pose, Pose]:
     """Returns the joint's frames on the female's body and on the male's.
 
-    A pair that ignores orientation keeps the rotation that it was found with.
+    Its Z is the male's, and its zero the nearest turn that the pair allows. A pair that ignores
+    orientation keeps the rotation that it was found with.
     """
     male, female = pair.male, pair.female
     joint_type, frame = male.settings.connection_type, male.settings.pose
+    mating = pair.mating
     if pair.tolerance.angle >= 180 and joint_type in ("fixed", "hinge"):
-        found = (male.transform.inverse() @ female.transform).rotation
+        found = mating.facing((male.transform.inverse() @ female.transform).rotation)
         if joint_type == "hinge":  # Only the twist is kept as it was found.
             found = multiply(swing(rotate(found, UP), UP), found)
         frame = frame @ Pose(rotation=found)
-    return female.settings.pose, frame
+    elif turn := mating.nearest_turn(
+        mating.turn(male.transform.rotation, female.transform.rotation)
+    ):
+        frame = frame @ Pose(rotation=about_z(turn))
+    return _female_frame(pair), frame
+
+
+def _female_frame(pair: Pair) -> Pose:
+    position, rotation = pair.female.settings.pose
+    return Pose(position, pair.mating.facing(rotation))
 
 
 def load_centre(pairs: list[Pair]) -> Vec:
-    """Returns the middle of a group's sockets, in m from the first pair's female and in its axes."""
+    """Returns the middle of a group's sockets, in m and in the joint's frame on the female's body."""
     if len(pairs) == 1:
         return ZERO
     female, total = pairs[0].female, ZERO
     for pair in pairs:
         end = pair.female if pair.female.body is female.body else pair.male
-        total = add(total, (female.settings.pose.inverse() @ end.settings.pose).position)
+        total = add(total, (_female_frame(pairs[0]).inverse() @ end.settings.pose).position)
     return scaled(total, 1 / len(pairs))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...math import arrays
 from ...math.arrays import Array
-from ...scenario.mating import DISTANCE_SLACK
+from ...scenario.mating import DISTANCE_SLACK, angles
 from ...scenario.sockets import SocketSettings
 
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
@@ -17,9 +17,11 @@ _SCRAMBLE = np.array(
     [0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9, 0x27D4EB2F165667C5]
 )
 _FIELDS = [
-    ("body", int), ("type", int), ("male", bool), ("dynamic", bool), ("search", float),
-    ("offset", float, 3), ("rotation", float, 4),
+    ("body", int), ("type", int), ("polarity", int), ("symmetry", int), ("dynamic", bool),
+    ("search", float), ("offset", float, 3), ("rotation", float, 4),
 ]  # fmt: skip
+# Numbered so that a polarity's partner is its negative.
+_POLARITIES = {"male": 1, "neutral": 0, "female": -1}
 
 
 # Each near pair takes some hundred bytes, and is looked at every tick.
@@ -35,22 +37,24 @@ class Search:
 
     def __init__(self) -> None:
         self._added: list[tuple[object, ...]] = []
-        self._types: dict[str, int] = {}
+        self._types: dict[tuple[str, bool], int] = {}
         self._table = np.zeros(0, _FIELDS)
         self._bodies, self._cell = np.zeros(0, int), np.zeros(0)
         self._free, self._placed = np.zeros(0, bool), np.zeros((0, 7))
         self._changes: dict[int, bool] = {}
         self._moving = np.zeros(0, bool)
         self._resting = np.zeros(0, int), np.zeros(0, int)
-        # Male and female, then their distance and angle in degrees, in the order they are taken.
+        # Male and female (or older and newer), then their distance and angle in degrees, in the
+        # order they are taken.
         self.pairs, self.errors = np.zeros((0, 2), int), np.zeros((0, 2))
 
     def add(self, settings: SocketSettings, body: int, dynamic: bool) -> None:
         """Takes in a socket on the rigid body with that index."""
-        type_id = self._types.setdefault(settings.type, len(self._types))
-        male = settings.polarity == "male"
-        reach = settings.search_distance
-        self._added.append((body, type_id, male, dynamic, reach, *settings.pose))
+        polarity = _POLARITIES[settings.polarity]
+        # Neutrals never meet the males and females of their type, so they count as another.
+        type_id = self._types.setdefault((settings.type, not polarity), len(self._types))
+        symmetry, reach = settings.symmetry, settings.search_distance
+        self._added.append((body, type_id, polarity, symmetry, dynamic, reach, *settings.pose))
 
     def set_free(self, index: int, free: bool) -> None:
         """Says whether a socket is looking for a partner."""
@@ -74,10 +78,13 @@ class Search:
         if self._changes or not np.array_equal(stale, self._moving):
             self._resting = self._index(np.flatnonzero(self._free & ~stale))
         self._moving, self._changes = stale, {}
-        # Among those that moved, only males ask, so that no pair is found twice.
-        male = rows["male"]
+        # Among those that moved, only the end that makes the joint asks, so no pair is found twice.
+        polarity = rows["polarity"]
         with_resting = self._near(active, self._resting)
-        with_moving = self._near(active[male], self._index(active[~male]))
+        backward = ~self._leads(with_resting)
+        with_resting[backward] = with_resting[backward, ::-1]
+        with_moving = self._near(active[polarity >= 0], self._index(active[polarity <= 0]))
+        with_moving = with_moving[self._leads(with_moving)]
         found, errors = self._measured(np.concatenate([with_resting, with_moving]))
         kept = ~stale[self.pairs].any(axis=1)
         if kept.all() and not len(found):
@@ -85,8 +92,8 @@ class Search:
         pairs = np.concatenate([self.pairs[kept], found])
         errors = np.concatenate([self.errors[kept], errors])
         # Rounded, so that single precision's noise doesn't decide what should be a tie.
-        distances, angles = errors[:, 0].round(6), errors[:, 1].round(3)
-        order = np.lexsort((pairs.max(1), pairs.min(1), angles, distances))
+        distances, degrees = errors[:, 0].round(6), errors[:, 1].round(3)
+        order = np.lexsort((pairs.max(1), pairs.min(1), degrees, distances))
         self.pairs, self.errors = pairs[order], errors[order]
         return True
 
@@ -96,17 +103,23 @@ class Search:
         self._placed = np.pad(self._placed, ((0, len(self._added)), (0, 0)))
         self._bodies, self._added = table["body"].copy(), []
         reach = np.zeros((len(self._types), 2))
-        np.maximum.at(reach, (table["type"], table["male"].astype(int)), table["search"])
+        for end, rows in enumerate((table[table["polarity"] >= 0], table[table["polarity"] <= 0])):
+            np.maximum.at(reach[:, end], rows["type"], rows["search"])
         # Twice the furthest that any pair of the type can reach, so a search touches eight cells.
         self._cell = np.maximum(2.001 * reach.min(1), 1e-3)[table["type"]]
 
-    def _keys(self, sockets: Array, cells: Array, male: Array) -> Array:
-        salt = (self._table["type"][sockets] * 2 + male) * _SCRAMBLE[3]
+    def _leads(self, pairs: Array) -> Array:
+        """Returns whether the first of each pair makes the joint: a male, or the older neutral."""
+        polarity = self._table["polarity"][pairs[:, 0]]
+        return np.where(polarity == 0, pairs[:, 0] < pairs[:, 1], polarity > 0)
+
+    def _keys(self, sockets: Array, cells: Array, polarity: Array) -> Array:
+        salt = (self._table["type"][sockets] * 3 + polarity) * _SCRAMBLE[3]
         return np.asarray(cells.astype(np.int64) @ _SCRAMBLE[:3] + salt)
 
     def _index(self, sockets: Array) -> tuple[Array, Array]:
         cells = np.floor(self._placed[sockets, :3] / self._cell[sockets, None])
-        keys = self._keys(sockets, cells, self._table["male"][sockets])
+        keys = self._keys(sockets, cells, self._table["polarity"][sockets])
         order = np.argsort(keys)
         return keys[order], sockets[order]
 
@@ -115,7 +128,7 @@ class Search:
         if not len(keys) or not len(sockets):
             return np.zeros((0, 2), int)
         lowest = np.floor(self._placed[sockets, :3] / self._cell[sockets, None] - 0.5)
-        base = self._keys(sockets, lowest, ~self._table["male"][sockets])
+        base = self._keys(sockets, lowest, -self._table["polarity"][sockets])
         # Sorted keys are looked up several times faster, and each corner only shifts them all.
         order = np.argsort(base)
         wanted = ((_CORNERS @ _SCRAMBLE[:3])[:, None] + base[order]).ravel()
@@ -128,8 +141,7 @@ class Search:
         within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
         askers = np.repeat(sockets[order[hits % len(sockets)]], counts)
         others = members[np.repeat(starts, counts) + within]
-        male = self._table["male"][askers]
-        return np.column_stack([np.where(male, askers, others), np.where(male, others, askers)])
+        return np.column_stack([askers, others])
 
     def _measured(self, pairs: Array) -> tuple[Array, Array]:
         table, (a, b) = self._table, pairs.T
@@ -140,10 +152,9 @@ class Search:
             & (table["dynamic"][a] | table["dynamic"][b])
             # These two are `mating.are_compatible`, for whole arrays.
             & (table["type"][a] == table["type"][b])
-            & (table["male"][a] != table["male"][b])
+            & (table["polarity"][a] == -table["polarity"][b])
         )
-        rotation = arrays.multiply(
-            arrays.inverse(self._placed[a[fits], 3:]), self._placed[b[fits], 3:]
-        )
-        angle = np.degrees(np.linalg.norm(arrays.rotation_vector(rotation), axis=1))
-        return pairs[fits], np.column_stack([distance[fits], angle])
+        pairs, a, b = pairs[fits], a[fits], b[fits]
+        neutral, symmetries = table["polarity"][a] == 0, table["symmetry"][pairs]
+        angle = angles(self._placed[a, 3:], self._placed[b, 3:], neutral, symmetries)
+        return pairs, np.column_stack([distance[fits], angle])

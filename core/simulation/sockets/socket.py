@@ -25,7 +25,10 @@ class Group:
 
 
 class Connection:
-    """One joint, and the `pairs` of sockets (male, female) that share it. It is made at the first."""
+    """One joint, and the `pairs` of sockets (male, female) that share it. It is made at the first.
+
+    Of two neutrals, the older counts as the male.
+    """
 
     def __init__(self, pairs: list[tuple[Socket, Socket]], joint: LiveJoint) -> None:
         self.pairs = tuple(pairs)
@@ -74,7 +77,7 @@ class Socket(OnBody):
 
     @property
     def polarity(self) -> str:
-        """Whether it is "male" or "female"."""
+        """Whether it is "male", "female" or "neutral"."""
         return self.settings.polarity
 
     @property

@@ -13,6 +13,7 @@ from . import (
     files,
     handles,
     jobs,
+    kit_sockets,
     placing,
     play,
     points,
@@ -21,7 +22,19 @@ from . import (
 )
 
 CLASSES = classes_in(
-    authoring, placing, points, handles, editors, seats, cues, checks, bake, ride, play, files
+    authoring,
+    placing,
+    points,
+    kit_sockets,
+    handles,
+    editors,
+    seats,
+    cues,
+    checks,
+    bake,
+    ride,
+    play,
+    files,
 )
 
 

@@ -36,6 +36,8 @@ class HITCHPOINT_MT_points(Menu):
         layout.operator("hitchpoint.array_points", icon="MOD_ARRAY")
         layout.operator("hitchpoint.copy_settings", icon="COPYDOWN")
         layout.operator("hitchpoint.flip_socket", icon="ARROW_LEFTRIGHT")
+        layout.operator("hitchpoint.add_side_sockets", icon="MOD_BUILD")
+        layout.operator("hitchpoint.copy_sockets", icon="DUPLICATE")
         layout.operator("hitchpoint.snap_together", icon="SNAP_ON")
         layout.separator()
         layout.operator_menu_enum(

@@ -31,7 +31,7 @@ LAYERS = [
     "addon.blender",
     "addon.properties addon.rigs",
     "addon.scene",
-    "addon.fingerprint",
+    "addon.fingerprint addon.furniture",
     "addon.reading",
     "addon.preview",
     "addon.edit_guard addon.editing addon.cues",

@@ -118,6 +118,15 @@ class SeatSettings(Point):
     filters: tuple[NodeFilters, ...] = setting(
         (), ListOf(Nested(NodeFilters)), "Pins and limits for the rider's head, body and limbs"
     )
+    sit_back: bool = setting(
+        False, Flag(), "The rider sits against the backrest, wherever on the cushion the seat is"
+    )
+    side_offset: float = setting(
+        0.0, Number(-1e4, 1e4, "m"), "How far to its left the rider sits, to clear an armrest"
+    )
+    stand_clear: bool = setting(
+        False, Flag(), "With no restore mode: leave a seat at rest for the floor in front or beside"
+    )
 
     def _check(self) -> None:
         if self.min_scale and self.max_scale and self.min_scale > self.max_scale:

@@ -12,6 +12,7 @@ from ..scenario.bodies import Place
 from ..scenario.characters import CharacterSettings
 from ..scenario.seats import SeatSettings
 from .filters import Sitting
+from .legroom import is_lying
 from .pose import NodeTarget, SkeletonPose, about_node
 from .sitting import solve
 
@@ -63,9 +64,9 @@ def try_seat(
 def with_hands_in_lap(trial: Trial, seat: SeatSettings) -> SkeletonPose:
     """Returns the figure's pose with each free hand on its thigh, unless it stands or lies."""
     pose, targets = trial.sitting.pose, dict(trial.sitting.targets)
-    if seat.position_node == "hips" and seat.back_angle < 150:
+    if seat.position_node == "hips" and not is_lying(seat):
         for side in ("left", "right"):
             hip, knee = (pose.node(f"{side}_{joint}").position for joint in ("hip", "knee"))
-            lap = tf.add(tf.lerp(hip, knee, 0.55), (0.4 * hip[0], 0, 0.11))
+            lap = tf.add(tf.lerp(hip, knee, 0.55), (0.4 * pose.character.node(f"{side}_hip")[0], 0, 0.11))
             targets.setdefault(f"{side}_hand", NodeTarget(lap))
     return solve(pose.character, seat, trial.scale, targets)

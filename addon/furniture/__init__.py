@@ -1,0 +1,9 @@
+"""Measures seats from the geometry of furniture. Only `store_fit` changes anything.
+
+`model` reads the triangles, `probe` feels them with rays, `cushion` and `heading` find what is sat on
+and which way, `profile` measures it, and `finding` looks for places to sit.
+"""
+
+from .measuring import SeatFit, measure_seat, store_fit
+
+__all__ = ["SeatFit", "measure_seat", "store_fit"]

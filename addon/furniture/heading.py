@@ -1,0 +1,189 @@
+"""Which way is up on a model, and which way a seat on it faces."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.math import arrays
+from ...core.math.arrays import Array
+from .cushion import Cushion, bump, run_of
+from .model import Shape
+from .probe import LEVEL, Probe
+
+_X, _Y, _Z = np.eye(3)
+_QUARTER = math.pi / 2
+# As fractions of the model's size.
+_LOWEST_BACKREST, _NARROWEST = 0.09, 0.3
+BENCH = 1.5  # A cushion that is this many times longer than it is deep is a bench's.
+
+
+class Facing(NamedTuple):
+    """A cushion whose probe faces as a rider would."""
+
+    cushion: Cushion
+    backrest: float  # Its height in m, or 0 for none.
+
+
+def upright(shape: Shape, point: Array, sky: Array, normal: Array | None) -> Probe:
+    """Returns a probe at a point, with the model's own up and front. All are in the shape's space.
+
+    Up is the model's Z, unless that is on its side and it was modelled with another axis up.
+    """
+    axes = [_Z, _Y, _X, -_Y, -_X, -_Z]
+    standing = max(axes, key=lambda axis: float(axis @ sky))
+    if standing is not _Z:
+        for axis in (_Z, standing, *axes[1:]):
+            probe = _with_up(shape, point, axis)
+            if (normal is None or axis @ normal > 0.2) and _is_level(probe):
+                return probe
+    return _with_up(shape, point, standing)
+
+
+def _with_up(shape: Shape, point: Array, up: Array) -> Probe:
+    back = _Y if up[1] == 0 else -_Z * up[1]  # A model with Y up faces its +Z.
+    return Probe(shape, point, np.column_stack([arrays.cross(back, up), back, up]))
+
+
+def _is_level(probe: Probe) -> bool:
+    radius, step = 0.08 * probe.size, bump(probe)
+    ring = ((radius * math.cos(turn), radius * math.sin(turn)) for turn in range(9))
+    touches = (probe.below(x, y, step, 2 * step) for x, y in ring)
+    return sum(bool(each and each.flatness > LEVEL) for each in touches) >= 4
+
+
+def facing(probe: Probe) -> Facing:
+    """Returns how one sits at an upright probe: away from the backrest, or else toward a front edge."""
+    angle, is_square = _grain(probe)
+    cushion = Cushion.around(probe.turned(angle))
+    found = _from_backrest(cushion)
+    if min(cushion.span(0), cushion.span(1)) < _NARROWEST * probe.size:
+        found = _beside_armrest(cushion.probe) or found
+    if found:
+        return found if is_square else _from_curve(found)
+    long_side = 1 if cushion.span(1) > cushion.span(0) else 0
+    is_bounded = not any(run.is_endless for run in cushion.runs[1 - long_side :: 2])
+    if is_bounded and cushion.span(long_side) > BENCH * cushion.span(long_side + 1):
+        return Facing(_seen_from(cushion, _far_edge(cushion, 1 - long_side, probe)), 0.0)
+    return Facing(Cushion.around(probe) if angle else cushion, 0.0)
+
+
+def facing_ahead(probe: Probe) -> Facing:
+    """Returns how one sits at a probe that has been turned already."""
+    cushion = Cushion.around(probe)
+    rise, _ = cushion.rise(0)
+    return Facing(cushion, rise if rise > _LOWEST_BACKREST * probe.size else 0.0)
+
+
+def _seen_from(cushion: Cushion, side: int) -> Cushion:
+    return Cushion(cushion.probes[side]) if side else cushion
+
+
+def _grain(probe: Probe) -> tuple[float, bool]:
+    """Returns the turn (radians) that squares a probe with the model's sides, and whether it has any.
+
+    A model's own axes say nothing once its rotation has been applied.
+    """
+    corners = probe.shape.corners[probe.shape.near(probe.origin, 0.8 * probe.size)]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) @ probe.axes
+    weights = np.hypot(normals[:, 0], normals[:, 1])
+    weights *= weights > 0.5 * np.abs(normals[:, 2])
+    if not weights.any():
+        return 0.0, True
+    degrees = np.degrees(np.arctan2(normals[:, 1], normals[:, 0]))
+    bins = np.bincount(np.round(degrees).astype(int) % 90, weights, 90) / weights.sum()
+    shares = bins + np.roll(bins, 1) + np.roll(bins, -1)
+    best = int(shares.argmax())
+    if shares[best] < 0.3 or shares[0] > 0.5 * shares[best]:
+        return 0.0, bool(shares[best] >= 0.3)
+    offsets = (degrees - best + 45) % 90 - 45
+    mean = best + np.average(offsets, weights=weights * (np.abs(offsets) <= 1.5))
+    return math.radians((mean + 45) % 90 - 45), True
+
+
+def _from_backrest(cushion: Cushion) -> Facing | None:
+    """Finds the side that stands highest above the opposite one, so that armrests cancel out."""
+    size, runs = cushion.probe.size, cushion.runs
+    rises = [cushion.rise(side)[0] for side in range(4)]
+    walled = [side for side in range(4) if rises[side] > _LOWEST_BACKREST * size]
+    leads = {side: rises[side] - rises[(side + 2) % 4] for side in walled}
+    if walled and _is_enclosed(cushion):
+        # In a cockpit the doors are higher than the backrest, and the wheel is opposite it.
+        side = max(walled, key=lambda side: (_has_legroom(cushion, side), side == 0, leads[side]))
+    elif max(leads.values(), default=0.0) > _LOWEST_BACKREST * size:
+        rivals = [side for side in walled if leads[side] > 0.8 * max(leads.values())]
+        # Of two, a short one is the arm of a chaise. Otherwise it is a corner, and the nearer counts.
+        longest = max(_wall_length(cushion, side) for side in rivals) if rivals[1:] else 0.0
+        rivals = [s for s in rivals if not longest or _wall_length(cushion, s) > 0.6 * longest]
+        side = min(rivals, key=lambda side: runs[side].length)
+    elif 0 in walled and cushion.span(0) > cushion.span(1):
+        side = 0  # A bed with two ends alike.
+    else:
+        return None
+    return Facing(_seen_from(cushion, side), rises[side])
+
+
+def _is_enclosed(cushion: Cushion) -> bool:
+    size = cushion.probe.size
+    heights = 0.12 * size, 0.25 * size
+    return all(any(each.behind(0, 0, z, 1.5 * size) for z in heights) for each in cushion.probes)
+
+
+def _has_legroom(cushion: Cushion, side: int) -> bool:
+    probe, front = cushion.probes[(side + 2) % 4], cushion.runs[(side + 2) % 4]
+    start, z = front.length + 0.08 * probe.size, front.height - bump(probe) / 2
+    return front.wall is None and not probe.behind(0, start, z, 0.12 * probe.size)
+
+
+def _wall_length(cushion: Cushion, side: int) -> float:
+    """Returns how far the cushion runs along the foot of a side, in m."""
+    run = cushion.runs[side]
+    foot = cushion.probes[side].moved(0, max(run.length - 0.1 * cushion.probe.size, 0), run.height)
+    return sum(run_of(foot.turned(turn)).length for turn in (_QUARTER, -_QUARTER))
+
+
+def _beside_armrest(probe: Probe) -> Facing | None:
+    """Finds the cushion below an armrest or a backrest that was clicked."""
+    size, bottom = probe.size, float(probe.bounds()[0][2])
+    for distance in (0.2, 0.35, 0.5):
+        for side in range(4):
+            way = probe.turned(side * _QUARTER)
+            touch = way.below(0, distance * size, bump(probe), -0.7 * bottom + bump(probe))
+            if touch and touch.flatness > LEVEL and touch.at < -bump(probe):
+                cushion = Cushion.around(way.moved(0, distance * size, touch.at))
+                found = _from_backrest(cushion)
+                is_wide = min(cushion.span(0), cushion.span(1)) > _NARROWEST * size
+                if found and is_wide and not _has_floor(found.cushion):
+                    return found
+    return None
+
+
+def _has_floor(cushion: Cushion) -> bool:
+    """Returns whether it is really a vehicle's floor, with no drop at its front to hang the legs in."""
+    return cushion.runs[2].wall is not None or cushion.runs[2].is_endless
+
+
+def _from_curve(found: Facing) -> Facing:
+    """Turns a seat on a rounded model to the middle of its backrest, if that is well off its axes."""
+    cushion = found.cushion
+    back, right, front, left = (run.length for run in cushion.runs)
+    is_long = left + right > BENCH * (back + front)
+    middle = cushion.probe.moved(0 if is_long else (left - right) / 2, (back - front) / 2, 0)
+    reach = (back + front) / 2 + 0.2 * middle.size + found.backrest / 2
+    turns = np.radians(np.arange(-177.5, 180, 5))
+    touches = [middle.turned(turn).behind(0, 0, 0.6 * found.backrest, reach) for turn in turns]
+    weights = np.array([1 / max(each.at, 1e-3) if each else 0.0 for each in touches])
+    turn = math.atan2(weights @ np.sin(turns), weights @ np.cos(turns))
+    if abs(turn) < math.radians(8):
+        return found
+    return Facing(Cushion(cushion.probe.turned(turn)), found.backrest)
+
+
+def _far_edge(cushion: Cushion, side: int, click: Probe) -> int:
+    """Returns which of a side and its opposite is further from the click. In the middle, the first."""
+    probe = cushion.probes[side]
+    y = float((click.origin - probe.origin) @ probe.axes[:, 1])
+    lead = (cushion.runs[side].length - y) - (cushion.runs[side + 2].length + y)
+    return side if lead > -0.06 * probe.size else side + 2

@@ -31,7 +31,7 @@ _LATER = {
     pattern.format(name)
     for name in ("hinge_limits", "linear_velocity", "angular_velocity")
     for pattern in ("use_{}", "{}_may_be_zero")
-} | {"symmetry"}
+} | {"sit_back", "side_offset", "stand_clear", "symmetry"}
 _FOLLOWED = {
     "OBJECT", "COLLECTION", "MESH", "CURVE", "ARMATURE", "NODETREE", "KEY", "LATTICE", "ACTION",
 }  # fmt: skip

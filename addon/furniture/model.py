@@ -138,7 +138,7 @@ class Models:
         frame = snapshot.scene.frame_current if may_deform else None
         stamp = *(part.key for part in parts), *edits, *scales.round(5), frame, snapshot.unit
         shape = _read.get(root.key, stamp, lambda: self._shape(parts, matrix, float(scales.min())))
-        return shape and Model(root, shape, matrix)
+        return Model(root, shape, matrix) if shape else None
 
     def _shape(self, parts: list[ObjectInstance], matrix: Array, scale: float) -> Shape | None:
         into = np.linalg.inv(matrix)

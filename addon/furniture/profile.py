@@ -53,7 +53,10 @@ def profile_of(facing: Facing, x: float, lying: bool, ground: float) -> Profile:
     if front.is_endless or (front.wall is not None and y - edge < _THIGH + 2 * _SHIN):
         # There is no edge to bend the knees over, so the legs lie along the floor.
         heel = max(edge + min(_FOOT, (y - edge) / 3), min(y, 0) - _THIGH - 2 * _SHIN)
-        knee, foot = (((y + heel) / 2, level + slope * (y + heel) / 2), (heel, level + slope * heel))
+        knee, foot = (
+            ((y + heel) / 2, level + slope * (y + heel) / 2),
+            (heel, level + slope * heel),
+        )
     else:
         foot = _leg_rest(probe, knee) or _floor(cushion, knee, ground)
     angle = min(90 + math.degrees(lean + math.atan(slope)), 180.0)
@@ -79,7 +82,9 @@ def _edge(probe: Probe, run: Run) -> float:
     for _ in range(5):
         middle = (inside + outside) / 2
         touch = probe.below(0, middle, run.height + bump(probe), 2 * bump(probe))
-        inside, outside = (middle, outside) if touch and touch.flatness > LEVEL else (inside, middle)
+        inside, outside = (
+            (middle, outside) if touch and touch.flatness > LEVEL else (inside, middle)
+        )
     start = inside + 0.15 * size
     depths = (0.015, 0.03, 0.05, 0.08, 0.11)
     touches = (probe.ahead(0, start, run.height - each * size, start - inside) for each in depths)

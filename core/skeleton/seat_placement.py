@@ -67,6 +67,8 @@ def with_hands_in_lap(trial: Trial, seat: SeatSettings) -> SkeletonPose:
     if seat.position_node == "hips" and not is_lying(seat):
         for side in ("left", "right"):
             hip, knee = (pose.node(f"{side}_{joint}").position for joint in ("hip", "knee"))
-            lap = tf.add(tf.lerp(hip, knee, 0.55), (0.4 * pose.character.node(f"{side}_hip")[0], 0, 0.11))
+            lap = tf.add(
+                tf.lerp(hip, knee, 0.55), (0.4 * pose.character.node(f"{side}_hip")[0], 0, 0.11)
+            )
             targets.setdefault(f"{side}_hand", NodeTarget(lap))
     return solve(pose.character, seat, trial.scale, targets)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 
 from ..math import transform as tf
-from ..math.transform import UP, ZERO, Pose, Quat, Vec, X, add, cross, dot, rotate, sub, unit
+from ..math.transform import UP, ZERO, Pose, Quat, Vec, add, cross, rotate, sub
 from ..scenario.characters import CharacterSettings
 from ..scenario.seats import SeatSettings
-from .ik import aligning, pose_limb, reach
+from .ik import aligning, pose_limb
 from .legroom import RIGHT, Legroom
 from .limbs import ARMS, LEGS, LIMBS
 from .pose import SkeletonPose, Targets, about_node

@@ -162,6 +162,7 @@ def _mirror_settings(obj: Object) -> None:
     elif data and data.kind == Kind.SEAT:
         for name in ("back", "knee", "foot"):
             getattr(data.seat, name).x = 0.0 - getattr(data.seat, name).x
+        data.seat.side_offset = 0.0 - data.seat.side_offset
         for entry in data.seat.filters:
             side, bar, part = entry.node.partition("_")
             entry.node = _SIDES.get(side, side) + bar + part

@@ -19,6 +19,8 @@ _NUMBER: Schema = {"type": "number"}
 _TICK: Schema = {"type": "integer", "minimum": 0}
 _VECTOR: Schema = {**Vector().schema(), "items": _NUMBER}
 _AXIS: Schema = {"type": "string", "pattern": "^[+-][XYZ]$"}
+# Points' settings that the attachments files of version 0.1 don't have.
+_LATER = ("symmetry", "sit_back", "side_offset", "stand_clear")
 
 
 def schemas() -> dict[str, Schema]:
@@ -136,9 +138,9 @@ def _attachments() -> Schema:
     lists = {}
     for key, cls in attachments.LISTS.items():
         fields = _in_any_space(cls.schema())["properties"]
-        lists[key] = _list(
-            _object({name: entry for name, entry in fields.items() if name != "body"})
-        )
+        fields.pop("body", None)
+        later = {name: fields.pop(name) for name in _LATER if name in fields}
+        lists[key] = _list(_object(fields, later))
     body = _object({"name": _TEXT, "scale": _VECTOR, **lists})
     return _file(attachments.FORMAT, {"space": space, "bodies": _list(body)}, {})
 

@@ -20,7 +20,8 @@ from .blender.state import (
 )
 from .edit_guard.guard import guard
 from .preview import following, keeping, unrecorded
-from .properties import markers
+from .properties import export_names, markers
+from .properties.scene import choose_job
 
 _PAUSE_SECONDS = 0.35
 _MARKER_EDITORS: tuple[type[Space], ...] = (
@@ -99,6 +100,7 @@ def settle(context: Context) -> bool:
     if _seen.get("state") != state:
         _seen["state"] = state
         following.release_copies(scene)
+        export_names.settle()
         if scene.is_property_set("hitchpoint") and any(cue.uid for cue in scene.hitchpoint.cues):
             markers.sync(scene)
         checks.refresh(context)
@@ -154,6 +156,8 @@ def _undone(*_: object) -> None:
 def _opened(*_: object) -> None:
     keeping.keep_all()
     _reloaded()
+    export_names.settle()
+    choose_job(bpy.context, bpy.context.scene)
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -166,6 +170,7 @@ def _imported(*_: object) -> None:
 @persistent  # type: ignore[untyped-decorator]
 def _saving(*_: object) -> None:
     keeping.keep_all()
+    export_names.settle()
     for scene in bpy.data.scenes:
         markers.take_drags(scene)
 

@@ -9,6 +9,7 @@ from ..addon import demos
 from ..addon.editing import authoring
 from ..addon.properties.generate import enum_items
 from ..addon.properties.objects import POINT_ITEMS, SHAPES, body_of, kind_of
+from ..addon.properties.scene import choose_job
 from ..core.scenario.bodies import MOTION
 from ..core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, Kind
 from .base import FRESH, Operator, count
@@ -167,5 +168,6 @@ class HITCHPOINT_OT_add_demo(Operator):
     def run(self, context: Context) -> None:
         before = context.scene.name
         scene = demos.add_demo(context, self.demo.lower())
+        choose_job(context, scene)
         message = f'This is the new scene "{scene.name}"; press Space to play. Yours is "{before}"'
         self.report({"INFO"}, message)

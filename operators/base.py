@@ -9,6 +9,7 @@ from bpy.types import Context, Event
 from ..addon.bake.results import explanation, sentence
 from ..addon.edit_guard.guard import guard
 from ..addon.preview.unrecorded import undo_holds_objects
+from ..addon.properties import export_names
 from ..core.errors import HitchpointError
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
@@ -56,6 +57,7 @@ class Operator(bpy.types.Operator):
         try:
             with guard.ignoring(context.view_layer):
                 self.run(context)
+                export_names.settle()
         except (HitchpointError, MemoryError) as error:
             return self.fail(error)
         return {"FINISHED"}

@@ -7,30 +7,38 @@ from bpy.types import Context, UILayout
 
 from ..addon.cues.cue_list import is_broken
 from ..addon.properties.cues import HitchpointCue, fields_in_use
-from ..addon.properties.generate import label
-from ..core.scenario.cues import ACTIONS
+from ..core.scenario.cues import ACTIONS, cue_label
 from ..core.scenario.kinds import Kind
-from .widgets import ListRows, SidebarPanel, button_grid, fields, form, list_view, mute_toggle
+from .lists import ListRows, list_view
+from .widgets import SidebarPanel, button_grid, fields, form, mute_toggle
 
 
 class HITCHPOINT_UL_cues(ListRows):
+    shows = "cues"
+    reserved = 30
+
     @staticmethod
-    def draw_row(layout: UILayout, item: HitchpointCue) -> None:
-        action = item.action.lower()
-        words = f"{item.subject.name if item.subject else '?'}: {label(action)}"
-        if item.target and ACTIONS[action].targets:
+    def row_text(item: HitchpointCue) -> str:
+        do = item.action.lower()
+        words = f"{cue_label(do)}: {item.subject.name if item.subject else '?'}"
+        if item.target and ACTIONS[do].targets:
             words += f", {item.target.name}"
+        return f"{item.frame}  {words}"
+
+    @staticmethod
+    def draw_row(layout: UILayout, item: HitchpointCue, text: str) -> None:
         row = layout.row(align=True)
         row.active = not item.mute
         row.alert = is_broken(bpy.context, item)
         icon = "ERROR" if row.alert else "NONE"
-        row.label(text=f"{item.frame}  {words}", icon=icon, translate=False)
+        row.label(text=text, icon=icon, translate=False)
         mute_toggle(row, item)
 
 
 class HITCHPOINT_PT_cues(SidebarPanel):
     bl_label = "Cues"
     bl_order = 2
+    jobs = "ANIMATE", "RIDE"
 
     def draw(self, context: Context) -> None:
         layout, data = form(self.layout), context.scene.hitchpoint
@@ -38,7 +46,7 @@ class HITCHPOINT_PT_cues(SidebarPanel):
         for name in ("sit_now", "leave_now", "grab_now", "throw_now"):
             grid.operator("hitchpoint." + name)
         row = layout.row()
-        list_view(row, "HITCHPOINT_UL_cues", data, "cues", "active_cue_index", rows=3)
+        list_view(row, HITCHPOINT_UL_cues, data, "active_cue_index", rows=3, most=5)
         column = row.column(align=True)
         column.operator_menu_enum("hitchpoint.add_cue", "action", text="", icon="ADD")
         column.operator("hitchpoint.remove_cue", text="", icon="REMOVE")

@@ -37,6 +37,8 @@ class HITCHPOINT_PT_object(_PhysicsTab):
         kind = kind_of(obj)
         if kind in POINT_KINDS and body_of(obj) is None:
             paragraph(layout, context, "It isn't under a body. Parent it to one.", "ERROR")
+        if kind in POINT_KINDS:
+            layout.prop(obj.hitchpoint, "export_name")
         if kind == Kind.BODY:
             fields(layout, obj.hitchpoint.body, "motion", "shape")
         elif kind == Kind.CHARACTER:

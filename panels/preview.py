@@ -4,7 +4,8 @@ from bpy.types import Context, UILayout
 
 from ..addon.bake.staleness import seems_out_of_date
 from ..addon.properties.results import HitchpointEvent
-from .widgets import ListRows, SidebarPanel, list_view, paragraph
+from .lists import ListRows, list_view
+from .widgets import SidebarPanel, paragraph
 
 _MESSAGES_SHOWN = 4
 _ICONS = {
@@ -17,6 +18,7 @@ _ICONS = {
 class HITCHPOINT_PT_preview(SidebarPanel):
     bl_label = "Preview"
     bl_order = 3
+    jobs = "ANIMATE", "RIDE"
 
     def draw(self, context: Context) -> None:
         layout = self.layout
@@ -52,10 +54,16 @@ class HITCHPOINT_PT_preview(SidebarPanel):
 
 
 class HITCHPOINT_UL_events(ListRows):
+    shows = "events"
+
     @staticmethod
-    def draw_row(layout: UILayout, item: HitchpointEvent) -> None:
+    def row_text(item: HitchpointEvent) -> str:
+        return f"{item.frame}  {item.text}"
+
+    @staticmethod
+    def draw_row(layout: UILayout, item: HitchpointEvent, text: str) -> None:
         icon = _ICONS.get(item.type, "ERROR")
-        layout.label(text=f"{item.frame}  {item.text}", icon=icon, translate=False)
+        layout.label(text=text, icon=icon, translate=False)
 
 
 class HITCHPOINT_PT_events(SidebarPanel):
@@ -69,9 +77,7 @@ class HITCHPOINT_PT_events(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout = self.layout
         data = context.scene.hitchpoint
-        list_view(
-            layout, "HITCHPOINT_UL_events", data, "events", "active_event_index", rows=2, maxrows=5
-        )
+        list_view(layout, HITCHPOINT_UL_events, data, "active_event_index", rows=2, most=5)
         event = data.events[min(data.active_event_index, len(data.events) - 1)]
-        if len(event.text) > 32:  # The list cuts it short.
+        if len(event.text) > 24:  # The list cuts it short.
             paragraph(layout, context, event.text)

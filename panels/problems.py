@@ -3,7 +3,8 @@
 from bpy.types import Context, UILayout
 
 from ..addon.properties.results import HitchpointProblem
-from .widgets import ListRows, SidebarPanel, list_view, paragraph
+from .lists import ListRows, list_view
+from .widgets import SidebarPanel, paragraph
 
 _TITLES = {
     "NO_BODY": "no body",
@@ -22,10 +23,15 @@ _TITLES = {
 
 
 class HITCHPOINT_UL_problems(ListRows):
+    shows = "problems"
+
     @staticmethod
-    def draw_row(layout: UILayout, item: HitchpointProblem) -> None:
-        title = _TITLES.get(item.code, "can't be baked")
-        text = f"{item.subject}: {title}" if item.subject else title.capitalize()
+    def row_text(item: HitchpointProblem) -> str:
+        title = _TITLES.get(item.code) or item.code.replace("_", " ").lower()
+        return f"{item.subject}: {title}" if item.subject else title.capitalize()
+
+    @staticmethod
+    def draw_row(layout: UILayout, item: HitchpointProblem, text: str) -> None:
         layout.label(text=text, icon="ERROR", translate=False)
 
 
@@ -44,15 +50,7 @@ class HITCHPOINT_PT_problems(SidebarPanel):
         status = context.window_manager.hitchpoint
         if not status.problems:
             return
-        list_view(
-            layout,
-            "HITCHPOINT_UL_problems",
-            status,
-            "problems",
-            "active_problem_index",
-            rows=2,
-            maxrows=4,
-        )
+        list_view(layout, HITCHPOINT_UL_problems, status, "active_problem_index", rows=2, most=4)
         problem = status.problems[min(status.active_problem_index, len(status.problems) - 1)]
         paragraph(layout, context, problem.text)
         row = layout.row(align=True)

@@ -7,13 +7,12 @@ from ..addon.properties.cues import steering_of
 from ..addon.properties.ride import HitchpointNote, HitchpointRider
 from ..addon.ride import analysing
 from ..core.analysis.guides import BRIEF, DISCLAIMER, LIMITS
+from .lists import ListRows, list_view
 from .widgets import (
-    ListRows,
     SidebarPanel,
     button_grid,
     fields,
     form,
-    list_view,
     mute_toggle,
     paragraph,
 )
@@ -35,23 +34,35 @@ _LIMIT_NAMES = {
 
 
 class HITCHPOINT_UL_riders(ListRows):
+    shows = "riders"
+    reserved = 100
+
     @staticmethod
-    def draw_row(layout: UILayout, item: HitchpointRider) -> None:
-        layout.label(text=item.name, icon="USER", translate=False)
+    def row_text(item: HitchpointRider) -> str:
+        return str(item.name)
+
+    @staticmethod
+    def draw_row(layout: UILayout, item: HitchpointRider, text: str) -> None:
+        layout.label(text=text, icon="USER", translate=False)
         layout.label(text=item.summary)
 
 
 class HITCHPOINT_UL_notes(ListRows):
+    shows = "notes"
+
     @staticmethod
-    def draw_row(layout: UILayout, item: HitchpointNote) -> None:
-        when = "" if item.kind == "fit" else f"{item.first_frame}  "
-        layout.label(text=when + item.text, icon=_ICONS.get(item.kind, "INFO"), translate=False)
+    def row_text(item: HitchpointNote) -> str:
+        return str(item.text) if item.kind == "fit" else f"{item.first_frame}  {item.text}"
+
+    @staticmethod
+    def draw_row(layout: UILayout, item: HitchpointNote, text: str) -> None:
+        layout.label(text=text, icon=_ICONS.get(item.kind, "INFO"), translate=False)
 
 
 class HITCHPOINT_PT_ride(SidebarPanel):
     bl_label = "Ride"
-    bl_options = {"DEFAULT_CLOSED"}
     bl_order = 5
+    jobs = ("RIDE",)
 
     def draw(self, context: Context) -> None:
         layout = self.layout
@@ -69,13 +80,9 @@ class HITCHPOINT_PT_ride(SidebarPanel):
             row = layout.row()
             row.alert = True
             row.label(text="Out of date: analyze again", icon="TIME")
-        list_view(
-            layout, "HITCHPOINT_UL_riders", ride, "riders", "active_rider_index", rows=1, maxrows=3
-        )
+        list_view(layout, HITCHPOINT_UL_riders, ride, "active_rider_index", rows=1, most=3)
         if ride.notes:
-            list_view(
-                layout, "HITCHPOINT_UL_notes", ride, "notes", "active_note_index", rows=2, maxrows=6
-            )
+            list_view(layout, HITCHPOINT_UL_notes, ride, "active_note_index", rows=2, most=6)
             note = ride.notes[min(ride.active_note_index, len(ride.notes) - 1)]
             ends = " to ".join(map(str, dict.fromkeys((note.first_frame, note.last_frame))))
             when = "" if note.kind == "fit" else f"Frame {ends}: "
@@ -119,6 +126,7 @@ class HITCHPOINT_PT_play(SidebarPanel):
     bl_label = "Play"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 6
+    jobs = ("ANIMATE",)
 
     def draw(self, context: Context) -> None:
         layout = self.layout

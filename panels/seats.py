@@ -9,8 +9,9 @@ from ..addon.properties.generate import SettingsGroup, label
 from ..addon.properties.objects import HitchpointFilter
 from ..core.scenario.kinds import Kind
 from ..core.skeleton.limbs import ROLES
+from .lists import ListRows, list_view
 from .objects import Section
-from .widgets import ListRows, fields, list_view, paragraph
+from .widgets import fields, paragraph
 
 _FILTER_FIELDS = {
     "PIN": ("place", "use_rotation"),
@@ -73,10 +74,15 @@ class HITCHPOINT_PT_seat_surface(_SeatSection):
 
 
 class HITCHPOINT_UL_filters(ListRows):
+    shows = "filters"
+
     @staticmethod
-    def draw_row(layout: UILayout, item: HitchpointFilter) -> None:
+    def row_text(item: HitchpointFilter) -> str:
+        return f"{label(item.node.lower())}: {label(item.type.lower())}"
+
+    @staticmethod
+    def draw_row(layout: UILayout, item: HitchpointFilter, text: str) -> None:
         layout.alert = item.type in ("PIN", "BOX") and item.place is None
-        text = f"{label(item.node.lower())}: {label(item.type.lower())}"
         icon = "PINNED" if item.type == "PIN" else "FILTER"
         layout.label(text=text, icon="ERROR" if layout.alert else icon)
 
@@ -88,7 +94,7 @@ class HITCHPOINT_PT_filters(Section):
     def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         layout.operator("hitchpoint.add_pins", icon="PINNED")
         row = layout.row()
-        list_view(row, "HITCHPOINT_UL_filters", settings, "filters", "active_filter_index", rows=4)
+        list_view(row, HITCHPOINT_UL_filters, settings, "active_filter_index", rows=4, most=5)
         column = row.column(align=True)
         column.operator_menu_enum("hitchpoint.add_filter", "type", text="", icon="ADD")
         column.operator("hitchpoint.remove_filter", text="", icon="REMOVE")

@@ -1,4 +1,4 @@
-"""The start and the end of the workflow, in the 3D Viewport's sidebar: set up, and export."""
+"""The top and the bottom of the 3D Viewport's sidebar: the job with its tools, and export."""
 
 from bpy.types import Context, Object, UILayout
 
@@ -14,29 +14,41 @@ class HITCHPOINT_PT_set_up(SidebarPanel):
     bl_order = 0
 
     def draw(self, context: Context) -> None:
-        layout = self.layout
-        placing = context.mode == "OBJECT"
-        column = layout.column(align=True)
-        hint = "Pick a point, then click the model" if placing else "On the selected faces or bones"
-        column.label(text=hint)
-        row = column.row(align=True)
-        row.scale_y = 1.3
-        for kind in POINT_KINDS:
-            operator = "hitchpoint.use_tool" if placing else "hitchpoint.points_from_selection"
-            pressed = placing and kind == kind_in_hand(context)
-            icon = KINDS[kind].icon
-            row.operator(operator, text=kind.title(), icon=icon, depress=pressed).kind = kind
-        column = layout.column(align=True)
-        column.label(text="Make the selection a")
-        row = column.row(align=True)
-        for kind in (Kind.BODY, Kind.CHARACTER, Kind.GRABBER):
-            row.operator(f"hitchpoint.make_{kind.lower()}", text=kind.title())
-        row = layout.row(align=True)
-        row.operator("hitchpoint.add_mannequin", text="Mannequin", icon="ADD")
-        row.operator("hitchpoint.snap_together", text="Snap", icon="SNAP_ON")
-        row.menu("HITCHPOINT_MT_points", text="", icon="DOWNARROW_HLT")
+        layout, status = self.layout, context.window_manager.hitchpoint
+        layout.row().prop(status, "job", expand=True)
+        _TOOLS[status.job](layout, context)
         if context.active_object and kind_of(context.active_object) != Kind.NONE:
             _draw_active(layout.box(), context, context.active_object)
+
+
+def _draw_placing(layout: UILayout, context: Context) -> None:
+    placing = context.mode == "OBJECT"
+    column = layout.column(align=True)
+    hint = "Pick a point, then click the model" if placing else "On the selected faces or bones"
+    column.label(text=hint)
+    row = column.row(align=True)
+    row.scale_y = 1.3
+    for kind in POINT_KINDS:
+        operator = "hitchpoint.use_tool" if placing else "hitchpoint.points_from_selection"
+        pressed = placing and kind == kind_in_hand(context)
+        icon = KINDS[kind].icon
+        row.operator(operator, text=kind.title(), icon=icon, depress=pressed).kind = kind
+    row = layout.row(align=True)
+    row.operator("hitchpoint.make_body")
+    row.operator("hitchpoint.snap_together", text="Snap", icon="SNAP_ON")
+    row.menu("HITCHPOINT_MT_points", text="", icon="DOWNARROW_HLT")
+
+
+def _draw_cast(layout: UILayout, context: Context) -> None:
+    column = layout.column(align=True)
+    column.label(text="Make the selection a")
+    row = column.row(align=True)
+    for kind in (Kind.BODY, Kind.CHARACTER, Kind.GRABBER):
+        row.operator(f"hitchpoint.make_{kind.lower()}", text=kind.title())
+    layout.operator("hitchpoint.add_mannequin", text="Mannequin", icon="ADD")
+
+
+_TOOLS = {"PLACE": _draw_placing, "KIT": _draw_placing, "ANIMATE": _draw_cast, "RIDE": _draw_cast}
 
 
 def _draw_active(box: UILayout, context: Context, obj: Object) -> None:
@@ -50,6 +62,8 @@ def _draw_active(box: UILayout, context: Context, obj: Object) -> None:
         fields(form(box), obj.hitchpoint.body, "motion", "shape")
     elif kind == Kind.SOCKET:
         fields(form(box), obj.hitchpoint.socket, "polarity", "type")
+    if kind in POINT_KINDS:
+        fields(form(box), obj.hitchpoint, "export_name")
     paused_note(box, context, obj)
 
 

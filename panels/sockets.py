@@ -8,8 +8,9 @@ from ..addon.bake.results import load_at
 from ..addon.properties.generate import SettingsGroup
 from ..addon.properties.results import HitchpointJoint
 from ..core.scenario.kinds import Kind
+from .lists import ListRows, list_view
 from .objects import Section
-from .widgets import ListRows, SidebarPanel, fields, form, list_view
+from .widgets import SidebarPanel, fields, form
 
 
 class HITCHPOINT_PT_matching(Section):
@@ -56,12 +57,19 @@ def _closest_to_breaking(joint: HitchpointJoint) -> float | None:
 
 
 class HITCHPOINT_UL_joints(ListRows):
+    shows = "joints"
+    reserved = 45
+
     @staticmethod
-    def draw_row(layout: UILayout, item: HitchpointJoint) -> None:
+    def row_text(item: HitchpointJoint) -> str:
+        return f"{item.male}, {item.female}"
+
+    @staticmethod
+    def draw_row(layout: UILayout, item: HitchpointJoint, text: str) -> None:
         factor = _closest_to_breaking(item)
         load = "" if factor is None else f"{factor:.0%}"
-        split = layout.split(factor=0.65)
-        split.label(text=item.male, icon="UNLINKED" if item.broke else "LINKED", translate=False)
+        split = layout.split(factor=0.78)
+        split.label(text=text, icon="UNLINKED" if item.broke else "LINKED", translate=False)
         split.label(text="Broke" if item.broke else load)
 
 
@@ -75,7 +83,7 @@ class HITCHPOINT_PT_loads(SidebarPanel):
 
     def draw(self, context: Context) -> None:
         layout, data = form(self.layout), context.scene.hitchpoint
-        list_view(layout, "HITCHPOINT_UL_joints", data, "joints", "active_joint_index", rows=2)
+        list_view(layout, HITCHPOINT_UL_joints, data, "active_joint_index", rows=2, most=5)
         joint = data.joints[min(data.active_joint_index, len(data.joints) - 1)]
         text = f"On {joint.female}, frames {joint.first_frame} to {joint.last_frame}"
         layout.label(text=text, translate=False)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import textwrap
-from typing import Any
 
 import bpy
 from bpy.types import Context, PropertyGroup, UILayout
@@ -19,33 +18,11 @@ class SidebarPanel(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Hitchpoint"
+    jobs: tuple[str, ...] = ()  # Those that it is shown for; none means all.
 
-
-class ListRows(bpy.types.UIList):
-    """A list whose subclass only has to draw one row."""
-
-    def draw_item(  # type: ignore[override]
-        self, context: Context, layout: UILayout, data: PropertyGroup, item: PropertyGroup,
-        icon: int, active_data: PropertyGroup, name: str,
-    ) -> None:  # fmt: skip
-        self.draw_row(layout, item)
-
-    @staticmethod
-    def draw_row(layout: UILayout, item: Any) -> None:
-        raise NotImplementedError
-
-
-def list_view(
-    layout: UILayout,
-    view: str,
-    owner: PropertyGroup,
-    items: str,
-    index: str,
-    rows: int,
-    maxrows: int = 5,
-) -> None:
-    """Draws the collection `items` of `owner` with the `ListRows` called `view`."""
-    layout.template_list(view, "", owner, items, owner, index, rows=rows, maxrows=maxrows)
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return not cls.jobs or context.window_manager.hitchpoint.job in cls.jobs
 
 
 def button_grid(layout: UILayout, columns: int) -> UILayout:

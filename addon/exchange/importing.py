@@ -13,6 +13,7 @@ from ...core.scenario.kinds import KIND_OF_NOUN, Kind
 from ..blender.objects import ancestors
 from ..editing import authoring
 from ..editing.storing import Writer
+from ..properties import export_names
 from ..properties.objects import body_of, kind_of
 from ..properties.scene import adopt_scene
 
@@ -67,6 +68,7 @@ def import_points(context: Context, bodies: list[BodyPoints]) -> tuple[int, list
     context.view_layer.update()  # A place may be under a point that has just moved.
     for empty, point in placed:
         writer.store(empty, KIND_OF_NOUN[point.noun], point)
+        export_names.give(empty, point.name)
     context.view_layer.update()
     notes = [f'there is no body "{name}" here, so its points were left out' for name in missing]
     return len(placed), notes + [f'"{obj.name}" was made a body' for obj in plain]
@@ -75,14 +77,17 @@ def import_points(context: Context, bodies: list[BodyPoints]) -> tuple[int, list
 def _matches(
     body: Object, entry: BodyPoints, children: dict[Object | None, list[Object]]
 ) -> list[tuple[Point, Object | None]]:
-    """Returns each point with the empty that it updates: the one of its name, with or without a `.001`."""
+    """Returns each point with the empty that it updates: the one that is exported, or called, so."""
     family = list(children.get(body, ()))
     for obj in family:
         if kind_of(obj) != Kind.BODY:
             family += children.get(obj, ())
     empties = (obj for obj in family if obj.type == "EMPTY")
     free = {obj.name: obj for obj in empties if kind_of(obj) in (Kind.NONE, *_ADOPTED)}
-    exact = [free.pop(point.name, None) for point in entry.points]
+    points = (obj for obj in free.values() if kind_of(obj) != Kind.NONE)
+    exported = {name: obj.name for obj, name in export_names.resolve(points).items()}
+    same = [free.pop(exported.get(point.name, ""), None) for point in entry.points]
+    exact = [old or free.pop(each.name, None) for each, old in zip(entry.points, same, strict=True)]
     numbered = {plain_name(name): free[name] for name in sorted(free, reverse=True)}
     return [
         (point, old or numbered.pop(plain_name(point.name), None))

@@ -23,6 +23,7 @@ TRANSFORM = (
 # These say how something is shown, or are worked out from the rest.
 _BESIDE_THE_POINT = {
     "name", "active", "is_active", "select", "show_expanded", "active_filter_index", "uid",
+    "export_name",
     "use_pin_to_last", "show_in_editmode", "show_on_cage", "show_render", "tag", "use_fake_user",
     "use_extra_user", "is_runtime_data", "preview", "texspace_location", "texspace_size",
 }  # fmt: skip

@@ -60,6 +60,7 @@ _INTERFACE = {
     "NodeTreeInterface": "root_panel",
     "Node": "bl_* location* width height label parent color use_custom_color show_* panel_states",
     "NodeSocket": "bl_* description display_shape pin_gizmo",
+    "PropertyGroup": "export_name",
     "HitchpointCue": "uid",
 }
 # Too large to read at each check.

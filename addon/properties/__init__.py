@@ -6,8 +6,9 @@ from typing import Any
 
 import bpy
 
+from ...core.scenario.kinds import POINT_KINDS
 from ..blender.state import register_classes, teardown
-from . import cues, objects, results, ride, scene
+from . import cues, export_names, objects, results, ride, scene
 
 CLASSES = (*objects.CLASSES, *results.CLASSES, *ride.CLASSES, *cues.CLASSES, *scene.CLASSES)
 _ROOTS: dict[Any, Any] = {
@@ -25,6 +26,8 @@ _ON_MARKERS = {
 def register() -> None:
     """Adds our properties to Blender's types, until the extension is turned off."""
     register_classes(CLASSES)
+    for named in (objects.HitchpointObject, *(objects.GROUPS[kind] for kind in POINT_KINDS)):
+        named.export_name = export_names.as_property()  # type: ignore[attr-defined]
     for owner, group in _ROOTS.items():
         owner.hitchpoint = bpy.props.PointerProperty(
             name="Hitchpoint",

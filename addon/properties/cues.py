@@ -8,13 +8,13 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...core.math.arrays import Array
 from ...core.math.transform import FACING
-from ...core.scenario.cues import ACTIONS, USUAL_SPEED, Cue
+from ...core.scenario.cues import ACTIONS, USUAL_SPEED, Cue, cue_label
 from ..blender import changes
 from . import markers
-from .generate import STORED, SettingsGroup, enum_items, from_settings
+from .generate import STORED, SettingsGroup, from_settings
 from .objects import kind_of
 
-ACTION_ITEMS = enum_items({name: action.help for name, action in ACTIONS.items()})
+ACTION_ITEMS = [(do.upper(), cue_label(do), ACTIONS[do].help, at) for at, do in enumerate(ACTIONS)]
 CUE_DEFAULTS = {"keep_pose": True, "value": True, "speed": USUAL_SPEED, "direction": FACING}
 # A take stores an action's place in this table: only append.
 STEERING = (("walk", "velocity"), ("look", "direction"))

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from bpy.types import Scene, TimelineMarker, bpy_prop_collection
 
+from ...core.scenario.cues import cue_label
 from ..blender.changes import Memo
-from .generate import SHOWN, label
+from .generate import SHOWN
 
 if TYPE_CHECKING:
     from .cues import HitchpointCue
-
-_PLAIN = {"DETACH": "Leave", "SET_ENABLED": "Switch"}
 
 
 @dataclass
@@ -31,7 +30,7 @@ _seen: Memo[_Seen] = Memo()
 
 def title(cue: HitchpointCue) -> str:
     """Returns the name of a cue's marker."""
-    action = _PLAIN.get(cue.action) or label(cue.action.lower())
+    action = cue_label(cue.action.lower())
     who = f": {cue.subject.name}" if cue.subject else ""
     off = " (off)" if cue.mute else ""
     # Blender keeps 63 bytes of a marker's name.

@@ -33,7 +33,7 @@ SHAPES = [
     ("NONE", "None", "No collision. Not for dynamic bodies", "EMPTY_AXIS", 7),
 ]
 # What the object itself says, so that no property has to.
-FROM_OBJECT = ("name", "position", "rotation", "body")
+FROM_OBJECT = ("name", "export_name", "position", "rotation", "body")
 
 
 @from_settings(
@@ -148,6 +148,8 @@ def _kind_changed(self: "HitchpointObject", context: Context) -> None:
     changes.setting_changed(self, context)
     if self.version <= DATA_VERSION:
         self.version = DATA_VERSION
+        if self.kind in POINT_KINDS and not self.named_as:
+            self.named_as = self.id_data.name
         if group := getattr(self, self.kind.lower(), None):
             write_all(group)
 
@@ -168,6 +170,13 @@ def _settings_of(kind: Kind) -> object:
     return props.PointerProperty(name=name, description=description, type=GROUPS[kind], **STORED)
 
 
+def _naming(name: str, description: str) -> object:
+    """Declares one of the values from which `export_names` works out a point's name."""
+    return props.StringProperty(
+        name=name, description=description, options={"HIDDEN"}, override={"LIBRARY_OVERRIDABLE"}
+    )
+
+
 class HitchpointObject(PropertyGroup):
     """All that Hitchpoint stores on an object."""
 
@@ -178,6 +187,9 @@ class HitchpointObject(PropertyGroup):
         items=KIND_ITEMS,
         **{**STORED, "update": _kind_changed},
     )
+    given_name: _naming("Given Name", "The export name that the point was given")
+    named_as: _naming("Named As", "What the object was called then; empty if version 0.1 made it")
+    named_on: _naming("Named On", "What its body was called then")
     body: _settings_of(Kind.BODY)
     character: _settings_of(Kind.CHARACTER)
     seat: _settings_of(Kind.SEAT)

@@ -137,9 +137,18 @@ class HitchpointScene(SettingsGroup):
     )
 
 
+JOBS = [
+    ("PLACE", "Place", "Put seats, sockets and grab points on models"),
+    ("KIT", "Kit", "Build a level from pieces that snap together"),
+    ("ANIMATE", "Animate", "Give characters cues, bake a preview, or play it by hand"),
+    ("RIDE", "Ride", "Check a ride's forces, clearance and fit"),
+]
+
+
 class HitchpointStatus(PropertyGroup):
     """What is going on at the moment. It is on the window manager, so it is never saved or undone."""
 
+    job: props.EnumProperty(name="Job", description="Which tools the sidebar shows", items=JOBS)
     baking: props.BoolProperty(
         name="Baking", description="Whether a bake or an analysis is running"
     )
@@ -159,6 +168,14 @@ class HitchpointStatus(PropertyGroup):
 def data_of(scene: Scene) -> HitchpointScene:
     """Returns `scene.hitchpoint`."""
     return scene.hitchpoint
+
+
+def choose_job(context: Context, scene: Scene | None) -> None:
+    """Turns the sidebar to the job that the scene was last used for, as far as its data tells."""
+    if scene and scene.is_property_set("hitchpoint"):
+        data, status = scene.hitchpoint, context.window_manager.hitchpoint
+        if data.cues or data.bake_summary:
+            status.job = "RIDE" if data.is_property_set("ride") and data.ride.riders else "ANIMATE"
 
 
 def adopt_scene(scene: Scene) -> None:

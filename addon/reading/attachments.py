@@ -69,4 +69,5 @@ def _bone_point(
     matrix = reader.sampler.bone_matrix(rig, bone)
     check_matrices(item, matrix)
     back = point_pose(matrix, Kind.SEAT, reader.unit).inverse()
-    return BonePoint(item.name, rig.name, bone, back @ reader.pose_on(None, item, item.kind))
+    pose = back @ reader.pose_on(None, item, item.kind)
+    return BonePoint(rig=rig.name, bone=bone, pose=pose, **reader.names_of(item))

@@ -10,13 +10,13 @@ from bpy.types import PropertyGroup
 
 from ...core.errors import InvalidValueError
 from ...core.math.transform import from_euler, vec
-from ...core.scenario.cues import ACTIONS, Cue
+from ...core.scenario.cues import ACTIONS, Cue, cue_label
 from ...core.scenario.kinds import Kind
 from ...core.scenario.problems import Problem
 from ...core.settings.declaration import settings_of
 from ...core.settings.value_types import suggestion, within
 from ..properties.cues import STEERING, HitchpointCue, HitchpointTake, fields_in_use, steering_of
-from ..properties.generate import label, value_of
+from ..properties.generate import value_of
 from ..scene.instances import ObjectInstance, ObjectInstances
 from .reader import SceneReader
 
@@ -52,7 +52,7 @@ def _steering(reader: SceneReader, take: HitchpointTake) -> Iterator[Cue]:
 
 def cue_title(number: int, stored: HitchpointCue) -> str:
     """Returns what messages call a cue. `number` counts from 1."""
-    return f"cue {number} ({label(stored.action.lower())} at frame {stored.frame})"
+    return f"cue {number} ({cue_label(stored.action.lower())} at frame {stored.frame})"
 
 
 def resolve_roles(

@@ -43,6 +43,9 @@ class _LocalReader(SceneReader):
         pose = self.snapshot.pose(item, kind)
         return "its body", self.snapshot.pose(self._origin).inverse() @ pose
 
+    def names_of(self, point: ObjectInstance) -> dict[str, Any]:
+        return {"name": point.name}
+
     def body_named(self, obj: Object, role: str, owner: ObjectInstance) -> None:
         return None
 

@@ -13,4 +13,4 @@ def read_point(reader: SceneReader, item: ObjectInstance) -> Named:
     """Returns the settings of a point that refers to nothing but its body."""
     body, pose = reader.anchor(item.nearest(Kind.BODY), item, item.kind)
     values = {**values_of(item.settings), **pose._asdict(), "body": body}
-    return KINDS[item.kind].settings(name=item.name, **values)
+    return KINDS[item.kind].settings(**reader.names_of(item), **values)

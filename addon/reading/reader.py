@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import Any
 
 from bpy.types import Object
 
 from ...core.errors import InvalidValueError
 from ...core.math.transform import IDENTITY, Pose, Vec
 from ...core.scenario.bodies import BodySettings, Named, Place
-from ...core.scenario.kinds import ACTOR_KINDS, Kind
+from ...core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, Kind
 from ...core.scenario.problems import Problem
 from ..blender.units import Timeline
+from ..properties import export_names
 from ..properties.objects import places_of
 from ..properties.versions import check_version
 from ..scene.character_metrics import Rig
@@ -41,6 +43,15 @@ class SceneReader:
     def timeline(self) -> Timeline:
         check_version(self.scene)
         return Timeline.of(self.scene)
+
+    @cached_property
+    def _export_names(self) -> dict[Object, str]:
+        return export_names.resolve({item.obj for item in self.snapshot.of_kind(*POINT_KINDS)})
+
+    def names_of(self, point: ObjectInstance) -> dict[str, Any]:
+        """Returns a point's `name` and `export_name`. In an instance, both start with the instancer's."""
+        prefix = point.instancer.name + "/" if point.instancer else ""
+        return {"name": point.name, "export_name": prefix + self._export_names[point.obj]}
 
     @cached_property
     def sampler(self) -> Sampler:

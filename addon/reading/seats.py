@@ -35,7 +35,7 @@ def read_seat(reader: SceneReader, seat: ObjectInstance) -> SeatSettings:
     values["filters"] = _filters(seat, place)
     if values["parent_space"] is not None:
         values["parent_space"] = reader.body_named(values["parent_space"], "parent space", seat)
-    return SeatSettings(name=seat.name, **values)
+    return SeatSettings(**reader.names_of(seat), **values)
 
 
 def _filters(

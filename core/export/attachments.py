@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -28,6 +28,8 @@ LISTS: dict[str, type[Point]] = {
     "grab_points": GrabPointSettings,
 }
 
+# A point is listed under its body, with its export name as its `name`.
+NOT_WRITTEN = "body", "export_name"
 _COPY_SUFFIX = re.compile(r"(?<=.)\.\d{3,}$")
 
 
@@ -47,6 +49,7 @@ class BonePoint(NamedTuple):
     rig: str
     bone: str
     pose: Pose
+    export_name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -62,9 +65,11 @@ def plain_name(name: str) -> str:
     return _COPY_SUFFIX.sub("", name)
 
 
-def export_names(names: Sequence[str], owner: str, problems: list[Problem]) -> dict[str, str]:
-    """Maps names to their plain forms. Two that would clash keep their numbers, and add a problem."""
-    short = {name: plain_name(name) for name in names}
+def export_names(
+    points: Iterable[Point | BonePoint], owner: str, problems: list[Problem]
+) -> dict[str, str]:
+    """Maps points' names to what they are exported as. Two that would clash keep their own, and say so."""
+    short = {point.name: point.export_name or plain_name(point.name) for point in points}
     uses = Counter(short.values())
     for name in sorted(name for name, count in uses.items() if count > 1):
         alike = sorted(full for full in short if short[full] == name)
@@ -85,13 +90,13 @@ def attachments_document(
     entries = []
     for body in sorted(bodies, key=lambda body: body.name):
         kept = [point for point in body.points if getattr(point, "persistent", True)]
-        names = export_names([point.name for point in kept], body.name, problems)
+        names = export_names(kept, body.name, problems)
         kept.sort(key=lambda point: names[point.name])
         scale = tidy(space.scale(body.scale), digits=6)
         entry: dict[str, Any] = {"name": body.name, "scale": scale}
         for key, cls in LISTS.items():
             entry[key] = [
-                {**written(point, space, without=("body",)), "name": names[point.name]}
+                {**written(point, space, NOT_WRITTEN), "name": names[point.name]}
                 for point in kept
                 if isinstance(point, cls)
             ]

@@ -55,7 +55,7 @@ def bone_sockets(attachments: Attachments) -> tuple[str, list[Problem]]:
             f"points are on the bones of {len(rigs)} rigs, and the text is for one skeleton; "
             "select one rig and export the selection"
         )
-    names = export_names([point.name for point in points], rigs[0], problems)
+    names = export_names(points, rigs[0], problems)
     lines = ["SocketCopyPasteBuffer", f"NumSockets={len(points)}"]
     for number, point in enumerate(points):
         x, y, z = tidy(space.position(point.pose.position), digits=4)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..scenario.cues import cue_label
 from ..scenario.mating import Tolerance
 from ..scenario.model import Scenario
 from .events import EVENT_TYPES, Event
@@ -23,7 +24,7 @@ class Narrator:
         if event.type == "attach":
             words["boards"] = "sits in" if event.target in self._seats else "gets on"
         elif event.type == "refused":
-            words["action"] = event.details["do"].replace("_", " ").capitalize()
+            words["action"] = cue_label(event.details["do"])
         elif event.type == "near_miss":
             words["gap"] = centimetres(round(event.details["distance"], 4))
             words["needs"] = self._needs(event)

@@ -66,6 +66,9 @@ class Point(Named):
     """A named pose on a body."""
 
     body: str = setting(REQUIRED, BODY, "The body that it is on")
+    export_name: str | None = setting(
+        None, Text(), "What exports call it; by default its name, without a .001"
+    )
 
 
 class Owner(enum.Enum):

@@ -66,6 +66,13 @@ ACTIONS = {
     ),
 }
 
+_LABELS = {"detach": "Leave", "set_enabled": "Switch", "walk_to": "Walk To"}
+
+
+def cue_label(do: str) -> str:
+    """Returns what an artist sees an action called, in lists, on markers and in messages."""
+    return _LABELS.get(do) or do.replace("_", " ").title()
+
 
 def check_fields(do: str, given: Collection[str]) -> None:
     """Refuses fields that an action doesn't take, or doesn't take together."""

@@ -16,7 +16,7 @@ from .sockets import SocketSettings
 FORMAT = "hitchpoint.preset"
 CLASSES: dict[str, type[Point]] = {"seat": SeatSettings, "socket": SocketSettings}
 # What says which point it is and where, and so belongs to no preset.
-_OWN = ("name", "body", "position", "rotation", "parent_space")
+_OWN = ("name", "export_name", "body", "position", "rotation", "parent_space")
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from .bodies import BodySettings
 from .copies import MOST_SIMULATED, piled_copies
+from .cues import cue_label
 from .model import Scenario
 from .seats import SeatSettings
 
@@ -84,6 +85,7 @@ def _late_cues(scenario: Scenario) -> Iterator[Problem]:
         if world.tick_at(cue.time) > world.last_tick:
             yield Problem(
                 cue.subject,
-                f'the {cue.do} cue for "{cue.subject}" comes after the end, so it never happens; '
+                f'the {cue_label(cue.do).lower()} cue for "{cue.subject}" comes after the '
+                "end, so it never happens; "
                 "move it earlier or lengthen the run",
             )

@@ -138,7 +138,7 @@ def _attachments() -> Schema:
     lists = {}
     for key, cls in attachments.LISTS.items():
         fields = _in_any_space(cls.schema())["properties"]
-        fields.pop("body", None)
+        fields = {name: fields[name] for name in fields if name not in attachments.NOT_WRITTEN}
         later = {name: fields.pop(name) for name in _LATER if name in fields}
         lists[key] = _list(_object(fields, later))
     body = _object({"name": _TEXT, "scale": _VECTOR, **lists})

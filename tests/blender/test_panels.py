@@ -1,6 +1,7 @@
 """With no window, panels are drawn into a layout that checks each name against Blender's own."""
 
 import inspect
+import itertools
 import sys
 import types
 
@@ -46,7 +47,12 @@ class Layout:
 
 def draw_everything(seen):
     panels = installed("panels")
-    for cls in panels.CLASSES:
+    status = bpy.context.window_manager.hitchpoint
+    jobs = status.bl_rna.properties["job"].enum_items.keys()
+    for job, cls in itertools.product(jobs, panels.CLASSES):
+        status.job = job
+        if job != jobs[0] and getattr(cls, "bl_region_type", "") != "UI":
+            continue
         if hasattr(cls, "draw") and (not hasattr(cls, "poll") or cls.poll(bpy.context)):
             stand_in = types.SimpleNamespace(layout=Layout(seen))
             for name, method in inspect.getmembers(cls, inspect.isfunction):
@@ -165,3 +171,58 @@ def test_the_add_menu_leads_to_the_demos():
         layout.__dict__["menu"] = lambda name, **_: ours.append(getattr(bpy.types, name).draw)
         ours.pop()(types.SimpleNamespace(layout=layout), bpy.context)
     assert "HITCHPOINT_OT_add_demo" in seen
+
+
+def test_the_sidebar_shows_one_job(scene, tmp_path):
+    status = bpy.context.window_manager.hitchpoint
+    tops = [
+        cls
+        for cls in installed("panels").CLASSES
+        if getattr(cls, "bl_category", "") == "Hitchpoint" and not hasattr(cls, "bl_parent_id")
+    ]
+
+    def shown(job):
+        status.job = job
+        return {cls.bl_label for cls in tops if cls.poll(bpy.context)}
+
+    assert shown("PLACE") == shown("KIT") == {"Set Up", "Problems", "Export", "Overlay"}
+    assert shown("ANIMATE") - shown("PLACE") == {"Cues", "Preview", "Play"}
+    assert "Ride" in shown("RIDE")
+    turntable_ride()
+    status.job = "PLACE"
+    bpy.ops.wm.save_mainfile(filepath=str(tmp_path / "ride.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "ride.blend"))
+    assert bpy.context.window_manager.hitchpoint.job == "ANIMATE"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [f"SM_Dungeon_Wall_{part}_Stone_Large.00{n}: no partner" for part in "AB" for n in (1, 2)],
+        [f"120  {do}: KnightInShiningArmour, Seat.003" for do in ("Sit", "Leave", "Jump")],
+        [f'45  "Gondola {n} Hook" missed "Wheel Peg": came within 3 cm' for n in (7, 8, 17)],
+        [f"城の壁の長い長い長い名前の部品.00{n}: no partner" for n in (1, 2)],
+    ],
+)
+def test_short_rows_can_still_be_told_apart(rows):
+    shorten = installed("panels.lists").shorten
+    short = [shorten(row, rows, lambda text: len(text) <= 20) for row in rows]
+    assert len(set(short)) == len(rows) and max(map(len, short)) <= 20
+    assert shorten(rows[0], rows, lambda text: True) == rows[0]
+
+
+def test_a_cue_has_one_name(scene):
+    _, seat, rider = turntable_ride()
+    scene.hitchpoint.cues.clear()
+    ops.add_cue(action="SIT", subject=rider.name, target=seat.name, frame=1)
+    ops.add_cue(action="WALK_TO", subject=rider.name, target=seat.name, frame=2)
+    ops.add_cue(action="DETACH", subject=rider.name, frame=3)
+    ops.add_cue(action="SET_ENABLED", subject=seat.name, frame=4)
+    installed("addon.properties.markers").sync(scene)
+    markers = sorted(scene.timeline_markers, key=lambda marker: marker.frame)
+    for cue, marker in zip(scene.hitchpoint.cues, markers, strict=True):
+        name = cue.bl_rna.properties["action"].enum_items[cue.action].name
+        assert marker.name.startswith(name + ":")
+        assert f" {name}:" in bpy.types.HITCHPOINT_UL_cues.row_text(cue)
+    ops.bake()
+    assert scene.hitchpoint.events[1].text.startswith('Walk To for "Rider" was refused')

@@ -105,7 +105,7 @@ def bake_and_cancel(window):
 def steps(window):
     models.kart()
     bpy.context.scene.timeline_markers.new("Mine", frame=100).select = False
-    yield from window.open_sidebar()
+    yield from window.open_sidebar("ANIMATE")
     yield from window.look((4.2, -1.6, 2.6), (0, 0, 0.7))
     yield from window.call(bpy.ops.ed.undo_push, message="Kart")
     start = state()

@@ -87,7 +87,7 @@ def zoom_every_way(window):
 
 def steps(window):
     models.playground()
-    yield from window.open_sidebar()
+    yield from window.open_sidebar("ANIMATE")
     yield from window.call(bpy.ops.ed.undo_push, message="Playground")
     before = state()
     play = yield from start(window)

@@ -35,7 +35,7 @@ def steps(window):
     kit.body(kit.box("Floor", (40, 40, 1), (0, 0, -0.5), "steel"), "STATIC")
     models.select(kit.body(kit.box("Crate", (1, 1, 1), (0, 0, 3), "wood"), "DYNAMIC"))
     bpy.context.scene.frame_end = 60
-    yield from window.open_sidebar()
+    yield from window.open_sidebar("ANIMATE")
     yield from window.call(ops.bake)
     yield from window.move((500, 500))
 

@@ -31,7 +31,7 @@ def steps(window):
     kit.cue("SIT", 2, rider, seat)
     floor = kit.body(kit.box("Floor", (40, 40, 1), (0, 0, -0.5), "steel"), "STATIC")
     floor.hide_viewport = True
-    yield from window.open_sidebar()
+    yield from window.open_sidebar("ANIMATE")
 
     def stretch():
         cart.data.vertices.foreach_set("co", [2 * x for v in cart.data.vertices for x in v.co])

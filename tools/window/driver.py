@@ -107,7 +107,9 @@ class Window:
         view.view_rotation, view.view_perspective = aim.to_track_quat("-Z", "Y"), "PERSP"
         yield from self.wait()
 
-    def open_sidebar(self) -> Steps:
+    def open_sidebar(self, job: str = "") -> Steps:
+        if job:
+            bpy.context.window_manager.hitchpoint.job = job
         self.area().spaces.active.show_region_ui = True
         yield from self.wait(0.3)
         self.region("UI").active_panel_category = "Hitchpoint"

@@ -13,7 +13,7 @@ def steps(window: Any) -> Any:
     overlay = window.area().spaces.active.overlay
     overlay.show_relationship_lines = overlay.show_cursor = False
     models.playground()
-    yield from window.open_sidebar()
+    yield from window.open_sidebar("RIDE")
     # By their headers, from the bottom up: opens Play and Ride, and closes Preview and Cues.
     for y in (353, 381, 472, 674):
         yield from window.click((1120, y))

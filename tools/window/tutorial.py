@@ -28,6 +28,7 @@ def steps(window: Any) -> Any:
     models.select(bpy.data.objects["Ground"])
     yield from window.call(ops.make_body, motion="STATIC")
     scene.cursor.location = 1.6, 0.8, 0
+    yield from window.open_sidebar("ANIMATE")
     yield from window.call(ops.add_mannequin)
     models.select(seat)
     for frame, operator in ((20, ops.sit_now), (85, ops.leave_now)):

@@ -16,7 +16,7 @@ from ....core.export.spaces import SPACES
 from ....core.math import arrays
 from ....core.math import transform as tf
 from ....core.math.transform import Pose, Vec
-from ....core.scenario.bodies import BodySettings
+from ....core.scenario.bodies import BodySettings, Point
 from ....core.scenario.kinds import KIND_OF_NOUN, Kind
 from ....core.scenario.seats import SeatSettings
 from ....core.scenario.shapes import Sphere
@@ -26,6 +26,7 @@ from ...blender.objects import ancestors
 from ...blender.units import metres_per_unit
 from ...editing import authoring
 from ...editing.storing import Writer
+from ...properties import export_names
 from ...properties.objects import body_of, kind_of
 from ...properties.scene import adopt_scene
 from ...scene.geometry import has_geometry
@@ -115,6 +116,9 @@ class ImportHooks:
             writer.store(obj, KIND_OF_NOUN[settings.noun], settings)
             if shape:
                 obj.hitchpoint.body.shape = shape
+        for node, obj in made:
+            if node.name and obj in stored and isinstance(stored[obj].settings, Point):
+                export_names.give(obj, node.name)
         for obj, (pose, settings) in seats.items():
             _add_seat(context, writer, obj, pose, settings)
         context.view_layer.update()

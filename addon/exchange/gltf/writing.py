@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -170,7 +170,8 @@ class NodeWriter:
                 drawn = local_matrix(node) @ local_matrix(inner)
                 set_local(node, authored)
                 set_local(inner, np.linalg.inv(local_matrix(node)) @ drawn)
-        names = export_names([point.name for point in points], item.name, self.problems)
+        settings = (cast(Point, self._entities[point]) for point in points)
+        names = export_names(settings, item.name, self.problems)
         for point in sorted(points, key=_depth):
             pose = poses_now.get(point) or body.pose @ self._entities[point].pose
             self._point(point, node, pose, before)

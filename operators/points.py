@@ -108,7 +108,7 @@ class HITCHPOINT_OT_copy_settings(Operator):
     makes_data = True
 
     keep_polarity: BoolProperty(
-        name="Keep Polarity", description="Leave each socket male or female", **FRESH
+        name="Keep Polarity", description="Leave each socket male, female or neutral", **FRESH
     )
 
     @classmethod

@@ -13,6 +13,8 @@ _TITLES = {
     "NEARLY_MATED": "nearly mated",
     "OPPOSITE": "faces the wrong way",
     "OVERLAP": "bodies overlap",
+    "STACKED": "inside its copy",
+    "MISALIGNED": "ends don't meet",
     "BROKEN_CUE": "broken cue",
     "RIGID_BODY": "Blender rigid body",
     "NO_ENGINE": "no physics engine",

@@ -21,7 +21,7 @@ class HITCHPOINT_PT_matching(Section):
         fields(layout, settings, "search_distance", text="Search")
         fields(layout, settings, "position_tolerance", text="Within")
         fields(layout, settings, "rotation_tolerance", text="Angle")
-        fields(layout, settings, "cooldown", "group", "attraction")
+        fields(layout, settings, "symmetry", "cooldown", "group", "attraction")
         # A cap counts even when it is the other end that attracts.
         fields(layout, settings, "attraction_max_force", text="Pull (N)")
         fields(layout, settings, "attraction_max_torque", text="Turn (N·m)")
@@ -35,6 +35,8 @@ class HITCHPOINT_PT_joint(Section):
         if settings.polarity == "FEMALE":
             layout.label(text="The male socket sets the joint", icon="INFO")
             return
+        if settings.polarity == "NEUTRAL":
+            layout.label(text="The first by name sets the joint", icon="INFO")
         fields(layout, settings, "connection_type", text="Type")
         if settings.connection_type == "HINGE":
             fields(layout, settings, "use_hinge_limits", text="Limited")

@@ -7,9 +7,10 @@ from bpy.types import Context
 from ...core.errors import HitchpointError, RefusedError
 from ..bake.results import sentence
 from ..properties.results import HitchpointProblem
+from ..reading.kit_sources import KitSources
 from ..scene.sampler import Sampler
 from ..scene.snapshot import SceneSnapshot
-from . import objects, sockets
+from . import objects, sockets, stacked
 from .finding import Finding
 
 
@@ -22,7 +23,14 @@ def find(context: Context, fresh: bool = True) -> list[Finding]:
         snapshot = SceneSnapshot(context.scene, context.view_layer, fresh)
     except HitchpointError as error:
         return [Finding("UNREADABLE", "", str(error))]
-    return [*objects.check(snapshot), *sockets.check(snapshot)]
+    sources = KitSources(snapshot)
+    piles = stacked.piles(snapshot, sources)
+    copies = {copy for pile in piles for copy in pile.copies}
+    return [
+        *objects.check(snapshot),
+        *(pile.finding for pile in piles),
+        *sockets.check(snapshot, sources, copies),
+    ]
 
 
 def find_at_start(context: Context) -> list[Finding]:

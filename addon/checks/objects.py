@@ -13,14 +13,10 @@ from bpy.types import Context
 
 from ...core.errors import InvalidValueError
 from ...core.math import arrays
-from ...core.scenario.bodies import BodySettings
-from ...core.scenario.copies import NEAR, copies_among, near_each_other
 from ...core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, Kind
-from ...core.scenario.problems import copies_problem
 from ..blender.animation import TRANSFORM_PATHS, all_curves
 from ..cues import cue_list
 from ..editing import authoring
-from ..properties.generate import values_of
 from ..reading.cues import cue_title, resolve_roles
 from ..reading.local import local_settings
 from ..scene.control import IGNORED_ANIMATION, NO_BODY, check_control, check_no_cycle, is_simulated
@@ -60,33 +56,8 @@ def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
                 raise NotImplementedError(f"there are no checks for a {item.kind.noun}")
         except InvalidValueError as error:
             yield Finding("WRONG_VALUE", item.name, str(error))
-    yield from _stacked(snapshot)
     if snapshot.scene.is_property_set("hitchpoint"):
         yield from _cues(snapshot)
-
-
-def _stacked(snapshot: SceneSnapshot) -> Iterator[Finding]:
-    """Yields the dynamic bodies that are copies left in one place, as after a cancelled Duplicate."""
-    bodies = [item for item in snapshot.of_kind(Kind.BODY) if is_simulated(item)]
-    origins = np.array([snapshot.authored(item)[:3, 3] for item in bodies]).reshape(-1, 3)
-    places = origins * snapshot.unit
-    sockets = snapshot.of_kind(Kind.SOCKET)
-    jointed = {item.nearest(Kind.BODY) for item in sockets if not item.settings.collision}
-    near = (bodies[row] for rows in near_each_other(np.nan_to_num(places), NEAR) for row in rows)
-    settings = filter(None, (_as_placed(snapshot, item) for item in near if item not in jointed))
-    for copies in copies_among(list(settings)):
-        subject, message = copies_problem(copies)
-        yield Finding("STACKED", subject, message, other=copies[0].name)
-
-
-def _as_placed(snapshot: SceneSnapshot, body: ObjectInstance) -> BodySettings | None:
-    """Returns a body's shape, layers and pose; None if it can't be read, which is its own problem."""
-    try:
-        layers = values_of(body.settings)["layers"]
-        shape, pose = snapshot.shape(body), snapshot.pose(body)
-        return BodySettings(name=body.name, shape=shape, layers=layers, **pose._asdict())
-    except InvalidValueError:
-        return None
 
 
 def _point(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:

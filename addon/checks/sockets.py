@@ -4,35 +4,55 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from bpy.types import Context
 
 from ...core.errors import InvalidValueError
-from ...core.math.transform import Pose
+from ...core.math.transform import Pose, vec
 from ...core.recording.event_text import centimetres
 from ...core.scenario.mating import PARTNER
 from ..editing import moving, snapping
+from ..reading.kit_sources import KitSources
 from ..reading.socket_pairs import SceneSocket, SocketPair, near_pairs, sockets_of
+from ..scene.control import carrier_of, is_simulated
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
 from .finding import Finding, fix_for, setter
+from .open_ends import misaligned
 from .overlap import overlap
+from .pieces import world_box
 
 # Sockets further apart than this (m), or turned further, weren't meant to be built mated.
 _NEARLY, _NEARLY_ANGLE, _OPPOSITE = 0.05, 30.0, 150.0
+# A socket faces into its body if the body's middle is this far (m) ahead of it.
+_INSIDE = 1e-3
 
 
-def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
-    """Yields the sockets that are misspelt, have no partner, nearly mate, or mate and overlap."""
+def check(
+    snapshot: SceneSnapshot, sources: KitSources, copies: Container[ObjectInstance]
+) -> Iterator[Finding]:
+    """Yields the sockets that are misspelt, have no partner, miss each other, or mate and overlap.
+
+    Where the `copies` are has been told already, so their sockets aren't compared with others.
+    """
     sockets = sockets_of(snapshot)
     misspelt = list(_spellings(sockets))
     yield from misspelt
     yield from _lonely(sockets, {_folded(finding.other) for finding in misspelt})
     at_start = snapshot.scene.frame_current == snapshot.scene.frame_start
     moves = functools.cache(lambda body: body.may_move())
-    pairs = list(near_pairs([p for p in sockets if at_start or not moves(p.body)], _NEARLY))
-    mated = {end for pair in pairs if pair.is_seated for end in pair}
+    is_still = functools.cache(lambda body: not (moves(body) or _is_loose(body)))
+    sockets = [each for each in sockets if each.body.outermost not in copies]
+    sockets = [each for each in sockets if at_start or not moves(each.body)]
+    # A kit's originals lie anywhere, even in a heap, and only a bake would care.
+    pairs = [
+        pair
+        for pair in near_pairs(sockets, _NEARLY)
+        if sources.of(pair.male.body) == sources.of(pair.female.body) or snapping.is_simulated(pair)
+    ]
+    seated = [pair for pair in pairs if pair.is_seated]
+    told = {end for pair in seated for end in pair}
     joined = set()
     for pair in pairs:
         bodies = frozenset(end.body for end in pair)
@@ -41,13 +61,24 @@ def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
             yield from _overlapping(snapshot, pair)
         elif pair.is_seated and not pair.connects and snapping.is_simulated(pair):
             yield _nearly(snapshot, pair)
-        elif not mated & set(pair) and not any(end.settings.attraction for end in pair):
+        elif told.isdisjoint(pair) and not any(end.settings.attraction for end in pair):
+            in_level = pair.mating.face_to_face and all(map(is_still, bodies))
             if pair.lean > _OPPOSITE and pair.tolerance.angle < pair.lean:
-                mated |= set(pair)
-                yield _opposite(snapshot, pair)
-            elif pair.angle <= max(_NEARLY_ANGLE, pair.tolerance.angle) or pair.touches:
-                mated |= set(pair)
+                if backward := _backward(snapshot, pair):
+                    told.update(pair)
+                    yield _opposite(snapshot, pair, backward)
+            elif not in_level and (
+                pair.angle <= max(_NEARLY_ANGLE, pair.tolerance.angle) or pair.touches
+            ):
+                told.update(pair)
                 yield _nearly(snapshot, pair)
+    ends = [e for e in sockets if e not in told and e.settings.enabled and is_still(e.body)]
+    yield from misaligned(snapshot, sources, ends, seated)
+
+
+def _is_loose(body: ObjectInstance) -> bool:
+    """Returns whether a bake could move a body that isn't animated."""
+    return is_simulated(body) or carrier_of(body) is not None
 
 
 def _folded(name: str) -> str:
@@ -85,13 +116,19 @@ def _lonely(sockets: list[SceneSocket], explained: set[str]) -> Iterator[Finding
             wanted = PARTNER[socket.settings.polarity]
             if any(body is not socket.body for body in bodies.get((name, wanted), ())):
                 continue
+            # A piece of a level mates with its own copies, unless its type says otherwise.
+            mixed = any((name, polarity) in bodies for polarity in ("male", "female"))
+            if wanted == "neutral" and not (mixed or is_simulated(socket.body)):
+                continue
             message = (
                 f"{socket.item.label} has no possible partner: no other body has a {wanted} socket "
                 f'of type "{name}"'
             )
             fix = None
             if len(alike) == 2 and alike[0].body is not alike[1].body:
-                fix = setter(socket.item, f"Make It {wanted.title()}", polarity=wanted.upper())
+                other = alike[1] if socket is alike[0] else alike[0]
+                suited = PARTNER[other.settings.polarity]
+                fix = setter(socket.item, f"Make It {suited.title()}", polarity=suited.upper())
             yield Finding("NO_PARTNER", socket.item.name, message + "; add one", fix)
 
 
@@ -106,31 +143,46 @@ def _nearly(snapshot: SceneSnapshot, pair: SocketPair) -> Finding:
         f"{centimetres(pair.tolerance.distance)} and {pair.tolerance.angle:.3g}°"
     )
     part = mover.body.outermost
-    fix = fix_for(part, "Snap Together", lambda _: snapping.snap(snapshot, mover, anchor))
+    fix = fix_for(part, "Snap Together", lambda _: snapping.snap_nearest(snapshot, mover, anchor))
     return Finding("NEARLY_MATED", mover.item.name, message, fix, anchor.item.name)
 
 
-def _opposite(snapshot: SceneSnapshot, pair: SocketPair) -> Finding:
-    male, female = pair
-    message = (
-        f'{female.item.label} faces the opposite way to "{male.item.name}"; mated sockets point '
-        "the same way, so flip one"
-    )
+def _backward(snapshot: SceneSnapshot, pair: SocketPair) -> SceneSocket | None:
+    """Returns the one to turn round, of two sockets that face the wrong way for each other.
+
+    Two neutrals that both face out of their bodies are right, and only their pieces overlap.
+    """
+    if not pair.mating.face_to_face:
+        return pair.female
+    for end in reversed(pair):
+        box = world_box(snapshot, end.body)
+        if box is not None and end.pose.inverse().point(vec(box.mean(0)))[2] > _INSIDE:
+            return end
+    return pair.female if snapping.is_simulated(pair) else None
+
+
+def _opposite(snapshot: SceneSnapshot, pair: SocketPair, wrong: SceneSocket) -> Finding:
+    right = pair.male if wrong is pair.female else pair.female
+    fault = f'faces the opposite way to "{right.item.name}"; mated sockets point the same way'
+    if pair.mating.face_to_face:
+        fault = f'faces the same way as "{right.item.name}"; neutral sockets mate face to face'
 
     def flip(context: Context) -> None:
-        turned = Pose(female.pose.position, male.pose.rotation)
-        moving.carry(snapshot, [female.item], turned @ female.pose.inverse())
+        turned = Pose(wrong.pose.position, pair.mating.facing(right.pose.rotation))
+        moving.carry(snapshot, [wrong.item], turned @ wrong.pose.inverse())
 
-    label = f'Flip "{female.item.name}"'
-    fix = None if female.item.instancer else fix_for(female.item, label, flip)
-    return Finding("OPPOSITE", female.item.name, message, fix, male.item.name)
+    label = f'Flip "{wrong.item.name}"'
+    fix = None if wrong.item.instancer else fix_for(wrong.item, label, flip)
+    message = f"{wrong.item.label} {fault}, so flip one"
+    return Finding("OPPOSITE", wrong.item.name, message, fix, right.item.name)
 
 
 def _overlapping(snapshot: SceneSnapshot, pair: SocketPair) -> Iterator[Finding]:
     male, female = pair
+    if not (male.settings.collision and snapping.is_simulated(pair)):
+        return
     layers = zip(male.body.settings.layers, female.body.settings.layers, strict=True)
-    share_a_layer = any(a and b for a, b in layers)
-    if not (male.settings.collision and snapping.is_simulated(pair) and share_a_layer):
+    if not any(a and b for a, b in layers):
         return
     try:
         found = overlap(snapshot, male.body, female.body)

@@ -13,6 +13,7 @@ from ...core.errors import RefusedError
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose, Vec, scaled
 from ...core.scenario.kinds import POINT_KINDS, Kind
+from ...core.scenario.mating import ABOUT_FACE, PARTNER
 from ..blender.objects import home_for
 from ..blender.selection import select_only
 from ..properties.generate import SettingsGroup
@@ -180,18 +181,23 @@ def _reverse(group: SettingsGroup, name: str) -> None:
 def flip_sockets(context: Context, direction: bool, polarity: bool) -> int:
     """Flips the selected sockets, and returns how many there were.
 
-    Each turns half way round its own up axis, or changes its polarity, or both.
+    Each turns half way round its own up axis, or changes its polarity, or both. A neutral
+    has no opposite, and stays one.
     """
     snapshot = SceneSnapshot(context.scene, context.view_layer)
     in_scene = (item for item in snapshot.of_kind(Kind.SOCKET) if not item.instancer)
     sockets = [item for item in in_scene if item.obj.select_get()]
     authoring.check_editable(item.obj for item in sockets)
+    if polarity and not direction and {item.settings.polarity for item in sockets} == {"NEUTRAL"}:
+        raise RefusedError(
+            f"{sockets[0].label} is neutral, which has no opposite; set its Polarity instead"
+        )
     poses = [snapshot.pose(item) for item in sockets]
     for item, pose in zip(sockets, poses, strict=True):
         if direction:
-            half_turn = Pose(rotation=(0.0, 1.0, 0.0, 0.0))
+            half_turn = Pose(rotation=ABOUT_FACE)
             moving.carry(snapshot, [item], pose @ half_turn @ pose.inverse())
         if polarity:
-            item.settings.polarity = "MALE" if item.settings.polarity == "FEMALE" else "FEMALE"
+            item.settings.polarity = PARTNER[item.settings.polarity.lower()].upper()
     context.view_layer.update()
     return len(sockets)

@@ -12,8 +12,9 @@ from ...core.scenario.kinds import Kind
 from ...core.scenario.mating import ANGLE_SLACK
 from ..blender.animation import moves_itself
 from ..blender.preview_parts import is_ours, preview_constraint
+from ..reading.kit_sources import KitSources
 from ..reading.local import local_settings
-from ..reading.socket_pairs import SceneSocket, SocketPair, near_pairs, sockets_of
+from ..reading.socket_pairs import SceneSocket, SocketPair, partners, seated_pairs, sockets_of
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
 from . import moving
@@ -29,7 +30,7 @@ def snap_selection(
     """
     snapshot = SceneSnapshot(context.scene, context.view_layer)
     active = cast(Object, context.active_object)  # The operator's poll has checked.
-    sockets = sockets_of(snapshot)
+    sockets = _in_use(snapshot)
     targets = _meant_by(snapshot, sockets, active)
     others = [obj for obj in context.selected_objects if obj != active]
     meant = (_meant_by(snapshot, sockets, obj, quiet=len(others) > 1) for obj in others)
@@ -41,13 +42,22 @@ def snap_selection(
             "several parts are selected; select one socket, then Shift-click the one to snap it to"
         )
     chosen = [socket for socket in chosen if socket.item.obj in others] or chosen
-    taken = {end for pair in near_pairs(sockets, 0) if pair.is_seated for end in pair}
+    taken = set(partners(sockets))
+    # What the moving part itself is on comes free as it moves.
+    staying = partners([each for each in sockets if _part(each) is not _part(chosen[0])])
     pairs = [SocketPair(own, other) for own in chosen for other in targets if own.suits(other)]
     if not pairs:
         raise RefusedError(_why_not(chosen[0], targets[0]))
-    mover, anchor = min(pairs, key=lambda pair: (len(taken & set(pair)), pair.distance))
+    mover, anchor = min(
+        pairs, key=lambda pair: (pair.female in staying, len(taken & set(pair)), pair.distance)
+    )
     if next_target:
         anchor = _next(sockets, anchor, next_target, taken, mover)
+    if there := staying.get(anchor):
+        raise RefusedError(
+            f'"{anchor.item.name}" is taken by "{there.item.name}"; move or delete '
+            f'"{_part(there).name}" first, or snap to an open socket'
+        )
     if next_socket:
         mover = _next(sockets, mover, next_socket, taken, anchor)
     moved = snap(snapshot, mover, anchor, angle)
@@ -56,9 +66,10 @@ def snap_selection(
         for item in moved
         if moves_itself(item.obj, preview_constraint(item.obj))
     ]
-    degrees = abs(math.degrees(math.remainder(angle, math.tau)))
-    allowed = SocketPair(mover, anchor).tolerance.angle
-    if degrees > allowed + ANGLE_SLACK and is_simulated(SocketPair(mover, anchor)):
+    pair = SocketPair(mover, anchor)
+    degrees = abs(math.degrees(angle - pair.mating.nearest_turn(angle)))
+    allowed = pair.tolerance.angle
+    if degrees > allowed + ANGLE_SLACK and is_simulated(pair):
         notes.append(
             f"turned by {degrees:.0f}°, they won't connect in a bake, which allows {allowed:.3g}°"
         )
@@ -70,7 +81,7 @@ def snap(
     snapshot: SceneSnapshot, mover: SceneSocket, anchor: SceneSocket, angle: float = 0.0
 ) -> list[ObjectInstance]:
     """Moves a socket's part, and all that is mated to it, onto the anchor. Returns the parts moved."""
-    parts = _assembly(sockets_of(snapshot), _part(mover), _part(anchor))
+    parts = _assembly(_in_use(snapshot), _part(mover), _part(anchor))
     for part in parts:
         if part in anchor.item.ancestors():
             raise RefusedError(
@@ -85,6 +96,30 @@ def snap(
     moving.carry(snapshot, parts, move)
     snapshot.view_layer.update()
     return parts
+
+
+def snap_nearest(snapshot: SceneSnapshot, mover: SceneSocket, anchor: SceneSocket) -> None:
+    """Snaps a socket to another at the allowed turn that is nearest to the one that it has."""
+    mating = SocketPair(mover, anchor).mating
+    turn = mating.nearest_turn(mating.turn(anchor.pose.rotation, mover.pose.rotation))
+    snap(snapshot, mover, anchor, turn)
+
+
+def assemblies(seated: list[SocketPair]) -> dict[ObjectInstance, list[ObjectInstance]]:
+    """Returns, for each part that is mated, all the parts of its assembly. They share that list."""
+    neighbours = _neighbours(seated)
+    found: dict[ObjectInstance, list[ObjectInstance]] = {}
+    for part in neighbours:
+        if part not in found:
+            members = _reached(neighbours, part, set())
+            found.update(dict.fromkeys(members, members))
+    return found
+
+
+def _in_use(snapshot: SceneSnapshot) -> list[SceneSocket]:
+    """Returns the sockets, less those on a kit's hidden originals, which nothing is mated to."""
+    sources = KitSources(snapshot)
+    return [socket for socket in sockets_of(snapshot) if not sources.is_put_away(socket.body)]
 
 
 def is_simulated(pair: SocketPair) -> bool:
@@ -126,7 +161,10 @@ def _why_not(mover: SceneSocket, anchor: SceneSocket) -> str:
             f'{names} have the types "{mover.settings.type}" and "{anchor.settings.type}"; give '
             "them the same one"
         )
-    return f"{names} are both {mover.settings.polarity}; change the polarity of one"
+    own, other = mover.settings.polarity, anchor.settings.polarity
+    if own != other:
+        return f"{names} are {own} and {other}, and a neutral mates only with a neutral; change one"
+    return f"{names} are both {own}; change the polarity of one"
 
 
 def _next(
@@ -146,20 +184,30 @@ def _assembly(
     sockets: list[SceneSocket], start: ObjectInstance, anchor: ObjectInstance
 ) -> list[ObjectInstance]:
     """Returns the part and all that is mated to it, less what is joined to the anchor some other way."""
+    neighbours = _neighbours(seated_pairs(sockets))
+    return _reached(neighbours, start, set(_reached(neighbours, anchor, {start})))
+
+
+def _neighbours(seated: list[SocketPair]) -> dict[ObjectInstance, list[ObjectInstance]]:
+    """Returns the parts that each part is mated to."""
     neighbours: dict[ObjectInstance, list[ObjectInstance]] = {}
-    for pair in near_pairs(sockets, 0):
-        if pair.is_seated:
-            a, b = map(_part, pair)
-            neighbours.setdefault(a, []).append(b)
-            neighbours.setdefault(b, []).append(a)
+    for pair in seated:
+        a, b = map(_part, pair)
+        neighbours.setdefault(a, []).append(b)
+        neighbours.setdefault(b, []).append(a)
+    return neighbours
 
-    def reached(first: ObjectInstance, barred: set[ObjectInstance]) -> list[ObjectInstance]:
-        found, seen = [first], {first, *barred}
-        for part in found:
-            for other in neighbours.get(part, ()):
-                if other not in seen:
-                    seen.add(other)
-                    found.append(other)
-        return found
 
-    return reached(start, set(reached(anchor, {start})))
+def _reached(
+    neighbours: dict[ObjectInstance, list[ObjectInstance]],
+    first: ObjectInstance,
+    barred: set[ObjectInstance],
+) -> list[ObjectInstance]:
+    """Returns a part and those that it leads to, without passing through any that is `barred`."""
+    found, seen = [first], {first, *barred}
+    for part in found:
+        for other in neighbours.get(part, ()):
+            if other not in seen:
+                seen.add(other)
+                found.append(other)
+    return found

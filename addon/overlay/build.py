@@ -11,6 +11,7 @@ from ...core.errors import InvalidValueError
 from ...core.math.arrays import Array
 from ...core.scenario import shapes
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
+from ..reading.kit_sources import KitSources
 from ..reading.local import local_settings
 from ..reading.socket_pairs import socket_of
 from ..scene.instances import ObjectInstance
@@ -22,6 +23,7 @@ from .connections import draw_connections
 from .draw_list import FINE, WIRE, Colour, DrawList, X, Y, Z, arc, faded
 from .glyphs import Detail
 from .kind_glyphs import GLYPHS, nameless
+from .mated import mated_sockets
 from .ride import draw_path
 
 # Beyond these numbers, only what is selected is drawn in full.
@@ -113,6 +115,19 @@ class _Builder:
                 found.update((items[row], rigid[row]) for row in np.flatnonzero(sound))
         return found
 
+    @functools.cached_property
+    def _mated(self) -> set[ObjectInstance]:
+        """The sockets that aren't open ends. A hidden piece of the level still takes one."""
+        sockets = self._snapshot.of_kind(Kind.SOCKET)
+        poses = {item: self._poses[item] for item in sockets if item in self._poses}
+        if hidden := [item for item in sockets if item not in poses]:
+            sources = KitSources(self._snapshot)
+            poses |= self._poses_of([item for item in hidden if not sources.is_put_away(item)])
+        return mated_sockets(self._snapshot, poses)
+
+    def _is_mated(self, item: ObjectInstance) -> bool:
+        return item.kind == Kind.SOCKET and item in self._mated
+
     def _size(self, item: ObjectInstance) -> float:
         return size_of(item.obj, self._snapshot.matrix(item), self._snapshot.unit)
 
@@ -139,6 +154,7 @@ class _Builder:
                 self.draw_list.label(self._poses[item][:3, 3], "See Problems", glyphs.WRONG)
         for item in points[full:]:
             outline = item.settings.polarity if item.kind == Kind.SOCKET else GLYPHS[item.kind].mark
+            outline = "MATED" if self._is_mated(item) else outline
             self._put(glyphs.mark(outline, self._colour(item)), self._sized(item))
 
     def _colour(self, item: ObjectInstance) -> Colour:
@@ -150,18 +166,21 @@ class _Builder:
         settings, glyph = local_settings(self._snapshot, item), GLYPHS[item.kind]
         show, matrix = self._show, self._poses[item]
         if getattr(show, glyph.switch):
-            detail = Detail(self._size(item), item in self._selected, show.ranges, show.limits)
+            selected, mated = item in self._selected, self._is_mated(item)
+            detail = Detail(self._size(item), selected, show.ranges, show.limits, mated)
             self._put(glyph.draw(settings, self._colour(item), detail), matrix)
         if with_ghost:
             self._put(seat_glyphs.ghost(nameless(settings)), matrix)
 
     def _mates(self) -> None:
-        """Lights up the sockets that the active one could mate with, and leads to the nearest."""
+        """Lights up the open sockets that the active one could mate with, and leads to the nearest."""
         active = self._snapshot.items.find(self._snapshot.view_layer.objects.active)
         if not (active in self._selected and active in self._poses and active.kind == Kind.SOCKET):
             return
         own, start = socket_of(self._snapshot, active), self._poses[active][:3, 3]
-        sockets = (item for item in self._poses if item.kind == Kind.SOCKET)
+        sockets = (
+            item for item in self._poses if item.kind == Kind.SOCKET and item not in self._mated
+        )
         alike = (item for item in sockets if item.settings.type == active.settings.type)
         others = filter(None, (socket_of(self._snapshot, item) for item in alike))
         mates = [each.item for each in others if own and each.settings.enabled and own.suits(each)]

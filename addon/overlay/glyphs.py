@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.scenario.grabs import GrabberSettings
 from ...core.scenario.sockets import SocketSettings
-from .draw_list import FINE, ORIGIN, Colour, DrawList, X, Y, Z, arc, faded
+from .draw_list import BOLD, FINE, ORIGIN, Colour, DrawList, X, Y, Z, arc, faded
 
 # Far apart for most colour-blind eyes too, and none is the orange of Blender's selection.
 _TYPE_COLOURS: tuple[Colour, ...] = (
@@ -26,6 +26,8 @@ WRONG: Colour = (1.0, 0.3, 0.25, 1)
 WHITE: Colour = (1.0, 1.0, 1.0, 1)
 # As multiples of the empty's size. The gizmos sit on these.
 ARC_RADIUS, CONE_LENGTH = 1.3, 1.8
+_RADII = {"male": 0.28, "female": 0.42, "neutral": 0.5}
+_MATED_SCALE = 0.55
 
 
 class Detail(NamedTuple):
@@ -35,6 +37,7 @@ class Detail(NamedTuple):
     selected: bool
     ranges: bool
     limits: bool
+    mated: bool = False
 
 
 def type_colours(types: Iterable[str]) -> dict[str, Colour]:
@@ -64,30 +67,51 @@ def reach(draw_list: DrawList, radius: float, colour: Colour, selected: bool) ->
 def socket(settings: SocketSettings, colour: Colour, detail: Detail) -> DrawList:
     """Returns a socket's glyph.
 
-    A male is a solid pin, and a female an open funnel. Each has a tooth on its +Y.
+    An open end is bold, with an arrow: a male is a solid pin, a female an open funnel, and a
+    neutral a flat diamond. A mated one is a small, thin outline. Each has a tooth on its +Y, and a
+    smaller one at each other turn that its symmetry allows.
     """
     draw_list = DrawList()
-    size = detail.size
-    male = settings.polarity == "male"
+    size, polarity = detail.size, settings.polarity
     colour = colour if settings.enabled else OFF
-    radius = size * (0.28 if male else 0.42)
-    draw_list.path(arc(radius), colour, dashed=not settings.enabled)
-    if male:
-        draw_list.fan(Z * size * 0.62, arc(radius, steps=24), faded(colour, 0.6))
+    scale = size * (_MATED_SCALE if detail.mated else 1.0)
+    radius = scale * _RADII[polarity]
+    rim = arc(radius, steps=4 if polarity == "neutral" else 32)
+    if detail.mated:
+        draw_list.path(rim, faded(colour, 0.7), FINE)
     else:
-        mouth = arc(radius * 1.35, centre=-Z * size * 0.22)
-        draw_list.band(arc(radius), mouth, faded(colour, 0.3))
-        draw_list.path(mouth, colour, FINE)
-    draw_list.arrow(ORIGIN, Z * size * 1.15, colour, size * 0.22)
-    tooth = np.array([(0, radius + 0.26 * size, 0), (-0.1 * size, radius, 0)])
-    draw_list.fan((0.1 * size, radius, 0), tooth, colour)
-    if detail.ranges:
+        dashed = not settings.enabled
+        draw_list.path(rim, colour, dashed=dashed)
+        if polarity == "female":
+            mouth = arc(radius * 1.35, centre=-Z * size * 0.22)
+            draw_list.band(rim, mouth, faded(colour, 0.3))
+            draw_list.path(mouth, colour, FINE)
+        elif polarity == "male":
+            draw_list.fan(Z * size * 0.62, arc(radius, steps=24), faded(colour, 0.6))
+        else:
+            draw_list.fan(ORIGIN, rim, faded(colour, 0.45))
+        draw_list.arrow(ORIGIN, Z * size * 1.15, colour, size * 0.22)
+    _teeth(draw_list, settings.symmetry, radius, scale, colour)
+    if detail.ranges and (detail.selected or not detail.mated):
         reach(draw_list, settings.search_distance, colour, detail.selected)
-    if detail.limits and male:
+    if detail.limits and polarity != "female":
         _limits(draw_list, settings, colour, size)
     if detail.selected:
-        draw_list.label(Z * size * 1.2, f"{settings.type}, {settings.polarity}", colour)
+        symmetry = {0: ["any turn"], 1: []}.get(settings.symmetry, [f"{settings.symmetry} turns"])
+        words = [settings.type, polarity, *symmetry, *(["mated"] if detail.mated else [])]
+        draw_list.label(Z * size * 1.2, ", ".join(words), colour)
     return draw_list
+
+
+def _teeth(draw_list: DrawList, symmetry: int, radius: float, size: float, colour: Colour) -> None:
+    """Draws a tooth at each turn that mates, or a ring if any does."""
+    if symmetry == 0:
+        draw_list.path(arc(radius + 0.13 * size), colour, FINE)
+    for step in range(max(symmetry, 1)):
+        turn, tooth = math.tau * step / max(symmetry, 1), size * (0.6 if step else 1.0)
+        out, side = Y * math.cos(turn) - X * math.sin(turn), X * math.cos(turn) + Y * math.sin(turn)
+        tip, foot = out * (radius + 0.26 * tooth), side * 0.1 * tooth
+        draw_list.fan(out * radius + foot, np.array([tip, out * radius - foot]), colour)
 
 
 def _limits(draw_list: DrawList, settings: SocketSettings, colour: Colour, size: float) -> None:
@@ -170,10 +194,22 @@ def mark(outline: str, colour: Colour) -> DrawList:
         "SEAT": [(0, 0.5, 1.6), (0, 0.5, 0), (0, -1.3, 0), (0, -1.3, -1.2)],
         "MALE": [(0.3, 0, 0), (0, 0, 0.8), (-0.3, 0, 0), (0.3, 0, 0)],
         "FEMALE": [(0.55, 0, -0.3), (0.3, 0, 0), (-0.3, 0, 0), (-0.55, 0, -0.3)],
-        "NEUTRAL": [(0.4, 0, 0), (0, 0.4, 0), (-0.4, 0, 0), (0, -0.4, 0), (0.4, 0, 0)],
+        "NEUTRAL": [
+            (0, 0, 1.1),
+            (0, 0, 0),
+            (0, 0.5, 0),
+            (0.5, 0, 0),
+            (0, -0.5, 0),
+            (-0.5, 0, 0),
+            (0, 0.5, 0),
+        ],
+        "MATED": [(0, -0.2, 0), (0, 0.2, 0)],
         "GRAB": [(0.2, 0, 0.4), (-0.2, 0, 0.4), (-0.2, 0, -0.4), (0.2, 0, -0.4)],
         "WRONG": [(-0.5, 0, -0.5), (0.5, 0, 0.5), (-0.5, 0, 0.5), (0.5, 0, -0.5)],
     }
     draw_list = DrawList()
-    draw_list.path(outlines[outline], colour, FINE, dashed=outline == "WRONG")
+    if outline == "MATED":
+        colour = faded(colour, 0.6)
+    layer = BOLD if outline.lower() in _RADII else FINE
+    draw_list.path(outlines[outline], colour, layer, dashed=outline == "WRONG")
     return draw_list

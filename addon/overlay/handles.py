@@ -172,7 +172,7 @@ def handles_of(obj: Object, scene: Scene) -> list[Handle]:
         )
         plane = group.back.copy(), zero, quarter
         found.append(_turn("back_angle", group.back_angle, seat_glyphs.BACKREST, plane))
-    if kind == Kind.SOCKET and show.limits and group.polarity == "MALE":
+    if kind == Kind.SOCKET and show.limits and group.polarity != "FEMALE":
         size = size_of(obj, as_array(obj.matrix_world), metres_per_unit(scene))
         if name := _LIMITS.get(group.connection_type, ""):
             # The high end's is a little further out, so that both can be reached when they are equal.

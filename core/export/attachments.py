@@ -65,6 +65,11 @@ def plain_name(name: str) -> str:
     return _COPY_SUFFIX.sub("", name)
 
 
+def listed(names: Sequence[str]) -> str:
+    """Returns the first few of some names, in quotes, for a message."""
+    return ", ".join(f'"{name}"' for name in names[:5]) + (" and others" if len(names) > 5 else "")
+
+
 def export_names(
     points: Iterable[Point | BonePoint], owner: str, problems: list[Problem]
 ) -> dict[str, str]:
@@ -73,10 +78,9 @@ def export_names(
     uses = Counter(short.values())
     for name in sorted(name for name, count in uses.items() if count > 1):
         alike = sorted(full for full in short if short[full] == name)
-        listed = ", ".join(f'"{full}"' for full in alike[:5])
-        if len(alike) > 5:
-            listed += " and others"
-        message = f'{listed} on "{owner}" would all be called "{name}", so they keep their numbers'
+        message = (
+            f'{listed(alike)} on "{owner}" would all be called "{name}", so they keep their numbers'
+        )
         problems.append(Problem(alike[-1], message + "; rename them"))
     return {full: name if uses[name] == 1 else full for full, name in short.items()}
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from ..math.transform import UP, quat, rotate
 from ..scenario.problems import Problem
-from .attachments import Attachments, attachments_document
+from .attachments import Attachments, attachments_document, listed
 from .conversion import tidy
 
 _MATCHING = ("enabled", "search_distance", "position_tolerance", "rotation_tolerance", "cooldown")
@@ -61,14 +62,20 @@ def _pose(point: dict[str, Any]) -> str:
 
 
 def _socket(socket: dict[str, Any]) -> list[str]:
+    if socket["polarity"] == "neutral":
+        name = text(socket["name"])
+        place = f"body: body, type: {text(socket['type'])}, symmetry: {socket['symmetry']}"
+        return [f"points.neutrals[$ {name}] = {{{place}, {_pose(socket)}}};"]
     male = socket["polarity"] == "male"
     known = [key for key in (*_MATCHING, *(_JOINT if male else ())) if socket[key] is not None]
     limits = _LIMITS.get(socket["connection_type"], ()) if male else ()
     others = [
         key for key in (*_BY_HAND, *limits) if socket[key] is not None and socket[key] is not False
     ]
+    symmetry = socket["symmetry"]
     call = f"jolt_socket(body, {text(socket['polarity'])}, {text(socket['type'])}, {{"
     return [
+        *([f"// Not in the library: symmetry = {symmetry}"] if symmetry != 1 else []),
         *(f"// Set by hand: {key} = {_literal(socket[key])}" for key in others),
         f"points.sockets[$ {text(socket['name'])}] = {call}",
         f"    {_pose(socket)},",
@@ -82,6 +89,23 @@ def _seat(seat: dict[str, Any]) -> str:
     return f"points.seats[$ {text(seat['name'])}] = {{body: body, {_pose(seat)}, up: {up}}};"
 
 
+def _not_carried(sockets: list[dict[str, Any]], body: str) -> Iterator[Problem]:
+    """Yields a warning for each thing about a body's sockets that the library doesn't have."""
+    if neutral := [each["name"] for each in sockets if each["polarity"] == "neutral"]:
+        yield Problem(
+            body,
+            f"GameMaker's Jolt has no neutral sockets, so {listed(neutral)} on \"{body}\" won't "
+            "connect, and only their frames are written; make them male and female to have joints",
+        )
+    turning = (each for each in sockets if each["symmetry"] != 1)
+    if names := [each["name"] for each in turning if each["polarity"] != "neutral"]:
+        yield Problem(
+            body,
+            f'GameMaker\'s Jolt has no symmetry, so {listed(names)} on "{body}" will connect at one '
+            "turn only; add a socket for each turn, or set the Angle to 180°",
+        )
+
+
 def script(attachments: Attachments) -> tuple[str, list[Problem]]:
     """Returns a script that creates the sockets and seats, and the problems found."""
     document, problems = attachments_document(attachments.bodies)
@@ -89,9 +113,12 @@ def script(attachments: Attachments) -> tuple[str, list[Problem]]:
     for body in document["bodies"]:
         inner = [line for socket in body["sockets"] for line in _socket(socket)]
         inner += map(_seat, body["seats"])
+        problems += _not_carried(body["sockets"], body["name"])
         if inner:
             name = text(body["name"])
             lines += [f"\n    body = bodies[$ {name}];", "    if (!is_undefined(body)) {"]
             start = ["points = {sockets: {}, seats: {}};", f"made[$ {name}] = points;"]
+            if any(socket["polarity"] == "neutral" for socket in body["sockets"]):
+                start.append("points.neutrals = {};")
             lines += [*("        " + line for line in start + inner), "    }"]
     return "\n".join([*lines, "    return made;", "}", ""]), problems

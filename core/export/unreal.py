@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..errors import RefusedError
 from ..scenario.problems import Problem
-from .attachments import LISTS, Attachments, attachments_document, export_names
+from .attachments import LISTS, Attachments, attachments_document, export_names, listed
 from .conversion import tidy
 from .spaces import SPACES
 from .templates import template
@@ -32,6 +32,18 @@ def script(attachments: Attachments) -> tuple[str, list[Problem]]:
                 *(f"        {each!a}," for each in sockets),
                 "    ],",
             ]
+    kit = [
+        socket["name"]
+        for body in document["bodies"]
+        for socket in body["sockets"]
+        if socket["polarity"] == "neutral" or socket["symmetry"] != 1
+    ]
+    if kit:
+        message = (
+            f"Unreal's sockets hold only a frame, so it won't know that {listed(kit)} mate face to "
+            "face or at several turns; export JSON for Unreal as well, which has those settings"
+        )
+        problems.append(Problem(kit[0], message))
     return template("unreal_sockets.py.txt").replace("@BODIES@", "\n".join(lines)), problems
 
 

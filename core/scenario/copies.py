@@ -14,7 +14,7 @@ from .model import Scenario
 # Each copy touches every other, so more than this many would stall a run. The rest are left out of it.
 MOST_SIMULATED = 8
 # Bodies this near (m) are looked at closely. Copies are within this factor of their thinnest side.
-NEAR, _SAME_PLACE = 0.05, 0.1
+NEAR, SAME_PLACE = 0.05, 0.1
 
 
 def piled_copies(scenario: Scenario) -> list[list[BodySettings]]:
@@ -52,7 +52,7 @@ def copies_among(crowd: Sequence[BodySettings]) -> list[list[BodySettings]]:
         alike.setdefault((size, body.layers), []).append((body, bounds))
     found = []
     for members in alike.values():
-        gap = _SAME_PLACE * np.ptp(members[0][1], axis=0).min()
+        gap = SAME_PLACE * np.ptp(members[0][1], axis=0).min()
         centres = np.array([body.pose.point(vec(bounds.mean(0))) for body, bounds in members])
         found += [[members[row][0] for row in rows] for rows in near_each_other(centres, gap)]
     return found

@@ -86,11 +86,17 @@ def joining():
         sockets = mated("beam", name, (x, 0, 0), (0, -0.5, 0), both={"type": name}, **recipe)
         return loose(name, (x, 20.5, 4 - drop)), sockets
 
+    duct = {"type": "duct", "symmetry": 4, "attraction": True}
+    ducts = [
+        socket("duct end", "duct", "neutral", **duct),
+        socket("vent", "beam", "neutral", (-8, 0, 0), **duct),
+    ]
     parts = [
         *(hung(sort, 2 * n, connection_type=sort) for n, sort in enumerate(JOINTS)),
         hung("weak", -2, max_force=50),
         hung("drawn", -4, 0.4, attraction=True),
         hung("missing", -6, 0.1),
+        (loose("duct", (-8, 20, 3.6), rotation_euler=(0, 180, 70)), ducts),
     ]
     pair = [
         each | {"name": f"{each['name']} {x}"}
@@ -217,6 +223,7 @@ STATES = {
     "holding a body": lambda world: world["hand"].held_body,
     "holding a point": lambda world: world["claw"].held_point,
     "attracting": lambda world: world["drawn>beam"].candidate and world["drawn"].velocity[2] > 0,
+    "face to face": lambda world: world["vent"].is_connected,
     "waiting": lambda world: world["missing>beam"].candidate,
     "jointed": lambda world: set(JOINTS) <= {each.male.type for each in world.connections},
     "welded": lambda world: len(world["left"].rigid_body.weld_group) == 2,

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-NAMES = ("pile", "sockets", "crowds", "export", "authoring", "analysis", "growth")
+NAMES = ("pile", "sockets", "crowds", "export", "authoring", "analysis", "growth", "kit")
 
 
 @dataclass

@@ -83,5 +83,6 @@ def _offsets(pair: SocketPair) -> str:
     offset = (pair.male.pose.inverse() @ pair.female.pose).position
     along, across = transform.dot(offset, UP), transform.length(transform.level(offset))
     amounts = (along, "apart"), (-along, "past each other"), (across, "out of line")
-    parts = [f"{centimetres(round(size, 4))} {words}" for size, words in amounts if size >= 5e-5]
+    least = max(pair.distance / 20, 5e-5)
+    parts = [f"{centimetres(round(size, 4))} {words}" for size, words in amounts if size >= least]
     return " and ".join([*parts, f"{pair.angle:.2g}° out"] if pair.lean >= 0.1 else parts)

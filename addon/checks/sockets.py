@@ -39,7 +39,7 @@ def check(
     sockets = sockets_of(snapshot)
     misspelt = list(_spellings(sockets))
     yield from misspelt
-    yield from _lonely(sockets, {_folded(finding.other) for finding in misspelt})
+    yield from _lonely(sockets, sources, {_folded(finding.other) for finding in misspelt})
     at_start = snapshot.scene.frame_current == snapshot.scene.frame_start
     moves = functools.cache(lambda body: body.may_move())
     is_still = functools.cache(lambda body: not (moves(body) or _is_loose(body)))
@@ -102,7 +102,9 @@ def _spellings(sockets: list[SceneSocket]) -> Iterator[Finding]:
             yield Finding("TYPE_SPELLING", socket.item.name, message, fix, usual)
 
 
-def _lonely(sockets: list[SceneSocket], explained: set[str]) -> Iterator[Finding]:
+def _lonely(
+    sockets: list[SceneSocket], sources: KitSources, explained: set[str]
+) -> Iterator[Finding]:
     """Yields the sockets that no other could mate with, apart from the `explained` types."""
     by_type: dict[str, list[SceneSocket]] = {}
     bodies: dict[tuple[str, str], set[ObjectInstance]] = {}
@@ -117,6 +119,8 @@ def _lonely(sockets: list[SceneSocket], explained: set[str]) -> Iterator[Finding
             if any(body is not socket.body for body in bodies.get((name, wanted), ())):
                 continue
             # A piece of a level mates with its own copies, unless its type says otherwise.
+            if wanted != "neutral" and (name, wanted) in bodies and sources.of(socket.body):
+                continue
             mixed = any((name, polarity) in bodies for polarity in ("male", "female"))
             if wanted == "neutral" and not (mixed or is_simulated(socket.body)):
                 continue

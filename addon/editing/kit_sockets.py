@@ -27,6 +27,8 @@ from .storing import Writer
 
 # Sockets this near (m), whose axes have this cosine, are in one place.
 _SAME_PLACE, _SAME_WAY = 1e-3, 0.9998
+# A side socket is drawn at this factor of its model's longest side, to be seen along with it.
+_DRAWN_SIZE = 0.15
 
 
 class SideOptions(NamedTuple):
@@ -54,6 +56,7 @@ class _Planned(NamedTuple):
     model: ObjectInstance
     settings: SocketSettings
     old: Object | None
+    drawn_size: float  # In scene units, for a new one.
 
 
 def add_side_sockets(context: Context, options: SideOptions) -> Outcome:
@@ -90,16 +93,16 @@ def add_side_sockets(context: Context, options: SideOptions) -> Outcome:
                 symmetry=options.symmetry,
                 **outline.pose(side, options.centred)._asdict(),
             )
-            if planned := _plan_side(model, settings, present):
+            size = outline.longest_side * _DRAWN_SIZE / snapshot.unit
+            if planned := _plan_side(_Planned(model, settings, None, size), present):
                 plan.append(planned)
     added = _carry_out(context, models, plan)
     return Outcome(added, count - added, len(models), notes)
 
 
-def _plan_side(
-    model: ObjectInstance, wanted: SocketSettings, present: dict[ObjectInstance, SocketSettings]
-) -> _Planned | None:
+def _plan_side(new: _Planned, present: dict[ObjectInstance, SocketSettings]) -> _Planned | None:
     """Returns what to do for one side; None if it has a socket of the artist's own already."""
+    wanted = new.settings
     for item, old in present.items():
         offset = wanted.pose.inverse() @ old.pose
         faces_out = transform.rotate(offset.rotation, UP)[2] > _SAME_WAY
@@ -109,10 +112,10 @@ def _plan_side(
         if plain_name(item.obj.name).endswith(wanted.name[-3:]) and not item.instancer:
             symmetry = old.symmetry if wanted.symmetry == 1 else wanted.symmetry
             moved = dataclasses.replace(old, symmetry=symmetry, **wanted.pose._asdict())
-            return _Planned(model, moved, item.obj)
+            return new._replace(settings=moved, old=item.obj)
         if abs(offset.position[2]) <= _SAME_PLACE:
             return None
-    return _Planned(model, wanted, None)
+    return new
 
 
 def copy_sockets(context: Context, active: Object) -> Outcome:
@@ -137,7 +140,9 @@ def copy_sockets(context: Context, active: Object) -> Outcome:
             named = dataclasses.replace(settings, name=f"{model.name} {own_name or 'Socket'}")
             old = next((each for each in present if _is_twin(present[each], settings)), None)
             if not (old and old.instancer):
-                plan.append(_Planned(model, named, old.obj if old else None))
+                stretch = float(np.linalg.norm(snapshot.matrix(original)[:3, 2]))
+                size = original.obj.empty_display_size * stretch
+                plan.append(_Planned(model, named, old.obj if old else None, size))
     added = _carry_out(context, models, plan)
     return Outcome(added, len(models) * len(originals) - added, len(models), notes)
 
@@ -213,17 +218,19 @@ def _carry_out(context: Context, models: list[ObjectInstance], plan: list[_Plann
     authoring.check_editable(each.old for each in plan if each.old)
     authoring.make_still_bodies(context.scene, [m.obj for m in models if m.kind != Kind.BODY])
     writer = Writer(context, {})
-    for model, settings, old in plan:
-        empty = old or _new_socket(context, settings.name, model.obj)
+    for model, settings, old, size in plan:
+        empty = old or _new_socket(context, settings.name, model.obj, size)
         writer.put(empty, writer.pose_of(model.obj), settings.pose, Kind.SOCKET, is_new=not old)
         writer.store(empty, Kind.SOCKET, settings)
     context.view_layer.update()
     return sum(each.old is None for each in plan)
 
 
-def _new_socket(context: Context, name: str, model: Object) -> Object:
+def _new_socket(context: Context, name: str, model: Object, size: float) -> Object:
     """Returns an empty that is in every collection that its model is, so that instances have it."""
     empty = authoring.new_empty(context, name, model)
+    # Lettered arrows on every instance would hide the overlay's open ends.
+    empty.empty_display_type, empty.empty_display_size = "PLAIN_AXES", size
     empty.show_in_front = True
     world = context.scene.rigidbody_world
     skipped = (*empty.users_collection, world.collection if world else None)

@@ -54,10 +54,14 @@ class Outline:
         self._low, self._high = surface.vertices.min(0), surface.vertices.max(0)
 
     @property
+    def longest_side(self) -> float:
+        return float((self._high - self._low).max())
+
+    @property
     def is_far_from_origin(self) -> bool:
         """Whether the origin is further from the model than half the model's size."""
         outside = np.linalg.norm(np.clip(0, self._low, self._high))
-        return bool(outside > (self._high - self._low).max() / 2)
+        return bool(outside > self.longest_side / 2)
 
     def depth(self, side: Side) -> float:
         """Returns how far out from the origin a side is: at its largest flat, or else the box's."""

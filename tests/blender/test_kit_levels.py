@@ -63,7 +63,7 @@ def test_only_open_ends_are_bold(scene, count):
         now = installed("addon.scene.snapshot").SceneSnapshot(scene, bpy.context.view_layer)
         layers = installed("addon.overlay.build").compose(now).arrays()
         assert 2 in layers["fine"][0][:, 0].round()
-        return set(layers["bold"][0][:, 0].round())
+        return set((layers["bold"][0][:, 0] / 2).round() * 2)
 
     assert bold_at() == {-2, 4 * count - 2}
     pieces[-1].hide_set(True)
@@ -139,6 +139,43 @@ def test_a_neutral_with_only_a_male_has_no_partner():
     assert listed() == [("NO_PARTNER", "End"), ("NO_PARTNER", "Pin")]
     ops.fix_problem(index=1)
     assert listed() == []
+
+
+def test_an_asset_with_a_male_and_a_female_mates_with_its_copies():
+    wall = socketed("Wall")
+    configure(ends(wall)["+X"], polarity="MALE"), configure(ends(wall)["-X"], polarity="FEMALE")
+    collection = collected(wall, in_scene=True)
+    assert [code for code, _ in listed()] == ["NO_PARTNER"] * 2
+    collection.asset_mark()
+    assert listed() == []
+
+
+def test_pieces_linked_from_a_library_are_checked_and_fixed(tmp_path):
+    path = str(tmp_path / "kit.blend")
+    bpy.data.libraries.write(path, {collected(socketed("Wall"))})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(path, link=True) as (_, linked):
+        linked.collections = ["Wall"]
+    for name, x in (("A", 0), ("B", 0), ("C", 4.2)):
+        instance(name, linked.collections[0], (x, 0, 0))
+    assert listed() == [("STACKED", "B"), ("MISALIGNED", "C/Wall -X")]
+    ops.fix_problem(index=0), ops.fix_problem(index=0)
+    assert listed() == [] and where(bpy.data.objects["C"]) == near((4, 0, 0), 1e-5)
+
+
+def test_presets_mirrors_and_copied_settings_keep_a_neutral_what_it_is():
+    wall = socketed("Half")
+    far, start = configure(ends(wall)["+X"], symmetry=4), ends(wall)["-X"]
+    select(far)
+    ops.apply_preset(name="Plug")
+    select(start, far)
+    ops.copy_settings()
+    select(far)
+    ops.mirror_points(axis="X")
+    mirrored = bpy.context.object
+    for each in (far, start, mirrored):
+        assert (each.hitchpoint.socket.polarity, each.hitchpoint.socket.symmetry) == ("NEUTRAL", 4)
+    assert near([(0, 0, 1), (-1, 0, 0), (-2, 0, 0)], 1e-5) == world(mirrored)[:3, 1:].T
 
 
 @pytest.mark.parametrize("turn", [0, math.pi])

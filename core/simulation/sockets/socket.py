@@ -81,6 +81,11 @@ class Socket(OnBody):
         return self.settings.polarity
 
     @property
+    def symmetry(self) -> int:
+        """How many equal turns about Z mate alike; 0 for any angle."""
+        return self.settings.symmetry
+
+    @property
     def compatibility_type(self) -> str:
         """Its type. Only sockets of exactly the same type mate."""
         return self.settings.type

@@ -138,15 +138,16 @@ def apply_settings(
 def apply_preset(context: Context, objects: list[Object], preset: Preset) -> None:
     """Gives points a preset's settings.
 
-    A socket stays male or female, and a built-in preset also leaves it a type that the artist gave
-    it.
+    A socket keeps its polarity. A built-in preset also leaves it its symmetry, and a type that the
+    artist gave it.
     """
     authoring.check_editable(objects)
     plan: list[tuple[Object, tuple[str, ...]]] = []
     for obj in objects:
         named = kind_of(obj) == Kind.SOCKET and obj.hitchpoint.socket.type not in _GIVEN_TYPES
         keeps_type = named and preset in BUILT_IN.values()
-        plan.append((obj, ("polarity", "type") if keeps_type else ("polarity",)))
+        kept = ("polarity", "symmetry") if preset in BUILT_IN.values() else ("polarity",)
+        plan.append((obj, (*kept, "type") if keeps_type else kept))
     for keep in {keep for _, keep in plan}:
         apply_settings(context, [obj for obj, each in plan if each == keep], preset.settings, keep)
 

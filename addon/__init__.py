@@ -4,7 +4,7 @@ from types import ModuleType
 
 from . import command, handlers, properties, watch
 from .bake import staleness
-from .overlay import drawing, flags
+from .overlay import building, chooser, drawing, flags
 
 
 def classes_in(*modules: ModuleType) -> list[type]:
@@ -19,5 +19,15 @@ def classes_in(*modules: ModuleType) -> list[type]:
 
 def register() -> None:
     """Adds the properties and handlers. `blender.state.teardown` takes them away again."""
-    for part in (properties, staleness, command, handlers, watch, drawing, flags):
+    for part in (
+        properties,
+        staleness,
+        command,
+        handlers,
+        watch,
+        drawing,
+        flags,
+        building,
+        chooser,
+    ):
         part.register()

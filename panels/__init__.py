@@ -3,10 +3,12 @@
 from ..addon import classes_in
 from ..addon.blender.state import register_classes, teardown
 from . import (
+    build_tool,
     cues,
     gizmos,
     gltf,
     grabbers,
+    kits,
     menus,
     objects,
     overlay,
@@ -23,7 +25,7 @@ from . import (
 # A panel comes after its parent.
 CLASSES = classes_in(
     presets, objects, sidebar, cues, preview, problems, ride, overlay, seats, sockets, grabbers,
-    menus, gizmos,
+    kits, menus, gizmos,
 )  # fmt: skip
 
 
@@ -32,6 +34,6 @@ def register() -> None:
     for menu, draw in menus.ENTRIES:
         menu.append(draw)
         teardown.callback(menu.remove, draw)
-    for part in (gltf, tool):
+    for part in (gltf, tool, build_tool):
         part.register()
         teardown.callback(part.unregister)

@@ -39,6 +39,7 @@ class HITCHPOINT_MT_points(Menu):
         layout.operator("hitchpoint.add_side_sockets", icon="MOD_BUILD")
         layout.operator("hitchpoint.copy_sockets", icon="DUPLICATE")
         layout.operator("hitchpoint.snap_together", icon="SNAP_ON")
+        layout.menu("HITCHPOINT_MT_kit", icon="MOD_BUILD")
         layout.separator()
         layout.operator_menu_enum(
             "hitchpoint.add_point", "kind", text="Add Point at Cursor", icon="CURSOR"

@@ -64,14 +64,18 @@ def register() -> None:
 
 
 def unregister() -> None:
+    put_down(ID)
+    bpy.utils.unregister_tool(PlacePoint)
+
+
+def put_down(name: str) -> None:
+    """Leaves a tool in every window, before it is removed. Its cursor would go on being drawn."""
     context = bpy.context
-    # Or its cursor would go on being drawn.
     for window in context.window_manager.windows:
         tool = window.workspace.tools.from_space_view3d_mode("OBJECT")
-        if not tool or tool.idname != ID:
+        if not tool or tool.idname != name:
             continue
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
                 with context.temp_override(window=window, area=area):
                     bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
-    bpy.utils.unregister_tool(PlacePoint)

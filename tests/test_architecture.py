@@ -35,7 +35,7 @@ LAYERS = [
     "addon.reading",
     "addon.preview",
     "addon.edit_guard addon.editing addon.cues",
-    "addon.bake addon.exchange addon.exchange.gltf",
+    "addon.bake addon.exchange addon.exchange.gltf addon.kits",
     "addon.checks addon.ride addon.demos",
     "addon.overlay addon.handlers addon.command",
     "addon.playing addon.watch",

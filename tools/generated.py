@@ -38,7 +38,8 @@ def files() -> dict[Path, bytes]:
     tables.append(_table("Ride guides", RideGuides))
     result[ROOT / "docs" / "settings.md"] = "\n".join([_INTRODUCTION, *tables])
     texts = {path: text.encode() for path, text in result.items()}
-    return {**texts, ROOT / "panels" / "place_point.dat": icon.place_point()}
+    icons = {"place_point.dat": icon.place_point(), "build.dat": icon.build()}
+    return {**texts, **{ROOT / "panels" / name: content for name, content in icons.items()}}
 
 
 def _table(title: str, cls: type[Settings]) -> str:

@@ -20,6 +20,7 @@ TITLES = {
     "hand": ("Hand", "A hand plugs in a battery, then throws a crate"),
     "ferris": ("Ferris Wheel", "Two mannequins walk to hinged gondolas, ride, and step off"),
     "coaster": ("Coaster", "A ride to analyze: forces, airtime, and a sign that hangs too low"),
+    "kit": ("Kit", "Two rooms built from a kit of walls, to go on with in the Build tool"),
 }
 
 

@@ -22,7 +22,8 @@ _settings: Memo[Named] = Memo()
 def local_settings(snapshot: SceneSnapshot, item: ObjectInstance) -> Any:
     """Returns a point's or grabber's settings with it at the origin. It is safe while drawing."""
     places = [snapshot.items.find(obj, item) for obj in places_of(item.obj)]
-    edited = clock.settings.get(item.obj.session_uid)
+    # Objects from two libraries may have one name, and so in turn one key.
+    edited = item.obj.session_uid, clock.settings.get(item.obj.session_uid)
     stamp = edited, item.kind, item.name, snapshot.arrangement(item, places)
     read = READERS[item.kind]
     return _settings.get(item.key, stamp, lambda: read(_LocalReader(snapshot, item), item))

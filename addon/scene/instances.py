@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
 
-from bpy.types import Object, ViewLayer
+from bpy.types import Collection, Object, ViewLayer
 
 from ...core.errors import InvalidValueError
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
@@ -109,16 +109,16 @@ def _check_depth(items: list[ObjectInstance]) -> None:
 
 
 class ObjectInstances:
-    """Every object of a view layer and of its collection instances.
+    """Every object of a view layer, or of a collection, and of its collection instances.
 
     They are in order of name, so that the result doesn't depend on how the Outliner is arranged.
     """
 
-    def __init__(self, view_layer: ViewLayer) -> None:
+    def __init__(self, source: ViewLayer | Collection) -> None:
         self.all: list[ObjectInstance] = []
         self._by_object: dict[tuple[ObjectInstance | None, Object | None], ObjectInstance] = {}
         self._names: set[str] = set()
-        self._add(view_layer.objects, None, 0)
+        self._add(source.all_objects if isinstance(source, Collection) else source.objects, None, 0)
         self.ours = [item for item in self.all if item.kind != Kind.NONE]
 
     def find(

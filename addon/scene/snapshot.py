@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Collection, Object, Scene, ViewLayer
 
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose
@@ -31,15 +31,25 @@ _metrics: Memo[tuple[Array, CharacterMetrics]] = Memo()
 class SceneSnapshot:
     """A scene's objects and their places at one moment. Make another after any change."""
 
-    def __init__(self, scene: Scene, view_layer: ViewLayer, fresh: bool = True) -> None:
-        """Unless it is `fresh`, it trusts that Blender has told of every change so far."""
+    def __init__(
+        self, scene: Scene, view_layer: ViewLayer, fresh: bool = True, of: Collection | None = None
+    ) -> None:
+        """Unless it is `fresh`, it trusts that Blender has told of every change so far.
+
+        With `of`, it holds that collection's objects, which needn't be in the scene.
+        """
         self.scene, self.view_layer = scene, view_layer
         self.unit = metres_per_unit(scene)
         if fresh:
             view_layer.update()
             _items.clear()
         key = scene.session_uid, view_layer.name, len(view_layer.objects)
-        self.items = _items.get(None, (key, clock.structure), lambda: ObjectInstances(view_layer))
+        if of is None:
+            self.items = _items.get(
+                None, (key, clock.structure), lambda: ObjectInstances(view_layer)
+            )
+        else:
+            self.items = ObjectInstances(of)
         self.ours = self.items.ours
         self._drawn: dict[ObjectInstance, Array] = {}
         self._authored: dict[ObjectInstance, Array] = {}

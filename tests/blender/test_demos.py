@@ -39,3 +39,11 @@ def test_ferris():
     assert [where(tall, scene.frame_end), where(short)] == near(
         [(-1.9, -3.5, 0), (1.9, -3.5, 0)], 0.01
     )
+
+
+def test_kit():
+    scene = baked("kit")
+    level = installed("addon.kits.level").current_level(bpy.context)
+    assert sum(bool(obj.instance_collection) for obj in scene.objects) == 15
+    assert [end.pose.position for end in level.open_ends()] == near([(7.5, -3, 0)], 1e-5)
+    assert where(scene.objects["Visitor"], scene.frame_end) == near((-6, -3, 0), 0.05)

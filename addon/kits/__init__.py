@@ -1,0 +1,1 @@
+"""Building a level from a kit: collections with sockets, whose instances mate."""

@@ -3,6 +3,7 @@
 from bpy.types import Context, Menu, UILayout
 
 from ..addon.overlay import building
+from ..core.scenario.kinds import KINDS, Kind
 
 
 def draw_kit_tools(layout: UILayout, context: Context) -> None:
@@ -23,6 +24,12 @@ def draw_kit_tools(layout: UILayout, context: Context) -> None:
     row.operator("hitchpoint.attach_piece", text="Add", icon="ADD")
     row.operator("hitchpoint.repeat_piece", text="Repeat")
     row.operator("hitchpoint.swap_piece", text="Swap")
+    row = layout.row(align=True)
+    row.operator(
+        "hitchpoint.use_tool", text="Socket", icon=KINDS[Kind.SOCKET].icon
+    ).kind = Kind.SOCKET
+    row.operator("hitchpoint.snap_together", text="Snap", icon="SNAP_ON")
+    row.menu("HITCHPOINT_MT_points", text="", icon="DOWNARROW_HLT")
 
 
 class HITCHPOINT_MT_kit(Menu):

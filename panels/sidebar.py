@@ -4,6 +4,7 @@ from bpy.types import Context, Object, UILayout
 
 from ..addon.properties.objects import kind_of
 from ..core.scenario.kinds import KINDS, POINT_KINDS, Kind
+from .kits import draw_kit_tools
 from .objects import paused_note
 from .tool import kind_in_hand
 from .widgets import SidebarPanel, fields, form
@@ -48,7 +49,7 @@ def _draw_cast(layout: UILayout, context: Context) -> None:
     layout.operator("hitchpoint.add_mannequin", text="Mannequin", icon="ADD")
 
 
-_TOOLS = {"PLACE": _draw_placing, "KIT": _draw_placing, "ANIMATE": _draw_cast, "RIDE": _draw_cast}
+_TOOLS = {"PLACE": _draw_placing, "KIT": draw_kit_tools, "ANIMATE": _draw_cast, "RIDE": _draw_cast}
 
 
 def _draw_active(box: UILayout, context: Context, obj: Object) -> None:

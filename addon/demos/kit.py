@@ -45,9 +45,13 @@ def _model(name: str, row: int) -> Object:
     return parts.body(root, "STATIC", "COMPOUND")
 
 
+def add_models() -> list[Object]:
+    """Adds the kit's models in a row, with no sockets yet."""
+    return [_model(name, row) for row, name in enumerate(_PIECES)]
+
+
 def _kit() -> dict[str, Piece]:
-    context = bpy.context
-    models = [_model(name, row) for row, name in enumerate(_PIECES)]
+    context, models = bpy.context, add_models()
     select_only(context, *models)
     kit_sockets.add_side_sockets(context, kit_sockets.SideOptions((), "demo wall", 1, False, 0.001))
     made, _ = making.make_pieces(context, models)

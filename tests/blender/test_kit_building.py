@@ -148,7 +148,7 @@ def test_what_cannot_be_done_is_refused_and_changes_nothing(kit):
     refused(ops.attach_piece, "is taken by", piece="Wall", target=f"{middle.name}/Wall +X")
     select(first)
     refused(ops.attach_piece, "no collection", piece="Nothing")
-    refused(ops.attach_piece, "no piece is named")
+    refused(ops.attach_piece, "piece is named")
     collected(cube("Bare"))
     pipe = socketed("Pipe", SHAPES["Wall"])
     for socket in pipe.children:

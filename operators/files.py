@@ -209,7 +209,7 @@ class HITCHPOINT_OT_import_attachments(_OnFile):
 
 
 class HITCHPOINT_OT_adopt_empties(Operator):
-    """Turn a model's empties named SOCKET_*, seat* or grab_* into points"""
+    """Turn a model's empties named SOCKET_*, seat*, grab_*, entrance* or exit* into points and exits"""
 
     bl_idname = "hitchpoint.adopt_empties"
     bl_label = "Adopt Existing Empties"

@@ -48,6 +48,8 @@ class HITCHPOINT_MT_points(Menu):
             "hitchpoint.make_point", "kind", text="Make Empty a Point", icon="EMPTY_AXIS"
         )
         layout.operator("hitchpoint.adopt_empties", icon="IMPORT")
+        layout.operator("hitchpoint.find_seats", icon="VIEWZOOM")
+        layout.operator("hitchpoint.fit_seats", icon="SNAP_FACE")
         layout.separator()
         for kind in (Kind.BODY, Kind.CHARACTER, Kind.GRABBER):
             layout.operator(f"hitchpoint.make_{kind.lower()}", icon=KINDS[kind].icon)

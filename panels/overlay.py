@@ -23,6 +23,7 @@ class _Toggles(bpy.types.Panel):
             grid.prop(show, name)
         grid.prop(show, "shapes", text="Shapes")
         grid.prop(show, "only_selected")
+        self.layout.prop(show, "sitter")
 
 
 class HITCHPOINT_PT_overlay(_Toggles, SidebarPanel):

@@ -62,6 +62,7 @@ class HITCHPOINT_PT_leaving(_SeatSection):
         referenced = mode in ("REFERENCE", "EXIT_POINT")
         fields(layout, settings, "restore_reference", active=referenced, text="Reference")
         fields(layout, settings, "preserve_up_on_exit", active=mode == "NONE", text="Right Slowly")
+        fields(layout, settings, "stand_clear", active=mode == "NONE")
         fields(layout, settings, "jump_to_exit")
         fields(layout, settings, "release_on_destroy", text="Rider Survives")
 
@@ -70,7 +71,9 @@ class HITCHPOINT_PT_seat_surface(_SeatSection):
     bl_label = "Surface"
 
     def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
-        fields(layout, settings, "back_angle", "back", "knee", "foot")
+        layout.operator("hitchpoint.fit_seats", text="Fit to Furniture", icon="SNAP_FACE")
+        fields(layout, settings, "back_angle", "back", "knee", "foot", "side_offset", "sit_back")
+        layout.prop(bpy.context.scene.hitchpoint.overlay, "sitter")
 
 
 class HITCHPOINT_UL_filters(ListRows):

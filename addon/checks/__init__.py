@@ -10,7 +10,7 @@ from ..properties.results import HitchpointProblem
 from ..reading.kit_sources import KitSources
 from ..scene.sampler import Sampler
 from ..scene.snapshot import SceneSnapshot
-from . import objects, sockets, stacked
+from . import objects, seats, sockets, stacked
 from .finding import Finding
 
 

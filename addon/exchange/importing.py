@@ -16,6 +16,7 @@ from ..editing.storing import Writer
 from ..properties import export_names
 from ..properties.objects import body_of, kind_of
 from ..properties.scene import adopt_scene
+from .exits import adopt_exits, unused_exits
 
 _ADOPTED = {
     Kind.SOCKET: re.compile(r"socket[_.\s-]", re.IGNORECASE),
@@ -96,7 +97,7 @@ def _matches(
 
 
 def adopt_empties(context: Context) -> tuple[int, list[str]]:
-    """Makes points of the empties that are named like them. Returns how many, and notes.
+    """Makes points of the empties that are named like them, and exits of others. Returns how many, and notes.
 
     It looks among the selection and what is under it or, if that has none, in the whole scene.
     """
@@ -110,10 +111,12 @@ def adopt_empties(context: Context) -> tuple[int, list[str]]:
         for kind, pattern in _ADOPTED.items()
         if pattern.match(obj.name)
     }
-    chosen = [obj for obj in kinds if selected & {obj, *ancestors(obj)}] or list(kinds)
-    if not chosen:
+    exits = unused_exits(everything)
+    in_selection = [obj for obj in kinds if selected & {obj, *ancestors(obj)}]
+    chosen = in_selection or list(kinds)
+    if not (chosen or exits):
         raise RefusedError(
-            "no plain empty has a name like SOCKET_*, seat* or grab_*; rename one first"
+            "no plain empty has a name like SOCKET_*, seat*, grab_* or exit*; rename one first"
         )
     bodies = [obj for obj in everything if kind_of(obj) == Kind.BODY]
     active = context.active_object
@@ -137,4 +140,5 @@ def adopt_empties(context: Context) -> tuple[int, list[str]]:
     for kind in _ADOPTED:
         empties = [obj for obj in chosen if kinds[obj] == kind]
         authoring.make_points(context, empties, kind, fallback)
-    return len(chosen), [f'"{obj.name}" was made a body' for obj in plain]
+    taken, notes = adopt_exits(context, exits, selected if in_selection else None)
+    return len(chosen) + taken, [*(f'"{obj.name}" was made a body' for obj in plain), *notes]

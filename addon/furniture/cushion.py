@@ -12,6 +12,7 @@ from .probe import LEVEL, Probe
 
 # As fractions of the model's size.
 _STRIDE, _BUMP, _GAP, _GROOVE, _FURTHEST = 0.025, 0.07, 0.11, 0.04, 6.0
+_BEDDING = 0.1
 _LANES, _HEIGHTS = 7, 12
 
 
@@ -35,7 +36,7 @@ class Run(NamedTuple):
 
 def bump(probe: Probe) -> float:
     """Returns the highest step (m) that is still the same cushion, as the fold of a blanket is."""
-    return _BUMP * probe.size
+    return (_BEDDING if probe.shape.is_low else _BUMP) * probe.size
 
 
 def top_at(probe: Probe, y: float, near: float) -> float | None:
@@ -104,9 +105,11 @@ class Cushion:
             # Each lane looks at other heights, so that a thin rail is met by some.
             rows = (row + (index * 3 % _LANES) / _LANES for row in range(_HEIGHTS, 0, -1))
             heights = (row * 0.08 * size for row in rows)
-            blocked = (
-                z for z in heights if probe.behind(x, 0, run.height + z, run.length + slack + z / 2)
+            touches = (
+                (z, probe.behind(x, 0, run.height + z, run.length + slack + z / 2)) for z in heights
             )
+            # What is met well before the end lies on the cushion, off to one side.
+            blocked = (z for z, each in touches if each and each.at > run.length - 0.3 * size)
             tops.append(next(blocked, 0.0))
         tops.sort()
         return tops[-2], sum(top > 0.6 * tops[-2] for top in tops) / len(tops)

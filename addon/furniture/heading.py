@@ -14,6 +14,7 @@ from .model import Shape
 from .probe import LEVEL, Probe
 
 _X, _Y, _Z = np.eye(3)
+_AXES = _Z, _Y, _X, -_Y, -_X, -_Z
 _QUARTER = math.pi / 2
 # As fractions of the model's size.
 _LOWEST_BACKREST, _NARROWEST = 0.09, 0.3
@@ -32,14 +33,20 @@ def upright(shape: Shape, point: Array, sky: Array, normal: Array | None) -> Pro
 
     Up is the model's Z, unless that is on its side and it was modelled with another axis up.
     """
-    axes = [_Z, _Y, _X, -_Y, -_X, -_Z]
-    standing = max(axes, key=lambda axis: float(axis @ sky))
+    standing = max(_AXES, key=lambda axis: float(axis @ sky))
     if standing is not _Z:
-        for axis in (_Z, standing, *axes[1:]):
+        for axis in (_Z, standing, *_AXES[1:]):
             probe = _with_up(shape, point, axis)
             if (normal is None or axis @ normal > 0.2) and _is_level(probe):
                 return probe
     return _with_up(shape, point, standing)
+
+
+def ways_up(shape: Shape, sky: Array) -> list[Probe]:
+    """Returns a probe in the middle of a model for each axis that may be its up, the likeliest first."""
+    standing = max(_AXES, key=lambda axis: float(axis @ sky))
+    axes = [_Z] if standing is _Z else [standing, _Z]
+    return [_with_up(shape, (shape.low + shape.high) / 2, axis) for axis in axes]
 
 
 def _with_up(shape: Shape, point: Array, up: Array) -> Probe:
@@ -147,12 +154,12 @@ def _wall_length(cushion: Cushion, side: int) -> float:
 def _beside_armrest(probe: Probe) -> Facing | None:
     """Finds the cushion below an armrest or a backrest that was clicked."""
     size, bottom = probe.size, float(probe.bounds()[0][2])
-    for distance in (0.2, 0.35, 0.5):
-        for side in range(4):
-            way = probe.turned(side * _QUARTER)
-            touch = way.below(0, distance * size, bump(probe), -0.7 * bottom + bump(probe))
+    for distance in (0.25, 0.5, 0.75):
+        for turn in (0, 2, 4, 6, 1, 3, 5, 7):
+            x, y = (distance * size * part(turn * _QUARTER / 2) for part in (math.sin, math.cos))
+            touch = probe.below(x, y, bump(probe), -0.7 * bottom + bump(probe))
             if touch and touch.flatness > LEVEL and touch.at < -bump(probe):
-                cushion = Cushion.around(way.moved(0, distance * size, touch.at))
+                cushion = Cushion.around(probe.moved(x, y, touch.at))
                 found = _from_backrest(cushion)
                 is_wide = min(cushion.span(0), cushion.span(1)) > _NARROWEST * size
                 if found and is_wide and not _has_floor(found.cushion):

@@ -40,6 +40,7 @@ class Shape:
         self.low, self.high = self.corners.min((0, 1)), self.corners.max((0, 1))
         # What tolerances are fractions of, so that a model measures alike at any scale.
         self.size = min(float(np.median(self.high - self.low)), _LARGEST * max(scale, 1.0))
+        self.is_low = bool(np.ptp(self.corners[..., 2]) < 0.4 * (self.high - self.low).max())
 
     @functools.cached_property
     def _bounds(self) -> tuple[Array, Array]:
@@ -93,6 +94,15 @@ class Models:
             stamp = self._snapshot.items, clock.blocks.get(item.obj.session_uid)
             self._found[item] = self._model(*_roots.get(item.key, stamp, lambda: self._whole(item)))
         return self._found[item]
+
+    def under(self, point: ObjectInstance) -> Model | None:
+        """Returns the model that a point is on: that of its nearest ancestor with any surface."""
+        for item in point.ancestors():
+            if item.kind == Kind.CHARACTER:
+                break
+            if model := self.around(item):
+                return model
+        return None
 
     def _whole(self, item: ObjectInstance) -> tuple[ObjectInstance, list[ObjectInstance]]:
         """Returns the topmost object of the same piece of furniture, and the parts that are drawn."""

@@ -39,8 +39,11 @@ def profile_of(facing: Facing, x: float, lying: bool, ground: float) -> Profile:
     cushion = facing.cushion
     right, left = cushion.runs[1].length, cushion.runs[3].length
     shift = x + kept_within(-right - x, left - x, HALF_WIDTH)
-    if abs(shift) > 1e-4:
-        cushion = Cushion(cushion.probe.moved(shift, 0, 0))
+    # From well in front of the backrest, where no pillow is beside the probe.
+    ahead = cushion.runs[2].points[: len(cushion.runs[2].points) // 2][:14]
+    forward, height = ahead[-1] if ahead and facing.backrest else (0.0, 0.0)
+    if abs(shift) > 1e-4 or forward:
+        cushion = Cushion(cushion.probe.moved(shift, -forward, height))
     probe, rear, front = cushion.probe, cushion.runs[0], cushion.runs[2]
     level, slope = _slope([*((-y, z) for y, z in front.points[:0:-1]), *rear.points])
     backrest = _backrest(cushion, facing.backrest, level, slope) if facing.backrest else None
@@ -57,6 +60,8 @@ def profile_of(facing: Facing, x: float, lying: bool, ground: float) -> Profile:
             ((y + heel) / 2, level + slope * (y + heel) / 2),
             (heel, level + slope * heel),
         )
+    elif front.wall is not None:  # A footboard, which no shin gets as far as.
+        foot = edge, min(float(probe.bounds()[0][2]), knee[1] - 0.01)
     else:
         foot = _leg_rest(probe, knee) or _floor(cushion, knee, ground)
     angle = min(90 + math.degrees(lean + math.atan(slope)), 180.0)
@@ -67,9 +72,8 @@ def _slope(points: list[Point]) -> tuple[float, float]:
     """Returns the cushion's Z at Y = 0, and its slope. Medians keep a seam or a rim from tilting it."""
     if len(points) < 6:
         return statistics.median([z for _, z in points] or [0.0]), 0.0
-    third = len(points) // 3
-    (y1, z1), (y2, z2) = np.median(points[:third], 0), np.median(points[-third:], 0)
-    slope = float((z2 - z1) / (y2 - y1))
+    pairs = zip(points, points[3:], strict=False)
+    slope = statistics.median((z2 - z1) / (y2 - y1) for (y1, z1), (y2, z2) in pairs)
     return statistics.median(z - slope * y for y, z in points), slope
 
 
@@ -97,12 +101,14 @@ def _backrest(cushion: Cushion, height: float, level: float, slope: float) -> Po
     lanes = cushion.lanes(0, 0.7 * HALF_WIDTH, 9)
     start = -min(cushion.runs[2].length, 0.2 * size)
     points: list[Point] = []
-    for rise in np.linspace(0.5 * bump(probe), min(height, 0.9 * size), 20).tolist():
-        z, reach = rear.height + rise, rear.length - start + 0.25 * size + 1.8 * rise
+    base = max((z for _, z in rear.points), default=0.0)  # Over the fold of a blanket.
+    for rise in np.linspace(0.035 * size, min(height, 0.9 * size), 20).tolist():
+        z, reach = base + rise, rear.length - start + 0.25 * size + 1.8 * rise
         touches = (probe.behind(x, start, z, reach) for x in lanes)
         y = min((each.at for each in touches if each and each.at > 0), default=None)
         # What is far behind the part below, as a headboard is behind a pillow, isn't leant on.
-        if y is not None and not (points and y - points[-1][0] > 0.2 * size + z - points[-1][1]):
+        furthest = points[0][0] + 0.2 * size + 1.1 * (z - points[0][1]) if points else math.inf
+        if y is not None and y <= furthest:
             points.append((y, z))
     if not points:
         return None

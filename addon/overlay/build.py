@@ -18,9 +18,10 @@ from ..scene.instances import ObjectInstance
 from ..scene.matrices import aiming, are_sound, body_pose, point_matrices, to_matrix
 from ..scene.outlines import creases_of, surfaces_of
 from ..scene.snapshot import SceneSnapshot
-from . import glyphs, seat_glyphs
+from . import glyphs
 from .connections import draw_connections
 from .draw_list import FINE, WIRE, Colour, DrawList, X, Y, Z, arc, faded
+from .ghosts import Ghosts
 from .glyphs import Detail
 from .kind_glyphs import GLYPHS, nameless
 from .mated import mated_sockets
@@ -162,6 +163,10 @@ class _Builder:
             return self._colours[item.settings.type]
         return GLYPHS[item.kind].colour
 
+    @functools.cached_property
+    def _ghosts(self) -> Ghosts:
+        return Ghosts(self._snapshot)
+
     def _in_full(self, item: ObjectInstance, with_ghost: bool) -> None:
         settings, glyph = local_settings(self._snapshot, item), GLYPHS[item.kind]
         show, matrix = self._show, self._poses[item]
@@ -170,7 +175,7 @@ class _Builder:
             detail = Detail(self._size(item), selected, show.ranges, show.limits, mated)
             self._put(glyph.draw(settings, self._colour(item), detail), matrix)
         if with_ghost:
-            self._put(seat_glyphs.ghost(nameless(settings)), matrix)
+            self._put(self._ghosts.on(nameless(settings)), matrix)
 
     def _mates(self) -> None:
         """Lights up the open sockets that the active one could mate with, and leads to the nearest."""

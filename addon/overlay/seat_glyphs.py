@@ -1,4 +1,4 @@
-"""A seat's surface and exit, and a ghost posed on it as a rider of the usual size would be."""
+"""A seat's surface and exit, and a ghost posed on it as a rider would be."""
 
 from __future__ import annotations
 
@@ -15,12 +15,13 @@ from ...core.scenario.seats import SeatSettings
 from ...core.skeleton.limbs import ARMS, LIMBS
 from ...core.skeleton.pose import SkeletonPose
 from ...core.skeleton.seat_placement import try_seat, with_hands_in_lap
+from ..reading.sitter import USUAL
 from ..scene.matrices import to_matrix
 from .draw_list import FINE, SOLID, Colour, DrawList, X, Y, Z, across, arc, faded
 from .glyphs import OFF, SEAT, Detail
+from .skin import Skin, corner_normals
 
 BACKREST, _HALF_WIDTH = 0.55, 0.21
-_RIDER = CharacterSettings(name="ghost")
 _LIGHT = arrays.normalised(np.array([0.35, -0.5, 0.8]))
 _LIMB_RADII = {
     "thigh": (0.078, 0.056),
@@ -44,6 +45,7 @@ def surface(seat: SeatSettings, detail: Detail) -> DrawList:
     if seat.position_node == "hips":
         top = seat.back + backrest_direction(seat.back, seat.knee, seat.back_angle) * BACKREST
         profile = np.array([top, seat.back, seat.knee, seat.foot, np.add(seat.foot, (0, -0.22, 0))])
+        profile = profile + X * seat.side_offset
         left, right = profile + X * _HALF_WIDTH, profile - X * _HALF_WIDTH
         draw_list.band(left[:3], right[:3], faded(colour, 0.14))
         draw_list.path([*left[2::-1], *right[:3], left[2]], colour)
@@ -82,20 +84,35 @@ def _exit(draw_list: DrawList, place: Pose, title: str, colour: Colour) -> None:
 
 @functools.lru_cache(maxsize=64)
 def ghost(seat: SeatSettings) -> DrawList:
-    trial = try_seat(_RIDER, seat, lambda place: place.pose)
+    """Returns a figure of the usual size on a seat."""
+    return ghost_of(USUAL.settings, None, seat)
+
+
+def ghost_of(rider: CharacterSettings, skin: Skin | None, seat: SeatSettings) -> DrawList:
+    """Returns a rider on a seat: in its own skin or, with none, as a plain figure of its size."""
+    trial = try_seat(rider, seat, lambda place: place.pose)
     figure, draw_list = DrawList(), DrawList()
-    _figure(figure, with_hands_in_lap(trial, seat), SEAT if seat.enabled else OFF)
+    pose, colour = with_hands_in_lap(trial, seat), SEAT if seat.enabled else OFF
+    if skin:
+        # A character with no limbs to bend rides as it stands.
+        posed = skin.posed(pose) if "left_knee" in rider.nodes else skin.surface
+        corners = posed.vertices[posed.triangles.ravel()]
+        figure.add(SOLID, corners, _shaded(corner_normals(posed), colour))
+    else:
+        _figure(figure, pose, colour)
     scale = np.diag([trial.scale, trial.scale, trial.scale, 1])
     draw_list.include(figure, (to_matrix(trial.feet, 1) @ scale)[None])
     return draw_list
 
 
 def _figure(draw_list: DrawList, pose: SkeletonPose, colour: Colour) -> None:
+    size = pose.character.height / USUAL.settings.height
+
     def at(node: str, offset: Vec = transform.ZERO) -> Array:
-        return np.array(pose.node(node).point(offset))
+        return np.array(pose.node(node).point(transform.scaled(offset, size)))
 
     def part(start: Array, end: Array, radii: tuple[float, float]) -> None:
-        _capsule(draw_list, start, end, radii, colour)
+        _capsule(draw_list, start, end, (radii[0] * size, radii[1] * size), colour)
 
     part(at("hips", (0, 0, 0.12)), at("chest", (0, 0, 0.06)), (0.115, 0.125))
     part(at("left_shoulder"), at("right_shoulder"), (0.055, 0.055))
@@ -126,6 +143,10 @@ def _capsule(
         a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
         return np.reshape(np.stack([a, b, c, a, c, d], 2), (-1, 3))
 
-    light = 0.72 + 0.3 * (triangles(normals) @ _LIGHT)[:, None]
-    shaded = np.hstack([(0.35 + 0.65 * np.array(colour[:3])) * light, np.full_like(light, 0.5)])
-    draw_list.add(SOLID, triangles(points), shaded)
+    draw_list.add(SOLID, triangles(points), _shaded(triangles(normals), colour))
+
+
+def _shaded(normals: Array, colour: Colour) -> Array:
+    """Returns a ghost's colour for each normal."""
+    light = 0.72 + 0.3 * (normals @ _LIGHT)[:, None]
+    return np.hstack([(0.35 + 0.65 * np.array(colour[:3])) * light, np.full_like(light, 0.5)])

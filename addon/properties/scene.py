@@ -3,13 +3,16 @@
 # No `from __future__ import annotations`: Blender reads these annotations as values.
 
 from bpy import props
-from bpy.types import Context, PropertyGroup, Scene
+from bpy.types import Context, Object, PropertyGroup, Scene
 
 from ...core.scenario.bodies import WorldSettings
+from ...core.scenario.kinds import Kind
+from ..blender import changes
 from ..blender.selection import go_to
 from . import markers, results
 from .cues import HitchpointCue, HitchpointTake
 from .generate import STORED, SettingsGroup, from_settings
+from .objects import kind_of
 from .ride import HitchpointRide
 from .versions import DATA_VERSION, version_property, write_all
 
@@ -33,6 +36,14 @@ class HitchpointOverlay(PropertyGroup):
     enabled: _on_by_default("Hitchpoint", "Show what each point will do")
     seats: _on_by_default("Seats", "Draw each seat's surface and exit")
     sitters: _on_by_default("Sitters", "Draw a ghost on each empty seat")
+    sitter: props.PointerProperty(
+        name="Sitter",
+        description="The character that is drawn in empty seats, and that Problems tries in them. "
+        "With none, it is a figure 1.8 m tall",
+        type=Object,
+        poll=lambda self, obj: kind_of(obj) == Kind.CHARACTER,
+        update=lambda self, context: changes.restructured(),
+    )
     sockets: _on_by_default("Sockets", "Draw each socket's polarity, type, forward axis and roll")
     grabs: _on_by_default("Grabbing", "Draw grab points, and each grabber's ray and hold point")
     ranges: _on_by_default("Ranges", "Draw how far sockets search, seats invite and grabbers reach")

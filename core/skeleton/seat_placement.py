@@ -62,7 +62,7 @@ def try_seat(
 
 
 def with_hands_in_lap(trial: Trial, seat: SeatSettings) -> SkeletonPose:
-    """Returns the figure's pose with each free hand on its thigh, unless it stands or lies."""
+    """Returns the figure's pose with each free hand on its thigh or, standing or lying, by its side."""
     pose, targets = trial.sitting.pose, dict(trial.sitting.targets)
     if seat.position_node == "hips" and not is_lying(seat):
         for side in ("left", "right"):
@@ -71,4 +71,10 @@ def with_hands_in_lap(trial: Trial, seat: SeatSettings) -> SkeletonPose:
                 tf.lerp(hip, knee, 0.55), (0.4 * pose.character.node(f"{side}_hip")[0], 0, 0.11)
             )
             targets.setdefault(f"{side}_hand", NodeTarget(lap))
+    for side, sign in (("left", 1), ("right", -1)):
+        shoulder, hand = (pose.character.node(f"{side}_{node}") for node in ("shoulder", "hand"))
+        arm = math.dist(shoulder, hand)
+        if shoulder[2] - hand[2] < 0.8 * arm:  # A rig at rest often has its arms out.
+            lowered = pose.node(f"{side}_shoulder").point((0.3 * sign * arm, 0, -0.92 * arm))
+            targets.setdefault(f"{side}_hand", NodeTarget(lowered))
     return solve(pose.character, seat, trial.scale, targets)

@@ -12,6 +12,7 @@ from ...skeleton.filters import Sitting
 from ...skeleton.pose import about_node
 from ..bodies.body import Body
 from ..entities.entity import Entity
+from .stepping_off import Seated
 
 RIGHTING_TIME = 0.3  # Seconds.
 
@@ -37,6 +38,7 @@ class Attachment:
     rights_slowly: bool = False
     jump_leaves: bool = False
     exit: Callable[[], Exit] | None = None
+    steps_off: Seated | None = None  # For a rider who is to get up on to the floor.
     on_leave: Callable[[], None] | None = None
     sitting: Sitting | None = None  # What poses the rider, in a seat.
     entry: Pose | None = None  # The local pose that an ease starts from.

@@ -11,6 +11,10 @@ from ..entities.context import SimulationContext
 from . import exits
 from .attachment import Attachment, Righting
 from .controller import CharacterController
+from .stepping_off import spot_on_floor
+
+# From a seat that moves faster than this (m/s), a rider is thrown and doesn't step off.
+_AT_REST = 0.5
 
 
 def put_down(
@@ -32,6 +36,11 @@ def put_down(
     controller.put_down(upright, velocity, left.body.vehicle(), floors_hold)
     if left.exit:
         _stand_at_exit(context, controller, left, before.point(controller.node("hips", left.scale)))
+        return None
+    can_step = floors_hold and tf.length(velocity) < _AT_REST
+    seated = left.steps_off if can_step else None
+    if spot := seated and spot_on_floor(controller.terrain, before, seated):
+        controller.feet = spot
         return None
     hips = controller.node("hips", controller.scale)
     controller.stand_up(upright.point(hips), at_once=node != ZERO)

@@ -17,6 +17,7 @@ from ...skeleton.seat_placement import place_rider
 from ..bodies.body import Body, OnBody
 from ..characters.attachment import Attachment, Exit
 from ..characters.character import Character
+from ..characters.stepping_off import Seated
 from ..entities.context import SimulationContext
 from ..entities.entity import command
 from ..entities.signals import Signal
@@ -89,6 +90,9 @@ class Seat(OnBody):
         attachment.exit = self._exit_for(rider)
         attachment.on_leave = self._vacate
         attachment.sitting = Sitting(rider.settings, settings, scale, ease)
+        if settings.stand_clear and settings.position_node == "hips":
+            hips = tf.scaled(attachment.sitting.pose.node("hips").position, scale)
+            attachment.steps_off = Seated(hips, tf.add(pivot, settings.foot))
         rider.board(attachment)
         self._rider = rider
         self._apply_filters(0.0)

@@ -30,6 +30,7 @@ def find(context: Context, fresh: bool = True) -> list[Finding]:
         *objects.check(snapshot),
         *(pile.finding for pile in piles),
         *sockets.check(snapshot, sources, copies),
+        *seats.check(snapshot),
     ]
 
 

@@ -121,8 +121,9 @@ def _level_points(probe: Probe) -> Array:
             for _ in range(6):
                 if (touch := probe.below(x, y, z, z - low[2])) is None:
                     break
-                if touch.flatness > LEVEL and (is_top or z - touch.at > 0.3 * probe.size):
-                    found += [(x, y, touch.at)] * (touch.at - low[2] > 0.1 * probe.size)
+                is_open = is_top or z - touch.at > 0.3 * probe.size
+                if is_open and touch.flatness > LEVEL and touch.at - low[2] > 0.1 * probe.size:
+                    found.append((x, y, touch.at))
                 z, is_top = touch.at - 1e-3 * probe.size, False
     points = np.reshape(found, (-1, 3))
     apart = np.abs(points[:, None] - points)

@@ -17,6 +17,7 @@ Point = tuple[float, float]  # Y and Z, in m.
 
 # Of an adult, in m.
 HALF_WIDTH, _SHIN, _THIGH, _TORSO, _FOOT = 0.25, 0.45, 0.45, 1.0, 0.25
+_SHOULDERS = 0.6
 _LEANS = math.radians(-5), math.radians(60)
 _STEEPEST_PILLOW = math.radians(25)
 
@@ -91,7 +92,12 @@ def _edge(probe: Probe, run: Run) -> float:
         )
     start = inside + 0.15 * size
     depths = (0.015, 0.03, 0.05, 0.08, 0.11)
-    touches = (probe.ahead(0, start, run.height - each * size, start - inside) for each in depths)
+    aside = min(0.12 * size, 0.15)  # One lane alone might be in a chip.
+    touches = (
+        probe.ahead(x, start, run.height - depth * size, start - inside)
+        for depth in depths
+        for x in (-aside, 0, aside)
+    )
     return max((each.at for each in touches if each and each.flatness < 0.45), default=inside)
 
 
@@ -101,14 +107,13 @@ def _backrest(cushion: Cushion, height: float, level: float, slope: float) -> Po
     lanes = cushion.lanes(0, 0.7 * HALF_WIDTH, 9)
     start = -min(cushion.runs[2].length, 0.2 * size)
     points: list[Point] = []
+    shoulders = max(_SHOULDERS, 1.3 * cushion.span(0))  # A giant's chair has a giant's back.
     base = max((z for _, z in rear.points), default=0.0)  # Over the fold of a blanket.
-    for rise in np.linspace(0.035 * size, min(height, 0.9 * size), 20).tolist():
+    for rise in np.linspace(0.035 * size, min(height, shoulders), 20).tolist():
         z, reach = base + rise, rear.length - start + 0.25 * size + 1.8 * rise
         touches = (probe.behind(x, start, z, reach) for x in lanes)
         y = min((each.at for each in touches if each and each.at > 0), default=None)
-        # What is far behind the part below, as a headboard is behind a pillow, isn't leant on.
-        furthest = points[0][0] + 0.2 * size + 1.1 * (z - points[0][1]) if points else math.inf
-        if y is not None and y <= furthest:
+        if y is not None and (not points or _carries_on(points, (y, z), size)):
             points.append((y, z))
     if not points:
         return None
@@ -122,6 +127,14 @@ def _backrest(cushion: Cushion, height: float, level: float, slope: float) -> Po
     tangent = math.tan(lean)
     at_level = min(y - tangent * (z - level) for y, z in points)
     return at_level / (1 - tangent * slope), lean
+
+
+def _carries_on(points: list[Point], point: Point, size: float) -> bool:
+    """Returns whether a point is more of the same backrest, as a headboard behind a pillow isn't."""
+    (first_y, first_z), (last_y, last_z), (y, z) = points[0], points[-1], point
+    is_long = last_z - first_z > 0.15 * size
+    lean = min((last_y - first_y) / (last_z - first_z), 1.5) if is_long else 0.35
+    return y - last_y < 0.15 * size + max(lean, 0.0) * (z - last_z)
 
 
 def _front_hull(points: list[Point]) -> list[Point]:

@@ -1,0 +1,267 @@
+"""Seats that are measured from furniture, found on it, and checked against it."""
+
+import random
+
+import pytest
+from furniture import *
+from rigs import build_rig
+from scenes import *
+
+# The cushion's X and Y, the way it faces, and the Y and Z of back, knee and foot, read off the meshes.
+REAL = {
+    "furniture/chair_A.gltf": ((0.34, -0.34, 0.1), -1, (0.14, 0.5), (-0.375, 0.5), (-0.375, 0)),
+    "furniture/chair_stool.gltf": ((0.35, -0.35, 0.35), -1, (0.375, 0.5), (-0.375, 0.5), (-0.375, 0)),
+    "furniture/couch.gltf": ((1.05, -0.8, 0.05), -1, (0.08, 0.5), (-0.85, 0.5), (-0.85, 0)),
+    "furniture/bed_single_A.gltf": ((0.72, -1.45, 0.3), -1, (0.3, 0.5), (-1.5, 0.5), (-1.5, 0)),
+    "dungeon/stool.gltf.glb": ((0.34, -0.33, 0.3), -1, (0.375, 0.5), (-0.375, 0.5), (-0.375, 0)),
+    "omi/simple_chair_neg_z.gltf": ((0.28, -0.22, 0.28), 1, (-0.24, 0.33), (0.3, 0.33), (0.3, -0.25)),
+    "omi/simple_chair_pos_z.gltf": ((0.28, -0.28, 0.22), -1, (0.24, 0.33), (-0.3, 0.33), (-0.3, -0.25)),
+    "omi/recliner_chair_full.gltf": ((0.28, -0.28, 0.22), -1, (0.247, 0.33), (-0.3, 0.33), (-0.63, 0)),
+}  # fmt: skip
+OWN = {
+    "chair": (CHAIR, (0.2, -0.2, 0.15), -1, (0.19, 0.45), (-0.23, 0.45), (-0.23, 0)),
+    "sofa": (SOFA, (0.93, -0.43, 0.23), -1, (0.25, 0.42), (-0.45, 0.42), (-0.45, 0)),
+    "park bench": (PARK_BENCH, (0.9, 0.02, 0.08), -1, (0.19, 0.45), (-0.19, 0.45), (-0.19, 0)),
+    "stool": (STOOL, (0.17, -0.17, 0.17), -1, (0.18, 0.45), (-0.18, 0.45), (-0.18, 0)),
+    "bed": (BED, (0.45, -0.95, 0.55), -1, (0.625, 0.45), (-1, 0.45), (-1, 0)),
+    "bucket": (BUCKET, (0.23, -0.25, 0.15), -1, (0.225, 0.39), (-0.3, 0.48), (-0.3, 0)),
+}
+
+
+def imported(path):
+    before = set(bpy.data.objects)
+    bpy.ops.import_scene.gltf(filepath=asset(path), disable_bone_shape=True)
+    return next(obj for obj in bpy.data.objects if obj not in before and not obj.parent)
+
+
+def assert_clicks_fit(root, clicks, cushion, front, *surface):
+    rng, (half, near_y, far_y) = random.Random(root.name), cushion
+    root.rotation_mode = "XYZ"
+    for index in range(clicks):
+        if index % 5 == 0:
+            size, tilt = rng.uniform(0.6, 1.6), 0.5 * (index % 10 == 0)
+            root.scale = [size * rng.uniform(0.9, 1.1) for _ in range(3)]
+            root.scale.x *= rng.choice((1, -1))
+            root.rotation_euler = rng.uniform(-tilt, tilt), rng.uniform(-tilt, tilt), rng.uniform(0, 7)
+            root.location = [rng.uniform(-20, 20) for _ in range(3)]
+            bpy.context.view_layer.update()
+        x, y = rng.uniform(-half, half), rng.uniform(near_y, far_y)
+        fit, *points = fitted(root.matrix_world, x, y)
+        assert degrees_off(fit.rotation, root.matrix_world, (0, front, 0)) < 3, (index, x, y)
+        for point, expected in zip(points, surface, strict=True):
+            miss = root.matrix_world.to_3x3() @ (point - Vector((x, *expected)))
+            assert miss.length < 0.05, (index, x, y, point, expected)
+
+
+@pytest.mark.parametrize("path", REAL)
+def test_fifty_clicks_on_real_furniture_give_one_seat(path):
+    assert_clicks_fit(imported(path), 50, *REAL[path])
+
+
+@pytest.mark.parametrize("name", OWN)
+def test_clicks_on_open_backs_slats_armrests_and_slopes(name):
+    boxes, *expected = OWN[name]
+    assert_clicks_fit(build(name, *boxes), 15, *expected)
+
+
+def test_the_backrests_lean_is_measured_from_the_cushion():
+    fit, *_ = fitted(build("Bucket", *BUCKET).matrix_world, 0, 0)
+    assert fit.surface.back_angle == near(90 + 20 - 10, 1)
+
+
+def test_an_applied_rotation_and_the_scenes_unit_change_nothing(scene):
+    scene.unit_settings.scale_length = 0.01
+    build("Sofa", *SOFA, turn=37, scale=(100,) * 3)
+    space = Matrix.Rotation(math.radians(37), 4, "Z") @ Matrix.Scale(100, 4)
+    fit, back, knee, _ = fitted(space, 0.8, -0.3)
+    assert degrees_off(fit.rotation, space) < 0.5
+    assert (back.y, knee.y) == near((0.25, -0.45), 0.01)
+
+
+def test_a_model_with_y_up_and_one_of_many_parts():
+    lying = build("Chair", *CHAIR, rotation_euler=(math.pi / 2, 0, 0))
+    lying.data.transform(Matrix.Rotation(-math.pi / 2, 4, "X"))
+    root = add("Sofa", location=(5, 0, 0), rotation_euler=(0, 0, 2))
+    for box in SOFA:
+        build("Part", box, parent=root)
+    assert degrees_off(fitted(Matrix(), 0, 0)[0].rotation, Matrix()) < 0.5
+    fit, back, *_ = fitted(root.matrix_world, 0.5, 0)
+    assert degrees_off(fit.rotation, root.matrix_world) < 0.5 and back.y == near(0.25, 0.01)
+
+
+def test_a_bench_faces_its_nearest_edge_and_a_corner_sofa_its_own_way():
+    build("Bench", *BENCH)
+    corner = Matrix.Translation(build("Corner", *CORNER_SOFA, location=(9, 0, 0)).location)
+    for space, x, y, front in (
+        (Matrix(), 0.9, -0.15, (0, -1, 0)),
+        (Matrix(), 0.9, 0.15, (0, 1, 0)),
+        (corner, 0.8, -0.2, (0, -1, 0)),
+        (corner, -0.7, -1.7, (1, 0, 0)),
+    ):
+        assert degrees_off(fitted(space, x, y)[0].rotation, space, front) < 0.5
+
+
+def test_an_armrest_moves_the_rider_aside_and_never_turns_it():
+    build("Sofa", *SOFA)
+    for x in (0.9, 1.05):
+        fit, _, knee, _ = fitted(Matrix(), x, -0.1)
+        assert degrees_off(fit.rotation, Matrix()) < 0.5 and knee.z == near(0.42, 0.01)
+        assert 0.6 < x + fit.surface.side_offset < 0.75
+
+
+def test_a_heading_and_a_preset_decide_what_is_measured():
+    build("Bed", *BED)
+    presets, furniture = installed("core.scenario.presets").BUILT_IN, installed("addon.furniture")
+    fit, _, knee, _ = fitted(Matrix(), 0, 0, facing=Vector((1, 0, 0.3)))
+    assert degrees_off(fit.rotation, Matrix(), (1, 0, 0)) < 0.01 and knee.x == near(0.475, 0.01)
+    assert 155 <= fitted(Matrix(), 0, 0, settings=presets["LYING"].settings)[0].surface.back_angle < 175
+    assert not fitted(Matrix(), 0, 0, settings=presets["DRIVER"].settings)[0].surface.sit_back
+    for name in ("STANDING", "SADDLE"):
+        at, settings = Vector((0, 0, 0.45)), presets[name].settings
+        fit = furniture.measure_seat(bpy.context, bpy.data.objects["Bed"], at, settings=settings)
+        assert fit.applied_to(settings) == settings
+
+
+def test_in_a_cockpit_the_heels_are_on_its_floor():
+    car = build("Car", *COCKPIT)
+    fit, back, _, foot = fitted(Matrix(), 0.3, 0, top=1)
+    assert degrees_off(fit.rotation, Matrix()) < 0.5
+    assert (back.y, foot.z) == near((0.25, 0.3), 0.01) and -1 < foot.y < -0.5
+    assert len(found_on(car)) == 1 and not clipping()
+
+
+def test_find_seats_goes_by_shape_and_never_doubles():
+    wanted = [(CHAIR, 1), (SOFA, 3), (BENCH, 3), (PARK_BENCH, 3), (STOOL, 1), (BED, 1), (BUCKET, 1)]
+    wanted += [(boxes, 0) for boxes in NOT_SEATS.values()]
+    models = [
+        build(f"Thing {n}", *boxes, location=(6 * n, 0, 0), rotation_euler=(0, 0, n))
+        for n, (boxes, _) in enumerate(wanted)
+    ]
+    made = found_on(*models)
+    assert [len(model.children) for model in models] == [count for _, count in wanted]
+    assert all(degrees_off(seat.matrix_world, seat.parent.matrix_world) < 0.5 for seat in made)
+    assert {model.hitchpoint.kind for model in models if not model.children} == {"NONE"}
+    assert found_on(*models) == [] and not clipping()
+    assert len(found_on(build("Pew", *BENCH), width=0.45)) == 4
+    assert found_on(build("coffeeTable", *BENCH, location=(0, 5, 0))) == []
+
+
+def test_find_seats_on_a_real_pack_under_one_parent():
+    counts = {path: 3 if "couch" in path else 1 for path in REAL if "omi" not in path}
+    counts |= {"dungeon/wall.gltf.glb": 0, "dungeon/floor_tile_large.gltf.glb": 0}
+    room, models = add("Room"), [imported(path) for path in counts]
+    for n, model in enumerate(models):
+        model.parent, model.location.x = room, 6 * n
+        model.name = f"Thing {n}"
+    found_on(room)
+    assert [len(model.children) for model in models] == list(counts.values())
+    assert not clipping()
+
+
+def test_find_seats_on_collection_instances():
+    kit, chair = bpy.data.collections.new("Kit"), build("Chair", *CHAIR)
+    bpy.context.scene.collection.objects.unlink(chair)
+    kit.objects.link(chair)
+    instancing = {"instance_type": "COLLECTION", "instance_collection": kit}
+    copies = [add("Copy", None, (n, 0, 0), rotation_euler=(0, 0, n), **instancing) for n in (1, 3)]
+    made = found_on(*copies)
+    assert [seat.parent for seat in made] == copies and found_on(*copies) == []
+    assert all(degrees_off(seat.matrix_world, seat.parent.matrix_world) < 0.5 for seat in made)
+
+
+def test_a_seat_that_clips_is_listed_and_fitting_mends_it():
+    sofa = body(build("Sofa", *SOFA), "STATIC", "MESH")
+    seat = point("Seat", sofa, (0, 0.1, 0.44), rotation_euler=(0.1, 0, 0.2))
+    [problem] = clipping()
+    assert (problem.subject, problem.fix) == ("Seat", "Fit Seat") and "shins" in problem.text
+    ops.fix_problem(index=0)
+    assert not clipping() and degrees_off(seat.matrix_world, Matrix()) < 0.01
+    assert where(seat) == near((0, 0.1, 0.42), 1e-3)
+    sofa.scale = 1, 1.2, 1.5
+    select(sofa)
+    ops.fit_seats()
+    assert seat.hitchpoint.seat.foot[:] == near((0, -0.66, -0.63), 0.01)
+    seat.rotation_euler.z = 1
+    select(seat)
+    back = seat.matrix_world.col[1].xyz
+    ops.fit_seats(keep_heading=True)
+    assert seat.matrix_world.col[1].xyz.angle(back) < 1e-3 < seat.matrix_world.to_euler().z
+    seat.location.x = 9
+    with pytest.raises(RuntimeError, match='"Seat" has no cushion under it'):
+        ops.fit_seats()
+
+
+def test_the_check_tries_the_sitter_and_offers_no_fix_that_fails(scene):
+    found_on(build("Car", *COCKPIT))
+    ops.add_mannequin(height=2.6)
+    scene.hitchpoint.overlay.sitter = bpy.context.object
+    [problem] = clipping()
+    assert 'head of "Mannequin"' in problem.text and not problem.fix
+    seats()[0].hitchpoint.seat.max_scale = 0.65
+    assert not clipping()
+
+
+def ghost():
+    snapshot = installed("addon.scene.snapshot").SceneSnapshot(bpy.context.scene, bpy.context.view_layer)
+    return installed("addon.overlay.build").compose(snapshot).arrays()["solid"][0]
+
+
+@pytest.mark.parametrize("who", ["mannequin", "Knight.glb"])
+def test_the_ghost_is_the_sitter_as_a_bake_would_seat_it(scene, who):
+    [seat] = found_on(build("Chair", *CHAIR, rotation_euler=(0, 0, 1)))
+    rider = imported(who) if who != "mannequin" else ops.add_mannequin() and bpy.context.object
+    rider.location.x = 4
+    select(rider)
+    ops.make_character()
+    scene.hitchpoint.overlay.sitter = rider
+    before = snapshot()
+    drawn = ghost()
+    assert snapshot() == before
+    ops.add_cue(action="SIT", frame=2, subject=rider.name, target=seat.name)
+    ops.bake()
+    scene.frame_set(20)
+    skins = [obj for obj in rider.children if who == "mannequin" or "Leg" in obj.name]
+    for skin in (each.evaluated_get(bpy.context.evaluated_depsgraph_get()) for each in skins):
+        baked = np.array([skin.matrix_world @ vertex.co for vertex in skin.data.vertices])
+        legs = baked[baked[:, 2] < 0.3 + 0.25 * (who != "mannequin")][::7]
+        assert len(legs) and np.linalg.norm(legs[:, None] - drawn, axis=2).min(1).max() < 0.05
+    assert skins
+
+
+def test_a_sitter_with_no_skin_is_a_figure_of_its_size(scene):
+    found_on(build("Chair", *CHAIR))
+    usual = ghost()[:, 2].max()
+    build_rig(height=1.2)
+    [rig] = (obj for obj in scene.objects if obj.type == "ARMATURE")
+    select(rig)
+    ops.make_character()
+    scene.hitchpoint.overlay.sitter = rig
+    assert (ghost()[:, 2].max() - 0.45) / (usual - 0.45) == near(1.2 / 1.8, 0.08)
+    bpy.data.objects.remove(rig)
+    assert ghost()[:, 2].max() == near(usual)
+
+
+def test_entrances_and_exits_go_to_the_nearest_seats():
+    cart = body(cube("Cart"), "KINEMATIC")
+    left, right = (add(f"seat {x}", None, (x, 0, 0.5), cart) for x in (0.3, -0.3))
+    places = {"Entrance.L": (1, 0, 0), "exit_r": (-1.2, 0, 0), "entrance_r": (-1, 0, 0), "Exit Sign": (40, 0, 0)}
+    empties = [add(name, None, at) for name, at in places.items()]
+    select(cart)
+    ops.adopt_empties()
+    for seat, empty in zip((left, right), empties, strict=False):
+        settings = seat.hitchpoint.seat
+        assert (settings.restore_mode, settings.restore_reference) == ("EXIT_POINT", empty)
+        assert empty.parent == cart and where(empty) == near(places[empty.name])
+    assert [empty.parent for empty in empties[2:]] == [None, None]
+
+
+def test_the_cars_own_entrances_are_adopted():
+    imported("car.glb")
+    select(bpy.data.objects["body"])
+    ops.adopt_empties()
+    exits = {seat.name: seat.hitchpoint.seat.restore_reference.name for seat in seats()}
+    assert exits == {f"seat_{n}": f"entrance_{n}" for n in range(1, 5)}
+    select(*seats())
+    ops.fit_seats()
+    assert all(degrees_off(seat.matrix_world, Matrix()) < 3 for seat in seats())
+    assert all(90 < math.degrees(seat.hitchpoint.seat.back_angle) < 115 for seat in seats())

@@ -38,7 +38,10 @@ SOFA = [
     ((2.3, 0.2, 0.8), (0, 0.35, 0.4)),
     *(((0.2, 0.9, 0.8), (x, 0, 0.4)) for x in (-1.05, 1.05)),
 ]
-BENCH = [*(((1.9, 0.08, 0.03), (0, y, 0.435)) for y in (-0.15, -0.05, 0.05, 0.15)), *legs(0.9, 0.15, 0.42)]
+BENCH = [
+    *(((1.9, 0.08, 0.03), (0, y, 0.435)) for y in (-0.15, -0.05, 0.05, 0.15)),
+    *legs(0.9, 0.15, 0.42),
+]
 PARK_BENCH = [*BENCH, *(((1.9, 0.03, 0.08), (0, 0.205, z)) for z in (0.6, 0.72, 0.84))]
 STOOL = [((0.36, 0.36, 0.04), (0, 0, 0.43)), *legs(0.15, 0.15, 0.41)]
 BED = [
@@ -74,7 +77,11 @@ NOT_SEATS = {
         ((0.9, 0.03, 1.8), (0, 0.17, 0.9)),
         *(((0.9, 0.35, 0.03), (0, 0, 0.02 + 0.44 * n)) for n in range(5)),
     ],
-    "lamp": [((0.3, 0.3, 0.04), (0, 0, 0.02)), ((0.03, 0.03, 1.4), (0, 0, 0.7)), ((0.4,) * 3, (0, 0, 1.5))],
+    "lamp": [
+        ((0.3, 0.3, 0.04), (0, 0, 0.02)),
+        ((0.03, 0.03, 1.4), (0, 0, 0.7)),
+        ((0.4,) * 3, (0, 0, 1.5)),
+    ],
 }
 
 
@@ -120,4 +127,6 @@ def found_on(*objects, **options):
 
 def clipping():
     ops.check()
-    return [each for each in bpy.context.window_manager.hitchpoint.problems if each.code == "SEAT_CLIPS"]
+    return [
+        each for each in bpy.context.window_manager.hitchpoint.problems if each.code == "SEAT_CLIPS"
+    ]

@@ -42,7 +42,11 @@ def assert_clicks_fit(root, clicks, cushion, front, *surface):
             size, tilt = rng.uniform(0.6, 1.6), 0.5 * (index % 10 == 0)
             root.scale = [size * rng.uniform(0.9, 1.1) for _ in range(3)]
             root.scale.x *= rng.choice((1, -1))
-            root.rotation_euler = rng.uniform(-tilt, tilt), rng.uniform(-tilt, tilt), rng.uniform(0, 7)
+            root.rotation_euler = (
+                rng.uniform(-tilt, tilt),
+                rng.uniform(-tilt, tilt),
+                rng.uniform(0, 7),
+            )
             root.location = [rng.uniform(-20, 20) for _ in range(3)]
             bpy.context.view_layer.update()
         x, y = rng.uniform(-half, half), rng.uniform(near_y, far_y)
@@ -114,7 +118,11 @@ def test_a_heading_and_a_preset_decide_what_is_measured():
     presets, furniture = installed("core.scenario.presets").BUILT_IN, installed("addon.furniture")
     fit, _, knee, _ = fitted(Matrix(), 0, 0, facing=Vector((1, 0, 0.3)))
     assert degrees_off(fit.rotation, Matrix(), (1, 0, 0)) < 0.01 and knee.x == near(0.475, 0.01)
-    assert 155 <= fitted(Matrix(), 0, 0, settings=presets["LYING"].settings)[0].surface.back_angle < 175
+    assert (
+        155
+        <= fitted(Matrix(), 0, 0, settings=presets["LYING"].settings)[0].surface.back_angle
+        < 175
+    )
     assert not fitted(Matrix(), 0, 0, settings=presets["DRIVER"].settings)[0].surface.sit_back
     for name in ("STANDING", "SADDLE"):
         at, settings = Vector((0, 0, 0.45)), presets[name].settings
@@ -202,7 +210,9 @@ def test_the_check_tries_the_sitter_and_offers_no_fix_that_fails(scene):
 
 
 def ghost():
-    snapshot = installed("addon.scene.snapshot").SceneSnapshot(bpy.context.scene, bpy.context.view_layer)
+    snapshot = installed("addon.scene.snapshot").SceneSnapshot(
+        bpy.context.scene, bpy.context.view_layer
+    )
     return installed("addon.overlay.build").compose(snapshot).arrays()["solid"][0]
 
 
@@ -244,7 +254,12 @@ def test_a_sitter_with_no_skin_is_a_figure_of_its_size(scene):
 def test_entrances_and_exits_go_to_the_nearest_seats():
     cart = body(cube("Cart"), "KINEMATIC")
     left, right = (add(f"seat {x}", None, (x, 0, 0.5), cart) for x in (0.3, -0.3))
-    places = {"Entrance.L": (1, 0, 0), "exit_r": (-1.2, 0, 0), "entrance_r": (-1, 0, 0), "Exit Sign": (40, 0, 0)}
+    places = {
+        "Entrance.L": (1, 0, 0),
+        "exit_r": (-1.2, 0, 0),
+        "entrance_r": (-1, 0, 0),
+        "Exit Sign": (40, 0, 0),
+    }
     empties = [add(name, None, at) for name, at in places.items()]
     select(cart)
     ops.adopt_empties()

@@ -10,8 +10,12 @@ from hitchpoint.core.skeleton.seat_placement import try_seat
 def seated(height, scale=1, **surface):
     """Returns the hips, and the left leg's joints, as Y and Z from the seat."""
     rider = CharacterSettings(name="rider", height=height, radius=0.1, scale=scale)
-    trial = try_seat(rider, SeatSettings(name="seat", body="chair", **surface), lambda place: place.pose)
-    nodes = (trial.sitting.pose.node(name) for name in ("hips", "left_hip", "left_knee", "left_foot"))
+    trial = try_seat(
+        rider, SeatSettings(name="seat", body="chair", **surface), lambda place: place.pose
+    )
+    nodes = (
+        trial.sitting.pose.node(name) for name in ("hips", "left_hip", "left_knee", "left_foot")
+    )
     return [np.array(trial.feet.point(tuple(scale * np.array(n.position))))[1:] for n in nodes]
 
 
@@ -28,7 +32,11 @@ def test_no_leg_is_ever_in_the_cushion_or_the_floor(scale, sit_back):
         _, *joints = seated(height / scale, scale, sit_back=sit_back, **cushion(depth, drop))
         y, z = np.concatenate([np.linspace(*joints[i : i + 2], 30) for i in (0, 1)]).T
         gaps = np.hypot(np.maximum(0.12 - depth - y, 0), np.maximum(z, 0))
-        assert gaps.min() > 0.025 * height and z.min() > 0.035 * height - drop, (height, depth, drop)
+        assert gaps.min() > 0.025 * height and z.min() > 0.035 * height - drop, (
+            height,
+            depth,
+            drop,
+        )
 
 
 def test_a_rider_who_is_clear_stays_on_the_seat():
@@ -48,7 +56,9 @@ def test_a_childs_legs_lie_along_the_cushion():
 
 
 def test_sitting_back_starts_from_the_backrest_wherever_the_seat_is():
-    gaps = [back - seated(1.8, sit_back=True, **cushion(0.45, back=back))[0][0] for back in (0, 0.4)]
+    gaps = [
+        back - seated(1.8, sit_back=True, **cushion(0.45, back=back))[0][0] for back in (0, 0.4)
+    ]
     assert gaps == near([1.5 * 0.081] * 2)
 
 
@@ -58,7 +68,9 @@ def test_long_legs_stretched_forward_stay_above_the_floor():
 
 
 def after_getting_up(depth, *others, width=1.8, shape=None, stand_clear=True):
-    sofa = shape or mesh(((width, depth, 0.45), (0, -depth / 2, 0.225)), ((width, 0.2, 0.9), (0, 0.1, 0.45)))
+    sofa = shape or mesh(
+        ((width, depth, 0.45), (0, -depth / 2, 0.225)), ((width, 0.2, 0.9), (0, 0.1, 0.45))
+    )
     seat = {"name": "seat", "body": "sofa", "position": (0, -0.12, 0.45), **cushion(depth)}
     recording = run(
         bodies=[ground(), fixed("sofa", sofa), *others],

@@ -40,7 +40,7 @@ class HITCHPOINT_OT_use_tool(Operator):
         bpy.ops.wm.tool_set_by_id(name=TOOL)
         options = tools.from_space_view3d_mode("OBJECT").operator_properties(_PLACE)
         if options.kind != self.kind:
-            options.kind, options.preset = self.kind, ""
+            options.kind, options.preset, options.name = self.kind, "", ""
 
 
 class HITCHPOINT_OT_show_settings(Operator):

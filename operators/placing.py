@@ -4,15 +4,20 @@ import math
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
-from bpy.types import Context, Event, Object
+from bpy.types import Context, Event
 from bpy_extras import view3d_utils
 from mathutils import Vector, geometry
 
-from ..addon.editing import placing
+from ..addon.editing import placing, surfaces
+from ..addon.editing.aiming import DOOR_HINGE, Dial, PlacementOptions
+from ..addon.editing.bones import Bone
+from ..addon.editing.mesh_selection import selected_hits
+from ..addon.editing.outcome import Outcome
+from ..addon.editing.surface_snaps import SNAPS, snapped
 from ..addon.editing.presets import find_preset, presets_for
 from ..addon.overlay.cursor import hit_under
 from ..addon.properties.generate import enum_items
-from ..addon.properties.objects import POINT_ITEMS
+from ..addon.properties.objects import POINT_ITEMS, kind_of
 from ..core.errors import HitchpointError, InvalidValueError
 from ..core.scenario.kinds import Kind
 from ..core.scenario.sockets import POLARITY
@@ -20,17 +25,23 @@ from .base import FRESH, Operator, Result, count, is_cancel, is_release
 
 _DRAG_PIXELS = 12
 _SNAP_ANGLE = math.radians(15)
+_MOST_TOLD = 4
 
 
 def _preset_names(self: "_Places", context: Context, typed: str) -> list[tuple[str, str]]:
     return [(preset.name, preset.description) for preset in presets_for(Kind(self.kind)).values()]
 
 
+def _types(self: "_Places", context: Context, typed: str) -> list[str]:
+    sockets = (obj for obj in bpy.data.objects if kind_of(obj) == Kind.SOCKET)
+    return sorted({obj.hitchpoint.socket.type for obj in sockets} - {""})
+
+
 class _Places(Operator):
     kind: EnumProperty(name="Kind", description="What the point is for", items=POINT_ITEMS, **FRESH)
     polarity: EnumProperty(
         name="Polarity",
-        description="A male points out of the surface and a female into it, so that the two mate",
+        description="A male or a neutral points out of the surface, and a female into it",
         items=enum_items(POLARITY.options),
         **FRESH,
     )
@@ -38,28 +49,54 @@ class _Places(Operator):
         name="Preset", description="The settings that it starts with", search=_preset_names, **FRESH
     )
     turn: FloatProperty(
-        name="Turn", description="About the surface's normal", subtype="ANGLE", step=1500, **FRESH
+        name="Turn", description="About the surface's normal, or a seat's up", subtype="ANGLE", step=1500, **FRESH
+    )
+    name: StringProperty(name="Name", description="What the point is called", **FRESH)
+    type: StringProperty(
+        name="Type",
+        description="Only sockets of the same type mate. If it is empty, the preset's is used",
+        search=_types,
+        search_options={"SUGGESTION", "SORT"},
+        **FRESH,
+    )
+    fit: BoolProperty(
+        name="Fit",
+        description="Measure a seat's back, knee and foot from its furniture",
+        default=True,
+        **FRESH,
     )
 
-    def placement(self) -> placing.PlacementOptions:
+    def placement(self) -> PlacementOptions:
         kind = Kind(self.kind)
-        preset = find_preset(kind, self.preset) if self.preset else None
-        return placing.PlacementOptions(kind, self.polarity == "FEMALE", preset, self.turn)
+        return PlacementOptions(
+            kind,
+            self.polarity,
+            find_preset(kind, self.preset) if self.preset else None,
+            self.turn,
+            name=self.properties.name.strip(),  # `self.name` is the operator's own.
+            type=self.type.strip(),
+            fit=self.fit,
+        )
 
     def draw(self, context: Context) -> None:
         layout = self.layout
         layout.use_property_split = True
         layout.prop(self, "kind")
+        layout.prop(self.properties, "name")
         if self.kind == Kind.SOCKET:
+            layout.prop(self, "type")
             layout.prop(self, "polarity")
         if self.kind != Kind.GRAB:
             layout.prop(self, "preset")
+        if self.kind == Kind.SEAT:
+            layout.prop(self, "fit")
         layout.prop(self, "turn")
 
-    def report_placed(self, points: list[Object], bodies: list[Object]) -> None:
-        """Reports the new points, and the objects that were made bodies to carry them."""
-        made = "".join(f'; "{body.name}" is now a body' for body in bodies[:3])
-        self.report({"INFO"}, f"Placed {count(len(points), Kind(self.kind).noun)}{made}")
+    def report_placed(self, outcome: Outcome) -> None:
+        """Reports the new points, what else was changed for them, and what won't work."""
+        placed = f"Placed {count(len(outcome.points), Kind(self.kind).noun)}"
+        self.report({"INFO"}, "; ".join([placed, *outcome.changes[:_MOST_TOLD]]))
+        self.warn(outcome.warnings[:_MOST_TOLD])
 
 
 class HITCHPOINT_OT_place_point(_Places):
@@ -77,7 +114,17 @@ class HITCHPOINT_OT_place_point(_Places):
         name="Normal", description="Out of the surface, in the world", default=(0, 0, 1), **FRESH
     )
     use_face_center: BoolProperty(
-        name="Face Center", description="Go to the middle of the face that is clicked", **FRESH
+        name="Face Center", description="Go to the middle of the whole flat side", **FRESH
+    )
+    snap: EnumProperty(name="Snap To", description="Where the point goes", items=SNAPS, **FRESH)
+    grid_size: FloatProperty(
+        name="Grid Size",
+        description="The distance between the grid's lines",
+        default=0.25,
+        min=1e-4,
+        max=1e6,
+        subtype="DISTANCE",
+        **FRESH,
     )
 
     def run(self, context: Context) -> None:
@@ -86,14 +133,27 @@ class HITCHPOINT_OT_place_point(_Places):
             raise InvalidValueError(f'there is no object "{self.object}" to place it on')
         if not Vector(self.normal).length > 1e-9:
             raise InvalidValueError("normal can't be zero; give the direction out of the surface")
-        hit = placing.SurfaceHit(obj, self.location.copy(), Vector(self.normal))
-        self.report_placed(*placing.place_points(context, [hit], self.placement()))
+        if not all(map(math.isfinite, (*self.location, *self.normal, self.turn))):
+            raise InvalidValueError("location, normal and turn must be finite numbers")
+        placement = self.placement()
+        surfaces.refresh(context)
+        hit = self._snapped(context, surfaces.SurfaceHit(obj, self.location.copy(), Vector(self.normal)))
+        self.report_placed(placing.place_points(context, [hit], placement))
+
+    def _snapped(self, context: Context, hit: surfaces.SurfaceHit) -> surfaces.SurfaceHit:
+        return snapped(context, hit, "FACE" if self.use_face_center else self.snap, self.grid_size)
+
+    def draw(self, context: Context) -> None:
+        super().draw(context)
+        self.layout.prop(self, "snap")
+        if self.snap == "GRID":
+            self.layout.prop(self, "grid_size")
 
     def invoke(self, context: Context, event: Event) -> Result:
         if context.region_data is None:
             return self.execute(context)
         self._start = Vector((event.mouse_region_x, event.mouse_region_y))
-        hit = hit_under(context, self._start[:], self.use_face_center)
+        hit = hit_under(context, self._start[:])
         if hit is None:
             self.report({"INFO"}, "Click on a model's surface")
             return {"CANCELLED"}
@@ -102,8 +162,12 @@ class HITCHPOINT_OT_place_point(_Places):
         self.object = hit.obj.name
         self.location, self.normal = hit.location, hit.normal
         self.turn = 0
-        self._hit = hit
-        placing.aiming[:] = [(hit, self.placement())]
+        try:
+            self._hit = self._snapped(context, hit)
+            self._dial = Dial.of(context, self._hit, self.placement())
+        except HitchpointError as error:
+            return self.fail(error)
+        placing.turning[:] = [(self._hit, self.placement())]
         context.area.header_text_set("Drag to turn it. Ctrl: steps of 15°. Esc: cancel")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -118,20 +182,23 @@ class HITCHPOINT_OT_place_point(_Places):
             view = context.region, context.region_data, pointer[:]
             origin = view3d_utils.region_2d_to_origin_3d(*view)
             end = origin + view3d_utils.region_2d_to_vector_3d(*view)
-            if on_plane := geometry.intersect_line_plane(origin, end, hit.location, hit.normal):
-                angle = placing.turn_toward(context, hit, self.placement(), on_plane)
-                self.turn = round(angle / _SNAP_ANGLE) * _SNAP_ANGLE if event.ctrl else angle
-                placing.aiming[:] = [(hit, self.placement())]
+            if on_plane := geometry.intersect_line_plane(origin, end, hit.location, self._dial.axis):
+                angle = self._dial.turn_toward(on_plane - hit.location)
+                # A hinge that leans a little would swing by itself.
+                is_hinge = self.preset == DOOR_HINGE.name
+                step = _SNAP_ANGLE if event.ctrl else math.pi / 2 if is_hinge else 0
+                self.turn = round(angle / step) * step if step else angle
+                placing.turning[:] = [(hit, self.placement())]
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        placing.aiming.clear()
+        placing.turning.clear()
         if context.area:
             context.area.header_text_set(None)
 
 
 class HITCHPOINT_OT_points_from_selection(_Places):
-    """Add a point for each selected face, vertex or bone, and go back to Object Mode"""
+    """Add a point for each selected flat patch, vertex or bone, and go back to Object Mode"""
 
     bl_idname = "hitchpoint.points_from_selection"
     bl_label = "Points from Selection"
@@ -149,23 +216,24 @@ class HITCHPOINT_OT_points_from_selection(_Places):
         placement = self.placement()
         mode = context.object.mode
         bones = _selected_bones(context)
-        hits = placing.selected_hits(context) if context.mode == "EDIT_MESH" else []
+        meshes = list(context.objects_in_mode) if context.mode == "EDIT_MESH" else []
         # An undo step in Edit Mode couldn't hold the new objects.
         bpy.ops.object.mode_set(mode="OBJECT")
         try:
-            if hits:
-                self.report_placed(*placing.place_points(context, hits, placement))
+            if meshes:
+                hits = selected_hits(context, meshes)
+                self.report_placed(placing.place_points(context, hits, placement))
             else:
-                self.report_placed(placing.place_on_bones(context, bones, placement), [])
+                self.report_placed(placing.place_on_bones(context, bones, placement))
         except HitchpointError:
             bpy.ops.object.mode_set(mode=mode)
             raise
 
 
-def _selected_bones(context: Context) -> list[tuple[Object, str]]:
+def _selected_bones(context: Context) -> list[Bone]:
     if context.mode == "POSE":
-        return [(bone.id_data, bone.name) for bone in context.selected_pose_bones or ()]
+        return [Bone(bone.id_data, bone.name) for bone in context.selected_pose_bones or ()]
     if context.mode != "EDIT_ARMATURE":
         return []
     bones = ((rig, bone) for rig in context.objects_in_mode for bone in rig.data.edit_bones)
-    return [(rig, bone.name) for rig, bone in bones if bone.select and not bone.hide]
+    return [Bone(rig, bone.name) for rig, bone in bones if bone.select and not bone.hide]

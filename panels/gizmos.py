@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Context
 from mathutils import Matrix
 
+from ..addon.editing.placing import tool_is_in_hand
 from ..addon.overlay import handles
 from ..addon.properties.objects import kind_of
 from ..core.scenario.kinds import Kind
@@ -27,6 +28,8 @@ class HITCHPOINT_GGT_handles(bpy.types.GizmoGroup):
     def poll(cls, context: Context) -> bool:
         obj = context.object
         if not obj or context.mode != "OBJECT" or kind_of(obj) not in _KINDS:
+            return False
+        if tool_is_in_hand(context):  # A click is then meant to place the next point.
             return False
         return obj.select_get() and obj.is_editable and context.space_data.overlay.show_overlays
 

@@ -1,5 +1,6 @@
 """The toolbar's Place Point tool."""
 
+import contextlib
 from pathlib import Path
 
 import bpy
@@ -7,6 +8,10 @@ from bpy.types import Context, UILayout, WorkSpaceTool
 
 from ..addon.editing import placing
 from ..addon.editing.presets import presets_for
+from ..addon.editing.aiming import PlacementOptions
+from ..addon.editing.surface_snaps import snapped
+from ..addon.scene.matrices import are_sound, as_array
+from ..core.errors import HitchpointError
 from ..addon.overlay import cursor
 from ..core.scenario.kinds import Kind
 
@@ -15,9 +20,9 @@ ID = placing.TOOL
 
 def kind_in_hand(context: Context) -> str:
     """Returns the kind that the tool would place, or "" if another tool is active."""
-    tool = context.workspace and context.workspace.tools.from_space_view3d_mode("OBJECT")
-    if not tool or tool.idname != ID:
+    if not placing.tool_is_in_hand(context):
         return ""
+    tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
     return str(tool.operator_properties("hitchpoint.place_point").kind)
 
 
@@ -35,27 +40,40 @@ class PlacePoint(bpy.types.WorkSpaceTool):
     def draw_settings(context: Context, layout: UILayout, tool: WorkSpaceTool) -> None:
         options = tool.operator_properties("hitchpoint.place_point")
         layout.prop(options, "kind", expand=context.region.type == "TOOL_HEADER")
+        layout.prop(options, "name", placeholder=Kind(options.kind).noun.title())
         if options.kind == Kind.SOCKET:
+            layout.prop(options, "type", placeholder="Default")
             layout.prop(options, "polarity")
         if options.kind != Kind.GRAB:
             layout.prop(options, "preset", placeholder="Default")
-        layout.prop(options, "use_face_center")
+        layout.prop(options, "snap")
+        if options.snap == "GRID":
+            layout.prop(options, "grid_size")
+        if options.kind == Kind.SEAT:
+            layout.prop(options, "fit")
 
     @staticmethod
     def draw_cursor(context: Context, tool: WorkSpaceTool, pointer: tuple[int, int]) -> None:
         """Draws the point that a click would place. `pointer` is in the window's pixels."""
         context = bpy.context
         options = tool.operator_properties("hitchpoint.place_point")
-        if placing.aiming:
-            cursor.draw_at(context, *placing.aiming[0])
+        if placing.turning:
+            cursor.draw_at(context, *placing.turning[0])
             return
         if context.region_data is None or context.window.modal_operators:
             return
         within = pointer[0] - context.region.x, pointer[1] - context.region.y
-        if hit := cursor.hit_under(context, within, options.use_face_center):
-            known = presets_for(Kind(options.kind)).values() if options.preset else ()
-            preset = next((each for each in known if each.name == options.preset), None)
-            placement = placing.PlacementOptions(options.kind, options.polarity == "FEMALE", preset)
+        hit = cursor.hit_under(context, within)
+        if hit is None or not are_sound(as_array(hit.obj.matrix_world)):
+            return
+        kind = Kind(options.kind)
+        known = presets_for(kind).values() if options.preset else ()
+        preset = next((each for each in known if each.name == options.preset), None)
+        snap = "FACE" if options.use_face_center else options.snap
+        # The click says why it can't be placed; a cursor has nowhere to.
+        with contextlib.suppress(HitchpointError):
+            hit = snapped(context, hit, snap, options.grid_size)
+            placement = PlacementOptions(kind, options.polarity, preset, fit=options.fit)
             cursor.draw_at(context, hit, placement)
 
 

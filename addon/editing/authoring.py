@@ -29,6 +29,8 @@ from ..scene.snapshot import SceneSnapshot
 from .ground import ground_among
 
 POINT_SIZE = 0.25  # Metres.
+# A custom property on a body that is static only because a point was placed on it.
+MADE_AS_CARRIER = "_hitchpoint_carrier"
 
 
 def check_editable(objects: Iterable[Object]) -> None:
@@ -70,6 +72,7 @@ def make_bodies(scene: Scene, objects: list[Object], motion: str, shape: str) ->
         solid = obj in solids
         obj.hitchpoint.kind = Kind.BODY
         body = obj.hitchpoint.body
+        obj.pop(MADE_AS_CARRIER, None)
         if motion != "AUTO":
             body.motion = motion
         elif obj in ground:

@@ -18,18 +18,19 @@ from ...core.scenario.seats import SeatSettings
 from ...core.scenario.sockets import SocketSettings
 from ..blender.units import metres_per_unit
 from ..editing.authoring import POINT_SIZE
-from ..editing.placing import PlacementOptions, SurfaceHit, hit_along, orientation
+from ..editing.aiming import PlacementOptions, aim
+from ..editing.surfaces import SurfaceHit, hit_along
 from . import glyphs, seat_glyphs
 from .draw_list import DrawList
 from .drawing import Drawing, view_of
 
 
-def hit_under(context: Context, pointer: Sequence[float], centred: bool) -> SurfaceHit | None:
+def hit_under(context: Context, pointer: Sequence[float]) -> SurfaceHit | None:
     """Returns the surface under the pointer, whose position is in the region's pixels."""
     view = *view_of(context), pointer
     far = cast(SpaceView3D, context.space_data).clip_end
     origin = view3d_utils.region_2d_to_origin_3d(*view, clamp=far)
-    return hit_along(context, origin, view3d_utils.region_2d_to_vector_3d(*view), centred)
+    return hit_along(context, origin, view3d_utils.region_2d_to_vector_3d(*view))
 
 
 def draw_at(context: Context, hit: SurfaceHit, options: PlacementOptions) -> None:
@@ -40,17 +41,18 @@ def draw_at(context: Context, hit: SurfaceHit, options: PlacementOptions) -> Non
     detail = glyphs.Detail(POINT_SIZE, selected=False, ranges=False, limits=True)
     preset = options.preset or BUILT_IN["CHAIR" if options.kind == Kind.SEAT else "PLUG"]
     settings = preset.settings
+    matrix, fit = aim(context, hit, options)
     if options.kind == Kind.GRAB:
         parts = [glyphs.grip(POINT_SIZE)]
     elif isinstance(settings, SeatSettings):
+        settings = fit.applied_to(settings) if fit else settings
         parts = [seat_glyphs.surface(settings, detail), seat_glyphs.ghost(settings)]
     else:
         assert isinstance(settings, SocketSettings)
-        polarity = "female" if options.female else "male"
+        polarity = options.polarity.lower()
         settings = dataclasses.replace(settings, polarity=polarity, max_torque=None)
         parts = [glyphs.socket(settings, glyphs.WHITE, detail)]
-    axes = orientation(context, hit, options) * (1 / metres_per_unit(context.scene))
-    matrix = Matrix.Translation(hit.location) @ axes.to_4x4()
+    matrix = matrix @ Matrix.Scale(1 / metres_per_unit(context.scene), 4)
     draw_list = DrawList()
     for part in parts:
         draw_list.include(part, np.array([matrix], float))

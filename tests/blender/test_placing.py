@@ -31,14 +31,14 @@ def points(kind):
     [
         ({"kind": "SOCKET"}, (2, 1)),
         ({"kind": "SOCKET", "polarity": "FEMALE"}, (2, -1)),
+        ({"kind": "SOCKET", "polarity": "NEUTRAL"}, (2, 1)),
         ({"kind": "GRAB"}, (0, -1)),
-        ({"kind": "SEAT"}, (2, 1)),
     ],
 )
 def test_a_point_is_aligned_to_the_surface_and_its_model_becomes_a_body(options, forward):
     wall, normal = cube("Wall", **STRETCHED), np.array([0.6, 0, 0.8])
     new = placed(object="Wall", location=(4, 5, 6), normal=normal * 3, **options)
-    assert (new.parent, wall.hitchpoint.body.motion) == (wall, "STATIC")
+    assert (new.parent, wall.hitchpoint.body.motion) == (wall, "DYNAMIC" if options["kind"] == "GRAB" else "STATIC")
     assert where(new) == near((4, 5, 6), 1e-5) and axis(new, forward[0]) == near(
         normal * forward[1], 1e-5
     )
@@ -64,14 +64,14 @@ def test_a_seat_faces_away_from_its_backrest_and_goes_on_the_part_that_moves():
     assert car.hitchpoint.body.motion == "KINEMATIC"
 
 
-def test_a_ray_finds_the_instancer_and_the_middle_of_the_face():
+def test_a_ray_finds_the_instancer():
     kit = bpy.data.collections.new("Kit")
     kit.objects.link(part := cube("Part"))
     bpy.context.scene.collection.objects.unlink(part)
     copy = add("Copy", location=(5, 0, 0), instance_type="COLLECTION", instance_collection=kit)
     cube("Cage", location=(5, 0, 3), display_type="WIRE")
     ray = Vector((5.2, 0.1, 9)), Vector((0, 0, -1))
-    spot = installed("addon.editing.placing").hit_along(bpy.context, *ray)
+    spot = installed("addon.editing.surfaces").hit_along(bpy.context, *ray)
     assert (spot.obj, spot.location[:], spot.normal[:]) == (
         copy,
         near((5.2, 0.1, 0.5), 1e-5),

@@ -13,8 +13,8 @@ from ..addon.editing.aiming import DOOR_HINGE, Dial, PlacementOptions
 from ..addon.editing.bones import Bone
 from ..addon.editing.mesh_selection import selected_hits
 from ..addon.editing.outcome import Outcome
-from ..addon.editing.surface_snaps import SNAPS, snapped
 from ..addon.editing.presets import find_preset, presets_for
+from ..addon.editing.surface_snaps import SNAPS, snapped
 from ..addon.overlay.cursor import hit_under
 from ..addon.properties.generate import enum_items
 from ..addon.properties.objects import POINT_ITEMS, kind_of
@@ -49,7 +49,11 @@ class _Places(Operator):
         name="Preset", description="The settings that it starts with", search=_preset_names, **FRESH
     )
     turn: FloatProperty(
-        name="Turn", description="About the surface's normal, or a seat's up", subtype="ANGLE", step=1500, **FRESH
+        name="Turn",
+        description="About the surface's normal, or a seat's up",
+        subtype="ANGLE",
+        step=1500,
+        **FRESH,
     )
     name: StringProperty(name="Name", description="What the point is called", **FRESH)
     type: StringProperty(
@@ -137,7 +141,9 @@ class HITCHPOINT_OT_place_point(_Places):
             raise InvalidValueError("location, normal and turn must be finite numbers")
         placement = self.placement()
         surfaces.refresh(context)
-        hit = self._snapped(context, surfaces.SurfaceHit(obj, self.location.copy(), Vector(self.normal)))
+        hit = self._snapped(
+            context, surfaces.SurfaceHit(obj, self.location.copy(), Vector(self.normal))
+        )
         self.report_placed(placing.place_points(context, [hit], placement))
 
     def _snapped(self, context: Context, hit: surfaces.SurfaceHit) -> surfaces.SurfaceHit:
@@ -182,7 +188,9 @@ class HITCHPOINT_OT_place_point(_Places):
             view = context.region, context.region_data, pointer[:]
             origin = view3d_utils.region_2d_to_origin_3d(*view)
             end = origin + view3d_utils.region_2d_to_vector_3d(*view)
-            if on_plane := geometry.intersect_line_plane(origin, end, hit.location, self._dial.axis):
+            if on_plane := geometry.intersect_line_plane(
+                origin, end, hit.location, self._dial.axis
+            ):
                 angle = self._dial.turn_toward(on_plane - hit.location)
                 # A hinge that leans a little would swing by itself.
                 is_hinge = self.preset == DOOR_HINGE.name

@@ -7,12 +7,12 @@ import bpy
 from bpy.types import Context, UILayout, WorkSpaceTool
 
 from ..addon.editing import placing
-from ..addon.editing.presets import presets_for
 from ..addon.editing.aiming import PlacementOptions
+from ..addon.editing.presets import presets_for
 from ..addon.editing.surface_snaps import snapped
+from ..addon.overlay import cursor
 from ..addon.scene.matrices import are_sound, as_array
 from ..core.errors import HitchpointError
-from ..addon.overlay import cursor
 from ..core.scenario.kinds import Kind
 
 ID = placing.TOOL

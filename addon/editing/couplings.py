@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Context, Object
+from bpy.types import Context
 from mathutils import Matrix, Vector
 
 from ...core.math import arrays
@@ -107,7 +107,9 @@ def door_and_frame(snapshot: SceneSnapshot, hit: SurfaceHit) -> Coupling:
     if body and whole and _Leaf(corners_of(snapshot, whole), up).is_slab:
         door, misplaced = body, ()
     else:
-        children = (child for child in door.children if not (child.instancer or is_simulated(child)))
+        children = (
+            child for child in door.children if not (child.instancer or is_simulated(child))
+        )
         misplaced = tuple(filter(is_frame, children)) if door.obj.type in SURFACE_TYPES else ()
         door = _with_fittings(snapshot, door, is_frame)
     for own, other in partners(sockets_of(snapshot)).items():
@@ -232,4 +234,6 @@ def _near(
         if not (shell := Shell(snapshot, item)).is_empty:
             nearest = shell.nearest(place / snapshot.unit)[0] * snapshot.unit
             distances[item] = Vector(nearest - place).length
-    return sorted((item for item in distances if distances[item] <= REACH), key=distances.__getitem__)
+    return sorted(
+        (item for item in distances if distances[item] <= REACH), key=distances.__getitem__
+    )

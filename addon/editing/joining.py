@@ -87,7 +87,9 @@ def _holder_of(coupling: Coupling) -> Object | None:
 
 def _has_bodies(instancer: ObjectInstance) -> bool:
     parts = (instancer, *instancer.parts())
-    return any(child.kind == Kind.BODY for part in parts for child in part.children if child.instancer)
+    return any(
+        child.kind == Kind.BODY for part in parts for child in part.children if child.instancer
+    )
 
 
 def _check(context: Context, coupling: Coupling, holder: Object | None, is_carried: bool) -> None:

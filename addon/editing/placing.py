@@ -173,7 +173,9 @@ def _join(context: Context, hit: SurfaceHit, carrier: Object, options: Placement
     if options.polarity == "FEMALE":
         return _place(context, [carrier], [Aim(matrix)], options)
     is_door = options.preset == DOOR_HINGE
-    coupling = (couplings.door_and_frame if is_door else couplings.trailer_and_vehicle)(snapshot, hit)
+    coupling = (couplings.door_and_frame if is_door else couplings.trailer_and_vehicle)(
+        snapshot, hit
+    )
     if other and other.body is not coupling.swinging:
         coupling = coupling._replace(holder=other.body)
     outcome = Outcome()

@@ -17,8 +17,8 @@ from ...core.scenario.presets import BUILT_IN
 from ...core.scenario.seats import SeatSettings
 from ...core.scenario.sockets import SocketSettings
 from ..blender.units import metres_per_unit
-from ..editing.authoring import POINT_SIZE
 from ..editing.aiming import PlacementOptions, aim
+from ..editing.authoring import POINT_SIZE
 from ..editing.surfaces import SurfaceHit, hit_along
 from . import glyphs, seat_glyphs
 from .draw_list import DrawList

@@ -38,7 +38,10 @@ def points(kind):
 def test_a_point_is_aligned_to_the_surface_and_its_model_becomes_a_body(options, forward):
     wall, normal = cube("Wall", **STRETCHED), np.array([0.6, 0, 0.8])
     new = placed(object="Wall", location=(4, 5, 6), normal=normal * 3, **options)
-    assert (new.parent, wall.hitchpoint.body.motion) == (wall, "DYNAMIC" if options["kind"] == "GRAB" else "STATIC")
+    assert (new.parent, wall.hitchpoint.body.motion) == (
+        wall,
+        "DYNAMIC" if options["kind"] == "GRAB" else "STATIC",
+    )
     assert where(new) == near((4, 5, 6), 1e-5) and axis(new, forward[0]) == near(
         normal * forward[1], 1e-5
     )

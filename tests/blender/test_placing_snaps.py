@@ -17,7 +17,9 @@ def on(obj, local, normal, kind="SOCKET", **options):
     """Places a point, and returns where it is in the object's own space."""
     matrix = Matrix(world(obj).tolist())
     outward = matrix.to_3x3().inverted().transposed() @ Vector(normal)
-    ops.place_point(object=obj.name, kind=kind, location=matrix @ Vector(local), normal=outward, **options)
+    ops.place_point(
+        object=obj.name, kind=kind, location=matrix @ Vector(local), normal=outward, **options
+    )
     return (matrix.inverted() @ Vector(where(bpy.context.object)))[:]
 
 
@@ -80,7 +82,9 @@ def test_the_middle_of_a_round_side_and_of_an_instance():
     assert on(copy, (0.3, 0.1, 1), (0, 0, 1), snap="FACE") == near((0, 0, 1), 1e-5)
 
 
-@pytest.mark.parametrize("name", ["wall.gltf", "wall_corner.gltf", "wall_Tsplit.gltf", "wall_doorway"])
+@pytest.mark.parametrize(
+    "name", ["wall.gltf", "wall_corner.gltf", "wall_Tsplit.gltf", "wall_doorway"]
+)
 def test_the_ends_of_real_walls_have_one_middle(name):
     bpy.ops.import_scene.gltf(filepath=asset(f"dungeon/{name}.glb"))
     wall = bpy.data.objects[name.removesuffix(".gltf")]
@@ -106,14 +110,22 @@ def test_a_name_and_a_type_and_neutrals_that_mate():
     for obj, side in ((left, 1), (right, -1)):
         options = {"polarity": "NEUTRAL", "name": f"End {side}", "type": "wall", "preset": "Plug"}
         on(obj, (side / 2, 0.2, 0.1), (side, 0, 0), snap="FACE", **options)
-    assert {(s["name"], s["type"]) for s in exported()["sockets"]} == {("End 1", "wall"), ("End -1", "wall")}
+    assert {(s["name"], s["type"]) for s in exported()["sockets"]} == {
+        ("End 1", "wall"),
+        ("End -1", "wall"),
+    }
     ops.bake()
     assert [event.type for event in bpy.context.scene.hitchpoint.events] == ["connect"]
 
 
 def swinging_arm():
     """A rig as an FBX file gives it, on its back and scaled. Its bone "Arm" swings; "Base" doesn't."""
-    rig = add("Rig", bpy.data.armatures.new("Rig"), rotation_euler=(math.pi / 2, 0, 0.5), scale=(0.01,) * 3)
+    rig = add(
+        "Rig",
+        bpy.data.armatures.new("Rig"),
+        rotation_euler=(math.pi / 2, 0, 0.5),
+        scale=(0.01,) * 3,
+    )
     select(rig)
     bpy.ops.object.mode_set(mode="EDIT")
     for name, x in (("Base", 0), ("Arm", 100)):

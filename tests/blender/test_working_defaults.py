@@ -145,7 +145,9 @@ def test_a_script_that_places_both_ends_gets_one_pair_and_a_second_hinge_the_sam
 @pytest.mark.parametrize("parented", [False, True])
 def test_a_tow_ball_makes_a_trailer_follow_its_car(clicked, parented):
     floor()
-    car = animate(cube("Car", (1.6, 3, 1), (0, 0, 0.7)), "location", {1: (0, 0, 0), 48: (0, -4, 0)}, "BEZIER")
+    car = animate(
+        cube("Car", (1.6, 3, 1), (0, 0, 0.7)), "location", {1: (0, 0, 0), 48: (0, -4, 0)}, "BEZIER"
+    )
     trailer = cube("Trailer", (1.4, 2, 0.8), (0, 3.5, 0.4))
     cube("Drawbar", (0.1, 1, 0.1), (0, 2, 0.4), parent=trailer)
     bpy.context.scene.frame_end = 48

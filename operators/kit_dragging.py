@@ -101,7 +101,7 @@ class HITCHPOINT_OT_drag_piece(Operator):
             event.mouse_prev_press_x - context.region.x,
             event.mouse_prev_press_y - context.region.y,
         )
-        hit = hit_under(context, pressed, False)
+        hit = hit_under(context, pressed)
         try:
             level = current_level(context)
             item = level.snapshot.items.find(hit.obj) if hit else None

@@ -104,7 +104,7 @@ class _Attaches(Operator):
         self.use_cursor = not (
             building.open_ends(context)[0]
             or context.selected_objects
-            or hit_under(context, pointer, False)
+            or hit_under(context, pointer)
         )
         return bool(self.use_cursor)
 
@@ -182,7 +182,7 @@ class HITCHPOINT_OT_swap_piece(ChoosesPiece):
 
     def invoke(self, context: Context, event: Event) -> Result:
         if event.value == "DOUBLE_CLICK" and context.region_data:
-            hit = hit_under(context, (event.mouse_region_x, event.mouse_region_y), False)
+            hit = hit_under(context, (event.mouse_region_x, event.mouse_region_y))
             if hit is None or hit.obj not in _instances(context):
                 return {"PASS_THROUGH"}
         return self.choose(context, event)

@@ -40,7 +40,7 @@ class HITCHPOINT_PT_object(_PhysicsTab):
         if kind in POINT_KINDS:
             layout.prop(obj.hitchpoint, "export_name")
         if kind == Kind.BODY:
-            fields(layout, obj.hitchpoint.body, "motion", "shape")
+            fields(layout, obj.hitchpoint.body, "motion", "shape", "ground_clearance")
         elif kind == Kind.CHARACTER:
             character = obj.hitchpoint.character
             fields(layout, character, "measure")

@@ -15,6 +15,7 @@ _TITLES = {
     "OVERLAP": "bodies overlap",
     "STACKED": "inside its copy",
     "MISALIGNED": "ends don't meet",
+    "CANNOT_MOVE": "can't move",
     "BROKEN_CUE": "broken cue",
     "RIGID_BODY": "Blender rigid body",
     "NO_ENGINE": "no physics engine",

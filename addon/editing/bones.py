@@ -174,9 +174,9 @@ def _body_on(context: Context, bone: Bone) -> Object:
     """Returns the empty that is a bone's body, and makes it if there is none."""
     for child in bone.rig.children:
         hangs = (child.parent_type, child.parent_bone) == ("BONE", bone.name)
-        if hangs and child.type == "EMPTY" and kind_of(child) == Kind.BODY:
-            if not _is_dynamic(child) and are_sound(as_array(child.matrix_world)):
-                return child
+        is_still = child.type == "EMPTY" and kind_of(child) == Kind.BODY and not _is_dynamic(child)
+        if hangs and is_still and are_sound(as_array(child.matrix_world)):
+            return child
     body = authoring.new_empty(context, f"{bone.rig.name} {bone.name}", bone.rig)
     body.empty_display_type = "CUBE"
     body.empty_display_size /= 8 * bone.matrix.median_scale

@@ -104,8 +104,9 @@ def door_and_frame(snapshot: SceneSnapshot, hit: SurfaceHit) -> Coupling:
 
     body = door.nearest(Kind.BODY) if door.kind == Kind.NONE else None
     whole = meshes_of(body) if body and is_simulated(body) else []
+    misplaced: tuple[ObjectInstance, ...] = ()
     if body and whole and _Leaf(corners_of(snapshot, whole), up).is_slab:
-        door, misplaced = body, ()
+        door = body
     else:
         children = (
             child for child in door.children if not (child.instancer or is_simulated(child))

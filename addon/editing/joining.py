@@ -19,14 +19,16 @@ from .couplings import Coupling
 from .outcome import Outcome
 from .surfaces import item_of
 
+_DOOR_CLEARANCE = 0.04  # Of its height.
+
 
 def make_bodies(
-    context: Context, coupling: Coupling, slides: bool, outcome: Outcome
+    context: Context, coupling: Coupling, is_door: bool, outcome: Outcome
 ) -> tuple[Object, Object | None]:
     """Returns the swinging model and its holder, as bodies. The preview must be muted.
 
-    With no holder, an empty stands in for one, unless the model is animated. A new body that
-    `slides` gets no friction, so that a floor which it touches can't jam it.
+    With no holder, an empty stands in for one, unless the model is animated. A door that is made
+    dynamic gets ground clearance, so that a floor which it stands in can't jam it.
     """
     swinging: Object = coupling.swinging.obj
     misplaced = [item.obj for item in coupling.misplaced]
@@ -55,10 +57,9 @@ def make_bodies(
             "and set its Motion to Dynamic"
         )
     elif kind_of(swinging) == Kind.NONE or swinging.hitchpoint.body.motion != "DYNAMIC":
-        is_ours = carriers.is_undecided(swinging)
         carriers.make_dynamic(snapshot, item_of(snapshot, swinging))
-        if slides and is_ours:
-            swinging.hitchpoint.body.friction = 0
+        if is_door and not swinging.hitchpoint.body.ground_clearance:
+            swinging.hitchpoint.body.ground_clearance = _DOOR_CLEARANCE
         outcome.changes.insert(0, f'"{swinging.name}" is now a dynamic body')
     for obj in (swinging, holder):
         if obj and kind_of(obj) == Kind.NONE:

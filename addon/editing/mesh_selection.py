@@ -29,8 +29,8 @@ def selected_hits(context: Context, objects: list[Object]) -> list[SurfaceHit]:
         to_normal = matrix.to_3x3().inverted_safe().transposed()
         assert isinstance(obj.data, Mesh)
         for place, normal in find(obj.data, len(hits)):
-            outward = Vector(normal if np.linalg.norm(normal) > 1e-6 else (0, 0, 1))
-            hits.append(SurfaceHit(obj, matrix @ Vector(place), to_normal @ outward))
+            outward = Vector(normal.tolist() if np.linalg.norm(normal) > 1e-6 else (0, 0, 1))
+            hits.append(SurfaceHit(obj, matrix @ Vector(place.tolist()), to_normal @ outward))
     if not hits:
         raise RefusedError("nothing is selected; select some faces or vertices")
     return hits

@@ -32,7 +32,7 @@ def snapped(context: Context, hit: SurfaceHit, snap: str, grid_size: float) -> S
     shell, location = shell_of(context, hit.obj), np.array(hit.location, float)
     if snap == "GRID":
         location = _on_grid(shell, location, np.array(hit.normal.normalized(), float), grid_size)
-        return dataclasses.replace(hit, location=Vector(location))
+        return dataclasses.replace(hit, location=Vector(location.tolist()))
     if shell.is_empty:
         raise RefusedError(f'"{hit.obj.name}" has no faces to snap to; turn snapping off')
     triangle = shell.triangle_at(hit)
@@ -46,7 +46,7 @@ def snapped(context: Context, hit: SurfaceHit, snap: str, grid_size: float) -> S
     else:
         corners = side.corners()
         location = corners[np.linalg.norm(corners - location, axis=1).argmin()]
-    return dataclasses.replace(hit, location=Vector(location))
+    return dataclasses.replace(hit, location=Vector(location.tolist()))
 
 
 def _on_grid(shell: Shell, location: Array, normal: Array, size: float) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import cast
 
@@ -108,7 +109,8 @@ class Shell:
     def _tree(self) -> BVHTree:
         # It is in single precision, so places are taken from the first vertex.
         vertices = (self.vertices - self.vertices[0]).tolist()
-        return BVHTree.FromPolygons(vertices, self.triangles.tolist(), all_triangles=True)
+        build: Callable[..., BVHTree] = BVHTree.FromPolygons  # type: ignore[assignment]
+        return build(vertices, self.triangles.tolist(), all_triangles=True)
 
     def nearest(self, location: Array) -> tuple[Array, int]:
         """Returns the nearest place on it, and the triangle that has that."""

@@ -32,7 +32,7 @@ _LATER = {
     pattern.format(name)
     for name in ("hinge_limits", "linear_velocity", "angular_velocity")
     for pattern in ("use_{}", "{}_may_be_zero")
-} | {"sit_back", "side_offset", "stand_clear", "symmetry"}
+} | {"sit_back", "side_offset", "stand_clear", "symmetry", "ground_clearance"}
 _FOLLOWED = {
     "OBJECT", "COLLECTION", "MESH", "CURVE", "ARMATURE", "NODETREE", "KEY", "LATTICE", "ACTION",
 }  # fmt: skip

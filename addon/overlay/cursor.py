@@ -20,9 +20,11 @@ from ..blender.units import metres_per_unit
 from ..editing.aiming import PlacementOptions, aim
 from ..editing.authoring import POINT_SIZE
 from ..editing.surfaces import SurfaceHit, hit_along
+from ..scene.snapshot import SceneSnapshot
 from . import glyphs, seat_glyphs
 from .draw_list import DrawList
 from .drawing import Drawing, view_of
+from .ghosts import Ghosts
 
 
 def hit_under(context: Context, pointer: Sequence[float]) -> SurfaceHit | None:
@@ -46,7 +48,8 @@ def draw_at(context: Context, hit: SurfaceHit, options: PlacementOptions) -> Non
         parts = [glyphs.grip(POINT_SIZE)]
     elif isinstance(settings, SeatSettings):
         settings = fit.applied_to(settings) if fit else settings
-        parts = [seat_glyphs.surface(settings, detail), seat_glyphs.ghost(settings)]
+        ghosts = Ghosts(SceneSnapshot(context.scene, context.view_layer, fresh=False))
+        parts = [seat_glyphs.surface(settings, detail), ghosts.on(settings)]
     else:
         assert isinstance(settings, SocketSettings)
         polarity = options.polarity.lower()

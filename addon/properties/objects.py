@@ -58,6 +58,15 @@ class HitchpointBody(SettingsGroup):
         description="Set where it balances, in place of the middle of its shape",
         **STORED,
     )
+    ground_clearance: props.FloatProperty(
+        name="Ground Clearance",
+        description="The fraction of its height that is left off the bottom of its shape, so that a "
+        "door doesn't catch on the floor",
+        min=0,
+        max=0.5,
+        subtype="FACTOR",
+        **STORED,
+    )
 
 
 class HitchpointBones(PropertyGroup):

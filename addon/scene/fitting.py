@@ -21,10 +21,26 @@ def shape_of(body: ObjectInstance, pose: Pose, unit: float, source: Geometry) ->
     into = world_to_local(pose, unit)
     shape_type = body.settings.shape
     surfaces = [] if shape_type == "NONE" else source.gather(body, into, shape_type == "COMPOUND")
+    down = arrays.normalised(into[:3, :3] @ DOWN)
+    if surfaces and body.settings.ground_clearance:
+        surfaces = _cleared(surfaces, down, body.settings.ground_clearance)
     try:
-        return fit(shape_type, surfaces, arrays.normalised(into[:3, :3] @ DOWN))
+        return fit(shape_type, surfaces, down)
     except InvalidValueError as error:
         raise within(body.label, error) from None
+
+
+def _cleared(surfaces: list[Surface], down: Array, fraction: float) -> list[Surface]:
+    """Returns surfaces with the lowest fraction of their height pressed flat."""
+    # The body's own axis, so that the shape doesn't change as it leans.
+    axis = int(np.abs(down).argmax())
+    way = np.eye(3)[axis] * np.sign(down[axis])
+    depths = joined(surfaces).vertices @ way
+    bottom = depths.max() - fraction * np.ptp(depths)
+    return [
+        Surface(vertices - np.outer((vertices @ way - bottom).clip(0), way), triangles)
+        for vertices, triangles in surfaces
+    ]
 
 
 def fit(shape_type: str, surfaces: list[Surface], down: Array) -> shapes.Shape:

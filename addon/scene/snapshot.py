@@ -101,7 +101,8 @@ class SceneSnapshot:
         parts = [part for part in (body, *body.parts()) if part.obj.data]
         sizes = np.linalg.norm(self.matrix(body)[:3, :3], axis=0).round(5)
         edits = [clock.geometry.get(part.obj.session_uid) for part in parts]
-        stamp = body.settings.shape, *sizes, self.arrangement(body, [*parts]), *edits, self.unit
+        settings = body.settings.shape, body.settings.ground_clearance
+        stamp = *settings, *sizes, self.arrangement(body, [*parts]), *edits, self.unit
         return _shapes.get(body.key, stamp, lambda: self._fit(body))
 
     def _fit(self, body: ObjectInstance) -> Shape:

@@ -201,6 +201,7 @@ def test_copy_settings_gives_each_seat_pins_of_its_own():
     same = [key for key, value in seats["Driver"].items() if not isinstance(value, dict)]
     assert {key for key in same if seats["Other"][key] != seats["Driver"][key]} <= {
         "name",
+        "export_name",
         "position",
         "rotation",
         "filters",

@@ -125,6 +125,16 @@ def test_the_dungeons_door_swings_toward_the_face_that_was_clicked():
     assert angle > 100 and sag < 0.01 and where(door, 20, (1.82, 0, 1))[1] < -1
 
 
+def test_ground_clearance_takes_its_fraction_off_the_bottom_of_a_shape():
+    floor()
+    crate = body(cube("Crate", (1, 2, 1), (0, 0, 0), rotation_euler=(math.pi / 2, 0, 0)))
+    crate.location.z = 1
+    configure(crate, ground_clearance=0.25)
+    bpy.context.scene.frame_end = 30
+    ops.bake()
+    assert where(crate, 30)[2] == near(0.5, 0.01)
+
+
 def test_a_hatch_turns_about_its_edge_and_opens_upward():
     male = socket(cube("Hatch", (1, 2, 0.1)), (0.1, 0.95, 0.05), (0, 0, 1), "Door Hinge")
     assert world(male)[:3, 2] == near((-1, 0, 0), 1e-5)

@@ -23,7 +23,8 @@ from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, point_pose
 from ..scene.snapshot import SceneSnapshot
 from . import authoring
-from .placing import MAX_NEW_POINTS, carrier_for
+from .carriers import carrier_for
+from .placing import MAX_NEW_POINTS
 from .storing import Writer
 
 

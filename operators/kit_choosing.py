@@ -22,6 +22,8 @@ _HINTS = (
     ("EVENT_A", "Type to Search"),
     ("EVENT_ESC", "Cancel"),
 )
+_WIDE_KEYS = ("EVENT_ESC", "EVENT_CTRL")
+_COVERING = ("TOOLS", "UI", "HEADER", "TOOL_HEADER", "HUD")
 _MARGIN = 10  # Pixels.
 
 
@@ -32,7 +34,8 @@ def show_hints(context: Context, hints: Iterable[tuple[str, str]]) -> None:
         for icon, text in hints:
             row = header.layout.row(align=True)
             row.label(text="", icon=icon)
-            row.separator(factor=1.5 if len(icon) > len("EVENT_A") and "EVENT" in icon else 0)
+            if icon in _WIDE_KEYS:
+                row.separator(factor=1.5)
             row.label(text=text)
 
     context.workspace.status_text_set(draw)
@@ -152,16 +155,11 @@ class ChoosesPiece(Operator):
 
 
 def _room(context: Context, region: Region, scale: float) -> Box:
-    """Returns the part of a viewport that its toolbar, sidebar and headers don't cover."""
+    """Returns the part of a viewport that its toolbar, sidebar and other regions don't cover."""
     left, bottom, right, top = 0, 0, region.width, region.height
     for other in context.area.regions:
         x, y = other.x - region.x, other.y - region.y
-        if min(other.width, other.height) <= 1 or other.type not in (
-            "TOOLS",
-            "UI",
-            "HEADER",
-            "TOOL_HEADER",
-        ):
+        if min(other.width, other.height) <= 1 or other.type not in _COVERING:
             continue
         if other.alignment == "LEFT":
             left = max(left, x + other.width)

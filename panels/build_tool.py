@@ -9,7 +9,6 @@ from ..addon.overlay import building
 from .tool import put_down
 
 _CLICK = {"type": "LEFTMOUSE", "value": "CLICK"}
-_DRAG = {"type": "LEFTMOUSE", "value": "CLICK_DRAG"}
 _AT_POINTER = {"properties": [("use_pointer", True)]}
 
 
@@ -24,13 +23,12 @@ class Build(bpy.types.WorkSpaceTool):
     )
     bl_icon = str(Path(__file__).with_name("build"))  # Blender adds ".dat".
     # Ours pass on what isn't on a socket or a piece, so selecting works as it does in other tools.
+    bl_options = {"KEYMAP_FALLBACK"}
     bl_keymap = (
         ("hitchpoint.attach_piece", _CLICK, _AT_POINTER),
         ("hitchpoint.repeat_piece", {**_CLICK, "shift": True}, _AT_POINTER),
         ("hitchpoint.swap_piece", {"type": "LEFTMOUSE", "value": "DOUBLE_CLICK"}, None),
-        ("hitchpoint.drag_piece", _DRAG, None),
-        ("view3d.select_box", _DRAG, None),
-        ("view3d.select_box", {**_DRAG, "shift": True}, {"properties": [("mode", "ADD")]}),
+        ("hitchpoint.drag_piece", {"type": "LEFTMOUSE", "value": "CLICK_DRAG"}, None),
     )
 
     @staticmethod

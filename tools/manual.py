@@ -11,7 +11,7 @@ import extension
 import window
 from environment import ROOT
 
-SCRIPTS = ("tutorial", "gallery", "riding")
+SCRIPTS = ("tutorial", "gallery", "riding", "kits")
 
 
 def main(arguments: list[str]) -> int:

@@ -41,7 +41,6 @@ def close() -> None:
 def _texture(look: Look) -> gpu.types.GPUTexture:
     def make() -> tuple[Look, gpu.types.GPUTexture]:
         pixels = np.array(look.picture(), np.float32)
-        pixels[..., :3] **= 2.2  # A viewport is drawn in linear light.
         types: Any = gpu.types  # The stubs have no constructors.
         data = types.Buffer("FLOAT", pixels.size, pixels.ravel())
         return look, types.GPUTexture(pixels.shape[1::-1], format="RGBA16F", data=data)

@@ -8,7 +8,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-NAMES = ("pile", "sockets", "crowds", "export", "authoring", "analysis", "growth", "kit")
+NAMES = (
+    "pile",
+    "sockets",
+    "crowds",
+    "export",
+    "authoring",
+    "analysis",
+    "growth",
+    "building",
+    "kit",
+)
 
 
 @dataclass

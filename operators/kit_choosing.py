@@ -16,6 +16,8 @@ from .base import FRESH, Operator, Result, is_cancel
 
 # What goes on to Blender, so that the view can be moved during a choice or a drag.
 NAVIGATION = ("MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM")
+# The options of an argument that a click sets, and the redo panel leaves out.
+UNSHOWN = {"SKIP_SAVE", "HIDDEN"}
 _HINTS = (
     ("MOUSE_LMB", "Choose"),
     ("EVENT_TAB", "Another Way Round"),
@@ -65,7 +67,7 @@ class ChoosesPiece(Operator):
     library: StringProperty(
         name="Library",
         description="The .blend file that has the piece as an asset, if this file doesn't",
-        options={"SKIP_SAVE", "HIDDEN"},
+        options=UNSHOWN,
     )
     next_socket: IntProperty(
         name="Next Socket", description="Put the piece another way round", **FRESH
@@ -93,7 +95,7 @@ class ChoosesPiece(Operator):
         offers = cards.offers(context, placer, part)
         self._chooser = Chooser(title, offers, _room(context, region, scale), pointer, scale)
         self._region, self._is_mated = region, part is not None
-        self._timer = context.window_manager.event_timer_add(0.02, window=context.window)
+        self._timer = context.window_manager.event_timer_add(0.05, window=context.window)
         context.window_manager.modal_handler_add(self)
         show_hints(context, _HINTS)
         self._show(context)
@@ -102,6 +104,7 @@ class ChoosesPiece(Operator):
     def modal(self, context: Context, event: Event) -> Result:
         chooser = self._chooser
         pointer = event.mouse_x - self._region.x, event.mouse_y - self._region.y
+        before = chooser.placement
         pressed, within = event.value == "PRESS", chooser.box.holds(*pointer)
         if event.type == "TIMER":
             if not chooser.is_reading:
@@ -110,6 +113,8 @@ class ChoosesPiece(Operator):
         elif pressed and (is_cancel(event) or (event.type == "LEFTMOUSE" and not within)):
             self.cancel(context)
             return {"CANCELLED"}
+        elif event.value == "RELEASE" or event.type == "INBETWEEN_MOUSEMOVE":
+            return {"RUNNING_MODAL"}
         elif event.type in NAVIGATION and not within:
             return {"PASS_THROUGH"}
         elif event.type in (*NAVIGATION, "MOUSEMOVE", "LEFTMOUSE"):
@@ -127,7 +132,9 @@ class ChoosesPiece(Operator):
             self.take(chooser.placement)
             self.cancel(context)
             return self.execute(context)
-        self._show(context)
+        # Redrawing a large level for every move of the pointer would make the cards lag.
+        if chooser.placement is not before or event.type != "MOUSEMOVE":
+            self._show(context)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:

@@ -17,7 +17,7 @@ from ..addon.scene.snapshot import SceneSnapshot
 from ..core.errors import HitchpointError, InvalidValueError
 from ..core.math.transform import scaled, vec
 from .base import FRESH, Operator, Result, count, is_cancel, is_release
-from .kit_choosing import NAVIGATION, show_hints
+from .kit_choosing import NAVIGATION, UNSHOWN, show_hints
 
 _REACH_PIXELS = 60
 # The sine of the slope below which a view is too level to drag over the floor in.
@@ -29,7 +29,6 @@ _HINTS = (
     ("EVENT_CTRL", "Don't Snap"),
     ("EVENT_ESC", "Cancel"),
 )
-_UNSHOWN = {"SKIP_SAVE", "HIDDEN"}
 
 
 class HITCHPOINT_OT_use_build_tool(Operator):
@@ -59,10 +58,10 @@ class HITCHPOINT_OT_drag_piece(Operator):
     needs_object_mode = True
 
     object: StringProperty(
-        name="Object", description="The piece; by default the active one", options=_UNSHOWN
+        name="Object", description="The piece; by default the active one", options=UNSHOWN
     )
-    socket: StringProperty(name="Socket", description="Its socket that mates", options=_UNSHOWN)
-    target: StringProperty(name="Target", description="The socket it goes on", options=_UNSHOWN)
+    socket: StringProperty(name="Socket", description="Its socket that mates", options=UNSHOWN)
+    target: StringProperty(name="Target", description="The socket it goes on", options=UNSHOWN)
     offset: FloatVectorProperty(
         name="Move", description="How far it goes with no target", subtype="TRANSLATION", **FRESH
     )

@@ -15,9 +15,7 @@ from ..addon.scene.instances import ObjectInstance
 from ..addon.scene.snapshot import SceneSnapshot
 from ..core.errors import RefusedError
 from .base import FRESH, Operator, Result, count
-from .kit_choosing import ChoosesPiece
-
-_UNSHOWN = {"SKIP_SAVE", "HIDDEN"}
+from .kit_choosing import UNSHOWN, ChoosesPiece
 
 
 class HITCHPOINT_OT_make_pieces(Operator):
@@ -59,7 +57,6 @@ class _Attaches(Operator):
         description="How many to add, each on the end of the last",
         default=1,
         min=1,
-        max=attaching.MOST_IN_A_RUN,
         soft_max=50,
         **FRESH,
     )
@@ -74,13 +71,13 @@ class _Attaches(Operator):
     target: StringProperty(
         name="Target",
         description="The name of the socket to build on, instead of what is active",
-        options=_UNSHOWN,
+        options=UNSHOWN,
     )
     use_cursor: BoolProperty(
-        name="At 3D Cursor", description="Start anew at the 3D cursor", options=_UNSHOWN
+        name="At 3D Cursor", description="Start anew at the 3D cursor", options=UNSHOWN
     )
     use_pointer: BoolProperty(
-        name="Under Pointer", description="Build on the socket that is clicked", options=_UNSHOWN
+        name="Under Pointer", description="Build on the socket that is clicked", options=UNSHOWN
     )
 
     def site(self, context: Context, level: Level) -> sites.Site:

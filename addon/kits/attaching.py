@@ -9,6 +9,7 @@ import bpy
 from bpy.types import Collection, Context, Object, SpaceView3D
 from mathutils import Matrix
 
+from ...core.errors import InvalidValueError
 from ...core.math import transform
 from ...core.math.transform import Pose, about_z
 from ..blender.objects import home_for
@@ -22,7 +23,7 @@ from .fitting import moved, onward, seat, tidied, ways
 from .pieces import Piece, holds_sockets, instanced_by, shown_in
 from .sites import Site, targets
 
-MOST_IN_A_RUN = 1000
+_MOST_IN_A_RUN = 5000
 # The session_uid of the collection that was attached last.
 _last: list[int] = until_close.keep([])
 
@@ -56,6 +57,8 @@ def last_piece(context: Context) -> Collection | None:
 
 def plan(site: Site, piece: Piece, run: Run) -> tuple[list[Pose], list[str]]:
     """Returns the pose of each piece in a run, and warnings. It stops where it can't go on."""
+    if run.count > _MOST_IN_A_RUN:
+        raise InvalidValueError(f"a run has at most {_MOST_IN_A_RUN:,} pieces; lower the count")
     level, ends, frame = site.level.copy(), site.sockets_of(piece), site.frame
     poses: list[Pose] = []
     notes: list[str] = []

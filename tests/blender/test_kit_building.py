@@ -149,6 +149,7 @@ def test_what_cannot_be_done_is_refused_and_changes_nothing(kit):
     select(first)
     refused(ops.attach_piece, "no collection", piece="Nothing")
     refused(ops.attach_piece, "piece is named")
+    refused(ops.attach_piece, "at most 5,000", piece="Wall", count=10**6)
     collected(cube("Bare"))
     pipe = socketed("Pipe", SHAPES["Wall"])
     for socket in pipe.children:

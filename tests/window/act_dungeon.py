@@ -33,7 +33,7 @@ def count_presses(window):
     presses, send = [], window.send
 
     def counted(sort, value="NOTHING", **keys):
-        if value == "PRESS":
+        if value == "RELEASE":
             presses.append(sort)
         return send(sort, value, **keys)
 
@@ -42,6 +42,9 @@ def count_presses(window):
 
 
 def steps(window):
+    # Without a GPU, these are most of a redraw.
+    bpy.context.preferences.system.viewport_aa = "OFF"
+    window.area().spaces.active.overlay.show_floor = False
     models.clear()
     with window.context():
         for path in sorted(Path("dungeon").glob("wall*.glb")):
@@ -49,7 +52,7 @@ def steps(window):
     models.select(*bpy.data.objects)
     for operator in (ops.add_side_sockets, ops.make_pieces, ops.use_build_tool):
         yield from window.call(operator)
-    yield from window.look((10, -48, 62), (10, -15, 0))
+    yield from window.look((10, -40, 42), (10, -15, 0))
 
     presses = count_presses(window)
     yield from kit_tool.add(window, (0, 0, 0), "wall")
@@ -58,7 +61,7 @@ def steps(window):
         if caption:
             yield from kit_tool.add(window, ahead(), name, caption)
         else:
-            yield from window.click(window.pixel(ahead()), shift=True)
+            yield from kit_tool.click(window, window.pixel(ahead()), shift=True)
         assert bpy.context.view_layer.objects.active.instance_collection.name == name
         assert len(presses) - before <= 2
     assert kit_tool.open_ends() == [(16, -10, 0), (16, -2, 0)]

@@ -45,7 +45,15 @@ def card(window: Any, name: str, caption: str | None = None) -> Sequence[float]:
     return region.x + box.x + box.width / 2, region.y + box.y + box.height / 2
 
 
+def click(window: Any, at: Sequence[float], **keys: bool) -> Any:
+    """Clicks with fewer pauses than `window.click`, for scripts that click a great deal."""
+    x, y = window.pointer = round(at[0]), round(at[1])
+    window.window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
+    window.window.event_simulate("LEFTMOUSE", "PRESS", x=x, y=y, **keys)
+    yield from window.send("LEFTMOUSE", "RELEASE", **keys)
+
+
 def add(window: Any, at: Sequence[float], name: str, caption: str | None = None) -> Any:
     """Clicks a point in the world, and then a card."""
-    yield from window.click(window.pixel(at))
-    yield from window.click(card(window, name, caption))
+    yield from click(window, window.pixel(at))
+    yield from click(window, card(window, name, caption))

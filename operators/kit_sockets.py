@@ -46,6 +46,12 @@ class HITCHPOINT_OT_add_side_sockets(_OnPieces):
         name="Place",
         description="Where on its side each socket goes",
         items=[
+            (
+                "AUTO",
+                "Auto",
+                "In line with the origin. With no sides chosen, it also allows for stairs, "
+                "overhangs and an origin at a corner",
+            ),
             ("ORIGIN", "Origin", "In line with the origin, so that pieces of any size line up"),
             ("MIDDLE", "Middle", "In the middle of the part that reaches that side"),
         ],
@@ -80,7 +86,7 @@ class HITCHPOINT_OT_add_side_sockets(_OnPieces):
             self.bumps = _BUMPS / unit
         sides = [side for key, side in SIDES.items() if key in self.sides]
         options = kit_sockets.SideOptions(
-            sides, self.type, self.symmetry, self.align == "MIDDLE", self.bumps * unit
+            sides, self.type, self.symmetry, self.align, self.bumps * unit
         )
         self.tell(kit_sockets.add_side_sockets(context, options))
 

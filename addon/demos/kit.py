@@ -53,7 +53,9 @@ def add_models() -> list[Object]:
 def _kit() -> dict[str, Piece]:
     context, models = bpy.context, add_models()
     select_only(context, *models)
-    kit_sockets.add_side_sockets(context, kit_sockets.SideOptions((), "demo wall", 1, False, 0.001))
+    kit_sockets.add_side_sockets(
+        context, kit_sockets.SideOptions((), "demo wall", 1, "AUTO", 0.001)
+    )
     made, _ = making.make_pieces(context, models)
     return {name: read_piece(context, each) for name, each in zip(_PIECES, made, strict=True)}
 

@@ -22,6 +22,7 @@ from ..scene.instances import ObjectInstance
 from ..scene.matrices import body_frames, check_matrices, point_pose, world_to_local
 from ..scene.snapshot import SceneSnapshot
 from . import authoring
+from .ends import Ends
 from .sides import Outline, Side
 from .storing import Writer
 
@@ -37,7 +38,7 @@ class SideOptions(NamedTuple):
     sides: Collection[Side]
     type: str
     symmetry: int
-    centred: bool
+    align: str  # "AUTO", "ORIGIN" or "MIDDLE".
     bumps: float  # Metres.
 
 
@@ -72,17 +73,24 @@ def add_side_sockets(context: Context, options: SideOptions) -> Outcome:
         surfaces = geometry.gather(model, world_to_local(frame, snapshot.unit), everything=True)
         if not surfaces:
             raise RefusedError(f'"{model.name}" has no faces to find its sides from; deselect it')
-        outline = Outline(joined(surfaces), _up(snapshot, model), options.bumps)
-        if outline.is_far_from_origin and not options.centred:
-            notes.append(
-                f'the origin of "{model.name}" is far outside it, and its sockets are in line with '
-                "that; use Object > Set Origin, or place them at the Middle"
-            )
+        surface, up = joined(surfaces), _up(snapshot, model)
+        outline = Outline(surface, up, options.bumps)
         # The unscaled frame has no mirror, so a mirrored model's +X side is on that frame's -X.
         signs = [1 if factor > 0 else -1 for factor in scale]
-        asked = [Side(axis, sign * signs[axis]) for axis, sign in options.sides]
+        sides = [Side(axis, sign * signs[axis]) for axis, sign in options.sides]
+        ends = None if sides else Ends(surface, outline, up)
+        if ends and options.align == "AUTO":
+            poses = {side: ends.pose(side) for side in ends.sides}
+        else:
+            centred = options.align == "MIDDLE"
+            poses = {side: outline.pose(side, centred) for side in (ends.sides if ends else sides)}
+            if outline.is_far_from_origin and not centred:
+                notes.append(
+                    f'the origin of "{model.name}" is far outside it, and its sockets are in line '
+                    "with that; use Object > Set Origin, or place them at the Middle"
+                )
         present = _sockets_on(snapshot, model)
-        for side in asked or outline.ends():
+        for side, pose in poses.items():
             count += 1
             label = Side(side.axis, side.sign * signs[side.axis]).label
             settings = SocketSettings(
@@ -91,7 +99,7 @@ def add_side_sockets(context: Context, options: SideOptions) -> Outcome:
                 polarity="neutral",
                 type=options.type,
                 symmetry=options.symmetry,
-                **outline.pose(side, options.centred)._asdict(),
+                **pose._asdict(),
             )
             size = outline.longest_side * _DRAWN_SIZE / snapshot.unit
             if planned := _plan_side(_Planned(model, settings, None, size), present):

@@ -15,8 +15,6 @@ from ..scene.geometry import Surface
 _ON_SIDE = 1e-3
 # The cosine of the most that a flat side's triangles lean: about 1°.
 _FLAT = 0.9998
-# An end is at most this many times as wide as the model's narrowest.
-_WIDEST_END = 1.5
 
 
 class Side(NamedTuple):
@@ -88,25 +86,6 @@ class Outline:
         level = Side(2 if self._up.axis == 1 else 1, 1)
         y, z = vec((level if side.axis == self._up.axis else self._up).outward), vec(side.outward)
         return Pose(vec(position), from_axes(cross(y, z), y, z))
-
-    def ends(self) -> list[Side]:
-        """Guesses the upright sides at which the model is meant to meet others.
-
-        A slab, such as a floor, has all four. Anything else has those where it is narrowest.
-        """
-        up, size = self._up.axis, self._high - self._low
-        upright = [side for side in SIDES.values() if side.axis != up]
-        spans = {side: np.ptp(self._reaching(side), axis=0) for side in upright}
-        # What reaches a side over only a little of the height is a decoration.
-        widths = {
-            side: span[3 - up - side.axis]
-            for side, span in spans.items()
-            if span[up] >= size[up] / 2
-        }
-        if not widths or size[up] < np.delete(size, up).min() / 2:
-            return upright
-        widest = min(widths.values()) * _WIDEST_END + _ON_SIDE
-        return [side for side, width in widths.items() if width <= widest]
 
     def _reaching(self, side: Side) -> Array:
         """Returns the low and high corners of the box round the vertices that reach a side."""

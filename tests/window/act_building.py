@@ -48,8 +48,7 @@ def choose(window):
     yield from kit_tool.add(window, (4.5, 0, 0), "Tee", "Left, Right")
     assert open_ends() == [(-1.5, 0, 0), (6, -1.5, 0), (6, 1.5, 0)]
     bpy.context.window_manager.operators[-1].next_socket = 0  # As in the redo panel.
-    with window.context():
-        bpy.ops.ed.undo_redo()
+    yield from window.call(bpy.ops.ed.undo_redo)
     assert open_ends() == [(-1.5, 0, 0), (6, -1.5, 0), (7.5, 0, 0)]
     yield from undo(window)
     assert len(pieces()) == 2 and "Tee" not in bpy.data.collections

@@ -35,6 +35,17 @@ def _ride() -> None:
     kit.box("Prop", (1, 1, 1), (3, 0, 0.5), "white")
     kit.empty("seat spare", (3, 0, 1))
     kit.cue("SIT", 2, kit.mannequin("Rider", (2, 2, 0), 1.8, "wood"), seat)
+    _walls()
+
+
+def _walls() -> None:
+    """Adds two pieces of a kit, and a run of one."""
+    wall = kit.box("Wall", (2, 0.2, 2), (0, 6, 1), "white")
+    kit.authoring.select_only(bpy.context, wall, kit.box("Tile", (2, 2, 0.1), (4, 6, 0), "sand"))
+    ops.add_side_sockets()
+    ops.make_pieces()
+    kit.scene().cursor.location = -6, 6, 1
+    ops.attach_piece(piece="Wall", count=3)
 
 
 class _Artist:
@@ -51,6 +62,8 @@ class _Artist:
         rng = self.rng
         if prop.identifier == "filepath":
             return str(self._folder / rng.choice(("a.json", "b.json", "c.html", "no/d.json")))
+        if prop.identifier == "piece":
+            return rng.choice(("Wall", "Tile", "Tile", "Kit", "Nothing"))
         if prop.type == "ENUM":
             choice = rng.choice(prop.enum_items.keys())
             return {choice} if prop.is_enum_flag else choice
@@ -86,7 +99,7 @@ class _Artist:
         wanted = (
             p
             for p in props
-            if p.identifier in ("filepath", "name", "action") or self.rng.random() < share
+            if p.identifier in ("filepath", "name", "action", "piece") or self.rng.random() < share
         )
         if operator(**{prop.identifier: self.value(prop) for prop in wanted}) == {"FINISHED"}:
             self.finished.append(name)

@@ -115,7 +115,7 @@ class Ends:
             climbs = np.diff(treads[:-1]) / max(rise, 1e-9)
             if (
                 max(self._height / 2, self._size[side.axis] / 10) < rise
-                and rise < 2 * self._size[self._across(side)]
+                and rise < 2 * min(self._size[self._across(side)], self._size[side.axis])
                 and treads[0] - self._floor < 0.4 * rise
                 and np.abs(left - right).mean() < rise / 20
                 and -0.05 < climbs.min() <= climbs.max() < 0.4

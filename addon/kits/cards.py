@@ -131,7 +131,11 @@ def _leads(target: SceneSocket, ends: list[SceneSocket], frame: Pose) -> str:
     left = transform.unit(transform.cross(up, ahead))
     axes = (left, "Left", "Right"), (transform.cross(ahead, left), "Up", "Down")
     words = set()
-    for direction in map(outward, ends):
+    for end in ends:
+        direction = outward(end)
+        way = transform.unit(transform.sub(end.pose.position, target.pose.position))
+        if abs(rise := dot(axes[1][0], way)) > 0.05:  # A stair's head faces level.
+            words.add("Up" if rise > 0 else "Down")
         axis, positive, negative = max(axes, key=lambda each: abs(dot(each[0], direction)))
         if abs(sideways := dot(axis, direction)) > 0.05:
             words.add(positive if sideways > 0 else negative)

@@ -125,11 +125,13 @@ def targets(
     taken = [socket for socket in own if socket in level.partners]
 
     def rank(socket: SceneSocket) -> tuple[float, ...]:
-        x, y, _ = (round(part, 4) for part in frame.inverse().point(socket.pose.position))
+        x, y, _ = (round(part, 3) for part in frame.inverse().point(socket.pose.position))
         ahead = max((straightness(other, socket) for other in taken), default=0)
         mates = ways(level, ends, socket, frame)[0].mates
         # With nothing else to go by, along the piece's length, and toward its +X.
-        return -ahead, -mates, socket.settings.polarity == "female", -math.hypot(x, y), -x, -y
+        is_through = max(straightness(other, socket) for other in own) > 0.99
+        is_female = socket.settings.polarity == "female"
+        return -ahead, -mates, is_female, not is_through, -math.hypot(x, y), -x, -y
 
     free = (socket for socket in own if socket not in level.partners)
     return sorted((each for each in free if any(end.suits(each) for end in ends)), key=rank)

@@ -259,6 +259,32 @@ def test_a_level_bakes_and_is_built_on_afterwards(kit):
     assert attach("Floor").location[:] == (8, 0, 0)
 
 
+def test_edits_go_by_where_a_piece_was_put_and_not_by_the_preview(scene, kit):
+    next(obj for obj in kit["Wall"].objects if obj.data).hitchpoint.body.motion = "DYNAMIC"
+    wall = attach("Wall", count=2)
+    ops.bake()
+    scene.frame_set(15)
+    assert where(wall)[2] < -1
+    assert attach("Wall").location[:] == (8, 0, 0)
+    select(wall)
+    ops.swap_piece(piece="Tee")
+    ops.drag_piece(offset=(0, 5, 0))
+    ops.clear_bake()
+    assert where(wall) == near((4, 5, 0), 1e-5)
+
+
+@pytest.mark.parametrize("scale", [(-1, 1, 1), (1, -1, 1), (-2, 2, 2), (1, 1, 2)])
+def test_a_mirrored_piece_is_built_on_and_swapped(kit, scale):
+    corner = instance("First", kit["Corner"], turn=0.7)
+    corner.scale = scale
+    for _ in range(2):
+        select(corner)
+        assert world(attach("Wall"))[2, 2] > 0.99
+    select(corner)
+    ops.swap_piece(piece="Tee")
+    assert joints() == 2 and corner.scale[:] == scale and problems() == []
+
+
 def test_a_swap_keeps_the_object_and_both_mates(kit):
     offset = socketed("Offset", [((4, 0.4, 3), (2, 0, 1.5))])  # Its origin is at one end.
     collected(offset)

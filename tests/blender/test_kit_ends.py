@@ -60,6 +60,32 @@ def test_ends_are_found_whatever_the_size_and_heading(name):
     assert [ends_of(each) for each in models] == [expected] * 3
 
 
+def test_a_wall_with_no_thickness_is_no_ramp():
+    bpy.ops.mesh.primitive_plane_add(rotation=(math.pi / 2, 0, 0))
+    ops.add_side_sockets()
+    assert ends_of(bpy.data.objects["Plane"]) == [(-1, 0, 0), (1, 0, 0)]
+
+
+def test_a_run_of_tees_goes_straight_though_the_branch_is_longer():
+    select(model("Tee", [*SHAPES["Wall"], box((-0.2, -3, 0), (0.2, 0, 3))]))
+    ops.add_side_sockets()
+    ops.make_pieces()
+    ops.attach_piece(piece="Tee", count=3)
+    assert bpy.context.object.location[:] == (8, 0, 0)
+
+
+def test_the_cards_of_a_stair_say_which_way_it_goes():
+    select(model("Stairs", STAIRS), model("Floor", [FLOOR]))
+    ops.add_side_sockets()
+    ops.make_pieces()
+    ops.attach_piece(piece="Floor")
+    level = installed("addon.kits.level").current_level(bpy.context)
+    site = installed("addon.kits.sites").on_object(level, bpy.context.object)
+    stairs = installed("addon.kits.libraries").find_piece(bpy.context, "Stairs")
+    cards = installed("addon.kits.cards").for_attaching(site, stairs)
+    assert [card[0].caption for card in cards] == ["Ahead, Up", "Ahead, Down"]
+
+
 def test_named_sides_stay_in_line_with_an_origin_at_a_corner():
     select(tile := model("Tile", [FLOOR]))
     ops.add_side_sockets(sides={"POS_X", "POS_Y"})

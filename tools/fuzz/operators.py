@@ -35,7 +35,8 @@ def _ride() -> None:
     kit.box("Prop", (1, 1, 1), (3, 0, 0.5), "white")
     kit.empty("seat spare", (3, 0, 1))
     kit.cue("SIT", 2, kit.mannequin("Rider", (2, 2, 0), 1.8, "wood"), seat)
-    _walls()
+    with contextlib.redirect_stdout(io.StringIO()):
+        _walls()
 
 
 def _walls() -> None:

@@ -201,7 +201,7 @@ def test_a_duplicated_model_is_deleted_with_its_sockets(motion):
 
 def test_a_copy_that_carries_something_else_is_not_deleted():
     socketed("Wall")
-    point("Perch", body(model("Other", SHAPES["Wall"]), "STATIC"))
+    point("Perch", body(model("Other", SHAPES["Wall"]), "STATIC"), (0, 0, 5))
     assert listed() == [("STACKED", "Other")] and not first_problem().fix
 
 

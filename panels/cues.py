@@ -38,7 +38,7 @@ class HITCHPOINT_UL_cues(ListRows):
 class HITCHPOINT_PT_cues(SidebarPanel):
     bl_label = "Cues"
     bl_order = 2
-    jobs = "ANIMATE", "RIDE"
+    jobs = ("ANIMATE",)
 
     def draw(self, context: Context) -> None:
         layout, data = form(self.layout), context.scene.hitchpoint

@@ -14,7 +14,11 @@ from bpy.types import Context, PropertyGroup, UILayout
 # In pixels, before the interface's scale: the panel's margins, the scroll bar and a row's icon.
 _MARGINS = 100
 _NEIGHBOURS = 6  # On each side: as many rows as a list shows at once.
-_WORD = re.compile(r"[A-Z]?[a-z]+[\W_]*|\d+[\W_]*|[^\W\d_]+[\W_]*|[\W_]+")
+# A number keeps its sign and its decimals, since a part of it would be another number.
+_GAP = r"(?:(?![-−+]\d)[\W_])"
+_WORD = re.compile(rf"(?:[A-Z]?[a-z]+|[-−+]?\d+(?:[.,]\d+)*|[^\W\d_]+){_GAP}*|{_GAP}+")
+# Little words that mean nothing once their neighbour has gone.
+_CUT = re.compile(r"(?:(?:\b(?:a|at|by|for|in|is|of|on|the|to) )*…)+")
 
 
 def shorten(text: str, others: Sequence[str], fits: Callable[[str], bool]) -> str:
@@ -30,7 +34,7 @@ def shorten(text: str, others: Sequence[str], fits: Callable[[str], bool]) -> st
         if fits(text):
             break
         words[at] = "…"
-        text = re.sub("…+", "…", "".join(words))
+        text = _CUT.sub("…", "".join(words))
     return text
 
 

@@ -124,7 +124,6 @@ class HITCHPOINT_PT_clearance(_Guides):
 
 class HITCHPOINT_PT_play(SidebarPanel):
     bl_label = "Play"
-    bl_options = {"DEFAULT_CLOSED"}
     bl_order = 6
     jobs = ("ANIMATE",)
 

@@ -12,6 +12,7 @@ from mathutils import Matrix, Vector
 from ...core.math import arrays
 from ...core.math.arrays import Array
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
+from ..blender.changes import Memo
 from ..reading.socket_pairs import partners, sockets_of
 from ..scene.control import is_simulated
 from ..scene.geometry import SURFACE_TYPES
@@ -66,6 +67,9 @@ class _Leaf:
         return bool(beyond > _MARGIN and np.ptp(local, axis=0).max() > 0.8 * self.size[face].min())
 
 
+_leaves: Memo[_Leaf] = Memo()
+
+
 def hinge_rotation(context: Context, hit: SurfaceHit) -> Matrix:
     """Returns a hinge's rotation. Z is vertical, and Y points along the shut door.
 
@@ -75,7 +79,7 @@ def hinge_rotation(context: Context, hit: SurfaceHit) -> Matrix:
     upright, shell = upright_on(hit.obj), shell_of(context, hit.obj)
     if shell.is_empty:
         return upright
-    leaf = _Leaf(shell.vertices, np.array(upright.col[2], float))
+    leaf = _leaves.get(None, shell, lambda: _Leaf(shell.vertices, np.array(upright.col[2], float)))
     axis, across, _ = leaf.axes
     inward = leaf.centre - hit.location[:]
     normal = np.array(hit.normal.normalized(), float)
@@ -87,6 +91,34 @@ def hinge_rotation(context: Context, hit: SurfaceHit) -> Matrix:
     if arrays.cross(axis, across) @ normal < -0.5:
         axis = -axis
     return Matrix(np.array([arrays.cross(across, axis), across, axis]).T.tolist())
+
+
+def on_the_door(snapshot: SceneSnapshot, hit: SurfaceHit) -> SurfaceHit:
+    """Returns a click as it is or, if it fell on a door's frame or post, as one on that door."""
+    clicked = item_of(snapshot, hit.obj)
+    shell, up = Shell(snapshot, clicked), np.array(upright_on(hit.obj).col[2], float)
+    if shell.is_empty or is_simulated(clicked):
+        return hit
+    frame = _Leaf(shell.vertices, up)
+
+    def is_door(item: ObjectInstance) -> bool:
+        if item is clicked or item.instancer or (own := Shell(snapshot, item)).is_empty:
+            return False
+        leaf = _Leaf(own.vertices, up)
+        height, width, thickness = leaf.size
+        is_upright = thickness < width / 2 and width < 2 * height
+        if not (is_upright and 0.4 * frame.size[0] < height <= frame.size[0] + shell.slack):
+            return False
+        if frame.size[1] < _SLAB * width:
+            return True  # The click is on a post.
+        middle, through = frame.axes @ leaf.centre, leaf.axes[2] * shell.size
+        is_within = ((frame.low < middle) & (middle < frame.high))[:2].all()
+        is_open = shell.ray(leaf.centre - through, leaf.axes[2], 2 * shell.size) is None
+        # A pane fills a hole in its door, but doesn't reach down to the sill.
+        return bool(is_within and is_open and leaf.low[0] - frame.low[0] < 0.08 * height)
+
+    doors = _near(snapshot, np.array(hit.location, float) * snapshot.unit, is_door)
+    return SurfaceHit(doors[0].obj, hit.location, hit.normal) if doors else hit
 
 
 def door_and_frame(snapshot: SceneSnapshot, hit: SurfaceHit) -> Coupling:

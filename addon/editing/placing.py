@@ -160,7 +160,9 @@ def _place_joint(
 
 def _join(context: Context, hit: SurfaceHit, carrier: Object, options: PlacementOptions) -> Outcome:
     snapshot = SceneSnapshot(context.scene, context.view_layer)
-    matrix = aim(context, hit, options).matrix
+    is_door = options.preset == DOOR_HINGE
+    meant = couplings.on_the_door(snapshot, hit) if is_door else hit
+    matrix = aim(context, meant, options).matrix
     near = _sockets_at(snapshot, hit, options)
     alike = [each for each in near if each.settings.polarity == options.polarity.lower()]
     # A script may place the two ends one after the other.
@@ -172,16 +174,16 @@ def _join(context: Context, hit: SurfaceHit, carrier: Object, options: Placement
         matrix = Matrix(to_matrix(other.pose, snapshot.unit).tolist())
     if options.polarity == "FEMALE":
         return _place(context, [carrier], [Aim(matrix)], options)
-    is_door = options.preset == DOOR_HINGE
-    coupling = (couplings.door_and_frame if is_door else couplings.trailer_and_vehicle)(
-        snapshot, hit
-    )
+    find = couplings.door_and_frame if is_door else couplings.trailer_and_vehicle
+    coupling = find(snapshot, meant)
     if other and other.body is not coupling.swinging:
         coupling = coupling._replace(holder=other.body)
     outcome = Outcome()
     swinging, holder = joining.make_bodies(context, coupling, is_door, outcome)
     if holder and holder == carrier_for(hit.obj):
         swinging, holder = holder, swinging  # The male goes on what was clicked.
+        if is_door and not other:
+            matrix @= Matrix.Rotation(math.pi, 4, "Y")  # Its limits count the other way round.
     writer, name = Writer(context, {}), options.name or Kind.SOCKET.noun.title()
     outcome.points.append(_add_point(writer, swinging, name, matrix, Kind.SOCKET))
     _set_up(context, outcome.points, options)

@@ -189,7 +189,7 @@ def test_the_sidebar_shows_one_job(scene, tmp_path):
 
     assert shown("PLACE") == shown("KIT") == {"Set Up", "Problems", "Export", "Overlay"}
     assert shown("ANIMATE") - shown("PLACE") == {"Cues", "Preview", "Play"}
-    assert "Ride" in shown("RIDE")
+    assert shown("RIDE") - shown("PLACE") == {"Preview", "Ride"}
     turntable_ride()
     status.job = "PLACE"
     bpy.ops.wm.save_mainfile(filepath=str(tmp_path / "ride.blend"))
@@ -211,6 +211,14 @@ def test_short_rows_can_still_be_told_apart(rows):
     short = [shorten(row, rows, lambda text: len(text) <= 20) for row in rows]
     assert len(set(short)) == len(rows) and max(map(len, short)) <= 20
     assert shorten(rows[0], rows, lambda text: True) == rows[0]
+
+
+def test_a_short_row_has_a_whole_number_or_none():
+    rows = [f"174  Rider is lifted out of the seat, at {g} g" for g in ("-0.41", "-0.35")]
+    shorten = installed("panels.lists").shorten
+    for most in range(12, len(rows[0])):
+        short = shorten(rows[0], rows, lambda text, most=most: len(text) <= most)
+        assert "-0.41" in short and "the …" not in short
 
 
 def test_a_cue_has_one_name(scene):

@@ -125,6 +125,34 @@ def test_the_dungeons_door_swings_toward_the_face_that_was_clicked():
     assert angle > 100 and sag < 0.01 and where(door, 20, (1.82, 0, 1))[1] < -1
 
 
+@pytest.mark.parametrize("frame", ["wall", "post"])
+def test_a_click_on_the_frame_beside_a_door_hinges_the_door(frame):
+    if frame == "wall":
+        door = doorway("under frame")
+    else:
+        door = cube("Door", (1, 0.1, 2), (0, 0, 1))
+        cube("Frame", (0.1, 0.1, 2), (-0.55, 0, 1))
+    male = socket(bpy.data.objects["Frame"], (-0.52, -0.05, 1), (0, -1, 0), "Door Hinge")
+    assert motions() == {"Door": "DYNAMIC", "Frame": "STATIC"} and male.parent.name == "Frame"
+    configure(door, angular_velocity=(0, 0, -2), linear_velocity=(0, -1, 0))
+    bpy.context.scene.frame_end = 20
+    ops.bake()
+    assert where(door, 20, (0.5, 0, 1))[1] < -0.9 and problems() == []
+
+
+def test_each_of_two_doors_hangs_from_its_own_post():
+    for side in (-1, 1):
+        cube(f"Post {side}", (0.2, 0.2, 2.2), (1.1 * side, 0, 1.1))
+        cube(f"Door {side}", (1, 0.05, 2), (0.5 * side, 0, 1))
+    for side in (-1, 1):
+        socket(bpy.data.objects[f"Door {side}"], (side, 0, 1), (side, 0, 0), "Door Hinge")
+    assert [name for name, motion in motions().items() if motion == "STATIC"] == ["Post -1", "Post 1"]
+    bpy.context.scene.frame_end = 20
+    ops.bake()
+    for side in (-1, 1):
+        assert where(bpy.data.objects[f"Door {side}"], 20) == near((0, 0, 0), 0.005)
+
+
 def test_ground_clearance_takes_its_fraction_off_the_bottom_of_a_shape():
     floor()
     crate = body(cube("Crate", (1, 2, 1), (0, 0, 0), rotation_euler=(math.pi / 2, 0, 0)))

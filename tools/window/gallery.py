@@ -44,9 +44,10 @@ def _sockets(window: Any) -> Any:
                 object=block.name,
                 kind="SOCKET",
                 polarity=polarity,
-                preset=name,
                 **place,
             )
+            # Placed with their presets, a hinge and a tow ball would each get a mate.
+            yield from window.call(ops.apply_preset, name=name)
             bpy.context.view_layer.objects.active.name = f"{name} {polarity.title()}"
     crate = kit.body(kit.box("Crate", (0.4, 0.4, 0.4), (2.5, 0.6, 0.2), "wood"), "DYNAMIC")
     yield from window.call(
@@ -65,6 +66,7 @@ def _sockets(window: Any) -> Any:
 
 def _links(window: Any) -> Any:
     yield from window.call(ops.add_demo, demo="CRANE")
+    yield from window.open_sidebar("ANIMATE")
     window.window.scene.frame_set(294)
     yield from window.look((6.6, -0.6, 4), (4.5, 2.2, 3))
     yield from window.screenshot("overlay-links")

@@ -13,10 +13,7 @@ def steps(window: Any) -> Any:
     overlay = window.area().spaces.active.overlay
     overlay.show_relationship_lines = overlay.show_cursor = False
     models.playground()
-    yield from window.open_sidebar("RIDE")
-    # By their headers, from the bottom up: opens Play and Ride, and closes Preview and Cues.
-    for y in (353, 381, 472, 674):
-        yield from window.click((1120, y))
+    yield from window.open_sidebar("ANIMATE")
     yield from window.move((600, 500))
     yield from window.call(ops.play, "INVOKE_DEFAULT")
     yield from window.move((570, 430))
@@ -27,6 +24,7 @@ def steps(window: Any) -> Any:
     yield from window.press("ESC")
 
     yield from window.call(ops.add_demo, demo="COASTER")
+    yield from window.open_sidebar("RIDE")
     yield from window.call(ops.analyze_ride)
     window.window.scene.frame_set(100)
     yield from window.look((-44, -30, 17), (-4, -6, 3))

@@ -26,7 +26,7 @@ def steps(window: Any) -> Any:
     seat = bpy.data.objects["Seat"]
     yield from window.call(ops.mirror_points, axis="X")
     models.select(bpy.data.objects["Ground"])
-    yield from window.call(ops.make_body, motion="STATIC")
+    yield from window.call(ops.make_body)
     scene.cursor.location = 1.6, 0.8, 0
     yield from window.open_sidebar("ANIMATE")
     yield from window.call(ops.add_mannequin)

@@ -146,7 +146,10 @@ def test_each_of_two_doors_hangs_from_its_own_post():
         cube(f"Door {side}", (1, 0.05, 2), (0.5 * side, 0, 1))
     for side in (-1, 1):
         socket(bpy.data.objects[f"Door {side}"], (side, 0, 1), (side, 0, 0), "Door Hinge")
-    assert [name for name, motion in motions().items() if motion == "STATIC"] == ["Post -1", "Post 1"]
+    assert [name for name, motion in motions().items() if motion == "STATIC"] == [
+        "Post -1",
+        "Post 1",
+    ]
     bpy.context.scene.frame_end = 20
     ops.bake()
     for side in (-1, 1):

@@ -74,6 +74,8 @@ def add_side_sockets(context: Context, options: SideOptions) -> Outcome:
         if not surfaces:
             raise RefusedError(f'"{model.name}" has no faces to find its sides from; deselect it')
         surface, up = joined(surfaces), _up(snapshot, model)
+        if not np.isfinite(surface.vertices).all():
+            raise RefusedError(f'"{model.name}" has a vertex that is not a number; delete that')
         outline = Outline(surface, up, options.bumps)
         # The unscaled frame has no mirror, so a mirrored model's +X side is on that frame's -X.
         signs = [1 if factor > 0 else -1 for factor in scale]

@@ -90,6 +90,8 @@ def _draw() -> None:
     text, colour = _footer(chooser)
     _write(text, row, colour, scale)
     title = f"{chooser.title}: {chooser.search}" if chooser.search else chooser.title
+    if chooser.hovered:  # A card has no room for a long name.
+        title += f"  ·  {chooser.hovered.piece.name}"
     _write(title, row._replace(y=box.y + box.height - line - gap / 2), WHITE, scale)
     for card, (x, y, width, height) in shown:
         side = width - 2 * gap

@@ -43,7 +43,7 @@ def steps(window: Any) -> Any:
     # The worst case: every move comes to another socket, whose ways round must all be tried.
     targets, start = set(), time.perf_counter()
     for step in range(200):
-        drag.follow((30 + step % 20 * 3, 3 + step // 20 * 6, 0), to_pixels, 60)
+        drag.follow((30 + step % 20 * 3, 6 + step // 20 * 6, 0), to_pixels, 60)
         drag.marks()
         targets.add(drag.snap.target)
     search = (time.perf_counter() - start) / 200

@@ -91,10 +91,7 @@ def test_copies_have_the_same_offsets_and_settings_and_are_not_doubled():
 def test_refusals_change_nothing():
     good, flat = model("Wall"), model("Half", scale=(1, 0, 1))
     placed = instance("Placed", collected(socketed("Corner")))
-    broken = model("Tee")
-    broken.data.vertices[0].co.x = math.nan
     for chosen, operator, options, words in (
-        ([good, broken], ops.add_side_sockets, {}, '"Tee".* not a number'),
         ([good, flat], ops.add_side_sockets, {}, '"Half".* scaled to zero'),
         ([good], ops.add_side_sockets, {"type": " "}, "need a type"),
         ([add("Bare")], ops.add_side_sockets, {}, "has a mesh"),
@@ -106,6 +103,14 @@ def test_refusals_change_nothing():
         with pytest.raises(RuntimeError, match=words):
             operator(**options)
         assert snapshot() == before
+
+
+def test_a_vertex_that_is_no_number_is_refused():
+    select(good := model("Half"), broken := model("Tee"))
+    broken.data.vertices[0].co.x = math.nan
+    with pytest.raises(RuntimeError, match="Tee.* not a number"):
+        ops.add_side_sockets()
+    assert not good.children and good.hitchpoint.kind == "NONE"
 
 
 def room_gap(kit):

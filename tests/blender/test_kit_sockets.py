@@ -108,7 +108,7 @@ def test_refusals_change_nothing():
 def test_a_vertex_that_is_no_number_is_refused():
     select(good := model("Half"), broken := model("Tee"))
     broken.data.vertices[0].co.x = math.nan
-    with pytest.raises(RuntimeError, match="Tee.* not a number"):
+    with pytest.raises(RuntimeError, match=r"Tee.* not a number"):
         ops.add_side_sockets()
     assert not good.children and good.hitchpoint.kind == "NONE"
 

@@ -12,9 +12,10 @@ from mathutils import Matrix
 from ...core.errors import RefusedError
 from ...core.math.arrays import Array
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
-from ..furniture.finding import Place, named_as_seat, places_on
+from ..furniture.finding import Place, places_on
 from ..furniture.measuring import SeatFit, store_fit
 from ..furniture.model import Model, Models
+from ..furniture.names import model_named
 from ..furniture.refitting import refit
 from ..properties.objects import kind_of
 from ..properties.scene import adopt_scene
@@ -88,8 +89,7 @@ def find_seats(context: Context, objects: list[Object], width: float) -> Furnish
     plan: list[tuple[Object, Place]] = []
     taken, bare = 0, []
     for root, model in pieces.items():
-        is_named = _is_named_as_seat(root)
-        places = [] if is_named is False else places_on(model, width, bool(is_named))
+        places = places_on(model, width, model_named(root))
         free = _free(places, seated.get(root, []), 0.7 * width / snapshot.unit)
         taken += len(places) - len(free)
         bare += [] if places else [root.name]
@@ -110,16 +110,6 @@ def _pieces(models: Models, item: ObjectInstance) -> Iterator[Model]:
             yield from _pieces(models, child)
     elif model := models.around(item):
         yield model
-
-
-def _is_named_as_seat(root: ObjectInstance) -> bool | None:
-    """Goes by the name of the model or its collection, or else by those of its parts."""
-    collection = root.obj.instance_collection
-    own = named_as_seat(f"{root.obj.name} {collection.name if collection else ''}")
-    parts = {named_as_seat(part.obj.name) for part in root.parts() if part.obj.data}
-    if True in parts:
-        return True if own else None
-    return parts.pop() if own is None and len(parts) == 1 else own
 
 
 def _free(places: list[Place], seats: list[Array], room: float) -> list[Place]:

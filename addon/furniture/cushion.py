@@ -115,6 +115,36 @@ class Cushion:
         return tops[-2], sum(top > 0.6 * tops[-2] for top in tops) / len(tops)
 
 
+def pillow_end(cushion: Cushion) -> int | None:
+    """Returns the side that has a pillow: something low and broad, at just one end of a mattress."""
+    width, length = sorted((cushion.span(0), cushion.span(1)))
+    if width < 0.28 * length or any(run.is_endless for run in cushion.runs):
+        return None
+    first = int(cushion.span(1) > cushion.span(0))
+    ends = [side for side in (first, first + 2) if has_pillow(cushion, side)]
+    return ends[0] if len(ends) == 1 and length > 1.15 * width else None
+
+
+def has_pillow(cushion: Cushion, side: int) -> bool:
+    """Returns whether something low and broad lies at one side of a mattress."""
+    length = max(cushion.span(0), cushion.span(1))
+    probe, end = cushion.probes[side], cushion.runs[side].length
+    lanes, highest = cushion.lanes(side, math.inf, 5)[1:4], 0.16 * length
+    heights = sorted(z for run in cushion.runs for _, z in run.points)
+    if not heights:
+        return False
+    level = heights[len(heights) // 2]
+    # A thin one is a part of the run, and a thick one is beyond its end.
+    rows = (
+        [
+            probe.below(x, end + part * length, level + highest, highest - 0.012 * length)
+            for x in lanes
+        ]
+        for part in np.linspace(-0.16, 0.2, 13).tolist()
+    )
+    return sum(sum(bool(each and each.flatness > 0.7) for each in row) > 1 for row in rows) > 3
+
+
 def kept_within(low: float, high: float, inset: float) -> float:
     """Returns the number nearest to 0 that is `inset` inside a range, or else the range's middle."""
     inset = min(inset, (high - low) / 2)

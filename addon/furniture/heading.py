@@ -9,9 +9,10 @@ import numpy as np
 
 from ...core.math import arrays
 from ...core.math.arrays import Array
-from .cushion import Cushion, bump, run_of
+from .cushion import Cushion, bump, has_pillow, pillow_end, run_of
 from .model import Shape
 from .probe import LEVEL, Probe
+from .symmetry import mirror_of
 
 _X, _Y, _Z = np.eye(3)
 _AXES = _Z, _Y, _X, -_Y, -_X, -_Z
@@ -64,12 +65,16 @@ def _is_level(probe: Probe) -> bool:
 def facing(probe: Probe) -> Facing:
     """Returns how one sits at an upright probe: away from the backrest, or else toward a front edge."""
     angle, is_square = _grain(probe)
+    if found := _from_symmetry(probe, angle if is_square else None):
+        return found
     cushion = Cushion.around(probe.turned(angle))
     found = _from_backrest(cushion)
     if min(cushion.span(0), cushion.span(1)) < _NARROWEST * probe.size:
         found = _beside_armrest(cushion.probe) or found
     if found:
         return found if is_square else _from_curve(found)
+    if (head := pillow_end(cushion)) is not None:
+        return Facing(_seen_from(cushion, head), 0.0)
     long_side = 1 if cushion.span(1) > cushion.span(0) else 0
     is_bounded = not any(run.is_endless for run in cushion.runs[1 - long_side :: 2])
     if is_bounded and cushion.span(long_side) > BENCH * cushion.span(long_side + 1):
@@ -82,6 +87,38 @@ def facing_ahead(probe: Probe) -> Facing:
     cushion = Cushion.around(probe)
     rise, _ = cushion.rise(0)
     return Facing(cushion, rise if rise > _LOWEST_BACKREST * probe.size else 0.0)
+
+
+def along_bed(cushion: Cushion, like: Probe | None = None) -> Facing:
+    """Returns how one lies on a mattress: from its pillow, or else as `like` does, or else lengthwise."""
+    is_broad = cushion.span(0) < cushion.span(1) < 2 * cushion.span(0)
+    head = 0 if is_broad and has_pillow(cushion, 0) else pillow_end(cushion)
+    if head is None and like:
+        head = max(range(4), key=lambda side: cushion.probes[side].axes[:, 1] @ like.axes[:, 1])
+    if head is None and cushion.span(1) > BENCH * cushion.span(0):
+        head = max((1, 3), key=lambda side: round(cushion.rise(side)[0] / cushion.probe.size, 1))
+    return facing_ahead(cushion.probes[head or 0])
+
+
+def _from_symmetry(probe: Probe, grain: float | None) -> Facing | None:
+    """Faces along the plane that a model is mirrored in, if that halves a cushion with a backrest."""
+    if (mirror := mirror_of(probe)) is None:
+        return None
+    if grain is not None and abs((mirror.angle - grain) % _QUARTER - _QUARTER / 2) < _QUARTER / 6:
+        return None  # The diagonal of a corner sofa.
+    cushion = Cushion.around(probe.turned(mirror.angle))
+    aside = float((mirror.point - cushion.probe.origin) @ cushion.probe.axes[:, 0])
+    middle = (cushion.runs[3].length - cushion.runs[1].length) / 2
+    is_narrow = min(cushion.span(0), cushion.span(1)) < _NARROWEST * probe.size
+    if is_narrow or abs(aside - middle) > 0.2 * cushion.span(1):
+        return None
+    found = _from_backrest(cushion)
+    if found and abs(found.cushion.probe.axes[:, 1] @ cushion.probe.axes[:, 1]) > 0.9:
+        return found
+    # Arms that curve round into the back stand as high as it does.
+    rise, _ = cushion.rise(0)
+    is_chair = rise > _LOWEST_BACKREST * probe.size and cushion.runs[2].wall is None
+    return Facing(cushion, rise) if is_chair and not _is_enclosed(cushion) else None
 
 
 def _seen_from(cushion: Cushion, side: int) -> Cushion:
@@ -113,12 +150,20 @@ def _grain(probe: Probe) -> tuple[float, bool]:
 def _from_backrest(cushion: Cushion) -> Facing | None:
     """Finds the side that stands highest above the opposite one, so that armrests cancel out."""
     size, runs = cushion.probe.size, cushion.runs
-    rises = [cushion.rise(side)[0] for side in range(4)]
+    rises, covers = zip(*(cushion.rise(side) for side in range(4)), strict=True)
     walled = [side for side in range(4) if rises[side] > _LOWEST_BACKREST * size]
     leads = {side: rises[side] - rises[(side + 2) % 4] for side in walled}
+    for side in walled:
+        # A writing tablet or a handle in front doesn't cancel a whole backrest.
+        if leads[side] > 0.05 * size and covers[side] > 0.9 and covers[(side + 2) % 4] < 0.5:
+            leads[side] = rises[side]
     if walled and _is_enclosed(cushion):
         # In a cockpit the doors are higher than the backrest, and the wheel is opposite it.
-        side = max(walled, key=lambda side: (_has_legroom(cushion, side), side == 0, leads[side]))
+        head = pillow_end(cushion)  # Or it is a bunk, with rails all round.
+        side = max(
+            walled,
+            key=lambda side: (side == head, _has_legroom(cushion, side), side == 0, leads[side]),
+        )
     elif max(leads.values(), default=0.0) > _LOWEST_BACKREST * size:
         rivals = [side for side in walled if leads[side] > 0.8 * max(leads.values())]
         # Of two, a short one is the arm of a chaise. Otherwise it is a corner, and the nearer counts.

@@ -127,8 +127,7 @@ def measure_on(
         if posture is Posture.FREE and not found.backrest:
             found = heading.Facing(Cushion(click, 0), 0.0)  # A horse is no bench.
         elif posture is Posture.LYING and cushion.span(1) > heading.BENCH * cushion.span(0):
-            head = 1 if cushion.runs[1].length < cushion.runs[3].length else 3
-            found = heading.facing_ahead(cushion.probes[head])
+            found = heading.along_bed(cushion)
     return fit_of(model, found, click.origin, posture)
 
 

@@ -17,9 +17,10 @@ Point = tuple[float, float]  # Y and Z, in m.
 
 # Of an adult, in m.
 HALF_WIDTH, _SHIN, _THIGH, _TORSO, _FOOT = 0.25, 0.45, 0.45, 1.0, 0.25
-_SHOULDERS = 0.6
+_SHOULDERS, _CROWN = 0.6, 0.95
 _LEANS = math.radians(-5), math.radians(60)
-_STEEPEST_PILLOW = math.radians(25)
+_UNAIDED_LEAN = math.radians(12)  # Against a lip that is too low to hold a back.
+_STEEPEST_PILLOW = math.radians(29)
 
 
 class Profile(NamedTuple):
@@ -124,6 +125,8 @@ def _backrest(cushion: Cushion, height: float, level: float, slope: float) -> Po
             pair for pair in itertools.pairwise(_front_hull(points)) if pair[1][1] >= middle
         )
         lean = min(max(math.atan2(y2 - y1, z2 - z1), _LEANS[0]), _LEANS[1])
+    if high - rear.height < 0.6 * min(cushion.span(0), cushion.span(1), 2 * HALF_WIDTH):
+        lean = min(lean, _UNAIDED_LEAN)
     tangent = math.tan(lean)
     at_level = min(y - tangent * (z - level) for y, z in points)
     return at_level / (1 - tangent * slope), lean
@@ -152,15 +155,17 @@ def _front_hull(points: list[Point]) -> list[Point]:
 
 def _pillow(cushion: Cushion, end: float, level: float, is_raised: bool) -> Point:
     """Returns the Y of a lying rider's hips, and its lean in radians, with its head on any pillow."""
-    if not is_raised:
-        return min(end - _TORSO, 0.0), math.pi / 2
     probe, lanes = cushion.probe, cushion.lanes(0, 0.7 * HALF_WIDTH, 3)
+    low, high = (float(corner[1]) for corner in probe.bounds())
     outline = []
     for rise in np.linspace(0.04, 0.6, 24).tolist():
         touches = (probe.behind(x, 0, level + rise, end + _TORSO) for x in lanes)
-        outline += [(each.at, rise) for each in touches if each and each.at > end - 0.2]
-    for y in (end - np.arange(0.55, _TORSO + 0.3, 0.05)).tolist():
-        tilts = (math.atan2(rise + 0.02, at - y) for at, rise in outline if at - y < _TORSO)
+        outline += [(each.at, rise) for each in touches if each]
+    # The head stays on the bed, rather than over a low headboard.
+    furthest = high - min(_TORSO + 0.05, 0.53 * (high - low))
+    start = min(end - 0.45, furthest) if is_raised else min(end - _TORSO, 0.0)
+    for y in (start - np.arange(0, 0.85, 0.05)).tolist():
+        tilts = (math.atan2(rise + 0.02, at - y) for at, rise in outline if 0.4 < at - y < _CROWN)
         if (tilt := max(tilts, default=0.0)) <= _STEEPEST_PILLOW:
             break
     return y, math.pi / 2 - min(tilt, _STEEPEST_PILLOW)
@@ -182,10 +187,11 @@ def _floor(cushion: Cushion, knee: Point, ground: float) -> Point:
     """Returns where the heels rest: on the model's own floor, or on what the model stands on."""
     probe, size, (y, top) = cushion.probe, cushion.probe.size, knee
     bottom = float(probe.bounds()[0][2])
-    lanes = cushion.lanes(0, 0.5 * HALF_WIDTH, 3)
+    lanes = cushion.lanes(0, 0.5 * HALF_WIDTH, 2)
     step = min(0.2 * size, 0.15)
-    touches = (probe.below(x, y - step, top, top - bottom + 0.01) for x in lanes)
-    own = max((each.at for each in touches if each), default=None)
+    # A floor is under both feet, as the arm of a swivel chair's base isn't.
+    left, right = (probe.below(x, y - step, top, top - bottom + 0.01) for x in lanes)
+    own = max(left.at, right.at) if left and right else None
     floor = bottom if own is None else own
     if own is None and top - bottom < min(0.25 * size, 0.2):  # A plank in the air, as a swing's is.
         floor = min(bottom, max(ground, top - _SHIN) if ground < top else top - _SHIN)

@@ -16,6 +16,7 @@ _TITLES = {
     "STACKED": "inside its copy",
     "MISALIGNED": "ends don't meet",
     "CANNOT_MOVE": "can't move",
+    "SEAT_CLIPS": "rider in the furniture",
     "BROKEN_CUE": "broken cue",
     "RIGID_BODY": "Blender rigid body",
     "NO_ENGINE": "no physics engine",

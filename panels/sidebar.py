@@ -38,6 +38,11 @@ def _draw_placing(layout: UILayout, context: Context) -> None:
     row.operator("hitchpoint.make_body")
     row.operator("hitchpoint.snap_together", text="Snap", icon="SNAP_ON")
     row.menu("HITCHPOINT_MT_points", text="", icon="DOWNARROW_HLT")
+    column = layout.column(align=True)
+    row = column.row(align=True)
+    row.operator("hitchpoint.find_seats", icon="VIEWZOOM")
+    row.operator("hitchpoint.fit_seats", icon="SNAP_FACE")
+    column.operator("hitchpoint.adopt_empties", icon="IMPORT")
 
 
 def _draw_cast(layout: UILayout, context: Context) -> None:
@@ -65,6 +70,8 @@ def _draw_active(box: UILayout, context: Context, obj: Object) -> None:
         fields(form(box), obj.hitchpoint.socket, "polarity", "type")
     if kind in POINT_KINDS:
         fields(form(box), obj.hitchpoint, "export_name")
+    if kind == Kind.SEAT:
+        form(box).prop(context.scene.hitchpoint.overlay, "sitter")
     paused_note(box, context, obj)
 
 

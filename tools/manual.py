@@ -11,7 +11,7 @@ import extension
 import window
 from environment import ROOT
 
-SCRIPTS = ("tutorial", "gallery", "riding", "kits")
+SCRIPTS = ("tutorial", "gallery", "riding", "kits", "furnishing")
 
 
 def main(arguments: list[str]) -> int:

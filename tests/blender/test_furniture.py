@@ -18,6 +18,7 @@ REAL = {
     "omi/simple_chair_pos_z.gltf": ((0.28, -0.28, 0.22), -1, (0.24, 0.33), (-0.3, 0.33), (-0.3, -0.25)),
     "omi/recliner_chair_full.gltf": ((0.28, -0.28, 0.22), -1, (0.247, 0.33), (-0.3, 0.33), (-0.63, 0)),
 }  # fmt: skip
+REAL["omi/recliner_chair_with_trigger.gltf"] = REAL["omi/recliner_chair_full.gltf"]
 OWN = {
     "chair": (CHAIR, (0.2, -0.2, 0.15), -1, (0.19, 0.45), (-0.23, 0.45), (-0.23, 0)),
     "sofa": (SOFA, (0.93, -0.43, 0.23), -1, (0.25, 0.42), (-0.45, 0.42), (-0.45, 0)),
@@ -25,6 +26,9 @@ OWN = {
     "stool": (STOOL, (0.17, -0.17, 0.17), -1, (0.18, 0.45), (-0.18, 0.45), (-0.18, 0)),
     "bed": (BED, (0.45, -0.95, 0.55), -1, (0.625, 0.45), (-1, 0.45), (-1, 0)),
     "bucket": (BUCKET, (0.23, -0.25, 0.15), -1, (0.225, 0.39), (-0.3, 0.48), (-0.3, 0)),
+    "office": (OFFICE_CHAIR, (0.22, -0.22, 0.2), -1, (0.24, 0.5), (-0.24, 0.5), (-0.24, 0)),
+    "wings": (WING_CHAIR, (0.28, -0.28, 0.28), -1, (0.3, 0.45), (-0.3, 0.45), (-0.3, 0)),
+    "bar stool": (BAR_STOOL, (0.17, -0.17, 0.17), -1, (0.18, 0.8), (-0.18, 0.8), (-0.19, 0)),
 }
 
 
@@ -34,27 +38,32 @@ def imported(path):
     return next(obj for obj in bpy.data.objects if obj not in before and not obj.parent)
 
 
+def scatter(rng, root, is_tilted):
+    """Turns, scales and mirrors a model and its parent, and changes the scene's unit."""
+    unit = bpy.context.scene.unit_settings.scale_length = rng.choice((1, 0.01, 0.3048))
+    root.parent.scale = [rng.choice((1, -1)) * (size := rng.uniform(0.8, 1.25) / unit), size, size]
+    size, tilt = rng.uniform(0.7, 1.4), 0.5 * is_tilted
+    root.scale = [size * rng.uniform(0.8, 1.25) for _ in range(3)]
+    root.scale.x *= rng.choice((1, -1))
+    root.rotation_euler = rng.uniform(-tilt, tilt), rng.uniform(-tilt, tilt), rng.uniform(0, 7)
+    root.parent.rotation_euler.z = rng.uniform(0, 7)
+    root.location = [rng.uniform(-20, 20) for _ in range(3)]
+    bpy.context.view_layer.update()
+    return unit
+
+
 def assert_clicks_fit(root, clicks, cushion, front, *surface):
     rng, (half, near_y, far_y) = random.Random(root.name), cushion
-    root.rotation_mode = "XYZ"
+    root.rotation_mode, root.parent = "XYZ", add("Room")
     for index in range(clicks):
         if index % 5 == 0:
-            size, tilt = rng.uniform(0.6, 1.6), 0.5 * (index % 10 == 0)
-            root.scale = [size * rng.uniform(0.9, 1.1) for _ in range(3)]
-            root.scale.x *= rng.choice((1, -1))
-            root.rotation_euler = (
-                rng.uniform(-tilt, tilt),
-                rng.uniform(-tilt, tilt),
-                rng.uniform(0, 7),
-            )
-            root.location = [rng.uniform(-20, 20) for _ in range(3)]
-            bpy.context.view_layer.update()
+            unit = scatter(rng, root, index % 10 == 0)
         x, y = rng.uniform(-half, half), rng.uniform(near_y, far_y)
         fit, *points = fitted(root.matrix_world, x, y)
         assert degrees_off(fit.rotation, root.matrix_world, (0, front, 0)) < 3, (index, x, y)
         for point, expected in zip(points, surface, strict=True):
             miss = root.matrix_world.to_3x3() @ (point - Vector((x, *expected)))
-            assert miss.length < 0.05, (index, x, y, point, expected)
+            assert miss.length * unit < 0.05, (index, x, y, point, expected)
 
 
 @pytest.mark.parametrize("path", REAL)
@@ -154,13 +163,74 @@ def test_find_seats_goes_by_shape_and_never_doubles():
     assert found_on(build("coffeeTable", *BENCH, location=(0, 5, 0))) == []
 
 
+def headings(made):
+    return sorted(round(math.degrees(seat.matrix_world.to_euler().z)) for seat in made)
+
+
+@pytest.mark.parametrize("name", ["Thing", "Sofa"])
+def test_a_corner_and_a_chaise_are_no_beds(name):
+    corner = found_on(build(name, *CORNER_SOFA))
+    chaise = found_on(build(name, *SOFA, ((1, 0.9, 0.42), (0.45, -0.9, 0.21)), location=(9, 0, 0)))
+    assert (headings(corner), headings(chaise)) == ([0, 0, 90, 90], [0, 0, 0])
+    assert {round(math.degrees(seat.hitchpoint.seat.back_angle)) for seat in seats()} == {90}
+    assert not clipping()
+
+
+@pytest.mark.parametrize("name", ["Thing", "bedBunk"])
+def test_each_bunk_has_a_rider_with_its_head_on_the_pillow(name):
+    made = found_on(build(name, *BUNK_BED))
+    assert sorted(where(seat)[2] for seat in made) == near([0.45, 1.55], 0.01)
+    assert headings(made) == [0, 0] and not clipping()
+    assert all(155 < math.degrees(seat.hitchpoint.seat.back_angle) < 175 for seat in made)
+
+
+def test_awkward_chairs_get_one_seat_that_is_clear():
+    footrest = [*WING_CHAIR, ((0.6, 0.5, 0.1), (0, -0.55, 0.25))]
+    for n, boxes in enumerate((OFFICE_CHAIR, ROCKER, BAR_STOOL, footrest)):
+        [seat] = found_on(build("Chair", *boxes, location=(3 * n, 0, 0)))
+        assert headings([seat]) == [0] and where(seat)[2] > 0.4
+    assert not clipping()
+
+
+@pytest.mark.parametrize("turn", [0, 6, 37, 200])
+def test_a_round_chair_faces_along_its_symmetry(turn):
+    chair = build("Tub", *STOOL)
+    for degrees in range(-105, 106, 15):
+        stave = build("Stave", ((0.07, 0.02, 0.3), (0, 0.26, 0.6)), turn=turn + degrees)
+        stave.parent = chair
+    chair.data.transform(space := Matrix.Rotation(math.radians(turn), 4, "Z"))
+    for x, y in ((0, 0), (0.15, 0.1), (-0.15, -0.15)):
+        assert degrees_off(fitted(space, x, y)[0].rotation, space) < 1
+
+
+def test_a_name_for_other_furniture_outweighs_a_seats():
+    names = {"cabinetBed": 0, "sofa_table": 0, "chairDesk": 1, "kitchen stool": 1, "Microwave": 0}
+    for n, (name, count) in enumerate(names.items()):
+        assert len(found_on(build(name, *STOOL, location=(n, 0, 0)))) == count, name
+    assert len(found_on(build("Table and chair", *CHAIR, location=(0, 3, 0)))) == 1
+
+
+def test_a_baked_rider_leaves_a_found_seat_for_the_floor(scene):
+    floor()
+    [seat, *_] = found_on(build("Sofa", *SOFA, rotation_euler=(0, 0, 1)))
+    ops.add_mannequin()
+    rider = bpy.context.object
+    rider.location = 4, 0, 0
+    ops.add_cue(action="SIT", frame=2, subject=rider.name, target=seat.name)
+    ops.add_cue(action="DETACH", frame=20, subject=rider.name)
+    ops.bake()
+    scene.frame_set(49)
+    _, y, z = seat.parent.matrix_world.inverted() @ Vector(where(rider))
+    assert -1.1 < y < -0.45 and z == near(0, 0.03)
+
+
 def test_find_seats_on_a_real_pack_under_one_parent():
     counts = {path: 3 if "couch" in path else 1 for path in REAL if "omi" not in path}
     counts |= {"dungeon/wall.gltf.glb": 0, "dungeon/floor_tile_large.gltf.glb": 0}
     room, models = add("Room"), [imported(path) for path in counts]
     for n, model in enumerate(models):
         model.parent, model.location.x = room, 6 * n
-        model.name = f"Thing {n}"
+        model.name = model.data.name = f"Thing {n}"
     found_on(room)
     assert [len(model.children) for model in models] == list(counts.values())
     assert not clipping()

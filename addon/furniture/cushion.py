@@ -12,7 +12,6 @@ from .probe import LEVEL, Probe
 
 # As fractions of the model's size.
 _STRIDE, _BUMP, _GAP, _GROOVE, _FURTHEST = 0.025, 0.07, 0.11, 0.04, 6.0
-_BEDDING = 0.1
 _LANES, _HEIGHTS = 7, 12
 
 
@@ -36,7 +35,7 @@ class Run(NamedTuple):
 
 def bump(probe: Probe) -> float:
     """Returns the highest step (m) that is still the same cushion, as the fold of a blanket is."""
-    return (_BEDDING if probe.shape.is_low else _BUMP) * probe.size
+    return max(_BUMP * probe.size, probe.shape.bedding)
 
 
 def top_at(probe: Probe, y: float, near: float) -> float | None:

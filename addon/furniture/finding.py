@@ -61,7 +61,7 @@ def _places(model: Model, found: list[Candidate], width: float, named: Named) ->
     seats = [] if beds else [each for each in found if is_seat(each, named)]
     seats.sort(key=lambda each: (not each.facing.backrest, is_a_step(each)))
     for seat in seats:
-        if seat is seats[0] or _is_another_seat(seats[0].facing, seat.facing):
+        if seat is seats[0] or _is_another_seat(seats[0], seat):
             yield from _row(model, seat, width)
 
 
@@ -109,8 +109,11 @@ def _is_another_bed(main: Cushion, other: Cushion) -> bool:
     return is_as_large and (z > _HEADROOM or not is_over)
 
 
-def _is_another_seat(main: Facing, other: Facing) -> bool:
+def _is_another_seat(first: Candidate, second: Candidate) -> bool:
     """Returns whether a surface is a second seat, and not the main one's rim or footrest."""
+    main, other = first.facing, second.facing
+    if other.backrest and is_a_step(second) and not is_a_step(first):
+        return False
     probe = main.cushion.probe
     narrowest = [min(each.cushion.span(0), each.cushion.span(1)) for each in (main, other)]
     z = float((other.cushion.probe.origin - probe.origin) @ probe.axes[:, 2])
@@ -201,8 +204,10 @@ def _from_middle(facing: Facing) -> Facing:
         middle = middle.moved((right - left) / 2, 0, 0)  # Its middle is on a chaise.
     if not facing.backrest and middle.axes[:, 1] @ (0.1, 1, -0.5) < 0:
         middle = middle.turned(np.pi)
-    top = top_at(middle, 0, 0)
-    return facing if top is None else Facing(Cushion(middle.moved(0, 0, top)), facing.backrest)
+    for y in (0.0, -0.04 * middle.size, 0.04 * middle.size):  # It may be between two slats.
+        if (top := top_at(middle, y, 0)) is not None:
+            return Facing(Cushion(middle.moved(0, y, top)), facing.backrest)
+    return facing
 
 
 def _under_hips(profile: Profile, sits_back: bool) -> Array:

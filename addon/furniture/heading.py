@@ -20,6 +20,7 @@ _QUARTER = math.pi / 2
 # As fractions of the model's size.
 _LOWEST_BACKREST, _NARROWEST = 0.09, 0.3
 BENCH = 1.5  # A cushion that is this many times longer than it is deep is a bench's.
+_LONG_BENCH = 2.0  # One with no backrest must be longer, or it is a stool that has been stretched.
 
 
 class Facing(NamedTuple):
@@ -77,7 +78,7 @@ def facing(probe: Probe) -> Facing:
         return Facing(_seen_from(cushion, head), 0.0)
     long_side = 1 if cushion.span(1) > cushion.span(0) else 0
     is_bounded = not any(run.is_endless for run in cushion.runs[1 - long_side :: 2])
-    if is_bounded and cushion.span(long_side) > BENCH * cushion.span(long_side + 1):
+    if is_bounded and cushion.span(long_side) > _LONG_BENCH * cushion.span(long_side + 1):
         return Facing(_seen_from(cushion, _far_edge(cushion, 1 - long_side, probe)), 0.0)
     return Facing(Cushion.around(probe) if angle else cushion, 0.0)
 
@@ -167,8 +168,12 @@ def _from_backrest(cushion: Cushion) -> Facing | None:
     elif max(leads.values(), default=0.0) > _LOWEST_BACKREST * size:
         rivals = [side for side in walled if leads[side] > 0.8 * max(leads.values())]
         # Of two, a short one is the arm of a chaise. Otherwise it is a corner, and the nearer counts.
-        longest = max(_wall_length(cushion, side) for side in rivals) if rivals[1:] else 0.0
-        rivals = [s for s in rivals if not longest or _wall_length(cushion, s) > 0.6 * longest]
+        longest = (
+            max(_wall_length(cushion, side, rises[side]) for side in rivals) if rivals[1:] else 0.0
+        )
+        rivals = [
+            s for s in rivals if not longest or _wall_length(cushion, s, rises[s]) > 0.6 * longest
+        ]
         side = min(rivals, key=lambda side: runs[side].length)
     elif 0 in walled and cushion.span(0) > cushion.span(1):
         side = 0  # A bed with two ends alike.
@@ -189,11 +194,14 @@ def _has_legroom(cushion: Cushion, side: int) -> bool:
     return front.wall is None and not probe.behind(0, start, z, 0.12 * probe.size)
 
 
-def _wall_length(cushion: Cushion, side: int) -> float:
-    """Returns how far the cushion runs along the foot of a side, in m."""
-    run = cushion.runs[side]
-    foot = cushion.probes[side].moved(0, max(run.length - 0.1 * cushion.probe.size, 0), run.height)
-    return sum(run_of(foot.turned(turn)).length for turn in (_QUARTER, -_QUARTER))
+def _wall_length(cushion: Cushion, side: int, height: float) -> float:
+    """Returns how far what stands at a side runs along the cushion, in m."""
+    run, size = cushion.runs[side], cushion.probe.size
+    foot = cushion.probes[side].moved(0, max(run.length - 0.1 * size, 0), run.height)
+    right, left = (run_of(foot.turned(turn)).length for turn in (_QUARTER, -_QUARTER))
+    lanes, reach = np.linspace(-right, left, 12).tolist(), 0.4 * size + height / 2
+    met = (any(foot.behind(x, 0, part * height, reach) for part in (0.5, 0.9)) for x in lanes)
+    return (left + right) * sum(met) / len(lanes)
 
 
 def _beside_armrest(probe: Probe) -> Facing | None:

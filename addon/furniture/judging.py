@@ -32,9 +32,9 @@ class Candidate(NamedTuple):
 
 def is_bed(candidate: Candidate, named: Named) -> bool:
     """Returns whether a surface is a mattress. Without a name, it must have a pillow or a headboard."""
-    if Named.SEAT in named and Named.BED not in named:
-        return False
     cushion, backrest = candidate.facing
+    if Named.SEAT in named and Named.BED not in named and candidate.depth < max(1.5, 5 * backrest):
+        return False  # A sofa, unless it has been folded out.
     probe = cushion.probe
     low, high = probe.bounds()
     width, length = sorted((cushion.span(0), cushion.span(1)))
@@ -82,7 +82,7 @@ def is_seat(candidate: Candidate, named: Named) -> bool:
         return has_legroom and max(drop, height) > 0.08 * depth
     if not (has_legroom and (roof is not None or _is_steady(probe))):
         return False
-    has_back = cushion.rise(0)[1] > 0.4 and backrest > 0.3 * drop and span > 0.28
+    has_back = cushion.rise(0)[1] > 0.4 and backrest > 0.3 * drop and span > 0.28 and depth > 0.2
     is_in_scale = 0.12 < drop < 0.95 and height < 1.5 and 0.1 * depth < drop < 2.1 * depth
     is_low = over < max(3.2 * height, 1.3) and over < 2.5
     return has_back and is_in_scale and is_low and _is_even(candidate) and not is_a_step(candidate)
@@ -94,7 +94,9 @@ def is_a_step(candidate: Candidate) -> bool:
     top, rise = float(probe.bounds()[1][2]) + 0.01, candidate.facing.backrest
     touches = [probe.below(0, y + part * max(depth, 0.5), top, top - z) for part in (0.5, 1, 1.5)]
     is_roof = probe.above(0, y - depth / 2, z + 0.1, top) is not None
-    return not is_roof and all(each and each.at - z > 0.5 * rise for each in touches)
+    return not is_roof and all(
+        each and each.at - z > min(rise / 2, bump(probe)) for each in touches
+    )
 
 
 def _is_even(candidate: Candidate) -> bool:

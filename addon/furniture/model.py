@@ -19,6 +19,7 @@ from ..scene.geometry import SURFACE_TYPES, Geometry, Surface, joined
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import are_sound, point_matrices
 from ..scene.snapshot import SceneSnapshot
+from .names import Named, model_named
 
 # A parent with more parts than this, or so much larger than its child, is a room or a ride.
 _MOST_PARTS, _MOST_METRES, _MOST_GROWTH = 200, 6.0, 4.0
@@ -33,14 +34,20 @@ _LARGEST = 1.6
 class Shape:
     """A model's triangles, in metres and its own axes. Copies of a model share one."""
 
-    def __init__(self, surface: Surface, scale: float) -> None:
+    def __init__(self, surface: Surface, scales: Array) -> None:
+        """`scales` are its object's, and are in the surface already."""
         self._surface = surface
         self._trees: dict[tuple[float, ...], BVHTree] = {}
         self.corners = surface.vertices[surface.triangles]
         self.low, self.high = self.corners.min((0, 1)), self.corners.max((0, 1))
         # What tolerances are fractions of, so that a model measures alike at any scale.
-        self.size = min(float(np.median(self.high - self.low)), _LARGEST * max(scale, 1.0))
-        self.is_low = bool(np.ptp(self.corners[..., 2]) < 0.4 * (self.high - self.low).max())
+        self.size = min(
+            float(np.median(self.high - self.low)), _LARGEST * max(float(scales.min()), 1.0)
+        )
+        # How thick a blanket may be, on what is as low as a bed. A pillow is thicker.
+        height, length = float(self.high[2] - self.low[2]), float((self.high - self.low).max())
+        squash = float(scales[2] / scales.max())
+        self.bedding = 0.1 * self.size * squash if height < 0.4 * length else 0.0
 
     @functools.cached_property
     def _bounds(self) -> tuple[Array, Array]:
@@ -74,7 +81,15 @@ class Model(NamedTuple):
     matrix: Array
 
 
-_roots: Memo[tuple[ObjectInstance, list[ObjectInstance]]] = Memo()
+class _Whole(NamedTuple):
+    """A piece's topmost object, the lowest that has all of its parts and so its axes, and those parts."""
+
+    root: ObjectInstance
+    frame: ObjectInstance
+    parts: list[ObjectInstance]
+
+
+_roots: Memo[_Whole] = Memo()
 _read: Memo[Shape | None] = Memo()
 _shapes: dict[bytes, Shape] = until_undo.keep({})
 
@@ -104,17 +119,43 @@ class Models:
                 return model
         return None
 
-    def _whole(self, item: ObjectInstance) -> tuple[ObjectInstance, list[ObjectInstance]]:
-        """Returns the topmost object of the same piece of furniture, and the parts that are drawn."""
-        parts = _drawn_parts(item, None) or []
-        while parts and item.parent and item.parent.kind != Kind.CHARACTER:
-            if item.parent not in self._families:
-                self._families[item.parent] = _drawn_parts(item.parent, _MOST_PARTS)
-            family = self._families[item.parent]
+    def _whole(self, item: ObjectInstance) -> _Whole:
+        """Returns the piece of furniture that an object is part of."""
+        frame, parts = item, _drawn_parts(item, None) or []
+        while parts and (parent := item.parent) and parent.kind != Kind.CHARACTER:
+            if parent not in self._families:
+                family = _drawn_parts(parent, _MOST_PARTS)
+                self._families[parent] = None if family and self._is_a_set(parent) else family
+            family = self._families[parent]
             if family is None or not self._belongs(parts, family):
                 break
-            item, parts = item.parent, family
-        return item, parts
+            item, frame, parts = parent, parent if len(family) > len(parts) else frame, family
+        return _Whole(item, frame, parts)
+
+    def _is_a_set(self, parent: ObjectInstance) -> bool:
+        """Returns whether an object only groups furniture, such as a table and the chairs against it."""
+        if parent.obj.data:
+            return False
+        boxes = {
+            child: np.concatenate([self._box(part) for part in parts])
+            for child in parent.children
+            if (parts := _drawn_parts(child, None))
+        }
+        heights = np.concatenate([np.empty((0, 3)), *boxes.values()])[:, 2]
+        if len(boxes) < 2:
+            return False
+        floor = heights.min() + 0.1 * np.ptp(heights)
+        standing = [
+            (model_named(child), arrays.normalised(self._snapshot.matrix(child)[:3, 1]))
+            for child, box in boxes.items()
+            if box[:, 2].min() < floor and np.ptp(box, axis=0).min() > 0.1 * np.ptp(heights)
+        ]
+        # The parts of one sofa are named alike, and face alike.
+        return any(
+            name in (Named.SEAT, Named.BED) and other and (other != name or back @ way < 0.99)
+            for name, back in standing
+            for other, way in standing
+        )
 
     def _belongs(self, parts: list[ObjectInstance], family: list[ObjectInstance]) -> bool:
         """Returns whether some parts are of one piece with the rest of their family."""
@@ -135,9 +176,11 @@ class Models:
         corners = arrays.transformed(self._snapshot.matrix(item), corners) * self._snapshot.unit
         return np.array([corners.min(0), corners.max(0)])
 
-    def _model(self, root: ObjectInstance, parts: list[ObjectInstance]) -> Model | None:
+    def _model(
+        self, root: ObjectInstance, axes: ObjectInstance, parts: list[ObjectInstance]
+    ) -> Model | None:
         snapshot = self._snapshot
-        drawn = snapshot.matrix(root)
+        drawn = snapshot.matrix(axes)
         if not (parts and are_sound(drawn)):
             return None
         matrix = point_matrices(drawn[None], Kind.SEAT, snapshot.unit)[0]
@@ -147,10 +190,12 @@ class Models:
         may_deform = len(parts) > 1 or parts[0].obj.modifiers
         frame = snapshot.scene.frame_current if may_deform else None
         stamp = *(part.key for part in parts), *edits, *scales.round(5), frame, snapshot.unit
-        shape = _read.get(root.key, stamp, lambda: self._shape(parts, matrix, float(scales.min())))
+        shape = _read.get(
+            root.key, stamp, lambda: self._shape(parts, matrix, scales * snapshot.unit)
+        )
         return Model(root, shape, matrix) if shape else None
 
-    def _shape(self, parts: list[ObjectInstance], matrix: Array, scale: float) -> Shape | None:
+    def _shape(self, parts: list[ObjectInstance], matrix: Array, scales: Array) -> Shape | None:
         into = np.linalg.inv(matrix)
         surfaces = [
             surface.moved((into @ self._snapshot.matrix(part)).round(5) + 0.0)
@@ -160,11 +205,12 @@ class Models:
         ]
         if not surfaces or not np.isfinite((whole := joined(surfaces)).vertices).all():
             return None
-        key = hashlib.blake2b(whole.vertices.tobytes() + whole.triangles.tobytes()).digest()
+        content = whole.vertices, whole.triangles, scales.round(3)
+        key = hashlib.blake2b(b"".join(each.tobytes() for each in content)).digest()
         if key not in _shapes:
             if len(_shapes) >= _MOST_SHAPES:
                 del _shapes[next(iter(_shapes))]
-            _shapes[key] = Shape(whole, scale)
+            _shapes[key] = Shape(whole, scales)
         return _shapes[key] if _shapes[key].size > 1e-4 else None
 
 

@@ -31,7 +31,7 @@ _OTHERS = re.compile(
     r"desk|counter|wall|floor|tile|stair(case)?|rug|book|plant|cactus|pillow|door|window|pillar"
     r"|column|barrier|fence|roof|sink|stove|oven|fridge|microwave|hood|kitchen|washer|dryer|box|crate"
     r"|barrel|keg|chest|trunk|coin|plate|bottle|candle|pictureframe|tv|television|speaker|trashcan"
-    r"|rubble|ground|workbench"
+    r"|rubble|ground|workbench|bath(tub)?"
 )
 
 

@@ -185,8 +185,7 @@ def test_each_bunk_has_a_rider_with_its_head_on_the_pillow(name):
 
 
 def test_awkward_chairs_get_one_seat_that_is_clear():
-    footrest = [*WING_CHAIR, ((0.6, 0.5, 0.1), (0, -0.55, 0.25))]
-    for n, boxes in enumerate((OFFICE_CHAIR, ROCKER, BAR_STOOL, footrest)):
+    for n, boxes in enumerate((OFFICE_CHAIR, ROCKER, BAR_STOOL, RECLINER)):
         [seat] = found_on(build("Chair", *boxes, location=(3 * n, 0, 0)))
         assert headings([seat]) == [0] and where(seat)[2] > 0.4
     assert not clipping()
@@ -234,6 +233,26 @@ def test_find_seats_on_a_real_pack_under_one_parent():
     found_on(room)
     assert [len(model.children) for model in models] == list(counts.values())
     assert not clipping()
+
+
+def test_chairs_against_their_table_are_each_a_model():
+    room = add("Dining", rotation_euler=(0, 0, 0.4))
+    table = build("Table", *NOT_SEATS["table"], parent=room)
+    places = {"Chair": (0, 0.6, 0), "Chair.001": (0, -0.6, 3), "Stool": (0.9, 0, -1.3)}
+    for name, (x, y, turn) in places.items():
+        boxes = STOOL if name == "Stool" else CHAIR
+        build(name, *boxes, parent=room, location=(x, y, 0), rotation_euler=(0, 0, turn))
+    made = found_on(room, table)
+    assert sorted(seat.parent.name for seat in made) == list(places)
+    assert all(degrees_off(seat.matrix_world, seat.parent.matrix_world) < 0.5 for seat in made)
+
+
+def test_a_click_leaves_the_seat_there_and_measures_it_unless_told_not_to():
+    build("Sofa", *SOFA)
+    seat, plain = click(Matrix(), 0.4, -0.1), click(Matrix(), -0.4, -0.1, fit=False)
+    assert where(seat) == near((0.4, -0.1, 0.42), 1e-4)
+    assert seat.hitchpoint.seat.knee[:] == near((0, -0.35, 0), 0.01)
+    assert not plain.hitchpoint.seat.sit_back and plain.hitchpoint.seat.back.y == near(0.12)
 
 
 def test_find_seats_on_collection_instances():

@@ -14,9 +14,10 @@ from bpy.types import Context, PropertyGroup, UILayout
 # In pixels, before the interface's scale: the panel's margins, the scroll bar and a row's icon.
 _MARGINS = 100
 _NEIGHBOURS = 6  # On each side: as many rows as a list shows at once.
-# A number keeps its sign and its decimals, since a part of it would be another number.
+# A number keeps its sign, its decimals and its unit, since a part of it would say something else.
+_NUMBER = r"[-−+]?\d+(?:[.,]\d+)*(?: (?:[cm]?m|[gsN])\b)?"
 _GAP = r"(?:(?![-−+]\d)[\W_])"
-_WORD = re.compile(rf"(?:[A-Z]?[a-z]+|[-−+]?\d+(?:[.,]\d+)*|[^\W\d_]+){_GAP}*|{_GAP}+")
+_WORD = re.compile(rf"(?:[A-Z]?[a-z]+|{_NUMBER}|[^\W\d_]+)(?:'s)?{_GAP}*|{_GAP}+")
 # Little words that mean nothing once their neighbour has gone.
 _CUT = re.compile(r"(?:(?:\b(?:a|at|by|for|in|is|of|on|the|to) )*…)+")
 

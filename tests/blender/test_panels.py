@@ -218,7 +218,7 @@ def test_a_short_row_has_a_whole_number_or_none():
     shorten = installed("panels.lists").shorten
     for most in range(12, len(rows[0])):
         short = shorten(rows[0], rows, lambda text, most=most: len(text) <= most)
-        assert "-0.41" in short and "the …" not in short
+        assert "-0.41 g" in short and "the …" not in short
 
 
 def test_a_cue_has_one_name(scene):

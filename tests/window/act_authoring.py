@@ -34,6 +34,8 @@ def undo(window):
 
 def place(window):
     yield from window.call(ops.use_tool, kind="SEAT")
+    tool = window.window.workspace.tools.from_space_view3d_mode("OBJECT")
+    tool.operator_properties("hitchpoint.place_point").fit = False  # For handles in known places.
     on_bench = window.pixel((0.3, 0.55, 0.68))
     yield from window.drag(on_bench, window.pixel((0.3, -1, 0.68)), release=False)
     yield from window.press("ESC")
@@ -52,6 +54,7 @@ def drag_gizmos(window):
     def on_seat(*local):
         return window.pixel(seat().matrix_world @ Vector(local))
 
+    yield from window.call(ops.use_tool, kind="SEAT")  # Puts the tool down.
     yield from window.drag(on_seat(0, -0.33, -0.45), on_seat(0, -0.6, -0.35))
     assert (seat().hitchpoint.seat.foot - Vector((0, -0.6, -0.35))).length < 0.02
     yield from window.drag(on_seat(0, 0.12, 0.55), on_seat(0, 0.12 + 0.275, 0.476))

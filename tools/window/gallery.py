@@ -38,6 +38,8 @@ def _sockets(window: Any) -> Any:
         x = 1.1 * index - 1.9
         for y, polarity in ((-0.4, "MALE"), (0.9, "FEMALE")):
             block = kit.box(f"{name} Block", (0.5, 0.5, 0.3), (x, y, 0.15), "dark")
+            if polarity == "MALE":
+                kit.body(block, "DYNAMIC")
             place = {"location": (x, y, 0.3), "normal": (0, 0, 1 if polarity == "MALE" else -1)}
             yield from window.call(
                 ops.place_point,

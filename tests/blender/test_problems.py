@@ -27,7 +27,7 @@ def pair(gap=0.0, turn=0.0, size=1.0, shape="BOX", **female):
 
 def loose():
     body(cube("Near")), body(cube("Far", location=(9, 0, 0)))
-    point("Seat", None, (0, 0, 0.6))
+    point("Seat", None, (0, -0.3, 0.6))
 
 
 def deleted_subject():
@@ -45,7 +45,7 @@ def rigid():
 
 FAULTS = {
     "loose": (loose, "NO_BODY", "Seat"),
-    "on a plain mesh": (lambda: point("Seat", cube("Chair")), "NO_BODY", "Seat"),
+    "on a plain mesh": (lambda: point("Seat", cube("Chair"), (0, -0.3, 0.5)), "NO_BODY", "Seat"),
     "both male": (lambda: pair(polarity="MALE"), "NO_PARTNER", "Eye"),
     "case": (lambda: pair(type="Default"), "TYPE_SPELLING", "Eye"),
     "space": (lambda: pair(type="default "), "TYPE_SPELLING", "Eye"),

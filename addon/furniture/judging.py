@@ -82,6 +82,9 @@ def is_seat(candidate: Candidate, named: Named) -> bool:
         return has_legroom and max(drop, height) > 0.08 * depth
     if not (has_legroom and (roof is not None or _is_steady(probe))):
         return False
+    is_outside = roof is None and drop > 0.7 * height
+    if is_outside and high[1] - cushion.runs[0].length > max(1.5 * depth, 1.0):
+        return False  # A ledge on something larger, as a car's bonnet is.
     has_back = cushion.rise(0)[1] > 0.4 and backrest > 0.3 * drop and span > 0.28 and depth > 0.2
     is_in_scale = 0.12 < drop < 0.95 and height < 1.5 and 0.1 * depth < drop < 2.1 * depth
     is_low = over < max(3.2 * height, 1.3) and over < 2.5

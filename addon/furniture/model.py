@@ -44,6 +44,7 @@ class Shape:
         self.size = min(
             float(np.median(self.high - self.low)), _LARGEST * max(float(scales.min()), 1.0)
         )
+        self.growth = min(max(float(scales.max()), 1.0), 2.0)
         # How thick a blanket may be, on what is as low as a bed. A pillow is thicker.
         height, length = float(self.high[2] - self.low[2]), float((self.high - self.low).max())
         squash = float(scales[2] / scales.max())

@@ -105,7 +105,8 @@ def _edge(probe: Probe, run: Run) -> float:
 def _backrest(cushion: Cushion, height: float, level: float, slope: float) -> Point | None:
     """Returns the Y where a board laid against the backrest meets the cushion, and its lean in radians."""
     probe, rear, size = cushion.probe, cushion.runs[0], cushion.probe.size
-    lanes = cushion.lanes(0, 0.7 * HALF_WIDTH, 9)
+    # On a chair that has been scaled up, the board still lies across both posts.
+    lanes = cushion.lanes(0, 0.7 * HALF_WIDTH * probe.shape.growth, 9)
     start = -min(cushion.runs[2].length, 0.2 * size)
     points: list[Point] = []
     shoulders = max(_SHOULDERS, 1.3 * cushion.span(0))  # A giant's chair has a giant's back.

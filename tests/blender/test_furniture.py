@@ -369,3 +369,4 @@ def test_the_cars_own_entrances_are_adopted():
     ops.fit_seats()
     assert all(degrees_off(seat.matrix_world, Matrix()) < 3 for seat in seats())
     assert all(90 < math.degrees(seat.hitchpoint.seat.back_angle) < 115 for seat in seats())
+    assert found_on(bpy.data.objects["body"]) == []

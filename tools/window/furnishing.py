@@ -45,7 +45,7 @@ def _room() -> list[Any]:
         _piece("Bed", 1.7, 0.7, 0, bed),
         _piece("Table", -1.6, -1.2, 0, table),
         _piece("Chair", -2.5, -1.1, 1.45, chair),
-        _piece("Stool", -0.3, -0.9, 0.5, stool),
+        _piece("Stool", -0.2, -1.5, 0.5, stool),
         _piece("Chest", 1.7, -1.1, 0, [((1, 0.5, 0.46), (0, 0, 0.23), "sand")]),
     ]
 
@@ -57,9 +57,9 @@ def _seats() -> list[Any]:
 def steps(window: Any) -> Any:
     pieces, space = _room(), window.area().spaces.active
     scene, status = bpy.context.scene, bpy.context.window_manager.hitchpoint
-    space.overlay.show_relationship_lines, space.overlay.show_cursor, space.lens = False, False, 58
+    space.overlay.show_relationship_lines, space.overlay.show_cursor, space.lens = False, False, 70
     yield from window.open_sidebar("PLACE")
-    yield from window.look((2.6, -6.4, 3.6), (-0.1, 0, 0.4))
+    yield from window.look((1.6, -6.4, 4.2), (-0.1, -0.2, 0.4))
     models.select(*pieces)
     yield from window.call(ops.find_seats)
     assert [sum(seat.parent == each for seat in _seats()) for each in pieces] == [3, 1, 0, 1, 1, 0]
@@ -73,7 +73,7 @@ def steps(window: Any) -> Any:
     yield from window.call(ops.use_tool, kind="SEAT")
     assert len(_seats()) == 7
 
-    scene.cursor.location = 0.6, -1.9, 0
+    scene.cursor.location = 0.55, -2.1, 0
     yield from window.call(ops.add_mannequin, height=1.1)
     scene.hitchpoint.overlay.sitter = child = bpy.context.view_layer.objects.active
     child.name = "Child"
@@ -84,7 +84,7 @@ def steps(window: Any) -> Any:
     sofa = pieces[0]
     scene.hitchpoint.overlay.sitter, sofa.scale.y = None, 1.5
     models.select(sofa)
-    yield from window.look((2, -2.4, 2), (-0.7, 1, 0.5))
+    yield from window.look((1, -2.6, 3), (-0.8, 1, 0.5))
     yield from window.until(
         lambda: [each.code for each in status.problems] == ["SEAT_CLIPS"] * 3, 20
     )

@@ -33,8 +33,10 @@ class Candidate(NamedTuple):
 def is_bed(candidate: Candidate, named: Named) -> bool:
     """Returns whether a surface is a mattress. Without a name, it must have a pillow or a headboard."""
     cushion, backrest = candidate.facing
-    if Named.SEAT in named and Named.BED not in named and candidate.depth < max(1.5, 5 * backrest):
-        return False  # A sofa, unless it has been folded out.
+    if Named.SEAT in named and Named.BED not in named:  # A sofa, unless it has been folded out.
+        sides = max(cushion.rise(1)[0], cushion.rise(3)[0])
+        if candidate.depth < max(1.5, 5 * backrest) or sides > backrest:
+            return False
     probe = cushion.probe
     low, high = probe.bounds()
     width, length = sorted((cushion.span(0), cushion.span(1)))
@@ -42,6 +44,8 @@ def is_bed(candidate: Candidate, named: Named) -> bool:
         return False
     if named == Named.BED:
         return bool(width > 0.28 * length and length > min(0.45 * (high - low)[:2].max(), 1.4))
+    if backrest and not cushion.rise(0)[0]:
+        return False  # The view along a sofa, from its rim.
     if not (1.25 < length < 4 and width > 0.6 and -low[2] > 0.1 and _is_even(candidate)):
         return False
     if pillow_end(cushion) is not None and (not backrest or cushion.span(0) > 1.25):

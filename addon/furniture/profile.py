@@ -174,13 +174,13 @@ def _pillow(cushion: Cushion, end: float, level: float, is_raised: bool) -> Poin
 
 def _leg_rest(probe: Probe, knee: Point) -> Point | None:
     """Returns the end of a board that slopes down from the cushion's edge, as a recliner's does."""
-    stride, end = 0.025 * probe.size, None
-    for step in range(2, 40):
+    stride, end = 0.005 * probe.size, None
+    for step in range(10, 200):
         run = step * stride
         touch = probe.below(0, knee[0] - run, knee[1], 2.2 * run)
         if not (touch and 0.4 < touch.flatness <= LEVEL):
             break
-        end = (knee[0] - run, touch.at) if step >= 7 else None
+        end = (knee[0] - run, touch.at) if step >= 35 else None
     return end
 
 

@@ -16,7 +16,7 @@ REAL = {
     "dungeon/stool.gltf.glb": ((0.34, -0.33, 0.3), -1, (0.375, 0.5), (-0.375, 0.5), (-0.375, 0)),
     "omi/simple_chair_neg_z.gltf": ((0.28, -0.22, 0.28), 1, (-0.24, 0.33), (0.3, 0.33), (0.3, -0.25)),
     "omi/simple_chair_pos_z.gltf": ((0.28, -0.28, 0.22), -1, (0.24, 0.33), (-0.3, 0.33), (-0.3, -0.25)),
-    "omi/recliner_chair_full.gltf": ((0.28, -0.28, 0.22), -1, (0.247, 0.33), (-0.3, 0.33), (-0.63, 0)),
+    "omi/recliner_chair_full.gltf": ((0.28, -0.28, 0.22), -1, (0.247, 0.33), (-0.3, 0.33), (-0.653, -0.024)),
 }  # fmt: skip
 REAL["omi/recliner_chair_with_trigger.gltf"] = REAL["omi/recliner_chair_full.gltf"]
 OWN = {

@@ -12,7 +12,7 @@ from ...core.recording.event_text import Narrator
 from ...core.recording.model import Recording
 from ...core.skeleton.limbs import ARMS
 from ..blender.units import Timeline
-from ..preview.posing import can_pose
+from ..preview.bone_poses import can_pose
 from ..properties.generate import label
 from ..properties.results import HitchpointJoint
 from ..properties.scene import HitchpointScene

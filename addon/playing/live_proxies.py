@@ -8,16 +8,15 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...core.skeleton.pose import SkeletonPose
 from ..preview import links
-from ..preview.posing import bindings_in, bone_matrices, can_pose
+from ..preview.bone_poses import bone_poses, can_pose
 from ..preview.proxies import new_proxy
 from ..reading.scenario import Reading
 from ..scene.character_metrics import Rig
 from ..scene.control import is_simulated
-from ..scene.matrices import decompose
 
 if TYPE_CHECKING:
+    from ...core.simulation.characters.character import Character
     from ...core.simulation.world import World
 
 
@@ -70,29 +69,31 @@ class LiveProxies:
         for character in self._world.characters:
             rig = self._reading.actors[character.name].rig
             if rig and can_pose(rig):
-                self._pose(character.name, character.pose, rig)
+                self._pose(character, rig)
 
-    def _pose(self, name: str, pose: SkeletonPose, rig: Rig) -> None:
+    def _pose(self, character: Character, rig: Rig) -> None:
         """Holds a character's bones as its pose says, and frees the rest."""
-        state = pose.segments, pose.weights
+        local, weights = state = character.local_pose()
         if self._shown.get(rig) == state:
             return
         self._shown[rig] = state
-        bones, held = self._bones.setdefault(name, {}), bindings_in(rig, pose.segments)
-        for bone, (_, binding) in held.items():
+        rows = {part: np.array([(*at, *turn)]) for part, (at, turn) in local.items()}
+        bones = self._bones.setdefault(character.name, {})
+        held = bone_poses(character.settings, rig, rows) if "torso" in rows else {}
+        for bone, pose in held.items():
             if bone not in bones:
-                proxy, owner = self._proxy(f"{name} {bone}"), rig.item.obj.pose.bones[bone]
-                types = ["COPY_ROTATION", "COPY_LOCATION"] if binding.placed else ["COPY_ROTATION"]
+                proxy = self._proxy(f"{character.name} {bone}")
+                proxy[links.SPACE] = "LOCAL" if pose.is_local else "POSE"
+                types = ["COPY_ROTATION"] + ["COPY_LOCATION"] * (pose.location is not None)
+                owner = rig.item.obj.pose.bones[bone]
                 bones[bone] = proxy, self._link([links.Link(owner, each, proxy) for each in types])
-            move = pose.segments[binding.follows]
-            matrix = bone_matrices(rig, bone, np.array([(*move.position, *move.rotation)]))[0]
             proxy = bones[bone][0]
-            proxy.location = matrix[:3, 3]
-            proxy.rotation_quaternion = np.roll(decompose(matrix, np.ones(3))[0], 1)
+            proxy.rotation_quaternion = np.roll(pose.rotation[0], 1)
+            if pose.location is not None:
+                proxy.location = pose.location[0]
         for bone, (_, constraints) in bones.items():
             for constraint in constraints:
-                constraint.owner_space = "POSE"
-                constraint.influence = pose.weights[held[bone][0]] if bone in held else 0.0
+                constraint.influence = weights[held[bone].segment] if bone in held else 0.0
 
     def remove(self) -> None:
         links.unlink(reversed(self._constraints))

@@ -12,6 +12,9 @@ from ..blender.preview_parts import CONSTRAINT_NAME, PROXY_MARK, previewed, sour
 
 # On a bone's proxy: how much it poses the bone, and whether the rig had animation data of its own.
 WEIGHT, HAD_ANIMATION = "weight", "had_animation"
+SPACE = (
+    "space"  # On a bone's proxy: the space that it poses the bone in. Without it, the armature's.
+)
 SPAN = "span"  # On a crowd's clock: the frames at which its X is 0 and 1.
 
 
@@ -57,8 +60,9 @@ def link(wanted: Iterable[Link]) -> None:
         if action:
             constraint.action = action
             constraint.action_slot = action.slots[0]
+        if isinstance(owner, PoseBone):
+            constraint.owner_space = proxy.get(SPACE, "POSE")
         if proxy.get(WEIGHT) is not None:
-            constraint.owner_space = "POSE"
             _drive_influence(constraint, proxy)
         if active:
             owner.constraints.active = active

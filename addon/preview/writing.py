@@ -13,10 +13,11 @@ from ..blender.preview_parts import source_of
 from ..reading.scenario import Reading
 from ..scene.control import is_simulated
 from . import links
+from .bone_poses import can_pose
 from .clips import Clips
 from .following import remember_placements
 from .keeping import keep
-from .posing import Poser, can_pose
+from .posing import Poser
 from .proxies import name_plainly
 
 _BATCH = 200

@@ -80,16 +80,19 @@ def from_settings(
     defaults: dict[str, Any] | None = None,
     suggest: Collection[str] = (),
     zeroable: Collection[str] = (),
+    when_new: dict[str, object] | None = None,
 ) -> Callable[[Any], Any]:
     """Gives a property group a property for each setting.
 
     `switches` maps a setting to a checkbox and the state in which the setting counts. Changing the
     setting flips the checkbox, so that a script's value is never ignored. The text settings in
     `suggest` offer the values that the file's other objects have. For the optional settings in
-    `zeroable`, all zeros may be a value too: see `_zero_or_none`.
+    `zeroable`, all zeros may be a value too: see `_zero_or_none`. `when_new` has the values that a
+    newly made group starts with, where files saved earlier must go on reading the default.
     """
 
     def decorate(group: Any) -> Any:
+        group.when_new = when_new or {}
         group.settings_class = cls
         group.generated = tuple(name for name in settings_of(cls) if name not in skip)
         group.switches = switches or {}

@@ -14,7 +14,7 @@ from ...core.scenario.sockets import SocketSettings
 from ...core.skeleton.limbs import ROLES
 from ..blender import changes
 from .generate import STORED, SettingsGroup, from_settings, label
-from .versions import DATA_VERSION, version_property, write_all
+from .versions import DATA_VERSION, start_group, version_property
 
 # The numbers are what .blend files store.
 KIND_ITEMS = [("NONE", "None", "Takes no part", "BLANK1", 0)] + [
@@ -160,7 +160,7 @@ def _kind_changed(self: "HitchpointObject", context: Context) -> None:
         if self.kind in POINT_KINDS and not self.named_as:
             self.named_as = self.id_data.name
         if group := getattr(self, self.kind.lower(), None):
-            write_all(group)
+            start_group(group)
 
 
 # Each is stored under its kind's name in lower case, as in `obj.hitchpoint.seat`.

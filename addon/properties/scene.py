@@ -14,7 +14,7 @@ from .cues import HitchpointCue, HitchpointTake
 from .generate import STORED, SettingsGroup, from_settings
 from .objects import kind_of
 from .ride import HitchpointRide
-from .versions import DATA_VERSION, version_property, write_all
+from .versions import DATA_VERSION, start_group, version_property, write_all
 
 
 def _on_by_default(name: str, description: str) -> object:
@@ -204,7 +204,7 @@ def new_cue(scene: Scene) -> HitchpointCue:
     adopt_scene(scene)
     data = scene.hitchpoint
     cue: HitchpointCue = data.cues.add()
-    write_all(cue)
+    start_group(cue)
     data.active_cue_index = len(data.cues) - 1
     return cue
 

@@ -9,6 +9,7 @@ from ...core.errors import InvalidValueError
 from .generate import SHOWN
 
 DATA_VERSION = 1
+_OLDEST = 5  # So many of each group's settings were in version 0.1.
 
 
 def version_property() -> object:
@@ -36,6 +37,16 @@ def write_all(group: PropertyGroup) -> None:
             setattr(group, name, value[:] if getattr(prop, "is_array", False) else value)
     for switch, state in switches.items():
         setattr(group, switch, state)
+
+
+def start_group(group: PropertyGroup) -> None:
+    """Stores every value of a group that is coming into use, and its `when_new` ones if it is new."""
+    # Every version has stored the whole of a group, and the first settings are the oldest.
+    if not all(map(group.is_property_set, getattr(group, "generated", ())[:_OLDEST])):
+        for name, value in getattr(group, "when_new", {}).items():
+            if not group.is_property_set(name):
+                setattr(group, name, value)
+    write_all(group)
 
 
 def check_version(owner: Object | Scene) -> None:

@@ -16,7 +16,7 @@ class BoneBinding(NamedTuple):
 
     bone: str
     follows: str  # The segment that it moves rigidly with.
-    placed: bool = False  # Whether its position is set too, and not left to its parent.
+    placed: bool = False  # Whether its position is set too, since no held parent carries it.
 
 
 def bindings_for(
@@ -28,11 +28,15 @@ def bindings_for(
     rigify, hips = is_generated_rigify(skeleton), roles["hips"]
     top = roles.get("chest", hips)
     spine = ["hips", top] if rigify else [*skeleton.between(hips, top), top]
-    torso = [BoneBinding(name, "torso") for name in spine if name != hips]
+    torso = [
+        BoneBinding(name, "chest" if name == top else "torso" if rigify else "spine")
+        for name in spine
+        if name != hips
+    ]
     bindings = {"torso": [BoneBinding(hips, "torso", True), *torso]}
     if head := roles.get("head"):
         neck = ["neck"] if rigify else skeleton.between(top, head)
-        bindings["head"] = [BoneBinding(name, "torso") for name in neck]
+        bindings["head"] = [BoneBinding(name, _top_segment(roles)) for name in neck]
         bindings["head"].append(BoneBinding(head, "head"))
     for limb in LIMBS:
         if limb.segments[0] not in roles:
@@ -48,15 +52,19 @@ def bindings_for(
     }
 
 
+def _top_segment(roles: Roles) -> str:
+    """Returns the segment that carries the head and the arms."""
+    return "chest" if roles.get("chest", roles["hips"]) != roles["hips"] else "torso"
+
+
 def _chain(skeleton: Skeleton, limb: Limb, roles: Roles, start: str) -> list[BoneBinding]:
     """Binds a limb's bones, with the collar bone before it and any twist bones along it."""
     bindings = []
-    above, follows = start, "torso"
+    above, follows = start, _top_segment(roles) if limb in ARMS else "torso"
     for segment in limb.segments:
         if bone := roles.get(segment):
             bindings += [BoneBinding(name, follows) for name in skeleton.between(above, bone)]
-            placed = follows == "torso" or not skeleton.is_under(bone, above)
-            bindings.append(BoneBinding(bone, segment, placed))
+            bindings.append(BoneBinding(bone, segment, not skeleton.is_under(bone, above)))
             above, follows = bone, segment
     return bindings
 
@@ -80,11 +88,13 @@ def _ik_handles(armature: Object, limb: Limb, chain: list[BoneBinding]) -> list[
 def _controls(skeleton: Skeleton, limb: Limb, roles: Roles) -> list[BoneBinding]:
     """Binds both Rigify's FK and IK controls, so that the pose is the same whichever is switched on."""
     collar = skeleton.parents[roles[limb.segments[0]]] or ""
-    bindings = [BoneBinding(collar.removeprefix("ORG-"), "torso")] if limb in ARMS else []
+    bindings = [BoneBinding(collar.removeprefix("ORG-"), "chest")] if limb in ARMS else []
     for segment in limb.segments:
         stem, dot, side = roles.get(segment, "").removeprefix("ORG-").partition(".")
+        # The first IK control is the limb's root, which has to stay on the body.
+        placed = {"fk": False, "ik": segment != limb.segments[0], "ik_target": True}
         bindings += [
-            BoneBinding(f"{stem}_{control}{dot}{side}", segment, control != "fk")
-            for control in ("fk", "ik", "ik_target")
+            BoneBinding(f"{stem}_{control}{dot}{side}", segment, is_placed)
+            for control, is_placed in placed.items()
         ]
     return bindings

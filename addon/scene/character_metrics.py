@@ -153,6 +153,9 @@ def _nodes(skeleton: Skeleton, roles: Roles, skin: Array, height: float) -> dict
             nodes.update(zip(limb.nodes, joints, strict=True))
     if "chest" in roles:
         nodes["chest"] = heads[roles["chest"]]
+        nodes["waist"] = heads[
+            [*skeleton.between(roles["hips"], roles["chest"]), roles["chest"]][0]
+        ]
     if "head" in roles:
         neck = nodes["neck"] = heads[roles["head"]]
         nodes["head"] = neck + np.array([0, 0, (skin[:, 2].max() - neck[2]) / 2])

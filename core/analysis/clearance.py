@@ -16,6 +16,7 @@ from ..recording.model import Recording, Ride
 from ..recording.poses import held_poses
 from ..scenario.characters import CharacterSettings
 from ..scenario.model import Scenario
+from ..skeleton.limbs import TRUNK
 from .obstacles import Obstacle
 
 HEAD_RADIUS = 0.065  # As a fraction of the height.
@@ -65,7 +66,7 @@ def balls_of(
     ticks, scale = np.arange(settled, ride.last + 1), track.scale_at(ride.last)
     # The limbs move neither ball, and may change at every tick.
     segments = recording.poses.get(ride.character, {})
-    trunk = {name: keys for name, keys in segments.items() if name in ("torso", "head")}
+    trunk = {name: keys for name, keys in segments.items() if name in (*TRUNK, "head")}
     poses, which = held_poses(rider, trunk, ticks)
     offset, radius = head_of(rider)
     heads = [pose.node("head").point(offset) for pose in poses]

@@ -38,8 +38,8 @@ def _solved(scenario: Scenario, recording: Recording, name: str) -> dict[str, Se
                 targets[node] = NodeTarget(vec(row[:3]), quat(row[3:]) if len(row) > 3 else None)
             if source is None or targets != solved_for:
                 pose, solved_for = solve(character, seats[ride.seat], root.scale, targets), targets
-                source = source or PoseSource(pose, ride.ease)
-                source.pose = pose
+                source = source or PoseSource({}, ride.ease)
+                source.local = pose.local()
         blender.end_tick(tick, root, source)
         log.record(tick, blender.keys)
     return log.finish()

@@ -14,7 +14,7 @@ from ..math.arrays import Array
 from ..math.transform import Pose
 from ..scenario.characters import CharacterSettings
 from ..skeleton.blending import SegmentKey, fade_weights
-from ..skeleton.pose import SkeletonPose
+from ..skeleton.pose import LocalPose, SkeletonPose
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class SegmentTrack:
     """One segment's keys, a row for each. A key lasts until the next, and before the first it isn't held."""
 
     ticks: Array
-    moves: Array  # From rest: a position (m) and a rotation.
+    moves: Array  # Its entry in a `LocalPose`: a position (m) and a rotation.
     fades: Array  # The fields of a `Fade`.
     cuts: Array  # The ticks that mustn't be blended with the one before.
 
@@ -34,6 +34,18 @@ class SegmentTrack:
         """Returns how strongly it is held at each time (s), given the tick that each falls in."""
         keys = self.keys_at(ticks)
         return np.where(keys < 0, 0.0, fade_weights(self.fades[keys], times))
+
+    def moves_at(self, ticks: Array, factors: Array) -> Array:
+        """Returns its move at each tick, blended toward the next tick's by that factor.
+
+        Before it is first held it has its first move.
+        """
+        before = np.maximum(self.keys_at(ticks), 0)
+        after = np.where(np.isin(ticks + 1, self.cuts), before, self.keys_at(ticks + 1))
+        first, second = self.moves[before], self.moves[np.maximum(after, 0)]
+        factors = factors[:, None]
+        position = first[:, :3] + (second[:, :3] - first[:, :3]) * factors
+        return np.hstack([position, arrays.blend(first[:, 3:], second[:, 3:], factors)])
 
     def cuts_after(self, ticks: Array) -> Array:
         """Returns, for each of some rising ticks, whether there is a cut on the way to the next."""
@@ -63,13 +75,13 @@ def held_poses(
     """
     keys = {segment: track.keys_at(ticks) for segment, track in tracks.items()}
     firsts, which = arrays.runs(np.column_stack([np.zeros(len(ticks)), *keys.values()]))
-    poses = [SkeletonPose(character) for _ in firsts]
+    poses: list[LocalPose] = [{} for _ in firsts]
     for segment, track in tracks.items():
         for pose, key in zip(poses, keys[segment][firsts], strict=True):
             if key >= 0 and track.fades[key, 3]:
                 x, y, z, i, j, k, w = track.moves[key].tolist()
-                pose.segments[segment], pose.weights[segment] = Pose((x, y, z), (i, j, k, w)), 1.0
-    return poses, which
+                pose[segment] = Pose((x, y, z), (i, j, k, w))
+    return [SkeletonPose.from_local(character, pose) for pose in poses], which
 
 
 class PoseLog:

@@ -27,6 +27,7 @@ _LIMB_JOINTS = {
     "shoulder": (0.11, 0.81), "elbow": (0.13, 0.635), "hand": (0.15, 0.485),
 }  # fmt: skip
 JOINTS: dict[str, Vec] = {
+    "waist": (0.0, 0.0, 0.59),
     "chest": (0.0, 0.0, 0.72),
     "neck": (0.0, 0.0, 0.87),
     **{

@@ -6,6 +6,7 @@ it gives the pose between ticks too.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,20 +16,22 @@ from ..math import transform as tf
 from ..math.arrays import Array
 from ..math.transform import ZERO, Pose, Vec
 from ..scenario.characters import CharacterSettings
-from .pose import SkeletonPose
+from .pose import LocalPose, SkeletonPose, pelvis_of
 
 RELEASE_TIME = 0.3  # Seconds for a segment to go back to its own animation, as in standing up.
+_FURTHEST_RISE = 0.75  # As a factor of the height. Further than this is a teleport.
 
 
 @dataclass(eq=False)
 class PoseSource:
     """Something that poses a character, such as a seat.
 
-    It sets a new `pose`, of the same segments, whenever that changes.
+    It sets a new `local` whenever its pose changes, and never alters the old one.
     """
 
-    pose: SkeletonPose
-    ease: float  # Seconds that it takes to come in.
+    local: LocalPose
+    ease: float  # Seconds that it takes to come in, from the rig's own animation or another source.
+    release: float = RELEASE_TIME  # Seconds that what nothing else holds takes to go back.
 
 
 class Root(NamedTuple):
@@ -49,7 +52,8 @@ class Fade(NamedTuple):
 
     def at(self, time: float) -> float:
         """Returns the weight at a time."""
-        return float(fade_weights(np.array(self), time))
+        factor = tf.smoothstep((time - self.start) / self.duration) if self.duration > 0 else 1.0
+        return max(factor, self.initial) if self.rising else self.initial * (1 - factor)
 
 
 def fade_weights(fades: Array, times: Array | float) -> Array:
@@ -61,11 +65,18 @@ def fade_weights(fades: Array, times: Array | float) -> Array:
 
 
 class SegmentKey(NamedTuple):
-    """One segment's move from rest, and its weight, from a tick on."""
+    """One segment's entry in a `LocalPose`, and its weight, from a tick on."""
 
     move: Pose
     fade: Fade
     cut: bool = False  # Whether it mustn't be blended with the tick before.
+
+
+class _Crossfade(NamedTuple):
+    """What was held when a source took over, and when that was (s)."""
+
+    outgoing: LocalPose
+    start: float
 
 
 class PoseBlender:
@@ -79,60 +90,87 @@ class PoseBlender:
         self.keys: dict[str, SegmentKey] = {}
         self._root = Root(Pose(), ZERO, 1.0)
         self._source: PoseSource | None = None
-        self._solved: SkeletonPose | None = None
+        self._held: LocalPose = {}
+        self._crossfade: _Crossfade | None = None
 
     def end_tick(self, tick: int, root: Root, source: PoseSource | None) -> None:
         """Takes in the state that a tick ended with. While there is a source, no tick may be left out."""
-        self.keys = self._next_keys(tick, root, source)
+        self.keys, self._crossfade = self._next(tick, root, source)
         self.tick, self._root, self._source = tick, root, source
-        self._solved = source.pose if source else None
+        self._held = source.local if source else {}
 
     def pose(self, tick: int, root: Root, source: PoseSource | None) -> SkeletonPose:
         """Returns the pose if a tick were to end in this state. Changes nothing."""
-        pose, time = SkeletonPose(self._character), tick / self._rate
-        fades: dict[Fade, float] = {}
-        for segment, (move, fade, _) in self._next_keys(tick, root, source).items():
-            if fade.rising or time < fade.start + fade.duration:
-                if fade not in fades:
-                    fades[fade] = fade.at(time)
-                pose.segments[segment], pose.weights[segment] = move, fades[fade]
+        local, weights = self.local_pose(tick, root, source)
+        pose = SkeletonPose.from_local(self._character, local)
+        pose.weights = {segment: weights[segment] for segment in pose.segments}
         return pose
 
-    def _next_keys(self, tick: int, root: Root, source: PoseSource | None) -> dict[str, SegmentKey]:
-        if source is self._source and (source is None or source.pose is self._solved):
-            return self.keys
-        keys, time = dict(self.keys), tick / self._rate
-        released = self._released(root) if source is not self._source else {}
-        keys |= released
+    def local_pose(
+        self, tick: int, root: Root, source: PoseSource | None
+    ) -> tuple[LocalPose, dict[str, float]]:
+        """Returns the same as `pose` does, as a turn at each joint and a weight for each."""
+        time, local, weights = tick / self._rate, {}, {}
+        for segment, (move, fade, _) in self._next(tick, root, source)[0].items():
+            if fade.rising or time < fade.start + fade.duration:
+                local[segment], weights[segment] = move, fade.at(time)
+        return local, weights
+
+    def _next(
+        self, tick: int, root: Root, source: PoseSource | None
+    ) -> tuple[dict[str, SegmentKey], _Crossfade | None]:
+        time, crossfade = tick / self._rate, self._crossfade
+        held, changed = source.local if source else {}, source is not self._source
+        if not changed and not crossfade and (source is None or held is self._held):
+            return self.keys, None
+        keys = dict(self.keys)
+        if changed or held.keys() != self._held.keys():
+            self._hand_over(keys, time, root, held if not changed else {})
         if source is None:
-            return keys
-        for segment, move in source.pose.segments.items():
+            return keys, None
+        if changed:
+            shown = {name: key.move for name, key in keys.items() if key.fade.at(time) > 0}
+            crossfade = _Crossfade(shown, time) if shown else None
+        if crossfade and time >= crossfade.start + source.ease - 1e-9:
+            crossfade = None
+        factor = tf.smoothstep((time - crossfade.start) / source.ease) if crossfade else 1.0
+        for segment, move in held.items():
+            if crossfade and segment in crossfade.outgoing:
+                move = crossfade.outgoing[segment].blend(move, factor)
             key = keys.get(segment)
             if key is None or not key.fade.rising:
                 # It starts from the weight that it has, so from one seat to another it stays seated.
-                fade = Fade(time, source.ease, key.fade.at(time) if key else 0.0, rising=True)
-                keys[segment] = SegmentKey(move, fade, segment in released or not source.ease)
+                weight = key.fade.at(time) if key else 0.0
+                fade = Fade(time, source.ease, weight, rising=True)
+                jumps = key is not None and key is not self.keys[segment] and key.cut
+                keys[segment] = SegmentKey(move, fade, jumps or not (source.ease and weight))
             elif move != key.move:
                 keys[segment] = SegmentKey(move, key.fade)
-        return keys
+        return keys, crossfade
 
-    def _released(self, root: Root) -> dict[str, SegmentKey]:
-        """Returns keys that let go of all that the last tick's source held."""
-        if self._solved is None:
-            return {}
-        keys, time, lag = {}, (self.tick + 1) / self._rate, self._hips_lag(root)
-        for segment, (position, rotation) in self._solved.segments.items():
-            fade = Fade(time, RELEASE_TIME, self.keys[segment].fade.at(time), rising=False)
-            keys[segment] = SegmentKey(Pose(tf.add(position, lag), rotation), fade, cut=True)
-        return keys
+    def _hand_over(
+        self, keys: dict[str, SegmentKey], time: float, root: Root, kept: LocalPose
+    ) -> None:
+        """Lets go of what the last tick's source held, other than what is `kept`."""
+        release = self._source.release if self._source else 0.0
+        for segment in self._held:
+            if segment not in kept:
+                move, fade, _ = keys[segment]
+                fade = Fade(time, release, fade.at(time), rising=False)
+                is_torso = segment == "torso"
+                move = self._left_behind(move, root) if is_torso else move
+                keys[segment] = SegmentKey(move, fade, cut=is_torso or not release)
 
-    def _hips_lag(self, now: Root) -> Vec:
-        """Returns how far the hips were left behind, or zero if that is too far to rise from.
+    def _left_behind(self, torso: Pose, now: Root) -> Pose:
+        """Returns the torso where it was in the world, unless that is too far to come from.
 
-        The capsule is put on its feet at once. Starting the hips from the seat makes that a rise.
+        The capsule is put on its feet at once. Starting the torso from the seat makes that a rise.
         """
-        hips, before = self._character.node("hips"), self._root
-        seated = before.feet.point(tf.scaled(hips, before.scale))
-        seated = tf.add(seated, before.velocity, 1 / self._rate)
-        lag = tf.sub(tf.scaled(now.feet.inverse().point(seated), 1 / now.scale), hips)
-        return lag if tf.length(lag) < 0.75 * self._character.height else ZERO
+        pelvis, before = pelvis_of(self._character), self._root
+        was = before.feet.point(tf.scaled(tf.add(pelvis, torso.position), before.scale))
+        was = tf.add(was, before.velocity, 1 / self._rate)
+        shift = tf.sub(tf.scaled(now.feet.inverse().point(was), 1 / now.scale), pelvis)
+        if math.dist(shift, torso.position) > _FURTHEST_RISE * self._character.height:
+            return torso
+        turn = tf.multiply(tf.inverse(now.feet.rotation), before.feet.rotation)
+        return Pose(shift, tf.multiply(turn, torso.rotation))

@@ -55,7 +55,8 @@ class Sitting(PoseSource):
         self, character: CharacterSettings, seat: SeatSettings, scale: float, ease: float = 0.0
     ) -> None:
         self._plain = solve(character, seat, scale, {})
-        super().__init__(self._plain, ease)
+        super().__init__(self._plain.local(), ease)
+        self.pose = self._plain
         self._character, self._seat, self._scale = character, seat, scale
         self._chains: dict[str, list[PoseFilter]] = {}
         for entry in seat.filters:
@@ -81,6 +82,7 @@ class Sitting(PoseSource):
             return {}
         self.targets = targets
         self.pose = solve(self._character, self._seat, self._scale, targets)
+        self.local = self.pose.local()
         gaps = {
             node: math.dist(self.pose.node(node).position, targets[node].position) * self._scale
             for node, chain in self._chains.items()

@@ -29,5 +29,19 @@ LEGS = _limbs("hip knee foot", "thigh shin foot", FACING)
 ARMS = _limbs("shoulder elbow hand", "upper_arm forearm hand", tf.Y)
 LIMBS = LEGS + ARMS
 
+TRUNK = ("torso", "spine", "chest")
+# Each segment but the torso, after the one that it hangs from: that one, and the node that joins them.
+JOINED_AT = {"spine": ("torso", "waist"), "chest": ("spine", "chest"), "head": ("chest", "neck")}
+JOINED_AT |= {
+    segment: (parent, node)
+    for limb in LIMBS
+    for segment, parent, node in zip(
+        limb.segments,
+        ("torso" if limb in LEGS else "chest", *limb.segments[:2]),
+        limb.nodes,
+        strict=True,
+    )
+}
+
 # What a bone can be. Each limb's roles are also the names of its segments in a pose.
 ROLES = ("hips", "chest", "head", *(part for limb in LIMBS for part in limb.segments))

@@ -11,7 +11,7 @@ from ..scenario.seats import SeatSettings
 from .ik import aligning, pose_limb
 from .legroom import RIGHT, Legroom
 from .limbs import ARMS, LEGS, LIMBS
-from .pose import SkeletonPose, Targets, about_node
+from .pose import SkeletonPose, Targets, about_node, pelvis_of
 
 
 def solve(
@@ -52,7 +52,7 @@ def solve(
 
 def _torso(character: CharacterSettings, lean: Quat, shift: Vec, targets: Targets) -> Pose:
     """Returns the torso's move. It turns about the hip joints, which `shift` moves."""
-    pivot = tf.lerp(character.node("left_hip"), character.node("right_hip"), 0.5)
+    pivot = pelvis_of(character)
     for name in ("hips", "chest"):
         lean = (targets[name].rotation if name in targets else None) or lean
     centre = add(pivot, shift)

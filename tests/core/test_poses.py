@@ -8,8 +8,10 @@ import pytest
 from builders import *
 
 from hitchpoint.core import InvalidValueError, Recording, Scenario, analyze
+from hitchpoint.core.math import transform as tf
 from hitchpoint.core.schemas.generate import schemas
 from hitchpoint.core.simulation.runner import build_world, carry_out, cues_by_tick
+from hitchpoint.core.skeleton.limbs import JOINED_AT
 
 V1 = Path(__file__).parent.parent / "fixtures" / "v1"
 
@@ -52,17 +54,17 @@ def test_the_live_pose_is_the_recorded_one_at_every_tick():
         for each in due.get(tick, ()):
             assert world["rider"].pose  # Asking in between changes nothing.
             carry_out(world, each)
-        pose = world["rider"].pose
+        pose, (local, _) = world["rider"].pose, world["rider"].local_pose()
         counts.add(len(pose.segments))
-        assert set(pose.segments) <= set(tracks)
+        assert set(pose.segments) == set(local) <= set(tracks)
         for segment, track in tracks.items():
             assert pose.weights.get(segment, 0) == near(weight(track, world.time), 1e-12)
-            if move := pose.segments.get(segment):
+            if move := local.get(segment):
                 recorded = track.moves[track.keys_at(tick)].tolist()
                 assert [*move.position, *move.rotation] == recorded
         world.step()
-    # Nothing; the torso and legs; and those with an arm.
-    assert counts == {0, 7, 10} and world["rider"].pose.segments == {}
+    # Nothing; the trunk and legs; and those with an arm.
+    assert counts == {0, 9, 12} and world["rider"].pose.segments == {}
 
 
 def test_it_eases_in_stays_seated_between_seats_and_lets_go():
@@ -87,9 +89,30 @@ def test_the_hips_rise_from_where_they_sat():
 def test_there_are_keys_only_where_something_changes():
     poses = simulate(two_seats()).poses
     assert list(poses) == ["rider"]
-    assert poses["rider"]["torso"].ticks.tolist() == [12, 60, 108]
-    assert poses["rider"]["torso"].cuts.tolist() == [60, 108]
-    assert poses["rider"]["left_hand"].ticks.tolist() == list(range(12, 61))
+    assert poses["rider"]["torso"].ticks.tolist() == [12, *range(60, 73), 108]
+    assert poses["rider"]["torso"].cuts.tolist() == [12, 60, 108]
+    assert poses["rider"]["left_upper_arm"].ticks.tolist() == list(range(12, 61))
+
+
+def test_no_joint_comes_apart_and_nothing_snaps_from_one_seat_to_another():
+    scenario = two_seats()
+    world, due, rider = build_world(scenario), cues_by_tick(scenario), scenario.characters[0]
+    last = {}
+    for tick in range(100):
+        for each in due.get(tick, ()):
+            carry_out(world, each)
+        pose = world["rider"].pose
+        for segment, move in pose.segments.items():
+            if segment in JOINED_AT:
+                parent, node = JOINED_AT[segment]
+                joint = rider.node(node)
+                assert move.point(joint) == near(pose.move_of(parent).point(joint), 1e-9)
+            turn = tf.rotation_between(last.get(segment, move).rotation, move.rotation)
+            assert math.degrees(tf.length(turn)) < 8
+        last = pose.segments
+        world.step()
+    # The second seat's back is 30° further down.
+    assert math.degrees(tf.length(tf.rotation_vector(last["torso"].rotation))) == near(30)
 
 
 def test_the_file_round_trips(tmp_path):

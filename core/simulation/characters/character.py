@@ -14,9 +14,9 @@ from ...scenario.bodies import VELOCITY
 from ...scenario.characters import AIM_AHEAD, JOINTS, NODES, AttachSettings, CharacterSettings
 from ...scenario.cues import USUAL_SPEED, WALKING_SPEED
 from ...settings.value_types import Choice, Flag, Vector
-from ...skeleton.blending import PoseBlender, Root, SegmentKey
+from ...skeleton.blending import PoseBlender, PoseSource, Root, SegmentKey
 from ...skeleton.filters import Sitting
-from ...skeleton.pose import SkeletonPose, about_node
+from ...skeleton.pose import LocalPose, SkeletonPose, about_node
 from ..bodies.body import Body, OnBody
 from ..entities.context import SimulationContext
 from ..entities.entity import Entity, command
@@ -109,7 +109,11 @@ class Character(GrabberParent):
     @property
     def pose(self) -> SkeletonPose:
         """How its skeleton is posed now. On its feet, and done standing up, no segment is held."""
-        return self._blender.pose(self._context.tick, self._root(), self._sitting)
+        return self._blender.pose(self._context.tick, self._root(), self._source)
+
+    def local_pose(self) -> tuple[LocalPose, dict[str, float]]:
+        """Returns its `pose` as a turn at each joint, and each one's weight."""
+        return self._blender.local_pose(self._context.tick, self._root(), self._source)
 
     def node(self, name: str) -> Vec:
         """Returns where one of its nodes is in the world, in m, as it is posed."""
@@ -294,6 +298,11 @@ class Character(GrabberParent):
     def _sitting(self) -> Sitting | None:
         return self.attachment.sitting if self.attachment else None
 
+    @property
+    def _source(self) -> PoseSource | None:
+        """Whatever poses it now."""
+        return self._sitting
+
     def _root(self) -> Root:
         feet = self.transform
         return Root(feet, self.point_velocity(feet.position), self.scale)
@@ -301,7 +310,7 @@ class Character(GrabberParent):
     def end_tick(self) -> tuple[Root, dict[str, SegmentKey]]:
         """Fixes its pose for this tick, once nothing more can happen in it. Returns what to record."""
         root = self._root()
-        self._blender.end_tick(self._context.tick, root, self._sitting)
+        self._blender.end_tick(self._context.tick, root, self._source)
         return root, self._blender.keys
 
     def prepare(self) -> None:

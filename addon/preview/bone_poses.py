@@ -1,0 +1,88 @@
+"""A character's pose as what each bone of its rig is given. A bake and Play both use this.
+
+A bone whose parent is held is given its turn in its own space, so that at any weight it stays on
+that parent. Only the hips and loose controls are put in place in the armature's space.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.math import arrays
+from ...core.math.arrays import Array
+from ...core.scenario.characters import CharacterSettings
+from ...core.skeleton.limbs import JOINED_AT
+from ...core.skeleton.pose import pelvis_of
+from ..scene.character_metrics import Rig
+from ..scene.matrices import as_array, decompose
+
+
+class BonePose(NamedTuple):
+    """What a bone is given, with a row for each moment."""
+
+    segment: str  # Whose weight it has.
+    rotation: Array
+    location: Array | None
+    is_local: bool  # Whether those are in the bone's own space, and not the armature's.
+
+
+def can_pose(rig: Rig) -> bool:
+    """Every instance of a collection shows the same pose, and a linked rig takes no constraints."""
+    return rig.item.instancer is None and bool(rig.item.obj.is_editable)
+
+
+def bone_poses(
+    character: CharacterSettings, rig: Rig, local: Mapping[str, Array]
+) -> dict[str, BonePose]:
+    """Returns the pose of each bone that is held, by its name.
+
+    `local` is a `LocalPose` with rows of a position and a rotation, one for each moment.
+    """
+    if not local:
+        return {}
+    moves, bones = _moves(character, local), rig.item.obj.data.bones
+    held = {
+        binding.bone: (segment, binding)
+        for segment, bindings in rig.bindings.items()
+        if segment in local
+        for binding in bindings
+    }
+    to_armature, poses = np.linalg.inv(rig.to_character), {}
+    for name, (segment, binding) in held.items():
+        bone, move = bones[name], moves[binding.follows]
+        rest = rig.to_character @ as_array(bone.matrix_local)
+        parent = held.get(bone.parent.name) if bone.parent else None
+        if parent and bone.use_inherit_rotation and not binding.placed:
+            turn = np.linalg.inv(moves[parent[1].follows] @ rest) @ move @ rest
+            # Its own location keys would take it off the joint that the pose was solved for.
+            location = None if bone.use_connect else np.zeros((len(turn), 3))
+            poses[name] = BonePose(segment, _rotations(turn), location, is_local=True)
+        else:
+            posed = to_armature @ move @ rest
+            location = posed[:, :3, 3] if binding.placed else None
+            poses[name] = BonePose(segment, _rotations(posed), location, is_local=False)
+    return poses
+
+
+def _moves(character: CharacterSettings, local: Mapping[str, Array]) -> dict[str, Array]:
+    """Returns each segment's moves from rest, as matrices in the character's space."""
+    moves = {"torso": _about(np.array(pelvis_of(character)), local["torso"])}
+    for segment, (parent, node) in JOINED_AT.items():
+        moves[segment] = moves[parent]
+        if segment in local:
+            moves[segment] = moves[parent] @ _about(np.array(character.node(node)), local[segment])
+    return moves
+
+
+def _about(joint: Array, rows: Array) -> Array:
+    matrices = np.tile(np.eye(4), (len(rows), 1, 1))
+    matrices[:, :3, :3] = arrays.to_matrix(rows[:, 3:])
+    matrices[:, :3, 3] = joint + rows[:, :3] - matrices[:, :3, :3] @ joint
+    return matrices
+
+
+def _rotations(matrices: Array) -> Array:
+    return arrays.continuous(decompose(matrices, np.ones(3))[0])

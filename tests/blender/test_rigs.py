@@ -52,7 +52,9 @@ def assert_seated(rig, bones, height, frame=20):
     for side in ("left", "right"):
         hip, knee = (joint(rig, bones[f"{side}_{part}"], frame) for part in ("thigh", "shin"))
         ankle = joint(rig, bones[f"{side}_shin"], end="tail")
-        assert 0.029 * height < hip[2] - 0.45 < 0.056 * height and abs(hip[1]) < 0.01
+        assert 0.029 * height < hip[2] - 0.45 < 0.056 * height
+        # The pelvis is on the seat's point, or as far forward as gets the knees past the edge.
+        assert abs(hip[1]) < 0.01 or (hip[1] < 0 and -0.33 - 0.05 * height < knee[1] < -0.33)
         thigh, shin = ((b - a) / np.linalg.norm(b - a) for a, b in ((hip, knee), (knee, ankle)))
         assert thigh[1] < -0.97 and shin[2] < -0.85 and ankle[2] > -0.01
 

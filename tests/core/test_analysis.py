@@ -219,7 +219,8 @@ def test_fit_says_who_misses_pins_dangles_and_meets_the_roof():
     cab = fixed("car", mesh(((2, 2, 0.02), (0, 0, 0.52 * 1.87 + 0.01))))
     found = {each.fault: each for each in analyze(ride(cab, seat={"filters": [wheel]})).misfits}
     assert found["roof"][2:] == ("car", 1.9, 2.0, near(0.52 * 0.13, 1e-3))
-    assert found["pin"][2:5] == ("hand", 1.2, 1.45)
+    # Short thighs slide a rider forward, which brings the pin within reach of some.
+    assert found["pin"][2:5] == ("hand", 1.2, 1.35)
     # A heel hangs 0.24 of the height below the cushion, and the footrest is 0.45 m below it.
     assert found["dangle"][3:] == (1.2, near(1.7, 0.051), near(0.45 - 0.24 * 1.2, 0.02))
 

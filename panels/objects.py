@@ -116,6 +116,7 @@ class HITCHPOINT_PT_movement(Section):
     kinds = (Kind.CHARACTER,)
 
     def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
+        fields(layout, settings, "gait")
         fields(
             layout, settings, "acceleration", "jump_speed", "max_slope", "step_height", "strength"
         )

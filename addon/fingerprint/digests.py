@@ -33,6 +33,7 @@ _LATER = {
     for name in ("hinge_limits", "linear_velocity", "angular_velocity")
     for pattern in ("use_{}", "{}_may_be_zero")
 } | {"sit_back", "side_offset", "stand_clear", "symmetry", "ground_clearance"}
+_LATER |= {"gait"}
 _FOLLOWED = {
     "OBJECT", "COLLECTION", "MESH", "CURVE", "ARMATURE", "NODETREE", "KEY", "LATTICE", "ACTION",
 }  # fmt: skip

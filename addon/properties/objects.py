@@ -84,6 +84,7 @@ class HitchpointBones(PropertyGroup):
     CharacterSettings,
     skip=(*FROM_OBJECT, "nodes", "node_tracks"),
     switches={"height": ("measure", False), "radius": ("measure", False)},
+    when_new={"gait": True},
 )
 class HitchpointCharacter(SettingsGroup):
     """An object's settings as a character."""

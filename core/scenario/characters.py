@@ -85,6 +85,9 @@ class CharacterSettings(Named):
     node_tracks: dict[str, Track] = setting(
         {}, MapOf(tuple(BODY_NODE.options), Nested(Track)), "The own motion of nodes, from its feet"
     )
+    gait: bool = setting(
+        False, Flag(), "While the simulation moves it, its limbs walk, run, crouch, jump and land"
+    )
 
     @classmethod
     def _completed(cls, values: dict[str, Any]) -> dict[str, Any]:

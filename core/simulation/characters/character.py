@@ -24,6 +24,7 @@ from ..entities.grabber_parent import GrabberParent
 from .attachment import RIGHTING_TIME, Attachment, Righting
 from .controller import CharacterController
 from .leaving import put_down
+from .locomotion import Locomotion
 from .steering import MoveGoal, gaze_along
 
 _ANY_NODE = Choice(**dict.fromkeys((*NODES, *JOINTS), ""))
@@ -40,6 +41,7 @@ class Character(GrabberParent):
         self._controller = CharacterController(context.physics, settings, context.settings.gravity)
         self.attachment: Attachment | None = None
         self._blender = PoseBlender(settings, context.settings.rate)
+        self._locomotion = Locomotion(self._controller)
         self._righting: Righting | None = None
         self._gaze = NO_ROTATION  # From straight ahead, in its own axes.
 
@@ -279,6 +281,7 @@ class Character(GrabberParent):
         self._unhook()
         self._gaze = NO_ROTATION
         self._righting = put_down(self._context, self._controller, attachment, before)
+        self._locomotion.restart()
         self._note_teleport(before, attachment.scale)
 
     def _note_teleport(self, before: Pose, scale: float) -> None:
@@ -301,7 +304,7 @@ class Character(GrabberParent):
     @property
     def _source(self) -> PoseSource | None:
         """Whatever poses it now."""
-        return self._sitting
+        return self._sitting if self.attachment else self._locomotion.source
 
     def _root(self) -> Root:
         feet = self.transform
@@ -328,6 +331,7 @@ class Character(GrabberParent):
                 context.mark_teleport(self.name)
             return
         self._controller.advance(context.dt)
+        self._locomotion.advance(context.dt)
         for mover in self._controller.squeezes.take_new():
             context.emit("crush", self.name, mover.name)
         if self._righting and context.time >= self._righting.start + RIGHTING_TIME:

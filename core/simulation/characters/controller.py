@@ -71,6 +71,11 @@ class CharacterController:
         """The position and heading of its feet."""
         return Pose(self.feet, tf.about_z(self.heading))
 
+    @property
+    def wanted(self) -> Vec:
+        """The velocity (m/s) over the ground that it is trying to reach."""
+        return self._wanted
+
     def node(self, name: str, scale: float) -> Vec:
         """Returns where a node is from the feet, in m, as the character stands or crouches."""
         x, y, z = scaled(self.settings.node(name), scale)

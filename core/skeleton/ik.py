@@ -7,7 +7,7 @@ import math
 from ..math import transform as tf
 from ..math.transform import Pose, Quat, Vec, X, add, cross, dot, rotate, sub, unit
 from .limbs import LEGS, Limb
-from .pose import Targets, about_node
+from .pose import NodeTarget, Targets, about_node
 
 
 def aligning(before: tuple[Vec, Vec], after: tuple[Vec, Vec]) -> Quat:
@@ -30,12 +30,22 @@ def reach(root: Vec, upper: float, lower: float, goal: Vec, pole: Vec) -> list[V
     return [root, middle, add(root, along, span)]
 
 
+def is_one_bone(rest: list[Vec]) -> bool:
+    """Returns whether the limb with these joints can't bend, which it shows by a middle joint at its end."""
+    return math.dist(rest[1], rest[2]) < 1e-6
+
+
 def pose_limb(
     limb: Limb, rest: list[Vec], joints: list[Vec], pole: Vec, targets: Targets
 ) -> dict[str, Pose]:
-    """Returns each segment's move from the `rest` joints to `joints`, or to any targets for the limb."""
+    """Returns each segment's move from the `rest` joints to `joints`, or to any targets for the limb.
+
+    A limb of one bone is swung whole, to point at where its end is wanted.
+    """
     upper, lower = math.dist(rest[0], rest[1]), math.dist(rest[1], rest[2])
     root, middle, end = joints[0], targets.get(limb.nodes[1]), targets.get(limb.nodes[2])
+    if is_one_bone(rest):
+        return _swung(limb, rest, root, pole, end or NodeTarget(middle.position if middle else joints[2]))
     if end:
         bend = sub(middle.position, root) if middle else pole
         joints = reach(root, upper, lower, end.position, bend)
@@ -55,6 +65,16 @@ def pose_limb(
     return {
         part: about_node(joints[i], rotations[i], rest[i]) for i, part in enumerate(limb.segments)
     }
+
+
+def _swung(limb: Limb, rest: list[Vec], root: Vec, pole: Vec, end: NodeTarget) -> dict[str, Pose]:
+    """Returns the moves that point a limb of one bone from `root` toward its `end`."""
+    before = sub(rest[2], rest[0])
+    after = sub(end.position, root) if math.dist(end.position, root) > 1e-9 else tf.DOWN
+    rotation = aligning((before, limb.bend), (after, pole))
+    whole = about_node(root, rotation, rest[0])
+    tip = about_node(whole.point(rest[2]), end.rotation or rotation, rest[2])
+    return dict(zip(limb.segments, (whole, whole, tip), strict=True))
 
 
 def _hinge(joints: list[Vec], pole: Vec, clear_bend: float) -> Vec:

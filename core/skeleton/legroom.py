@@ -10,7 +10,7 @@ from ..math import transform as tf
 from ..math.transform import UP, ZERO, Vec, X, add, cross, dot, sub, unit
 from ..scenario.characters import CharacterSettings
 from ..scenario.seats import SeatSettings
-from .ik import reach
+from .ik import is_one_bone, reach
 from .limbs import LEGS
 
 RIGHT = tf.scaled(X, -1)
@@ -75,6 +75,8 @@ class Legroom:
         is_pinned = bool(_LOWER_BODY.intersection(pinned))
         if seat.sit_back or (gap < 0 and not is_pinned):
             shift, gap = add(shift, self.thighs, -gap), 0.0
+        if is_one_bone([character.node(node) for node in LEGS[0].nodes]):
+            return Perch(shift, legs_straight=True)
         if is_pinned or self._is_clear(shift):
             return Perch(shift)
         thigh = math.dist(character.node("left_hip"), character.node("left_knee"))
@@ -105,7 +107,7 @@ class Legroom:
 
     def leg(self, joints: list[Vec], ankle_height: float) -> list[Vec]:
         """Returns a seated leg's joints, given those of the straight leg that hangs from its hip."""
-        if not self.perch.legs_straight:
+        if not (self.perch.legs_straight or is_one_bone(joints)):
             return self._bent(joints, ankle_height)
         knee = add(joints[0], self.thighs, math.dist(joints[0], joints[1]))
         return [joints[0], knee, add(knee, self.thighs, math.dist(joints[1], joints[2]))]

@@ -21,6 +21,8 @@ EVENT_TYPES = {
     "throw": "{subject} throws {target}",
     "grab_break": "{subject} loses hold of {target}",
     "crush": "{subject} is crushed by {target}, which passes through",
+    "arrive": "{subject} arrives",
+    "blocked": "{subject} is blocked: {reason}",
 }
 
 

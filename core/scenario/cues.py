@@ -53,10 +53,10 @@ ACTIONS = {
     "throw": Action("Throw what a grabber holds", ("grabber",), needs=("velocity", "impulse")),
     "walk": Action("Walk at a velocity, until told otherwise", ("character",), needs=("velocity",)),
     "walk_to": Action(
-        "Walk straight to a position or a thing",
+        "Walk to a position or a thing",
         ("character",),
         ANYTHING,
-        takes=("speed",),
+        takes=("speed", "avoid"),
         needs=("position", "target"),
     ),
     "jump": Action("Jump, or leave a seat that allows it", ("character",)),
@@ -109,6 +109,7 @@ class Cue(Settings):
     speed: float | None = setting(None, WALKING_SPEED, "How fast it walks; by default 1.4 m/s")
     direction: Vec | None = setting(None, Vector(""), "Where it looks, in world axes")
     value: bool | None = setting(None, Flag(), "On or off")
+    avoid: bool | None = setting(None, Flag(), "Find a way round whatever is in the way")
 
     @property
     def options(self) -> dict[str, Any]:

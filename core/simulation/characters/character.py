@@ -26,6 +26,7 @@ from .controller import CharacterController
 from .leaving import put_down
 from .locomotion import Locomotion
 from .steering import MoveGoal, gaze_along
+from .walker import Walker
 
 _ANY_NODE = Choice(**dict.fromkeys((*NODES, *JOINTS), ""))
 
@@ -39,6 +40,7 @@ class Character(GrabberParent):
     def __init__(self, context: SimulationContext, settings: CharacterSettings) -> None:
         super().__init__(context, settings)
         self._controller = CharacterController(context.physics, settings, context.settings.gravity)
+        self._walker = Walker(context, settings.name, self._controller)
         self.attachment: Attachment | None = None
         self._blender = PoseBlender(settings, context.settings.rate)
         self._locomotion = Locomotion(self._controller)
@@ -163,13 +165,14 @@ class Character(GrabberParent):
         position: Vec | None = None,
         target: Entity | str | None = None,
         speed: float = USUAL_SPEED,
+        avoid: bool = False,
     ) -> None:
-        """Walks straight to a position or an entity at `speed` (m/s), sliding along obstacles, and stops."""
+        """Walks to a position or an entity at `speed` (m/s): straight, or with `avoid` round obstacles."""
         if (position is None) == (target is None):
             raise InvalidValueError(f"{self.label}: walk_to needs position or target, but not both")
         speed = self._read("speed", WALKING_SPEED, speed)
         place = self._read("position", Vector(), ZERO if position is None else position)
-        goal = MoveGoal(speed, place)
+        goal = MoveGoal(speed, place, avoid=self._read("avoid", Flag(), avoid))
         if target is not None:
             entity = Entity.find_in(self._context, target, f"{self.label}: where it walks to")
             goal.target = entity
@@ -178,8 +181,12 @@ class Character(GrabberParent):
                 goal.body, goal.is_body = body.rigid_body, body is entity
             elif isinstance(entity, Character):
                 goal.clearance = 1.1 * (self.collider().radius + entity.collider().radius)
-        self._free_controller("walk").head_for(ZERO, goal)
-        self._controller.looks = False
+        self.go(goal)
+
+    def go(self, goal: MoveGoal) -> None:
+        """Sets off for a goal. Raises `RefusedError` unless it is on its feet."""
+        self._free_controller("walk").looks = False
+        self._walker.start(goal)
         self._gaze = NO_ROTATION
 
     @command
@@ -336,8 +343,10 @@ class Character(GrabberParent):
             context.emit("crush", self.name, mover.name)
         if self._righting and context.time >= self._righting.start + RIGHTING_TIME:
             self._righting = None
+        self._walker.advance()
 
     def _remove(self) -> None:
+        self._controller.head_for(ZERO)
         self._unhook()
         self._controller.squeezes.release()
         self._controller.capsule.remove()

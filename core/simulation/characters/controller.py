@@ -83,7 +83,12 @@ class CharacterController:
 
     def head_for(self, velocity: Vec, goal: MoveGoal | None = None) -> None:
         """Sets the velocity (m/s) that it wants over the ground, or a goal that chooses one each tick."""
-        self._wanted, self._goal = velocity, goal
+        before, self._wanted, self._goal = self._goal, velocity, goal
+        if before:
+            before.abandon()
+
+    def _reach(self, goal: MoveGoal) -> None:
+        self._wanted, self._goal, goal.is_reached = ZERO, None, True
 
     def jump(self) -> bool:
         """Leaves the ground upward. Returns whether it was standing."""
@@ -210,7 +215,8 @@ class CharacterController:
         before, floor_velocity = self._stride, stance.body.velocity_at(feet)
         if self._goal:
             self._wanted = self._goal.velocity(feet, self.settings.acceleration, dt)
-            self._goal = self._goal if self._wanted != ZERO else None
+            if self._wanted == ZERO:
+                self._reach(self._goal)
         grip = 0.0 if self._skidding > 0 else self.settings.acceleration
         self._stride = add(before, tf.capped(sub(self._wanted, before), grip * dt))
         if self._wanted != ZERO and not self.looks:
@@ -221,7 +227,7 @@ class CharacterController:
         walls = [hit for hit in hits if not self.terrain.is_floor(hit.normal)]
         goal = self._goal
         if goal and goal.is_body and any(goal.ends_at(hit, feet) for hit in walls):
-            self.head_for(ZERO)
+            self._reach(goal)
         step_height, landing = self.settings.step_height, None
         floor = ground.point(stance.contact)[2]
         if walls and self._wanted != ZERO and not any(map(self._can_shove, walls)):
@@ -251,7 +257,7 @@ class CharacterController:
         normal = unit(level(hit.normal))
         self._stride = level(_stopped(self._stride, normal, sub(_velocity_of(hit), floor_velocity)))
         if self._goal and self._goal.ends_at(hit, self.feet):
-            self.head_for(ZERO)
+            self._reach(self._goal)
         elif hit.body and hit.body.dynamic:
             self._shoves[hit.body] = hit, add(floor_velocity, self._wanted)
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from ...math import transform as tf
 from ...math.transform import ZERO, Quat, Vec, length, level, scaled, sub, unit
@@ -18,17 +19,33 @@ _AT_HAND = 1.0
 
 @dataclass
 class MoveGoal:
-    """A straight walk to a position, or to an entity, which may move."""
+    """A walk to a position, an entity or a `place`. The last two may move. Callables must pickle.
+
+    Exactly one of the callbacks is called, once: `on_end` within the tick in which it arrives or is
+    blocked, with whether it arrived, or `on_replaced` when the character is given something else to do.
+    """
 
     speed: float
-    position: Vec
+    position: Vec = ZERO
     target: Entity | None = None
     body: RigidBody | None = None  # The target's, or that of the body that it is on.
     is_body: bool = False
     clearance: float = 0.0
+    place: Callable[[], Vec] | None = None  # Gives where the feet should be now, in the world.
+    avoid: bool = False
+    on_end: Callable[[bool], None] | None = None
+    on_replaced: Callable[[], None] | None = None
+    is_over: bool = field(default=False, init=False)  # Whether a callback has had its turn.
+    is_reached: bool = field(default=False, init=False)
+
+    def where(self) -> Vec:
+        """Returns where it leads now, in the world."""
+        if self.place:
+            return self.place()
+        return self.target.position if self.target else self.position
 
     def _offset(self, feet: Vec) -> Vec:
-        return level(sub(self.target.position if self.target else self.position, feet))
+        return level(sub(self.where(), feet))
 
     def velocity(self, feet: Vec, acceleration: float, dt: float) -> Vec:
         """Returns the velocity to walk at (m/s), slowing in time to stop there. Zero once it has arrived."""
@@ -44,6 +61,18 @@ class MoveGoal:
         if hit.body is None or hit.body is not self.body:
             return False
         return self.is_body or length(self._offset(feet)) < _AT_HAND
+
+    def end(self, arrived: bool) -> None:
+        """Tells whoever set it how it turned out."""
+        self.is_over = True
+        if self.on_end:
+            self.on_end(arrived)
+
+    def abandon(self) -> None:
+        """Tells whoever set it that it has been replaced, unless it was over."""
+        was_over, self.is_over = self.is_over, True
+        if self.on_replaced and not was_over:
+            self.on_replaced()
 
 
 def gaze_along(direction: Vec) -> Quat:

@@ -12,6 +12,7 @@ _ICONS = {
     "attach": "CON_FLOOR", "detach": "LOOP_BACK", "connect": "LINKED", "disconnect": "UNLINKED",
     "break": "MOD_EXPLODE", "grab": "VIEW_PAN", "drop": "SORT_ASC", "throw": "CURVE_PATH",
     "grab_break": "MOD_EXPLODE", "destroy": "TRASH", "crush": "ERROR",
+    "arrive": "CHECKMARK", "blocked": "ERROR",
 }  # fmt: skip
 
 

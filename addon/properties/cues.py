@@ -50,7 +50,9 @@ def _frame_changed(cue: "HitchpointCue", context: Context) -> None:
     markers.follow(cue)
 
 
-@from_settings(Cue, skip=CUE_BY_HAND, switches=_CUE_SWITCHES, defaults=CUE_DEFAULTS)
+@from_settings(
+    Cue, skip=CUE_BY_HAND, switches=_CUE_SWITCHES, defaults=CUE_DEFAULTS, when_new={"avoid": True}
+)
 class HitchpointCue(SettingsGroup):
     """One entry of a scene's cue list."""
 

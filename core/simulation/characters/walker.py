@@ -29,5 +29,10 @@ class Walker:
         goal = self._goal
         if goal and goal.is_reached and not goal.is_over:
             self._goal = None
+            if goal.target and not goal.target.is_valid:
+                reason = f"{goal.target.label} has been destroyed"
+                self._context.emit("blocked", self._name, None, reason=reason)
+                goal.end(False)
+                return
             self._context.emit("arrive", self._name, goal.target.name if goal.target else None)
             goal.end(True)

@@ -34,6 +34,7 @@ _LATER = {
     for pattern in ("use_{}", "{}_may_be_zero")
 } | {"sit_back", "side_offset", "stand_clear", "symmetry", "ground_clearance"}
 _LATER |= {"gait"}
+_LATER |= {"control"}
 _LATER |= {"avoid"}
 _FOLLOWED = {
     "OBJECT", "COLLECTION", "MESH", "CURVE", "ARMATURE", "NODETREE", "KEY", "LATTICE", "ACTION",

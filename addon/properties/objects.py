@@ -32,6 +32,11 @@ SHAPES = [
     ("COMPOUND", "Compound", "A convex hull for its mesh and each one under it", "MESH_DATA", 6),
     ("NONE", "None", "No collision. Not for dynamic bodies", "EMPTY_AXIS", 7),
 ]
+CONTROLS = [
+    ("SIMULATED", "Simulated", "Cues and gravity move it. Its bones still play, in place", 0),
+    ("ANIMATED", "Animated", "It plays its own animation until a cue takes it over", 1),
+    ("AUTO", "Auto", "Animated if its object, its parent or its rig's root travels", 2),
+]
 # What the object itself says, so that no property has to.
 FROM_OBJECT = ("name", "export_name", "position", "rotation", "body")
 
@@ -82,9 +87,9 @@ class HitchpointBones(PropertyGroup):
 
 @from_settings(
     CharacterSettings,
-    skip=(*FROM_OBJECT, "nodes", "node_tracks"),
+    skip=(*FROM_OBJECT, "nodes", "node_tracks", "track"),
     switches={"height": ("measure", False), "radius": ("measure", False)},
-    when_new={"gait": True},
+    when_new={"control": "AUTO", "gait": True},
 )
 class HitchpointCharacter(SettingsGroup):
     """An object's settings as a character."""
@@ -94,6 +99,9 @@ class HitchpointCharacter(SettingsGroup):
         description="Which bone of its rig is each part of the body",
         type=HitchpointBones,
         **STORED,
+    )
+    control: props.EnumProperty(
+        name="Control", description="What moves it outside its cues", items=CONTROLS, **STORED
     )
     measure: props.BoolProperty(
         name="Measure Size",

@@ -98,6 +98,10 @@ class CharacterProxy:
             self._engine_body.is_enabled = enabled
             self._physics.changed()
 
+    def set_yielding(self, yielding: bool) -> None:
+        """Sets whether bodies can hold it up. If not, it pushes them as a kinematic body would."""
+        self._engine_body.dominance_group = 0 if yielding else 1
+
     def place(self, feet: Vec, velocity: Vec) -> None:
         """Puts the proxy where the feet are, with a velocity (m/s)."""
         centre = rp.Vec3(*to_engine(add(self._centre(feet), UP, self._clearance / 2)))

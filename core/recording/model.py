@@ -113,6 +113,8 @@ class Recording:
     approaches: list[Approach] = field(default_factory=list)
     # By character, and then by segment. Only those that were ever posed are here.
     poses: dict[str, dict[str, SegmentTrack]] = field(default_factory=dict)
+    # For each character that has a track: the first and last tick of each stretch exactly on it.
+    on_track: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
 
     @property
     def times(self) -> Array:
@@ -123,6 +125,13 @@ class Recording:
         """Returns the tick that each time (s) falls in. Times outside the recording get its ends."""
         ticks = np.floor((times + TIME_SLACK) * self.rate).astype(int)
         return np.asarray(np.clip(ticks, 0, self.ticks - 1))
+
+    def is_on_track(self, name: str, ticks: Array) -> Array:
+        """Returns, for each tick, whether a character is exactly where its own track puts it."""
+        found = np.zeros(len(ticks), bool)
+        for first, last in self.on_track.get(name, ()):
+            found |= (first <= ticks) & (ticks <= last)
+        return found
 
     def destroyed_at(self) -> dict[str, int]:
         """Returns the tick at which each destroyed entity went, by its name."""
@@ -138,6 +147,7 @@ class Recording:
             "events": [event.to_dict() for event in self.events],
             "rides": [ride.to_dict() for ride in self.rides],
             "jumps": self.jumps,
+            "on_track": {name: list(map(list, spans)) for name, spans in self.on_track.items()},
             "loads": [load.to_dict() for load in self.loads],
             "approaches": [asdict(approach) for approach in self.approaches],
             "problems": [{"subject": subject, "message": text} for subject, text in self.problems],
@@ -171,6 +181,10 @@ class Recording:
                 [Problem(**problem) for problem in data["problems"]],
                 [Approach(**approach) for approach in data.get("approaches", ())],
                 {name: _segments(tracks) for name, tracks in data.get("poses", {}).items()},
+                on_track={
+                    name: [(int(first), int(last)) for first, last in spans]
+                    for name, spans in data.get("on_track", {}).items()
+                },
             )
             # What can't be written again, such as a NaN or half a character, is damage too.
             rest = replace(found, tracks={}).to_dict()

@@ -88,6 +88,9 @@ class CharacterSettings(Named):
     gait: bool = setting(
         False, Flag(), "While the simulation moves it, its limbs walk, run, crouch, jump and land"
     )
+    track: Track | None = setting(
+        None, Nested(Track), "The own path of its feet, which it follows until a cue takes it over"
+    )
 
     @classmethod
     def _completed(cls, values: dict[str, Any]) -> dict[str, Any]:

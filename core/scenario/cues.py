@@ -15,6 +15,7 @@ from .kinds import KIND_OF_NOUN
 
 WALKING_SPEED = Number(0, 1000, "m/s", above=True)
 USUAL_SPEED = 1.4
+RESUME_EASE = 0.5
 ANYTHING = tuple(KIND_OF_NOUN)
 
 
@@ -63,6 +64,9 @@ ACTIONS = {
     "crouch": Action("Crouch, or stand up again", ("character",), takes=("value",)),
     "look": Action(
         "Face and aim along a direction, however it walks", ("character",), needs=("direction",)
+    ),
+    "resume": Action(
+        "Leave any seat, and blend back to its own animation", ("character",), takes=("ease",)
     ),
 }
 

@@ -119,6 +119,7 @@ def _recording() -> Schema:
     moves, fades = (_list({**_list(_NUMBER), "minItems": n, "maxItems": n}) for n in (7, 4))
     segment = _object({"ticks": _list(_TICK), "moves": moves, "fades": fades, "cuts": _list(_TICK)})
     added = {"approaches": _list(approach), "poses": _map(_map(segment))}
+    added["on_track"] = _map(_list({**_list(_TICK), "minItems": 2, "maxItems": 2}))
     return _file(recording.FORMAT, body, added)
 
 

@@ -30,6 +30,9 @@ class Recorder:
         self._open: dict[str, tuple[Attachment, int, dict[str, list[tuple[float, ...]]]]] = {}
         self._loads = LoadLog(world.joints)
         self._approaches = _ApproachLog()
+        self._on_track: dict[str, list[tuple[int, int]]] = {
+            character.name: [] for character in self._characters if character.settings.track
+        }
 
     def __getstate__(self) -> dict[str, object]:
         """Leaves the tracks out of a checkpoint. `resume` takes them from a run that has ended."""
@@ -52,6 +55,10 @@ class Recorder:
             self._character_states[tick, column] = *feet.position, *feet.rotation, *velocity, scale
             self._poses[character.name].record(tick, keys)
             self._follow_ride(character, tick)
+            if character.is_on_track and character.is_valid and not character.is_resuming:
+                spans = self._on_track[character.name]
+                first = spans.pop()[0] if spans and spans[-1][1] == tick - 1 else tick
+                spans.append((first, tick))
 
     def _follow_ride(self, character: Character, tick: int) -> None:
         attachment, current = character.attachment, self._open.get(character.name)
@@ -97,6 +104,7 @@ class Recorder:
             world.problems,
             self._approaches.finish(self._ticks),
             {name: found for name, log in self._poses.items() if (found := log.finish())},
+            on_track=self._on_track,
         )
 
 

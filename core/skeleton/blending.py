@@ -92,12 +92,18 @@ class PoseBlender:
         self._source: PoseSource | None = None
         self._held: LocalPose = {}
         self._crossfade: _Crossfade | None = None
+        self._release: float | None = None
+
+    def release_over(self, seconds: float) -> None:
+        """Has whatever is let go in this tick take so long, in place of its source's `release`."""
+        self._release = seconds
 
     def end_tick(self, tick: int, root: Root, source: PoseSource | None) -> None:
         """Takes in the state that a tick ended with. While there is a source, no tick may be left out."""
         self.keys, self._crossfade = self._next(tick, root, source)
         self.tick, self._root, self._source = tick, root, source
         self._held = source.local if source else {}
+        self._release = None
 
     def pose(self, tick: int, root: Root, source: PoseSource | None) -> SkeletonPose:
         """Returns the pose if a tick were to end in this state. Changes nothing."""
@@ -153,6 +159,7 @@ class PoseBlender:
     ) -> None:
         """Lets go of what the last tick's source held, other than what is `kept`."""
         release = self._source.release if self._source else 0.0
+        release = release if self._release is None else self._release
         for segment in self._held:
             if segment not in kept:
                 move, fade, _ = keys[segment]

@@ -45,7 +45,9 @@ def pose_limb(
     upper, lower = math.dist(rest[0], rest[1]), math.dist(rest[1], rest[2])
     root, middle, end = joints[0], targets.get(limb.nodes[1]), targets.get(limb.nodes[2])
     if is_one_bone(rest):
-        return _swung(limb, rest, root, pole, end or NodeTarget(middle.position if middle else joints[2]))
+        return _swung(
+            limb, rest, root, pole, end or NodeTarget(middle.position if middle else joints[2])
+        )
     if end:
         bend = sub(middle.position, root) if middle else pole
         joints = reach(root, upper, lower, end.position, bend)

@@ -81,6 +81,15 @@ def walking():
     }
 
 
+def keyed():
+    track = driven("", NO_SHAPE, gliding((1, 0, 0), (40, 0, 0)))["track"]
+    return {
+        "bodies": [loose("skittle", (40.6, 0, 0.4), box(0.3, 0.3, 0.8))],
+        "characters": [{"name": "actor", "track": track}],
+        "cues": [cue(0.5, "jump", "actor"), cue(0.8, "resume", "actor")],
+    }
+
+
 def joining():
     def hung(name, x, drop=0, **recipe):
         sockets = mated("beam", name, (x, 0, 0), (0, -0.5, 0), both={"type": name}, **recipe)
@@ -163,7 +172,7 @@ def sliding():
 
 def everything():
     lists = {}
-    for part in (riding(), walking(), joining(), holding(), sliding()):
+    for part in (riding(), walking(), keyed(), joining(), holding(), sliding()):
         for key, entries in part.items():
             lists.setdefault(key, []).extend(entries)
     return Scenario.from_dict({"world": {"duration": DURATION}, **lists})

@@ -26,7 +26,9 @@ def test_a_leg_of_one_bone_lies_along_the_cushion_with_its_toes_up():
 @pytest.mark.parametrize("goal", [(0.2, -0.2, 1.2), (0.9, -2, 1.6), (0.3, 0.1, 0.5)])
 @pytest.mark.parametrize("limb", [LIMBS[0], LIMBS[2]])
 def test_a_limb_of_one_bone_points_at_its_pin_without_bending(limb, goal):
-    pose = solve(PEG, SeatSettings(name="Seat", body="Chair"), 1.0, {limb.nodes[2]: NodeTarget(goal)})
+    pose = solve(
+        PEG, SeatSettings(name="Seat", body="Chair"), 1.0, {limb.nodes[2]: NodeTarget(goal)}
+    )
     root, _, end = (pose.node(node).position for node in limb.nodes)
     assert tf.unit(tf.sub(end, root)) == near(tf.unit(tf.sub(goal, root)), 1e-6)
     assert math.dist(root, end) == near(math.dist(*map(PEG.node, limb.nodes[::2])), 1e-6)

@@ -43,12 +43,20 @@ class Attachment:
     sitting: Sitting | None = None  # What poses the rider, in a seat.
     entry: Pose | None = None  # The local pose that an ease starts from.
     start: float = 0.0
+    entry_velocity: Vec = ZERO  # What an ease starts with, in m/s on the body and in its axes.
 
     def local_at(self, time: float) -> Pose:
         """Returns the pose of the feet on the body at a time (s), part of the way there while easing in."""
         if self.entry is None or time - self.start >= self.ease - 1e-9:
             return self.local
-        return self.entry.blend(self.local, smoothstep((time - self.start) / self.ease))
+        since = time - self.start
+        position, rotation = self.entry.blend(self.local, smoothstep(since / self.ease))
+        return Pose(tf.add(position, self.entry_velocity, coasting(since, self.ease)), rotation)
+
+
+def coasting(since: float, ease: float) -> float:
+    """Returns how far (m) each m/s that a blend starts with has carried it, `since` it began (s)."""
+    return since * (1 - since / ease) ** 2
 
 
 class Righting(NamedTuple):

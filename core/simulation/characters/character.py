@@ -1,4 +1,4 @@
-"""A live character, and the two ways it can be: free, or carried by a body."""
+"""A live character, and the three ways it can be: on its own track, free, or carried by a body."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from ...math import transform as tf
 from ...math.transform import NO_ROTATION, UP, ZERO, Pose, Quat, Vec, add, length, level, rotate
 from ...physics.capsule import CharacterProxy
 from ...physics.rigid_body import RigidBody
-from ...scenario.bodies import VELOCITY
+from ...scenario.bodies import SECONDS, VELOCITY
 from ...scenario.characters import AIM_AHEAD, JOINTS, NODES, AttachSettings, CharacterSettings
-from ...scenario.cues import USUAL_SPEED, WALKING_SPEED
+from ...scenario.cues import RESUME_EASE, USUAL_SPEED, WALKING_SPEED
 from ...settings.value_types import Choice, Flag, Vector
 from ...skeleton.blending import PoseBlender, PoseSource, Root, SegmentKey
 from ...skeleton.filters import Sitting
@@ -26,6 +26,7 @@ from .controller import CharacterController
 from .leaving import put_down
 from .locomotion import Locomotion
 from .steering import MoveGoal, gaze_along
+from .tracking import Moving, TrackFollower
 from .walker import Walker
 
 _ANY_NODE = Choice(**dict.fromkeys((*NODES, *JOINTS), ""))
@@ -39,6 +40,8 @@ class Character(GrabberParent):
 
     def __init__(self, context: SimulationContext, settings: CharacterSettings) -> None:
         super().__init__(context, settings)
+        if track := settings.track:
+            context.physics.centre_on(track.pose_at(context.time, NO_ROTATION).position)
         self._controller = CharacterController(context.physics, settings, context.settings.gravity)
         self._walker = Walker(context, settings.name, self._controller)
         self.attachment: Attachment | None = None
@@ -46,12 +49,15 @@ class Character(GrabberParent):
         self._locomotion = Locomotion(self._controller)
         self._righting: Righting | None = None
         self._gaze = NO_ROTATION  # From straight ahead, in its own axes.
+        self._follower = TrackFollower(context, self._controller, track) if track else None
 
     @property
     def transform(self) -> Pose:
         """The position (m) and rotation of its feet in the world. It faces its own -Y."""
         if self._last:
             return self._last
+        if self._follower:
+            return self._follower.now.pose
         if self.attachment:
             return self.attachment.body.transform @ self.attachment.local_at(self._context.time)
         pose, righting = self._controller.pose, self._righting
@@ -60,12 +66,14 @@ class Character(GrabberParent):
     @property
     def facing(self) -> Quat:
         """The rotation that it walks and looks from: its own, less any tilt that it is recovering from."""
-        return self.rotation if self.attachment else self._controller.pose.rotation
+        return (
+            self.rotation if self.attachment or self._follower else self._controller.pose.rotation
+        )
 
     @property
     def up(self) -> Vec:
         """The unit vector from its feet to its head. On its feet, that is the world's +Z."""
-        return rotate(self.rotation, UP) if self.attachment else UP
+        return rotate(self.rotation, UP) if self.attachment or self._follower else UP
 
     @property
     def velocity(self) -> Vec:
@@ -79,7 +87,19 @@ class Character(GrabberParent):
     @property
     def scale(self) -> float:
         """What multiplies its height, radius and nodes now. A seat may change it for the ride."""
+        if self._follower:
+            return self._follower.now.scale
         return self.attachment.scale if self.attachment else self._controller.scale
+
+    @property
+    def is_on_track(self) -> bool:
+        """Whether it follows its own `track`, or is blending back to it. Nothing poses it then."""
+        return self._follower is not None
+
+    @property
+    def is_resuming(self) -> bool:
+        """Whether it is still blending back to its `track`."""
+        return self._follower is not None and self._follower.is_returning
 
     @property
     def is_attached(self) -> bool:
@@ -96,8 +116,7 @@ class Character(GrabberParent):
         """Whether it is standing on something. A rider isn't."""
         if self.attachment or not self.is_valid:
             return False
-        self._controller.settle()
-        return self._controller.stance is not None
+        return self.support() is not None
 
     @property
     def is_crouching(self) -> bool:
@@ -154,6 +173,39 @@ class Character(GrabberParent):
         self._leave()
 
     @command
+    def resume(self, ease: float = RESUME_EASE) -> None:
+        """Leaves any seat, and blends back to its `track` over `ease` (s). Harmless when it is on it."""
+        ease, track = self._read("ease", SECONDS, ease), self.settings.track
+        if track is None:
+            raise RefusedError(
+                f"{self.label} has no animation of its own to resume; give it a track (in Blender, "
+                "set its Control to Animated), or have it leave instead"
+            )
+        if self._follower:
+            return
+        was, left = self._moving(), self.attached_body
+        self._unhook()
+        self._righting, self._gaze = None, NO_ROTATION
+        self._follower = TrackFollower(self._context, self._controller, track)
+        self._follower.blend_from(was, ease, left.vehicle() if left else None)
+        self._blender.release_over(ease)
+        self._note_teleport(was.pose, was.scale)
+
+    def _moving(self) -> Moving:
+        if self.attachment:
+            spin = self.attachment.body.rigid_body.angular_velocity
+        else:
+            spin = (0.0, 0.0, self._controller.turn_rate)
+        return Moving(self.transform, self.velocity, spin, self.scale)
+
+    def take_over(self) -> None:
+        """Takes it off its track, if it is on it, to go on from where and how fast it was."""
+        follower, self._follower = self._follower, None
+        if follower:
+            self._righting = follower.hand_over()
+            self._locomotion.restart()
+
+    @command
     def walk(self, velocity: Vec) -> None:
         """Walks at a velocity (m/s, in world axes, relative to the ground) until told otherwise."""
         velocity = self._read("velocity", VELOCITY, velocity)
@@ -197,7 +249,7 @@ class Character(GrabberParent):
             raise InvalidValueError(f"{self.label}: direction can't be zero")
         controller = self._controller
         controller.looks = True
-        if not self.attachment and any(level(direction)):
+        if not (self.attachment or self._follower) and any(level(direction)):
             angle = tf.heading_along(direction) - controller.heading
             controller.heading += math.remainder(angle, math.tau)
         self._gaze = gaze_along(rotate(tf.inverse(self.facing), direction))
@@ -207,13 +259,15 @@ class Character(GrabberParent):
         """Jumps from the ground, or out of a seat that has `jump_to_exit`."""
         if self.attachment and self.attachment.jump_leaves:
             self._leave()
-        elif not self._free_controller("jump").jump():
+        elif (self._follower and not self.is_grounded) or not self._free_controller("jump").jump():
             raise RefusedError(f"{self.label} can't jump in the air; wait until it has landed")
 
     @command
     def crouch(self, value: bool = True) -> None:
         """Crouches or, with False, stands up. Raises `RefusedError` if there is no room to stand."""
         value = self._read("value", Flag(), value)
+        if self._follower and not value:
+            return
         if not self._free_controller("crouch").crouch(value):
             raise RefusedError(
                 f"{self.label} has no room to stand up; move it out from under the roof"
@@ -224,6 +278,7 @@ class Character(GrabberParent):
             raise RefusedError(
                 f"{self.label} can't {wish} while it is on {self.attachment.target.label}; detach it first"
             )
+        self.take_over()
         return self._controller
 
     def rest_node(self, name: str) -> Vec:
@@ -234,6 +289,8 @@ class Character(GrabberParent):
         return self._controller.capsule
 
     def point_velocity(self, point: Vec) -> Vec:
+        if self._follower:
+            return self._follower.point_velocity(point)
         return self.attachment.body.point_velocity(point) if self.attachment else self.velocity
 
     def grabber_mount(self) -> Pose:
@@ -247,10 +304,14 @@ class Character(GrabberParent):
     def support(self) -> RigidBody | None:
         if self.attachment:
             return self.attachment.body.vehicle()
+        if self._follower:
+            return self._follower.ground()
         self._controller.settle()
         return self._controller.stance.body if self._controller.stance else None
 
     def next_transform(self) -> Pose:
+        if self._follower:
+            return self._follower.next_pose()
         if attachment := self.attachment:
             return attachment.body.next_transform() @ attachment.local_at(self._context.time)
         pose, dt = self.transform, self._context.dt
@@ -260,6 +321,11 @@ class Character(GrabberParent):
     def board(self, attachment: Attachment) -> None:
         """Takes it off its feet, or off any other body, and attaches it."""
         before, scale = self.transform, self.scale
+        if self._follower:
+            body = attachment.body
+            drift = tf.sub(self.velocity, body.point_velocity(before.position))
+            attachment.entry_velocity = rotate(tf.inverse(body.rotation), drift)
+            self.take_over()
         self._unhook()
         self._controller.pick_up()
         attachment.start = self._context.time
@@ -302,6 +368,8 @@ class Character(GrabberParent):
                 follow()
 
     def is_teleporting(self) -> bool:
+        if self._follower:
+            return self._follower.is_teleporting()
         return self.attachment is not None and self.attachment.body.is_teleporting()
 
     @property
@@ -311,6 +379,8 @@ class Character(GrabberParent):
     @property
     def _source(self) -> PoseSource | None:
         """Whatever poses it now."""
+        if self._follower:
+            return None
         return self._sitting if self.attachment else self._locomotion.source
 
     def _root(self) -> Root:
@@ -327,13 +397,17 @@ class Character(GrabberParent):
         """Gets ready for a tick, before the bodies move."""
         if self._blender.tick != self._context.tick:  # Unless a recorder has done so.
             self.end_tick()
-        if not self.attachment:
+        if self._follower:
+            self._follower.prepare()
+        elif not self.attachment:
             self._controller.prepare(self._context.dt)
 
     def advance(self) -> None:
         """Moves it through a tick, after the bodies have moved."""
         context = self._context
-        if self.attachment:
+        if self._follower:
+            self._follower.advance()
+        if self.attachment or self._follower:
             if self.is_teleporting():
                 context.mark_teleport(self.name)
             return

@@ -130,6 +130,17 @@ class CharacterController:
         self._fresh, self._hips_to_raise = True, None
         self._unsteady, self._skidding = _FINDING_ITS_FEET, 0.0
 
+    def start_on(self, ground: GroundHit | None) -> None:
+        """Starts again from where and how fast it is: in the air, or on ground that is close by."""
+        self._fresh, self._hips_to_raise = False, None
+        self._unsteady = self._skidding = self.turn_rate = 0.0
+        if ground:
+            feet = self.feet
+            self._stride = level(sub(self.velocity, ground.body.velocity_at(feet)))
+            self._weight, self._ground_fall = 0.0, None
+            self._stand(ground)
+            self.feet = feet  # The next tick closes the gap.
+
     def stand_up(self, hips: Vec, at_once: bool) -> None:
         """Gets its feet out from under the floor: now, or as the next tick begins."""
         self._hips_to_raise = hips

@@ -74,7 +74,8 @@ class Scenario(Settings):
 
     def center(self) -> Vec:
         """Returns the median position (m) of what the engine moves, where it should be most precise."""
-        free = [*self.characters, *(body for body in self.bodies if body.motion == "dynamic")]
+        free: list[CharacterSettings | BodySettings] = [*self.characters]
+        free += [body for body in self.bodies if body.motion == "dynamic"]
         positions = [each.track.positions[0] if each.track else each.position for each in free]
         positions = positions or [body.position for body in self.bodies]
         return vec(np.median(positions, axis=0)) if positions else ZERO

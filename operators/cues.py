@@ -164,6 +164,28 @@ class HITCHPOINT_OT_sit_now(_Now):
     action = "SIT"
 
 
+class HITCHPOINT_OT_walk_and_sit(_Now):
+    """Have the character set off at the current frame, walk over to the selected seat, and get in"""
+
+    bl_idname = "hitchpoint.walk_and_sit"
+    bl_label = "Walk and Sit"
+    action = "SIT"
+
+    def fields(self) -> dict[str, object]:
+        return {"approach": True}
+
+
+class HITCHPOINT_OT_get_out(_Now):
+    """Have the character, or whoever is in the selected seat, start to get out at the current frame"""
+
+    bl_idname = "hitchpoint.get_out"
+    bl_label = "Get Out"
+    action = "DETACH"
+
+    def fields(self) -> dict[str, object]:
+        return {"step_out": True}
+
+
 class HITCHPOINT_OT_leave_now(_Now):
     """Have the character, or whoever is in the selected seat, let go at the current frame"""
 

@@ -43,7 +43,7 @@ class HITCHPOINT_PT_cues(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout, data = form(self.layout), context.scene.hitchpoint
         grid = button_grid(layout, 2)
-        for name in ("sit_now", "leave_now", "grab_now", "throw_now"):
+        for name in ("walk_and_sit", "get_out", "sit_now", "leave_now", "grab_now", "throw_now"):
             grid.operator("hitchpoint." + name)
         row = layout.row()
         list_view(row, HITCHPOINT_UL_cues, data, "active_cue_index", rows=3, most=5)

@@ -33,6 +33,7 @@ class HITCHPOINT_PT_entering(_SeatSection):
 
     def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
         fields(layout, settings, "enter_distance", text="Distance")
+        fields(layout, settings, "entry")
         fields(
             layout, settings, "auto_enter", "allowed_tags", "update_order", "min_scale", "max_scale"
         )

@@ -35,7 +35,7 @@ _LATER = {
 } | {"sit_back", "side_offset", "stand_clear", "symmetry", "ground_clearance"}
 _LATER |= {"gait"}
 _LATER |= {"control"}
-_LATER |= {"avoid"}
+_LATER |= {"avoid", "approach", "step_out", "entry"}
 _FOLLOWED = {
     "OBJECT", "COLLECTION", "MESH", "CURVE", "ARMATURE", "NODETREE", "KEY", "LATTICE", "ACTION",
 }  # fmt: skip

@@ -122,6 +122,8 @@ def fields_in_use(cue: HitchpointCue) -> list[str]:
     unused = {"ease"} if not cue.use_ease else set()
     if cue.action == "WALK_TO" and cue.target:
         unused.add("position")
+    if cue.action == "SIT" and not cue.approach:
+        unused |= {"speed"}
     if cue.action == "THROW":
         unused.add("velocity" if cue.use_impulse else "impulse")
     fields = (*action.needs, *action.takes)

@@ -43,7 +43,7 @@ FROM_OBJECT = ("name", "export_name", "position", "rotation", "body")
 
 @from_settings(
     BodySettings,
-    skip=(*FROM_OBJECT, "shape", "track", "parent"),
+    skip=(*FROM_OBJECT, "shape", "drawn_shape", "track", "parent"),
     switches={"center_of_mass": ("use_center_of_mass", True)},
     # With none, a part starts at the speed of the body that it is mated to.
     zeroable=("linear_velocity", "angular_velocity"),
@@ -231,7 +231,7 @@ def body_of(obj: Object | None) -> Object | None:
 
 CLASSES: tuple[type, ...] = (HitchpointBones, HitchpointFilter, *GROUPS.values(), HitchpointObject)
 
-PLACES = ("position_reference", "rotation_reference", "restore_reference")
+PLACES = ("position_reference", "rotation_reference", "restore_reference", "entry")
 
 
 def places_of(obj: Object) -> list[Object]:

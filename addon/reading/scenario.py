@@ -27,6 +27,7 @@ from ..scene.matrices import to_matrix
 from ..scene.sampler import Followed
 from ..scene.snapshot import SceneSnapshot
 from . import left_out, paths
+from .bodies import add_drawn_shapes
 from .characters import node_track, tracked_bones
 from .cues import read_cues
 from .entities import read_entities, read_into
@@ -93,6 +94,7 @@ def read_scenario(
             reader.rewind()
             read_into(reader, snapshot.of_kind(*POINT_KINDS))
             cues = read_cues(reader)
+        add_drawn_shapes(reader, cues)
         left_out.report_deforming(reader)
     left_out.report_background(reader)
     scenario = Scenario.of(world, [*entities.values(), *reader.mounts.values()], cues)

@@ -6,7 +6,7 @@ import csv
 import io
 import os
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -119,6 +119,7 @@ def analysis(
 ) -> Generator[float, None, RideReport]:
     """Analyzes a recording, yielding the fraction done. By default the obstacles are the bodies' shapes."""
     recording = with_poses(scenario, recording)
+    recording = replace(recording, rides=[ride.seated() for ride in recording.rides])
     rate = recording.rate
     last = recording.ticks - 1 if last_sound is None else last_sound
     obstacles = bodies_as_obstacles(scenario, recording) if obstacles is None else obstacles

@@ -149,6 +149,16 @@ class CharacterProxy:
                 hits.append(self._hit(handle, *found))
         return sorted(hits, key=lambda hit: -hit.distance)
 
+    def gap_at(self, point: Vec, within: float, without: RigidBody | None) -> float:
+        """Returns how far (m) a point is from anything that it could bump into, up to `within`."""
+        sample = to_engine(sub(point, self._physics.origin))
+        found = self._physics.queries.project_point(
+            sample, True, self._filter(without), within * SCALE
+        )
+        if found is None or found[0] not in self._physics.owners:
+            return within
+        return min(math.dist(add(from_engine(found[1].point), self._physics.origin), point), within)
+
     def is_inside(self, feet: Vec, body: RigidBody) -> bool:
         """Returns whether any of it is in a body, even a hollow one or one that it passes through."""
         depths = (self._depth(feet, handle) for handle in body.collider_handles)

@@ -51,7 +51,8 @@ class Ride:
     """A character was attached from tick `first` to tick `last`, both included.
 
     `targets` has what the seat's filters asked of each node at each of those ticks, from the rider's
-    feet and before its scale: a position, followed by a rotation if they turn the node.
+    feet and before its scale: a position, followed by a rotation if they turn the node. The last
+    `leaving` ticks were spent getting out.
     """
 
     character: str
@@ -61,6 +62,11 @@ class Ride:
     last: int
     ease: float = 0.0
     targets: dict[str, Array] = field(default_factory=dict)
+    leaving: int = 0
+
+    def seated(self) -> Ride:
+        """Returns the ride without the time spent getting out."""
+        return replace(self, last=max(self.last - self.leaving, self.first), leaving=0)
 
     def to_dict(self) -> dict[str, Any]:
         """Returns its entry in a file."""

@@ -137,6 +137,9 @@ class BodySettings(Named):
     angular_damping: float = setting(0.05, Number(0, 1000), "How quickly it loses spin, per second")
     gravity_factor: float = setting(1.0, Number(-100, 100), "How much of gravity it feels")
     layers: tuple[int, ...] = setting((0,), LAYERS, "Two things collide when they share a layer")
+    drawn_shape: Shape | None = setting(
+        None, AnyShape(), "What a rider gets in and out through, if `shape` has no openings"
+    )
 
     def _check(self) -> None:
         for name in ("track", "parent"):

@@ -43,8 +43,12 @@ ACTIONS = {
         takes=("position", "rotation", "keep_pose", "ease"),
         needs=("target",),
     ),
-    "sit": Action("Put a character in a seat", ("character",), ("seat",), takes=("ease",)),
-    "detach": Action("Let go of a seat or body, keeping its velocity", ("character",)),
+    "sit": Action(
+        "Put a character in a seat", ("character",), ("seat",), takes=("ease", "approach", "speed")
+    ),
+    "detach": Action(
+        "Let go of a seat or body, keeping its velocity", ("character",), takes=("ease", "step_out")
+    ),
     "push": Action("Give a dynamic body a shove", ("body",), needs=("impulse",)),
     "destroy": Action("Remove something from the simulation", ANYTHING),
     "set_enabled": Action("Turn a seat or socket on or off", ("seat", "socket"), needs=("value",)),
@@ -66,7 +70,9 @@ ACTIONS = {
         "Face and aim along a direction, however it walks", ("character",), needs=("direction",)
     ),
     "resume": Action(
-        "Leave any seat, and blend back to its own animation", ("character",), takes=("ease",)
+        "Leave any seat, and blend back to its own animation",
+        ("character",),
+        takes=("ease", "step_out"),
     ),
 }
 
@@ -114,6 +120,8 @@ class Cue(Settings):
     direction: Vec | None = setting(None, Vector(""), "Where it looks, in world axes")
     value: bool | None = setting(None, Flag(), "On or off")
     avoid: bool | None = setting(None, Flag(), "Find a way round whatever is in the way")
+    approach: bool | None = setting(None, Flag(), "Walk to the seat's entry, turn, and get in")
+    step_out: bool | None = setting(None, Flag(), "Get out by the seat's entry, and let go there")
 
     @property
     def options(self) -> dict[str, Any]:

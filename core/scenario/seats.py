@@ -127,6 +127,11 @@ class SeatSettings(Point):
     stand_clear: bool = setting(
         False, Flag(), "With no restore mode: leave a seat at rest for the floor in front or beside"
     )
+    entry: Place | None = setting(
+        None,
+        PLACE,
+        "Where one stands to get in or out, if not at its exit point or a spot beside it",
+    )
 
     def _check(self) -> None:
         if self.min_scale and self.max_scale and self.min_scale > self.max_scale:

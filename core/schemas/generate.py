@@ -82,7 +82,8 @@ def _recording() -> Schema:
             "last": _TICK,
             "ease": _NUMBER,
             "targets": _map(_list(_list(_NUMBER))),
-        }
+        },
+        {"leaving": _TICK},
     )
     track = _object(
         {

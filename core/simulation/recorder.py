@@ -71,6 +71,10 @@ class Recorder:
             self._open[character.name] = attachment, len(self._rides), {}
             names = character.name, attachment.body.name, seat.name if seat else None
             self._rides.append(Ride(*names, tick, tick, attachment.ease))
+        if attachment.passage and attachment.passage.duration < 0:
+            index = self._open[character.name][1]
+            ride = self._rides[index]
+            self._rides[index] = dataclasses.replace(ride, leaving=ride.leaving + 1)
         if attachment.sitting:
             rows = self._open[character.name][2]
             for node, (position, rotation) in attachment.sitting.targets.items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..scenario.cues import Cue
 from ..scenario.kinds import KIND_OF_NOUN, Kind
 from ..scenario.model import Scenario
 from ..scenario.problems import copies_problem
+from .characters.character import Character
 from .checkpoints import Checkpoints
 from .entities.entity import Entity
 from .recorder import Recorder
@@ -42,10 +44,19 @@ def _act(world: World, subject: Any, cue: Cue) -> None:
         getattr(subject, cue.do)(**cue.options)
 
 
+def _can_wait(cue: Cue) -> bool:
+    """Returns whether a cue waits for a character who is getting in or out, or else cuts that short."""
+    is_sudden = cue.do in ("attach", "sit", "detach", "destroy")
+    return not is_sudden or bool(cue.approach or cue.step_out)
+
+
 def carry_out(world: World, cue: Cue) -> None:
     """Carries out a cue. One that can't be done becomes a `refused` event, and the run goes on."""
     context = world.context
     subject = context.entities[cue.subject]
+    if isinstance(subject, Character) and subject.is_climbing and _can_wait(cue):
+        subject.waiting.append(functools.partial(carry_out, world, cue))
+        return
     with (
         context.callbacks.deferred(),
         guarded(f'carrying out the {cue.do} cue for "{cue.subject}"'),

@@ -246,7 +246,10 @@ class World:
         taken = [seat for each in characters if isinstance(seat := each.seat, Seat)]
         for seat in sorted(taken, key=lambda seat: seat.id):
             seat.stay()
-        self._auto_entry.run(characters)
+        for character in characters:
+            if character.errand and character.is_valid:
+                character.errand.advance()
+        self._auto_entry.run([each for each in characters if not each.errand])
         self._diagnostics.advance()
 
     def _settings(self, cls: type[S], given: Given[S], fields: dict[str, Any]) -> S:

@@ -32,6 +32,7 @@ class PoseSource:
     local: LocalPose
     ease: float  # Seconds that it takes to come in, from the rig's own animation or another source.
     release: float = RELEASE_TIME  # Seconds that what nothing else holds takes to go back.
+    linger: float = 0.0  # The least seconds that the next source takes to replace it.
 
 
 class Root(NamedTuple):
@@ -73,10 +74,11 @@ class SegmentKey(NamedTuple):
 
 
 class _Crossfade(NamedTuple):
-    """What was held when a source took over, and when that was (s)."""
+    """What was held when a source took over, when that was, and how long that takes (s)."""
 
     outgoing: LocalPose
     start: float
+    duration: float
 
 
 class PoseBlender:
@@ -136,10 +138,11 @@ class PoseBlender:
             return keys, None
         if changed:
             shown = {name: key.move for name, key in keys.items() if key.fade.at(time) > 0}
-            crossfade = _Crossfade(shown, time) if shown else None
-        if crossfade and time >= crossfade.start + source.ease - 1e-9:
+            duration = max(source.ease, self._source.linger if self._source else 0.0)
+            crossfade = _Crossfade(shown, time, duration) if shown else None
+        if crossfade and time >= crossfade.start + crossfade.duration - 1e-9:
             crossfade = None
-        factor = tf.smoothstep((time - crossfade.start) / source.ease) if crossfade else 1.0
+        factor = tf.smoothstep((time - crossfade.start) / crossfade.duration) if crossfade else 1.0
         for segment, move in held.items():
             if crossfade and segment in crossfade.outgoing:
                 move = crossfade.outgoing[segment].blend(move, factor)

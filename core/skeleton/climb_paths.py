@@ -42,6 +42,14 @@ class Path(NamedTuple):
     cost: float
     is_clear: bool
 
+    @property
+    def summit(self) -> float:
+        """How far along it the middle of its highest stretch is, from 0 to 1."""
+        heights = self.points[:, 2]
+        return float(
+            np.flatnonzero(heights > heights.max() - 0.02 * self.length).mean() / len(heights)
+        )
+
     def at(self, factor: float) -> Vec:
         """Returns the point that far along it, from 0 to 1."""
         return sampled(self.points, factor)
@@ -103,7 +111,10 @@ def _candidates(start: Vec, end: Vec, height: float) -> Array:
     low, high = sorted((start[2], end[2]))
     levels = np.arange(low, high + _HIGHEST * height, _LEVEL_STEP * height).tolist()
     # The first keeps its height for a while, as in sitting down on a chair.
-    heights = [(start[2] + 0.1 * way[2], start[2] + 0.55 * way[2]), *zip(levels, levels, strict=True)]
+    heights = [
+        (start[2] + 0.1 * way[2], start[2] + 0.55 * way[2]),
+        *zip(levels, levels, strict=True),
+    ]
     found = []
     for swing, bends, pair in itertools.product(_SWINGS, _BENDS, heights):
         base = tf.add(start, aside, swing * height)

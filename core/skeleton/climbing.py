@@ -35,6 +35,9 @@ class Timing(NamedTuple):
 
 _FROM_THE_FRONT = Timing((0.0, 1.0), (0.0, 0.3), (0.2, 0.5), (0.7, 1.0))
 _FROM_THE_SIDE = Timing((0.06, 0.95), (0.0, 0.6), (0.36, 0.95), (0.8, 1.0))
+# Over a high side the pelvis goes up, rests on top while the second leg swings over, and goes down.
+_OVER_THE_SIDE = Timing((0.16, 0.5), (0.0, 0.52), (0.36, 0.86), (0.8, 1.0))
+_COMING_DOWN = (0.52, 1.0)
 
 
 class Stand(NamedTuple):
@@ -74,7 +77,13 @@ class Climb:
         self.path = path
         outward = tf.unit(tf.level(seated.feet.inverse().point(standing.feet.position)))
         from_front = tf.dot(outward, FACING) > 0.7
-        self._timing = _FROM_THE_FRONT if from_front else _FROM_THE_SIDE
+        self._rim = self._rim_under(space)
+        from_front = from_front and not self._rim
+        self._timing = (
+            _FROM_THE_FRONT if from_front else _OVER_THE_SIDE if self._rim else _FROM_THE_SIDE
+        )
+        self._summit = path.summit if self._rim else 1.0
+        self._outer_side = math.copysign(1.0, outward[0])
         self._bow = _BOW if from_front else _BOW / 2
         # The leg that is nearer the seat goes first.
         legs = LEGS[::-1] if outward[0] > 0 else LEGS
@@ -85,12 +94,13 @@ class Climb:
         ]
         keys = [key / (_DUCKING_KEYS - 1) for key in range(_DUCKING_KEYS)]
         self._leans = leans_along(space, [self._trunk(key) for key in keys], _HEAD * self._height)
-        self._rim = self._rim_under(space)
 
     @property
     def duration(self) -> float:
         """How long it takes at an easy pace, in s."""
-        return math.sqrt(self._height / 1.8) * (0.6 + 1.9 * self.path.length / self._height)
+        return math.sqrt(self._height / 1.8) * (
+            (1.1 if self._rim else 0.6) + 1.9 * self.path.length / self._height
+        )
 
     def _foot_path(self, space: Space, leg: Limb, pose: SkeletonPose, from_front: bool) -> Path:
         start = self.standing.point(self._character.node(leg.nodes[2]))
@@ -110,9 +120,14 @@ class Climb:
                 tops.append(add(point, DOWN, drop))
         return max(tops, key=lambda top: top[2], default=None)
 
+    def _along(self, progress: float) -> float:
+        """Returns how far along its path the pelvis is, from 0 to 1."""
+        rising = self._summit * _through(self._timing.pelvis, progress)
+        return rising + (1 - self._summit) * _through(_COMING_DOWN, progress)
+
     def stand_at(self, progress: float) -> Stand:
         """Returns the character's own frame, which keeps its pelvis on the path."""
-        factor = _through(self._timing.pelvis, progress)
+        factor = self._along(progress)
         rotation = tf.slerp(self.standing.feet.rotation, self._seated.feet.rotation, factor)
         scale = self.standing.scale + (self._seated.scale - self.standing.scale) * factor
         pelvis = add(pelvis_of(self._character), self._torso.position, factor)
@@ -120,7 +135,7 @@ class Climb:
 
     def _trunk_pose(self, progress: float, lean: Vec) -> SkeletonPose:
         """Returns the trunk and head, with a lean that is a rotation vector in its own axes."""
-        factor = _through(self._timing.pelvis, progress)
+        factor = self._along(progress)
         lean = add(lean, X, self._bow * math.sin(math.pi * factor))
         reclined = tf.slerp(tf.NO_ROTATION, self._torso.rotation, _through((0.55, 1), progress))
         shares = {"torso": 0.65, "spine": 0.3, "chest": 0.2, "head": -0.2}
@@ -142,23 +157,26 @@ class Climb:
         """Returns its pose, which ends as `seated`."""
         stand = self.stand_at(progress)
         back = Stand(stand.feet.inverse(), 1.0)
-        pose = self._trunk_pose(progress, tf.rotate(back.feet.rotation, sampled(self._leans, progress)))
+        pose = self._trunk_pose(
+            progress, tf.rotate(back.feet.rotation, sampled(self._leans, progress))
+        )
         for leg, span, path in self._steps:
             factor = _through(span, progress)
             lift = min(_STEP * self._height, path.length / 4) * math.sin(math.pi * factor)
             ankle = scaled(back.point(add(path.at(factor), UP, lift)), 1 / stand.scale)
             self._place_leg(pose, leg, ankle)
         rim = scaled(back.point(self._rim), 1 / stand.scale) if self._rim else None
-        grip = _through((0.0, 0.22), progress) - _through((0.62, 0.85), progress)
         for arm in ARMS:
-            self._place_arm(pose, arm, rim, grip)
+            self._place_arm(pose, arm, rim, progress)
         local = pose.local()
         for leg in LEGS:
             turn = tf.capped(tf.rotation_vector(local[leg.segments[2]].rotation), _ANKLE)
             local[leg.segments[2]] = Pose(ZERO, tf.from_rotation_vector(turn))
         settled = _through(self._timing.settling, progress)
         # Only the turn of the torso is blended, since its shift is what keeps the pelvis on its path.
-        seated = seated | {"torso": Pose(local["torso"].position, seated.get("torso", IDENTITY).rotation)}
+        seated = seated | {
+            "torso": Pose(local["torso"].position, seated.get("torso", IDENTITY).rotation)
+        }
         return {
             segment: move.blend(seated[segment], settled) if segment in seated else move
             for segment, move in local.items()
@@ -172,7 +190,7 @@ class Climb:
         targets = {leg.nodes[2]: NodeTarget(ankle, tf.NO_ROTATION)}
         pose.segments.update(pose_limb(leg, rest, joints, pole, targets))
 
-    def _place_arm(self, pose: SkeletonPose, arm: Limb, rim: Vec | None, grip: float) -> None:
+    def _place_arm(self, pose: SkeletonPose, arm: Limb, rim: Vec | None, progress: float) -> None:
         rest = [self._character.node(node) for node in arm.nodes]
         chest = pose.move_of("chest")
         joints = [chest.point(joint) for joint in rest]
@@ -181,6 +199,11 @@ class Climb:
         hanging = tf.rotate(chest.rotation, (0.2 * side, -0.3, -0.86))
         hand = add(joints[0], hanging, length)
         if rim:
-            hand = tf.lerp(hand, add(rim, (0.25 * side, -0.3, 0.1), length), grip)
+            # The outer hand can't reach the rim until the body is over it, and then holds it behind.
+            is_outer = side == self._outer_side
+            taking = (0.25, 0.5) if is_outer else (0.0, 0.2)
+            grip = _through(taking, progress) - _through((0.65, 0.88), progress)
+            hold = add(rim, (0.0, 0.25 if is_outer else -0.3, 0.1), length)
+            hand = tf.lerp(hand, hold, grip)
         pole = tf.rotate(chest.rotation, (0.5 * side, 1.0, -0.4))
         pose.segments.update(pose_limb(arm, rest, joints, pole, {arm.nodes[2]: NodeTarget(hand)}))

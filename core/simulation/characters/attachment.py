@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from ...math import transform as tf
 from ...math.transform import ZERO, Pose, Vec, smoothstep
@@ -12,6 +12,7 @@ from ...skeleton.filters import Sitting
 from ...skeleton.pose import about_node
 from ..bodies.body import Body
 from ..entities.entity import Entity
+from .passage import Passage
 from .stepping_off import Seated
 
 RIGHTING_TIME = 0.3  # Seconds.
@@ -23,6 +24,16 @@ class Exit(NamedTuple):
     pose: Pose
     node: str
     body: Body | None
+
+
+class Errand(Protocol):
+    """Something that a character on its feet is doing over many ticks, on its way to a `target`."""
+
+    @property
+    def target(self) -> Entity: ...
+
+    def advance(self) -> None:
+        """Goes on with it, after the characters have moved."""
 
 
 @dataclass
@@ -44,9 +55,18 @@ class Attachment:
     entry: Pose | None = None  # The local pose that an ease starts from.
     start: float = 0.0
     entry_velocity: Vec = ZERO  # What an ease starts with, in m/s on the body and in its axes.
+    passage: Passage | None = None  # While the rider is getting in or out.
+    # Starts it getting out, over so many seconds or in its own time. Returns whether it can.
+    step_out: Callable[[float | None], bool] | None = None
+
+    def scale_at(self, time: float) -> float:
+        """Returns the rider's scale at a time (s)."""
+        return self.passage.scale_at(time) if self.passage else self.scale
 
     def local_at(self, time: float) -> Pose:
         """Returns the pose of the feet on the body at a time (s), part of the way there while easing in."""
+        if self.passage:
+            return self.passage.feet_at(time)
         if self.entry is None or time - self.start >= self.ease - 1e-9:
             return self.local
         since = time - self.start
@@ -60,15 +80,25 @@ def coasting(since: float, ease: float) -> float:
 
 
 class Righting(NamedTuple):
-    """The tilt that a rider left with, which is shown dying away after the capsule is upright."""
+    """How a rider who has left is still tilted and off its capsule, which is shown dying away."""
 
     tilt: Vec
     pivot: Vec
     start: float
+    duration: float = RIGHTING_TIME
+    offset: Vec = ZERO
+
+    @classmethod
+    def between(cls, was: Pose, now: Pose, pivot: Vec, start: float, duration: float) -> Righting:
+        """Returns what takes a rider from one pose of its feet to another, turning about `pivot`."""
+        tilt = tf.rotation_between(now.rotation, was.rotation)
+        return cls(tilt, pivot, start, duration, tf.sub(was.point(pivot), now.point(pivot)))
 
     def applied_to(self, upright: Pose, time: float) -> Pose:
         """Returns the pose of the feet, with as much of the tilt as is left at a time."""
-        left = 1 - smoothstep((time - self.start) / RIGHTING_TIME)
+        left = 1 - smoothstep((time - self.start) / self.duration)
         tilt = tf.from_rotation_vector(tf.scaled(self.tilt, left))
         rotation = tf.multiply(tilt, upright.rotation)
-        return about_node(upright.point(self.pivot), rotation, self.pivot)
+        return about_node(
+            tf.add(upright.point(self.pivot), self.offset, left), rotation, self.pivot
+        )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 from ...errors import InvalidValueError, RefusedError
@@ -21,8 +23,9 @@ from ..bodies.body import Body, OnBody
 from ..entities.context import SimulationContext
 from ..entities.entity import Entity, command
 from ..entities.grabber_parent import GrabberParent
-from .attachment import RIGHTING_TIME, Attachment, Righting
+from .attachment import Attachment, Errand, Righting
 from .controller import CharacterController
+from .ground import Terrain
 from .leaving import put_down
 from .locomotion import Locomotion
 from .steering import MoveGoal, gaze_along
@@ -45,6 +48,8 @@ class Character(GrabberParent):
         self._controller = CharacterController(context.physics, settings, context.settings.gravity)
         self._walker = Walker(context, settings.name, self._controller)
         self.attachment: Attachment | None = None
+        self.errand: Errand | None = None
+        self.waiting: list[Callable[[], None]] = []  # What it is to do once it has got in or out.
         self._blender = PoseBlender(settings, context.settings.rate)
         self._locomotion = Locomotion(self._controller)
         self._righting: Righting | None = None
@@ -89,7 +94,8 @@ class Character(GrabberParent):
         """What multiplies its height, radius and nodes now. A seat may change it for the ride."""
         if self._follower:
             return self._follower.now.scale
-        return self.attachment.scale if self.attachment else self._controller.scale
+        ride = self.attachment
+        return ride.scale_at(self._context.time) if ride else self._controller.scale
 
     @property
     def is_on_track(self) -> bool:
@@ -147,7 +153,8 @@ class Character(GrabberParent):
         name = self._read("node", _ANY_NODE, name)
         if self._sitting is None:
             return self.transform @ Pose(self.rest_node(name))
-        posed = self._sitting.node(name, self._context.time)
+        time = self._context.time
+        posed = self.pose.node(name) if self.is_climbing else self._sitting.node(name, time)
         return self.transform @ Pose(tf.scaled(posed.position, self.scale), posed.rotation)
 
     @command
@@ -168,13 +175,26 @@ class Character(GrabberParent):
         self.board(Attachment(found, local, found, self.settings.scale, ease=chosen.ease))
 
     @command
-    def detach(self) -> None:
-        """Lets go with the body's velocity. Harmless when already free."""
-        self._leave()
+    def detach(self, ease: float | None = None, step_out: bool = False) -> None:
+        """Lets go with the body's velocity, and stands up over `ease` (s). Harmless when already free.
+
+        With `step_out`, it gets out of a seat by the entry, and lets go there.
+        """
+        ease = None if ease is None else self._read("ease", SECONDS, ease)
+        step_out, ride = self._read("step_out", Flag(), step_out), self.attachment
+        if self.errand:
+            raise RefusedError(
+                f"{self.label} is still on its way to {self.errand.target.label}; have it leave later"
+            )
+        if not (step_out and ride and ride.step_out and ride.step_out(ease)):
+            self._leave(ease)
 
     @command
-    def resume(self, ease: float = RESUME_EASE) -> None:
-        """Leaves any seat, and blends back to its `track` over `ease` (s). Harmless when it is on it."""
+    def resume(self, ease: float = RESUME_EASE, step_out: bool = False) -> None:
+        """Leaves any seat, and blends back to its `track` over `ease` (s). Harmless when it is on it.
+
+        With `step_out`, it first gets out by the seat's entry.
+        """
         ease, track = self._read("ease", SECONDS, ease), self.settings.track
         if track is None:
             raise RefusedError(
@@ -183,7 +203,13 @@ class Character(GrabberParent):
             )
         if self._follower:
             return
+        if self._read("step_out", Flag(), step_out) and self.seat:
+            self.detach(step_out=True)
+            if self.is_climbing:
+                self.waiting.append(functools.partial(self.resume, ease))
+                return
         was, left = self._moving(), self.attached_body
+        self.errand = None
         self._unhook()
         self._righting, self._gaze = None, NO_ROTATION
         self._follower = TrackFollower(self._context, self._controller, track)
@@ -210,6 +236,7 @@ class Character(GrabberParent):
         """Walks at a velocity (m/s, in world axes, relative to the ground) until told otherwise."""
         velocity = self._read("velocity", VELOCITY, velocity)
         self._free_controller("walk").head_for(level(velocity))
+        self.errand = None
 
     @command
     def walk_to(
@@ -239,6 +266,7 @@ class Character(GrabberParent):
         """Sets off for a goal. Raises `RefusedError` unless it is on its feet."""
         self._free_controller("walk").looks = False
         self._walker.start(goal)
+        self.errand = None
         self._gaze = NO_ROTATION
 
     @command
@@ -280,6 +308,25 @@ class Character(GrabberParent):
             )
         self.take_over()
         return self._controller
+
+    @property
+    def terrain(self) -> Terrain:
+        """The world as its capsule meets it."""
+        return self._controller.terrain
+
+    @property
+    def is_climbing(self) -> bool:
+        """Whether it is getting into a seat or out of one."""
+        return bool(self.attachment and self.attachment.passage)
+
+    def catch_up(self) -> None:
+        """Does what was asked of it while it was getting in or out."""
+        while self.waiting and self.is_valid and not self.is_climbing:
+            self.waiting.pop(0)()
+
+    def turn_toward(self, heading: float) -> bool:
+        """Turns it on the spot for one tick, toward a heading (radians). Returns whether it faces that."""
+        return self._controller.turn_toward(heading, self._context.dt)
 
     def rest_node(self, name: str) -> Vec:
         """Returns where a node is from its feet, in m, as it stands or crouches."""
@@ -328,6 +375,7 @@ class Character(GrabberParent):
             self.take_over()
         self._unhook()
         self._controller.pick_up()
+        self.errand = None
         attachment.start = self._context.time
         if attachment.ease > 0:
             attachment.entry = attachment.body.transform.inverse() @ before
@@ -346,16 +394,21 @@ class Character(GrabberParent):
             if attachment.on_leave:
                 attachment.on_leave()
 
-    def _leave(self) -> None:
+    def _leave(self, ease: float | None = None) -> None:
         attachment = self.attachment
         if attachment is None:
             return
-        before = self.transform
+        before, scale, source = self.transform, self.scale, self._source
         self._unhook()
         self._gaze = NO_ROTATION
         self._righting = put_down(self._context, self._controller, attachment, before)
+        if source and ease is not None:
+            source.release = source.linger = ease
+        if ease:
+            hips, time = self.rest_node("hips"), self._context.time
+            self._righting = Righting.between(before, self._controller.pose, hips, time, ease)
         self._locomotion.restart()
-        self._note_teleport(before, attachment.scale)
+        self._note_teleport(before, scale)
 
     def _note_teleport(self, before: Pose, scale: float) -> None:
         """Marks a teleport, and has its grabbers follow, if it has moved or changed its scale."""
@@ -381,7 +434,9 @@ class Character(GrabberParent):
         """Whatever poses it now."""
         if self._follower:
             return None
-        return self._sitting if self.attachment else self._locomotion.source
+        if self.attachment:
+            return self.attachment.passage or self.attachment.sitting
+        return self._locomotion.source
 
     def _root(self) -> Root:
         feet = self.transform
@@ -415,7 +470,7 @@ class Character(GrabberParent):
         self._locomotion.advance(context.dt)
         for mover in self._controller.squeezes.take_new():
             context.emit("crush", self.name, mover.name)
-        if self._righting and context.time >= self._righting.start + RIGHTING_TIME:
+        if self._righting and context.time >= self._righting.start + self._righting.duration:
             self._righting = None
         self._walker.advance()
 

@@ -90,6 +90,13 @@ class CharacterController:
     def _reach(self, goal: MoveGoal) -> None:
         self._wanted, self._goal, goal.is_reached = ZERO, None, True
 
+    def turn_toward(self, heading: float, dt: float) -> bool:
+        """Turns on the spot, slowing toward the end. Returns whether it has that heading."""
+        turn = math.remainder(heading - self.heading, math.tau)
+        step = min(_TURN_RATE / 2, _TURN_RATE / 8 + 6 * abs(turn)) * dt
+        self.heading += min(max(turn, -step), step)
+        return abs(turn) <= step
+
     def jump(self) -> bool:
         """Leaves the ground upward. Returns whether it was standing."""
         self.settle()

@@ -34,7 +34,9 @@ def spot_at(terrain: Terrain, wanted: Pose) -> Spot | None:
     """Returns the free spot on the floor that is nearest to a place, if there is one close by."""
     height, rotation = terrain.capsule.height, tf.about_z(tf.heading(wanted.rotation))
     ways = [tf.rotate(tf.about_z(turn * math.tau / 12), tf.X) for turn in range(12)]
-    nearby = (add(wanted.position, way, ring * _STRIDE * height) for ring in range(1, 12) for way in ways)
+    nearby = (
+        add(wanted.position, way, ring * _STRIDE * height) for ring in range(1, 12) for way in ways
+    )
     for point in (wanted.position, *nearby):
         spots = _free_floors(terrain, add(point, UP, height / 2), height * 1.25, rotation)
         if spot := min(spots, key=lambda each: abs(each.feet.position[2] - point[2]), default=None):
@@ -43,7 +45,12 @@ def spot_at(terrain: Terrain, wanted: Pose) -> Spot | None:
 
 
 def find_entry(
-    terrain: Terrain, space: Space, seated: Stand, pose: SkeletonPose, scale: float, near: Vec | None
+    terrain: Terrain,
+    space: Space,
+    seated: Stand,
+    pose: SkeletonPose,
+    scale: float,
+    near: Vec | None,
 ) -> Spot | None:
     """Returns the spot from which a seat is easiest to get into. Of two alike, the one `near` a point."""
     height = terrain.capsule.height
@@ -60,7 +67,9 @@ def find_entry(
             rise = max(feet[2] - min(heels[2], hips[2]), 0.0)
             options.append((dislike * height + _WALK * walk + _RISE * rise, spot))
     best, bound = None, math.inf
-    for cost, spot in sorted(options, key=lambda pair: pair[0] + math.dist(pair[1].feet.position, hips)):
+    for cost, spot in sorted(
+        options, key=lambda pair: pair[0] + math.dist(pair[1].feet.position, hips)
+    ):
         if path := pelvis_path(space, Stand(spot.feet, scale), seated, pose, bound - cost):
             best, bound = spot, cost + path.cost
     return best
@@ -73,7 +82,11 @@ def _spots_along(terrain: Terrain, hips: Vec, way: Vec, rotation: tf.Quat) -> It
         top = add(add(hips, UP, _ABOVE * height), way, step * _STRIDE * height)
         for spot in _free_floors(terrain, top, (_ABOVE + _BELOW) * height, rotation, lowest):
             roomy = add(spot.feet.position, way, _ELBOW_ROOM * height)
-            yield spot if terrain.capsule.overlaps(roomy, None) else Spot(Pose(roomy, rotation), spot.ground)
+            yield (
+                spot
+                if terrain.capsule.overlaps(roomy, None)
+                else Spot(Pose(roomy, rotation), spot.ground)
+            )
             lowest = spot.feet.position[2] - _STRIDE * height
             break
 

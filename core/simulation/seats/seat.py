@@ -8,8 +8,9 @@ from collections.abc import Callable
 
 from ...errors import RefusedError
 from ...math import transform as tf
-from ...math.transform import IDENTITY, Pose
+from ...math.transform import IDENTITY, Pose, Quat
 from ...scenario.bodies import SECONDS, Owner, Place
+from ...scenario.cues import USUAL_SPEED, WALKING_SPEED
 from ...scenario.seats import SeatSettings
 from ...settings.value_types import Flag
 from ...skeleton.filters import Sitting
@@ -21,6 +22,7 @@ from ..characters.stepping_off import Seated
 from ..entities.context import SimulationContext
 from ..entities.entity import command
 from ..entities.signals import Signal
+from .boarding import Boarding, advance_passage, step_out
 
 # Someone faces a seat when it is within 60° of straight ahead.
 _FACING_COSINE = 0.5
@@ -75,13 +77,43 @@ class Seat(OnBody):
         self._enabled = self._read("value", Flag(), value)
 
     @command
-    def enter(self, character: Character | str, ease: float | None = None) -> None:
-        """Seats a character, from any distance and any other seat. `ease` (s) replaces the seat's own."""
-        settings = self.settings
+    def enter(
+        self,
+        character: Character | str,
+        ease: float | None = None,
+        approach: bool = False,
+        speed: float = USUAL_SPEED,
+    ) -> None:
+        """Seats a character, from any distance and any other seat. `ease` (s) replaces the seat's own.
+
+        With `approach` it walks to the entry at `speed` (m/s), and then takes `ease`, if any, to get in.
+        """
         rider = Character.find_in(self._context, character, f"{self.label}: its rider")
-        ease = self._read("ease", SECONDS, settings.ease if ease is None else ease)
+        ease = None if ease is None else self._read("ease", SECONDS, ease)
+        speed = self._read("speed", WALKING_SPEED, speed)
         if reason := self.refusal_for(rider):
             raise RefusedError(reason)
+        if not self._read("approach", Flag(), approach):
+            self.take(
+                rider, self.attachment_for(rider, self.settings.ease if ease is None else ease)
+            )
+        elif rider.seat is not self or rider.is_climbing:
+            if rider.is_attached and not rider.is_climbing:
+                rider.detach(step_out=True)
+            if rider.is_climbing:
+                rider.waiting.insert(0, functools.partial(self._enter_later, rider, ease, speed))
+            else:
+                Boarding(self._context, self, rider, ease).set_off(speed)
+
+    def _enter_later(self, rider: Character, ease: float | None, speed: float) -> None:
+        try:
+            self.enter(rider, ease, approach=True, speed=speed)
+        except RefusedError as error:
+            self._context.emit("refused", rider.name, self.name, do="sit", reason=str(error))
+
+    def attachment_for(self, rider: Character, ease: float) -> Attachment:
+        """Returns how a character would ride in it, were it to enter now."""
+        settings = self.settings
         parent = self._named[settings.parent_space or settings.body]
         feet, scale, pivot = place_rider(rider.settings, settings, self._locate, rider.transform)
         attachment = Attachment(parent, parent.transform.inverse() @ feet, self, scale, pivot, ease)
@@ -93,10 +125,44 @@ class Seat(OnBody):
         if settings.stand_clear and settings.position_node == "hips":
             hips = tf.scaled(attachment.sitting.pose.node("hips").position, scale)
             attachment.steps_off = Seated(hips, tf.add(pivot, settings.foot))
+        attachment.step_out = functools.partial(self._step_out, rider)
+        return attachment
+
+    def take(self, rider: Character, attachment: Attachment) -> None:
+        """Makes a character its rider."""
         rider.board(attachment)
         self._rider = rider
         self._apply_filters(0.0)
+        advance_passage(self._context, rider, attachment)
         self.on_enter.send(rider)
+
+    def _step_out(self, rider: Character, ease: float | None) -> bool:
+        attachment = rider.attachment
+        if attachment and attachment.passage:
+            if attachment.passage.duration > 0:
+                rider.waiting.append(functools.partial(rider.detach, ease, step_out=True))
+            return True
+        if attachment is None or not step_out(self._context, self, rider, ease):
+            return False
+        advance_passage(self._context, rider, attachment)
+        return True
+
+    def _entry(self) -> Place | None:
+        settings = self.settings
+        has_exit = settings.restore_mode == "exit_point"
+        return settings.entry or (settings.restore_reference if has_exit else None)
+
+    def entry_place(self) -> Pose | None:
+        """Returns its entry in the world or, failing that, its exit point."""
+        return self._locate(self._entry()) if self._entry() else None
+
+    def entry_carrier(self) -> Body | None:
+        """Returns the body that its entry goes along with."""
+        return self._body_of(self._entry())
+
+    def rider_rotation(self) -> Quat:
+        """Returns the rotation in the world that it turns a rider to."""
+        return self._locate(self.settings.rotation_reference).rotation
 
     @command
     def release(self) -> None:
@@ -167,6 +233,8 @@ class Seat(OnBody):
         if self._rider:
             self._apply_filters(self._context.dt)
             self.on_stay.send(self._rider)
+        if self._rider and self._rider.attachment:
+            advance_passage(self._context, self._rider, self._rider.attachment)
 
     def _apply_filters(self, dt: float) -> None:
         rider, context = self._rider, self._context

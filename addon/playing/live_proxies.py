@@ -79,7 +79,7 @@ class LiveProxies:
         self._shown[rig] = state
         rows = {part: np.array([(*at, *turn)]) for part, (at, turn) in local.items()}
         bones = self._bones.setdefault(character.name, {})
-        held = bone_poses(character.settings, rig, rows) if "torso" in rows else {}
+        held = bone_poses(character.settings, rig, rows, weights) if "torso" in rows else {}
         for bone, pose in held.items():
             if bone not in bones:
                 proxy = self._proxy(f"{character.name} {bone}")

@@ -14,10 +14,13 @@ import numpy as np
 from ...core.math import arrays
 from ...core.math.arrays import Array
 from ...core.scenario.characters import CharacterSettings
+from ...core.scenario.clips import BONE
 from ...core.skeleton.limbs import JOINED_AT
 from ...core.skeleton.pose import pelvis_of
 from ..scene.character_metrics import Rig
 from ..scene.matrices import as_array, decompose
+
+Weights = Mapping[str, Array | float]
 
 
 class BonePose(NamedTuple):
@@ -35,11 +38,12 @@ def can_pose(rig: Rig) -> bool:
 
 
 def bone_poses(
-    character: CharacterSettings, rig: Rig, local: Mapping[str, Array]
+    character: CharacterSettings, rig: Rig, local: Mapping[str, Array], weights: Weights
 ) -> dict[str, BonePose]:
     """Returns the pose of each bone that is held, by its name.
 
-    `local` is a `LocalPose` with rows of a position and a rotation, one for each moment.
+    `local` is a `LocalPose` with rows of a position and a rotation, one for each moment, and
+    `weights` has the weight of each of its keys.
     """
     if not local:
         return {}
@@ -64,6 +68,29 @@ def bone_poses(
             posed = to_armature @ move @ rest
             location = posed[:, :3, 3] if binding.placed else None
             poses[name] = BonePose(segment, _rotations(posed), location, is_local=False)
+    return poses | _own_poses(rig, local, weights, poses)
+
+
+def _own_poses(
+    rig: Rig, local: Mapping[str, Array], weights: Weights, given: Mapping[str, BonePose]
+) -> dict[str, BonePose]:
+    """Returns the poses of bones that have keys of their own, as a clip's do.
+
+    Such a key takes over from what the bone's segment has `given` it, by its share of the weight.
+    """
+    poses = {}
+    for key, rows in local.items():
+        name = key.removeprefix(BONE)
+        if name == key:
+            continue
+        rotation, pose = rows[:, 3:], given.get(name)
+        if pose is None:
+            location = None if rig.item.obj.data.bones[name].use_connect else rows[:, :3]
+            poses[name] = BonePose(key, arrays.continuous(rotation), location, is_local=True)
+        elif pose.is_local:
+            share = np.minimum(weights[key] / np.maximum(weights[pose.segment], 1e-9), 1.0)
+            rotation = arrays.blend(pose.rotation, rotation, np.reshape(share, (-1, 1)))
+            poses[name] = pose._replace(rotation=arrays.continuous(rotation))
     return poses
 
 

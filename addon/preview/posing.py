@@ -36,7 +36,7 @@ class Poser:
         local = {part: track.moves_at(ticks, self._factors) for part, track in tracks.items()}
         weights = {part: track.weights_at(ticks, self._times) for part, track in tracks.items()}
         had_animation = links.had_animation(armature)
-        for bone, pose in bone_poses(self._characters[name], rig, local).items():
+        for bone, pose in bone_poses(self._characters[name], rig, local, weights).items():
             cuts = tracks[pose.segment].cuts_after(ticks)
             proxy = new_proxy(f"{name} {bone}")
             proxy.rotation_mode = "QUATERNION"

@@ -3,10 +3,11 @@
 # No `from __future__ import annotations`: Blender reads these annotations as values.
 
 from bpy import props
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import Action, Context, Object, PropertyGroup
 
 from ...core.scenario.bodies import BodySettings
 from ...core.scenario.characters import CharacterSettings
+from ...core.scenario.clips import CLIPS
 from ...core.scenario.grabs import GrabberSettings, GrabPointSettings
 from ...core.scenario.kinds import KINDS, POINT_KINDS, Kind
 from ...core.scenario.seats import NodeFilters, PoseFilter, SeatSettings
@@ -85,9 +86,18 @@ class HitchpointBones(PropertyGroup):
     }
 
 
+class HitchpointClips(PropertyGroup):
+    """The actions that a character plays in place of our own motion."""
+
+    __annotations__ = {
+        name: props.PointerProperty(name=label(name), description=text, type=Action, **STORED)
+        for name, text in CLIPS.items()
+    }
+
+
 @from_settings(
     CharacterSettings,
-    skip=(*FROM_OBJECT, "nodes", "node_tracks", "track"),
+    skip=(*FROM_OBJECT, "nodes", "node_tracks", "clips", "track"),
     switches={"height": ("measure", False), "radius": ("measure", False)},
     when_new={"control": "AUTO", "gait": True},
 )
@@ -102,6 +112,12 @@ class HitchpointCharacter(SettingsGroup):
     )
     control: props.EnumProperty(
         name="Control", description="What moves it outside its cues", items=CONTROLS, **STORED
+    )
+    clips: props.PointerProperty(
+        name="Clips",
+        description="Its own actions, which are played in place of our motion and never changed",
+        type=HitchpointClips,
+        **STORED,
     )
     measure: props.BoolProperty(
         name="Measure Size",
@@ -229,7 +245,13 @@ def body_of(obj: Object | None) -> Object | None:
     return obj
 
 
-CLASSES: tuple[type, ...] = (HitchpointBones, HitchpointFilter, *GROUPS.values(), HitchpointObject)
+CLASSES: tuple[type, ...] = (
+    HitchpointBones,
+    HitchpointClips,
+    HitchpointFilter,
+    *GROUPS.values(),
+    HitchpointObject,
+)
 
 PLACES = ("position_reference", "rotation_reference", "restore_reference", "entry")
 

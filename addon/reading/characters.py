@@ -14,6 +14,7 @@ from ...core.skeleton.limbs import LIMBS
 from ..scene.character_metrics import Rig, character_settings, measure
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, decompose, world_to_local
+from .clips import actions_of, read_clips
 from .reader import SceneReader
 
 _ROLES = {"hips": "hips", "chest": "chest", "head": "head"}
@@ -26,7 +27,14 @@ def read_character(reader: SceneReader, item: ObjectInstance) -> CharacterSettin
     """Returns a character's settings, with no tracks, and notes its rig."""
     metrics = measure(item, reader.sampler, reader.geometry, reader.unit)
     reader.rigs[item] = metrics.rig
-    return character_settings(item, metrics)
+    character = character_settings(item, metrics)
+    if actions := actions_of(item.settings.clips):
+        fps = reader.timeline.fps * reader.timeline.remap
+        clips, warnings = read_clips(actions, character, metrics.rig, fps)
+        for warning in warnings:
+            reader.warn(item, warning)
+        character = character.merged(character, {"clips": clips})
+    return character
 
 
 def tracked_bones(

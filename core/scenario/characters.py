@@ -11,6 +11,7 @@ from ..math.transform import ZERO, Vec, about_z, level, scaled
 from ..settings.declaration import Nested, Posed, read_value, setting
 from ..settings.value_types import LAYERS, TAGS, Choice, Flag, ListOf, MapOf, Number, Vector
 from .bodies import MASS, SECONDS, Named
+from .clips import CLIPS, Clip
 from .track import Track
 
 NODES = {
@@ -90,6 +91,9 @@ class CharacterSettings(Named):
     )
     track: Track | None = setting(
         None, Nested(Track), "The own path of its feet, which it follows until a cue takes it over"
+    )
+    clips: dict[str, Clip] = setting(
+        {}, MapOf(tuple(CLIPS), Nested(Clip)), "Its own animation, played in place of our motion"
     )
 
     @classmethod

@@ -1,0 +1,121 @@
+"""Which of a free character's own clips poses it."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from ...math import transform as tf
+from ...math.transform import Pose
+from ...scenario.characters import CharacterSettings
+from ...skeleton.blending import PoseSource
+from ...skeleton.clips import ClipPlayer
+from ...skeleton.pose import pelvis_of
+from ...skeleton.strides import Stride
+from .clip_walking import ClipWalking
+from .ground import Terrain
+from .planted_feet import Frame
+
+if TYPE_CHECKING:
+    from .locomotion import Movement
+
+_EASE = 0.15  # Seconds for a clip to take over.
+# It has left the ground once it rises this fast (m/s), or has been off it this long (s).
+_JUMPING, _FALLING = 1.0, 0.12
+_STILL = 0.025  # Slower than this, in heights a second, it stands.
+_SETTING_OFF = 0.3  # Seconds.
+_WAVERING = 1.08  # It goes this much past the speed between a walk and a run before it changes.
+
+
+class _Timed(PoseSource):
+    """A clip that is played by time, from its start."""
+
+    def __init__(self, player: ClipPlayer, ease: float) -> None:
+        super().__init__({}, ease)
+        self.player, self._time = player, 0.0
+
+    def advance(self, dt: float) -> None:
+        self._time += dt if self.local else 0.0
+        self.local = self.player.looped(self._time)
+
+
+class ClipMotion:
+    """Follows a free character from tick to tick, with the clips that it has."""
+
+    def __init__(self, character: CharacterSettings, terrain: Terrain) -> None:
+        self._character, self._terrain = character, terrain
+        clips = character.clips
+        self._strides: dict[str, Stride] = {}
+        self._timed: dict[str, ClipPlayer] = {}
+        for name in ("idle", "walk", "run"):
+            if name in clips:
+                stride = Stride(character, clips[name])
+                # A walk that takes no steps has no distance to be played by.
+                (self._strides if stride.speed or name == "idle" else self._timed)[name] = stride
+        if "fall" in clips:
+            self._timed["fall"] = ClipPlayer(clips["fall"])
+        self._running_speed = self._speed_between()
+        self._source: PoseSource | None = None
+        self._state = "idle"
+        self._time = self._airborne = self._moving_for = 0.0
+
+    def _speed_between(self) -> float:
+        """Returns the speed (m/s, before scale) above which it runs."""
+        walk, run = (self._strides.get(name) for name in ("walk", "run"))
+        # People change where v² is half of gravity times the length of a leg.
+        usual = max(
+            math.sqrt(0.5 * 9.81 * pelvis_of(self._character)[2]), 0.9 * self._character.height
+        )
+        if walk and run:
+            return math.sqrt(walk.speed * run.speed)
+        if walk:
+            return max(usual, 1.5 * walk.speed)
+        return min(usual, 0.7 * run.speed) if run else usual
+
+    def restart(self) -> None:
+        """Forgets where its feet were."""
+        self._source, self._state, self._airborne = None, "idle", 0.0
+
+    def source_for(self, movement: Movement, dt: float, at_once: bool = False) -> PoseSource | None:
+        """Moves on by a tick. Returns None if it has no clip for what the character is doing.
+
+        With `at_once`, a clip that starts now isn't eased in.
+        """
+        self._time += dt
+        self._airborne = 0.0 if movement.ground else self._airborne + dt
+        state = self._state = self._state_of(movement)
+        self._moving_for = 0.0 if state == "idle" else self._moving_for + dt
+        has_gait, source = self._character.gait, self._source
+        ease = 0.0 if at_once else _EASE
+        if state not in self._character.clips and not has_gait:
+            state = {"walk": "run", "run": "walk"}.get(state, state)
+        if state not in self._character.clips or (has_gait and movement.crouching):
+            source = None
+        elif player := self._timed.get(state):
+            if not (isinstance(source, _Timed) and source.player is player):
+                source = _Timed(player, ease)
+            source.advance(dt)
+        else:
+            if not isinstance(source, ClipWalking):
+                source = ClipWalking(self._character, self._strides, self._terrain, ease)
+            feet = Pose(movement.feet, tf.about_z(movement.heading))
+            frame = Frame(feet, movement.scale, movement.ground)
+            source.advance(state, tf.level(movement.velocity), frame, self._time, dt)
+        self._source = source
+        return source
+
+    def _state_of(self, movement: Movement) -> str:
+        if not movement.ground:
+            has_left = movement.velocity[2] > _JUMPING or self._airborne > _FALLING
+            return "fall" if has_left else self._state
+        speed = tf.length(movement.velocity) / movement.scale
+        if speed < _STILL * self._character.height:
+            return "idle"
+        wanted = tf.length(movement.wanted) / movement.scale
+        # It sets off as it means to go on, and stops without changing its gait first.
+        if self._moving_for < _SETTING_OFF:
+            speed = max(speed, wanted)
+        if not wanted and self._state in ("walk", "run"):
+            return self._state
+        margin = {"run": 1 / _WAVERING, "walk": _WAVERING}.get(self._state, 1.0)
+        return "run" if speed > self._running_speed * margin else "walk"

@@ -102,9 +102,14 @@ def _has_geometry_of_its_own(obj: Object, bodies: set[Object]) -> bool:
 
 
 def make_still_bodies(scene: Scene, objects: list[Object]) -> None:
-    """Makes bodies that don't fall, of objects that are only to carry points."""
+    """Makes bodies that don't fall, of objects that are only to carry points.
+
+    The artist didn't choose their motion, so a grab point or a hinge may change it later.
+    """
     for obj in objects:
         make_bodies(scene, [obj], "KINEMATIC" if may_move(obj) else "STATIC", "AUTO")
+        if obj.hitchpoint.body.motion == "STATIC":
+            obj[MADE_AS_CARRIER] = True
 
 
 def topmost(objects: list[Object]) -> list[Object]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Context, Object, Scene
+from bpy.types import Context, Object
 
 from ...core.errors import RefusedError
 from ...core.math import arrays
@@ -135,14 +135,6 @@ def portable_model(snapshot: SceneSnapshot, part: Object) -> Object:
             item, own = above, meshes
     model: Object = item.obj
     return model
-
-
-def make_carriers(scene: Scene, objects: list[Object]) -> None:
-    """Makes still bodies of objects, and notes that the artist didn't choose their motion."""
-    authoring.make_still_bodies(scene, objects)
-    for obj in objects:
-        if obj.hitchpoint.body.motion == "STATIC":
-            obj[authoring.MADE_AS_CARRIER] = True
 
 
 def is_undecided(obj: Object) -> bool:

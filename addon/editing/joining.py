@@ -119,7 +119,7 @@ def _make_still(context: Context, obj: Object) -> None:
     """Makes a still body, with no shape if all of its geometry is the swinging model's."""
     snapshot = SceneSnapshot(context.scene, context.view_layer)
     has_shape = bool(carriers.meshes_of(item_of(snapshot, obj)))
-    carriers.make_carriers(context.scene, [obj])
+    authoring.make_still_bodies(context.scene, [obj])
     if not has_shape:
         obj.hitchpoint.body.shape = "NONE"
 

@@ -113,7 +113,7 @@ def _make_bodies(
             outcome.changes.append(f'"{body.name}" is now a dynamic body')
     adopt_scene(context.scene)
     plain = [obj for obj in bodies.values() if kind_of(obj) == Kind.NONE]
-    carriers.make_carriers(context.scene, plain)
+    authoring.make_still_bodies(context.scene, plain)
     outcome.changes += [f'"{obj.name}" is now a body' for obj in plain]
     for body in bodies.values():
         if kind == Kind.GRAB and (motion := body.hitchpoint.body.motion) != "DYNAMIC":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,10 @@ _SHORTEST_ARM = 0.25
 _FLARE = 1.12
 # An arm under this factor of the second widest is a fin, or an open door.
 _THINNEST_ARM = 0.4
+# Kits are built on multiples of this, in metres or in the mesh's own units.
+_GRID = 0.25
+# A plinth or a cornice sticks out by at most this factor of the model's length.
+_THICKEST_TRIM = 0.06
 # Where rays are cast, as factors of the model's width and of its length.
 _ACROSS, _ALONG = (0.04, 0.3, 0.4, 0.5, 0.6, 0.7, 0.96), (*np.linspace(0.02, 0.98, 13), 1 - 1e-6)
 
@@ -31,8 +36,9 @@ _ACROSS, _ALONG = (0.04, 0.3, 0.4, 0.5, 0.6, 0.7, 0.96), (*np.linspace(0.02, 0.9
 class Ends:
     """A model's ends: a wall's arms, a stair's foot and head, a corridor's openings or a tile's edges."""
 
-    def __init__(self, surface: Surface, outline: Outline, up: Side) -> None:
-        self._outline, self._up = outline, up
+    def __init__(self, surface: Surface, outline: Outline, up: Side, stretch: Array) -> None:
+        """`stretch` is the metres in one of the mesh's own units, along each axis."""
+        self._outline, self._up, self._stretch = outline, up, stretch
         self._upright = [side for side in SIDES.values() if side.axis != up.axis]
         self._vertices = surface.vertices
         self._edges = surface.vertices[surface.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)]
@@ -132,12 +138,28 @@ class Ends:
 
     def _depth(self, side: Side) -> float:
         """Returns how far out a side is, without a tree or an awning that hangs over a tile's edge."""
-        depth = self._outline.depth(side)
+        depth = self._behind_trim(side, self._outline.depth(side))
         spans, edge = np.ptp(self._base, axis=0), float((self._base @ side.outward).max())
         if not self._is_on_tile or edge >= depth:
             return depth
         beyond = self._width(side, (depth - edge) / 2 / self._size[side.axis])
         return edge if beyond * _ALIKE < spans[self._across(side)] else depth
+
+    def _behind_trim(self, side: Side, depth: float) -> float:
+        """Returns the depth of the face that trim stands on, if that is on a grid and the trim isn't.
+
+        Shape alone can't tell a plinth from a tile under a block, or from the rails of a fence.
+        """
+        length, depths = self._size[side.axis], self._vertices @ side.outward
+        steps, slack = (_GRID * self._stretch[side.axis], _GRID), length / 2000
+        if any(abs(math.remainder(each, steps[0])) < slack for each in (depth, length)):
+            return depth
+        for line in (math.floor((depth + slack) / step) * step for step in steps):
+            heights = self._heights[np.abs(depths - line) < slack]
+            is_face = len(heights) and np.ptp(heights) >= self._height / 2
+            if is_face and slack < depth - line <= _THICKEST_TRIM * length:
+                return float(line)
+        return depth
 
     @functools.cached_property
     def _is_on_tile(self) -> bool:

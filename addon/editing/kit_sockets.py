@@ -80,7 +80,7 @@ def add_side_sockets(context: Context, options: SideOptions) -> Outcome:
         # The unscaled frame has no mirror, so a mirrored model's +X side is on that frame's -X.
         signs = [1 if factor > 0 else -1 for factor in scale]
         sides = [Side(axis, sign * signs[axis]) for axis, sign in options.sides]
-        ends = None if sides else Ends(surface, outline, up)
+        ends = None if sides else Ends(surface, outline, up, np.abs(scale) * snapshot.unit)
         if ends and options.align == "AUTO":
             poses = {side: ends.pose(side) for side in ends.sides}
         else:

@@ -26,6 +26,9 @@ CASES = {
     "pillar": ([*SHAPES["Wall"], POST], STRAIGHT),
     "rubble": ([*SHAPES["Wall"], box((-1.9, -0.3, 0), (1.9, 0.3, 0.3))], STRAIGHT),
     "torch": ([*SHAPES["Wall"], box((-0.2, -0.9, 2), (0.2, 0, 2.3))], STRAIGHT),
+    "plinth": ([*SHAPES["Wall"], box((-2.1, -0.3, 0), (2.1, 0.3, 0.3))], STRAIGHT),
+    "foundation": ([box((-2, -2, 0), (2, 2, 3)), box((-2.2, -2.1, 0), (2, 2, 0.3))], EDGES),
+    "rails": ([box((-1.9, -0.1, 0), (1.9, 0.1, 2)), box((-2, -0.1, 0), (2, 0.1, 0.2))], STRAIGHT),
     "corner post": ([*SHAPES["Corner"], POST], BEND),
     "kerb": ([box((-2, -0.2, 0), (0.2, 0.2, 0.2)), box((-0.2, -2, 0), (0.2, 0, 0.2))], BEND),
     "low branch": (

@@ -18,6 +18,9 @@ RIGHT = tf.scaled(X, -1)
 _CALF, _BACK = 0.7, 0.5
 # A pelvis is far from the backrest when the gap is this much of a thigh.
 _FAR = 0.8
+# A bed is measured for a rider whose neck is at least this far (m) from its hips.
+_ADULT_TORSO = 0.6
+_PILLOW_GIVES = 0.8  # As a factor of the flesh.
 _LOWER_BODY = {"hips", *(node for leg in LEGS for node in leg.nodes)}
 
 
@@ -77,6 +80,8 @@ class Legroom:
             shift, gap = add(shift, self.thighs, -gap), 0.0
         if is_one_bone([character.node(node) for node in LEGS[0].nodes]):
             return Perch(shift, legs_straight=True)
+        if seat.sit_back and is_lying(seat) and not is_pinned:
+            shift = add(shift, self.thighs, -self._short_of_pillow())
         if is_pinned or self._is_clear(shift):
             return Perch(shift)
         thigh = math.dist(character.node("left_hip"), character.node("left_knee"))
@@ -89,6 +94,14 @@ class Legroom:
             is_clear = self._is_clear(add(shift, self.thighs, middle))
             short, enough = (short, middle) if is_clear else (middle, enough)
         return Perch(add(shift, self.thighs, enough))
+
+    def _short_of_pillow(self) -> float:
+        """Returns how far a short rider moves up a bed: to an adult's head, or until the pillow stops it."""
+        rise = math.sin(math.radians(self._seat.back_angle))
+        if rise < 0.02:  # There is no pillow.
+            return 0.0
+        short = _ADULT_TORSO / self._scale - math.dist(self._character.node("neck"), self._hips)
+        return min(max(short, 0.0), _PILLOW_GIVES * self._flesh / rise)
 
     def _gap_behind(self) -> float:
         """Returns how far the pelvis could go back along the cushion before it met the backrest."""

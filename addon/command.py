@@ -15,6 +15,7 @@ from ..core.export.targets import export
 from ..core.jobs import finish
 from ..core.scenario.problems import Problem
 from . import checks
+from .bake.resting import to_be_shown
 from .blender.state import teardown
 from .preview.writing import check_previewable
 from .properties.generate import values_of
@@ -54,7 +55,7 @@ def run(options: argparse.Namespace) -> list[Problem]:
         return problems + export(attachments, options.output, options.target.upper())
     findings = checks.find_at_start(context)
     reading = finish(read_scenario(context.scene, context.view_layer))
-    check_previewable(reading)
+    check_previewable(to_be_shown(reading))
     more = reading.problems + problems + attachments_document(attachments.bodies)[1]
     return list(dict.fromkeys([Problem(each.subject, each.message) for each in findings] + more))
 

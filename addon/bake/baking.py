@@ -18,7 +18,7 @@ from ..preview.writing import check_previewable, write_preview
 from ..properties import markers
 from ..reading.scenario import read_scenario
 from ..scene.snapshot import SceneSnapshot
-from . import results, staleness
+from . import resting, results, staleness
 
 if TYPE_CHECKING:
     from ...core.simulation.runner import Run
@@ -46,10 +46,12 @@ def bake(
     )
     if not reading.actors:
         raise RefusedError("there is nothing to bake; select an object and use Make Body first")
-    check_previewable(reading)
+    shown = resting.to_be_shown(reading)
+    check_previewable(shown)
     run = Run(reading.scenario, last_run.get(scene.session_uid), checkpoints=True)
     yield from stage(SIMULATING, 0.3, 0.55, simulated(run, reading.timeline))
-    yield from stage("Writing keys", 0.85, 0.15, write_preview(scene, reading, run.recording))
+    resting.check_at_rest(reading, run.recording)
+    yield from stage("Writing keys", 0.85, 0.15, write_preview(scene, shown, run.recording))
     unrecorded.note_bake(scene, not automatic and unrecorded.undo_holds_objects(bpy.context))
     warnings = results.warnings_of(reading, run.recording)
     results.remember(scene, reading, run.recording, warnings)

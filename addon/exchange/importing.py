@@ -35,6 +35,11 @@ def import_points(context: Context, bodies: list[BodyPoints]) -> tuple[int, list
     objects = {obj.name: obj for obj in everything if kind_of(obj) in (Kind.NONE, Kind.BODY)}
     missing = [body.name for body in bodies if body.points and body.name not in objects]
     present = [body for body in bodies if body.points and body.name in objects]
+    pieces = {obj.name: piece.name for obj in everything if (piece := obj.instance_collection)}
+    shared = _left_in_instances(missing, pieces)
+    missing = [name for name in missing if not _piece_of(name, pieces)]
+    if shared and not (present or missing):
+        raise RefusedError(shared[0])
     if not present:
         wanted = ", ".join(f'"{name}"' for name in missing[:5])
         raise RefusedError(
@@ -72,7 +77,25 @@ def import_points(context: Context, bodies: list[BodyPoints]) -> tuple[int, list
         export_names.give(empty, point.name)
     context.view_layer.update()
     notes = [f'there is no body "{name}" here, so its points were left out' for name in missing]
-    return len(placed), notes + [f'"{obj.name}" was made a body' for obj in plain]
+    return len(placed), notes + shared + [f'"{obj.name}" was made a body' for obj in plain]
+
+
+def _piece_of(name: str, pieces: dict[str, str]) -> str | None:
+    """Returns the collection of the instance that a body of this name would be in."""
+    prefixes = (name[:index] for index, letter in enumerate(name) if letter == "/")
+    return next((pieces[each] for each in prefixes if each in pieces), None)
+
+
+def _left_in_instances(names: list[str], pieces: dict[str, str]) -> list[str]:
+    """Returns one note for all the bodies that are in collection instances, if there are any."""
+    inside = [(name, piece) for name in names if (piece := _piece_of(name, pieces))]
+    if not inside:
+        return []
+    (name, piece), more = inside[0], f" and {len(inside) - 1:,} more" if inside[1:] else ""
+    return [
+        f'the points of "{name}"{more} were left as they are, since an instance shares its '
+        f'collection\'s; export the model in "{piece}" itself, and import that'
+    ]
 
 
 def _matches(

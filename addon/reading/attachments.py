@@ -11,6 +11,7 @@ from ...core.scenario.bodies import Point
 from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.problems import Problem, fixed_exits
 from ...core.scenario.seats import SeatSettings
+from ..properties.objects import kind_of
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices, point_pose
 from ..scene.snapshot import SceneSnapshot
@@ -51,7 +52,22 @@ def read_attachments(
         on_bones = [_bone_point(reader, p, *bone) for p in persistent if (bone := _bone_of(p))]
     seats = [each for group in on_body.values() for each in group if isinstance(each, SeatSettings)]
     moving = {body.name for body in snapshot.of_kind(Kind.BODY) if body.settings.motion != "STATIC"}
-    return Attachments(found, on_bones), [*reader.problems, *fixed_exits(seats, moving)]
+    problems = [*reader.problems, *fixed_exits(seats, moving)]
+    return Attachments(found, on_bones), problems + _left_out(snapshot, only or ())
+
+
+def _left_out(snapshot: SceneSnapshot, asked_for: Collection[Object]) -> list[Problem]:
+    """Reports points that were asked for but take no part in the view layer, as a kit's originals don't."""
+    read = {item.obj for item in snapshot.of_kind(*POINT_KINDS) if not item.instancer}
+    names = sorted(obj.name for obj in asked_for if kind_of(obj) in POINT_KINDS and obj not in read)
+    if not names:
+        return []
+    more = f" and {len(names) - 1:,} more" if names[1:] else ""
+    message = (
+        f'nothing is written for "{names[0]}"{more}, outside the view layer; '
+        "tick its collection in the Outliner"
+    )
+    return [Problem(names[0], message)]
 
 
 def _bone_of(item: ObjectInstance) -> tuple[ObjectInstance, str] | None:

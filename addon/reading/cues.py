@@ -124,7 +124,9 @@ def _resolve(
     fitting = [name for name, other in inside.items() if other.kind.noun in nouns]
     if part in inside or (not part and len(fitting) == 1):
         return inside[part or fitting[0]]
-    if part or fitting:
+    if part and not fitting:
+        raise InvalidValueError(f'"{item.name}" no longer has its {role}, "{part}"; pick another')
+    if fitting:
         hint = suggestion(part, fitting) or f"; set Inside to one of: {', '.join(fitting)}"
         raise InvalidValueError(f'its {role} must be one object inside "{item.name}"{hint}')
     return item

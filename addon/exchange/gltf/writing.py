@@ -109,7 +109,8 @@ class NodeWriter:
             more = f" and {len(unread) - 5} more" if len(unread) > 5 else ""
             message = (
                 f"no data is written for {names}{more}, whose collection is excluded from the "
-                "view layer; include that collection, and export again"
+                "view layer; include that collection or, to leave out a kit's originals, tick "
+                "Include > Visible Objects, and export again"
             )
             self.problems.append(Problem(unread[0].name, message))
 

@@ -6,7 +6,7 @@ import bpy
 from bpy.types import UILayout
 
 from ..addon.properties.generate import SettingsGroup, label
-from ..addon.properties.objects import HitchpointFilter
+from ..addon.properties.objects import HitchpointFilter, is_moved_pin
 from ..core.scenario.kinds import Kind
 from ..core.skeleton.limbs import ROLES
 from .lists import ListRows, list_view
@@ -14,7 +14,7 @@ from .objects import Section
 from .widgets import fields, paragraph
 
 _FILTER_FIELDS = {
-    "PIN": ("place", "use_rotation"),
+    "PIN": ("place", "use_rotation", "adapt"),
     "BOX": ("place", "size"),
     "ROTATION": ("place", "swing_limit", "twist_limits"),
     "OFFSET": ("position", "rotation_euler"),
@@ -107,6 +107,9 @@ class HITCHPOINT_PT_filters(Section):
             fields(
                 layout, entry, "node", "type", *_FILTER_FIELDS[entry.type], "priority", "required"
             )
+            if entry.adapt and entry.place and is_moved_pin(settings.id_data, entry.place):
+                note = "You have moved this pin, so it stays there for every rider."
+                paragraph(layout, bpy.context, note, "INFO")
 
 
 class HITCHPOINT_PT_bones(Section):
@@ -129,6 +132,14 @@ class HITCHPOINT_PT_bones(Section):
                 column.separator()
             text = label(role).replace("Upper Arm", "Arm")
             column.prop_search(settings.bones, role, rig.data, "bones", text=text)
+
+
+class HITCHPOINT_PT_riding(Section):
+    bl_label = "Riding"
+    kinds = (Kind.CHARACTER,)
+
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
+        fields(layout, settings, "sway", "grip")
 
 
 class HITCHPOINT_PT_tracked(Section):

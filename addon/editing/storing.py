@@ -18,7 +18,7 @@ from ...core.settings.declaration import Settings
 from ..blender.objects import ancestors
 from ..blender.units import metres_per_unit
 from ..properties.generate import label, store_values
-from ..properties.objects import PLACES, HitchpointSeat, body_of
+from ..properties.objects import PLACES, PUT_AT, HitchpointSeat, body_of
 from ..scene.matrices import (
     aim_pose,
     are_sound,
@@ -101,6 +101,8 @@ class Writer:
                 entry.rotation_euler = [math.radians(angle) for angle in to_euler(each.rotation)]
                 if each.place:
                     entry.place = self.store_place(obj, each.place, old, label(chain.node))
+                    if each.adapt:
+                        entry.place[PUT_AT] = entry.place.location[:]
 
     def store_place(
         self, owner: Object, place: Place, old: Object | None, role: str, kind: Kind = Kind.SEAT

@@ -36,6 +36,7 @@ _LATER = {
 _LATER |= {"gait"}
 _LATER |= {"control"}
 _LATER |= {"avoid", "approach", "step_out", "entry"}
+_LATER |= {"sway", "grip", "adapt"}
 _FOLLOWED = {
     "OBJECT", "COLLECTION", "MESH", "CURVE", "ARMATURE", "NODETREE", "KEY", "LATTICE", "ACTION",
 }  # fmt: skip

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
 
@@ -14,7 +15,7 @@ from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.seats import SeatSettings
 from ...core.skeleton.limbs import ARMS, LIMBS
 from ...core.skeleton.pose import SkeletonPose
-from ...core.skeleton.seat_placement import try_seat, with_hands_in_lap
+from ...core.skeleton.seat_placement import try_seat
 from ..reading.sitter import USUAL
 from ..scene.matrices import to_matrix
 from .draw_list import FINE, SOLID, Colour, DrawList, X, Y, Z, across, arc, faded
@@ -90,9 +91,10 @@ def ghost(seat: SeatSettings) -> DrawList:
 
 def ghost_of(rider: CharacterSettings, skin: Skin | None, seat: SeatSettings) -> DrawList:
     """Returns a rider on a seat: in its own skin or, with none, as a plain figure of its size."""
-    trial = try_seat(rider, seat, lambda place: place.pose)
+    # A ghost has no animation of its own, so its arms always rest.
+    trial = try_seat(dataclasses.replace(rider, posed=()), seat, lambda place: place.pose)
     figure, draw_list = DrawList(), DrawList()
-    pose, colour = with_hands_in_lap(trial, seat), SEAT if seat.enabled else OFF
+    pose, colour = trial.sitting.pose, SEAT if seat.enabled else OFF
     if skin:
         # A character with no limbs to bend rides as it stands.
         posed = skin.posed(pose) if "left_knee" in rider.nodes else skin.surface

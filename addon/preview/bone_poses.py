@@ -68,6 +68,7 @@ def bone_poses(
             posed = to_armature @ move @ rest
             location = posed[:, :3, 3] if binding.placed else None
             poses[name] = BonePose(segment, _rotations(posed), location, is_local=False)
+    poses |= _finger_poses(rig, local)
     return poses | _own_poses(rig, local, weights, poses)
 
 
@@ -91,6 +92,20 @@ def _own_poses(
             share = np.minimum(weights[key] / np.maximum(weights[pose.segment], 1e-9), 1.0)
             rotation = arrays.blend(pose.rotation, rotation, np.reshape(share, (-1, 1)))
             poses[name] = pose._replace(rotation=arrays.continuous(rotation))
+    return poses
+
+
+def _finger_poses(rig: Rig, local: Mapping[str, Array]) -> dict[str, BonePose]:
+    poses, bones = {}, rig.item.obj.data.bones
+    for segment in (name for name in rig.hands if name in local):
+        closed = 2 * np.arctan2(local[segment][:, 3], local[segment][:, 6])
+        for name, axis, share in rig.hands[segment].knuckles:
+            rest = (rig.to_character @ as_array(bones[name].matrix_local))[:3, :3]
+            # In a mirrored rig the same turn goes the other way about its axis.
+            own = arrays.normalised(np.linalg.solve(rest, axis)) * np.sign(np.linalg.det(rest))
+            half = closed[:, None] * share / 2
+            rotation = np.hstack([np.sin(half) * own, np.cos(half)])
+            poses[name] = BonePose(segment, rotation, None, is_local=True)
     return poses
 
 

@@ -2,6 +2,8 @@
 
 # No `from __future__ import annotations`: Blender reads these annotations as values.
 
+import math
+
 from bpy import props
 from bpy.types import Action, Context, Object, PropertyGroup
 
@@ -14,6 +16,7 @@ from ...core.scenario.seats import NodeFilters, PoseFilter, SeatSettings
 from ...core.scenario.sockets import SocketSettings
 from ...core.skeleton.limbs import ROLES
 from ..blender import changes
+from ..blender.animation import moves_itself
 from .generate import STORED, SettingsGroup, from_settings, label
 from .versions import DATA_VERSION, start_group, version_property
 
@@ -97,9 +100,9 @@ class HitchpointClips(PropertyGroup):
 
 @from_settings(
     CharacterSettings,
-    skip=(*FROM_OBJECT, "nodes", "node_tracks", "clips", "track"),
+    skip=(*FROM_OBJECT, "nodes", "node_tracks", "clips", "track", "posed", "flesh", "palms"),
     switches={"height": ("measure", False), "radius": ("measure", False)},
-    when_new={"control": "AUTO", "gait": True},
+    when_new={"control": "AUTO", "gait": True, "sway": 1.0, "grip": True},
 )
 class HitchpointCharacter(SettingsGroup):
     """An object's settings as a character."""
@@ -254,6 +257,16 @@ CLASSES: tuple[type, ...] = (
 )
 
 PLACES = ("position_reference", "rotation_reference", "restore_reference", "entry")
+# A custom property on a pin that adapts: the location that we gave it.
+PUT_AT = "_hitchpoint_put_at"
+
+
+def is_moved_pin(seat: Object, pin: Object) -> bool:
+    """Returns whether the artist has moved, keyed or re-parented a pin that was put there to adapt."""
+    if (put_at := pin.get(PUT_AT)) is None:
+        return False
+    has_moved = math.dist(put_at, pin.location[:]) > 1e-5 or pin.delta_location.length > 0
+    return has_moved or moves_itself(pin) or pin.parent not in (seat, body_of(seat))
 
 
 def places_of(obj: Object) -> list[Object]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from ..scene.character_metrics import Rig, character_settings, measure
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, decompose, world_to_local
 from .clips import actions_of, read_clips
+from .own_pose import posed_parts
 from .reader import SceneReader
 
 _ROLES = {"hips": "hips", "chest": "chest", "head": "head"}
@@ -28,6 +30,8 @@ def read_character(reader: SceneReader, item: ObjectInstance) -> CharacterSettin
     metrics = measure(item, reader.sampler, reader.geometry, reader.unit)
     reader.rigs[item] = metrics.rig
     character = character_settings(item, metrics)
+    if metrics.rig:
+        character = replace(character, posed=posed_parts(metrics.rig))
     if actions := actions_of(item.settings.clips):
         fps = reader.timeline.fps * reader.timeline.remap
         clips, warnings = read_clips(actions, character, metrics.rig, fps)

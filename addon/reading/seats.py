@@ -13,7 +13,7 @@ from ...core.scenario.bodies import Owner, Place
 from ...core.scenario.kinds import Kind
 from ...core.scenario.seats import SeatSettings
 from ..properties.generate import label, values_of
-from ..properties.objects import PLACES
+from ..properties.objects import PLACES, is_moved_pin
 from ..scene.instances import ObjectInstance
 from .reader import SceneReader
 
@@ -53,6 +53,8 @@ def _filters(
             raise InvalidValueError(
                 f"{seat.label}: its {name} has no place; pick an empty, or remove it"
             )
+        if fields["adapt"] and stored.place and is_moved_pin(seat.obj, stored.place):
+            fields["adapt"] = False
         fields["rotation"] = from_euler(vec(map(math.degrees, stored.rotation_euler)))
         entries.setdefault((node, stored.required), []).append(fields)
     return [

@@ -16,6 +16,7 @@ from ..blender.selection import select_only
 
 # Name, parent, head, tail, and the shape's half widths at each end and its flatness; all × height.
 _Part = tuple[str, str, Vec, Vec, float, float, float]
+_MITTEN = (0.5, 1.0, 0.5)  # A hand is flat, with its palm toward the thigh.
 _WOOD = (0.78, 0.56, 0.33, 1.0)
 
 
@@ -41,18 +42,23 @@ def _parts() -> Iterator[_Part]:
         )
         yield "upper_arm" + mark, "chest", shoulder, elbow, 0.03, 0.023, 1
         yield "forearm" + mark, "upper_arm" + mark, elbow, wrist, 0.023, 0.017, 1
-        yield ("hand" + mark, "forearm" + mark, wrist, add(wrist, (0, 0, -0.055)), 0.018, 0.022, 1)
+        knuckle, middle, tip = (add(wrist, (0, 0, -drop)) for drop in (0.046, 0.07, 0.088))
+        yield "hand" + mark, "forearm" + mark, wrist, knuckle, 0.017, 0.021, 1
+        yield "fingers.01" + mark, "hand" + mark, knuckle, middle, 0.02, 0.019, 1
+        yield "fingers.02" + mark, "fingers.01" + mark, middle, tip, 0.018, 0.015, 1
+        thumb = add(wrist, (0, -0.012, -0.014)), add(wrist, (0, -0.028, -0.048))
+        yield "thumb" + mark, "hand" + mark, *thumb, 0.009, 0.007, 1
 
 
 def _add_capsule(
-    bm: BMesh, group: int, ends: tuple[Vector, Vector], radii: tuple[float, float], flatness: float
+    bm: BMesh, group: int, ends: tuple[Vector, Vector], radii: tuple[float, float], squash: Vec
 ) -> None:
     rotation = (ends[1] - ends[0]).to_track_quat("Z", "Y").to_matrix()
     weights = bm.verts.layers.deform.verify()
     for vertex in bmesh.ops.create_uvsphere(bm, u_segments=16, v_segments=11, radius=1)["verts"]:
         upper = int(vertex.co.z > 0)
         offset = rotation @ vertex.co * radii[upper]
-        vertex.co = ends[upper] + Vector((offset.x, offset.y * flatness, offset.z * flatness))
+        vertex.co = ends[upper] + offset * Vector(squash)
         vertex[weights][group] = 1.0
 
 
@@ -66,8 +72,9 @@ def _skin(rig: Object, height: float) -> Object:
         if name == "head":
             ends = Vector((0, -0.004, 0.91)), Vector((0, 0, 1 - second))
             nose = Vector((0, -0.05, 0.915)), Vector((0, -0.046, 0.935))
-            _add_capsule(bm, group, nose, (0.011, 0.007), 1)
-        _add_capsule(bm, group, ends, (first, second), flatness)
+            _add_capsule(bm, group, nose, (0.011, 0.007), (1, 1, 1))
+        squash = _MITTEN if name.startswith(("hand", "fingers")) else (1, flatness, flatness)
+        _add_capsule(bm, group, ends, (first, second), squash)
     bm.transform(Matrix.Scale(height, 4))
     bm.to_mesh(skin.data)
     bm.free()

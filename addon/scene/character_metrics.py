@@ -11,10 +11,13 @@ from ...core.math import arrays, transform
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose, Vec, quat, vec
 from ...core.scenario.characters import HEIGHT, CharacterSettings
+from ...core.skeleton.hands import FINGERS, SIDES
 from ...core.skeleton.limbs import LIMBS, ROLES
 from ..properties.generate import values_of
 from ..rigs import detection
 from ..rigs.bindings import BoneBinding, bindings_for
+from ..rigs.fingers import Hand, find_hands
+from ..rigs.flesh import measure_flesh
 from ..rigs.skeleton import Roles, Skeleton
 from .geometry import Geometry, SceneState, Surface, surface_of
 from .instances import ObjectInstance
@@ -31,6 +34,7 @@ class Rig:
     faults: list[str]
     bindings: dict[str, list[BoneBinding]]
     to_character: Array  # From the armature's space to metres from the feet.
+    hands: dict[str, Hand] = field(default_factory=dict)  # By their fingers' name in a pose.
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class CharacterMetrics:
     radius: float | None = None
     nodes: dict[str, Vec] = field(default_factory=dict)
     rig: Rig | None = None
+    flesh: dict[str, float] = field(default_factory=dict)
 
 
 def measure(
@@ -83,7 +88,9 @@ def measure(
     nodes = {name: vec(at - feet) for name, at in _nodes(skeleton, roles, points, height).items()}
     bindings = bindings_for(rig.obj, skeleton, roles)
     measured = Rig(rig, found, roles, faults, bindings, world_to_local(pose, unit) @ world)
-    return CharacterMetrics(pose, height, height / 6, nodes, measured)
+    measured.hands.update(find_hands(skeleton, roles))
+    flesh = measure_flesh(nodes, points - feet, height)
+    return CharacterMetrics(pose, height, height / 6, nodes, measured, flesh)
 
 
 def character_settings(item: ObjectInstance, metrics: CharacterMetrics) -> CharacterSettings:
@@ -93,6 +100,9 @@ def character_settings(item: ObjectInstance, metrics: CharacterMetrics) -> Chara
         values.update(height=metrics.height, radius=metrics.radius)
     elif not stored.measure:
         values["radius"] = min(values["radius"], values["height"] / 2)
+    hands = metrics.rig.hands if metrics.rig else {}
+    palms = {SIDES[arm]: hands[name].palm for arm, name in FINGERS.items() if name in hands}
+    values.update(flesh=metrics.flesh, palms=palms)
     return CharacterSettings(
         name=item.name, nodes=metrics.nodes, **metrics.feet._asdict(), **values
     )

@@ -49,6 +49,15 @@ BODY_NODE = Choice(
         for side in ("left", "right")
     },
 )
+BODY_PART = Choice(
+    trunk="The hips and the back",
+    head="The neck and the head",
+    left_arm="The left arm",
+    right_arm="The right arm",
+)
+# Usual distances to the skin, as factors of the height: from the middle of the trunk to its front
+# and its side, from a thigh's bone to its front, and from a forearm's bone.
+FLESH = {"belly": 0.06, "flank": 0.09, "thigh": 0.04, "forearm": 0.02}
 HEIGHT = Number(0.01, 1000, "m")
 SCALE = Number(0.001, 1000)
 DEFAULT_RADIUS = 0.3
@@ -95,6 +104,23 @@ class CharacterSettings(Named):
     clips: dict[str, Clip] = setting(
         {}, MapOf(tuple(CLIPS), Nested(Clip)), "Its own animation, played in place of our motion"
     )
+    sway: float = setting(
+        0.0, Number(0, 5), "How far a seated body gives to the forces that it feels"
+    )
+    grip: bool = setting(False, Flag(), "A pinned hand turns onto its pin, and its fingers close")
+    posed: tuple[str, ...] = setting(
+        ("left_arm", "right_arm"),
+        ListOf(BODY_PART),
+        "Parts with a pose or animation of their own. In a seat, any other arm is put at rest",
+    )
+    flesh: dict[str, float] = setting(
+        {},
+        MapOf(tuple(FLESH), Number(0, 1000, "m")),
+        "How far its skin is from its bones, in place of the usual distances",
+    )
+    palms: dict[str, Vec] = setting(
+        {}, MapOf(("left", "right"), Vector("")), "Which way each palm faces at rest, if unusual"
+    )
 
     @classmethod
     def _completed(cls, values: dict[str, Any]) -> dict[str, Any]:
@@ -109,6 +135,10 @@ class CharacterSettings(Named):
                 f"radius must be at most half the height ({self.height / 2:g} m), "
                 f"not {self.radius:g}"
             )
+
+    def flesh_at(self, name: str) -> float:
+        """Returns one of the distances in `flesh`, or the usual one, in metres before `scale`."""
+        return self.flesh.get(name, FLESH[name] * self.height)
 
     def node(self, name: str) -> Vec:
         """Returns where a node is at rest, in metres from the feet, before `scale`."""

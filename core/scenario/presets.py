@@ -69,7 +69,7 @@ def _pins(**places: tuple[float, float, float]) -> list[dict[str, Any]]:
     return [
         {
             "node": f"{side}_{node}",
-            "filters": [{"type": "pin", "place": {"position": (x * sign, y, z)}}],
+            "filters": [{"type": "pin", "adapt": True, "place": {"position": (x * sign, y, z)}}],
         }
         for node, (x, y, z) in places.items()
         for side, sign in (("left", 1), ("right", -1))

@@ -48,6 +48,9 @@ class PoseFilter(Posed):
     )
     time: float = setting(0.1, SECONDS, "How long smoothing takes to close 63% of a gap")
     max_speed: float = setting(1.0, Number(0, 1e4, "m/s"), "The fastest that it moves on the rider")
+    adapt: bool = setting(
+        False, Flag(), "The pin is placed for someone 1.8 m tall, and moves to suit other riders"
+    )
 
     def _check(self) -> None:
         if self.type in ("pin", "box") and self.place is None:

@@ -10,9 +10,15 @@ from ..math.transform import IDENTITY, Pose, Quat
 from ..scenario.bodies import Place
 from ..scenario.characters import CharacterSettings
 from ..scenario.seats import PoseFilter, SeatSettings
+from .adapting import adapted
 from .blending import PoseSource
+from .hands import CLOSED, FINGERS, SIDES, take_hold
+from .lap import Lap
+from .legroom import is_lying
+from .limbs import ARMS, Limb
 from .pose import NodeTarget, SkeletonPose
 from .sitting import solve
+from .sway import Leaner, is_visible
 
 # A pin that is missed by more than this (m) is reported.
 PIN_TOLERANCE = 0.01
@@ -54,9 +60,7 @@ class Sitting(PoseSource):
     def __init__(
         self, character: CharacterSettings, seat: SeatSettings, scale: float, ease: float = 0.0
     ) -> None:
-        self._plain = solve(character, seat, scale, {})
-        super().__init__(self._plain.local(), ease)
-        self.pose = self._plain
+        seat = adapted(character, seat, scale)
         self._character, self._seat, self._scale = character, seat, scale
         self._chains: dict[str, list[PoseFilter]] = {}
         for entry in seat.filters:
@@ -64,13 +68,40 @@ class Sitting(PoseSource):
                 self._chains.setdefault(entry.node, []).extend(entry.filters)
         for chain in self._chains.values():
             chain.sort(key=lambda each: -each.priority)
+        self._pinned = [
+            node for node, chain in self._chains.items() if any(e.type == "pin" for e in chain)
+        ]
         self._last: dict[tuple[str, int], Pose] = {}
         self.targets: dict[str, NodeTarget] = {}
+        self._plain = self._upright = self._solved(Lap(character, seat))
+        self._lap = Lap(character, seat)  # Afresh, since filters may move the legs.
+        self._upright_local = self._plain.local()
+        super().__init__(self._upright_local, ease)
+        self._pose: SkeletonPose | None = self._plain
+        self._leans = 0j, 0j
+        self._leaner: Leaner | None = None
+
+    @property
+    def pose(self) -> SkeletonPose:
+        """How the rider is posed now."""
+        if self._pose is None:
+            self._pose = SkeletonPose.from_local(self._character, self.local)
+        return self._pose
 
     @property
     def has_filters(self) -> bool:
         """Whether any filter applies to this rider, so that `update` can change the pose."""
         return bool(self._chains)
+
+    def is_steady(self, stays: Callable[[Place], bool]) -> bool:
+        """Returns whether one `update` does for the whole ride, given which places stay with the rider."""
+        return all(
+            node not in self._character.node_tracks
+            and each.type not in ("smooth", "speed")
+            and (each.place is None or stays(each.place))
+            for node, chain in self._chains.items()
+            for each in chain
+        )
 
     def update(self, time: float, dt: float, locate: Callable[[Place], Pose]) -> dict[str, float]:
         """Runs the filters, and returns how far (m) each missed pin is missed.
@@ -81,14 +112,73 @@ class Sitting(PoseSource):
         if targets == self.targets:
             return {}
         self.targets = targets
-        self.pose = solve(self._character, self._seat, self._scale, targets)
-        self.local = self.pose.local()
+        self._pose = self._upright = pose = self._solved(self._lap)
+        closed = {FINGERS[arm]: CLOSED for arm in self._gripping()}
+        self.local = self._upright_local = pose.local() | closed
+        self._leaner = None
+        if any(self._leans):
+            self._show_leans()
         gaps = {
-            node: math.dist(self.pose.node(node).position, targets[node].position) * self._scale
-            for node, chain in self._chains.items()
-            if any(each.type == "pin" for each in chain)
+            node: math.dist(pose.node(node).position, targets[node].position) * self._scale
+            for node in self._pinned
         }
         return {node: gap for node, gap in gaps.items() if gap > PIN_TOLERANCE}
+
+    def _solved(self, lap: Lap) -> SkeletonPose:
+        """Returns the pose for the targets, with idle arms at rest and pinned hands turned to grip."""
+        character, targets = self._character, self.targets
+        pose = solve(character, self._seat, self._scale, targets)
+        if "torso" in pose.segments or self._has_idle_trunk():
+            for arm, side in SIDES.items():
+                is_busy = any(node in targets or node in character.tracked for node in arm.nodes)
+                if not is_busy and f"{side}_arm" not in character.posed and lap.is_needed(arm):
+                    pose.segments.setdefault("torso", IDENTITY)
+                    lap.rest(pose, arm)
+        gripping = self._gripping()
+        for arm in gripping:
+            if targets[arm.nodes[2]].rotation is None:
+                others = (targets[other.nodes[2]].position for other in gripping if other != arm)
+                take_hold(pose, arm, next(others, None))
+        pose.weights = dict.fromkeys(pose.segments, 1.0)
+        return pose
+
+    def _has_idle_trunk(self) -> bool:
+        """Returns whether a trunk that the seat doesn't hold could be held, with no animation lost."""
+        character = self._character
+        return "trunk" not in character.posed and not {"hips", "chest"} & set(character.tracked)
+
+    def _gripping(self) -> list[Limb]:
+        held = (arm for arm in ARMS if arm.nodes[2] in self.targets)
+        return [arm for arm in held if self._character.grip and arm.nodes[2] in self._pinned]
+
+    def swaying_parts(self) -> list[str]:
+        """Returns which of "trunk" and "head" are free to sway."""
+        character, seat = self._character, self._seat
+        lies = seat.position_node == "hips" and is_lying(seat)
+        can_hold = "torso" in self._upright.segments or self._has_idle_trunk()
+        if not character.sway or lies or not can_hold:
+            return []
+        taken = {*character.tracked, *self._chains}
+        placed = {node for node in taken if node in self._pinned or self._is_boxed(node)}
+        stiff = taken & {"chest"} or placed & {"head", "left_elbow", "right_elbow"}
+        parts = [] if stiff or "hips" in character.tracked else ["trunk"]
+        return parts if "head" in taken or "head" in character.posed else [*parts, "head"]
+
+    def _is_boxed(self, node: str) -> bool:
+        return any(each.type == "box" for each in self._chains.get(node, ()))
+
+    def lean(self, leans: tuple[complex, complex]) -> None:
+        """Leans the back and the neck, as `Springs` says."""
+        if is_visible(self._leans, leans):
+            self._leans = leans
+            self._show_leans()
+
+    def _show_leans(self) -> None:
+        if self._leaner is None:
+            held = [arm for arm in ARMS if arm.nodes[2] in self.targets]
+            free = self.swaying_parts()
+            self._leaner = Leaner(self._upright, self._upright_local, free, held, self._seat)
+        self.local, self._pose = self._leaner.leaned(*self._leans), None
 
     def _target(
         self, node: str, time: float, dt: float, locate: Callable[[Place], Pose]

@@ -12,9 +12,7 @@ from ..scenario.bodies import Place
 from ..scenario.characters import CharacterSettings
 from ..scenario.seats import SeatSettings
 from .filters import Sitting
-from .legroom import is_lying
-from .pose import NodeTarget, SkeletonPose, about_node
-from .sitting import solve
+from .pose import about_node
 
 
 def place_rider(
@@ -59,22 +57,3 @@ def try_seat(
     # Long enough for a smoothed or slowed node to have arrived.
     shortfalls = sitting.update(0.0, 1e6, lambda place: feet.inverse() @ locate(place))
     return Trial(feet, scale, sitting, shortfalls)
-
-
-def with_hands_in_lap(trial: Trial, seat: SeatSettings) -> SkeletonPose:
-    """Returns the figure's pose with each free hand on its thigh or, standing or lying, by its side."""
-    pose, targets = trial.sitting.pose, dict(trial.sitting.targets)
-    if seat.position_node == "hips" and not is_lying(seat):
-        for side in ("left", "right"):
-            hip, knee = (pose.node(f"{side}_{joint}").position for joint in ("hip", "knee"))
-            lap = tf.add(
-                tf.lerp(hip, knee, 0.55), (0.4 * pose.character.node(f"{side}_hip")[0], 0, 0.11)
-            )
-            targets.setdefault(f"{side}_hand", NodeTarget(lap))
-    for side, sign in (("left", 1), ("right", -1)):
-        shoulder, hand = (pose.character.node(f"{side}_{node}") for node in ("shoulder", "hand"))
-        arm = math.dist(shoulder, hand)
-        if shoulder[2] - hand[2] < 0.8 * arm:  # A rig at rest often has its arms out.
-            lowered = pose.node(f"{side}_shoulder").point((0.3 * sign * arm, 0, -0.92 * arm))
-            targets.setdefault(f"{side}_hand", NodeTarget(lowered))
-    return solve(pose.character, seat, trial.scale, targets)

@@ -21,6 +21,7 @@ _CLASSES = {cls.noun.replace(" ", "_"): cls for cls in ENTITY_LISTS.values()}
 _FROM_THE_SCENE: tuple[str, ...] = ("name", "body", "position", "rotation", "shape", "parent")
 _FROM_THE_SCENE += ("export_name", "track", "local_track", "nodes", "node_tracks", "drawn_shape")
 _FROM_THE_SCENE += ("clips",)
+_FROM_THE_SCENE += ("posed", "flesh", "palms")
 _SHAPE = Choice(**{item[0].lower(): "" for item in SHAPES})
 
 

@@ -23,6 +23,7 @@ from ..entities.context import SimulationContext
 from ..entities.entity import command
 from ..entities.signals import Signal
 from .boarding import Boarding, advance_passage, step_out
+from .swaying import Swaying
 
 # Someone faces a seat when it is within 60° of straight ahead.
 _FACING_COSINE = 0.5
@@ -51,6 +52,8 @@ class Seat(OnBody):
         self._people = people
         self._enabled = settings.enabled
         self._rider: Character | None = None
+        self._is_steady = False  # Whether its filters give its rider the same at every tick.
+        self._swaying: Swaying | None = None
         self._shortfalls: dict[tuple[str, str], float] = {}
         self.on_enter: Signal[Character] = Signal(context.callbacks)
         self.on_stay: Signal[Character] = Signal(context.callbacks)
@@ -133,6 +136,11 @@ class Seat(OnBody):
         rider.board(attachment)
         self._rider = rider
         self._apply_filters(0.0)
+        if sitting := attachment.sitting:
+            body = attachment.body
+            self._is_steady = sitting.is_steady(lambda place: self._body_of(place) is body)
+            if sitting.swaying_parts():
+                self._swaying = Swaying(self._context, attachment, sitting)
         advance_passage(self._context, rider, attachment)
         self.on_enter.send(rider)
 
@@ -224,14 +232,17 @@ class Seat(OnBody):
         return faces and self.distance_to(character) <= self.settings.enter_distance
 
     def _vacate(self) -> None:
-        rider, self._rider = self._rider, None
+        rider, self._rider, self._swaying = self._rider, None, None
         if rider:
             self.on_release.send(rider)
 
     def stay(self) -> None:
         """Updates its rider's pose and calls `on_stay`, after everything has moved."""
         if self._rider:
-            self._apply_filters(self._context.dt)
+            if not self._is_steady:
+                self._apply_filters(self._context.dt)
+            if self._swaying:
+                self._swaying.advance()
             self.on_stay.send(self._rider)
         if self._rider and self._rider.attachment:
             advance_passage(self._context, self._rider, self._rider.attachment)

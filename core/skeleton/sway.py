@@ -1,0 +1,205 @@
+"""A rider gives to the forces that it feels: its back leans on a spring, and its head lags on another.
+
+A lean is a complex number: radians toward the rider's X, and toward its Y as the imaginary part. This
+runs for each rider at every tick, so it turns only the joints that it must.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ..math import transform as tf
+from ..math.transform import IDENTITY, ZERO, Pose, Quat, Vec, add, dot, multiply, rotate, sub
+from ..scenario.seats import SeatSettings
+from .ik import is_one_bone
+from .legroom import is_astride
+from .limbs import ARMS, TRUNK, Limb
+from .pose import LocalPose, SkeletonPose
+
+_LEAN = math.radians(12)  # Of the chest, for each g.
+_SLUMP = 0.25  # Weight bows the back this much as far as the same pull forward does.
+_HEAD = 1.8  # The head settles at this many times the chest's lean.
+# The most that the back leans sideways, forward and backward, and the same for the neck.
+_BACK_LIMITS = math.radians(24), math.radians(28), math.radians(14)
+_NECK_LIMITS = math.radians(22), math.radians(25), math.radians(12)
+_INTO_BACKREST = math.radians(1)
+_UNSEEN = 2e-4  # A change of less than this (radians) isn't shown, so that a pose comes to rest.
+_TAUT = 0.99  # As much of a pinned arm's length as a lean may take up.
+
+
+class Spring:
+    """A damped spring, stepped by its exact solution so that it is alike at any rate."""
+
+    def __init__(self, hertz: float, damping: float, dt: float, value: complex) -> None:
+        self.value, self._speed = value, 0j
+        natural = math.tau * hertz
+        decay, ringing = damping * natural, natural * math.sqrt(1 - damping**2)
+        fade = math.exp(-decay * dt)
+        cosine, sine = fade * math.cos(ringing * dt), fade * math.sin(ringing * dt) / ringing
+        self._step = cosine + decay * sine, sine, -(natural**2) * sine, cosine - decay * sine
+
+    def follow(self, goal: complex) -> complex:
+        """Moves through one tick, and returns the new value."""
+        (a, b, c, d), offset = self._step, self.value - goal
+        self.value = goal + a * offset + b * self._speed
+        self._speed = c * offset + d * self._speed
+        return self.value
+
+
+class Springs:
+    """The leans that the back and the head would have, if nothing held them."""
+
+    def __init__(self, amount: float, dt: float, pull: Vec) -> None:
+        """Starts at rest under a `pull`: what it feels besides its usual weight, in g and its own axes."""
+        self._gain = amount * _LEAN
+        self._back = Spring(1.45, 0.5, dt, self._goal(pull))
+        self._head = Spring(2.0, 0.45, dt, self._back.value)
+
+    def _goal(self, pull: Vec) -> complex:
+        return complex(pull[0], pull[1] + _SLUMP * pull[2]) * self._gain
+
+    def advance(self, pull: Vec) -> None:
+        """Moves through one tick."""
+        before = self._back.value
+        self._head.follow((before + self._back.follow(self._goal(pull))) / 2)
+
+    @property
+    def leans(self) -> tuple[complex, complex]:
+        """The back's lean, and the neck's on top of that."""
+        return self._back.value, _HEAD * self._head.value - self._back.value
+
+
+def is_visible(before: tuple[complex, complex], after: tuple[complex, complex]) -> bool:
+    """Returns whether two pairs of leans differ enough to be seen."""
+    return abs(after[0] - before[0]) + abs(after[1] - before[1]) > _UNSEEN
+
+
+class _Arm(NamedTuple):
+    """An arm whose hand stays where it is. Places are in the torso's axes, from the waist."""
+
+    segments: tuple[str, str, str]
+    shoulder: Vec  # From the chest's joint.
+    wrist: Vec
+    upper: Vec  # Unit vectors along its two bones.
+    lower: Vec
+    lengths: tuple[float, float]
+    rotations: tuple[Quat, Quat, Quat]
+    slack: float | None  # For a pinned hand, the furthest that the shoulder may be from it.
+
+
+class Leaner:
+    """Leans one pose. Hands that it holds stay where they are, and pinned ones limit the lean."""
+
+    def __init__(
+        self,
+        pose: SkeletonPose,
+        local: LocalPose,
+        free: Collection[str],
+        pinned: Collection[Limb],
+        seat: SeatSettings,
+    ) -> None:
+        """`free` has "trunk" and "head", where those may be turned."""
+        self._local = dict.fromkeys(TRUNK, IDENTITY) | local
+        self._bends, self._nods = "trunk" in free, "head" in free
+        is_seated = seat.position_node == "hips"
+        has_backrest = is_seated and not is_astride(seat)
+        self._limits = (*_BACK_LIMITS[:2], _INTO_BACKREST) if has_backrest else _BACK_LIMITS
+        self._chest = sub(pose.character.node("chest"), pose.character.node("waist"))
+        held = (arm for arm in ARMS if arm.segments[0] in pose.segments)
+        # An arm that only hangs from a standing rider goes with the chest.
+        stays = (arm for arm in held if arm in pinned or is_seated)
+        self._arms = [found for arm in stays if (found := _arm(pose, arm, arm in pinned))]
+        self._upright = [add(self._chest, arm.shoulder) for arm in self._arms]
+        if any(is_one_bone([*map(pose.character.node, arm.nodes)]) for arm in pinned):
+            self._bends = False
+
+    def leaned(self, back: complex, neck: complex) -> LocalPose:
+        """Returns the pose with these leans, as far as its limits and its pins allow."""
+        local = self._local.copy()
+        if self._nods:
+            local["head"] = Pose(ZERO, _turn(_limited(neck, _NECK_LIMITS)))
+        if not self._bends:
+            return local
+        back = _limited(back, self._limits)
+        half, whole, shoulders = self._bent(back)
+        allowed = min(map(_allowed, self._arms, shoulders, self._upright), default=1.0)
+        if allowed < 1:
+            half, whole, shoulders = self._bent(back * allowed)
+        local["spine"] = local["chest"] = Pose(ZERO, half)
+        for arm, shoulder in zip(self._arms, shoulders, strict=True):
+            _follow(local, arm, shoulder, whole)
+        return local
+
+    def _bent(self, lean: complex) -> tuple[Quat, Quat, list[Vec]]:
+        """Returns the turn at each of the back's two joints, both together, and where the shoulders are."""
+        half = _turn(lean / 2)
+        whole, chest = multiply(half, half), rotate(half, self._chest)
+        return half, whole, [add(chest, rotate(whole, arm.shoulder)) for arm in self._arms]
+
+
+def _arm(pose: SkeletonPose, arm: Limb, is_pinned: bool) -> _Arm | None:
+    character, back = pose.character, pose.move_of("torso").inverse()
+    waist = character.node("waist")
+    joints = [sub(back.point(pose.node(node).position), waist) for node in arm.nodes]
+    if is_one_bone(joints):
+        return None
+    shoulder, elbow, wrist = joints
+    lengths = math.dist(shoulder, elbow), math.dist(elbow, wrist)
+    upper, lower, hand = (multiply(back.rotation, pose.segments[s].rotation) for s in arm.segments)
+    slack = max(_TAUT * sum(lengths), math.dist(shoulder, wrist)) if is_pinned else None
+    on_chest = sub(character.node(arm.nodes[0]), character.node("chest"))
+    bones = tf.unit(sub(elbow, shoulder)), tf.unit(sub(wrist, elbow))
+    return _Arm(arm.segments, on_chest, wrist, *bones, lengths, (upper, lower, hand), slack)
+
+
+def _limited(lean: complex, limits: tuple[float, float, float]) -> complex:
+    """Eases a lean into its limits, so that it meets no hard stop."""
+    side, pitch = limits[0], limits[1 if lean.imag < 0 else 2]
+    return complex(side * math.tanh(lean.real / side), pitch * math.tanh(lean.imag / pitch))
+
+
+def _turn(lean: complex) -> Quat:
+    angle = abs(lean)
+    factor = math.sin(angle / 2) / angle if angle else 0.0
+    return -lean.imag * factor, lean.real * factor, 0.0, math.cos(angle / 2)
+
+
+def _allowed(arm: _Arm, shoulder: Vec, upright: Vec) -> float:
+    """Returns how much of the way from `upright` to `shoulder` an arm lets its shoulder go."""
+    if arm.slack is None or math.dist(shoulder, arm.wrist) <= arm.slack + 1e-9:
+        return 1.0
+    way, start = sub(shoulder, upright), sub(upright, arm.wrist)
+    a, b, c = dot(way, way), dot(way, start), dot(start, start) - arm.slack**2
+    return max(math.sqrt(max(b * b - a * c, 0.0)) - b, 0.0) / a
+
+
+def _follow(local: LocalPose, arm: _Arm, shoulder: Vec, chest: Quat) -> None:
+    """Bends an arm from a shoulder that has moved, with its elbow pointing as it did."""
+    (sx, sy, sz), (wx, wy, wz) = shoulder, arm.wrist
+    (upper, lower), distance = arm.lengths, math.dist(shoulder, arm.wrist) or 1e-9
+    ax, ay, az = (wx - sx) / distance, (wy - sy) / distance, (wz - sz) / distance
+    span = max(min(distance, upper + lower), abs(upper - lower), 1e-9)
+    ahead = (span * span + upper * upper - lower * lower) / (2 * span)
+    (ux, uy, uz), (lx, ly, lz) = arm.upper, arm.lower
+    ex, ey, ez = ux - lx, uy - ly, uz - lz
+    along = ex * ax + ey * ay + ez * az
+    ox, oy, oz = ex - along * ax, ey - along * ay, ez - along * az
+    out = math.sqrt(max(upper * upper - ahead * ahead, 0.0)) / (math.hypot(ox, oy, oz) or 1.0)
+    x, y, z = ax * ahead + ox * out, ay * ahead + oy * out, az * ahead + oz * out
+    first = multiply(_swing(arm.upper, x / upper, y / upper, z / upper), arm.rotations[0])
+    x, y, z = (ax * span - x) / lower, (ay * span - y) / lower, (az * span - z) / lower
+    second = multiply(_swing(arm.lower, x, y, z), arm.rotations[1])
+    names = arm.segments
+    local[names[0]] = Pose(ZERO, multiply(tf.inverse(chest), first))
+    local[names[1]] = Pose(ZERO, multiply(tf.inverse(first), second))
+    local[names[2]] = Pose(ZERO, multiply(tf.inverse(second), arm.rotations[2]))
+
+
+def _swing(start: Vec, x: float, y: float, z: float) -> Quat:
+    """Returns `tf.swing` of two unit vectors that aren't opposite, in a third of the time."""
+    a, b, c = start
+    i, j, k, w = b * z - c * y, c * x - a * z, a * y - b * x, 1 + a * x + b * y + c * z
+    size = math.hypot(i, j, k, w) or 1.0
+    return i / size, j / size, k / size, w / size

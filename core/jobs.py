@@ -19,6 +19,18 @@ def finish(steps: Generator[object, None, T]) -> T:
             return result
 
 
+def part(start: float, span: float, steps: Generator[float, None, T]) -> Generator[float, None, T]:
+    """Runs `steps` as part of a stage, mapping its 0 to 1 onto `start` to `start + span`."""
+    try:
+        while True:
+            yield start + span * next(steps)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    finally:
+        steps.close()
+
+
 def stage(
     name: str, start: float, span: float, steps: Generator[float, None, T]
 ) -> Generator[Progress, None, T]:

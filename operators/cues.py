@@ -5,7 +5,7 @@ from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntPrope
 from bpy.types import Context, Event
 
 from ..addon.bake.results import sentence
-from ..addon.cues import cue_list, quick_cues
+from ..addon.cues import cue_list, quick_cues, resuming
 from ..addon.overlay.flags import flag_at
 from ..addon.properties import generate
 from ..addon.properties.cues import ACTION_ITEMS, CUE_BY_HAND, CUE_DEFAULTS
@@ -149,10 +149,15 @@ class _Now(Operator):
         """Returns the cue's settings, other than its subject and target."""
         return {}
 
+    def action_for(self, context: Context, subject: str) -> str:
+        """Returns the cue's action, once its subject is known."""
+        return self.action
+
     def run(self, context: Context) -> None:
         frame = context.scene.frame_current
         subject, target = quick_cues.roles(context, self.action)
-        cue_list.add_cue(context.scene, self.action, frame, subject, target, self.fields())
+        action = self.action_for(context, subject)
+        cue_list.add_cue(context.scene, action, frame, subject, target, self.fields())
         self.report({"INFO"}, f'Added a cue for "{subject}" at frame {frame}. Bake to see it')
 
 
@@ -187,11 +192,16 @@ class HITCHPOINT_OT_get_out(_Now):
 
 
 class HITCHPOINT_OT_leave_now(_Now):
-    """Have the character, or whoever is in the selected seat, let go at the current frame"""
+    """Have the character, or whoever is in the selected seat, let go now or resume its animation"""
 
     bl_idname = "hitchpoint.leave_now"
     bl_label = "Leave Now"
     action = "DETACH"
+
+    def action_for(self, context: Context, subject: str) -> str:
+        scene = context.scene
+        resumes = resuming.has_keys_after(scene, context.view_layer, subject, scene.frame_current)
+        return "RESUME" if resumes else self.action
 
 
 class HITCHPOINT_OT_grab_now(_Now):

@@ -9,6 +9,7 @@ from ..addon.preview.following import is_paused
 from ..addon.properties.generate import SettingsGroup
 from ..addon.properties.objects import body_of, kind_of
 from ..core.scenario.kinds import POINT_KINDS, Kind
+from .control import draw_control
 from .widgets import fields, form, paragraph
 
 
@@ -43,6 +44,7 @@ class HITCHPOINT_PT_object(_PhysicsTab):
             fields(layout, obj.hitchpoint.body, "motion", "shape", "ground_clearance")
         elif kind == Kind.CHARACTER:
             character = obj.hitchpoint.character
+            draw_control(layout, context, obj)
             fields(layout, character, "measure")
             fields(layout, character, "height", "radius", active=not character.measure)
             fields(layout, character, "scale", "mass", "tags")

@@ -76,6 +76,11 @@ def remember(scene: Scene, reading: Reading, recording: Recording, warnings: Ite
     for warning in warnings:
         data.messages.add().text = sentence(warning)
     remember_events(scene, reading, recording.events)
+    data.animated.clear()
+    for name, actor in reading.actors.items():
+        if actor.motion and actor.motion.is_followed:
+            entry = data.animated.add()
+            entry.name, entry.mover = name, actor.motion.mover or ""
     _remember_spans(data, timeline, recording)
     _remember_joints(data, timeline, recording)
 
@@ -129,7 +134,7 @@ def load_at(entry: HitchpointJoint, key: str, frame: int) -> float | None:
 
 def forget(scene: Scene) -> None:
     """Removes all that the last bake and the last analysis stored in the scene."""
-    lists = "messages", "joints", "events", "spans", "proxies"
+    lists = "messages", "joints", "events", "spans", "proxies", "animated"
     for name in ("bake_summary", "baked_from", "active_joint_index", "active_event_index", *lists):
         scene.hitchpoint.property_unset(name)
     if scene.hitchpoint.is_property_set("ride"):

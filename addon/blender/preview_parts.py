@@ -36,6 +36,12 @@ def is_ours(constraint: Constraint) -> bool:
     return is_proxy(target) if target else constraint.name.startswith(CONSTRAINT_NAME)
 
 
+def in_force(obj: Object) -> list[Constraint]:
+    """Returns an object's constraints, less the muted, and ours while it plays its own animation."""
+    live = (each for each in obj.constraints if not each.mute)
+    return [each for each in live if each.influence or not is_ours(each)]
+
+
 def preview_constraint(obj: Object) -> Any:
     """Returns the constraint by which an object follows a preview, or None."""
     return next(filter(is_ours, obj.constraints), None)

@@ -19,7 +19,14 @@ from ..cues import cue_list
 from ..editing import authoring
 from ..reading.cues import cue_title, resolve_roles
 from ..reading.local import local_settings
-from ..scene.control import IGNORED_ANIMATION, NO_BODY, check_control, check_no_cycle, is_simulated
+from ..scene.control import (
+    IGNORED_ANIMATION,
+    IGNORED_TRAVEL,
+    NO_BODY,
+    check_control,
+    check_no_cycle,
+    is_simulated,
+)
 from ..scene.geometry import SURFACE_TYPES
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices
@@ -112,6 +119,9 @@ def _actor(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
         message = f"{item.label} {IGNORED_ANIMATION.format(item.settings.motion.lower())}"
         fix = setter(item, "Make Kinematic", motion="KINEMATIC")
         yield Finding("IGNORED_ANIMATION", item.name, message, fix)
+    if item.kind == Kind.CHARACTER and item.settings.control == "SIMULATED" and _is_keyed(item):
+        fix = setter(item, "Follow Its Animation", control="AUTO")
+        yield Finding("IGNORED_ANIMATION", item.name, f"{item.label} {IGNORED_TRAVEL}", fix)
     solid = any(part.obj.type in SURFACE_TYPES for part in (item, *item.parts()))
     if item.kind == Kind.BODY and item.settings.shape != "NONE" and not solid:
         message = f"{item.label} has no geometry to fit a shape to; parent a mesh to it, or give it no shape"

@@ -8,7 +8,7 @@ from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ..blender.objects import mount_of
-from ..blender.preview_parts import is_ours, preview_constraint, previewed
+from ..blender.preview_parts import in_force, is_ours, preview_constraint, previewed
 from . import geometry
 
 
@@ -36,7 +36,7 @@ class Placement:
     @classmethod
     def of(cls, obj: Object) -> Placement:
         """Returns an object's placement as it is now."""
-        ours = [is_ours(each) for each in obj.constraints if not each.mute]
+        ours = [is_ours(each) for each in in_force(obj)]
         shown = obj.matrix_world.copy()
         return cls(
             obj,
@@ -62,6 +62,7 @@ class Placement:
         self.shown = shown = obj.matrix_world.copy()
         if self.animated:
             self.basis, self.euler = obj.matrix_basis.copy(), obj.rotation_euler[:]
+            self.previewed = any(map(is_ours, in_force(obj)))
         if self.mount:
             self.mount = mount_of(obj)
         if self.parent and self.shape.vertices is None and is_hidden(shown):

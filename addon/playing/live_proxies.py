@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ...core.math.arrays import Array
+from ...core.math.transform import Pose, quat, vec
+from ...core.recording.playback import Samples
 from ..preview import links
 from ..preview.bone_poses import bone_poses, can_pose
+from ..preview.own_motion import on_travelling_rig, under_its_rig
 from ..preview.proxies import new_proxy
+from ..reading.own_motion import OwnMotion
 from ..reading.scenario import Reading
 from ..scene.character_metrics import Rig
 from ..scene.control import is_simulated
@@ -21,8 +27,12 @@ if TYPE_CHECKING:
 
 
 class LiveProxies:
-    def __init__(self, reading: Reading, world: World) -> None:
+    def __init__(self, reading: Reading, world: World, played: str = "") -> None:
         self._reading, self._world = reading, world
+        self._motions = {name: each.motion for name, each in reading.actors.items() if each.motion}
+        if played in self._motions:  # It is walked by cues, so a bake will play it in place.
+            self._motions[played] = replace(self._motions[played], in_place_from=-np.inf)
+        self._holds: dict[Any, Any] = {}
         self._proxies: list[Any] = []
         self._constraints: list[tuple[Any, Any]] = []
         self._movers: list[tuple[Any, Any]] = []
@@ -37,7 +47,9 @@ class LiveProxies:
                 target.parent, target.matrix_parent_inverse = proxy, Matrix(actor.offset.tolist())
                 self._movers.append((self._world[name], proxy))
                 wanted.append(links.Link(actor.item.outermost.obj, "COPY_TRANSFORMS", target))
-        self._link(wanted)
+        self._holds = dict(
+            zip((entity for entity, _ in self._movers), self._link(wanted), strict=True)
+        )
 
     def _proxy(self, name: str) -> Any:
         self._proxies.append(proxy := new_proxy(f"Play {name}"))
@@ -59,6 +71,8 @@ class LiveProxies:
             visible = entity.is_valid and entity is not hidden
             scale = getattr(entity, "scale", 1.0) if visible else 0.0
             state = entity.transform, scale
+            if motion := self._motions.get(entity.name):
+                state = self._animated(entity, motion, scale), scale
             if self._shown.get(entity) != state:
                 (x, y, z), (i, j, k, w) = state[0]
                 proxy.location = x / unit, y / unit, z / unit
@@ -71,16 +85,30 @@ class LiveProxies:
             if rig and can_pose(rig):
                 self._pose(character, rig)
 
+    def _animated(self, character: Character, motion: OwnMotion, scale: float) -> Pose:
+        """Returns where to show a character's object, and frees that while it is on its own track."""
+        is_free = motion.is_shown and scale and character.is_on_track and not character.is_resuming
+        if self._holds[character].influence != (weight := 0.0 if is_free else 1.0):
+            self._holds[character].influence = weight
+        position, rotation = character.transform
+        now = Samples(np.array([position]), np.array([rotation]), np.array([scale]), np.zeros(1))
+        shown = under_its_rig(now, motion, self._frames())
+        return Pose(vec(shown.position[0]), quat(shown.rotation[0]))
+
+    def _frames(self) -> Array:
+        return np.array([self._reading.timeline.frame_of(self._world.time)])
+
     def _pose(self, character: Character, rig: Rig) -> None:
         """Holds a character's bones as its pose says, and frees the rest."""
         local, weights = state = character.local_pose()
-        if self._shown.get(rig) == state:
+        motion = self._motions.get(character.name)
+        if self._shown.get(rig) == state and not (motion and motion.has_travel):
             return
         self._shown[rig] = state
         rows = {part: np.array([(*at, *turn)]) for part, (at, turn) in local.items()}
         bones = self._bones.setdefault(character.name, {})
         held = bone_poses(character.settings, rig, rows, weights) if "torso" in rows else {}
-        for bone, pose in held.items():
+        for bone, pose in on_travelling_rig(held, rig, motion, self._frames()).items():
             if bone not in bones:
                 proxy = self._proxy(f"{character.name} {bone}")
                 proxy[links.SPACE] = "LOCAL" if pose.is_local else "POSE"

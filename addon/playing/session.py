@@ -53,7 +53,7 @@ class Session(ExitStack):
             timeline = self.reading.timeline
             self.play = Play(self.reading.scenario, character.name, hand.name, timeline.fps)
             self._hand = hand
-            self._live_proxies = LiveProxies(self.reading, self.play.world)
+            self._live_proxies = LiveProxies(self.reading, self.play.world, character.name)
             first_tick = self.play.world.settings.tick_at(timeline.time_of(self.first_frame))
             while self.play.world.tick < first_tick:
                 self.play.step(in_control=False)

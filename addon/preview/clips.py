@@ -14,10 +14,12 @@ from ...core.math.transform import Pose
 from ...core.recording.model import Recording
 from ...core.recording.playback import Playback, Samples
 from ..blender.animation import write_curves
+from ..reading.own_motion import OwnMotion
 from ..reading.scenario import Actor, Reading
 from ..scene.control import is_simulated
 from . import crowd
-from .links import Link
+from .links import HAD_ANIMATION, WEIGHT, Link, had_animation
+from .own_motion import under_its_rig, with_exact_track
 from .proxies import Bags, new_proxy
 
 # How far (m) a free body's keys may stray, so that a resting body's shiver needs none.
@@ -73,6 +75,8 @@ class Clips:
         orphaned = not item.instancer and any(a.name in self._destroyed for a in item.ancestors())
         if not (is_simulated(item) or orphaned or name in self._destroyed):
             return None
+        if actor.motion:
+            return self._animated(actor, actor.motion)
         dense = name in self._fine or not is_simulated(item)
         frames, playback = self._dense if dense else self._coarse
         if is_simulated(item):
@@ -85,6 +89,27 @@ class Clips:
         scale = np.repeat(playback.exists(name)[:, None], 3, axis=1)
         write_curves(self._bags.of(proxy), "scale", frames, scale, playback.holds(name))
         return Link(item.outermost.obj, "COPY_SCALE", proxy)
+
+    def _animated(self, actor: Actor, motion: OwnMotion) -> Link | None:
+        """Returns a link that holds a character only where its own animation doesn't put it right."""
+        name, timeline = actor.item.name, self._reading.timeline
+        frames, (key_frames, playback) = timeline.frames_and_ticks(), self._dense
+        ticks = self._recording.ticks_at(timeline.time_of(frames))
+        on_track = self._recording.is_on_track(name, ticks)
+        orphaned = any(each.name in self._destroyed for each in actor.item.ancestors())
+        held = ~on_track | (orphaned or not motion.is_shown)
+        if not held.any():
+            return None
+        samples = with_exact_track(
+            playback.sample(name, self._reading.exact), motion, frames, on_track
+        )
+        link = self._follower(actor, key_frames, under_its_rig(samples, motion, frames))
+        if not held.all():
+            link.target[WEIGHT] = float(held[0])
+            link.target[HAD_ANIMATION] = had_animation(link.owner.id_data)
+            bag, steps = self._bags.of(link.target), np.ones(len(held), bool)
+            write_curves(bag, f'["{WEIGHT}"]', key_frames, held[:, None], steps)
+        return link
 
     def _still(self, pose: Pose, playback: Playback, name: str, count: int) -> Samples:
         if name in self._recording.tracks:

@@ -10,7 +10,8 @@ from bpy.types import Action, ActionConstraint, Constraint, Driver, Object, Pose
 
 from ..blender.preview_parts import CONSTRAINT_NAME, PROXY_MARK, previewed, source_of
 
-# On a bone's proxy: how much it poses the bone, and whether the rig had animation data of its own.
+# On the target of a bone, or of an animated character: how much it holds that, and whether the object
+# had animation data of its own.
 WEIGHT, HAD_ANIMATION = "weight", "had_animation"
 SPACE = (
     "space"  # On a bone's proxy: the space that it poses the bone in. Without it, the armature's.
@@ -31,7 +32,7 @@ class Link(NamedTuple):
 
 
 def had_animation(armature: Object) -> bool:
-    """Returns whether a rig has animation data, apart from our own drivers."""
+    """Returns whether an object has animation data, apart from our own drivers."""
     for _, constraint in previewed([armature]):
         if constraint.target and HAD_ANIMATION in constraint.target:
             return bool(constraint.target[HAD_ANIMATION])
@@ -90,7 +91,7 @@ def unlink(links: Iterable[tuple[Owner, Any]]) -> None:
     """Removes constraints, and any animation data that was there only for their drivers."""
     bare = set()
     for owner, constraint in links:
-        if owner != owner.id_data:
+        if owner != owner.id_data or _is_driven(owner.id_data, constraint):
             constraint.driver_remove("influence")
             if constraint.target and not constraint.target.get(HAD_ANIMATION, True):
                 bare.add(owner.id_data)
@@ -103,6 +104,11 @@ def unlink(links: Iterable[tuple[Owner, Any]]) -> None:
         data = obj.animation_data
         if data and not (data.action or data.drivers or data.nla_tracks):
             obj.animation_data_clear()
+
+
+def _is_driven(obj: Object, constraint: Constraint) -> bool:
+    data = obj.animation_data
+    return bool(data and data.drivers.find(constraint.path_from_id("influence")))
 
 
 def links_of(scene: Scene) -> list[tuple[Owner, Any]]:

@@ -12,6 +12,7 @@ from ..reading.scenario import Reading
 from ..scene.character_metrics import Rig
 from . import links
 from .bone_poses import bone_poses
+from .own_motion import on_travelling_rig
 from .proxies import Bags, new_proxy
 
 
@@ -22,8 +23,12 @@ class Poser:
         timeline = reading.timeline
         self._characters = {each.name: each for each in reading.scenario.characters}
         self._poses = recording.poses
-        self._frames = timeline.frames() * timeline.remap
-        self._times = timeline.time_of(timeline.frames())
+        self._motions = {name: actor.motion for name, actor in reading.actors.items()}
+        # A travelling rig's object is moved against it at every tick, and its hips have to agree.
+        travels = any(motion and motion.has_travel for motion in self._motions.values())
+        self._moments = timeline.frames_and_ticks() if travels else timeline.frames()
+        self._frames = self._moments * timeline.remap
+        self._times = timeline.time_of(self._moments)
         self._ticks = recording.ticks_at(self._times)
         self._factors = np.clip(self._times * recording.rate - self._ticks, 0, 1)
         self._bags = Bags()
@@ -36,7 +41,8 @@ class Poser:
         local = {part: track.moves_at(ticks, self._factors) for part, track in tracks.items()}
         weights = {part: track.weights_at(ticks, self._times) for part, track in tracks.items()}
         had_animation = links.had_animation(armature)
-        for bone, pose in bone_poses(self._characters[name], rig, local, weights).items():
+        poses = bone_poses(self._characters[name], rig, local, weights)
+        for bone, pose in on_travelling_rig(poses, rig, self._motions[name], self._moments).items():
             cuts = tracks[pose.segment].cuts_after(ticks)
             proxy = new_proxy(f"{name} {bone}")
             proxy.rotation_mode = "QUATERNION"

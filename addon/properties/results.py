@@ -61,6 +61,12 @@ class HitchpointSpan(PropertyGroup):
     last_frame: IntProperty(name="Last Frame", description="When it ended")
 
 
+class HitchpointAnimated(PropertyGroup):
+    """A character that followed its own animation in the last bake, under its name."""
+
+    mover: StringProperty(name="Mover", description="What travels; empty if nothing does")
+
+
 class HitchpointProxy(PropertyGroup):
     """A pointer that keeps one of the preview's proxies with its scene."""
 
@@ -80,6 +86,7 @@ class HitchpointProblem(PropertyGroup):
 
 
 CLASSES: tuple[type[PropertyGroup], ...] = (
+    HitchpointAnimated,
     HitchpointEvent,
     HitchpointJoint,
     HitchpointMessage,

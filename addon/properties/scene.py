@@ -116,6 +116,11 @@ class HitchpointScene(SettingsGroup):
         description="What the preview plays, kept with the scene",
         type=results.HitchpointProxy,
     )
+    animated: props.CollectionProperty(
+        name="Animated",
+        description="The characters that followed their own animation in the last bake",
+        type=results.HitchpointAnimated,
+    )
     spans: props.CollectionProperty(
         name="Spans",
         description="What was near or on what in the last bake",

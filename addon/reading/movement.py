@@ -11,7 +11,7 @@ from ...core.errors import InvalidValueError
 from ...core.math import arrays
 from ...core.math.arrays import Array
 from ...core.recording.playback import Poses
-from ...core.scenario.kinds import ACTOR_KINDS, Kind
+from ...core.scenario.kinds import Kind
 from ...core.scenario.track import Track
 from ...core.settings.value_types import MAX_MAGNITUDE
 from ..scene.control import IGNORED_ANIMATION, carrier_of
@@ -26,7 +26,6 @@ MAX_SAMPLES = 20_000_000
 _IGNORED = {
     "DYNAMIC": IGNORED_ANIMATION.format("dynamic"),
     "STATIC": IGNORED_ANIMATION.format("static"),
-    Kind.CHARACTER: "moves by its cues, so its object animation is ignored (its bones still play)",
     "SCALE": "has animated scale, which its points follow but its collision shape doesn't; if that "
     "matters, build it from kinematic parts that slide",
 }
@@ -53,8 +52,8 @@ def read_movement(
     """
     timeline, snapshot = reader.timeline, reader.snapshot
     watched = paths.others_watch_the_frame()
-    actors = snapshot.of_kind(*ACTOR_KINDS)
-    movers = [item for item in actors if item.may_move() or (watched and _is_kinematic(item))]
+    bodies = snapshot.of_kind(Kind.BODY)
+    movers = [item for item in bodies if item.may_move() or (watched and _is_kinematic(item))]
     anchors = mounts.anchors(reader)
     loose = {item: body for item, body in anchors.items() if item.may_move(within=body)}
     hands: dict[Followed, ObjectInstance | None] = {}
@@ -67,7 +66,7 @@ def read_movement(
         at = np.union1d(timeline.tick_frames(), timeline.frames_and_ticks())
     parents = filter(None, (*loose.values(), *hands.values()))
     followed = list(dict.fromkeys([*movers, *loose, *hands, *parents]))
-    _check_size(len(followed), len(at))
+    check_size(len(followed), len(at))
     samples = _Samples(reader, at, (yield from paths.follow(reader.sampler, followed, at)))
     for item in movers:
         samples.add_mover(item)
@@ -90,15 +89,14 @@ class _Samples:
         self._resized: set[ObjectInstance] = set()
 
     def add_mover(self, item: ObjectInstance) -> None:
-        """Gives a kinematic body its track. Any other body or character that moves gets a warning."""
+        """Gives a kinematic body its track. Any other body that moves gets a warning."""
         reader = self._reader
         carrier = carrier_of(item)
         path = self._as_if_still(carrier, self._matrices[item])
-        if not _changes(path):
+        if not changes(path):
             return
         if not _is_kinematic(item):
-            reason = item.settings.motion if item.kind == Kind.BODY else item.kind
-            reader.warn(item, _IGNORED[reason])
+            reader.warn(item, _IGNORED[item.settings.motion])
             return
         position, rotation, scale = _rigid(item, path, reader.unit)
         if np.abs(scale / scale[0] - 1).max() > 1e-3:
@@ -121,7 +119,7 @@ class _Samples:
         moving = {
             item: body for item, body in anchors.items() if item in loose or body in self._resized
         }
-        _check_size(len(moving), self._moments)
+        check_size(len(moving), self._moments)
         if self._resized:
             reader.rewind()
         for item, body in moving.items():
@@ -141,7 +139,7 @@ class _Samples:
     def add_hand(self, hand: Followed, parent: ObjectInstance | None, always: bool) -> None:
         """Keeps the path of a grabber or bone on its parent, if it moves or is `always` wanted."""
         path = self._as_if_still(parent, self._matrices[hand])[self._ticks]
-        if always or _changes(path):
+        if always or changes(path):
             self.movement.hands[hand] = path
 
     def _as_if_still(self, carrier: ObjectInstance | None, path: Array) -> Array:
@@ -159,7 +157,8 @@ def _is_kinematic(item: ObjectInstance) -> bool:
     return item.kind == Kind.BODY and item.settings.motion == "KINEMATIC"
 
 
-def _check_size(entities: int, moments: int) -> None:
+def check_size(entities: int, moments: int) -> None:
+    """Refuses to sample more than would fit in memory."""
     if entities * moments > MAX_SAMPLES:
         raise InvalidValueError(
             f"{entities:,} animated things at {moments:,} moments is more than the {MAX_SAMPLES:,} "
@@ -167,18 +166,23 @@ def _check_size(entities: int, moments: int) -> None:
         )
 
 
-def _rigid(item: ObjectInstance, path: Array, unit: float) -> tuple[Array, Array, Array]:
-    """Returns a body's positions in metres, its rotations, and its scales."""
+def check_path(item: ObjectInstance, path: Array, unit: float) -> None:
+    """Refuses an object whose world matrices aren't all sound, or go too far."""
     check_matrices(item, path)
     if np.abs(path[:, :3, 3]).max() * unit > MAX_MAGNITUDE:
         raise InvalidValueError(
             f"{item.label} goes over {MAX_MAGNITUDE:,.0f} m from the origin; check its animation"
         )
+
+
+def _rigid(item: ObjectInstance, path: Array, unit: float) -> tuple[Array, Array, Array]:
+    """Returns a body's positions in metres, its rotations, and its scales."""
+    check_path(item, path, unit)
     rotation, scale = decompose(path, mirror_signs(item))
     return path[:, :3, 3] * unit, arrays.continuous(rotation), scale
 
 
-def _changes(matrices: Array) -> bool:
+def changes(matrices: Array) -> bool:
     """Returns whether they differ by more than single precision would, so far from the origin."""
     allowed = 1e-6 + 2e-7 * np.abs(matrices).max(axis=(0, 1)).clip(0, 1e9)
     return not (np.abs(matrices - matrices[0]) <= allowed).all()

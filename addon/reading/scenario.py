@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 from bpy.types import Scene, ViewLayer
 
+from ...core.jobs import part
 from ...core.math.arrays import Array
 from ...core.math.transform import IDENTITY
 from ...core.recording.playback import Poses
 from ...core.scenario.bodies import WorldSettings
 from ...core.scenario.characters import CharacterSettings
+from ...core.scenario.cues import Cue
 from ...core.scenario.kinds import ACTOR_KINDS, KINDS, POINT_KINDS, Kind
 from ...core.scenario.limits import check_count, check_recording
 from ...core.scenario.model import Scenario
@@ -33,6 +36,7 @@ from .cues import read_cues
 from .entities import read_entities, read_into
 from .grabbers import grabber_track, holder_of
 from .movement import Movement, read_movement
+from .own_motion import OwnMotion, left_to_stray, read_own_motions, without_travel
 from .reader import SceneReader
 
 
@@ -44,6 +48,7 @@ class Actor:
     # From its simulated pose to the world matrix of the object that shows it.
     offset: Array
     rig: Rig | None
+    motion: OwnMotion | None = None  # For a character that is animated, or whose rig travels.
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +89,10 @@ def read_scenario(
         actors = {item.name: _actor(reader, item) for item in snapshot.of_kind(*ACTOR_KINDS)}
         named = {item.name: item for item in entities}
         cues = read_cues(reader)
-        movers = [item for item in snapshot.of_kind(Kind.BODY) if smooth and item.may_move()]
+        movers = [item for item in snapshot.of_kind(*ACTOR_KINDS) if smooth and item.may_move()]
         with paths.true_curves(view_layer, movers):
-            movement = yield from _add_movement(reader)
+            motions = yield from part(0.0, 0.3, read_own_motions(reader, _characters(reader)))
+            movement = yield from part(0.3, 0.7, _add_movement(reader, motions))
         if movement.mounted:  # What was placed by those empties is read again.
             for item, mount in movement.mounted.items():
                 reader.mounts[item] = body = mount.settings(item, named)
@@ -95,6 +101,10 @@ def read_scenario(
             read_into(reader, snapshot.of_kind(*POINT_KINDS))
             cues = read_cues(reader)
         add_drawn_shapes(reader, cues)
+        for item, motion in motions.items():
+            actors[item.name] = replace(
+                actors[item.name], motion=_add_motion(reader, item, motion, cues)
+            )
         left_out.report_deforming(reader)
     left_out.report_background(reader)
     scenario = Scenario.of(world, [*entities.values(), *reader.mounts.values()], cues)
@@ -133,8 +143,30 @@ def _actor(reader: SceneReader, item: ObjectInstance) -> Actor:
     return Actor(item, back @ reader.sampler.matrix(item.outermost), reader.rigs.get(item))
 
 
-def _add_movement(reader: SceneReader) -> Generator[float, None, Movement]:
-    """Gives each entity that is animated its track."""
+def _characters(reader: SceneReader) -> dict[ObjectInstance, CharacterSettings]:
+    found = reader.entities.items()
+    return {item: entity for item, entity in found if isinstance(entity, CharacterSettings)}
+
+
+def _add_motion(
+    reader: SceneReader, item: ObjectInstance, motion: OwnMotion, cues: list[Cue]
+) -> OwnMotion:
+    """Starts a character where its animation does, and gives it its track. Returns what is shown."""
+    timeline, settings = reader.timeline, reader.entities[item]
+    fields: dict[str, object] = {}
+    if motion.is_followed:
+        fields["track"] = motion.track(timeline.tick_frames(), timeline.rate)
+    if (motion.travel[0] != np.eye(4)).any():
+        fields |= motion.feet_at(0)._asdict()
+    reader.entities[item] = settings.merged(settings, fields)
+    is_simulated = item.settings.control == "SIMULATED"
+    return left_to_stray(reader, motion, item.name, cues) if is_simulated else motion
+
+
+def _add_movement(
+    reader: SceneReader, motions: dict[ObjectInstance, OwnMotion]
+) -> Generator[float, None, Movement]:
+    """Gives each body, grabber and node that is animated its track."""
     entities = reader.entities
 
     def change(item: ObjectInstance, **fields: object) -> None:
@@ -151,6 +183,12 @@ def _add_movement(reader: SceneReader) -> Generator[float, None, Movement]:
         (rig.item, bone): item for item, _, rig, found in tracked for bone in found.values()
     }
     movement = yield from read_movement(reader, bones)
+    for each, path in movement.hands.items():
+        owner = holder_of(each) if isinstance(each, ObjectInstance) else bones[each]
+        if owner in motions:
+            movement.hands[each] = without_travel(
+                reader, entities[owner].pose, motions[owner], path
+            )
     for item in reader.snapshot.of_kind(Kind.BODY):
         if carrier := carrier_of(item):
             change(item, motion="kinematic", parent=carrier.name)

@@ -9,13 +9,19 @@ from bpy.types import Constraint, Object, PoseBone
 
 from ...core.errors import InvalidValueError
 from ...core.scenario.kinds import Kind
-from ..blender.animation import TRANSFORM_PATHS
-from ..blender.preview_parts import is_ours, with_bones
+from ..blender.animation import TRANSFORM_PATHS, all_curves
+from ..blender.preview_parts import is_ours, is_preview_driver, with_bones
 from .instances import ObjectInstance, ObjectInstances
 
+# How far the hips may stray in a clip that is in place, as a factor of the height.
+HIPS_SLACK = 0.3
 # The ends of sentences that both a bake and the list of problems say.
 NO_BODY = "isn't under a body, so it is left out; parent it to one"
 IGNORED_ANIMATION = "is {}, so its animation is ignored; set its Motion to Kinematic to follow it"
+IGNORED_TRAVEL = (
+    "is simulated, so the simulation ignores where its animation takes it (its bones still play); "
+    "set its Control to Auto to follow that"
+)
 
 
 def is_simulated(item: ObjectInstance) -> bool:
@@ -49,8 +55,20 @@ def check_control(item: ObjectInstance, items: ObjectInstances) -> None:
         )
 
 
-def simulated_leader(item: ObjectInstance, items: ObjectInstances) -> ObjectInstance | None:
-    """Returns something simulated, other than its carrier, on which its motion depends."""
+def may_pose_itself(armature: Object) -> bool:
+    """Returns whether anything could animate a rig's bones."""
+    if any(not is_preview_driver(curve) for curve in all_curves(armature)):
+        return True
+    return any(target != armature for target in _targets(armature, by_bones=True))
+
+
+def simulated_leader(
+    item: ObjectInstance, items: ObjectInstances, by_bones: bool = True
+) -> ObjectInstance | None:
+    """Returns something simulated, other than its carrier, on which its motion depends.
+
+    Without `by_bones`, what only its own bones follow doesn't count.
+    """
     carrier = carrier_of(item)
     pending, seen = [item.obj], {item.obj}
     for obj in pending:
@@ -59,7 +77,8 @@ def simulated_leader(item: ObjectInstance, items: ObjectInstances) -> ObjectInst
             if found is not carrier:
                 return found
             continue
-        fresh = set(filter(None, (obj.parent, *_targets(obj), *_watched(obj)))) - seen
+        targets = _targets(obj, by_bones or obj != item.obj)
+        fresh = set(filter(None, (obj.parent, *targets, *_watched(obj)))) - seen
         seen |= fresh
         pending += sorted(fresh, key=lambda each: each.name)
     return None
@@ -69,8 +88,8 @@ def _constraints(owner: Object | PoseBone) -> Iterator[Constraint]:
     return (each for each in owner.constraints if not (each.mute or is_ours(each)))
 
 
-def _targets(obj: Object) -> Iterator[Object]:
-    for owner in with_bones(obj):
+def _targets(obj: Object, by_bones: bool) -> Iterator[Object]:
+    for owner in with_bones(obj) if by_bones else (obj,):
         for constraint in _constraints(owner):
             pointers = (constraint, *getattr(constraint, "targets", ()))
             yield from filter(None, (getattr(each, "target", None) for each in pointers))

@@ -14,10 +14,11 @@ from ...core.math.transform import Pose
 from ...core.scenario.kinds import Kind
 from ...core.scenario.shapes import Shape
 from ..blender.changes import Memo, clock
-from ..blender.preview_parts import is_ours
+from ..blender.preview_parts import in_force, is_ours
 from ..blender.units import metres_per_unit
 from . import matrices
 from .character_metrics import CharacterMetrics, measure
+from .control import HIPS_SLACK
 from .fitting import shape_of
 from .geometry import Geometry
 from .instances import ObjectInstance, ObjectInstances
@@ -123,7 +124,18 @@ class SceneSnapshot:
         height, radius = stored.height, stored.radius
         if stored.measure and metrics.height and metrics.radius:
             height, radius = metrics.height, metrics.radius
-        return self.matrix(character) @ offset, height, radius
+        return self._under_hips(self.matrix(character) @ offset, metrics, height), height, radius
+
+    def _under_hips(self, feet: Array, metrics: CharacterMetrics, height: float) -> Array:
+        """Returns the feet's matrix, moved to under the hips if the rig has travelled away from it."""
+        rig = metrics.rig
+        bone = rig and rig.item.obj.pose and rig.item.obj.pose.bones.get(rig.roles.get("hips", ""))
+        if not (rig and bone and matrices.are_sound(feet)):
+            return feet
+        hips = np.linalg.inv(feet) @ self.matrix(rig.item) @ (*bone.head, 1)
+        shift = np.eye(4)
+        shift[:2, 3] = hips[:2]
+        return feet @ shift if np.hypot(*hips[:2]) * self.unit > HIPS_SLACK * height else feet
 
     def arrangement(self, item: ObjectInstance, others: list[ObjectInstance | None]) -> Hashable:
         """Returns a stamp that stays the same while the others keep their places on `item`."""
@@ -143,7 +155,7 @@ def _authored(obj: Object | None) -> Array:
     matrix = np.eye(4)
     while obj is not None:
         parent = obj.parent
-        ours = [is_ours(each) for each in obj.constraints if not each.mute]
+        ours = [is_ours(each) for each in in_force(obj)]
         plain = parent is None or (obj.parent_type == "OBJECT" and parent.type != "CURVE")
         if any(ours) or (plain and not ours):
             local = obj.matrix_parent_inverse @ obj.matrix_basis if parent else obj.matrix_basis

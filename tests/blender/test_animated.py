@@ -70,7 +70,9 @@ def shot(travel, control="AUTO", offset=(0, 0, 0), **variant):
     """A rig that travels past a bench. Returns it and the name of its hips."""
     bpy.context.scene.frame_end = END
     floor().location = offset
-    bench = body(cube("Bench", (0.5, 0.5, 0.1), location=np.add(offset, (*SEAT[:2], 0.45))), "STATIC")
+    bench = body(
+        cube("Bench", (0.5, 0.5, 0.1), location=np.add(offset, (*SEAT[:2], 0.45))), "STATIC"
+    )
     point("Seat", bench, (0, 0, 0.05))
     rig, bones = build_rig("mixamo", **variant)
     travel(rig, bones["hips"])
@@ -154,7 +156,9 @@ def test_cues_walk_a_simulated_rig_with_its_travel_taken_out():
 
 
 def bobbing(rig, hips):
-    key_bone(rig, hips, {frame: (0.05 * (frame % 3), 0, -0.08 * (frame % 2)) for frame in range(1, 30)})
+    key_bone(
+        rig, hips, {frame: (0.05 * (frame % 3), 0, -0.08 * (frame % 2)) for frame in range(1, 30)}
+    )
 
 
 def leaping(rig, hips):
@@ -207,11 +211,15 @@ def test_with_no_cue_it_gets_no_constraint_and_carries_what_its_hand_holds():
         (bobbing, "ANIMATED", 10, "RESUME"),
     ],
 )
-def test_leave_now_resumes_only_if_there_are_keys_to_go_back_to(scene, travel, control, frame, action):
+def test_leave_now_resumes_only_if_there_are_keys_to_go_back_to(
+    scene, travel, control, frame, action
+):
     shot(travel, control)
     scene.frame_set(frame)
     ops.leave_now()
-    assert [cue.action for cue in scene.hitchpoint.cues] == [action] and scene.frame_current == frame
+    assert [cue.action for cue in scene.hitchpoint.cues] == [
+        action
+    ] and scene.frame_current == frame
 
 
 def test_ignored_keys_are_a_problem_whose_fix_outdates_the_bake(scene):

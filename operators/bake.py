@@ -4,8 +4,8 @@ from collections.abc import Generator
 
 from bpy.types import Context
 
+from ..addon.applying.applying import apply_preview, remove_applied
 from ..addon.bake import baking
-from ..addon.preview.applying import apply_preview
 from ..core.jobs import Progress
 from .base import Operator, count
 from .jobs import Job
@@ -38,7 +38,7 @@ class HITCHPOINT_OT_clear_bake(Operator):
 
 
 class HITCHPOINT_OT_apply_bake(Operator):
-    """Turn the preview into ordinary keyframes. An object that has an action gets a copy of it"""
+    """Turn the preview into NLA strips, on top of your own animation. They replace any applied before"""
 
     bl_idname = "hitchpoint.apply_bake"
     bl_label = "Apply Bake"
@@ -50,7 +50,21 @@ class HITCHPOINT_OT_apply_bake(Operator):
         return None if context.scene.hitchpoint.bake_summary else "There is no preview. Bake first"
 
     def run(self, context: Context) -> None:
-        keyed, notes = apply_preview(context.scene, context.view_layer)
+        outcome = apply_preview(context.scene, context.view_layer)
         baking.clear(context.scene, context.view_layer)
-        self.report({"INFO"}, f"Keyed {count(keyed, 'object')}")
-        self.warn(notes)
+        made = f"{count(outcome.keys, 'key')} on NLA strips of {count(outcome.objects, 'object')}"
+        self.report({"INFO"}, f"Applied as {made}")
+        self.warn(outcome.notes)
+
+
+class HITCHPOINT_OT_remove_applied(Operator):
+    """Remove the NLA strips that Apply made, and put your actions, tracks and drivers back as they were"""
+
+    bl_idname = "hitchpoint.remove_applied"
+    bl_label = "Remove Applied Bake"
+    makes_data = True
+    bl_options = {"UNDO"}
+
+    def run(self, context: Context) -> None:
+        removed = remove_applied(context.scene)
+        self.report({"INFO"}, f"Removed the applied strips of {count(removed, 'object')}")

@@ -35,6 +35,7 @@ class HITCHPOINT_PT_preview(SidebarPanel):
         row = column.row(align=True)
         row.operator("hitchpoint.clear_bake", text="Clear", icon="X")
         row.operator("hitchpoint.apply_bake", text="Apply", icon="KEYINGSET")
+        row.operator("hitchpoint.remove_applied", text="", icon="KEY_DEHLT")
         row = layout.row()
         row.prop(data, "auto_update")
         row.prop(data, "rate", text="Hz")

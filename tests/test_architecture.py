@@ -34,7 +34,7 @@ LAYERS = [
     "addon.fingerprint addon.furniture",
     "addon.reading",
     "addon.preview",
-    "addon.edit_guard addon.editing addon.cues",
+    "addon.applying addon.edit_guard addon.editing addon.cues",
     "addon.bake addon.exchange addon.exchange.gltf addon.kits",
     "addon.checks addon.ride addon.demos",
     "addon.overlay addon.handlers addon.command",

@@ -17,6 +17,7 @@ from ..preview import links, unrecorded
 from ..preview.writing import check_previewable, write_preview
 from ..properties import markers
 from ..reading.scenario import read_scenario
+from ..scene import applied
 from ..scene.snapshot import SceneSnapshot
 from . import resting, results, staleness
 
@@ -36,6 +37,13 @@ def bake(
 
     Closing it early, or an error, leaves the scene and its previous preview as they were.
     """
+    with applied.aside(scene, view_layer, for_good=True):
+        return (yield from _bake(scene, view_layer, automatic))
+
+
+def _bake(
+    scene: Scene, view_layer: ViewLayer, automatic: bool
+) -> Generator[Progress, None, list[str]]:
     from ...core.simulation.runner import Run  # Only now is the engine needed.
 
     markers.take_drags(scene)
@@ -79,11 +87,12 @@ def at_its_frame(error: EngineError, timeline: Timeline) -> EngineError:
 
 
 def clear(scene: Scene, view_layer: ViewLayer) -> None:
-    """Removes the scene's preview and results, and turns Auto Update off."""
+    """Removes the scene's preview and results, shows any applied bake, and ends Auto Update."""
     found = links.links_of(scene)
     links.outdate_others(scene, {owner.id_data for owner, _ in found})
     links.unlink(found)
     links.remove_unused_proxies()
+    applied.bring_back(scene.objects)
     results.forget(scene)
     last_run.clear()
     if scene.hitchpoint.auto_update:  # Or the preview would come straight back.

@@ -13,7 +13,9 @@ from ...core.math.arrays import Array
 from ...core.math.keyframes import changing
 
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
-CONSTANT, LINEAR = 0, 1  # Blender's numbers for these interpolations.
+CONSTANT, LINEAR, BEZIER = 0, 1, 2  # Blender's numbers for these interpolations.
+# On an action that Apply made, while a newer bake has its track muted.
+SET_ASIDE = "_hitchpoint_set_aside"
 _LAST_STEP = re.compile(r'(?:(.*)\.)?(\w+)(?:\[\d+\])?|(.*?)(\["(?:[^"\\]|\\.)*"\])(?:\[\d+\])?')
 
 
@@ -35,8 +37,23 @@ def all_curves(owner: types.ID) -> Iterator[types.FCurve]:
         return
     yield from action_curves(data.action, data.action_slot)
     yield from data.drivers
-    for strip in strips_of(data.nla_tracks):
+    for strip in strips_of(tracks_of(data)):
         yield from action_curves(strip.action, strip.action_slot)
+
+
+def animation_of(obj: types.Object) -> types.AnimData:
+    """Returns an object's animation data, which is made if it has none."""
+    return obj.animation_data or obj.animation_data_create()
+
+
+def tracks_of(data: types.AnimData) -> list[types.NlaTrack]:
+    """Returns the NLA tracks, but for those of an applied bake that a newer one stands in for."""
+    return [track for track in data.nla_tracks if not is_set_aside(track)]
+
+
+def is_set_aside(track: types.NlaTrack) -> bool:
+    """Returns whether a track is an applied bake's, and is muted for the sake of a newer bake."""
+    return track.mute and any(each.action and each.action.get(SET_ASIDE) for each in track.strips)
 
 
 def strips_of(tracks: Iterable[types.NlaTrack]) -> Iterator[types.NlaStrip]:
@@ -76,7 +93,7 @@ def moves_itself(obj: types.Object, preview: types.Constraint | None = None) -> 
 
 def channel_bag(owner: types.Object, action: types.Action) -> types.ActionChannelbag:
     """Assigns an action to an object, and returns where the object's curves go in it."""
-    data = owner.animation_data or owner.animation_data_create()
+    data = animation_of(owner)
     handle = data.action_slot_handle if data.action else None
     data.action = action
     slot = next((slot for slot in action.slots if slot.handle == handle), None)

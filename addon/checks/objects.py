@@ -19,6 +19,7 @@ from ..cues import cue_list
 from ..editing import authoring
 from ..reading.cues import cue_title, resolve_roles
 from ..reading.local import local_settings
+from ..scene.applied import applied_curves
 from ..scene.control import (
     IGNORED_ANIMATION,
     IGNORED_TRAVEL,
@@ -135,7 +136,7 @@ def _is_keyed(item: ObjectInstance) -> bool:
     for each in (item, *item.ancestors()):
         if each is not item and is_simulated(each):
             break
-        for curve in all_curves(each.obj):
+        for curve in set(all_curves(each.obj)) - applied_curves(each.obj):
             if curve.data_path.startswith(TRANSFORM_PATHS) and not curve.mute:
                 keys = np.empty(len(curve.keyframe_points) * 2, np.float32)
                 curve.keyframe_points.foreach_get("co", keys)

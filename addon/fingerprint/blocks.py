@@ -9,6 +9,7 @@ import numpy as np
 from bpy import types
 
 from ...core.scenario.kinds import Kind
+from ..blender.animation import tracks_of
 from ..blender.preview_parts import is_ours, is_preview_driver
 from ..properties.objects import kind_of
 from . import meshes
@@ -139,10 +140,11 @@ class _Reader:
     def _animation(self, data: types.AnimData) -> None:
         walk = self._walk
         drivers = [curve for curve in data.drivers if not is_preview_driver(curve)]
-        if not (data.action or drivers or data.nla_tracks):
+        tracks = tracks_of(data)
+        if not (data.action or drivers or tracks):
             return  # The preview may have added it.
         walk.struct(data, skip=("drivers", "nla_tracks"))
-        for track in data.nla_tracks:
+        for track in tracks:
             walk.struct(track, skip=("strips",))
             self._strips(track.strips)
         for curve in drivers:

@@ -19,6 +19,7 @@ from ..preview.writing import check_previewable
 from ..properties import markers
 from ..reading.grabbers import holder_of
 from ..reading.scenario import read_scenario
+from ..scene import applied
 from ..scene.instances import ObjectInstance
 from ..scene.sampler import Sampler
 from ..scene.snapshot import SceneSnapshot
@@ -43,6 +44,7 @@ class Session(ExitStack):
         self._owed = 0.0  # Ticks that are due.
         markers.take_drags(scene)
         with ExitStack() as undo:
+            undo.enter_context(applied.aside(scene, view_layer))
             hand, self._lent = self._grabber_for(context, undo)
             now = scene.frame_current
             has_time = scene.frame_start <= now <= scene.frame_end - scene.render.fps

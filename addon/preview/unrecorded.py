@@ -11,6 +11,7 @@ import bpy
 from bpy.types import Context, Scene
 
 from ..blender.state import until_close
+from ..scene import applied
 from . import links
 
 # Scenes, by session_uid.
@@ -40,6 +41,7 @@ def take_off() -> None:
     scenes = [scene for scene in bpy.data.scenes if scene.session_uid in _unrecorded]
     for scene in scenes:
         links.unlink(links.links_of(scene))
+        applied.bring_back(scene.objects)
         _taken_off.add(scene.session_uid)
     if scenes:
         links.remove_unused_proxies()

@@ -101,7 +101,7 @@ def _follow_in_scratch_scene(
     wanted = list(dict.fromkeys(key for each in followed for key in keys(each)))
     raw = np.empty((len(frames), len(wanted) * 16), np.float32)
     with ExitStack() as undo:
-        scratch = _scratch_scene(scene, wanted, undo)
+        scratch = scratch_scene(scene, wanted, undo)
         for row, frame in enumerate(frames.tolist()):
             whole = math.floor(frame)
             scratch.frame_set(whole, subframe=frame - whole)
@@ -122,7 +122,7 @@ def _follow_in_scratch_scene(
     return found
 
 
-def _scratch_scene(scene: Scene, wanted: list[tuple[Object, str]], undo: ExitStack) -> Scene:
+def scratch_scene(scene: Scene, wanted: list[tuple[Object, str]], undo: ExitStack) -> Scene:
     """Returns a new scene with an empty that has the matrix of each object or bone, in that order."""
     data = bpy.data
     scratch, probes = data.scenes.new(_NAME), data.collections.new(_NAME)

@@ -23,6 +23,7 @@ from ...core.scenario.seats import SeatSettings
 from ..blender.preview_parts import preview_constraint
 from ..blender.units import Timeline, gravity
 from ..fingerprint import inputs
+from ..scene import applied
 from ..scene.character_metrics import Rig
 from ..scene.control import carrier_of, check_control, simulated_leader
 from ..scene.instances import ObjectInstance
@@ -72,6 +73,13 @@ def read_scenario(
     With `smooth`, what follows a curve follows it as it was drawn, and not as Blender shows it. A
     `snapshot` is one whose fingerprint has just been taken, which needn't be taken again.
     """
+    with applied.aside(scene, view_layer):
+        return (yield from _read(scene, view_layer, smooth, snapshot))
+
+
+def _read(
+    scene: Scene, view_layer: ViewLayer, smooth: bool, snapshot: SceneSnapshot | None
+) -> Generator[float, None, Reading]:
     if snapshot is None:
         snapshot = SceneSnapshot(scene, view_layer)
         inputs.forget()

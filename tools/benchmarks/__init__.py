@@ -18,6 +18,7 @@ NAMES = (
     "growth",
     "building",
     "kit",
+    "applying",
 )
 
 

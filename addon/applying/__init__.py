@@ -1,0 +1,1 @@
+"""Apply: the preview as NLA strips, on top of the artist's own animation."""

@@ -1,0 +1,136 @@
+"""The values that give an object or a bone, with no constraints, the place that it is shown in."""
+
+from __future__ import annotations
+
+import functools
+
+import numpy as np
+from bpy.types import Object, PoseBone
+from mathutils import Euler, Matrix, Quaternion
+
+from ...core.errors import InvalidValueError
+from ...core.math import arrays
+from ...core.math.arrays import Array
+from ..preview.links import Owner
+from ..scene.matrices import as_array, decompose
+from .holds import Hold
+from .watching import Pose, Shown
+
+# How far (m) a location's keys may stray. Three such errors together stay under 0.1 mm.
+_SLACK = 5e-5
+# The same for a part of a rotation or a scale, at 1 m from the origin. Four may add up, each doubled.
+_TURN_SLACK = 2e-5
+_BONE_SLACK = 5e-5
+_DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale")
+
+Channels = dict[str, tuple[Array, float]]
+
+
+def object_channels(
+    hold: Hold, shown: Shown, animated: set[str], reach: float, unit: float
+) -> Channels:
+    """Returns an object's channels. `reach` is how far (m) from its origin it carries anything."""
+    obj: Object = hold.owner.id_data
+    world = shown.world.astype(float)
+    exists = np.abs(world[:, :3, :3]).max(axis=(1, 2)) > 0
+    if not (hold.is_placed and exists.any()):
+        there = exists if hold.gone is None else ~hold.gone
+        return {"delta_scale": (there[:, None] * np.array(obj.delta_scale), 0.0)}
+    # Once destroyed it has no pose to read, so it keeps its last.
+    rows = np.maximum.accumulate(np.where(exists, np.arange(len(exists)), exists.argmax()))
+    local, stretch = world[rows], 1.0
+    if obj.parent and shown.parent is not None:
+        parent = shown.parent[rows].astype(float)
+        if not np.linalg.det(parent).all():
+            raise InvalidValueError(
+                f'"{obj.name}" outlasts its parent "{obj.parent.name}", which is destroyed or has no '
+                "size, and keys can't hold that. Clear its parent, and bake again"
+            )
+        local, stretch = np.linalg.inv(parent) @ local, _largest_scale(parent)
+    rotation, scale = decompose(local, np.sign(np.multiply(obj.scale[:], obj.delta_scale[:])))
+    rebuilt = arrays.to_matrix(rotation) * scale[:, None, :]
+    if np.abs(rebuilt - local[:, :3, :3])[hold.held].max() > 1e-3 * np.abs(scale).max():
+        raise InvalidValueError(
+            f'"{obj.name}" turns under a parent that is stretched unevenly, which keys can\'t '
+            "hold. Apply the parent's scale, or clear the parent, and bake again"
+        )
+    slack = _TURN_SLACK / max(reach, 1.0)
+    path, turns = _rotation(obj, rotation)
+    channels = {
+        "location": (local[:, :3, 3] - obj.delta_location[:], _SLACK / unit / stretch),
+        path: (turns, slack),
+    }
+    scale = scale / obj.delta_scale[:] * exists[:, None]
+    if "scale" in animated or not np.allclose(scale, obj.scale[:], rtol=1e-5, atol=0):
+        channels["scale"] = scale, slack * float(np.abs(scale[exists]).min())
+    for path in animated.intersection(_DELTAS):  # The rest was worked out for these values.
+        channels[path] = np.tile(getattr(obj, path)[:], (len(world), 1)), 0.0
+    return channels
+
+
+def bone_channels(hold: Hold, shown: Shown, unit: float) -> Channels:
+    """Returns a bone's rotation and, if they aren't what it has anyway, its location and scale."""
+    rig, pose = hold.owner.id_data, shown.pose
+    bone = rig.pose.bones[hold.owner.name]
+    assert pose is not None
+    index = rig.pose.bones.find(bone.name)
+    local = _in_own_space(bone, pose)
+    sound = np.abs(np.linalg.det(local)) > 1e-12
+    location, own_scale = pose.location[:, index], pose.scale[:, index]
+    signs = np.where(own_scale < 0, -1.0, 1.0)
+    rotation, scale = decompose(np.where(sound[:, None, None], local, np.eye(4)), signs)
+    scale = np.where(sound[:, None], scale, np.linalg.norm(local[:, :3, :3], axis=1))
+    path, turns = _rotation(bone, rotation)
+    channels = {path: (turns, _BONE_SLACK)}
+    slack = _SLACK / unit / (_largest_scale(shown.world) or 1.0)
+    if not bone.bone.use_connect and np.abs(local[:, :3, 3] - location).max() > slack:
+        channels["location"] = local[:, :3, 3], slack
+    if np.abs(scale - own_scale).max() > _BONE_SLACK:
+        channels["scale"] = scale, _BONE_SLACK
+    return {hold.prefix + path: channel for path, channel in channels.items()}
+
+
+def _largest_scale(matrices: Array) -> float:
+    return float(np.linalg.norm(matrices[:, :3, :3], axis=1).max())
+
+
+def _in_own_space(posed: PoseBone, pose: Pose) -> Array:
+    bones, bone = posed.id_data.pose.bones, posed.bone
+    own = pose.matrix[:, bones.find(posed.name)].astype(float)
+    rest = as_array(bone.matrix_local)
+    above, above_rest = np.tile(np.eye(4), (len(own), 1, 1)), np.eye(4)
+    if bone.parent:
+        above = pose.matrix[:, bones.find(bone.parent.name)].astype(float)
+        above_rest = as_array(bone.parent.matrix_local)
+    unscaled = np.allclose(np.linalg.norm(above[:, :3, :3], axis=1), 1, atol=1e-5)
+    inherits = bone.use_inherit_rotation and (bone.inherit_scale == "FULL" or unscaled)
+    if inherits and bone.use_local_location and np.linalg.det(above).all():
+        return np.asarray(np.linalg.inv(above @ np.linalg.inv(above_rest) @ rest) @ own)
+    convert = functools.partial(
+        bone.convert_local_to_pose, parent_matrix_local=Matrix(above_rest.tolist()), invert=True
+    )
+    return np.array(
+        [
+            convert(Matrix(matrix), bone.matrix_local, parent_matrix=Matrix(parent))
+            for matrix, parent in zip(own.tolist(), above.tolist(), strict=True)
+        ]
+    )
+
+
+def _rotation(owner: Owner, rotations: Array) -> tuple[str, Array]:
+    """Returns the channel for rotations in the owner's own mode, less its delta rotation."""
+    mode = owner.rotation_mode
+    if mode == "AXIS_ANGLE":
+        rotations = arrays.continuous(rotations)
+        sine = np.linalg.norm(rotations[:, :3], axis=1, keepdims=True)
+        axis = np.where(sine > 1e-6, rotations[:, :3] / np.maximum(sine, 1e-6), (0, 1, 0))
+        return "rotation_axis_angle", np.hstack([2 * np.arctan2(sine, rotations[:, 3:]), axis])
+    if mode == "QUATERNION":
+        delta = getattr(owner, "delta_rotation_quaternion", Quaternion()).normalized()
+    else:
+        delta = Euler(getattr(owner, "delta_rotation_euler", (0, 0, 0)), mode).to_quaternion()
+    if delta != Quaternion():
+        rotations = arrays.multiply(np.array([-delta.x, -delta.y, -delta.z, delta.w]), rotations)
+    if mode == "QUATERNION":
+        return "rotation_quaternion", arrays.continuous(rotations)[:, [3, 0, 1, 2]]
+    return "rotation_euler", arrays.continuous_eulers(rotations, mode)

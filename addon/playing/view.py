@@ -71,7 +71,11 @@ class View(ExitStack):
         height = play.character.settings.height * play.character.scale
         # Over the right shoulder, so that the character doesn't hide what it aims at.
         aside = tf.ZERO if self.first_person else (-0.25 * height, 0.0, 0.08 * height)
-        pivot = tf.add(play.character.node("view"), tf.rotate(play.view, aside))
+        player = play.character
+        # On its feet the view goes with the capsule, and doesn't bob with each step.
+        steady = player.transform.point(player.rest_node("view"))
+        eyes = player.node("view") if player.is_attached else steady
+        pivot = tf.add(eyes, tf.rotate(play.view, aside))
         x, y, z, w = tf.multiply(play.view, _LOOKING)
         self._view.view_location = tf.scaled(pivot, 1 / unit)
         self._view.view_rotation = w, x, y, z

@@ -7,7 +7,7 @@ it gives the pose between ticks too.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +33,8 @@ class PoseSource:
     ease: float  # Seconds that it takes to come in, from the rig's own animation or another source.
     release: float = RELEASE_TIME  # Seconds that what nothing else holds takes to go back.
     linger: float = 0.0  # The least seconds that the next source takes to replace it.
+    # A `local` that mustn't be blended with the tick before, since the character's root has jumped.
+    cut: LocalPose | None = field(default=None, kw_only=True)
 
 
 class Root(NamedTuple):
@@ -154,7 +156,7 @@ class PoseBlender:
                 jumps = key is not None and key is not self.keys[segment] and key.cut
                 keys[segment] = SegmentKey(move, fade, jumps or not (source.ease and weight))
             elif move != key.move:
-                keys[segment] = SegmentKey(move, key.fade)
+                keys[segment] = SegmentKey(move, key.fade, held is source.cut)
         return keys, crossfade
 
     def _hand_over(

@@ -52,6 +52,7 @@ class Character(GrabberParent):
         self.waiting: list[Callable[[], None]] = []  # What it is to do once it has got in or out.
         self._blender = PoseBlender(settings, context.settings.rate)
         self._locomotion = Locomotion(self._controller)
+        self._carried: PoseSource | None = None
         self._righting: Righting | None = None
         self._gaze = NO_ROTATION  # From straight ahead, in its own axes.
         self._follower = TrackFollower(context, self._controller, track) if track else None
@@ -151,10 +152,12 @@ class Character(GrabberParent):
     def node_pose(self, name: str) -> Pose:
         """Returns a node's position in the world (m), and its rotation, which at rest is the character's."""
         name = self._read("node", _ANY_NODE, name)
-        if self._sitting is None:
+        if self._sitting and not self.is_climbing:
+            posed = self._sitting.node(name, self._context.time)
+        elif self._sitting or (self.settings.gait and self._source):
+            posed = self.pose.node(name)
+        else:
             return self.transform @ Pose(self.rest_node(name))
-        time = self._context.time
-        posed = self.pose.node(name) if self.is_climbing else self._sitting.node(name, time)
         return self.transform @ Pose(tf.scaled(posed.position, self.scale), posed.rotation)
 
     @command
@@ -278,8 +281,10 @@ class Character(GrabberParent):
         controller = self._controller
         controller.looks = True
         if not (self.attachment or self._follower) and any(level(direction)):
-            angle = tf.heading_along(direction) - controller.heading
-            controller.heading += math.remainder(angle, math.tau)
+            angle = math.remainder(tf.heading_along(direction) - controller.heading, math.tau)
+            controller.heading += angle
+            if self._locomotion.turn(angle):
+                self._context.mark_teleport(self.name)
         self._gaze = gaze_along(rotate(tf.inverse(self.facing), direction))
 
     @command
@@ -379,7 +384,7 @@ class Character(GrabberParent):
         attachment.start = self._context.time
         if attachment.ease > 0:
             attachment.entry = attachment.body.transform.inverse() @ before
-        self.attachment = attachment
+        self.attachment, self._carried = attachment, self._locomotion.carried()
         self._righting = None
         self._gaze = NO_ROTATION
         attachment.body.on_discard.insert(0, self._leave)
@@ -435,7 +440,7 @@ class Character(GrabberParent):
         if self._follower:
             return None
         if self.attachment:
-            return self.attachment.passage or self.attachment.sitting
+            return self.attachment.passage or self.attachment.sitting or self._carried
         return self._locomotion.source
 
     def _root(self) -> Root:
@@ -444,6 +449,8 @@ class Character(GrabberParent):
 
     def end_tick(self) -> tuple[Root, dict[str, SegmentKey]]:
         """Fixes its pose for this tick, once nothing more can happen in it. Returns what to record."""
+        if not (self.attachment or self._follower):
+            self._locomotion.begin()
         root = self._root()
         self._blender.end_tick(self._context.tick, root, self._source)
         return root, self._blender.keys

@@ -76,6 +76,12 @@ class CharacterController:
         """The velocity (m/s) over the ground that it is trying to reach."""
         return self._wanted
 
+    @property
+    def room(self) -> float:
+        """How far (m) it is from its goal, as the crow flies. Infinite if it has none."""
+        goal = self._goal
+        return math.dist(goal.where()[:2], self.feet[:2]) - goal.clearance if goal else math.inf
+
     def node(self, name: str, scale: float) -> Vec:
         """Returns where a node is from the feet, in m, as the character stands or crouches."""
         x, y, z = scaled(self.settings.node(name), scale)

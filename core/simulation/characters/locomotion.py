@@ -1,4 +1,4 @@
-"""How a character on its feet is moving, and what poses it for that."""
+"""Chooses what poses a character on its feet."""
 
 from __future__ import annotations
 
@@ -6,29 +6,10 @@ from typing import NamedTuple
 
 from ...math.transform import Vec, level, sub
 from ...physics.rigid_body import RigidBody
-from ...skeleton.blending import PoseSource
+from ...skeleton.blending import RELEASE_TIME, PoseSource
 from .controller import CharacterController
-
-
-class Movement(NamedTuple):
-    """A free character's capsule at one tick, in the world. Lengths are in m and times in s."""
-
-    feet: Vec
-    heading: float  # In radians.
-    velocity: Vec  # Level and over the ground; in the air, its whole velocity in the world.
-    wanted: Vec  # The velocity over the ground that it is trying to reach.
-    ground: RigidBody | None  # None in the air.
-    crouching: bool
-    scale: float
-
-    @classmethod
-    def of(cls, controller: CharacterController) -> Movement:
-        """Returns how a capsule is moving now."""
-        c = controller
-        ground, velocity = c.stance.body if c.stance else None, c.velocity
-        if ground:
-            velocity = level(sub(velocity, ground.velocity_at(c.feet)))
-        return cls(c.feet, c.heading, velocity, c.wanted, ground, c.crouching, c.scale)
+from .gait_source import GaitSource
+from .movement import Movement
 
 
 class Locomotion:
@@ -36,10 +17,36 @@ class Locomotion:
 
     def __init__(self, controller: CharacterController) -> None:
         self._controller = controller
-        self.source: PoseSource | None = None
+        self._gait = GaitSource(controller) if controller.settings.gait else None
+        self._has_begun = False
+        self._gait_is_current = False  # Whether the gait followed the last tick.
+        self.source: PoseSource | None = self._gait.source if self._gait else None
+
+    def begin(self) -> None:
+        """Fits its first pose to the ground, unless that is done."""
+        if self._gait and not self._has_begun:
+            self._controller.settle()
+            self._gait.stand(Movement.of(self._controller))
+            self._gait_is_current = True
+        self._has_begun = True
+
+    def carried(self) -> PoseSource | None:
+        """Returns what has it stand on a body that it is attached to, with no seat to pose it."""
+        return self._gait.standing(RELEASE_TIME * self._has_begun) if self._gait else None
+
+    def turn(self, angle: float) -> bool:
+        """Has its body follow a sudden turn of its capsule (radians). Returns whether that is a cut."""
+        if self._gait is None or self.source is not self._gait.source:
+            return False
+        # Between ticks, a capsule and a body that turn far in opposite ways wouldn't cancel out.
+        cut = self._has_begun and abs(angle) > 0.5
+        self._gait.turn(Movement.of(self._controller), cut)
+        self.source = self._gait.source
+        return cut
 
     def restart(self) -> None:
         """Starts again from standing, once it has been put on its feet."""
+        self._has_begun, self._gait_is_current = True, False
         self.source = self._gait_source(Movement.of(self._controller), 0.0)
 
     def advance(self, dt: float) -> None:
@@ -47,5 +54,12 @@ class Locomotion:
         self.source = self._gait_source(Movement.of(self._controller), dt)
 
     def _gait_source(self, movement: Movement, dt: float) -> PoseSource | None:
-        """Moves our own gait on. After ticks in which this wasn't called, it picks the movement up."""
-        return None
+        """Moves our own gait on. It starts afresh unless `_gait_is_current`."""
+        if self._gait is None:
+            return None
+        if not self._gait_is_current:
+            self._gait.restart()
+        if dt:
+            self._gait.advance(movement, dt)
+        self._gait_is_current = True
+        return self._gait.source

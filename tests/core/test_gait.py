@@ -1,0 +1,112 @@
+"""Our own gait, judged by where the recorded joints go."""
+
+import math
+
+import numpy as np
+import pytest
+from builders import *
+
+from hitchpoint.core import CharacterSettings
+from hitchpoint.core.math import transform as tf
+from hitchpoint.core.skeleton.figure import standing_pose
+from hitchpoint.core.skeleton.pose import SkeletonPose
+
+SIDES = "left", "right"
+
+
+def mirrored(**nodes):
+    return {
+        f"{side}_{name}": (sign * x, y, z)
+        for side, sign in zip(SIDES, (1, -1), strict=True)
+        for name, (x, y, z) in nodes.items()
+    }
+
+
+T_POSE = mirrored(shoulder=(0.2, 0, 1.45), elbow=(0.5, 0, 1.45), hand=(0.78, 0, 1.45))
+A_POSE = mirrored(
+    shoulder=(0.2, 0, 1.45), elbow=(0.4, 0.02, 1.25), hand=(0.58, -0.12, 1.1),
+    hip=(0.09, 0, 0.95), knee=(0.17, -0.03, 0.52), foot=(0.22, 0.03, 0.08),
+)  # fmt: skip
+STUMPY = mirrored(hip=(0.17, 0, 0.52), knee=(0.17, -0.01, 0.3), foot=(0.17, 0.02, 0.14))
+PEOPLE = {
+    "adult": {"nodes": T_POSE},
+    "a_pose": {"nodes": A_POSE},
+    "child": {"height": 1.1, "radius": 0.18},
+    "stumpy": {"nodes": STUMPY},
+    "giant": {"scale": 3},
+}
+
+
+class Take:
+    """A character's joints in the world, at each tick of a run."""
+
+    def __init__(self, cues, *bodies, duration=4, rate=60, floor=None, **person):
+        self.world = world = world_with(floor or ground(), *bodies, rate=rate)
+        self.person = world.add_character({"name": "a", "gait": True, "posed": [], **person})
+        self.rate, self.rows, self.grounded, self.floors = rate, [], [], []
+        for tick in range(round(duration * rate) + 1):
+            for time, do, *values in cues:
+                if round(time * rate) == tick:
+                    getattr(self.person, do)(*values)
+            self.person.end_tick()
+            self.rows.append((self.person.transform, self.person.pose))
+            self.grounded.append(self.person.is_grounded)
+            self.floors.append(world.bodies[0].transform)
+            world.step()
+
+    def point(self, node, offset=(0, 0, 0)):
+        """A point that goes with a node, as seen from the floor."""
+        scale = self.person.scale
+        return np.array(
+            [
+                floor.inverse().point(root.point(tf.scaled(pose.node(node).point(offset), scale)))
+                for floor, (root, pose) in zip(self.floors, self.rows, strict=True)
+            ]
+        )
+
+    def sole(self, side):
+        """The paths of a foot's toe and heel."""
+        settings = self.person.settings
+        down = -settings.node(f"{side}_foot")[2]
+        reaches = -settings.flesh_at("toe"), settings.flesh_at("heel")
+        return [self.point(f"{side}_foot", (0, reach, down)) for reach in reaches]
+
+    def clearance(self, height=lambda x, y: 0):
+        """For each tick, each foot, and its toe and heel: how far that is above the ground."""
+        points = np.array([self.sole(side) for side in SIDES]).transpose(2, 0, 1, 3)
+        return points[..., 2] - np.vectorize(height, otypes=[float])(points[..., 0], points[..., 1])
+
+    def slides(self, height=lambda x, y: 0):
+        """How far a toe or a heel strays during each spell within 5 mm of the ground."""
+        found, low = [], self.clearance(height) < 0.005 * self.person.scale
+        for foot, side in enumerate(SIDES):
+            for end, path in enumerate(self.sole(side)):
+                edges = np.flatnonzero(np.diff(low[:, foot, end], prepend=False, append=False))
+                spells = (path[a:b, :2] for a, b in edges.reshape(-1, 2))
+                found += [np.linalg.norm(spell - spell[0], axis=1).max() for spell in spells]
+        return np.array(found) / self.person.scale
+
+    def sharpest_turn(self):
+        """The fastest that any segment turns in the world, in degrees a second."""
+        turns = [
+            [(root @ pose.move_of(part)).rotation for part in self.rows[0][1].segments]
+            for root, pose in self.rows
+        ]
+        cosine = np.abs((np.array(turns[1:]) * turns[:-1]).sum(2)).min()
+        return math.degrees(2 * math.acos(min(cosine, 1))) * self.rate
+
+    def heading(self, node):
+        return np.array([tf.heading((root @ pose.node(node)).rotation) for root, pose in self.rows])
+
+
+def there(velocity, until=2.5):
+    return [(0.2, "walk", velocity), (until, "walk", (0, 0, 0))]
+
+
+def flight(rise, tread, count=8, start=1.0):
+    """Stairs along +X, and their height at a point."""
+    steps = [
+        ((20, 6, rise), (start + 10 + n * tread, 0, rise * (n + 0.5))) for n in range(count)
+    ]
+    height = lambda x, _: rise * min(max(math.floor((x - start) / tread) + 1, 0), count)
+    return fixed("stairs", mesh(*steps)), height

@@ -15,6 +15,7 @@ from ..math.transform import smoothstep
 
 _GRAVITY = 9.81
 _WALKS_UP_TO, _RUNS_FROM = 0.66, 0.86
+_QUICKEST = 0.8  # The shortest period that the way of going can bring about.
 _LONGEST_STANCE = 1.05  # How far the body goes over a planted foot.
 
 
@@ -46,8 +47,10 @@ def stride_for(pace: float, bearing: float, slope: float, crouch: float) -> Stri
     vigour = smoothstep(pace / 0.4)
     # A step's length grows as the pace to the power of 0.6.
     period = min(1.22 * max(pace, 0.01) ** -0.4, 1.4 + 3 * pace)
-    period /= 1 + vigour * (0.15 * backward + 0.2 * crouch + 1.1 * slope)
+    # On stairs that comes to a tread at a time.
+    period /= 1 + vigour * (0.15 * backward + 0.2 * crouch + slope * (0.5 + 1.8 * slope))
     period /= 1 + 0.4 * sideways * smoothstep(pace / 0.15)
+    period = max(period, min(_QUICKEST, 1.22 * max(pace, 0.01) ** -0.4))
     duty = 0.61 - running * (0.3 - 0.15 * crouch)
     duty = min(duty, _LONGEST_STANCE / max(2 * pace * period, 1e-9))
     stance = 2 * duty * period * pace
@@ -63,7 +66,7 @@ class Arc(NamedTuple):
 
     lift: float
     delay: float = 0.0  # From 0 to 1: how far it trails, as a runner's foot does.
-    climb: float = 0.65  # The share of the swing that a change of level takes.
+    climb: float = 0.8  # The share of the swing that a change of level takes.
 
     def travel(self, progress: float) -> float:
         """Returns the share of its way that it has gone. It is slow at both ends, so as not to scuff."""
@@ -81,12 +84,12 @@ class Arc(NamedTuple):
 
         It is lifted by at most `most` more.
         """
-        for climb in (self.climb, 0.5, 0.35):
+        for climb in (self.climb, 0.65, 0.5, 0.35):
             arc = self._replace(climb=climb)
-            lack = max((z - arc.height(u, rise)) / math.sin(math.pi * u) for u, z in ground)
+            lack = max((z + self.lift / 4 - arc.height(u, rise)) / math.sin(math.pi * u) for u, z in ground)
             if lack <= 0:
                 return arc
-        return arc._replace(lift=self.lift + min(lack + self.lift / 2, most))
+        return arc._replace(lift=self.lift + min(lack, most))
 
 
 def hip_turn(pace: float, bearing: float) -> float:

@@ -99,4 +99,5 @@ class Foot:
     def landing_ankle(self) -> Vec:
         """Returns about where its ankle will be when it lands."""
         assert self.print
-        return add(add(self.print.pose.position, self._correction), UP, self._ankle_height)
+        height = self._ankle_height + self._toe * math.sin(max(self.pitch, 0.0))
+        return add(add(self.print.pose.position, self._correction), UP, height)

@@ -80,14 +80,19 @@ class Footholds:
 
     def clearing(self, arc: Arc, start: Pose, end: Vec, most: float) -> Arc:
         """Returns a swing's arc, changed to clear what lies under it and lifted by at most `most` (m)."""
-        (toe, heel), begin, ground = self._sole, start.position, []
+        (toe, heel), begin = self._sole, start.position
         forward, rise = tf.rotate(start.rotation, FACING), end[2] - begin[2]
-        is_level = abs(rise) < _UNEVEN * (toe + heel)
-        for progress in (0.4, 0.5, 0.6) if is_level else (0.25, 0.35, 0.5, 0.62, 0.72, 0.8):
-            at = tf.lerp(begin, end, arc.travel(progress))
-            for reach in (0.0,) if is_level else (1.3 * toe, -heel - 0.3 * toe):
-                hit = self._floor_at(add(at, forward, reach), begin if rise < 0 else end)
-                ground.append((progress, hit.point[2] - begin[2] if hit else -math.inf))
+        reach, moments, top = 0.0, (0.4, 0.5, 0.6), math.inf
+        if abs(rise) > _UNEVEN * (toe + heel):
+            # Going up it is the leading end that would catch, and going down the trailing one.
+            toe_catches = (dot(sub(end, begin), forward) > 0) == (rise > 0)
+            reach = 1.2 * toe if toe_catches else -heel - 0.2 * toe
+            moments, top = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8), max(rise, 0.0)
+        ground = []
+        for progress in moments:
+            at = add(tf.lerp(begin, end, arc.travel(progress)), forward, reach)
+            hit = self._floor_at(at, begin if rise < 0 else end)
+            ground.append((progress, min(hit.point[2] - begin[2], top) if hit else -math.inf))
         return arc.over(ground, rise, most)
 
     def _fits(self, under: Hit, forward: Vec, other: Vec) -> bool:

@@ -82,18 +82,23 @@ class Footwork:
             foot.turn_toward(facing, share)
             foot.pitch += (0.3 - 0.4 * ahead * course.stride.vigour - foot.pitch) * share
 
-    def roll(self, course: Course, dt: float) -> float:
+    def roll(self, course: Course, slope: float, dt: float) -> float:
         """Rolls each foot from heel to toe. Returns how far the left is ahead of the right, in legs."""
         stride, lead = course.stride, 0.0
         forward = math.sin(course.hips), -math.cos(course.hips), 0.0
+        # It pushes up a stair from its toes, and reaches down one with them.
+        up, down = max(slope, 0.0), max(-slope, 0.0)
+        strike = _HEEL_STRIKE * (1 - 0.6 * stride.running) * max(1 - 3 * abs(slope), 0.0)
         share = 1 - math.exp(-12 * dt / self._beat)
         for foot in self.feet:
             ahead = dot(sub(foot.sole, course.feet), forward) / self._leg
             lead += foot.side * ahead
             if foot.print is None:
                 continue
-            pitch = _TOE_OFF * smoothstep((-ahead - 0.12) / 0.62)
-            pitch -= _HEEL_STRIKE * smoothstep((ahead - 0.16) / 0.2) * (1 - 0.6 * stride.running)
+            pitch = _TOE_OFF * smoothstep((-ahead - 0.1 + 0.25 * up) / (0.6 - 0.25 * up))
+            pitch -= strike * smoothstep((ahead - 0.16) / 0.2)
+            tilt = foot.rotation[0] ** 2 + foot.rotation[1] ** 2
+            pitch += 0.6 * down * smoothstep(ahead / 0.25) * max(1 - 100 * tilt, 0.0)
             if foot.start:  # It hangs from the shin.
                 hang = math.sin(math.pi * foot.progress) * (1 - foot.progress)
                 pitch += hang * (0.25 + 0.9 * stride.running)
@@ -175,8 +180,8 @@ class Footwork:
         place, heading = self._place_for(foot, course, 1 - late / stride.swing)
         target = self._footprint(foot, place, heading, ground)
         start, end = foot.sole, target.pose.position
-        run = max(math.dist(start[:2], end[:2]), self._leg)
-        self.slope = min(max((end[2] - start[2]) / run, -1.0), 1.0)
+        run = max(math.dist(start[:2], end[:2]), 0.6 * self._leg)
+        self.slope = min(max((end[2] - start[2]) / run, -0.7), 0.7)
         arc = Arc(stride.lift * self._leg, stride.running)
         arc = self._footholds.clearing(arc, Pose(start, foot.rotation), end, 0.3 * self._leg)
         foot.swing_to(target, ground, arc)

@@ -93,7 +93,7 @@ class Gait:
             busy = footwork.is_stepping
         else:
             climb = (movement.velocity[2] - self._ground_velocity[2]) * self._beat / self._leg
-            footwork.fly(course, sub(movement.feet, last.feet), 1 / (1 + 2 * climb * climb), dt)
+            footwork.fly(course, sub(movement.feet, last.feet), 1 / (1 + climb * climb) ** 2, dt)
             # One that was put a little above the floor isn't falling.
             busy = abs(climb) > 0.5 or self.idle_time < 1.5 * dt
         if busy or movement.crouching:
@@ -155,10 +155,10 @@ class Gait:
     def _floor_under(self, movement: Movement) -> float:
         """Returns how far the ground that the feet are on is above the capsule's foot, in m."""
         left, right = self._footwork.feet
-        # The lower foot has to be reached. Going down, it allows for the time that following takes.
-        floor = (left.floor + right.floor) / 2 - 0.35 * abs(left.floor - right.floor)
-        descent = min(self._slope.value, 0.0) * tf.length(self._velocity) * self._beat / 4
-        return floor + descent - movement.feet[2]
+        # The lower foot has to be reached. Following takes a while, so it looks ahead.
+        floor = (left.floor + right.floor) / 2 - 0.2 * abs(left.floor - right.floor)
+        ahead = self._slope.value * tf.length(self._velocity) * self._beat / 6
+        return floor + ahead - movement.feet[2]
 
     def _pose(self, movement: Movement, course: Course, dt: float) -> LocalPose:
         footwork, leg, tempo = self._footwork, self._leg, 1 / self._beat
@@ -169,7 +169,7 @@ class Gait:
         vigour = self._vigour.follow(course.stride.vigour, 4 * tempo, dt)
         running = self._running.follow(course.stride.running, 3 * tempo, dt)
         give = self._give.follow(0.0, 3 * tempo, dt) / leg
-        lead = self._lead.follow(footwork.roll(course, dt), 20 * tempo, dt)
+        lead = self._lead.follow(footwork.roll(course, slope, dt), 20 * tempo, dt)
         # Toward the foot that bears the weight.
         bearing = math.sin(math.pi * right.progress) - math.sin(math.pi * left.progress)
         sway = self._sway.follow(bearing * (1 - flight), 12 * tempo, dt)
@@ -196,7 +196,8 @@ class Gait:
         height += self._floor.follow(self._floor_under(movement), 8 * tempo, dt)
         bob = self._bob.follow(self._bob_for(course.stride) * (1 - flight), 25 * tempo, dt)
         if self._figure.legs[0].bends:
-            height += leg * max(bob * (1 - crouch / 2) + give - _CROUCH_DROP * crouch, -0.6)
+            drop = _CROUCH_DROP * crouch * (1 - 0.12 * vigour)
+            height += leg * max(bob * (1 - crouch / 2) + give - drop, -0.6)
         centre = add(add(movement.feet, add(lag, offset)), UP, height)
 
         twist = _clamped(0.7 * (head - hips), _BACK_TWIST)

@@ -56,8 +56,9 @@ BODY_PART = Choice(
     right_arm="The right arm",
 )
 # Usual distances to the skin, as factors of the height: from the middle of the trunk to its front
-# and its side, from a thigh's bone to its front, and from a forearm's bone.
-FLESH = {"belly": 0.06, "flank": 0.09, "thigh": 0.04, "forearm": 0.02}
+# and its side, from a thigh's bone to its front, from a forearm's bone, and from an ankle to each
+# end of its sole.
+FLESH = {"belly": 0.06, "flank": 0.09, "thigh": 0.04, "forearm": 0.02, "toe": 0.105, "heel": 0.035}
 HEIGHT = Number(0.01, 1000, "m")
 SCALE = Number(0.001, 1000)
 DEFAULT_RADIUS = 0.3

@@ -86,7 +86,9 @@ class Arc(NamedTuple):
         """
         for climb in (self.climb, 0.65, 0.5, 0.35):
             arc = self._replace(climb=climb)
-            lack = max((z + self.lift / 4 - arc.height(u, rise)) / math.sin(math.pi * u) for u, z in ground)
+            lack = max(
+                (z + self.lift / 4 - arc.height(u, rise)) / math.sin(math.pi * u) for u, z in ground
+            )
             if lack <= 0:
                 return arc
         return arc._replace(lift=self.lift + min(lack, most))

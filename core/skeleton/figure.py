@@ -26,7 +26,12 @@ def turned(pitch: float, roll: float, yaw: float) -> Quat:
     """Returns the rotation that tips forward, then to the left, and then turns to the left."""
     a, b, c = math.sin(pitch / 2), math.sin(roll / 2), math.sin(yaw / 2)
     i, j, k = math.cos(pitch / 2), math.cos(roll / 2), math.cos(yaw / 2)
-    return a * j * k - i * b * c, i * b * k + a * j * c, i * j * c - a * b * k, i * j * k + a * b * c
+    return (
+        a * j * k - i * b * c,
+        i * b * k + a * j * c,
+        i * j * c - a * b * k,
+        i * j * k + a * b * c,
+    )
 
 
 def _about(axis: Vec, angle: float) -> Quat:

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from builders import *
 
-from hitchpoint.core import CharacterSettings
 from hitchpoint.core.math import transform as tf
 from hitchpoint.core.skeleton.figure import standing_pose
 from hitchpoint.core.skeleton.pose import SkeletonPose
@@ -105,8 +104,34 @@ def there(velocity, until=2.5):
 
 def flight(rise, tread, count=8, start=1.0):
     """Stairs along +X, and their height at a point."""
-    steps = [
-        ((20, 6, rise), (start + 10 + n * tread, 0, rise * (n + 0.5))) for n in range(count)
-    ]
+    steps = [((20, 6, rise), (start + 10 + n * tread, 0, rise * (n + 0.5))) for n in range(count)]
     height = lambda x, _: rise * min(max(math.floor((x - start) / tread) + 1, 0), count)
     return fixed("stairs", mesh(*steps)), height
+
+
+def assert_planted(take, height=lambda x, y: 0):
+    """No sliding, sinking or snapping, and it ends with both soles flat on the ground."""
+    clearance = take.clearance(height) / take.person.scale
+    assert len(take.slides(height)) >= 8
+    assert take.slides(height).max() < 0.02
+    assert clearance.min() > -0.003
+    assert np.abs(clearance[-1]).max() < 0.003
+    assert take.sharpest_turn() < 1500
+
+
+def assert_standing(take, tolerance=0.05):
+    settings, (_, pose) = take.person.settings, take.rows[-1]
+    standing = SkeletonPose.from_local(settings, standing_pose(settings))
+    for node in ("left_foot", "right_foot", "left_hand", "right_hand", "head"):
+        assert pose.node(node).position == near(standing.node(node).position, tolerance)
+
+
+@pytest.mark.parametrize("who", PEOPLE)
+@pytest.mark.parametrize(("speed", "rate"), [(0.3, 60), (1.4, 24), (1.4, 120), (3, 60)])
+def test_it_sets_off_and_stops_with_its_feet_planted(who, speed, rate):
+    take = Take(there((0.3 * speed, -speed, 0)), duration=5, rate=rate, **PEOPLE[who])
+    clearance = take.clearance() / take.person.scale
+    assert 0 < take.slides().max() < 0.02
+    assert clearance.min() > -0.003
+    assert np.abs(clearance[-1]).max() < 1e-3
+    assert_standing(take)

@@ -7,8 +7,8 @@ import math
 from ...math import transform as tf
 from ...math.transform import UP, ZERO, Pose, Quat, Vec, add, sub
 from ...physics.rigid_body import RigidBody
-from ...skeleton.figure import Leg
 from ...skeleton.cadence import Arc
+from ...skeleton.figure import Leg
 from .footprints import Footprint
 
 

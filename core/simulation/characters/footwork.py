@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ...math import transform as tf
 from ...math.transform import FACING, UP, Pose, Vec, add, dot, smoothstep, sub
 from ...physics.rigid_body import RigidBody
-from ...skeleton.figure import Figure
 from ...skeleton.cadence import Arc, Stride, beat_of
+from ...skeleton.figure import Figure
 from .controller import CharacterController
 from .feet import Foot
 from .footprints import Footholds, Footprint, Sole
@@ -126,7 +126,9 @@ class Footwork:
         """Returns the point and heading for a foot that has that share of a swing still to go."""
         stride = course.stride
         other = course.hips + math.remainder(self._other(foot).heading - course.hips, math.tau)
-        heading = other + foot.side * min(max(foot.side * (course.aim - other), -_TOES_IN), _TOES_OUT)
+        heading = other + foot.side * min(
+            max(foot.side * (course.aim - other), -_TOES_IN), _TOES_OUT
+        )
         x, y, _ = foot.home
         x += foot.side * stride.widening * self._leg
         home = add(course.feet, tf.rotate(tf.about_z(heading), (x, y, 0.0)))
@@ -156,7 +158,9 @@ class Footwork:
             late = 0.0
             # The foot on the side that it is going or turning to starts.
             left = tf.rotate(tf.about_z(course.hips), tf.X)
-            leftward = dot(course.velocity, left) * self._beat / self._leg + course.aim - course.hips
+            leftward = (
+                dot(course.velocity, left) * self._beat / self._leg + course.aim - course.hips
+            )
             if leftward * self._last.side > 0.01 and not self._last.start:
                 self._next, self._last = self._last, self._next
         if self._error(self._next, course) < 1:

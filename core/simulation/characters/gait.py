@@ -7,9 +7,9 @@ import math
 from ...math import transform as tf
 from ...math.springs import Follower
 from ...math.transform import UP, ZERO, Pose, Vec, add, level, smoothstep, sub
+from ...skeleton.cadence import Stride, beat_of, hip_turn, stride_for
 from ...skeleton.figure import Carriage, Figure, turned
 from ...skeleton.pose import LocalPose
-from ...skeleton.cadence import Stride, beat_of, hip_turn, stride_for
 from .controller import CharacterController
 from .footprints import Footprint
 from .footwork import Course, Footwork
@@ -124,7 +124,9 @@ class Gait:
             velocity = movement.velocity
             if last.ground is None and dt:
                 impact = last.velocity[2] - ground.velocity_at(movement.feet)[2]
-                self._give.speed = max(min(impact, 0.0), -8 * _DEEPEST_GIVE * self._leg / self._beat)
+                self._give.speed = max(
+                    min(impact, 0.0), -8 * _DEEPEST_GIVE * self._leg / self._beat
+                )
         else:
             velocity = level(sub(movement.velocity, self._ground_velocity))
         self._anchor = Footprint(ground, Pose(movement.feet)) if ground else None
@@ -263,4 +265,6 @@ class Gait:
         sag = self._sag
         if sag.follow(needed, 6 / self._beat, dt) < needed:
             sag.value, sag.speed = needed, 0.0
-        return self._figure.pose(Pose(add(centre, UP, -sag.value), pelvis.rotation), ankles, carriage)
+        return self._figure.pose(
+            Pose(add(centre, UP, -sag.value), pelvis.rotation), ankles, carriage
+        )

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
-from ...math.transform import Vec, level, sub
-from ...physics.rigid_body import RigidBody
 from ...skeleton.blending import RELEASE_TIME, PoseSource
 from .controller import CharacterController
 from .gait_source import GaitSource

@@ -105,7 +105,10 @@ def there(velocity, until=2.5):
 def flight(rise, tread, count=8, start=1.0):
     """Stairs along +X, and their height at a point."""
     steps = [((20, 6, rise), (start + 10 + n * tread, 0, rise * (n + 0.5))) for n in range(count)]
-    height = lambda x, _: rise * min(max(math.floor((x - start) / tread) + 1, 0), count)
+
+    def height(x, _):
+        return rise * min(max(math.floor((x - start) / tread) + 1, 0), count)
+
     return fixed("stairs", mesh(*steps)), height
 
 

@@ -17,7 +17,7 @@ from .ground import Terrain
 from .planted_feet import Frame
 
 if TYPE_CHECKING:
-    from .locomotion import Movement
+    from .movement import Movement
 
 _EASE = 0.15  # Seconds for a clip to take over.
 # It has left the ground once it rises this fast (m/s), or has been off it this long (s).

@@ -82,12 +82,12 @@ class Footholds:
         """Returns a swing's arc, changed to clear what lies under it and lifted by at most `most` (m)."""
         (toe, heel), begin = self._sole, start.position
         forward, rise = tf.rotate(start.rotation, FACING), end[2] - begin[2]
-        reach, moments, top = 0.0, (0.4, 0.5, 0.6), math.inf
+        reach, moments, top = 0.0, [0.4, 0.5, 0.6], math.inf
         if abs(rise) > _UNEVEN * (toe + heel):
             # Going up it is the leading end that would catch, and going down the trailing one.
             toe_catches = (dot(sub(end, begin), forward) > 0) == (rise > 0)
             reach = 1.2 * toe if toe_catches else -heel - 0.2 * toe
-            moments, top = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8), max(rise, 0.0)
+            moments, top = [0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8], max(rise, 0.0)
         ground = []
         for progress in moments:
             at = add(tf.lerp(begin, end, arc.travel(progress)), forward, reach)

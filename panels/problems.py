@@ -17,6 +17,8 @@ _TITLES = {
     "MISALIGNED": "ends don't meet",
     "CANNOT_MOVE": "can't move",
     "SEAT_CLIPS": "rider in the furniture",
+    "RIG_BONES": "bones missing or doubtful",
+    "NOT_HUMANOID": "not a humanoid",
     "BROKEN_CUE": "broken cue",
     "RIGID_BODY": "Blender rigid body",
     "NO_ENGINE": "no physics engine",

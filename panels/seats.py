@@ -125,6 +125,9 @@ class HITCHPOINT_PT_bones(Section):
             note = "It has no armature, so it rides without bending."
             paragraph(layout, bpy.context, note, "INFO")
             return
+        for problem in bpy.context.window_manager.hitchpoint.problems:
+            if problem.subject == obj.name and problem.code in ("RIG_BONES", "NOT_HUMANOID"):
+                paragraph(layout, bpy.context, problem.text, "ERROR")
         layout.operator("hitchpoint.find_bones", icon="VIEWZOOM")
         column = layout.column(align=True)
         for role in ROLES:

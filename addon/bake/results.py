@@ -17,7 +17,6 @@ from ..properties.generate import label
 from ..properties.results import HitchpointJoint
 from ..properties.scene import HitchpointScene
 from ..reading.scenario import Reading
-from ..rigs.detection import unreadable
 from .events import remember_events
 
 # A custom property on the empty and the action that hold a rider's curves: the rider's name.
@@ -55,7 +54,7 @@ def _unposed(reading: Reading, recording: Recording) -> list[str]:
         rig = reading.actors[ride.character].rig
         if not (ride.seat and rig):
             continue
-        faults = [*rig.faults]
+        faults = []
         for limb in ARMS:
             if set(limb.nodes) & set(ride.targets) and limb.segments[0] not in rig.roles:
                 faults.append(f"no {label(limb.segments[0]).lower()} bone was found")
@@ -63,8 +62,8 @@ def _unposed(reading: Reading, recording: Recording) -> list[str]:
             fix = "make the instance real, or add a library override"
             cause = f'the rig of "{ride.character}" is instanced or linked'
             found.append(f"{cause}, so it can't bend; {fix}")
-        elif faults:
-            found.append(unreadable(ride.character, faults))
+        elif warning := rig.warning(ride.character, faults):
+            found.append(warning)
     return list(dict.fromkeys(found))
 
 

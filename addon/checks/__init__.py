@@ -10,7 +10,7 @@ from ..properties.results import HitchpointProblem
 from ..reading.kit_sources import KitSources
 from ..scene.sampler import Sampler
 from ..scene.snapshot import SceneSnapshot
-from . import mobility, objects, seats, sockets, stacked
+from . import mobility, objects, rigs, seats, sockets, stacked
 from .finding import Finding
 
 
@@ -31,6 +31,7 @@ def find(context: Context, fresh: bool = True) -> list[Finding]:
         *(pile.finding for pile in piles),
         *sockets.check(snapshot, sources, copies),
         *seats.check(snapshot),
+        *rigs.check(snapshot),
         *mobility.check(snapshot),
     ]
 

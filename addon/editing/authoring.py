@@ -19,7 +19,6 @@ from ..blender.units import metres_per_unit
 from ..properties.objects import body_of, kind_of
 from ..properties.scene import adopt_scene
 from ..properties.versions import check_version
-from ..rigs.detection import unreadable
 from ..scene.character_metrics import CharacterMetrics, character_settings, measure
 from ..scene.geometry import SURFACE_TYPES, Geometry
 from ..scene.instances import ObjectInstance, may_move
@@ -140,8 +139,8 @@ def make_characters(
         if rig := metrics.rig:
             for role in ROLES:
                 setattr(stored.bones, role, rig.found.get(role, ""))
-            if rig.faults:
-                faults.append(unreadable(obj.name, rig.faults))
+            if warning := rig.warning(obj.name):
+                faults.append(warning)
     return faults
 
 

@@ -62,7 +62,7 @@ def skin_of(
         matrix = into @ matrix
         if rig and bone:
             unposed = np.linalg.inv(_deformation(rig.item.obj, bone))
-            matrix = rig.to_character @ unposed @ np.linalg.inv(rig.to_character) @ matrix
+            matrix = rig.from_rest @ unposed @ np.linalg.inv(rig.to_character) @ matrix
         row = np.eye(len(_SEGMENTS))[_segment_of(rig, bone) if rig else 0]
         for surface in geometry.own(part):
             skins.append(Skin(_placed(surface, matrix), np.tile(row, (len(surface.vertices), 1))))
@@ -104,7 +104,8 @@ def _segment_of(rig: Rig, name: str) -> int:
     bones = rig.item.obj.data.bones
     if (match := _RIGIFY_DEFORM.match(name)) and f"ORG-{match[1]}" in bones:
         name = f"ORG-{match[1]}"
-    roles = {bone: role for role, bone in rig.roles.items()}
+    roles = {each.bone: each.follows for found in rig.bindings.values() for each in found}
+    roles |= {bone: role for role, bone in rig.roles.items() if bone not in roles}
     bone = bones.get(name)
     while bone and bone.name not in roles:
         bone = bone.parent
@@ -133,7 +134,7 @@ def _skinned(state: AsAuthored, part: ObjectInstance, rig: Rig, to_rig: Array) -
         back = np.linalg.pinv(np.tensordot(weights, moves, 1))
         surface = Surface(_each_moved(back, surface.vertices), surface.triangles)
     segments = np.eye(len(_SEGMENTS))[[*(_segment_of(rig, name) for name in bones), 0]]
-    return Skin(_placed(surface, rig.to_character), weights @ segments)
+    return Skin(_placed(surface, rig.from_rest), weights @ segments)
 
 
 def _coarsened(skin: Skin) -> Skin:

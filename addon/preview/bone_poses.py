@@ -18,7 +18,7 @@ from ...core.scenario.clips import BONE
 from ...core.skeleton.limbs import JOINED_AT
 from ...core.skeleton.pose import pelvis_of
 from ..scene.character_metrics import Rig
-from ..scene.matrices import as_array, decompose
+from ..scene.matrices import decompose
 
 Weights = Mapping[str, Array | float]
 
@@ -57,7 +57,7 @@ def bone_poses(
     to_armature, poses = np.linalg.inv(rig.to_character), {}
     for name, (segment, binding) in held.items():
         bone, move = bones[name], moves[binding.follows]
-        rest = rig.to_character @ as_array(bone.matrix_local)
+        rest = rig.rest(name)
         parent = held.get(bone.parent.name) if bone.parent else None
         if parent and bone.use_inherit_rotation and not binding.placed:
             turn = np.linalg.inv(moves[parent[1].follows] @ rest) @ move @ rest
@@ -100,7 +100,7 @@ def _finger_poses(rig: Rig, local: Mapping[str, Array]) -> dict[str, BonePose]:
     for segment in (name for name in rig.hands if name in local):
         closed = 2 * np.arctan2(local[segment][:, 3], local[segment][:, 6])
         for name, axis, share in rig.hands[segment].knuckles:
-            rest = (rig.to_character @ as_array(bones[name].matrix_local))[:3, :3]
+            rest = rig.rest(name)[:3, :3]
             # In a mirrored rig the same turn goes the other way about its axis.
             own = arrays.normalised(np.linalg.solve(rest, axis)) * np.sign(np.linalg.det(rest))
             half = closed[:, None] * share / 2

@@ -14,7 +14,7 @@ from ...core.scenario.track import Track
 from ...core.skeleton.limbs import LIMBS
 from ..scene.character_metrics import Rig, character_settings, measure
 from ..scene.instances import ObjectInstance
-from ..scene.matrices import as_array, check_matrices, decompose, world_to_local
+from ..scene.matrices import check_matrices, decompose, world_to_local
 from .clips import actions_of, read_clips
 from .own_pose import posed_parts
 from .reader import SceneReader
@@ -53,8 +53,7 @@ def node_track(
     reader: SceneReader, character: CharacterSettings, rig: Rig, node: str, bone_matrices: Array
 ) -> Track:
     """Returns a node's track from its bone's world matrix at each tick, with the character kept still."""
-    bone = rig.item.obj.data.bones[rig.roles[_ROLES[node]]]
-    rest = rig.to_character @ as_array(bone.matrix_local)
+    rest = rig.rest(rig.roles[_ROLES[node]])
     moved = world_to_local(character.pose, reader.unit) @ bone_matrices @ np.linalg.inv(rest)
     check_matrices(rig.item, moved)
     return Track(

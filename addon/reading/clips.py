@@ -165,7 +165,7 @@ class _Take:
     def _move(self, bone: str) -> Array:
         """Returns a bone's moves from rest, in the character's space."""
         to_character = self._rig.to_character
-        rest = to_character @ as_array(self._bones[bone].matrix_local)
+        rest = self._rig.rest(bone)
         return np.asarray(to_character @ self._sampled.posed[bone] @ np.linalg.inv(rest))
 
     def _pelvis_shifts(self) -> Array:

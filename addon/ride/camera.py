@@ -102,5 +102,6 @@ def _eyes(context: Context, rider: ObjectInstance) -> tuple[Object, str, Array, 
         tail = Matrix()
         if not head.use_relative_parent:
             tail = head.matrix_local @ Matrix.Translation((0, head.length, 0))
-        local = np.linalg.inv(sampler.matrix(rig.item) @ as_array(tail)) @ eye
+        at_rest = sampler.matrix(rig.item) @ rig.moves.get(head.name, np.eye(4))
+        local = np.linalg.inv(at_rest @ as_array(tail)) @ eye
         return rig.item.obj, head.name, local, metre

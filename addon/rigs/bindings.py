@@ -9,6 +9,7 @@ from bpy.types import KinematicConstraint, Object
 from ...core.skeleton.limbs import ARMS, LIMBS, Limb
 from .names import is_generated_rigify
 from .skeleton import Roles, Skeleton
+from .strays import strays
 
 
 class BoneBinding(NamedTuple):
@@ -27,17 +28,21 @@ def bindings_for(
         return {}
     rigify, hips = is_generated_rigify(skeleton), roles["hips"]
     top = roles.get("chest", hips)
-    spine = ["hips", top] if rigify else [*skeleton.between(hips, top), top]
-    torso = [
-        BoneBinding(name, "chest" if name == top else "torso" if rigify else "spine")
-        for name in spine
-        if name != hips
-    ]
-    bindings = {"torso": [BoneBinding(hips, "torso", True), *torso]}
+    bindings = {"torso": [BoneBinding(hips, "torso", True)]}
+    if rigify:
+        bindings["torso"] += _spine_controls(skeleton, top)
+    elif top != hips:
+        for name in (*spine_of(skeleton, roles), top):
+            is_loose = skeleton.parents[name] != bindings["torso"][-1].bone
+            bindings["torso"].append(
+                BoneBinding(name, "chest" if name == top else "spine", is_loose)
+            )
     if head := roles.get("head"):
         neck = ["neck"] if rigify else skeleton.between(top, head)
         bindings["head"] = [BoneBinding(name, _top_segment(roles)) for name in neck]
-        bindings["head"].append(BoneBinding(head, "head"))
+        bindings["head"].append(
+            BoneBinding(head, "head", not (rigify or skeleton.is_under(head, top)))
+        )
     for limb in LIMBS:
         if limb.segments[0] not in roles:
             continue
@@ -46,10 +51,35 @@ def bindings_for(
         else:
             chain = _chain(skeleton, limb, roles, top if limb in ARMS else hips)
             bindings[limb.segments[0]] = chain + _ik_handles(armature, limb, chain)
+    if not rigify:
+        held = {binding.bone for found in bindings.values() for binding in found}
+        for key, bone, segment in strays(skeleton, roles, held):
+            follows = _top_segment(roles) if segment == "chest" else segment
+            bindings[key].append(BoneBinding(bone, follows, True))
     return {
         key: [binding for binding in found if binding.bone in skeleton.parents]
         for key, found in bindings.items()
     }
+
+
+def spine_of(skeleton: Skeleton, roles: Roles) -> list[str]:
+    """Returns the bones that lead up to the chest, whether or not they start from the hips."""
+    hips, chest = roles["hips"], roles["chest"]
+    if skeleton.is_under(chest, hips) or is_generated_rigify(skeleton):
+        return skeleton.between(hips, chest)
+    low = skeleton.heads[hips][2] - 0.1 * skeleton.size  # A root on the floor is no part of it.
+    own = (name for name in skeleton.lineage(chest)[:-1] if name not in skeleton.lineage(hips))
+    return [name for name in own if skeleton.heads[name][2] > low]
+
+
+def _spine_controls(skeleton: Skeleton, chest: str) -> list[BoneBinding]:
+    """Binds Rigify's spine. Its chest control would spread a bend, so each FK control is held too."""
+    controls = [BoneBinding("hips", "torso")]
+    for name, parent in skeleton.parents.items():
+        if name == chest != "torso" or name.startswith("spine_fk"):
+            is_upper = chest in (name, *skeleton.leaders.get(parent or "", ()))
+            controls.append(BoneBinding(name, "chest" if is_upper else "torso"))
+    return controls
 
 
 def _top_segment(roles: Roles) -> str:

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
-from ...core.skeleton.limbs import LIMBS
-from .skeleton import Roles, Skeleton
+from .skeleton import Skeleton
 
 # The best name first.
 _WORDS = {
     "hips": ("hips", "pelvis", "hip"),
     "head": ("head",),
-    "thigh": ("thigh", "upleg", "upperleg", "legupper"),
-    "shin": ("shin", "lowerleg", "leglower", "calf", "leg", "knee"),
+    "thigh": ("thigh", "upleg", "upperleg", "legupper", "legup", "femur", "hip"),
+    "shin": ("shin", "lowerleg", "leglower", "lowleg", "leglow", "calf", "tibia", "leg", "knee"),
     "foot": ("foot", "ankle"),
-    "upper_arm": ("upperarm", "armupper", "arm"),
-    "forearm": ("forearm", "lowerarm", "armlower", "elbow"),
-    "hand": ("hand", "wrist"),
+    "upper_arm": ("upperarm", "armupper", "uparm", "humerus", "arm", "shldr", "shoulder"),
+    "forearm": ("forearm", "lowerarm", "armlower", "lowarm", "radius", "elbow"),
+    "hand": ("hand", "wrist", "fist"),
+    "leg": ("leg", "thigh", "upleg", "upperleg", "legupper"),
+    "arm": ("arm", "upperarm", "armupper"),
 }
 _SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
 _NOISE = {
     "mixamorig", "j", "bip", "c", "def", "org", "cc", "base", "b", "bone", "jnt", "joint", "bn",
+    "bend", "stretch", "x", "skeleton",
 }  # fmt: skip
 
 
+@functools.lru_cache(maxsize=4096)
 def _parse(name: str) -> tuple[str, str]:
     """Returns a bone name's side and word: ("left", "upleg") from "mixamorig:LeftUpLeg"."""
     found = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", re.split(r"[:|]", name)[-1])
@@ -33,30 +37,22 @@ def _parse(name: str) -> tuple[str, str]:
 
 
 def is_generated_rigify(skeleton: Skeleton) -> bool:
-    """Returns whether it is a rig that Rigify generated, and not its metarig."""
-    return "torso" in skeleton.parents and any(name.startswith("ORG-") for name in skeleton.parents)
+    """Returns whether it is a working Rigify rig: not its metarig, nor an export without constraints."""
+    return "torso" in skeleton.parents and any(name.startswith("ORG-") for name in skeleton.leaders)
 
 
-def by_name(skeleton: Skeleton) -> Roles:
-    """Returns the bone for each role that the bones' names give away."""
-    rigify = is_generated_rigify(skeleton)
-    named: dict[tuple[str, str], list[str]] = {}
-    # Nearest the root first, so that "thigh.L" comes before its twist bone "thigh.L.001".
-    for name in sorted(skeleton.parents, key=lambda name: len(skeleton.lineage(name))):
-        if not rigify or name.startswith("ORG-"):
-            named.setdefault(_parse(name), []).append(name)
+def named(skeleton: Skeleton, part: str, side: str = "") -> list[str]:
+    """Returns the bones whose names say that they are this part of the body, the likeliest first."""
+    words, prefix = _WORDS[part], "ORG-" if is_generated_rigify(skeleton) else ""
+    found = [
+        name
+        for name in skeleton.parents
+        if _parse(name)[0] == side and _parse(name)[1] in words and name.startswith(prefix)
+    ]
 
-    def candidates(side: str, part: str) -> list[str]:
-        return [name for word in _WORDS[part] for name in named.get((side, word), ())]
+    def rank(name: str) -> tuple[bool, int, int]:
+        works = any(name in skeleton.lineage(each) for each in found if each in skeleton.working)
+        # Nearest the root first, so that "thigh.L" comes before its twist bone "thigh.L.001".
+        return not works, words.index(_parse(name)[1]), len(skeleton.lineage(name))
 
-    roles = {part: found[0] for part in ("hips", "head") if (found := candidates("", part))}
-    for limb in LIMBS:
-        upper, lower, end = (candidates(*role.split("_", 1)) for role in limb.segments)
-        pairs = [(a, b) for a in upper for b in lower if skeleton.is_under(b, a)]
-        if pairs:
-            chain = [*pairs[0], *[name for name in end if skeleton.is_under(name, pairs[0][1])][:1]]
-            roles.update(zip(limb.segments, chain, strict=False))
-    if rigify:
-        controls = {"hips": "torso", "chest": "chest", "head": "head"}
-        roles.update({role: name for role, name in controls.items() if name in skeleton.parents})
-    return roles
+    return sorted(found, key=rank)

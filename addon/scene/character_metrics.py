@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,14 +16,15 @@ from ...core.scenario.characters import HEIGHT, CharacterSettings
 from ...core.skeleton.hands import FINGERS, SIDES
 from ...core.skeleton.limbs import LIMBS, ROLES
 from ..properties.generate import values_of
-from ..rigs import detection
-from ..rigs.bindings import BoneBinding, bindings_for
+from ..rigs import detection, doubts, stance
+from ..rigs.bindings import BoneBinding, bindings_for, spine_of
 from ..rigs.fingers import Hand, find_hands
 from ..rigs.flesh import measure_flesh
 from ..rigs.skeleton import Roles, Skeleton
-from .geometry import Geometry, SceneState, Surface, surface_of
+from .geometry import Geometry, SceneState, Surface
 from .instances import ObjectInstance
-from .matrices import check_matrices, point_pose, world_to_local
+from .matrices import as_array, check_matrices, point_pose, world_to_local
+from .rig_rest import Body, raising, resizings
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,50 @@ class Rig:
     faults: list[str]
     bindings: dict[str, list[BoneBinding]]
     to_character: Array  # From the armature's space to metres from the feet.
+    skeleton: Skeleton  # Upright, facing -Y, and in metres.
+    moves: dict[str, Array]  # From each bone's rest, if the pose resizes the rig or stands it up.
+    refusal: str  # Why it is no humanoid, if it isn't.
     hands: dict[str, Hand] = field(default_factory=dict)  # By their fingers' name in a pose.
+
+    def rest(self, bone: str) -> Array:
+        """Returns a bone's matrix at rest, in metres from the feet."""
+        matrix = as_array(self.item.obj.data.bones[bone].matrix_local)
+        return self.to_character @ (self.moves[bone] @ matrix if self.moves else matrix)
+
+    @property
+    def from_rest(self) -> Array:
+        """The matrix from the skin as it was modelled, in the armature's space, to metres from the feet."""
+        return self.to_character @ self.moves.get(self.roles.get("hips", ""), np.eye(4))
+
+    @functools.cached_property
+    def doubts(self) -> list[str]:
+        """Why each bone that is used, but may be the wrong one, is doubted."""
+        return doubts.about_rig(self.skeleton, self.roles)
+
+    @functools.cached_property
+    def finding_helps(self) -> bool:
+        """Whether finding its bones afresh would leave no fault and no doubt."""
+        mirrored = bool(np.linalg.det(self.to_character) < 0)
+        roles, faults = detection.checked(
+            self.skeleton, detection.detect(self.skeleton, mirrored).roles
+        )
+        upright = stance.seen_along(self.skeleton, stance.axes(self.skeleton, roles, mirrored))
+        return not (faults or doubts.about_rig(upright, roles))
+
+    def warning(self, character: str, more: Sequence[str] = ()) -> str:
+        """Returns what is wrong with it and what to do, or "". `more` adds to its faults."""
+        rig, where = f'the rig of "{character}"', "in the Physics tab, under Hitchpoint > Bones"
+        if self.refusal:
+            return (
+                f"{rig} is no humanoid, since {self.refusal}, so it rides and moves unbent. To bend "
+                f"it anyway, pick its bones {where}"
+            )
+        if faults := [*self.faults, *more]:
+            causes = "; ".join(faults[:3])
+            return f"{rig} can't fully bend to a seat: {causes}. Pick its bones {where}"
+        if self.doubts:
+            return f"{rig} may bend wrongly: {'; '.join(self.doubts[:3])}. Pick its bones {where}"
+        return ""
 
 
 @dataclass(frozen=True)
@@ -65,16 +111,26 @@ def measure(
         return _unrigged(origin, geometry.gather(item, into, everything=True))
     world = sampler.matrix(rig)
     check_matrices(rig, world)
-    found = ({} if afresh else _stored(item.obj)) or detection.detect(rig.obj, into @ world)
-    skeleton = Skeleton.of(rig.obj, into @ world)
+    body, moves = Body(item, rig, sampler, geometry), resizings(rig.obj)
+    bare = Skeleton.of(rig.obj, body.flesh())
+    skeleton, mirrored = bare.moved(into @ world, moves), bool(np.linalg.det(world) < 0)
+    stored = {} if afresh else _stored(item.obj)
+    found, refusal = detection.Guess(stored) if stored else detection.detect(skeleton, mirrored)
     roles, faults = detection.checked(skeleton, found)
-    mirrored = bool(np.linalg.det(world) < 0)
-    origin = origin @ Pose(rotation=_stance(skeleton, roles, mirrored))
+    axes = stance.axes(skeleton, roles, mirrored)
+    ups = arrays.normalised(
+        np.array([axes[:, 2], transform.UP]) @ np.linalg.inv(into @ world)[:3, :3].T
+    )
+    if roles and (turn := raising(rig.obj, roles["hips"], *ups)) is not None:
+        moves = {name: turn @ moves.get(name, np.eye(4)) for name in bare.parents}
+        axes = stance.axes(bare.moved(into @ world, moves), roles, mirrored)
+    origin = origin @ Pose(rotation=quat(arrays.from_matrix(axes)))
     into = world_to_local(origin, unit)
-    skeleton = Skeleton.of(rig.obj, into @ world)
-    # The skin is measured at rest, and without what the rig holds, such as a raised sword.
-    skin = _skin(item, rig, sampler, into)
-    if not skin:
+    skeleton = bare.moved(into @ world, moves)
+    skin = [arrays.transformed(into @ world, points) for points in body.points()]
+    if moves and skeleton.flesh:
+        skin = list(skeleton.flesh.values())
+    elif not skin:
         skin = [part.vertices for part in geometry.gather(item, into, everything=True)]
         skin.append(skeleton.points())
     joints = {role: skeleton.heads[name] for role, name in roles.items()}
@@ -86,8 +142,11 @@ def measure(
     height = max(float(high[2] - low[2]), HEIGHT.low)
     pose = origin @ Pose(vec(feet))
     nodes = {name: vec(at - feet) for name, at in _nodes(skeleton, roles, points, height).items()}
+    if refusal:  # With no hips to sit on, it stands on the cushion.
+        nodes["hips"] = transform.ZERO
     bindings = bindings_for(rig.obj, skeleton, roles)
-    measured = Rig(rig, found, roles, faults, bindings, world_to_local(pose, unit) @ world)
+    to_character = world_to_local(pose, unit) @ world
+    measured = Rig(rig, found, roles, faults, bindings, to_character, skeleton, moves, refusal)
     measured.hands.update(find_hands(skeleton, roles))
     flesh = measure_flesh(nodes, points - feet, height)
     return CharacterMetrics(pose, height, height / 6, nodes, measured, flesh)
@@ -123,49 +182,16 @@ def _stored(obj: Object) -> Roles:
     return {role: getattr(bones, role) for role in ROLES if getattr(bones, role)}
 
 
-def _stance(skeleton: Skeleton, roles: Roles, mirrored: bool) -> transform.Quat:
-    """Returns the skeleton's rotation from upright and facing -Y, going by its legs and head."""
-    if not {"left_thigh", "right_thigh"} <= set(roles):
-        return transform.NO_ROTATION
-    joints = {role: skeleton.heads[name] for role, name in roles.items()}
-    left_hip, right_hip = joints["left_thigh"], joints["right_thigh"]
-    left = (left_hip - right_hip) * (-1 if mirrored else 1)
-    if "head" in joints:
-        up = arrays.normalised(joints["head"] - (left_hip + right_hip) / 2)
-    else:
-        thighs = (left_hip - joints["left_shin"]) + (right_hip - joints["right_shin"])
-        up = arrays.normalised(thighs)
-    up = np.array(transform.UP) if up[2] > 0.85 else up
-    left = arrays.normalised(left - up * (up @ left))
-    if not left.any() or (left[0] > 0.999 and up[2] == 1):
-        return transform.NO_ROTATION
-    return quat(arrays.from_matrix(np.column_stack([left, arrays.cross(up, left), up])))
-
-
-def _skin(
-    item: ObjectInstance, rig: ObjectInstance, sampler: SceneState, into: Array
-) -> list[Array]:
-    meshes = (part for part in (item, *item.parts()) if part.obj.type == "MESH")
-    return [
-        arrays.transformed(into @ sampler.matrix(part), surface_of(part.obj.data).vertices)
-        for part in meshes
-        if part.obj.data.vertices and part.obj.find_armature() == rig.obj
-    ]
-
-
 def _nodes(skeleton: Skeleton, roles: Roles, skin: Array, height: float) -> dict[str, Array]:
     heads = skeleton.heads
     nodes: dict[str, Array] = {}
     for limb in LIMBS:
         if limb.segments[0] in roles:
-            upper, lower, end = (roles.get(role, "") for role in limb.segments)
-            joints = heads[upper], heads[lower], heads[end] if end else skeleton.tails[lower]
+            joints = skeleton.joints(limb, roles)
             nodes.update(zip(limb.nodes, joints, strict=True))
     if "chest" in roles:
         nodes["chest"] = heads[roles["chest"]]
-        nodes["waist"] = heads[
-            [*skeleton.between(roles["hips"], roles["chest"]), roles["chest"]][0]
-        ]
+        nodes["waist"] = heads[[*spine_of(skeleton, roles), roles["chest"]][0]]
     if "head" in roles:
         neck = nodes["neck"] = heads[roles["head"]]
         nodes["head"] = neck + np.array([0, 0, (skin[:, 2].max() - neck[2]) / 2])

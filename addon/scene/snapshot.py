@@ -111,15 +111,21 @@ class SceneSnapshot:
         pose = body_pose(body, self.matrix(body), self.unit)
         return shape_of(body, pose, self.unit, Geometry(self))
 
-    def capsule(self, character: ObjectInstance) -> tuple[Array, float, float]:
-        """Returns the matrix of a character's feet as drawn, and its height and radius in metres."""
+    def metrics(self, character: ObjectInstance) -> CharacterMetrics:
+        """Returns a character's measurements, as they were after the last edit."""
+        return self._measured(character)[1]
 
+    def _measured(self, character: ObjectInstance) -> tuple[Array, CharacterMetrics]:
         def measured() -> tuple[Array, CharacterMetrics]:
             metrics = measure(character, self, Geometry(self), self.unit)
             feet = matrices.to_matrix(metrics.feet, self.unit)
             return np.linalg.inv(self.matrix(character)) @ feet, metrics
 
-        offset, metrics = _metrics.get(character.key, clock.edits, measured)
+        return _metrics.get(character.key, clock.edits, measured)
+
+    def capsule(self, character: ObjectInstance) -> tuple[Array, float, float]:
+        """Returns the matrix of a character's feet as drawn, and its height and radius in metres."""
+        offset, metrics = self._measured(character)
         stored = character.settings
         height, radius = stored.height, stored.radius
         if stored.measure and metrics.height and metrics.radius:

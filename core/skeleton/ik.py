@@ -55,6 +55,8 @@ def pose_limb(
         bent = add(root, unit(sub(middle.position, root)), upper)
         joints = [root, bent, add(bent, unit(sub(joints[2], bent)), lower)]
     before, after = _hinge(rest, limb.bend, 0.25), _hinge(joints, pole, 0.01)
+    if limb in LEGS and dot(before, straight := cross(limb.bend, sub(rest[2], rest[0]))) < 0:
+        before = straight  # A bird's leg is bent the other way, and mustn't be twisted round.
     rotations = [
         aligning((sub(rest[i + 1], rest[i]), before), (sub(joints[i + 1], joints[i]), after))
         for i in (0, 1)

@@ -96,7 +96,7 @@ def _own_poses(
 
 
 def _finger_poses(rig: Rig, local: Mapping[str, Array]) -> dict[str, BonePose]:
-    poses, bones = {}, rig.item.obj.data.bones
+    poses = {}
     for segment in (name for name in rig.hands if name in local):
         closed = 2 * np.arctan2(local[segment][:, 3], local[segment][:, 6])
         for name, axis, share in rig.hands[segment].knuckles:

@@ -275,7 +275,7 @@ class _Take:
         if leg.segments[2] in roles:
             foot = self._bones[lowest]
             ends = [*(child.head_local for child in foot.children), foot.tail_local]
-            points = arrays.transformed(self._rig.to_character, np.array(ends))
+            points = arrays.transformed(self._rig.from_rest, np.array(ends))
             toes = [point for point in points if point[1] < ankle[1] and point[2] < ankle[2]]
             ball = toes[0] if toes else ball - (0, 0.07 * self._character.height, 0)
         return (self._move(lowest) @ (*ankle, 1))[:, :3], ball

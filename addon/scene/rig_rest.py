@@ -89,7 +89,9 @@ def _sample(points: Array) -> Array:
     cells = np.nan_to_num((points - low) / cell).astype(int) @ (1, _CELLS + 1, (_CELLS + 1) ** 2)
     spread = np.arange(0, len(points), len(points) // _SPREAD + 1)
     firsts = np.unique(cells, return_index=True)[1]
-    return np.asarray(np.unique(np.concatenate([firsts, spread, points.argmin(0), points.argmax(0)])))
+    return np.asarray(
+        np.unique(np.concatenate([firsts, spread, points.argmin(0), points.argmax(0)]))
+    )
 
 
 def _hung_from(part: ObjectInstance, rig: ObjectInstance) -> tuple[str, Array] | None:

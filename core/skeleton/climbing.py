@@ -38,6 +38,9 @@ _FROM_THE_SIDE = Timing((0.06, 0.95), (0.0, 0.6), (0.36, 0.95), (0.8, 1.0))
 # Over a high side the pelvis goes up, rests on top while the second leg swings over, and goes down.
 _OVER_THE_SIDE = Timing((0.16, 0.5), (0.0, 0.52), (0.36, 0.86), (0.8, 1.0))
 _COMING_DOWN = (0.52, 1.0)
+# A side that is this much of its height above the hips has to be jumped up to, from a crouch so deep.
+_TOO_HIGH, _CROUCH = 0.2, 0.3
+_JUMPING_UP = Timing((0.24, 0.4), (0.22, 0.52), (0.24, 0.8), (0.8, 1.0))
 
 
 class Stand(NamedTuple):
@@ -82,6 +85,8 @@ class Climb:
         self._timing = (
             _FROM_THE_FRONT if from_front else _OVER_THE_SIDE if self._rim else _FROM_THE_SIDE
         )
+        if self._rim and self._rim[2] - path.at(0)[2] > _TOO_HIGH * self._height:
+            self._timing = _JUMPING_UP
         self._summit = path.summit if self._rim else 1.0
         self._outer_side = math.copysign(1.0, outward[0])
         self._bow = _BOW if from_front else _BOW / 2
@@ -131,7 +136,11 @@ class Climb:
         rotation = tf.slerp(self.standing.feet.rotation, self._seated.feet.rotation, factor)
         scale = self.standing.scale + (self._seated.scale - self.standing.scale) * factor
         pelvis = add(pelvis_of(self._character), self._torso.position, factor)
-        return Stand(about_node(self.path.at(factor), rotation, scaled(pelvis, scale)), scale)
+        place = self.path.at(factor)
+        if self._timing is _JUMPING_UP:
+            crouch = _through((0.02, 0.2), progress) - _through((0.2, 0.3), progress)
+            place = add(place, DOWN, crouch * _CROUCH * scale * pelvis[2])
+        return Stand(about_node(place, rotation, scaled(pelvis, scale)), scale)
 
     def _trunk_pose(self, progress: float, lean: Vec) -> SkeletonPose:
         """Returns the trunk and head, with a lean that is a rotation vector in its own axes."""

@@ -9,18 +9,20 @@ from typing import NamedTuple
 from ...math import transform as tf
 from ...math.transform import FACING, UP, Pose, Vec, add
 from ...physics.rigid_body import RigidBody
-from ...skeleton.climb_paths import Space
 from ...skeleton.climbing import Stand, pelvis_path
 from ...skeleton.pose import SkeletonPose
 from ..characters.dismount import floors_under
 from ..characters.ground import Terrain
+from .surroundings import Surroundings
 
 # As factors of the character's height.
 _STRIDE, _FURTHEST, _ABOVE, _BELOW, _ELBOW_ROOM = 0.03, 1.4, 0.45, 1.0, 0.02
 # Degrees from straight ahead, and what that way costs, in heights.
 _WAYS = ((0, 0.0), (90, 0.15), (-90, 0.15), (50, 0.3), (-50, 0.3), (180, 0.8))
-# What a metre costs, against one of climbing: of height above the lowest floor, and of walking there.
-_RISE, _WALK = 4.0, 0.05
+# What a metre costs, against one of climbing: of height above a usual floor, the same on the seat's own
+# body, and of walking there.
+_RISE, _OWN_RISE, _WALK = 2.0, 12.0, 0.05
+_SEAT_HEIGHT = 0.2  # Above that floor, as a factor of the height.
 
 
 class Spot(NamedTuple):
@@ -46,7 +48,7 @@ def spot_at(terrain: Terrain, wanted: Pose) -> Spot | None:
 
 def find_entry(
     terrain: Terrain,
-    space: Space,
+    space: Surroundings,
     seated: Stand,
     pose: SkeletonPose,
     scale: float,
@@ -55,17 +57,17 @@ def find_entry(
     """Returns the spot from which a seat is easiest to get into. Of two alike, the one `near` a point."""
     height = terrain.capsule.height
     hips = seated.point(pose.node("hips").position)
-    heels = seated.point(pose.node("left_foot").position)
+    floor = hips[2] - _SEAT_HEIGHT * height
     heading = tf.heading(seated.feet.rotation)
-    options = []
+    options, own = [], space.own_body
     for degrees, dislike in _WAYS:
         way = tf.rotate(tf.about_z(heading + math.radians(degrees)), FACING)
         for spot in _spots_along(terrain, hips, way, tf.about_z(heading)):
             feet = spot.feet.position
             walk = math.dist(near, feet) if near else 0.0
-            # Not on the seat's own cushion or bonnet, nor on a table beside it.
-            rise = max(feet[2] - min(heels[2], hips[2]), 0.0)
-            options.append((dislike * height + _WALK * walk + _RISE * rise, spot))
+            # Not on a table beside it, and least of all on its own cushion or bonnet.
+            rise = max(feet[2] - floor, 0.0) * (_OWN_RISE if spot.ground is own else _RISE)
+            options.append((dislike * height + _WALK * walk + rise, spot))
     best, bound = None, math.inf
     for cost, spot in sorted(
         options, key=lambda pair: pair[0] + math.dist(pair[1].feet.position, hips)

@@ -20,14 +20,14 @@ class Surroundings:
         self._back = body.transform.inverse()
         shape = settings.drawn_shape or settings.shape
         self._own = Field(body.name, shape) if any(shape.pieces()) else None
-        self._left_out = body.rigid_body
+        self.own_body = body.rigid_body
         # A seat inside a solid, such as a plain box, has no way in to look for.
         if self._own and self._own.distance(self._back.point(seated)) == 0:
             self._own = None
 
     def gap(self, point: Vec, within: float) -> float:
         """Returns how far a point is from the nearest surface, or `within` if that is less."""
-        gap = self._capsule.gap_at(point, within, self._left_out)
+        gap = self._capsule.gap_at(point, within, self.own_body)
         return min(gap, self._own.distance(self._back.point(point))) if self._own else gap
 
     def ray(self, start: Vec, end: Vec) -> float:
@@ -35,7 +35,7 @@ class Surroundings:
         way, reach = tf.unit(tf.sub(end, start)), math.dist(start, end)
         if way == tf.ZERO:
             return math.inf
-        hits = self._capsule.rays(start, way, reach, self._left_out)
+        hits = self._capsule.rays(start, way, reach, self.own_body)
         found = hits[0].distance if hits else math.inf
         if self._own:
             inside = self._back.point(start), tf.rotate(self._back.rotation, way)

@@ -45,17 +45,21 @@ def adopt_exits(
         if seat is None or gaps[seat] > _FURTHEST:
             notes.append(f'"{empty.name}" has no seat within {_FURTHEST:g} m')
         else:
-            # Where a seat has both, it is left by the exit.
+            # Where a seat has both, it is left by the exit, and the entrance is its entry.
             pairs.append((not empty.name.lower().startswith("exit"), gaps[seat], empty, seat))
     for _, _, empty, seat in sorted(pairs, key=lambda pair: pair[:2]):
         settings, body = seat.hitchpoint.seat, body_of(seat)
-        if settings.restore_mode != "NONE":
+        is_way_in = empty.name.lower().startswith("entrance") and not settings.entry
+        if settings.restore_mode != "NONE" and not is_way_in:
             notes.append(f'"{empty.name}" was left, since "{seat.name}" has a way out already')
         elif not (seat.is_editable and empty.is_editable):
             notes.append(f'"{empty.name}" was left, since it or its seat is linked from a library')
         else:
             if body and empty not in ancestors(body):
                 authoring.make_points(context, [empty], Kind.NONE, body)
-            settings.restore_mode, settings.restore_reference = "EXIT_POINT", empty
+            if settings.restore_mode == "NONE":
+                settings.restore_mode, settings.restore_reference = "EXIT_POINT", empty
+            else:
+                settings.entry = empty
             adopted += 1
     return adopted, notes

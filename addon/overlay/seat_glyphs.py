@@ -62,6 +62,8 @@ def surface(seat: SeatSettings, detail: Detail) -> DrawList:
             "Exit" if seat.restore_mode == "exit_point" else "Reference",
             colour,
         )
+    if seat.entry:
+        _exit(draw_list, seat.entry.pose, "Entry", colour)
     if detail.ranges and (detail.selected or seat.auto_enter):
         draw_list.path(arc(seat.enter_distance, steps=96), faded(colour, 0.7), FINE, dashed=True)
     return draw_list

@@ -96,11 +96,11 @@ def find_path(
         cost = _SQUEEZE * _lacking(space, points, ends, radius, spare / _SQUEEZE)
         if cost >= spare:
             continue
-        is_clear = all(space.ray(a, b) == math.inf for a, b in itertools.pairwise(points))
-        cost += 0.0 if is_clear else _THROUGH * height
+        crossings = sum(space.ray(a, b) < math.inf for a, b in itertools.pairwise(points))
+        cost += _THROUGH * height * crossings
         if cost < spare:
             bound = float(efforts[row] + cost)
-            best = Path(_evenly(curves[row]), float(lengths[row]), bound, is_clear)
+            best = Path(_evenly(curves[row]), float(lengths[row]), bound, not crossings)
     return best
 
 

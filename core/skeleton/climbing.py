@@ -34,6 +34,9 @@ class Timing(NamedTuple):
 
 
 _FROM_THE_FRONT = Timing((0.0, 1.0), (0.0, 0.3), (0.2, 0.5), (0.7, 1.0))
+# Legs that will be this much of its height off the floor come up as soon as it is on the cushion.
+_RAISED, _SHUFFLE = 0.15, 0.08
+_SHUFFLING_BACK = Timing((0.0, 1.0), (0.0, 0.25), (0.15, 0.4), (0.45, 0.75))
 _FROM_THE_SIDE = Timing((0.06, 0.95), (0.0, 0.6), (0.36, 0.95), (0.8, 1.0))
 # Over a high side the pelvis goes up, rests on top while the second leg swings over, and goes down.
 _OVER_THE_SIDE = Timing((0.16, 0.5), (0.0, 0.52), (0.36, 0.86), (0.8, 1.0))
@@ -87,6 +90,9 @@ class Climb:
         )
         if self._rim and self._rim[2] - path.at(0)[2] > _TOO_HIGH * self._height:
             self._timing = _JUMPING_UP
+        ankles = seated.point(pose.node("left_foot").position), standing.feet.position
+        if from_front and ankles[0][2] - ankles[1][2] > _RAISED * self._height:
+            self._timing = _SHUFFLING_BACK
         self._summit = path.summit if self._rim else 1.0
         self._outer_side = math.copysign(1.0, outward[0])
         self._bow = _BOW if from_front else _BOW / 2
@@ -110,7 +116,9 @@ class Climb:
     def _foot_path(self, space: Space, leg: Limb, pose: SkeletonPose, from_front: bool) -> Path:
         start = self.standing.point(self._character.node(leg.nodes[2]))
         end = self._seated.point(pose.node(leg.nodes[2]).position)
-        if from_front:  # Feet that will dangle stay on the floor until it has sat down.
+        if self._timing is _SHUFFLING_BACK:
+            end = add(start, tf.capped(tf.level(sub(end, start)), _SHUFFLE * self._height))
+        elif from_front:  # Feet that will dangle stay on the floor until it has sat down.
             end = (end[0], end[1], min(start[2], end[2]))
         path = find_path(space, start, end, _FOOT * self._height, self._height)
         assert path

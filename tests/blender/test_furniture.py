@@ -356,7 +356,8 @@ def test_entrances_and_exits_go_to_the_nearest_seats():
         settings = seat.hitchpoint.seat
         assert (settings.restore_mode, settings.restore_reference) == ("EXIT_POINT", empty)
         assert empty.parent == cart and where(empty) == near(places[empty.name])
-    assert [empty.parent for empty in empties[2:]] == [None, None]
+    assert right.hitchpoint.seat.entry == empties[2]
+    assert [empty.parent for empty in empties[2:]] == [cart, None]
 
 
 def test_the_cars_own_entrances_are_adopted():

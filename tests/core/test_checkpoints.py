@@ -81,6 +81,20 @@ def walking():
     }
 
 
+def boarding():
+    stool = box(0.4, 0.4, 0.45, position=(0, 0, 0.225))
+    return {
+        "bodies": [fixed("stool", stool, position=(50, 0, 0))],
+        "characters": [{"name": "sitter", "position": (50.1, -0.7, 0)}],
+        "seats": [{"name": "perch", "body": "stool", "position": (0, 0, 0.45)}],
+        "cues": [
+            cue(0, "sit", "sitter", "perch", approach=True, ease=0.3),
+            cue(0.9, "detach", "sitter", step_out=True, ease=0.3),
+            cue(1, "walk_to", "sitter", position=(50, -2, 0)),
+        ],
+    }
+
+
 def keyed():
     track = driven("", NO_SHAPE, gliding((1, 0, 0), (40, 0, 0)))["track"]
     return {
@@ -172,7 +186,7 @@ def sliding():
 
 def everything():
     lists = {}
-    for part in (riding(), walking(), keyed(), joining(), holding(), sliding()):
+    for part in (riding(), walking(), boarding(), keyed(), joining(), holding(), sliding()):
         for key, entries in part.items():
             lists.setdefault(key, []).extend(entries)
     return Scenario.from_dict({"world": {"duration": DURATION}, **lists})

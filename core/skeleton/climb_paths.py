@@ -84,7 +84,8 @@ def find_path(
 
     Where there is no room for it, it is the one that comes nearest to having room.
     """
-    curves = _WEIGHTS @ _candidates(start, end, height)
+    # With a bound it is only being compared with others, for which every third will do.
+    curves = _WEIGHTS @ _candidates(start, end, height)[:: 1 if bound == math.inf else 3]
     lengths = np.linalg.norm(np.diff(curves, axis=1), axis=2).sum(axis=1)
     efforts = lengths + _CLIMB * (curves[:, :, 2].max(axis=1) - max(start[2], end[2]))
     ends = [(point, space.gap(point, radius)) for point in (start, end)]
@@ -93,11 +94,16 @@ def find_path(
         if efforts[row] >= bound:
             break
         points, spare = curves[row].tolist(), bound - efforts[row]
-        cost = _SQUEEZE * _lacking(space, points, ends, radius, spare / _SQUEEZE)
-        if cost >= spare:
+        # A rough count first, since most paths fail on that, and it says how much room may be lacking.
+        through = _THROUGH * height
+        walls = through * _crossings(space, [*points[::6], points[-1]], spare / through)
+        if walls >= spare:
             continue
-        crossings = sum(space.ray(a, b) < math.inf for a, b in itertools.pairwise(points))
-        cost += _THROUGH * height * crossings
+        cost = _SQUEEZE * _lacking(space, points, ends, radius, (spare - walls) / _SQUEEZE)
+        if cost + walls >= spare:
+            continue
+        crossings = _crossings(space, points, math.inf)
+        cost += through * crossings
         if cost < spare:
             bound = float(efforts[row] + cost)
             best = Path(_evenly(curves[row]), float(lengths[row]), bound, not crossings)
@@ -121,6 +127,16 @@ def _candidates(start: Vec, end: Vec, height: float) -> Array:
         middle = [(*tf.add(base, way, bend)[:2], z) for bend, z in zip(bends, pair, strict=True)]
         found.append([start, *middle, end])
     return np.array(found)
+
+
+def _crossings(space: Space, points: list[Vec], enough: float) -> int:
+    """Returns how many of a line's stretches meet a surface, counting no further than `enough`."""
+    count = 0
+    for start, end in itertools.pairwise(points):
+        count += space.ray(start, end) < math.inf
+        if count >= enough:
+            break
+    return count
 
 
 def _lacking(

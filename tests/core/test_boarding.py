@@ -129,7 +129,7 @@ def test_it_says_when_there_is_no_way_in():
     lid = ((1.06, 1.66, 0.06), (0, 0, 1.0))
     world, _ = played(scenario([fixed("it", mesh(*TUB, lid))], in_and_out()[:1], duration=4))
     assert world["rider"].is_attached and "finds no opening" in world.problems[0].message
-    aloft = fixed("it", CHAIR, position=(0, 0, 9))
+    aloft = fixed("it", position=(0, 0, 9))
     (refused,) = simulate(scenario([aloft], in_and_out()[:1], duration=0.1)).events
     assert 'nowhere to stand beside seat "seat"' in refused.details["reason"]
     (early,) = simulate(scenario([fixed("it", CHAIR)], in_and_out(0.2), duration=0.3)).events

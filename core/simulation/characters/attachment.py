@@ -55,6 +55,7 @@ class Attachment:
     entry: Pose | None = None  # The local pose that an ease starts from.
     start: float = 0.0
     entry_velocity: Vec = ZERO  # What an ease starts with, in m/s on the body and in its axes.
+    came_from: Vec | None = None  # Where on the body its feet were before it got on.
     passage: Passage | None = None  # While the rider is getting in or out.
     # Starts it getting out, over so many seconds or in its own time. Returns whether it can.
     step_out: Callable[[float | None], bool] | None = None

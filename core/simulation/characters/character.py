@@ -382,6 +382,7 @@ class Character(GrabberParent):
         self._controller.pick_up()
         self.errand = None
         attachment.start = self._context.time
+        attachment.came_from = attachment.body.transform.inverse().point(before.position)
         if attachment.ease > 0:
             attachment.entry = attachment.body.transform.inverse() @ before
         self.attachment, self._carried = attachment, self._locomotion.carried()

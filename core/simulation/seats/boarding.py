@@ -45,7 +45,8 @@ class Doorway:
         rider = self._rider
         if (place := self._seat.entry_place()) is not None:
             return spot_at(rider.terrain, place)
-        near = None if rider.is_attached else rider.position
+        came_from = rider.attachment.came_from if rider.attachment else None
+        near = self._body.transform.point(came_from) if came_from else rider.position
         scale = rider.settings.scale
         return find_entry(rider.terrain, self._space, self._seated, self._pose, scale, near)
 

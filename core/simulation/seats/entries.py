@@ -22,7 +22,9 @@ _WAYS = ((0, 0.0), (90, 0.15), (-90, 0.15), (50, 0.3), (-50, 0.3), (180, 0.8))
 # What a metre costs, against one of climbing: of height above a usual floor, the same on the seat's own
 # body, and of walking there.
 _RISE, _OWN_RISE, _WALK = 2.0, 12.0, 0.05
-_SEAT_HEIGHT = 0.2  # Above that floor, as a factor of the height.
+# As factors of the height: a seat above that floor, a lap above the seat, and the cost of going over
+# a dashboard or a backrest where one could go over the side.
+_SEAT_HEIGHT, _LAP, _OVER_THE_END = 0.2, 0.12, 0.5
 
 
 class Spot(NamedTuple):
@@ -52,22 +54,24 @@ def find_entry(
     seated: Stand,
     pose: SkeletonPose,
     scale: float,
-    near: Vec | None,
+    near: Vec,
 ) -> Spot | None:
     """Returns the spot from which a seat is easiest to get into. Of two alike, the one `near` a point."""
     height = terrain.capsule.height
     hips = seated.point(pose.node("hips").position)
-    floor = hips[2] - _SEAT_HEIGHT * height
+    floor, lap = hips[2] - _SEAT_HEIGHT * height, add(hips, UP, _LAP * height)
     heading = tf.heading(seated.feet.rotation)
     options, own = [], space.own_body
     for degrees, dislike in _WAYS:
         way = tf.rotate(tf.about_z(heading + math.radians(degrees)), FACING)
         for spot in _spots_along(terrain, hips, way, tf.about_z(heading)):
             feet = spot.feet.position
-            walk = math.dist(near, feet) if near else 0.0
+            walk = math.dist(near, feet)
             # Not on a table beside it, and least of all on its own cushion or bonnet.
             rise = max(feet[2] - floor, 0.0) * (_OWN_RISE if spot.ground is own else _RISE)
-            options.append((dislike * height + _WALK * walk + rise, spot))
+            over_the_end = abs(degrees) != 90 and space.ray(lap, (*feet[:2], lap[2])) < math.inf
+            manner = (dislike + _OVER_THE_END * over_the_end) * height
+            options.append((manner + _WALK * walk + rise, spot))
     best, bound = None, math.inf
     for cost, spot in sorted(
         options, key=lambda pair: pair[0] + math.dist(pair[1].feet.position, hips)

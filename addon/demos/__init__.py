@@ -21,6 +21,7 @@ TITLES = {
     "ferris": ("Ferris Wheel", "Two mannequins walk to hinged gondolas, ride, and step off"),
     "coaster": ("Coaster", "A ride to analyze: forces, airtime, and a sign that hangs too low"),
     "kit": ("Kit", "Two rooms built from a kit of walls, to go on with in the Build tool"),
+    "drive": ("Drive", "Two mannequins walk to a car, get in, sway through a slalom, and get out"),
 }
 
 

@@ -10,7 +10,7 @@ from ...core.scenario.kinds import Kind
 from . import parts
 
 RADIUS, HUB, DROP, GONDOLAS = 4.2, 6.25, 1.85, 6
-START, STOP, FRAMES = 110, 470, 580
+START, STOP, FRAMES = 120, 480, 610
 COLOURS = ("red", "yellow", "blue")
 # A hinge turns about its Z, and the wheel about Y.
 ALONG_AXLE = (math.pi / 2, 0, 0)
@@ -68,13 +68,10 @@ def build() -> parts.Shot:
     wheel = _wheel()
     lowest, *_ = (_gondola(wheel, index) for index in range(GONDOLAS))
     for name, x, height, colour in (("Tall", -0.38, 1.85, "green"), ("Short", 0.38, 1.3, "wood")):
-        step = parts.empty(f"{name} Exit", (x, -0.45, 0), lowest)
-        entry = {"auto_enter": True, "enter_distance": 0.9, "ease": 0.7, "allowed_tags": name}
-        leaving = {"restore_mode": "EXIT_POINT", "restore_reference": step}
-        seat = parts.point(f"{name} Seat", Kind.SEAT, (x, 0.28, 0.45), lowest, **entry, **leaving)
-        rider = parts.configure(parts.mannequin(name, (3 * x, -4.6, 0), height, colour), tags=name)
-        parts.cue("WALK_TO", 1, rider, seat)
-        parts.cue("DETACH", STOP + 20, rider)
+        seat = parts.point(f"{name} Seat", Kind.SEAT, (x, 0.28, 0.45), lowest)
+        rider = parts.mannequin(name, (3 * x, -3.6, 0), height, colour)
+        parts.cue("SIT", 1, rider, seat, approach=True)
+        parts.cue("DETACH", STOP + 20, rider, step_out=True)
         parts.cue("WALK_TO", STOP + 32, rider, position=(5 * x, -3.5, 0))
     trails = dict.fromkeys(("Tall", "Short"), (FRAMES,))
     return parts.Shot((-9, -20, 4.5), (0, 0, 4.7), frame=START + 150, lens=31, trails=trails)

@@ -41,6 +41,13 @@ def test_ferris():
     )
 
 
+def test_drive():
+    scene = baked("drive")
+    driver, passenger = scene.objects["Driver"], scene.objects["Passenger"]
+    assert where(driver, 200)[:2] == near((0.38, 0.2), 0.01)
+    assert [where(driver, scene.frame_end), where(passenger)] == near([(3, -50, 0), (-3, -50, 0)], 0.01)
+
+
 def test_kit():
     scene = baked("kit")
     level = installed("addon.kits.level").current_level(bpy.context)

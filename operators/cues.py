@@ -180,28 +180,32 @@ class HITCHPOINT_OT_walk_and_sit(_Now):
         return {"approach": True}
 
 
-class HITCHPOINT_OT_get_out(_Now):
-    """Have the character, or whoever is in the selected seat, start to get out at the current frame"""
+class _Leaving(_Now):
+    """Adds a cue to leave or, for a character whose own animation goes on later, to resume that."""
 
-    bl_idname = "hitchpoint.get_out"
-    bl_label = "Get Out"
-    action = "DETACH"
-
-    def fields(self) -> dict[str, object]:
-        return {"step_out": True}
-
-
-class HITCHPOINT_OT_leave_now(_Now):
-    """Have the character, or whoever is in the selected seat, let go now or resume its animation"""
-
-    bl_idname = "hitchpoint.leave_now"
-    bl_label = "Leave Now"
     action = "DETACH"
 
     def action_for(self, context: Context, subject: str) -> str:
         scene = context.scene
         resumes = resuming.has_keys_after(scene, context.view_layer, subject, scene.frame_current)
         return "RESUME" if resumes else self.action
+
+
+class HITCHPOINT_OT_get_out(_Leaving):
+    """Have the character, or whoever is in the selected seat, start to get out at the current frame"""
+
+    bl_idname = "hitchpoint.get_out"
+    bl_label = "Get Out"
+
+    def fields(self) -> dict[str, object]:
+        return {"step_out": True}
+
+
+class HITCHPOINT_OT_leave_now(_Leaving):
+    """Have the character, or whoever is in the selected seat, let go now or resume its animation"""
+
+    bl_idname = "hitchpoint.leave_now"
+    bl_label = "Leave Now"
 
 
 class HITCHPOINT_OT_grab_now(_Now):

@@ -45,7 +45,9 @@ def test_drive():
     scene = baked("drive")
     driver, passenger = scene.objects["Driver"], scene.objects["Passenger"]
     assert where(driver, 200)[:2] == near((0.38, 0.2), 0.01)
-    assert [where(driver, scene.frame_end), where(passenger)] == near([(3, -50, 0), (-3, -50, 0)], 0.01)
+    assert [where(driver, scene.frame_end), where(passenger)] == near(
+        [(3, -50, 0), (-3, -50, 0)], 0.01
+    )
 
 
 def test_kit():

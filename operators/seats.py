@@ -4,7 +4,7 @@ from bpy.props import EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context
 
 from ..addon.blender.units import metres_per_unit
-from ..addon.editing import authoring, pins
+from ..addon.editing import authoring, clips, pins
 from ..addon.properties.generate import enum_items
 from ..addon.properties.objects import kind_of
 from ..addon.rigs.mannequin import add_mannequin
@@ -89,6 +89,20 @@ class HITCHPOINT_OT_find_bones(_OnActive):
     def run(self, context: Context) -> None:
         scene, view_layer = context.scene, context.view_layer
         self.warn(authoring.make_characters(scene, view_layer, [context.object], afresh=True))
+
+
+class HITCHPOINT_OT_find_clips(_OnActive):
+    """Fill the empty clips with this rig's actions that are named like them, such as Walking"""
+
+    bl_idname = "hitchpoint.find_clips"
+    bl_label = "Find Clips by Name"
+    wanted = Kind.CHARACTER
+
+    def run(self, context: Context) -> None:
+        filled, warnings = clips.find_clips(context.scene, context.view_layer, context.object)
+        found = f"Found {', '.join(filled)}" if filled else "No action is named like an empty clip"
+        self.report({"INFO"}, found)
+        self.warn(warnings)
 
 
 class HITCHPOINT_OT_add_mannequin(Operator):

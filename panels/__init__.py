@@ -4,6 +4,7 @@ from ..addon import classes_in
 from ..addon.blender.state import register_classes, teardown
 from . import (
     build_tool,
+    clips,
     cues,
     gizmos,
     gltf,
@@ -25,7 +26,7 @@ from . import (
 # A panel comes after its parent.
 CLASSES = classes_in(
     presets, objects, sidebar, cues, preview, problems, ride, overlay, seats, sockets, grabbers,
-    kits, menus, gizmos,
+    clips, kits, menus, gizmos,
 )  # fmt: skip
 
 

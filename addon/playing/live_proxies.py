@@ -121,7 +121,7 @@ class LiveProxies:
                 proxy.location = pose.location[0]
         for bone, (_, constraints) in bones.items():
             for constraint in constraints:
-                constraint.influence = weights[held[bone].segment] if bone in held else 0.0
+                constraint.influence = held[bone].weight(weights) if bone in held else 0.0
 
     def remove(self) -> None:
         links.unlink(reversed(self._constraints))

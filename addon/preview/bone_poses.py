@@ -30,6 +30,11 @@ class BonePose(NamedTuple):
     rotation: Array
     location: Array | None
     is_local: bool  # Whether those are in the bone's own space, and not the armature's.
+    own_key: str | None = None  # A key of its own, which may hold it more than its segment does.
+
+    def weight(self, weights: Weights) -> Array:
+        """Returns how strongly the bone is held, given the weight of each key of the pose."""
+        return np.maximum(weights[self.segment], weights[self.own_key or self.segment])
 
 
 def can_pose(rig: Rig) -> bool:
@@ -89,7 +94,8 @@ def _own_poses(
             location = None if rig.item.obj.data.bones[name].use_connect else rows[:, :3]
             poses[name] = BonePose(key, arrays.continuous(rotation), location, is_local=True)
         elif pose.is_local:
-            share = np.minimum(weights[key] / np.maximum(weights[pose.segment], 1e-9), 1.0)
+            pose = pose._replace(own_key=key)
+            share = weights[key] / np.maximum(pose.weight(weights), 1e-9)
             rotation = arrays.blend(pose.rotation, rotation, np.reshape(share, (-1, 1)))
             poses[name] = pose._replace(rotation=arrays.continuous(rotation))
     return poses

@@ -50,7 +50,7 @@ class Poser:
             proxy[links.HAD_ANIMATION] = had_animation
             proxy[links.SPACE] = "LOCAL" if pose.is_local else "POSE"
             bag = self._bags.of(proxy)
-            write_curves(bag, f'["{links.WEIGHT}"]', frames, weights[pose.segment][:, None], cuts)
+            write_curves(bag, f'["{links.WEIGHT}"]', frames, pose.weight(weights)[:, None], cuts)
             write_curves(bag, "rotation_quaternion", frames, pose.rotation[:, [3, 0, 1, 2]], cuts)
             yield links.Link(armature.pose.bones[bone], "COPY_ROTATION", proxy)
             if pose.location is not None:

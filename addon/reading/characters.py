@@ -33,8 +33,7 @@ def read_character(reader: SceneReader, item: ObjectInstance) -> CharacterSettin
     if metrics.rig:
         character = replace(character, posed=posed_parts(metrics.rig))
     if actions := actions_of(item.settings.clips):
-        fps = reader.timeline.fps * reader.timeline.remap
-        clips, warnings = read_clips(actions, character, metrics.rig, fps)
+        clips, warnings = read_clips(actions, character, metrics.rig, reader.timeline)
         for warning in warnings:
             reader.warn(item, warning)
         character = character.merged(character, {"clips": clips})

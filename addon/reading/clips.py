@@ -2,60 +2,23 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 
-import numpy as np
 from bpy.types import Action
 
-from ...core.math import arrays
-from ...core.math.arrays import Array
-from ...core.math.transform import vec
 from ...core.scenario.characters import CharacterSettings
-from ...core.scenario.clips import BONE, CLIPS, SEGMENTS, Channel, Clip
-from ...core.skeleton.limbs import ARMS, JOINED_AT, LEGS
-from ...core.skeleton.pose import pelvis_of
-from ..blender.preview_parts import is_ours
-from ..rigs.actions import RigAction, Sampled, sample
+from ...core.scenario.clips import CLIPS, GAITS, Clip
+from ...core.skeleton.strides import Stride
+from ..blender.state import until_close
+from ..blender.units import Timeline
+from ..rigs.actions import RigAction
 from ..scene.character_metrics import Rig
-from ..scene.matrices import are_sound, as_array, decompose
+from .clip_sampling import SampledClip
 
-_GAITS = ("walk", "run")
 # These are mixed with each other, so they must all hold the same bones.
-_ON_FOOT = ("idle", *_GAITS)
-_ONCE = ("enter", "leave")
-_MOST_SAMPLES = 3600
-_LEG_PARTS = {part for leg in LEGS for part in leg.segments}
-
-
-def read_clips(
-    actions: dict[str, Action], character: CharacterSettings, rig: Rig | None, fps: float
-) -> tuple[dict[str, Clip], list[str]]:
-    """Returns the clips that can be played, and warnings that each continue the character's label.
-
-    `fps` is how many of an action's frames make a second.
-    """
-    if rig is None or "hips" not in rig.roles:
-        lack = "an armature; give it one" if rig is None else "its hips; set them under Bones"
-        return {}, [f"can't play its clips without {lack}"] if actions else []
-    warnings, takes = [], {}
-    for name, action in actions.items():
-        found = RigAction.of(action, rig.item.obj)
-        fault = _fault(found, rig)
-        if not fault:
-            take = _Take(name, found, character, rig, fps)
-            fault = take.fault
-        start = f'has "{action.name}" as its {name} clip, which'
-        if fault:
-            warnings.append(f"{start} {fault}, so it isn't used; choose another action")
-        else:
-            takes[name] = take
-            warnings += [f"{start} {each}" for each in take.left_out()]
-    clips = {}
-    for name, take in takes.items():
-        group = [t for n, t in takes.items() if n in _ON_FOOT] if name in _ON_FOOT else [take]
-        clips[name] = take.clip({key for each in group for key in each.needed})
-    return clips, warnings
+_ON_FOOT = ("idle", *GAITS)
+# By the character's name and the action's session_uid.
+_speeds: dict[tuple[str, int], float] = until_close.keep({})
 
 
 def actions_of(settings: object) -> dict[str, Action]:
@@ -63,219 +26,51 @@ def actions_of(settings: object) -> dict[str, Action]:
     return {name: action for name in CLIPS if (action := getattr(settings, name))}
 
 
-def _fault(action: RigAction, rig: Rig) -> str:
+def measured_speed(character: str, action: Action) -> float | None:
+    """Returns the speed (m/s) that a character's walk or run had when it was last read, if it has been."""
+    return _speeds.get((character, action.session_uid))
+
+
+def read_clips(
+    actions: dict[str, Action], character: CharacterSettings, rig: Rig | None, timeline: Timeline
+) -> tuple[dict[str, Clip], list[str]]:
+    """Returns the clips that can be played, and warnings that each continue the character's label."""
+    if rig is None or "hips" not in rig.roles:
+        lack = "an armature; give it one" if rig is None else "its hips; set them under Bones"
+        return {}, [f"can't play its clips without {lack}"] if actions else []
+    notes, samples, clips = [], {}, {}
+    for name, action in actions.items():
+        found = RigAction.of(action, rig.item.obj)
+        if not (fault := misfit(found, rig)):
+            sampled = SampledClip(name, found, character, rig, timeline.fps * timeline.remap)
+            fault = sampled.fault
+        if fault:
+            notes.append((name, f"{fault}, so it isn't used; choose another action"))
+        else:
+            samples[name] = sampled
+            notes += [(name, each) for each in sampled.left_out()]
+    for name, sampled in samples.items():
+        group = [samples[n] for n in _ON_FOOT if n in samples] if name in _ON_FOOT else [sampled]
+        clips[name] = sampled.clip({key for each in group for key in each.needed})
+        if name in GAITS:
+            notes += [(name, each) for each in _measure(character, clips[name], actions[name])]
+    return clips, [f'has "{actions[n].name}" as its {n} clip, which {note}' for n, note in notes]
+
+
+def misfit(action: RigAction, rig: Rig) -> str:
+    """Returns why an action is no clip for a rig, as the end of a sentence, or "" if it is one."""
     if not action.transforms and not action.strangers:
         return "has no keys for bones"
     posed = {binding.bone for each in rig.bindings.values() for binding in each}
-    if len(action.strangers) > len(action.transforms) and len(posed & {*action.transforms}) < (
-        len(posed) / 2
-    ):
+    is_foreign = len(action.strangers) > len(action.transforms)
+    if is_foreign and len(posed & action.transforms.keys()) < len(posed) / 2:
         return f'was made for another rig ("{rig.item.name}" has no bone "{min(action.strangers)}")'
     return ""
 
 
-def _rows(rotations: Array, positions: Array | None = None) -> Array:
-    """Returns a channel's moves, rounded so that what keeps still needs one row."""
-    shifts = np.zeros((len(rotations), 3)) if positions is None else positions
-    rows = np.hstack([shifts, arrays.continuous(rotations)])
-    return np.round(rows[:1] if np.ptp(rows, axis=0).max() < 2e-5 else rows, 6)
-
-
-def _rotations(matrices: Array) -> Array:
-    return decompose(matrices, np.ones(3))[0]
-
-
-def _turn(above: Array, below: Array) -> Array:
-    return arrays.multiply(arrays.inverse(above), below)
-
-
-def _angles(turns: Array) -> Array:
-    return np.asarray(np.linalg.norm(arrays.rotation_vector(turns), axis=-1))
-
-
-class _Take:
-    """One action on one rig, sampled. `needed` has the keys that playing it takes."""
-
-    def __init__(
-        self, name: str, action: RigAction, character: CharacterSettings, rig: Rig, fps: float
-    ) -> None:
-        self._action, self._character, self._rig = action, character, rig
-        self._bones = rig.item.obj.data.bones
-        first, last = action.frame_range()
-        self._duration = max(last - first, 0.0) / fps
-        rate = 60 if self._duration <= 2 or name in _GAITS else 30
-        count = min(math.ceil(self._duration * rate - 1e-3), _MOST_SAMPLES) + 1
-        self._sampled = sample(rig.item.obj, action, np.linspace(first, last, count))
-        self._bound = {
-            binding.bone: (segment, binding)
-            for segment, bindings in rig.bindings.items()
-            for binding in bindings
-        }
-        self.fault = ""
-        if not all(are_sound(self._sampled.posed[bone]) for bone in self._bound):
-            self.fault = "scales part of the body to zero"
-            return
-        if name not in _ONCE and count > 2:
-            self._close_loop(1 / fps)
-        if name not in _ONCE:
-            self._bring_back(centred=name != "sit")
-        self._turned = self._segment_rotations()
-        self.needed = set(self._needed())
-
-    def _close_loop(self, frame_time: float) -> None:
-        """Adds a frame to a cycle that stops one short of repeating its first pose."""
-        turns = np.stack([_rotations(self._sampled.posed[bone]) for bone in self._bound], 1)
-        step = self._duration / (len(turns) - 1)
-        pace = _angles(_turn(turns[[0, -2]], turns[[1, -1]])).sum() / 2 * frame_time / step
-        if not 0.5 * pace < _angles(_turn(turns[-1], turns[0])).sum() < 2 * pace:
-            return
-        # Any root motion goes on at the same rate.
-        hips = self._sampled.posed[self._rig.roles["hips"]][:, :3, 3]
-        travel = (hips[-1] - hips[0]) * (1 + frame_time / self._duration)
-        times = np.append(np.arange(len(turns)) * step, self._duration + frame_time)
-        self._duration += frame_time
-        places = np.interp(np.linspace(0, self._duration, len(times)), times, range(len(times)))
-        before = np.minimum(places.astype(int), len(times) - 2)
-        factors = (places - before)[:, None, None]
-
-        def closed(matrices: Array, shift: Array | float) -> Array:
-            matrices = np.concatenate([matrices, matrices[:1]])
-            matrices[-1, :3, 3] += shift
-            return np.asarray(matrices[before] * (1 - factors) + matrices[before + 1] * factors)
-
-        own, posed = self._sampled
-        self._sampled = Sampled(
-            {bone: closed(each, 0.0) for bone, each in own.items()},
-            {bone: closed(each, travel) for bone, each in posed.items()},
-        )
-
-    def _bring_back(self, centred: bool) -> None:
-        """Takes out root motion, and has a clip that was made off to one side `centred` over the feet."""
-        to_character = self._rig.to_character
-        shifts = self._pelvis_shifts()
-        drift = np.linspace(0, 1, len(shifts))[:, None] * (shifts[-1] - shifts[0])
-        # A small drop is the clip's own, as when it sits down.
-        drift[:, 2] *= abs(drift[-1, 2]) > 0.5 * self._character.height
-        middle = (shifts - drift).mean(0) * (1, 1, 0)
-        if centred and np.linalg.norm(middle) > 0.05 * self._character.height:
-            drift += middle
-        for matrices in self._sampled.posed.values():
-            matrices[:, :3, 3] -= drift @ np.linalg.inv(to_character[:3, :3]).T
-
-    def _move(self, bone: str) -> Array:
-        """Returns a bone's moves from rest, in the character's space."""
-        to_character = self._rig.to_character
-        rest = self._rig.rest(bone)
-        return np.asarray(to_character @ self._sampled.posed[bone] @ np.linalg.inv(rest))
-
-    def _pelvis_shifts(self) -> Array:
-        pelvis = np.array(pelvis_of(self._character))
-        return np.asarray((self._move(self._rig.roles["hips"]) @ (*pelvis, 1))[:, :3] - pelvis)
-
-    def _segment_rotations(self) -> dict[str, Array]:
-        """Returns each segment's rotations from rest. One with no bone goes with the one above."""
-        roles = dict(self._rig.roles)
-        spine = (name for name, (_, each) in self._bound.items() if each.follows == "spine")
-        if lowest := next(spine, None):
-            roles["spine"] = lowest
-        turned = {"torso": _rotations(self._move(roles["hips"]))}
-        for segment, (parent, _) in JOINED_AT.items():
-            bone = roles.get(segment)
-            turned[segment] = _rotations(self._move(bone)) if bone else turned[parent]
-        return turned
-
-    def _needed(self) -> Iterator[str]:
-        keyed = self._action.transforms.keys()
-        # What it doesn't touch is left to the rig's own animation.
-        spared: set[str] = set()
-        for parts in (("head",), *(arm.segments for arm in ARMS)):
-            bones = {each.bone for each in self._rig.bindings.get(parts[0], ())}
-            still = all(_angles(self._segment_turns(part)).max() < 1e-3 for part in parts)
-            if still and keyed.isdisjoint(bones):
-                spared.update(parts)
-        yield from (segment for segment in SEGMENTS if segment not in spared)
-        above = {each.name for each in self._bones[self._rig.roles["hips"]].parent_recursive}
-        yield from (BONE + bone for bone in keyed if bone not in self._bound and bone not in above)
-        for name, (segment, binding) in self._bound.items():
-            bone = self._bones[name]
-            parent = self._bound.get(bone.parent.name) if bone.parent else None
-            if parent and segment not in spared and self._is_in_chain(name):
-                given = _turn(self._turned[parent[1].follows], self._turned[binding.follows])
-                own = _rotations(np.linalg.inv(self._move(bone.parent.name)) @ self._move(name))
-                if _angles(_turn(given, own)).max() > 2e-3:
-                    yield BONE + name
-
-    def _is_in_chain(self, name: str) -> bool:
-        """Returns whether a bone is part of the body, and not a control that may be switched off."""
-        roles = self._rig.roles.values()
-        return name in roles or any(
-            each.name in roles for each in self._bones[name].children_recursive
-        )
-
-    def _segment_turns(self, segment: str) -> Array:
-        return _turn(self._turned[JOINED_AT[segment][0]], self._turned[segment])
-
-    def left_out(self) -> Iterator[str]:
-        """Yields the end of a sentence for each thing in the action that won't be played."""
-        if strangers := self._action.strangers:
-            yield (
-                f'keys {len(strangers)} bones that "{self._rig.item.name}" lacks, such as '
-                f'"{min(strangers)}"; rename those bones if they should move'
-            )
-        for bone, matrices in self._sampled.own.items():
-            if np.abs(np.linalg.norm(matrices[:, :3, :3], axis=1) - 1).max() > 0.1:
-                yield f'scales "{bone}"; a clip is played without its scale keys'
-                return
-
-    def clip(self, keys: set[str]) -> Clip:
-        """Returns the clip with a channel for each of these keys."""
-        channels = [Channel(key="torso", moves=_rows(self._turned["torso"], self._pelvis_shifts()))]
-        channels += [
-            Channel(key=segment, moves=_rows(self._segment_turns(segment)))
-            for segment in SEGMENTS[1:]
-            if segment in keys
-        ]
-        channels += [self._bone_channel(bone) for bone in self._sampled.own if BONE + bone in keys]
-        ankles, balls = zip(*map(self._foot, range(len(LEGS))), strict=True)
-        moves = any(len(channel.moves) > 1 for channel in channels)
-        return Clip(
-            duration=self._duration,
-            channels=tuple(channels),
-            ankles=np.round(np.hstack(ankles), 6) if moves else None,
-            balls=tuple(vec(ball) for ball in balls),
-        )
-
-    def _bone_channel(self, name: str) -> Channel:
-        bone, (own, posed) = self._bones[name], self._sampled
-        hips = self._bones[self._rig.roles["hips"]]
-        matrices, rest = own[name], as_array(bone.matrix_local)
-        if bone.parent is None or bone.parent in hips.parent_recursive:
-            # Nothing holds its parent, so it has to take over the parent's motion.
-            matrices = np.linalg.inv(rest) @ posed[name]
-        elif name in self._bound or self._is_constrained(name):
-            on_parent = np.linalg.inv(as_array(bone.parent.matrix_local)) @ rest
-            matrices = np.linalg.pinv(posed[bone.parent.name] @ on_parent) @ posed[name]
-        # Scaling a prop to nothing is how a clip hides it.
-        flat = np.abs(np.linalg.det(matrices[:, :3, :3]))[:, None, None] < 1e-12
-        rotations = _rotations(np.where(flat, np.eye(4), matrices))
-        segment = self._bound[name][0] if name in self._bound else None
-        is_toe = bone.parent and any(bone.parent.name == self._rig.roles.get(p) for p in _LEG_PARTS)
-        shifts = None if segment or is_toe else matrices[:, :3, 3]
-        return Channel(key=BONE + name, moves=_rows(rotations, shifts), refines=segment)
-
-    def _is_constrained(self, name: str) -> bool:
-        return not all(map(is_ours, self._rig.item.obj.pose.bones[name].constraints))
-
-    def _foot(self, side: int) -> tuple[Array, Array]:
-        """Returns an ankle at each sample, and the ball of that foot at rest."""
-        leg, roles = LEGS[side], self._rig.roles
-        ankle = np.array(self._character.node(leg.nodes[2]))
-        lowest = next((roles[part] for part in leg.segments[::-1] if part in roles), roles["hips"])
-        ball = ankle * (1, 1, 0)
-        if leg.segments[2] in roles:
-            foot = self._bones[lowest]
-            ends = [*(child.head_local for child in foot.children), foot.tail_local]
-            points = arrays.transformed(self._rig.from_rest, np.array(ends))
-            toes = [point for point in points if point[1] < ankle[1] and point[2] < ankle[2]]
-            ball = toes[0] if toes else ball - (0, 0.07 * self._character.height, 0)
-        return (self._move(lowest) @ (*ankle, 1))[:, :3], ball
+def _measure(character: CharacterSettings, clip: Clip, action: Action) -> Iterator[str]:
+    """Notes a walk's or a run's speed, and yields the end of a sentence if it has none."""
+    speed = Stride(character, clip).speed
+    _speeds[character.name, action.session_uid] = speed * character.scale
+    if not speed:
+        yield "takes no steps, so it is played by time and the feet slide; choose a cycle"

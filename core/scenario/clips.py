@@ -21,6 +21,7 @@ CLIPS = {
     "enter": "Played while it gets into a seat",
     "leave": "Played while it gets out of a seat",
 }
+GAITS = ("walk", "run")
 # What the key of one bone's own transform starts with, in a pose.
 BONE = "bone:"
 _LIMBS = [

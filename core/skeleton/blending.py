@@ -36,6 +36,9 @@ class PoseSource:
     # A `local` that mustn't be blended with the tick before, since the character's root has jumped.
     cut: LocalPose | None = field(default=None, kw_only=True)
 
+    def advance(self, dt: float) -> None:
+        """Lets some seconds pass for a character that is carried. Only a clip moves by itself."""
+
 
 class Root(NamedTuple):
     """A character's feet in the world, their velocity (m/s) and its scale, at one tick."""

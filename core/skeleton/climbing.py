@@ -150,6 +150,15 @@ class Climb:
             place = add(place, DOWN, crouch * _CROUCH * scale * pelvis[2])
         return Stand(about_node(place, rotation, scaled(pelvis, scale)), scale)
 
+    def shift_at(self, progress: float) -> Vec:
+        """Returns the torso's shift in `stand_at` that has the pelvis on its path."""
+        return scaled(self._torso.position, _through(self._timing.pelvis, progress))
+
+    def ducking_at(self, progress: float) -> Vec:
+        """Returns the lean that keeps its head clear, as a rotation vector in its own axes."""
+        back = tf.inverse(self.stand_at(progress).feet.rotation)
+        return tf.rotate(back, sampled(self._leans, progress))
+
     def _trunk_pose(self, progress: float, lean: Vec) -> SkeletonPose:
         """Returns the trunk and head, with a lean that is a rotation vector in its own axes."""
         factor = self._along(progress)

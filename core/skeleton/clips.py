@@ -10,6 +10,7 @@ from ..math import arrays
 from ..math.arrays import Array
 from ..math.transform import Pose
 from ..scenario.clips import Clip
+from .blending import PoseSource
 from .pose import LocalPose
 
 # A clip whose end is this far (radians, at any joint) from its start plays once, and then holds.
@@ -47,6 +48,19 @@ class ClipPlayer:
         """Returns the pose at a fraction of the way through, from 0 to 1."""
         rows = sampled(self.table, fraction)[self._moving]
         return self._first | as_pose(self._moving_keys, rows)
+
+
+class TimedClip(PoseSource):
+    """A clip that is played by time, from `time` (s) on."""
+
+    def __init__(self, player: ClipPlayer, ease: float, time: float = 0.0) -> None:
+        super().__init__(player.looped(time), ease)
+        self.player, self._time = player, time
+
+    def advance(self, dt: float) -> None:
+        """Plays it on by some seconds."""
+        self._time += dt
+        self.local = self.player.looped(self._time)
 
 
 def sampled(table: Array, fraction: float) -> Array:

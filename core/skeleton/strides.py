@@ -45,7 +45,8 @@ class Stride(ClipPlayer):
     for a clip that takes no steps. `cycles` is how many pairs of steps the clip has.
     """
 
-    def __init__(self, character: CharacterSettings, clip: Clip) -> None:
+    def __init__(self, character: CharacterSettings, clip: Clip, steps: bool = True) -> None:
+        """Without `steps`, the clip is known to be no walk."""
         super().__init__(clip)
         height = character.height
         rest = np.array([character.node(leg.nodes[2]) for leg in LEGS])
@@ -62,7 +63,7 @@ class Stride(ClipPlayer):
         down = np.clip((1.6 * near - (lift - floor)) / (0.6 * near), 0, 1)
         on_ball = np.clip((1.6 * near - (toe_lift - floor)) / (0.6 * near), 0, 1)
         self.speed, self.direction, self.cycles, self._start = 0.0, FACING, 1, 0.0
-        if self.duration:
+        if self.duration and steps:
             velocities = self._velocities(toes)
             self._measure(velocities[toe_lift < toe_lift.min(0) + near], height)
         if self.speed:

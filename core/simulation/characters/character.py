@@ -154,7 +154,7 @@ class Character(GrabberParent):
         name = self._read("node", _ANY_NODE, name)
         if self._sitting and not self.is_climbing:
             posed = self._sitting.node(name, self._context.time)
-        elif self._sitting or (self.settings.gait and self._source):
+        elif self._sitting or ((self.settings.gait or self.settings.clips) and self._source):
             posed = self.pose.node(name)
         else:
             return self.transform @ Pose(self.rest_node(name))
@@ -470,6 +470,8 @@ class Character(GrabberParent):
         context = self._context
         if self._follower:
             self._follower.advance()
+        if self.attachment and self._source:
+            self._source.advance(context.dt)
         if self.attachment or self._follower:
             if self.is_teleporting():
                 context.mark_teleport(self.name)

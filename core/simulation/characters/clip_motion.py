@@ -3,40 +3,26 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 from ...math import transform as tf
 from ...math.transform import Pose
 from ...scenario.characters import CharacterSettings
 from ...skeleton.blending import PoseSource
-from ...skeleton.clips import ClipPlayer
+from ...skeleton.clips import ClipPlayer, TimedClip
 from ...skeleton.pose import pelvis_of
 from ...skeleton.strides import Stride
 from .clip_walking import ClipWalking
 from .ground import Terrain
+from .movement import Movement
 from .planted_feet import Frame
-
-if TYPE_CHECKING:
-    from .movement import Movement
 
 _EASE = 0.15  # Seconds for a clip to take over.
 # It has left the ground once it rises this fast (m/s), or has been off it this long (s).
 _JUMPING, _FALLING = 1.0, 0.12
 _STILL = 0.025  # Slower than this, in heights a second, it stands.
+_TURN_RATE = math.radians(360)  # At which the body catches up with the capsule.
 _SETTING_OFF = 0.3  # Seconds.
 _WAVERING = 1.08  # It goes this much past the speed between a walk and a run before it changes.
-
-
-class _Timed(PoseSource):
-    """A clip that is played by time, from its start."""
-
-    def __init__(self, player: ClipPlayer, ease: float) -> None:
-        super().__init__({}, ease)
-        self.player, self._time = player, 0.0
-
-    def advance(self, dt: float) -> None:
-        self._time += dt if self.local else 0.0
-        self.local = self.player.looped(self._time)
 
 
 class ClipMotion:
@@ -49,7 +35,7 @@ class ClipMotion:
         self._timed: dict[str, ClipPlayer] = {}
         for name in ("idle", "walk", "run"):
             if name in clips:
-                stride = Stride(character, clips[name])
+                stride = Stride(character, clips[name], steps=name != "idle")
                 # A walk that takes no steps has no distance to be played by.
                 (self._strides if stride.speed or name == "idle" else self._timed)[name] = stride
         if "fall" in clips:
@@ -58,6 +44,7 @@ class ClipMotion:
         self._source: PoseSource | None = None
         self._state = "idle"
         self._time = self._airborne = self._moving_for = 0.0
+        self._heading = self._lag = 0.0  # The capsule's, and the body's from that, in radians.
 
     def _speed_between(self) -> float:
         """Returns the speed (m/s, before scale) above which it runs."""
@@ -74,7 +61,7 @@ class ClipMotion:
 
     def restart(self) -> None:
         """Forgets where its feet were."""
-        self._source, self._state, self._airborne = None, "idle", 0.0
+        self._source, self._state, self._airborne, self._lag = None, "idle", 0.0, 0.0
 
     def source_for(self, movement: Movement, dt: float, at_once: bool = False) -> PoseSource | None:
         """Moves on by a tick. Returns None if it has no clip for what the character is doing.
@@ -82,6 +69,7 @@ class ClipMotion:
         With `at_once`, a clip that starts now isn't eased in.
         """
         self._time += dt
+        self._follow_heading(movement, dt)
         self._airborne = 0.0 if movement.ground else self._airborne + dt
         state = self._state = self._state_of(movement)
         self._moving_for = 0.0 if state == "idle" else self._moving_for + dt
@@ -92,17 +80,49 @@ class ClipMotion:
         if state not in self._character.clips or (has_gait and movement.crouching):
             source = None
         elif player := self._timed.get(state):
-            if not (isinstance(source, _Timed) and source.player is player):
-                source = _Timed(player, ease)
+            if not (isinstance(source, TimedClip) and source.player is player):
+                source = TimedClip(player, ease)
+                dt = 0.0
             source.advance(dt)
         else:
             if not isinstance(source, ClipWalking):
                 source = ClipWalking(self._character, self._strides, self._terrain, ease)
-            feet = Pose(movement.feet, tf.about_z(movement.heading))
+            feet = Pose(movement.feet, tf.about_z(movement.heading + self._lag))
             frame = Frame(feet, movement.scale, movement.ground)
-            source.advance(state, tf.level(movement.velocity), frame, self._time, dt)
+            source.step(state, tf.level(movement.velocity), frame, self._time, dt)
         self._source = source
+        if source and self._lag:
+            self._turn_body(source, self._lag)
         return source
+
+    def _follow_heading(self, movement: Movement, dt: float) -> None:
+        """Turns the body after the capsule, which turns faster than planted feet allow."""
+        lag = self._lag
+        if self._source:
+            lag = math.remainder(lag + self._heading - movement.heading, math.tau)
+        self._lag = (
+            math.copysign(max(abs(lag) - _TURN_RATE * dt, 0.0), lag) if self._source else 0.0
+        )
+        self._heading = movement.heading
+
+    def standing(self, ease: float) -> PoseSource | None:
+        """Returns a new source that plays its `idle` on the spot, if it has one."""
+        idle = self._strides.get("idle")
+        return TimedClip(idle, ease, self._time) if idle else None
+
+    def turn(self, angle: float, cut: bool) -> bool:
+        """Has the body follow a sudden turn of the capsule (radians). Returns whether a clip is playing."""
+        if source := self._source:
+            self._lag = math.remainder(self._lag - angle, math.tau)
+            self._heading += angle
+            self._turn_body(source, -angle)
+            source.cut = source.local if cut else None
+        return source is not None
+
+    def _turn_body(self, source: PoseSource, angle: float) -> None:
+        turn, torso, pelvis = tf.about_z(angle), source.local["torso"], pelvis_of(self._character)
+        shift = tf.sub(tf.rotate(turn, tf.add(pelvis, torso.position)), pelvis)
+        source.local = source.local | {"torso": Pose(shift, tf.multiply(turn, torso.rotation))}
 
     def _state_of(self, movement: Movement) -> str:
         if not movement.ground:

@@ -55,7 +55,7 @@ class ClipWalking(PoseSource):
         self._travel: Vec = ZERO  # Its velocity when it last moved.
         self._base: tuple[RigidBody | None, Vec] | None = None  # Under the pelvis, on the ground.
 
-    def advance(self, state: str, velocity: Vec, frame: Frame, time: float, dt: float) -> None:
+    def step(self, state: str, velocity: Vec, frame: Frame, time: float, dt: float) -> None:
         """Moves on by a tick, in one of its states and at a velocity (m/s) over the ground."""
         self._choose(state, dt)
         if state != "idle":

@@ -5,8 +5,10 @@ from __future__ import annotations
 from ...math import transform as tf
 from ...math.transform import ZERO, Pose
 from ...physics.rigid_body import RigidBody
+from ...scenario.characters import CharacterSettings
 from ...skeleton.blending import PoseSource
 from ...skeleton.climbing import Climb
+from ...skeleton.clip_climbing import ClipClimb
 from ...skeleton.pose import LocalPose
 
 _HAND_OVER = 0.2  # Seconds for its pose to take over from standing or sitting.
@@ -26,6 +28,12 @@ class Passage(PoseSource):
         self._ground, self._planned = ground, self._to_body.point(feet)
         self._on_ground = ground.pose.inverse().point(feet) if ground else ZERO
         self._drift = ZERO
+        self._poser: Climb | ClipClimb = climb
+
+    def play(self, character: CharacterSettings) -> None:
+        """Has the character's own clip move its limbs, if it has one for this way."""
+        if clip := character.clips.get("enter" if self.duration > 0 else "leave"):
+            self._poser = ClipClimb(character, clip, self.climb, self.duration > 0)
 
     def progress(self, time: float) -> float:
         """Returns how far in it is at a time, from 0 for standing to 1 for seated."""
@@ -56,4 +64,4 @@ class Passage(PoseSource):
         if self.ground:
             feet = body.inverse().point(self.ground.pose.point(self._on_ground))
             self._drift = tf.sub(feet, self._planned)
-        self.local = self.climb.pose_at(self.progress(time), seated)
+        self.local = self._poser.pose_at(self.progress(time), seated)

@@ -13,6 +13,7 @@ from ...skeleton.strides import FootState
 from .ground import Terrain
 
 _SHUFFLE_TIME = 0.25  # Seconds for a step that tidies a standing foot.
+_TWIST = math.radians(45)  # A planted foot that is any further round from its body pivots.
 _GROUND_TIME = 0.035  # Seconds for a foot to follow a change in the ground.
 
 
@@ -41,6 +42,7 @@ class _Print(NamedTuple):
     ball: Vec
     floor: Vec
     normal: Vec
+    ahead: Vec  # The way that the character would face, for the clip to turn the foot so.
 
 
 def pose_of(body: RigidBody | None) -> Pose:
@@ -60,6 +62,7 @@ class PlantedFoot:
         self._print: _Print | None = None
         self._shuffle: float | None = None  # How far through a tidying step it is.
         self.offset = ZERO  # From where the clip has it.
+        self.twist = 0.0  # From that too, in radians.
         self.floor = 0.0
 
     @property
@@ -77,16 +80,21 @@ class PlantedFoot:
         normal = last.normal if last else UP
         tilt = tf.swing(UP, normal)
         ankle = add(level(state.ankle), rotate(tilt, (0.0, 0.0, state.ankle[2])))
-        rotation = tf.multiply(tilt, state.rotation)
-        to_ball = rotate(rotation, self._to_ball)
-        free, down = scaled(self.offset, math.exp(-dt / recovery)), state.down
+        kept, down = math.exp(-dt / recovery), state.down
         if self._shuffle is not None:
             before, self._shuffle = self._shuffle, min(self._shuffle + dt / _SHUFFLE_TIME, 1.0)
             # It lifts before it moves, and has arrived before it lands.
             was, now = (1 - tf.smoothstep((each - 0.2) / 0.6) for each in (before, self._shuffle))
-            free, down = scaled(self.offset, now / was if was else 0.0), float(now == 1)
+            kept, down = now / was if was else 0.0, float(now == 1)
             ankle = add(ankle, UP, 0.11 * self._leg * math.sin(math.pi * self._shuffle))
             self._shuffle = self._shuffle if self._shuffle < 1 else None
+        self.twist *= kept
+        if last:
+            held_twist = min(max(tf.heading_along(last.ahead), -_TWIST), _TWIST)
+            self.twist += (held_twist - self.twist) * down
+        twist = tf.about_z(self.twist)
+        rotation = tf.multiply(tilt, tf.multiply(twist, state.rotation))
+        to_ball, free = rotate(rotation, self._to_ball), scaled(self.offset, kept)
         self.offset = free
         if last:
             held = level(sub(tf.lerp(last.ankle, sub(last.ball, to_ball), state.on_ball), ankle))
@@ -100,27 +108,30 @@ class PlantedFoot:
         self.floor = floor
         # Tilting has moved the ankle off the point of the floor that it stands over.
         ankle = (*ankle[:2], floor + ankle[2] / normal[2] ** 2)
-        self._remember(_Print(body, ankle, add(ankle, to_ball), (*ankle[:2], floor), found), frame)
-        return FootGoal(ankle, rotation, add(ankle, to_ball), down, state.on_ball)
+        ball, ahead = add(ankle, to_ball), rotate(twist, tf.FACING)
+        self._remember(_Print(body, ankle, ball, (*ankle[:2], floor), found, ahead), frame)
+        return FootGoal(ankle, rotation, ball, down, state.on_ball)
 
     def _last(self, frame: Frame, state: FootState) -> _Print | None:
         """Returns its last print in the character's frame, unless that is gone or far away."""
         if self._print is None or (self._print.body and not self._print.body.alive):
             return None
-        body, *points, normal = self._print
+        body, *points, normal, ahead = self._print
         pose = pose_of(body)
         ankle, ball, floor = (frame.from_world(pose.point(point)) for point in points)
-        normal = rotate(tf.inverse(frame.feet.rotation), rotate(pose.rotation, normal))
+        turn = tf.multiply(tf.inverse(frame.feet.rotation), pose.rotation)
+        normal = rotate(turn, normal)
         if math.dist(ankle, state.ankle) > 4 * self._leg or not self._terrain.is_floor(normal):
             return None
-        return _Print(body, ankle, ball, floor, normal)
+        return _Print(body, ankle, ball, floor, normal, rotate(turn, ahead))
 
     def _remember(self, now: _Print, frame: Frame) -> None:
-        body, *points, normal = now
+        body, *points, normal, ahead = now
         back = pose_of(body).inverse()
         ankle, ball, floor = (back.point(frame.to_world(point)) for point in points)
-        normal = rotate(back.rotation, rotate(frame.feet.rotation, tf.unit(normal)))
-        self._print = _Print(body, ankle, ball, floor, normal)
+        turn = tf.multiply(back.rotation, frame.feet.rotation)
+        normal, ahead = rotate(turn, tf.unit(normal)), rotate(turn, ahead)
+        self._print = _Print(body, ankle, ball, floor, normal, ahead)
 
     def _floor_under(
         self, ankle: Vec, ball: Vec, frame: Frame

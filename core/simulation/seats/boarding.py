@@ -76,7 +76,9 @@ class Doorway:
             ground = None
         duration = ease or climb.duration
         signed = duration if is_inward else -duration
-        return Passage(climb, self._body.transform, ground, context.time, signed)
+        passage = Passage(climb, self._body.transform, ground, context.time, signed)
+        passage.play(rider.settings)
+        return passage
 
 
 class Boarding:

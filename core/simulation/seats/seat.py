@@ -13,7 +13,7 @@ from ...scenario.bodies import SECONDS, Owner, Place
 from ...scenario.cues import USUAL_SPEED, WALKING_SPEED
 from ...scenario.seats import SeatSettings
 from ...settings.value_types import Flag
-from ...skeleton.filters import Sitting
+from ...skeleton.clip_sitting import sitting_for
 from ...skeleton.seat_placement import place_rider
 from ..bodies.body import Body, OnBody
 from ..characters.attachment import Attachment, Exit
@@ -124,7 +124,7 @@ class Seat(OnBody):
         attachment.jump_leaves = settings.jump_to_exit
         attachment.exit = self._exit_for(rider)
         attachment.on_leave = self._vacate
-        attachment.sitting = Sitting(rider.settings, settings, scale, ease)
+        attachment.sitting = sitting_for(rider.settings, settings, scale, ease)
         if settings.stand_clear and settings.position_node == "hips":
             hips = tf.scaled(attachment.sitting.pose.node("hips").position, scale)
             attachment.steps_off = Seated(hips, tf.add(pivot, settings.foot))

@@ -45,17 +45,28 @@ def top_at(probe: Probe, y: float, near: float) -> float | None:
     return max((each.at for each in touches if each and each.flatness > LEVEL), default=None)
 
 
+def _next_top(probe: Probe, y: float, last: float) -> float | None:
+    """Does what `top_at` does, but looks for no groove while the surface keeps its height."""
+    step = bump(probe)
+    touch = probe.below(0, y, last + step, step + 1e-3 * probe.size)
+    return touch.at if touch and touch.flatness > LEVEL else top_at(probe, y, last)
+
+
 def run_of(probe: Probe, furthest: float = _FURTHEST) -> Run:
     """Follows the cushion over slats and seams, for up to `furthest` times the model's size."""
     points: list[tuple[float, float]] = []
     y = z = last = 0.0
+    # The steps fall on the same lines of the model wherever they start, and so find the same ends.
+    step = _STRIDE * probe.size
+    middle = float(((probe.shape.low + probe.shape.high) / 2 - probe.origin) @ probe.axes[:, 1])
+    first = step / 4 + (middle + step / 4) % step
     while y < furthest * probe.size:
-        if (top := top_at(probe, y, z)) is not None:
+        if (top := (_next_top if points else top_at)(probe, y, z)) is not None:
             last, z = y, top
             points.append((y, z))
         elif y - last > _GAP * probe.size:
             return Run(points, None, False)
-        stride = _STRIDE * probe.size * (1 if y < 2 * probe.size else 2)
+        stride = step * (1 if y < 2 * probe.size else 2) if y else first
         if wall := probe.behind(0, y, z + bump(probe), stride):
             return Run(points, wall.at, False)
         y += stride

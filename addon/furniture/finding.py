@@ -14,11 +14,12 @@ from . import heading
 from .cushion import Cushion, bump, run_of, top_at
 from .heading import Facing
 from .judging import Candidate, is_a_step, is_bed, is_seat
+from .lanes import profile_of
 from .measuring import Posture, SeatFit, fit_of, ground_under
 from .model import Model
 from .names import Named
 from .probe import LEVEL, Probe
-from .profile import Profile, profile_of
+from .profile import Profile
 
 MOST_IN_A_ROW = 200
 _MOST_TRIES, _MOST_SAMPLES = 14, 600

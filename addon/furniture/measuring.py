@@ -22,9 +22,10 @@ from ..scene.matrices import as_array
 from ..scene.snapshot import SceneSnapshot
 from . import heading
 from .cushion import Cushion
+from .lanes import profile_of
 from .model import Model, Models
 from .probe import Probe
-from .profile import Profile, profile_of
+from .profile import Profile
 
 _SKY = np.array(transform.UP)
 

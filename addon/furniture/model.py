@@ -48,7 +48,8 @@ class Shape:
         # How thick a blanket may be, on what is as low as a bed. A pillow is thicker.
         height, length = float(self.high[2] - self.low[2]), float((self.high - self.low).max())
         squash = float(scales[2] / scales.max())
-        self.bedding = 0.1 * self.size * squash if height < 0.4 * length else 0.0
+        thickest = min(0.1 * self.size, 0.055 * length) * squash
+        self.bedding = thickest if height < 0.4 * length else 0.0
 
     @functools.cached_property
     def _bounds(self) -> tuple[Array, Array]:

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .cushion import Cushion, Run, bump, kept_within
+from .cushion import Cushion, Run, bump, has_pillow
 from .heading import Facing
 from .probe import LEVEL, Probe
 
 Point = tuple[float, float]  # Y and Z, in m.
 
 # Of an adult, in m.
-HALF_WIDTH, _SHIN, _THIGH, _TORSO, _FOOT = 0.25, 0.45, 0.45, 1.0, 0.25
+HALF_WIDTH, _SHIN, _THIGH, TORSO, _FOOT = 0.25, 0.45, 0.45, 1.0, 0.25
 _SHOULDERS, _CROWN = 0.6, 0.95
 _LEANS = math.radians(-5), math.radians(60)
 _UNAIDED_LEAN = math.radians(12)  # Against a lip that is too low to hold a back.
@@ -33,19 +33,9 @@ class Profile(NamedTuple):
     back_angle: float  # Degrees.
 
 
-def profile_of(facing: Facing, x: float, lying: bool, ground: float) -> Profile:
-    """Measures the surface for a rider as near to `x` as there is room for.
-
-    `ground` is the Z of the world's floor, for a model that has no legs.
-    """
+def profile_along(facing: Facing, lying: bool, ground: float) -> Profile:
+    """Measures the surface along the line through the cushion's probe."""
     cushion = facing.cushion
-    right, left = cushion.runs[1].length, cushion.runs[3].length
-    shift = x + kept_within(-right - x, left - x, HALF_WIDTH)
-    # From well in front of the backrest, where no pillow is beside the probe.
-    ahead = cushion.runs[2].points[: len(cushion.runs[2].points) // 2][:14]
-    forward, height = ahead[-1] if ahead and facing.backrest else (0.0, 0.0)
-    if abs(shift) > 1e-4 or forward:
-        cushion = Cushion(cushion.probe.moved(shift, -forward, height))
     probe, rear, front = cushion.probe, cushion.runs[0], cushion.runs[2]
     level, slope = _slope([*((-y, z) for y, z in front.points[:0:-1]), *rear.points])
     backrest = _backrest(cushion, facing.backrest, level, slope) if facing.backrest else None
@@ -160,11 +150,13 @@ def _pillow(cushion: Cushion, end: float, level: float, is_raised: bool) -> Poin
     low, high = (float(corner[1]) for corner in probe.bounds())
     outline = []
     for rise in np.linspace(0.04, 0.6, 24).tolist():
-        touches = (probe.behind(x, 0, level + rise, end + _TORSO) for x in lanes)
+        touches = (probe.behind(x, 0, level + rise, end + TORSO) for x in lanes)
         outline += [(each.at, rise) for each in touches if each]
     # The head stays on the bed, rather than over a low headboard.
-    furthest = high - min(_TORSO + 0.05, 0.53 * (high - low))
-    start = min(end - 0.45, furthest) if is_raised else min(end - _TORSO, 0.0)
+    furthest = high - min(TORSO + 0.05, 0.53 * (high - low))
+    start = min(end - 0.45, furthest) if is_raised else end - TORSO
+    if not (is_raised or has_pillow(cushion, 0)):
+        start = min(start, 0.0)  # Nothing draws it from where it was put.
     for y in (start - np.arange(0, 0.85, 0.05)).tolist():
         tilts = (math.atan2(rise + 0.02, at - y) for at, rise in outline if 0.4 < at - y < _CROWN)
         if (tilt := max(tilts, default=0.0)) <= _STEEPEST_PILLOW:

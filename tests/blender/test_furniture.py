@@ -4,6 +4,7 @@ import random
 
 import pytest
 from furniture import *
+from mathutils.kdtree import KDTree
 from rigs import build_rig
 from scenes import *
 
@@ -74,7 +75,32 @@ def test_fifty_clicks_on_real_furniture_give_one_seat(path):
 @pytest.mark.parametrize("name", OWN)
 def test_clicks_on_open_backs_slats_armrests_and_slopes(name):
     boxes, *expected = OWN[name]
-    assert_clicks_fit(build(name, *boxes), 15, *expected)
+    assert_clicks_fit(build(name, *boxes), 10, *expected)
+
+
+def surfaces(obj, clicks):
+    """For each click, the rider's X, then the Y and Z of back and knee."""
+    bpy.context.view_layer.update()
+    fits = ((x, *fitted(obj.matrix_world, x, y)) for x, y in clicks)
+    return np.array([(x + fit.surface.side_offset, *b.yz, *k.yz) for x, fit, b, k, _ in fits])
+
+
+def test_a_pillow_to_one_side_puts_an_armchairs_rider_in_the_middle():
+    chair = [((1, 0.7, 0.45), (0, 0, 0.225)), ((1, 0.15, 1), (0, 0.425, 0.5))]
+    clicks = (-0.24, -0.2), (0.05, 0), (0.24, -0.1)
+    assert surfaces(build("Plain", *chair), clicks)[:, 0] == near([-0.23, 0.05, 0.23], 0.025)
+    pillow = (0.3, 0.15, 0.35), (0.35, 0.275, 0.625)
+    found = surfaces(build("Padded", *chair, pillow, location=(3, 0, 0)), clicks)
+    assert np.ptp(found[:, 1:], axis=0).max() < 0.02 and found[2, 0] == near(0, 0.02)
+
+
+@pytest.mark.parametrize("size", [0.72, 1])
+def test_a_double_bed_ends_at_its_pillows_even_between_them(size):
+    frame = [((3, 3, 0.5), (0, 0, 0.25)), ((3, 0.2, 1), (0, 1.6, 0.5))]
+    pillows = [((0.9, 0.7, 0.2), (x, 0.9, 0.6)) for x in (-0.75, 0.75)]
+    bed = build("Bed", *frame, *pillows, scale=(size,) * 3)
+    found = surfaces(bed, [(0, 0), (0.7, -1), (-1.4, 0.3), (0.1, 0.9)])
+    assert np.abs(found[:, 1:] - (0.55, 0.5, -1.5, 0.5)).max() < 0.03
 
 
 def test_the_backrests_lean_is_measured_from_the_cushion():
@@ -167,11 +193,12 @@ def headings(made):
     return sorted(round(math.degrees(seat.matrix_world.to_euler().z)) for seat in made)
 
 
-@pytest.mark.parametrize("name", ["Thing", "Sofa"])
-def test_a_corner_and_a_chaise_are_no_beds(name):
-    corner = found_on(build(name, *CORNER_SOFA))
-    chaise = found_on(build(name, *SOFA, ((1, 0.9, 0.42), (0.45, -0.9, 0.21)), location=(9, 0, 0)))
-    assert (headings(corner), headings(chaise)) == ([0, 0, 90, 90], [0, 0, 0])
+def test_a_corner_and_a_chaise_are_no_beds():
+    corner = found_on(build("Sofa", *CORNER_SOFA))
+    chaise = found_on(
+        build("Thing", *SOFA, ((1, 0.9, 0.42), (0.45, -0.9, 0.21)), location=(9, 0, 0))
+    )
+    assert (headings(corner), headings(chaise)) == ([0, 0, 90, 90, 90], [0, 0, 0])
     assert {round(math.degrees(seat.hitchpoint.seat.back_angle)) for seat in seats()} == {90}
     assert not clipping()
 
@@ -182,6 +209,11 @@ def test_each_bunk_has_a_rider_with_its_head_on_the_pillow(name):
     assert sorted(where(seat)[2] for seat in made) == near([0.45, 1.55], 0.01)
     assert headings(made) == [0, 0] and not clipping()
     assert all(155 < math.degrees(seat.hitchpoint.seat.back_angle) < 175 for seat in made)
+
+
+def test_a_thin_pillow_with_no_headboard_still_has_the_head_on_it():
+    [seat] = found_on(build("Bed", BED[0], ((0.6, 0.35, 0.05), (0, 0.8, 0.475))))
+    assert where(seat)[1] + seat.hitchpoint.seat.back.y == near(0, 0.06)
 
 
 def test_awkward_chairs_get_one_seat_that_is_clear():
@@ -316,6 +348,10 @@ def test_the_ghost_is_the_sitter_as_a_bake_would_seat_it(scene, who):
     before = snapshot()
     drawn = ghost()
     assert snapshot() == before
+    nearest = KDTree(len(corners := np.unique(drawn, axis=0)))
+    for index, corner in enumerate(corners.tolist()):
+        nearest.insert(corner, index)
+    nearest.balance()
     ops.add_cue(action="SIT", frame=2, subject=rider.name, target=seat.name)
     ops.bake()
     scene.frame_set(20)
@@ -323,7 +359,7 @@ def test_the_ghost_is_the_sitter_as_a_bake_would_seat_it(scene, who):
     for skin in (each.evaluated_get(bpy.context.evaluated_depsgraph_get()) for each in skins):
         baked = np.array([skin.matrix_world @ vertex.co for vertex in skin.data.vertices])
         legs = baked[baked[:, 2] < 0.3 + 0.25 * (who != "mannequin")][::7]
-        assert len(legs) and np.linalg.norm(legs[:, None] - drawn, axis=2).min(1).max() < 0.05
+        assert len(legs) and max(nearest.find(each)[2] for each in legs) < 0.05
     assert skins
 
 

@@ -9,21 +9,20 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Action, Constraint, NlaTrack, Object, Scene, ViewLayer
 
-from ...core.errors import InvalidValueError, RefusedError
+from ...core.errors import RefusedError
 from ..blender.animation import is_set_aside
 from ..blender.objects import ancestors
 from ..blender.preview_parts import source_of
 from ..blender.units import Timeline, metres_per_unit
 from ..preview import links
 from ..preview.following import is_paused
-from ..scene import applied
+from ..scene import applied, first_applied
 from ..scene.applied import Changes
-from ..scene.instances import ObjectInstance, ObjectInstances
-from ..scene.snapshot import SceneSnapshot
-from . import checking, stacking
+from . import stacking
+from .checking import Preview
 from .holds import find_holds
 from .planning import Plan, plan
-from .watching import Shown, Watcher
+from .watching import Shown
 from .writing import StripWriter
 
 
@@ -43,20 +42,14 @@ def apply_preview(scene: Scene, view_layer: ViewLayer) -> Outcome:
     view_layer.update()  # An edit that hasn't been noticed yet may take an object out of the preview.
     found = _links_to_apply(scene)
     timeline, unit = Timeline.of(scene), metres_per_unit(scene)
-    frames = timeline.frames()
-    times = frames * timeline.remap
+    times = timeline.frames() * timeline.remap
     holds = find_holds(found, times)
-    earlier = {obj: tracks for obj in scene.objects if (tracks := applied.applied_tracks(obj))}
-    for obj in {*holds, *earlier}:
+    earlier = _applied_in(scene)
+    for obj in (*holds, *earlier):
         _check_editable(obj)
-    instances = SceneSnapshot(scene, view_layer).items
-    items = [_item_for(instances, obj) for obj in holds]
-    rigs = {obj for obj, own in holds.items() if any(hold.owner != obj for hold in own)}
-    notes: list[str] = []
     with ExitStack() as stack:
-        watcher = stack.enter_context(Watcher(scene, view_layer, items, rigs))
-        watcher.start(frames[int(len(frames) * 0.618)])
-        shown = watcher.sample(frames)
+        preview = stack.enter_context(Preview(scene, view_layer, holds))
+        shown = preview.watch()
         reach = _reaches(scene, shown)
         plans = [plan(obj, own, shown[obj], reach[obj] * unit, unit) for obj, own in holds.items()]
         stack.enter_context(_muted([constraint for _, constraint in found]))
@@ -64,17 +57,17 @@ def apply_preview(scene: Scene, view_layer: ViewLayer) -> Outcome:
         writer = stack.enter_context(StripWriter(times, float(timeline.remap)))
         with ExitStack() as on_error:
             on_error.callback(lambda: stacking.delete_unused(set(writer.names)))
+            notes = []
             for each in plans:
                 changes, made = Changes(), list[NlaTrack]()
                 on_error.callback(_undo, each.obj, made, changes)
                 said = stacking.make_room(each.obj, each.paths, (times[0], times[-1]), changes)
                 writer.write(each, _after(earlier.get(each.obj), changes), made)
-                notes += (f'"{each.obj.name}" {note}' for note in (*said, *_overruled(each)))
+                notes += [f'"{each.obj.name}" {note}' for note in (*said, *_overruled(each))]
             writer.flush()
-            rows = checking.rows_to_check(plans, len(frames))
-            for obj, keyed in watcher.sample(frames[rows]).items():
-                checking.check(obj, shown[obj], keyed, rows, frames, unit)
+            preview.check_unchanged(plans)
             on_error.pop_all()
+    first_applied.leave_muted(scene.objects)
     _remove(earlier, keep_room=set(holds))
     for action, name in writer.names.items():
         if action.name != name:  # An earlier one had it.
@@ -84,7 +77,7 @@ def apply_preview(scene: Scene, view_layer: ViewLayer) -> Outcome:
 
 def remove_applied(scene: Scene) -> int:
     """Removes the applied strips, and undoes what was changed for them. Returns how many objects."""
-    found = {obj: tracks for obj in scene.objects if (tracks := applied.applied_tracks(obj))}
+    found = _applied_in(scene)
     if not found:
         raise RefusedError("nothing in this scene has an applied bake")
     for obj in found:
@@ -113,13 +106,8 @@ def _check_editable(obj: Object) -> None:
     applied.check_separate(obj)
 
 
-def _item_for(items: ObjectInstances, obj: Object) -> ObjectInstance:
-    if item := items.find(obj):
-        return item
-    raise InvalidValueError(
-        f'"{obj.name}" can\'t be given keys: it is in an excluded collection. Include that, or bake '
-        "again first"
-    )
+def _applied_in(scene: Scene) -> dict[Object, list[NlaTrack]]:
+    return {obj: tracks for obj in scene.objects if (tracks := applied.applied_tracks(obj))}
 
 
 def _reaches(scene: Scene, shown: dict[Object, Shown]) -> dict[Object, float]:

@@ -105,7 +105,7 @@ def _in_own_space(posed: PoseBone, pose: Pose) -> Array:
     unscaled = np.allclose(np.linalg.norm(above[:, :3, :3], axis=1), 1, atol=1e-5)
     inherits = bone.use_inherit_rotation and (bone.inherit_scale == "FULL" or unscaled)
     if inherits and bone.use_local_location and np.linalg.det(above).all():
-        return np.asarray(np.linalg.inv(above @ np.linalg.inv(above_rest) @ rest) @ own)
+        return np.asarray(np.linalg.solve(above @ (np.linalg.inv(above_rest) @ rest), own))
     convert = functools.partial(
         bone.convert_local_to_pose, parent_matrix_local=Matrix(above_rest.tolist()), invert=True
     )

@@ -1,49 +1,109 @@
-"""Compares the strips with the preview that they were made from."""
+"""The preview as it was shown, and whether the strips that were made from it show the same."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene, ViewLayer
 
-from ...core.errors import RefusedError
+from ...core.errors import InvalidValueError, RefusedError
 from ...core.math.arrays import Array
+from ..blender.units import Timeline, metres_per_unit
+from ..scene.instances import ObjectInstance, ObjectInstances
+from ..scene.snapshot import SceneSnapshot
+from . import loose
+from .holds import Hold
 from .planning import Plan
-from .watching import Shown
+from .watching import Shown, Watcher
 
 _DISTANCE = 1e-3  # m
 _TURN = 3e-3  # Of an axis, as a part of its length.
-_SPREAD = 24
+# How many frames are compared, from all over the range. Little can go wrong for a loose body.
+_SPREAD, _LOOSE_SPREAD = 24, 3
 
 
-def rows_to_check(plans: Iterable[Plan], count: int) -> Array:
-    """Returns some rows from all over the range, and those on both sides of each strip's ends."""
-    spans = {(strip.rows.start, strip.rows.stop) for plan in plans for strip in plan.strips}
-    ends = np.array([end + side for span in spans for end in span for side in (-1, 0)], int)
-    spread = np.linspace(0, count - 1, _SPREAD).round().astype(int)
-    return np.union1d(spread, ends.clip(0, count - 1))
+class Preview(ExitStack):
+    """A context in which to `watch` the preview, swap it for keys, and `check_unchanged`."""
+
+    def __init__(
+        self, scene: Scene, view_layer: ViewLayer, holds: Mapping[Object, list[Hold]]
+    ) -> None:
+        super().__init__()
+        self._scene, self._view_layer = scene, view_layer
+        self._timeline, self._unit = Timeline.of(scene), metres_per_unit(scene)
+        self._frames = self._timeline.frames()
+        instances = SceneSnapshot(scene, view_layer).items
+        self._loose: list[ObjectInstance] = []
+        self._others: list[ObjectInstance] = []
+        for obj in holds:
+            among = self._loose if loose.is_loose(obj, holds) else self._others
+            among.append(_item_for(instances, obj))
+        self._rigs = {obj for obj, own in holds.items() if any(hold.owner != obj for hold in own)}
+        self._watcher: Watcher | None = None
+        self._watched: dict[Object, Shown] = {}
+        self._spotted: dict[Object, Shown] = {}
+
+    def watch(self) -> dict[Object, Shown]:
+        """Returns each held object on every frame."""
+        frames = self._frames
+        self._spotted = self._spot_check()
+        if self._others:
+            watcher = Watcher(self._scene, self._view_layer, self._others, self._rigs)
+            self._watcher = self.enter_context(watcher)
+            watcher.start(frames[int(len(frames) * 0.618)])
+            self._watched = watcher.sample(frames)
+        times = frames * self._timeline.remap
+        keyed = {obj: loose.from_keys(obj, spot, times) for obj, spot in self._spotted.items()}
+        return self._watched | keyed
+
+    def check_unchanged(self, plans: Iterable[Plan]) -> None:
+        """Refuses if an object, or any of its bones, is no longer where it was watched to be."""
+        if self._watcher:
+            spans = [strip.rows for plan in plans for strip in plan.strips]
+            ends = np.array([(s.start - 1, s.start, s.stop - 1, s.stop) for s in spans], int)
+            rows = np.union1d(self._spread(_SPREAD), ends.clip(0, len(self._frames) - 1))
+            for obj, now in self._watcher.sample(self._frames[rows]).items():
+                self._compare(obj, _matrices(self._watched[obj], rows), _matrices(now), rows)
+        for obj, now in self._spot_check().items():
+            rows = self._spread(_LOOSE_SPREAD)
+            self._compare(obj, _matrices(self._spotted[obj]), _matrices(now), rows)
+
+    def _spread(self, count: int) -> Array:
+        return np.linspace(0, len(self._frames) - 1, count).round().astype(int)
+
+    def _spot_check(self) -> dict[Object, Shown]:
+        frames = self._frames[self._spread(_LOOSE_SPREAD)]
+        return loose.spot_check(self._scene, self._view_layer, self._loose, frames)
+
+    def _compare(self, obj: Object, wanted: Array, found: Array, rows: Array) -> None:
+        size = np.abs(wanted[..., :3, :3]).max(axis=(2, 3))
+        off = np.abs(found - wanted)
+        # Single precision is coarse far from the origin. What has no size is nowhere.
+        allowed = _DISTANCE / self._unit + 1e-6 * np.abs(wanted[..., :3, 3]).max()
+        placed = (off[..., :3, 3].max(axis=2) <= allowed) | (size == 0)
+        wrong = ~(placed & (off[..., :3, :3].max(axis=(2, 3)) <= _TURN * size + 1e-9))
+        if wrong.any():
+            row, part = np.argwhere(wrong)[0].tolist()
+            bone = f'the bone "{obj.pose.bones[part - 1].name}" of ' if part and obj.pose else ""
+            raise RefusedError(
+                f'keys would not put {bone}"{obj.name}" where the preview does on frame '
+                f"{self._frames[rows[row]]:.0f}, so nothing was applied. Look for uneven scale above "
+                "it, or a driver or script that moves it; the preview plays and renders as it is"
+            )
 
 
-def check(
-    obj: Object, preview: Shown, keyed: Shown, rows: Array, frames: Array, unit: float
-) -> None:
-    """Refuses if an object, or any of its bones, isn't where the preview had it on those rows."""
-    wanted, found = preview.world[rows, None], keyed.world[:, None]
-    if preview.pose and keyed.pose:
-        wanted = np.hstack([wanted, wanted @ preview.pose.matrix[rows]])
-        found = np.hstack([found, found @ keyed.pose.matrix])
-    size = np.abs(wanted[..., :3, :3]).max(axis=(2, 3))
-    off = np.abs(found - wanted)
-    # Single precision is coarse far from the origin. What has no size is nowhere.
-    allowed = _DISTANCE / unit + 1e-6 * np.abs(wanted[..., :3, 3]).max()
-    placed = (off[..., :3, 3].max(axis=2) <= allowed) | (size == 0)
-    wrong = ~(placed & (off[..., :3, :3].max(axis=(2, 3)) <= _TURN * size + 1e-9))
-    if wrong.any():
-        row, part = np.argwhere(wrong)[0]
-        bone = f'the bone "{obj.pose.bones[int(part) - 1].name}" of ' if part and obj.pose else ""
-        raise RefusedError(
-            f'keys would not put {bone}"{obj.name}" where the preview does on frame '
-            f"{frames[rows[row]]:.0f}, so nothing was applied. Look for uneven scale above it, or a "
-            "driver or script that moves it; the preview itself plays and renders as it is"
-        )
+def _matrices(shown: Shown, rows: Array | slice = slice(None)) -> Array:
+    """Returns, for each of those rows, the world matrices of an object and then of its bones."""
+    world = shown.world[rows, None]
+    return np.hstack([world, world @ shown.pose.matrix[rows]]) if shown.pose else world
+
+
+def _item_for(items: ObjectInstances, obj: Object) -> ObjectInstance:
+    if item := items.find(obj):
+        return item
+    raise InvalidValueError(
+        f'"{obj.name}" can\'t be given keys: it is in an excluded collection. Include that, or bake '
+        "again first"
+    )

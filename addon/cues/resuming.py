@@ -10,6 +10,7 @@ from ..blender.animation import action_curves
 from ..reading.characters import read_character
 from ..reading.own_motion import read_own_motions
 from ..reading.reader import SceneReader
+from ..scene import applied
 from ..scene.snapshot import SceneSnapshot
 
 _STILL = 1e-4  # In metres, and in a quaternion's parts.
@@ -17,6 +18,11 @@ _STILL = 1e-4  # In metres, and in a quaternion's parts.
 
 def has_keys_after(scene: Scene, view_layer: ViewLayer, name: str, frame: int) -> bool:
     """Returns whether a character is animated, and has keys or still travels after a frame."""
+    with applied.aside(scene, view_layer):
+        return _has_keys_after(scene, view_layer, name, frame)
+
+
+def _has_keys_after(scene: Scene, view_layer: ViewLayer, name: str, frame: int) -> bool:
     reader = SceneReader(SceneSnapshot(scene, view_layer))
     item = reader.snapshot.by_name[name]
     if item.settings.control == "SIMULATED":

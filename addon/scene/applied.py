@@ -25,6 +25,7 @@ from ..blender.animation import (
     strips_of,
 )
 from ..properties.objects import kind_of
+from . import first_applied
 
 _NOTE = "_hitchpoint_applied"
 
@@ -148,7 +149,7 @@ def set_aside(scene: Scene, view_layer: ViewLayer) -> set[int]:
         moved = _moved(obj, tracks) if at_start and obj.visible_get(view_layer=view_layer) else {}
         for track in tracks:
             silence(obj, track, moved)
-    return {obj.session_uid for obj in playing}
+    return {obj.session_uid for obj in (*playing, *filter(first_applied.set_aside, scene.objects))}
 
 
 def silence(obj: Object, track: NlaTrack, kept: dict[str, Value] | None = None) -> None:
@@ -167,6 +168,13 @@ def silence(obj: Object, track: NlaTrack, kept: dict[str, Value] | None = None) 
 
 def bring_back(objects: Iterable[Object]) -> None:
     """Has the tracks that were set aside play again, over whatever values are there now."""
+    objects = list(objects)
+    for obj in objects:
+        first_applied.bring_back(obj)
+    _unmute(objects)
+
+
+def _unmute(objects: Iterable[Object]) -> None:
     found = [
         (obj, track)
         for obj in objects
@@ -186,7 +194,7 @@ def bring_back(objects: Iterable[Object]) -> None:
 def aside(scene: Scene, view_layer: ViewLayer, for_good: bool = False) -> Iterator[None]:
     """Sets the applied tracks aside for a while or, unless there is an error, `for_good`."""
     if for_good:  # Those that have become the artist's since the last bake.
-        bring_back([obj for obj in scene.objects if obj.animation_data and not applied_tracks(obj)])
+        _unmute(obj for obj in scene.objects if not applied_tracks(obj))
     changed = set_aside(scene, view_layer)
     try:
         if changed:

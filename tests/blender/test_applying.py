@@ -23,6 +23,7 @@ from scenes import (
     where,
     world,
 )
+from test_animated_characters import by_hips, by_object, by_parent, by_path, shot, sit_and
 
 ops = bpy.ops.hitchpoint
 INSIDE, OUTSIDE = range(1, 50), (-30, -3, 55, 100, 125, 150, 400)
@@ -351,6 +352,32 @@ def test_what_is_destroyed_is_held_from_then_on_and_keeps_its_active_action():
         assert (strip.frame_start, cart.animation_data.action) == (20, action)
         sizes = [np.linalg.det(world(cart, frame)) for frame in (1, 19.5, 20, 49, 60)]
         assert_near(sizes, (1, 1, 0, 0, 0))
+
+
+def test_a_body_that_version_0_1_applied_as_destroyed_bakes_and_applies_again():
+    ride()
+    cart = animate(bpy.data.objects["Cart"], "delta_scale", {19: (1, 1, 1), 20: (0, 0, 0)})
+    cart.animation_data.action.name += " Baked"
+    ops.add_cue(action="DESTROY", frame=30, subject="Cart")
+    for step, size in ((ops.bake, 1), (ops.clear_bake, 0), (ops.bake, 1), (ops.apply_bake, 1)):
+        step()
+        assert_near([np.linalg.det(world(cart, frame)) for frame in (1, 25, 30)], (1, size, 0))
+
+
+@pytest.mark.parametrize("travel", [by_object, by_parent, by_path, by_hips])
+def test_an_animated_character_is_held_only_between_its_cues(travel):
+    rig, _ = shot(travel)
+    free = [*range(1, 25, 3), 24.5, 75.5, *range(76, 120, 3)]
+    own = shown(rig, free)
+    sit_and("RESUME", ease=1)
+    held = range(22, 78)
+    preview = shown(rig, held)
+    ops.apply_bake()
+    assert all(24 <= strip.frame_start and strip.frame_end <= 75 for strip in strips(rig))
+    assert_near(shown(rig, free), own, 1e-5)
+    assert_near(shown(rig, held), preview)
+    ops.bake()
+    assert_near(shown(rig, held), preview, 1e-4)
 
 
 def test_a_result_that_differs_is_refused_and_changes_nothing(scene):

@@ -21,9 +21,11 @@ from ..scene.applied import Changes
 from . import stacking
 from .checking import Preview
 from .holds import find_holds
-from .planning import Plan, plan
+from .planning import Plan, animated_among, plan
 from .watching import Shown
 from .writing import StripWriter
+
+_SKEW_TO_REPORT = 1e-3
 
 
 class Outcome(NamedTuple):
@@ -50,8 +52,11 @@ def apply_preview(scene: Scene, view_layer: ViewLayer) -> Outcome:
     with ExitStack() as stack:
         preview = stack.enter_context(Preview(scene, view_layer, holds))
         shown = preview.watch()
-        reach = _reaches(scene, shown)
-        plans = [plan(obj, own, shown[obj], reach[obj] * unit, unit) for obj, own in holds.items()]
+        reach, animated = _reaches(scene, shown), animated_among(holds)
+        plans = [
+            plan(obj, own, shown[obj], reach[obj] * unit, unit, obj in animated)
+            for obj, own in holds.items()
+        ]
         stack.enter_context(_muted([constraint for _, constraint in found]))
         stack.enter_context(applied.aside(scene, view_layer, for_good=True))
         writer = stack.enter_context(StripWriter(times, float(timeline.remap)))
@@ -63,7 +68,9 @@ def apply_preview(scene: Scene, view_layer: ViewLayer) -> Outcome:
                 on_error.callback(_undo, each.obj, made, changes)
                 said = stacking.make_room(each.obj, each.paths, (times[0], times[-1]), changes)
                 writer.write(each, _after(earlier.get(each.obj), changes), made)
-                notes += [f'"{each.obj.name}" {note}' for note in (*said, *_overruled(each))]
+                notes += [
+                    f'"{each.obj.name}" {note}' for note in (*said, *_caveats(each, timeline))
+                ]
             writer.flush()
             preview.check_unchanged(plans)
             on_error.pop_all()
@@ -150,10 +157,17 @@ def _after(tracks: list[NlaTrack] | None, new: Changes) -> Changes:
     )
 
 
-def _overruled(made: Plan) -> Iterator[str]:
+def _caveats(made: Plan, timeline: Timeline) -> Iterator[str]:
     if names := list(dict.fromkeys(made.overruled)):
         listed = ", ".join(f'"{name}"' for name in names[:3]) + (" and more" if names[3:] else "")
         yield f"has constraints that are keyed off while the bake holds it: {listed}"
+    for skew, bone in made.skewed()[:1]:
+        if skew.max() > _SKEW_TO_REPORT:
+            yield (
+                f'has bones that the preview skews under unevenly scaled parents, "{bone}" by '
+                f"{skew.max():.1%} on frame {timeline.first + skew.argmax()}; keys hold their heads "
+                "and tails, but not the skew"
+            )
 
 
 def _undo(obj: Object, made: list[NlaTrack], changes: Changes) -> None:

@@ -14,7 +14,7 @@ from ...core.math.arrays import Array
 from ..preview.links import Owner
 from ..scene.matrices import as_array, decompose
 from .holds import Hold
-from .watching import Pose, Shown
+from .watching import Shown
 
 # How far (m) a location's keys may stray. Three such errors together stay under 0.1 mm.
 _SLACK = 5e-5
@@ -68,40 +68,72 @@ def object_channels(
     return channels
 
 
-def bone_channels(hold: Hold, shown: Shown, unit: float) -> Channels:
-    """Returns a bone's rotation and, if they aren't what it has anyway, its location and scale."""
-    rig, pose = hold.owner.id_data, shown.pose
-    bone = rig.pose.bones[hold.owner.name]
-    assert pose is not None
-    index = rig.pose.bones.find(bone.name)
-    local = _in_own_space(bone, pose)
-    sound = np.abs(np.linalg.det(local)) > 1e-12
-    location, own_scale = pose.location[:, index], pose.scale[:, index]
-    signs = np.where(own_scale < 0, -1.0, 1.0)
-    rotation, scale = decompose(np.where(sound[:, None, None], local, np.eye(4)), signs)
-    scale = np.where(sound[:, None], scale, np.linalg.norm(local[:, :3, :3], axis=1))
-    path, turns = _rotation(bone, rotation)
-    channels = {path: (turns, _BONE_SLACK)}
-    slack = _SLACK / unit / (_largest_scale(shown.world) or 1.0)
-    if not bone.bone.use_connect and np.abs(local[:, :3, 3] - location).max() > slack:
-        channels["location"] = local[:, :3, 3], slack
-    if np.abs(scale - own_scale).max() > _BONE_SLACK:
-        channels["scale"] = scale, _BONE_SLACK
-    return {hold.prefix + path: channel for path, channel in channels.items()}
+class BoneChannels:
+    """Works out a rig's channels. Ask for parents before their children.
+
+    Under an unevenly scaled parent, a constraint can skew a bone, and keys can't. Such a bone keeps
+    its head and its tail, and its children make up for the rest.
+    """
+
+    def __init__(self, rig: Object, shown: Shown, unit: float) -> None:
+        assert rig.pose is not None and shown.pose is not None
+        self._bones, self._pose = rig.pose.bones, shown.pose
+        self._slack = _SLACK / unit / (_largest_scale(shown.world) or 1.0)
+        # For each bone that was skewed: from where it is shown to where its keys put it.
+        self._shifts: dict[str, Array] = {}
+
+    def of(self, hold: Hold) -> Channels:
+        """Returns a bone's rotation and, if they aren't what it has anyway, its location and scale."""
+        index = self._bones.find(hold.owner.name)
+        bone, pose = self._bones[index], self._pose
+        own = pose.matrix[:, index].astype(float)
+        local = _in_own_space(bone, own, self._above(bone))
+        sound = np.abs(np.linalg.det(local)) > 1e-12
+        location, own_scale = pose.location[:, index], pose.scale[:, index]
+        whole = np.where(sound[:, None, None], local, np.eye(4))
+        rotation, scale = decompose(whole, np.where(own_scale < 0, -1.0, 1.0))
+        axes = whole[:, :3, :3] / scale[:, None, :]
+        skew = np.abs(axes - arrays.to_matrix(rotation)).max(axis=(1, 2))
+        if skew.max() > _BONE_SLACK:
+            hold.skew, rotation = skew, _aimed(rotation, axes[:, :, 1])
+            rebuilt = whole.copy()
+            rebuilt[:, :3, :3] = arrays.to_matrix(rotation) * scale[:, None, :]
+            self._shifts[bone.name] = own @ np.linalg.solve(whole, rebuilt) @ np.linalg.pinv(own)
+        elif self._shifts:
+            self._shifts[bone.name] = np.eye(4)
+        scale = np.where(sound[:, None], scale, np.linalg.norm(local[:, :3, :3], axis=1))
+        path, turns = _rotation(bone, rotation)
+        channels = {path: (turns, _BONE_SLACK)}
+        if not bone.bone.use_connect and np.abs(local[:, :3, 3] - location).max() > self._slack:
+            channels["location"] = local[:, :3, 3], self._slack
+        if np.abs(scale - own_scale).max() > _BONE_SLACK:
+            channels["scale"] = scale, _BONE_SLACK
+        return {hold.prefix + path: channel for path, channel in channels.items()}
+
+    def _above(self, bone: PoseBone) -> Array:
+        """Returns where the keys put a bone's parent."""
+        if bone.parent is None:
+            return np.tile(np.eye(4), (len(self._pose.matrix), 1, 1))
+        shifts = (self._shifts.get(each.name) for each in bone.parent_recursive)
+        shift = next((each for each in shifts if each is not None), np.eye(4))
+        return np.asarray(shift @ self._pose.matrix[:, self._bones.find(bone.parent.name)])
+
+
+def _aimed(rotations: Array, directions: Array) -> Array:
+    """Returns the rotations, turned as little as brings their Y axes to these directions."""
+    axes = arrays.rotate(rotations, np.array([0.0, 1.0, 0.0]))
+    swings = np.column_stack([arrays.cross(axes, directions), 1 + (axes * directions).sum(axis=1)])
+    return arrays.multiply(arrays.normalised(swings), rotations)
 
 
 def _largest_scale(matrices: Array) -> float:
     return float(np.linalg.norm(matrices[:, :3, :3], axis=1).max())
 
 
-def _in_own_space(posed: PoseBone, pose: Pose) -> Array:
-    bones, bone = posed.id_data.pose.bones, posed.bone
-    own = pose.matrix[:, bones.find(posed.name)].astype(float)
+def _in_own_space(posed: PoseBone, own: Array, above: Array) -> Array:
+    bone = posed.bone
     rest = as_array(bone.matrix_local)
-    above, above_rest = np.tile(np.eye(4), (len(own), 1, 1)), np.eye(4)
-    if bone.parent:
-        above = pose.matrix[:, bones.find(bone.parent.name)].astype(float)
-        above_rest = as_array(bone.parent.matrix_local)
+    above_rest = as_array(bone.parent.matrix_local) if bone.parent else np.eye(4)
     unscaled = np.allclose(np.linalg.norm(above[:, :3, :3], axis=1), 1, atol=1e-5)
     inherits = bone.use_inherit_rotation and (bone.inherit_scale == "FULL" or unscaled)
     if inherits and bone.use_local_location and np.linalg.det(above).all():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
 import numpy as np
@@ -58,14 +58,18 @@ class Preview(ExitStack):
         keyed = {obj: loose.from_keys(obj, spot, times) for obj, spot in self._spotted.items()}
         return self._watched | keyed
 
-    def check_unchanged(self, plans: Iterable[Plan]) -> None:
+    def check_unchanged(self, plans: Sequence[Plan]) -> None:
         """Refuses if an object, or any of its bones, is no longer where it was watched to be."""
         if self._watcher:
             spans = [strip.rows for plan in plans for strip in plan.strips]
             ends = np.array([(s.start - 1, s.start, s.stop - 1, s.stop) for s in spans], int)
             rows = np.union1d(self._spread(_SPREAD), ends.clip(0, len(self._frames) - 1))
+            skews = {plan.obj: [skew for skew, _ in plan.skewed()] for plan in plans}
+            rows = np.union1d(rows, [own[0].argmax() for own in skews.values() if own]).astype(int)
             for obj, now in self._watcher.sample(self._frames[rows]).items():
-                self._compare(obj, _matrices(self._watched[obj], rows), _matrices(now), rows)
+                before = _matrices(self._watched[obj], rows)
+                skew = sum((each[rows, None] for each in skews[obj]), np.zeros((len(rows), 1)))
+                self._compare(obj, before, _matrices(now), rows, skew)
         for obj, now in self._spot_check().items():
             rows = self._spread(_LOOSE_SPREAD)
             self._compare(obj, _matrices(self._spotted[obj]), _matrices(now), rows)
@@ -77,13 +81,16 @@ class Preview(ExitStack):
         frames = self._frames[self._spread(_LOOSE_SPREAD)]
         return loose.spot_check(self._scene, self._view_layer, self._loose, frames)
 
-    def _compare(self, obj: Object, wanted: Array, found: Array, rows: Array) -> None:
+    def _compare(
+        self, obj: Object, wanted: Array, found: Array, rows: Array, skew: Array | float = 0.0
+    ) -> None:
+        """`skew` is what keys are known to leave out on each row. It moves what is a metre away."""
         size = np.abs(wanted[..., :3, :3]).max(axis=(2, 3))
         off = np.abs(found - wanted)
         # Single precision is coarse far from the origin. What has no size is nowhere.
-        allowed = _DISTANCE / self._unit + 1e-6 * np.abs(wanted[..., :3, 3]).max()
+        allowed = (_DISTANCE + skew) / self._unit + 1e-6 * np.abs(wanted[..., :3, 3]).max()
         placed = (off[..., :3, 3].max(axis=2) <= allowed) | (size == 0)
-        wrong = ~(placed & (off[..., :3, :3].max(axis=(2, 3)) <= _TURN * size + 1e-9))
+        wrong = ~(placed & (off[..., :3, :3].max(axis=(2, 3)) <= (_TURN + 3 * skew) * size + 1e-9))
         if wrong.any():
             row, part = np.argwhere(wrong)[0].tolist()
             bone = f'the bone "{obj.pose.bones[part - 1].name}" of ' if part and obj.pose else ""

@@ -28,6 +28,7 @@ class Hold:
     is_placed: bool = False
     in_ik_chain: bool = False
     gone: Array | None = None
+    skew: Array | None = None  # How far a bone's axes are from square, if they ever are.
     # By data path from the object: the values, and how far keys may stray from them.
     channels: dict[str, tuple[Array, float]] = field(default_factory=dict)
 

@@ -23,7 +23,7 @@ from scenes import (
     where,
     world,
 )
-from test_animated_characters import by_hips, by_object, by_parent, by_path, shot, sit_and
+from test_animated import by_hips, by_object, by_parent, by_path, shot, sit_and
 
 ops = bpy.ops.hitchpoint
 INSIDE, OUTSIDE = range(1, 50), (-30, -3, 55, 100, 125, 150, 400)
@@ -256,6 +256,18 @@ def test_a_driver_is_muted_while_the_strip_plays_and_read_by_the_next_bake():
     assert not driver.mute
 
 
+def test_a_skewed_bone_keeps_its_joints_and_is_reported(scene):
+    rig = ride()
+    animate(rig.pose.bones["thigh_l"], "scale", {1: (1, 1.1, 1)})
+    ops.bake()
+    preview = shown(rig)
+    notes = installed("addon.applying.applying").apply_preview(scene, bpy.context.view_layer).notes
+    ops.clear_bake()
+    assert 'skews under unevenly scaled parents, "calf_l"' in " ".join(notes)
+    held = [1 + rig.pose.bones.find(name) for name in ("calf_l", "foot_l")]
+    assert_near(shown(rig)[:, held, :3, 1::2], preview[:, held, :3, 1::2])
+
+
 def falling_crate():
     floor().name = "Floor"
     return body(cube("Crate", location=(1, 0, 30)), linear_velocity=(1, 0, 0))
@@ -373,7 +385,7 @@ def test_an_animated_character_is_held_only_between_its_cues(travel):
     held = range(22, 78)
     preview = shown(rig, held)
     ops.apply_bake()
-    assert all(24 <= strip.frame_start and strip.frame_end <= 75 for strip in strips(rig))
+    assert all(strip.frame_start >= 24 and strip.frame_end <= 75 for strip in strips(rig))
     assert_near(shown(rig, free), own, 1e-5)
     assert_near(shown(rig, held), preview)
     ops.bake()

@@ -66,6 +66,7 @@ def apply_preview(scene: Scene, view_layer: ViewLayer) -> Outcome:
             for each in plans:
                 changes, made = Changes(), list[NlaTrack]()
                 on_error.callback(_undo, each.obj, made, changes)
+                writer.reserve(each, made)
                 said = stacking.make_room(each.obj, each.paths, (times[0], times[-1]), changes)
                 writer.write(each, _after(earlier.get(each.obj), changes), made)
                 notes += [
@@ -171,7 +172,7 @@ def _caveats(made: Plan, timeline: Timeline) -> Iterator[str]:
 
 
 def _undo(obj: Object, made: list[NlaTrack], changes: Changes) -> None:
-    stacking.remove_tracks(obj, [track for track in made if track.strips])
+    stacking.remove_tracks(obj, made)
     stacking.take_back(obj, changes)
 
 

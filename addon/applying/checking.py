@@ -75,7 +75,7 @@ class Preview(ExitStack):
             self._compare(obj, _matrices(self._spotted[obj]), _matrices(now), rows)
 
     def _spread(self, count: int) -> Array:
-        return np.linspace(0, len(self._frames) - 1, count).round().astype(int)
+        return np.arange(count) * (len(self._frames) - 1) // (count - 1)
 
     def _spot_check(self) -> dict[Object, Shown]:
         frames = self._frames[self._spread(_LOOSE_SPREAD)]

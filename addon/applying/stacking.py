@@ -31,7 +31,7 @@ def make_room(
         for track in tracks:
             if track.is_solo:
                 changes.solo, track.is_solo = track.name, False
-            if track != solo and not track.mute:
+            if track != solo and track.strips and not track.mute:
                 changes.muted_tracks.append(track.name)
                 track.mute = True
         if solo:

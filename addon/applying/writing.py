@@ -53,27 +53,38 @@ class StripWriter(ExitStack):
         strip = self._blank.layers.new("Layer").strips.new(type="KEYFRAME")
         strip.channelbags.new(self._blank.slots.new("OBJECT", "Bake"))  # type: ignore[attr-defined]
 
+    def reserve(self, plan: Plan, made: list[NlaTrack]) -> None:
+        """Adds an empty rest track to `made`, if one may be needed. Call it before making room.
+
+        It is then under an action that is pushed down, and hides no keys that are added to that.
+        """
+        if any(strip.extrapolation != "HOLD" for strip in plan.strips):
+            tracks = animation_of(plan.obj).nla_tracks
+            made.append(tracks.new(prev=tracks.get(_REST_TRACK)))
+            made[0].name = _REST_TRACK
+
     def write(self, plan: Plan, changes: Changes, made: list[NlaTrack]) -> None:
         """Puts an object's strips on top of its stack, and adds their tracks to `made`."""
         obj = plan.obj
         values = applied.authored_values(obj, plan.paths)
         note = Note(applied.role_of(obj), values, changes)
-        if any(strip.extrapolation != "HOLD" for strip in plan.strips):
-            self._write_rest(obj, note, made)
+        if made and not self._write_rest(obj, note, made[0]):
+            animation_of(obj).nla_tracks.remove(made.pop())
         for strip in plan.strips:
             action, bag = self._new_action(f"{obj.name} Bake", note)
             self._add_curves(bag, strip)
             first, last = self._times[strip.rows][[0, -1]].tolist()
             margin = 0 if self._step.is_integer() else _MARGIN
-            made.append(track := _new_track(obj, _TRACK))
+            made.append(track := animation_of(obj).nla_tracks.new())
+            track.name = _TRACK
             span = first - margin, max(last + margin, first + self._step / 2)
             added = stacking.add_strip(track, action, action.slots[0], *span)
             added.extrapolation = strip.extrapolation  # type: ignore[assignment]
         if self._samples > _BATCH:
             self.flush()
 
-    def _write_rest(self, obj: Object, note: Note, made: list[NlaTrack]) -> None:
-        """Keeps the artist's unkeyed values, which the NLA would reset wherever no strip plays."""
+    def _write_rest(self, obj: Object, note: Note, track: NlaTrack) -> bool:
+        """Keeps unkeyed values, which the NLA would reset off the strips. Returns whether any."""
         keyed = {(c.data_path, c.array_index) for c in stacking.playing_curves(animation_of(obj))}
         wanted = [
             (path, index, float(part))
@@ -88,10 +99,9 @@ class StripWriter(ExitStack):
             for path, index, value in wanted:
                 bag.fcurves.new(path, index=index).keyframe_points.insert(first, value)
             self.keys += len(wanted)
-            made.append(track := _new_track(obj, _REST_TRACK))
-            stacking.add_strip(
-                track, action, action.slots[0], first, first + 1
-            ).extrapolation = "HOLD"
+            strip = stacking.add_strip(track, action, action.slots[0], first, first + 1)
+            strip.extrapolation = "HOLD"
+        return bool(wanted)
 
     def _new_action(self, name: str, note: Note) -> tuple[Action, ActionChannelbag]:
         # Making a slot searches the whole file, and copying one doesn't.
@@ -158,9 +168,3 @@ def _key_fields(
         fields[f"handle_{side}_type"] = np.full(len(times), _FREE, np.int32)
         fields[f"handle_{side}"] = handles.astype(np.float32)
     return fields
-
-
-def _new_track(obj: Object, name: str) -> NlaTrack:
-    track = animation_of(obj).nla_tracks.new()
-    track.name = name
-    return track

@@ -281,3 +281,19 @@ def test_play_takes_over_the_player_and_leaves_others_to_their_keys(scene):
     frame, _ = session.keep()
     ops.bake()
     assert path_of(rig, hips, [frame])[0] == near(shown, 0.01)
+
+
+@pytest.mark.parametrize("travel", [by_object, by_parent, by_path, by_hips])
+def test_applying_holds_it_only_between_its_cues(travel):
+    rig, hips = shot(travel)
+    free, held = [*range(1, 25, 3), 24.5, 75.5, *range(76, 120, 3)], range(22, 78)
+    authored = path_of(rig, hips, free)
+    sit_and("RESUME", ease=1)
+    preview = path_of(rig, hips, held)
+    ops.apply_bake()
+    ours = [t.strips[0] for t in rig.animation_data.nla_tracks if t.name == "Hitchpoint Bake"]
+    assert ours and all(24 <= strip.frame_start < strip.frame_end <= 75 for strip in ours)
+    assert path_of(rig, hips, free) == near(authored, 1e-5)
+    assert path_of(rig, hips, held) == near(preview, 5e-4)
+    ops.bake()
+    assert path_of(rig, hips, held) == near(preview, 1e-5)

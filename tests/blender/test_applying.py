@@ -23,7 +23,6 @@ from scenes import (
     where,
     world,
 )
-from test_animated import by_hips, by_object, by_parent, by_path, shot, sit_and
 
 ops = bpy.ops.hitchpoint
 INSIDE, OUTSIDE = range(1, 50), (-30, -3, 55, 100, 125, 150, 400)
@@ -236,6 +235,11 @@ def test_a_bone_is_held_only_from_its_cue_and_its_action_can_still_be_edited():
     world(rig, 5)
     assert rig.pose.bones["thigh_l"].rotation_euler.x == approx(0.5)
     assert_near(shown(rig, [30]), seated, 1e-6)
+    # A channel that was unkeyed when the bake was applied.
+    action.layers[0].strips[0].channelbags[0].fcurves.new("location").keyframe_points.insert(1, 7)
+    ops.bake()
+    ops.clear_bake()
+    assert where(rig, 60)[:2] == approx((7, 2))
 
 
 def test_a_driver_is_muted_while_the_strip_plays_and_read_by_the_next_bake():
@@ -258,6 +262,9 @@ def test_a_driver_is_muted_while_the_strip_plays_and_read_by_the_next_bake():
 
 def test_a_skewed_bone_keeps_its_joints_and_is_reported(scene):
     rig = ride()
+    configure(bpy.data.objects["Seat"], ease=0.5)
+    configure(rig, gait=False)
+    rig.pose.bones["calf_l"].rotation_quaternion = (0.9, -0.44, 0, 0)
     animate(rig.pose.bones["thigh_l"], "scale", {1: (1, 1.1, 1)})
     ops.bake()
     preview = shown(rig)
@@ -326,6 +333,25 @@ def test_a_failed_bake_and_an_export_leave_the_strip_playing(scene, tmp_path):
     assert_near(motion(crate), applied, 0)
 
 
+def test_auto_update_sets_the_strip_aside_and_settles(scene):
+    crate = falling_crate()
+    ops.bake()
+    ops.apply_bake()
+    scene.hitchpoint.auto_update, scene.gravity = True, (0, 0, 0)
+    bpy.data.objects["Floor"].scale.x = 0
+    settle, baking = installed("addon.handlers").settle, installed("addon.bake.baking")
+    clock = installed("addon.blender.changes").clock
+    while settle(bpy.context):
+        pass
+    edits = clock.edits
+    assert not settle(bpy.context) and clock.edits == edits and not baking.last_run
+    bpy.data.objects["Floor"].scale.x = 1
+    while settle(bpy.context):
+        pass
+    assert_near(where(crate, 25), (2, 0, 30))
+    assert not scene.hitchpoint.is_out_of_date
+
+
 def test_an_applied_object_starts_where_it_is_moved_to_on_the_first_frame(scene):
     crate = falling_crate()
     ops.bake()
@@ -374,22 +400,6 @@ def test_a_body_that_version_0_1_applied_as_destroyed_bakes_and_applies_again():
     for step, size in ((ops.bake, 1), (ops.clear_bake, 0), (ops.bake, 1), (ops.apply_bake, 1)):
         step()
         assert_near([np.linalg.det(world(cart, frame)) for frame in (1, 25, 30)], (1, size, 0))
-
-
-@pytest.mark.parametrize("travel", [by_object, by_parent, by_path, by_hips])
-def test_an_animated_character_is_held_only_between_its_cues(travel):
-    rig, _ = shot(travel)
-    free = [*range(1, 25, 3), 24.5, 75.5, *range(76, 120, 3)]
-    own = shown(rig, free)
-    sit_and("RESUME", ease=1)
-    held = range(22, 78)
-    preview = shown(rig, held)
-    ops.apply_bake()
-    assert all(strip.frame_start >= 24 and strip.frame_end <= 75 for strip in strips(rig))
-    assert_near(shown(rig, free), own, 1e-5)
-    assert_near(shown(rig, held), preview)
-    ops.bake()
-    assert_near(shown(rig, held), preview, 1e-4)
 
 
 def test_a_result_that_differs_is_refused_and_changes_nothing(scene):

@@ -18,8 +18,8 @@ from ..scene.character_metrics import Rig
 from ..scene.control import HIPS_SLACK
 from ..scene.matrices import as_array
 
-# How far a root may stray in a clip that is in place, as a factor of the height, and how far turn.
-_ROOT_SLACK, _ROOT_TURN = 0.05, np.radians(20)
+# As factors of the height: how far a root may lunge in a clip that is in place, and what is a climb.
+_ROOT_SLACK, _CLIMB = 0.25, 0.15
 _LOW = 0.15  # A bone above the hips is a root if it is this near the ground at rest.
 _FLIGHT = 1.0  # Seconds. Feet that are up for longer than this are standing on something.
 _STRIDE = 1.0  # Seconds, over which the hips' twisting evens out.
@@ -56,7 +56,8 @@ def find_travel(
     """
     height, root = character.height, moves.get("root", moves["rig"])
     place, heading, mover = np.zeros((len(times), 3)), np.zeros(len(times)), None
-    if _span(root[:, :3, 3]) > _ROOT_SLACK * height or np.ptp(_heading(root)) > _ROOT_TURN:
+    climbs = np.ptp(_ground_under(root[:, 2, 3], times)) > _CLIMB * height
+    if climbs or _span(root[:, :2, 3]) > _ROOT_SLACK * height:
         place, heading = root[:, :3, 3], _heading(root)
         mover = "its root bone" if _span(moves["rig"].reshape(len(times), -1)) < 1e-4 else "its rig"
     if "hips" in moves:
@@ -66,7 +67,7 @@ def find_travel(
                 for foot in _FEET if foot in moves]  # fmt: skip
         under[:, 2] = _ground_under(np.min(feet or [under[:, 2]], axis=0), times)
         # Lying or sitting puts the feet a little off the floor, so only a real climb counts.
-        if np.abs(under[:, 2] - place[:, 2]).max() < HIPS_SLACK * height / 2:
+        if np.abs(under[:, 2] - place[:, 2]).max() < _CLIMB * height:
             under[:, 2] = place[:, 2]
         if np.linalg.norm(under - place, axis=1).max() > HIPS_SLACK * height:
             mover = mover or ("its hips bone" if _span(under) > HIPS_SLACK * height else None)

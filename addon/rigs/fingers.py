@@ -65,8 +65,7 @@ def _hand(skeleton: Skeleton, hand: str, along: Array, side: float) -> Hand | No
     if not fingers:
         return None
     bases = np.array([heads[chain[0]] for chain in fingers])
-    if len(fingers) > 1:
-        along = arrays.normalised(bases.mean(0) - heads[hand])
+    along = arrays.normalised(bases.mean(0) - heads[hand])
     palm = np.array(usual_palm(vec(along), side))
     # Across the knuckles, toward the thumb.
     across = heads[thumb[-1]] - bases.mean(0) if thumb else arrays.cross(palm, along) * side

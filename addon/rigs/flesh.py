@@ -27,9 +27,10 @@ def measure_flesh(nodes: Mapping[str, Vec], skin: Array, height: float) -> dict[
             value = np.percentile(distances, percentile)
             found[name] = float(np.clip(value, 0.01 * height, most * height))
 
-    along, off = _beside(skin, at["left_shoulder"], at["left_hand"])
+    is_jointed = not np.allclose(at["left_elbow"], at["left_hand"])
+    along, off = _beside(skin, at["left_elbow" if is_jointed else "left_shoulder"], at["left_hand"])
     near = np.linalg.norm(off, axis=1)
-    note("forearm", near[(along > 0.6) & (along < 1.15) & (near < 0.06 * height)], 40, 0.05)
+    note("forearm", near[(along > 0.3) & (along < 1.01) & (near < 0.06 * height)], 50, 0.05)
     is_arm = np.zeros(len(skin), bool)
     for arm in ARMS:
         along, off = _beside(skin, at[arm.nodes[0]], at[arm.nodes[2]])
@@ -43,7 +44,7 @@ def measure_flesh(nodes: Mapping[str, Vec], skin: Array, height: float) -> dict[
     note("flank", np.abs(trunk[:, 0]), 96, 0.3)
     along, off = _beside(body, at["left_hip"], at["left_knee"])
     in_front = (along > 0) & (along < 1) & (np.abs(off[:, 0]) < 0.03 * height) & (off[:, 1] < 0)
-    note("thigh", -off[in_front, 1], 85, 0.08)
+    note("thigh", -off[in_front, 1], 97, 0.08)
     return found
 
 

@@ -19,6 +19,9 @@ from .pose import NodeTarget, SkeletonPose, about_node, pelvis_of
 # Which way a left elbow points, from tucked in to held wide.
 _ELBOWS = ((0.35, 1.0, -0.2), (0.8, 0.8, -0.2), (1.0, 0.2, -0.1))
 _ALONG = (0.55, 0.45, 0.35, 0.7, 0.85, 0.25)  # Where on a thigh a wrist may lie, the best first.
+# Places from the elbow to the wrist, and how many of its radii a forearm's bone keeps from the trunk
+# there. A stout figure's elbows always press into its sides.
+_MARGINS = ((0.0, 0.0), (0.5, 0.5), (0.75, 0.8), (1.0, 0.8))
 _HAND = 0.1  # A hand's length, as a factor of the height.
 
 
@@ -72,7 +75,7 @@ class Lap:
             (wrist, along, palm), elbow = self._on_thigh(pose, arm, length, way), way.elbow
         else:
             wrist, along, palm = self._beside(torso, arm, length, way)
-            elbow = (1.0, 0.2, 0.0) if self._lies else _ELBOWS[0]
+            elbow = (1.0, 0.2, 0.0) if self._lies else _ELBOWS[2 if self._sits else 0]
         joints = [torso.point(point) for point in rest]
         pole = rotate(torso.rotation, (sign * elbow[0], elbow[1], elbow[2]))
         pose.segments.update(pose_limb(arm, rest, joints, pole, {arm.nodes[2]: NodeTarget(wrist)}))
@@ -130,7 +133,10 @@ class Lap:
         """Returns whether a forearm keeps out of the trunk, taken as an oval column."""
         character, back = self._character, pose.move_of("torso").inverse()
         elbow, wrist = (back.point(pose.node(node).position) for node in arm.nodes[1:])
-        middle, clear = pelvis_of(character), 0.8 * character.flesh_at("forearm")
-        wide, deep = (max(character.flesh_at(name) + clear, 1e-9) for name in ("flank", "belly"))
-        points = (sub(tf.lerp(elbow, wrist, step / 4), middle) for step in range(5))
-        return all(math.hypot(x / wide, y / deep) >= 1 for x, y, _ in points)
+        middle, radius = pelvis_of(character), character.flesh_at("forearm")
+        for factor, margin in _MARGINS:
+            x, y, _ = sub(tf.lerp(elbow, wrist, factor), middle)
+            wide, deep = (character.flesh_at(name) + margin * radius for name in ("flank", "belly"))
+            if math.hypot(x * deep, y * wide) < wide * deep:
+                return False
+        return True

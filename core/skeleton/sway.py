@@ -19,13 +19,14 @@ from .limbs import ARMS, TRUNK, Limb
 from .pose import LocalPose, SkeletonPose
 
 _LEAN = math.radians(12)  # Of the chest, for each g.
-_SLUMP = 0.25  # Weight bows the back this much as far as the same pull forward does.
+_SLUMP = 0.4  # Weight bows the back this much as far as the same pull forward does.
 _HEAD = 1.8  # The head settles at this many times the chest's lean.
 # The most that the back leans sideways, forward and backward, and the same for the neck.
 _BACK_LIMITS = math.radians(24), math.radians(28), math.radians(14)
 _NECK_LIMITS = math.radians(22), math.radians(25), math.radians(12)
 _INTO_BACKREST = math.radians(1)
 _UNSEEN = 2e-4  # A change of less than this (radians) isn't shown, so that a pose comes to rest.
+_REACHING = 0.5  # How far taut arms draw it forward, as a factor of the lean that they deny it.
 _TAUT = 0.99  # As much of a pinned arm's length as a lean may take up.
 
 
@@ -124,13 +125,17 @@ class Leaner:
             return local
         back = _limited(back, self._limits)
         half, whole, shoulders = self._bent(back)
-        allowed = min(map(_allowed, self._arms, shoulders, self._upright), default=1.0)
-        if allowed < 1:
-            half, whole, shoulders = self._bent(back * allowed)
+        if (allowed := self._allowed(shoulders)) < 1:
+            # Leaning toward the pins a little makes slack for leaning sideways.
+            back -= 1j * _REACHING * (1 - allowed) * abs(back.real)
+            half, whole, shoulders = self._bent(back * self._allowed(self._bent(back)[2]))
         local["spine"] = local["chest"] = Pose(ZERO, half)
         for arm, shoulder in zip(self._arms, shoulders, strict=True):
             _follow(local, arm, shoulder, whole)
         return local
+
+    def _allowed(self, shoulders: list[Vec]) -> float:
+        return min(map(_allowed, self._arms, shoulders, self._upright), default=1.0)
 
     def _bent(self, lean: complex) -> tuple[Quat, Quat, list[Vec]]:
         """Returns the turn at each of the back's two joints, both together, and where the shoulders are."""

@@ -12,6 +12,7 @@ NAMES = (
     "pile",
     "sockets",
     "crowds",
+    "riders",
     "export",
     "authoring",
     "analysis",

@@ -30,6 +30,7 @@ def loose(name, position, shape=None, **fields):
 def riding():
     filters = [{"type": sort, "place": {"body": "table"}} for sort in FILTER_TYPE.options]
     seat = {"body": "table", "ease": 0.4, "filters": [{"node": "left_hand", "filters": filters}]}
+    lively = {"sway": 1, "grip": True, "posed": []}
     leaning = {"position": (0, 2, 1), "rotation_euler": (40, 0, 0), "jump_to_exit": True}
     return {
         "bodies": [
@@ -39,7 +40,7 @@ def riding():
             fixed("bench", position=(9, 0, 0.5)),
         ],
         "characters": [
-            *({"name": name, "position": (-9, 2 * n, 0)} for n, name in enumerate("abc")),
+            *({"name": name, "position": (-9, 2 * n, 0), **lively} for n, name in enumerate("abc")),
             {"name": "guest", "position": (9, 2.5, 0)},
         ],
         "seats": [
@@ -235,6 +236,7 @@ def is_easing(attachment, time):
 
 STATES = {
     "seated": lambda world: world["seat"].rider,
+    "swaying": lambda world: world["a"].seat and "head" in world["a"].pose.segments,
     "easing": lambda world: is_easing(world["c"].attachment, world.time),
     "righting": lambda world: world["b"]._righting,
     "seated unaided": lambda world: world["guest"].seat,

@@ -25,9 +25,11 @@ def about_flesh(skeleton: Skeleton, role: str, roles: Roles) -> Iterator[str]:
     if not skeleton.flesh:
         return
     points = skeleton.carried(roles[role])
+    # Its own flesh may be on twist bones, so that what it moves starts at the next joint.
+    joints = (skeleton.heads[name] for name in (roles[role], *skeleton.children[roles[role]]))
     if not len(points):
         yield f"{_its(role, roles)} moves none of the skin"
-    elif np.linalg.norm(points - skeleton.heads[roles[role]], axis=1).min() > 0.2 * skeleton.size:
+    elif all(np.linalg.norm(points - at, axis=1).min() > 0.2 * skeleton.size for at in joints):
         yield f"{_its(role, roles)} is far from the skin that it moves"
 
 

@@ -44,10 +44,11 @@ def strays(skeleton: Skeleton, roles: Roles, held: set[str]) -> Iterator[tuple[s
             carried.add(first := next(own, roles[role]))
             yield "torso", first, "chest"
     for name in sorted(skeleton.flesh, key=lambda name: len(skeleton.lineage(name))):
-        lineage, centre = {*skeleton.lineage(name)}, skeleton.flesh[name].mean(0)
+        lineage = {*skeleton.lineage(name)}
         is_led = not (lineage - held - roots).isdisjoint(skeleton.leaders)
         if name in held | roots | carried or lineage & limbs or is_led:
             continue
+        centre = skeleton.flesh[name].mean(0)
         span = min(spans, key=lambda span: span.gap(centre))
         off = max(span.gap(skeleton.heads[name]), span.gap(centre) / 2)
         is_twist = span.key != "torso" and off < 0.1 * math.dist(span.start, span.end)

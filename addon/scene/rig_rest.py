@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 
 import bpy
 import numpy as np
-from bpy.types import FCurve, Object
+from bpy.types import Mesh, Object, PoseBone
 from mathutils import Matrix
 
 from ...core.math import arrays
 from ...core.math.arrays import Array
 from ..blender.animation import all_curves
+from ..blender.changes import Memo, clock
 from ..rigs.skeleton import SkinPoints
 from .geometry import Geometry, SceneState, surface_of
 from .instances import ObjectInstance
@@ -21,6 +22,8 @@ from .matrices import as_array
 # Weights are slow to read, so a mesh is sampled: on a grid this fine, and at this many vertices more.
 _CELLS, _SPREAD = 24, 200
 _LEAST_WEIGHT = 0.3
+
+_weighted: Memo[dict[str, list[int]]] = Memo()
 
 
 class Body:
@@ -46,16 +49,11 @@ class Body:
     def _add_skin(self, obj: Object, matrix: Array) -> None:
         own = surface_of(obj.data).vertices
         self.skins.append(points := arrays.transformed(matrix, own))
-        bones, vertices = self._armature.data.bones, obj.data.vertices
-        names = [group.name for group in obj.vertex_groups]
-        deforms = {i for i, name in enumerate(names) if name in bones and bones[name].use_deform}
-        rows = defaultdict(list)
-        for row in _sample(own).tolist():
-            weights = [(g.weight, g.group) for g in vertices[row].groups if g.group in deforms]
-            least = min(max(weights, default=(0, 0))[0], _LEAST_WEIGHT)
-            for weight, group in weights:
-                if weight and weight >= least:
-                    rows[names[group]].append(row)
+        bones, mesh = self._armature.data.bones, obj.data
+        names = tuple(n if n in bones and bones[n].use_deform else "" for n in obj.vertex_groups.keys())
+        edits = clock.blocks.get(mesh.session_uid), clock.geometry.get(obj.session_uid)
+        stamp = mesh.session_uid, len(own), names, edits
+        rows = _weighted.get(obj.session_uid, stamp, lambda: _rows_by_bone(mesh, own, names))
         is_half = any(each.type == "MIRROR" and each.show_viewport for each in obj.modifiers)
         for name, found in rows.items():
             self._flesh[name].append(points[found])
@@ -81,6 +79,19 @@ class Body:
         joints = [bone.head_local[:] for bone in bones if bone.use_deform and bone.children]
         spans = np.ptp(joints or [(0, 0, 0)], axis=0)
         return bool((np.ptp(np.concatenate(parts), axis=0) >= enough * spans)[spans.argmax()])
+
+
+def _rows_by_bone(mesh: Mesh, points: Array, names: tuple[str, ...]) -> dict[str, list[int]]:
+    """Returns some of the vertices that each bone moves. `names` has each group's bone, or ""."""
+    rows, vertices = defaultdict(list), mesh.vertices
+    deforming = {index for index, name in enumerate(names) if name}
+    for row in _sample(points).tolist():
+        weights = [(g.weight, g.group) for g in vertices[row].groups if g.group in deforming]
+        least = min(max(weights, default=(0, 0))[0], _LEAST_WEIGHT)
+        for weight, group in weights:
+            if weight and weight >= least:
+                rows[names[group]].append(row)
+    return rows
 
 
 def _sample(points: Array) -> Array:
@@ -129,25 +140,26 @@ def _moves(armature: Object, basis: Callable[[str], Matrix]) -> Iterator[tuple[s
 
 def resizings(armature: Object) -> dict[str, Array]:
     """Returns each bone's move from rest by the scale of the pose. It is empty if nothing is scaled."""
-    if not armature.pose:
-        return {}
-    bones = armature.pose.bones
-    scales = {bone.name: bone.scale[:] for bone in bones}
-    scales = {
-        n: s for n, s in scales.items() if min(s) > 1e-4 and max(abs(v - 1) for v in s) > 0.02
-    }
-    if scales:  # Squash and stretch is no part of its size.
-        curves = [each for each in all_curves(armature) if each.data_path.endswith(".scale")]
-        varying = {each.data_path for each in curves if _varies(each)}
-        scales = {n: s for n, s in scales.items() if bones[n].path_from_id("scale") not in varying}
-    if not scales:
-        return {}
-    return dict(_moves(armature, lambda n: Matrix.Diagonal((*scales.get(n, (1, 1, 1)), 1))))
+    bones = armature.pose.bones if armature.pose else ()
+    scaled = [bone for bone in bones if _stretch(bone) > 0.005 and min(bone.scale[:]) > 1e-4]
+    if scaled:
+        keys: dict[tuple[str, int], list[float]] = defaultdict(list)
+        paths = {bone.path_from_id("scale") for bone in scaled}
+        for curve in (each for each in all_curves(armature) if each.data_path in paths):
+            keys[curve.data_path, curve.array_index] += [key.co.y for key in curve.keyframe_points]
+        scaled = [bone for bone in scaled if _is_steady(bone, keys)]
+    sizes = {bone.name: Matrix.Diagonal((*bone.scale[:], 1)) for bone in scaled}
+    return dict(_moves(armature, lambda name: sizes.get(name, Matrix()))) if sizes else {}
 
 
-def _varies(curve: FCurve) -> bool:
-    values = [key.co.y for key in curve.keyframe_points]
-    return bool(values) and max(values) > 1.02 * min(values)
+def _stretch(bone: PoseBone) -> float:
+    return max(abs(value - 1) for value in bone.scale[:])
+
+
+def _is_steady(bone: PoseBone, keys: dict[tuple[str, int], list[float]]) -> bool:
+    """Returns whether a bone's scale is its size, and not an animation's squash and stretch."""
+    keyed = [values for axis in range(3) if (values := keys[bone.path_from_id("scale"), axis])]
+    return not keyed or (_stretch(bone) > 0.05 and all(max(v) < 1.02 * min(v) for v in keyed))
 
 
 def raising(armature: Object, hips: str, up: Array, world_up: Array) -> Array | None:

@@ -25,7 +25,9 @@ def skeleton(without=(), **changed):
 def reparented(bones, **parents):
     """Gives bones other parents, by their names without a side, and adds a root on the floor."""
     root = {"root": (None, Vector((0, 0, 0)), Vector((0, 0.3, 0)))}
-    return root | {n: (parents.get(n.split(".")[0], p or "root"), *e) for n, (p, *e) in bones.items()}
+    return root | {
+        n: (parents.get(n.split(".")[0], p or "root"), *e) for n, (p, *e) in bones.items()
+    }
 
 
 def _box(head, tail):

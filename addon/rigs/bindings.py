@@ -28,7 +28,8 @@ def bindings_for(
         return {}
     rigify, hips = is_generated_rigify(skeleton), roles["hips"]
     top = roles.get("chest", hips)
-    bindings = {"torso": [BoneBinding(hips, "torso", True)]}
+    # With no spine, the hips are the whole back.
+    bindings = {"torso": [BoneBinding(hips, "chest" if top == hips else "torso", True)]}
     if rigify:
         bindings["torso"] += _spine_controls(skeleton, top)
     elif top != hips:
@@ -39,7 +40,7 @@ def bindings_for(
             )
     if head := roles.get("head"):
         neck = ["neck"] if rigify else skeleton.between(top, head)
-        bindings["head"] = [BoneBinding(name, _top_segment(roles)) for name in neck]
+        bindings["head"] = [BoneBinding(name, "chest") for name in neck]
         bindings["head"].append(
             BoneBinding(head, "head", not (rigify or skeleton.is_under(head, top)))
         )
@@ -54,8 +55,7 @@ def bindings_for(
     if not rigify:
         held = {binding.bone for found in bindings.values() for binding in found}
         for key, bone, segment in strays(skeleton, roles, held):
-            follows = _top_segment(roles) if segment == "chest" else segment
-            bindings[key].append(BoneBinding(bone, follows, True))
+            bindings[key].append(BoneBinding(bone, segment, True))
     return {
         key: [binding for binding in found if binding.bone in skeleton.parents]
         for key, found in bindings.items()
@@ -79,18 +79,15 @@ def _spine_controls(skeleton: Skeleton, chest: str) -> list[BoneBinding]:
         if name == chest != "torso" or name.startswith("spine_fk"):
             is_upper = chest in (name, *skeleton.leaders.get(parent or "", ()))
             controls.append(BoneBinding(name, "chest" if is_upper else "torso"))
+        elif parent == "MCH-pivot":  # Which would turn only halfway.
+            controls.append(BoneBinding(name, "chest"))
     return controls
-
-
-def _top_segment(roles: Roles) -> str:
-    """Returns the segment that carries the head and the arms."""
-    return "chest" if roles.get("chest", roles["hips"]) != roles["hips"] else "torso"
 
 
 def _chain(skeleton: Skeleton, limb: Limb, roles: Roles, start: str) -> list[BoneBinding]:
     """Binds a limb's bones, with the collar bone before it and any twist bones along it."""
     bindings = []
-    above, follows = start, _top_segment(roles) if limb in ARMS else "torso"
+    above, follows = start, "chest" if limb in ARMS else "torso"
     for segment in limb.segments:
         if bone := roles.get(segment):
             bindings += [BoneBinding(name, follows) for name in skeleton.between(above, bone)]

@@ -147,6 +147,7 @@ def _trunk(skeleton: Skeleton, roles: Roles) -> Roles:
     """Returns the hips and the chest, given the limbs and the head."""
     above = [roles[role] for role in ("left_upper_arm", "right_upper_arm") if role in roles]
     chest = skeleton.fork(*above) if len(above) == 2 else None
+    chest = chest or next(iter(names.named(skeleton, "chest")), None)
     hips = next(iter(names.named(skeleton, "hips")), None)
     if stance.has_legs(roles):
         # It must carry the legs and, if any bone does, the rest of the body too.

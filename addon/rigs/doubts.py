@@ -62,7 +62,7 @@ def about_pair(skeleton: Skeleton, limbs: tuple[Limb, ...], roles: Roles) -> Ite
         yield f'{_its(left, roles)} starts in the same place as "{roles[right]}"'
     elif all(limb.segments[1] in roles for limb in limbs):
         a, b = (math.dist(*(skeleton.heads[roles[r]] for r in limb.segments[:2])) for limb in limbs)
-        if max(a, b) > 1.5 * min(a, b):
+        if max(a, b) > 1.33 * min(a, b):
             yield f'{_its(left, roles)} is not the length of "{roles[right]}" on the other side'
 
 

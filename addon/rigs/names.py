@@ -10,6 +10,7 @@ from .skeleton import Skeleton
 # The best name first.
 _WORDS = {
     "hips": ("hips", "pelvis", "hip"),
+    "chest": ("upperchest", "chest"),
     "head": ("head",),
     "thigh": ("thigh", "upleg", "upperleg", "legupper", "legup", "femur", "hip"),
     "shin": ("shin", "lowerleg", "leglower", "lowleg", "leglow", "calf", "tibia", "leg", "knee"),

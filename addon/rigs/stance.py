@@ -36,7 +36,7 @@ def axes(skeleton: Skeleton, roles: Roles, mirrored: bool = False) -> Array:
     else:
         up = standing if standing[2] > 0.85 else arrays.normalised(skeleton.extent.mean(0) - ankles)
     nearest = np.round(up)
-    if up[2] > 0.85 or (standing[2] > 0.85 and up[2] > 0.3):
+    if up[2] > 0.85 or (standing[2] > 0.85 and abs(up[2]) > 0.3):
         up = _UP
     elif np.abs(up).max() > 0.97:  # It was built along another axis.
         up = nearest

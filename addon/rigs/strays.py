@@ -49,7 +49,11 @@ def strays(skeleton: Skeleton, roles: Roles, held: set[str]) -> Iterator[tuple[s
         if name in held | roots | carried or lineage & limbs or is_led:
             continue
         centre = skeleton.flesh[name].mean(0)
-        span = min(spans, key=lambda span: span.gap(centre))
+        # What comes before a limb, as a collar bone does, is part of the trunk.
+        beside = (
+            s for s in spans if s.key == "torso" or (centre - s.start) @ (s.end - s.start) > 0
+        )
+        span = min(beside, key=lambda span: span.gap(centre))
         off = max(span.gap(skeleton.heads[name]), span.gap(centre) / 2)
         is_twist = span.key != "torso" and off < 0.1 * math.dist(span.start, span.end)
         if is_twist or (carried.isdisjoint(lineage) and span.gap(centre) < 0.2 * skeleton.size):

@@ -189,7 +189,7 @@ def _nodes(skeleton: Skeleton, roles: Roles, skin: Array, height: float) -> dict
         if limb.segments[0] in roles:
             joints = skeleton.joints(limb, roles)
             nodes.update(zip(limb.nodes, joints, strict=True))
-    if "chest" in roles:
+    if roles.get("chest", roles.get("hips")) != roles.get("hips"):
         nodes["chest"] = heads[roles["chest"]]
         nodes["waist"] = heads[[*spine_of(skeleton, roles), roles["chest"]][0]]
     if "head" in roles:
@@ -202,6 +202,9 @@ def _nodes(skeleton: Skeleton, roles: Roles, skin: Array, height: float) -> dict
     elif "hips" in roles:
         nodes["left_hip"] = nodes["right_hip"] = heads[roles["hips"]]
         nodes["hips"] = heads[roles["hips"]] - np.array([0, 0, 0.045 * height])
+    if roles and "chest" not in nodes:  # With no spine, it can bend only just above its legs.
+        pelvis = (nodes["left_hip"] + nodes["right_hip"]) / 2
+        nodes["waist"] = nodes["chest"] = pelvis + np.array([0, 0, 0.005 * height])
     return nodes
 
 

@@ -92,7 +92,13 @@ def _best(skeleton: Skeleton, limbs: tuple[Limb, ...], guesses: list[list[Roles]
         for limb, found in zip(limbs, guesses, strict=True)
     ]
     pairs = [(m + n, left | right) for (m, left), (n, right) in itertools.product(*scored)]
-    return min(pairs, key=lambda p: p[0] + len([*doubts.about_pair(skeleton, limbs, p[1])]))[1]
+
+    def rank(pair: tuple[int, Roles]) -> tuple[int, bool]:
+        count, roles = pair
+        is_uneven = (limbs[0].segments[1] in roles) != (limbs[1].segments[1] in roles)
+        return count + len([*doubts.about_pair(skeleton, limbs, roles)]), is_uneven
+
+    return min(pairs, key=rank)[1]
 
 
 def _is_sound(skeleton: Skeleton, limbs: tuple[Limb, ...], roles: Roles) -> bool:
@@ -186,7 +192,7 @@ def _loose_ends(skeleton: Skeleton, roles: Roles) -> Roles:
         }
         nearest = min(gaps, key=gaps.__getitem__, default=None)
         length = math.dist(skeleton.heads[roles[upper]], tip)
-        if nearest and gaps[nearest] < (0.6 if named else 0.25) * length:
+        if nearest and gaps[nearest] < (0.6 if named else 0.4) * length:
             found[end] = nearest
             body.add(nearest)
     return found

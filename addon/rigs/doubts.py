@@ -64,6 +64,9 @@ def about_pair(skeleton: Skeleton, limbs: tuple[Limb, ...], roles: Roles) -> Ite
         a, b = (math.dist(*(skeleton.heads[roles[r]] for r in limb.segments[:2])) for limb in limbs)
         if max(a, b) > 1.33 * min(a, b):
             yield f'{_its(left, roles)} is not the length of "{roles[right]}" on the other side'
+        hips, knees = (math.dist(*(skeleton.heads[roles[limb.segments[i]]] for limb in limbs)) for i in (0, 1))
+        if limbs == LEGS and knees - hips > 0.85 * (a + b):
+            yield f"{_its(left, roles)} points sideways"
 
 
 def about_place(skeleton: Skeleton, role: str, roles: Roles) -> Iterator[str]:
@@ -86,7 +89,7 @@ def about_head(skeleton: Skeleton, roles: Roles) -> Iterator[str]:
 
 def has_sides_swapped(skeleton: Skeleton, roles: Roles) -> bool:
     """Returns whether its feet point backward, when it is turned as its left and right say."""
-    return has_legs(roles) and "left_foot" in roles and shape.toes_ahead(skeleton, roles) < BACKWARD
+    return has_legs(roles) and shape.toes_ahead(skeleton, roles) < BACKWARD
 
 
 def about_rig(skeleton: Skeleton, roles: Roles) -> list[str]:

@@ -21,15 +21,25 @@ def _joints(skeleton: Skeleton, chain: list[str]) -> Array:
     return np.array([*(skeleton.heads[name] for name in chain), skeleton.tip(chain[-1])])
 
 
+def _lengths(joints: Array) -> Array:
+    """Returns the lengths of a chain's bones, without any long thing that the last one holds."""
+    lengths = np.linalg.norm(np.diff(joints, axis=0), axis=1)
+    if len(lengths) > 3:
+        lengths[-1] = min(lengths[-1], lengths[-2])
+    elif len(lengths) > 2:
+        lengths[-1] = min(lengths[-1], 1.5 * lengths[-2])
+    return np.asarray(lengths)
+
+
 def divided(skeleton: Skeleton, limb: Limb, root: str) -> Roles:
     """Returns the bones of the limb that starts at `root`, going by its usual proportions."""
-    tips = {leaf: skeleton.tip(leaf) for leaf in skeleton.leaves() if skeleton.is_under(leaf, root)}
+    leaves = [leaf for leaf in skeleton.leaves() if skeleton.is_under(leaf, root)]
     roles = {limb.segments[0]: root}
-    if not tips:
+    if not leaves:
         return roles
-    leaf = max(tips, key=lambda name: math.dist(tips[name], skeleton.heads[root]))
+    leaf = max(leaves, key=lambda name: math.dist(skeleton.heads[name], skeleton.heads[root]))
     chain = [root, *skeleton.between(root, leaf), leaf]
-    steps = np.linalg.norm(np.diff(_joints(skeleton, chain), axis=0), axis=1)
+    steps = _lengths(_joints(skeleton, chain))
     along = dict(zip(chain[1:], np.cumsum(steps) / max(steps.sum(), 1e-9), strict=False))
     middles = [name for name in along if 0.2 < along[name] < 0.72]
     past = 0.6
@@ -44,9 +54,9 @@ def divided(skeleton: Skeleton, limb: Limb, root: str) -> Roles:
 def _is_digit(skeleton: Skeleton, name: str) -> bool:
     """Returns whether a bone is in one of several fingers, side by side, of a rig that has no hand."""
     for bone in skeleton.lineage(name)[-3:]:
-        beside = [n for n in skeleton.children[skeleton.parents[bone]] if n in skeleton.working]
+        beside = [n for n in skeleton.children[skeleton.parents[bone]] if n in skeleton.deforming]
         gaps = (math.dist(skeleton.heads[n], skeleton.heads[bone]) for n in beside)
-        if sum(gap < 0.04 * skeleton.size for gap in gaps) > 2:
+        if sum(gap < 0.06 * skeleton.size for gap in gaps) > 2:
             return True
     return False
 
@@ -106,16 +116,14 @@ def legs(skeleton: Skeleton, without: Collection[str] = ()) -> Roles:
 
 def toes_ahead(skeleton: Skeleton, roles: Roles) -> float:
     """Returns how far the feet reach along -Y beyond what they do along +Y, as a part of the size."""
-    last = next(roles[role] for role in LEGS[0].segments[::-1] if role in roles)
-    ankle, points = skeleton.heads[last], skeleton.carried(last)
-    if "left_foot" in roles and len(points) < 4:
-        points = np.array([ankle, *(skeleton.tails[name] for name in skeleton.family(last))])
-    elif "left_foot" not in roles and len(points):  # Any foot is the lowest of the leg's flesh.
-        is_low = points[:, 2] < points[:, 2].min() + 0.05 * skeleton.size
-        above = points if is_low.all() else points[~is_low]
-        ankle, points = (above.min(0) + above.max(0)) / 2, points[is_low]
+    if "left_foot" not in roles:
+        return 0.0
+    foot = roles["left_foot"]
+    ankle, points = skeleton.heads[foot], skeleton.carried(foot)
+    if len(points) < 4:
+        points = np.array([ankle, *(skeleton.tails[name] for name in skeleton.family(foot))])
     offsets = points[:, 1] - ankle[1]
-    return -float(offsets.min() + offsets.max()) / skeleton.size if len(offsets) else 0.0
+    return -float(offsets.min() + offsets.max()) / skeleton.size
 
 
 def arm(skeleton: Skeleton, limb: Limb, thighs: list[str]) -> Roles:
@@ -134,9 +142,9 @@ def arm(skeleton: Skeleton, limb: Limb, thighs: list[str]) -> Roles:
         is_inner = joints[start, 0] * side < 0.1 * size
         if is_inner and len(lengths) - start > 2 and lengths[start] < 0.6 * lengths[start + 1]:
             start += 1  # A collar bone.
-        rises = joints[-1, 2] - joints[start, 2] > 0.7 * lengths[start:].sum()
-        if lengths[start:].sum() > 0.12 * size and not rises:
-            ranked.append((lengths[start:].sum(), start, chain[start]))
+        length = _lengths(joints[start:]).sum()
+        if length > 0.12 * size and joints[-1, 2] - joints[start, 2] < 0.7 * lengths[start:].sum():
+            ranked.append((length, start, chain[start]))
     # What grows from the head, as ears and hair do, is more joints away from the legs.
     longest = max((length for length, _, _ in ranked), default=0.0)
     roots = [(start, name) for length, start, name in ranked if length > 0.7 * longest]

@@ -68,4 +68,7 @@ def unlike_a_humanoid(skeleton: Skeleton, roles: Roles) -> str:
             return "it stands on four legs"
     if "head" in roles and arrays.normalised(skeleton.heads[roles["head"]] - pelvis)[2] < 0.55:
         return f'its head, "{roles["head"]}", is ahead of its hips, and not above them'
+    _, length, height = np.ptp(standing.extent, axis=0)
+    if "head" not in roles and skeleton.flesh and length > 1.7 * height:
+        return "it is far longer than it is tall"
     return ""

@@ -50,9 +50,8 @@ class Body:
         own = surface_of(obj.data).vertices
         self.skins.append(points := arrays.transformed(matrix, own))
         bones, mesh = self._armature.data.bones, obj.data
-        names = tuple(
-            n if n in bones and bones[n].use_deform else "" for n in obj.vertex_groups.keys()
-        )
+        groups = (group.name for group in obj.vertex_groups)
+        names = tuple(name if name in bones and bones[name].use_deform else "" for name in groups)
         edits = clock.blocks.get(mesh.session_uid), clock.geometry.get(obj.session_uid)
         stamp = mesh.session_uid, len(own), names, edits
         rows = _weighted.get(obj.session_uid, stamp, lambda: _rows_by_bone(mesh, own, names))

@@ -22,6 +22,7 @@ from .matrices import as_array
 # Weights are slow to read, so a mesh is sampled: on a grid this fine, and at this many vertices more.
 _CELLS, _SPREAD = 24, 200
 _LEAST_WEIGHT = 0.3
+_ENOUGH = 0.6  # Of the skeleton, for a skin to be the body and not a part of it.
 
 _weighted: Memo[dict[str, list[int]]] = Memo()
 
@@ -64,22 +65,23 @@ class Body:
     def flesh(self) -> SkinPoints:
         """Returns some of each bone's points, or none if they cover too little to judge bones by."""
         flesh = {name: np.concatenate(parts) for name, parts in self._flesh.items()}
-        return flesh if len(flesh) > 2 and self._covers([*flesh.values()], 0.6) else {}
+        return flesh if len(flesh) > 2 and self._covers([*flesh.values()]) else {}
 
     def points(self) -> list[Array]:
         """Returns its skin, without what it holds, such as a raised sword; or else its rigid parts."""
-        if self._covers(self.skins, 0.6):
+        if self._covers(self.skins):
             return self.skins
         return self.skins + self._rigid if self.flesh() else self.skins
 
-    def _covers(self, parts: list[Array], enough: float) -> bool:
-        """Returns whether points span this much of the skeleton, along its longest side."""
+    def _covers(self, parts: list[Array]) -> bool:
+        """Returns whether points span most of the skeleton, along its long sides."""
         if not parts:
             return False
         bones = self._armature.data.bones
         joints = [bone.head_local[:] for bone in bones if bone.use_deform and bone.children]
         spans = np.ptp(joints or [(0, 0, 0)], axis=0)
-        return bool((np.ptp(np.concatenate(parts), axis=0) >= enough * spans)[spans.argmax()])
+        is_covered = np.ptp(np.concatenate(parts), axis=0) >= _ENOUGH * spans
+        return bool(is_covered[spans >= spans.max() / 2].all())
 
 
 def _rows_by_bone(mesh: Mesh, points: Array, names: tuple[str, ...]) -> dict[str, list[int]]:

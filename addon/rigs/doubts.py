@@ -64,7 +64,9 @@ def about_pair(skeleton: Skeleton, limbs: tuple[Limb, ...], roles: Roles) -> Ite
         a, b = (math.dist(*(skeleton.heads[roles[r]] for r in limb.segments[:2])) for limb in limbs)
         if max(a, b) > 1.33 * min(a, b):
             yield f'{_its(left, roles)} is not the length of "{roles[right]}" on the other side'
-        hips, knees = (math.dist(*(skeleton.heads[roles[limb.segments[i]]] for limb in limbs)) for i in (0, 1))
+        hips, knees = (
+            math.dist(*(skeleton.heads[roles[limb.segments[i]]] for limb in limbs)) for i in (0, 1)
+        )
         if limbs == LEGS and knees - hips > 0.85 * (a + b):
             yield f"{_its(left, roles)} points sideways"
 

@@ -31,7 +31,9 @@ _NOISE = {
 @functools.lru_cache(maxsize=4096)
 def _parse(name: str) -> tuple[str, str]:
     """Returns a bone name's side and word: ("left", "upleg") from "mixamorig:LeftUpLeg"."""
-    found = re.findall(r"[Ll]eft|[Rr]ight|[A-Z]+(?![a-z])|[A-Z]?[a-z]+", re.split(r"[:|]", name)[-1])
+    found = re.findall(
+        r"[Ll]eft|[Rr]ight|[A-Z]+(?![a-z])|[A-Z]?[a-z]+", re.split(r"[:|]", name)[-1]
+    )
     words = [word.lower() for word in found if word.lower() not in _NOISE]
     side = next((_SIDES[word] for word in words if word in _SIDES), "")
     return side, "".join(word for word in words if word not in _SIDES)

@@ -41,6 +41,9 @@ def divided(skeleton: Skeleton, limb: Limb, root: str) -> Roles:
     chain = [root, *skeleton.between(root, leaf), leaf]
     steps = _lengths(_joints(skeleton, chain))
     along = dict(zip(chain[1:], np.cumsum(steps) / max(steps.sum(), 1e-9), strict=False))
+    if limb in ARMS and (wrist := _wrist(skeleton, chain)) > 1:
+        elbow = min(chain[1:wrist], key=lambda name: abs(along[name] - along[chain[wrist]] / 2))
+        return dict(zip(limb.segments, (root, elbow, chain[wrist]), strict=True))
     middles = [name for name in along if 0.2 < along[name] < 0.72]
     past = 0.6
     if middle := min(middles, key=lambda n: abs(along[n] - _MIDDLE), default=None):
@@ -49,6 +52,12 @@ def divided(skeleton: Skeleton, limb: Limb, root: str) -> Roles:
     if ends:
         roles[limb.segments[2]] = ends[0]
     return roles
+
+
+def _wrist(skeleton: Skeleton, chain: list[str]) -> int:
+    """Returns the index of the first bone of an arm that jointed fingers grow from, or 0."""
+    fingers = ([n for n in skeleton.children[name] if skeleton.children[n]] for name in chain)
+    return next((index for index, found in enumerate(fingers) if len(found) > 1), 0)
 
 
 def _is_digit(skeleton: Skeleton, name: str) -> bool:
@@ -140,7 +149,8 @@ def arm(skeleton: Skeleton, limb: Limb, thighs: list[str]) -> Roles:
             continue
         start = int(is_out.argmax())
         is_inner = joints[start, 0] * side < 0.1 * size
-        if is_inner and len(lengths) - start > 2 and lengths[start] < 0.6 * lengths[start + 1]:
+        is_short = len(lengths) - start > 2 and lengths[start] < 0.6 * lengths[start + 1]
+        if is_inner and (is_short or _wrist(skeleton, chain[start:]) == 3):
             start += 1  # A collar bone.
         length = _lengths(joints[start:]).sum()
         if length > 0.12 * size and joints[-1, 2] - joints[start, 2] < 0.7 * lengths[start:].sum():

@@ -74,14 +74,14 @@ class Body:
         return self.skins + self._rigid if self.flesh() else self.skins
 
     def _covers(self, parts: list[Array]) -> bool:
-        """Returns whether points span most of the skeleton, along its long sides."""
+        """Returns whether points span most of the skeleton, along its two longest sides."""
         if not parts:
             return False
         bones = self._armature.data.bones
         joints = [bone.head_local[:] for bone in bones if bone.use_deform and bone.children]
         spans = np.ptp(joints or [(0, 0, 0)], axis=0)
         is_covered = np.ptp(np.concatenate(parts), axis=0) >= _ENOUGH * spans
-        return bool(is_covered[spans >= spans.max() / 2].all())
+        return bool(is_covered[spans.argsort()[1:]].all())
 
 
 def _rows_by_bone(mesh: Mesh, points: Array, names: tuple[str, ...]) -> dict[str, list[int]]:

@@ -140,6 +140,8 @@ class Figure:
         self.leg_length = max(min(leg.length for leg in self.legs), 0.02 * character.height)
         # How high the pelvis is as it stands.
         self.stature = min(self._stature_on(leg) for leg in self.legs)
+        # A back that bends only between the hips would take them with it, unless it bends forward.
+        self._twists = math.dist(self.pelvis, character.node("chest")) > 0.01 * character.height
         self.back_length = math.dist(self.pelvis, character.node("neck"))
 
     def _stature_on(self, leg: Leg) -> float:
@@ -148,6 +150,8 @@ class Figure:
 
     def pose(self, pelvis: Pose, ankles: Sequence[Pose], carriage: Carriage) -> LocalPose:
         """Returns the pose with the pelvis and each ankle there, turned that far from rest."""
+        if not self._twists:
+            carriage = carriage._replace(side_bend=0.0, twist=0.0)
         half = Pose(ZERO, turned(carriage.bend / 2, carriage.side_bend / 2, carriage.twist / 2))
         local = {
             "torso": Pose(sub(pelvis.position, self.pelvis), pelvis.rotation),

@@ -74,6 +74,15 @@ def with_twists_beside():
     return rig
 
 
+def with_skinned_hands():
+    rig = build(PLAIN, rigid=True)
+    for part in (each for each in rig.children if "hand" in each.name):
+        part.vertex_groups.new(name=part.parent_bone).add(range(20), 1, "REPLACE")
+        part.modifiers.new("Armature", "ARMATURE").object = rig
+        part.parent_type, part.matrix_parent_inverse = "OBJECT", Matrix()
+    return rig
+
+
 def with_invented_tails(**options):
     upward = {
         n: (parent, head, head + Vector((0, 0, 0.2))) for n, (parent, head, _) in PLAIN.items()
@@ -93,6 +102,7 @@ ODDITIES = {
     "invented tails, nameless": lambda: with_invented_tails(rename=nameless),
     "sides swapped": lambda: build(PLAIN, rename=swapped),
     "rigid parts": lambda: build(PLAIN, rigid=True),
+    "rigid parts, skinned hands": with_skinned_hands,
     "centimetres": lambda: build(PLAIN, inside=Matrix.Scale(100, 4), scale=(0.01,) * 3),
     "lying, nameless": lambda: build(PLAIN, rename=nameless, inside=LYING),
     "stood up by its root": lambda: posed_root(inside=LYING),

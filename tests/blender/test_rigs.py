@@ -223,7 +223,7 @@ def test_a_rigs_own_ik_is_taken_along():
 def test_the_pose_eases_in_and_out_and_applies_as_bone_keys(scene):
     chair(ease=0.5)
     rig, bones = build_rig(location=(0, 2.4, 0))
-    sit(rig, frame=5)
+    configure(sit(rig, frame=5), gait=False)
     ops.add_cue(action="DETACH", frame=30, subject="Rig")
     scene.frame_set(1)
     before = snapshot()

@@ -1,4 +1,4 @@
-"""How far a character's skin is from its bones, so that resting arms keep clear of it."""
+"""How far a character's skin is from its bones, so that arms keep clear of it and soles meet the floor."""
 
 from __future__ import annotations
 
@@ -46,6 +46,23 @@ def measure_flesh(nodes: Mapping[str, Vec], skin: Array, height: float) -> dict[
     in_front = (along > 0) & (along < 1) & (np.abs(off[:, 0]) < 0.03 * height) & (off[:, 1] < 0)
     note("thigh", -off[in_front, 1], 97, 0.08)
     return found
+
+
+def measure_sole(nodes: Mapping[str, Vec], skin: Array, height: float) -> dict[str, float]:
+    """Returns how far a sole reaches ahead of its ankle and behind it, as `flesh` distances (m)."""
+    if "left_foot" not in nodes:
+        return {}
+    x, y, z = nodes["left_foot"]
+    least = 0.005 * height
+    # A leg that ends on the floor has no foot to roll on.
+    if z < 2 * least:
+        return {"toe": least, "heel": least}
+    low = skin[(skin[:, 2] < 0.6 * z) & (np.abs(skin[:, 0] - x) < 0.06 * height), 1] - y
+    if not len(low):
+        return {}
+    # Bounded, since a gown or a sword's point may reach the floor too.
+    toe, heel = np.clip((-low.min(), low.max()), least, (0.16 * height, 0.07 * height)).tolist()
+    return {"toe": toe, "heel": heel}
 
 
 def _beside(points: Array, start: Array, end: Array) -> tuple[Array, Array]:

@@ -19,7 +19,7 @@ from ..properties.generate import values_of
 from ..rigs import detection, doubts, stance
 from ..rigs.bindings import BoneBinding, bindings_for, spine_of
 from ..rigs.fingers import Hand, find_hands
-from ..rigs.flesh import measure_flesh
+from ..rigs.flesh import measure_flesh, measure_sole
 from ..rigs.skeleton import Roles, Skeleton
 from .geometry import Geometry, SceneState, Surface
 from .instances import ObjectInstance
@@ -148,7 +148,7 @@ def measure(
     to_character = world_to_local(pose, unit) @ world
     measured = Rig(rig, found, roles, faults, bindings, to_character, skeleton, moves, refusal)
     measured.hands.update(find_hands(skeleton, roles))
-    flesh = measure_flesh(nodes, points - feet, height)
+    flesh = measure_flesh(nodes, points - feet, height) | measure_sole(nodes, points - feet, height)
     return CharacterMetrics(pose, height, height / 6, nodes, measured, flesh)
 
 

@@ -25,8 +25,8 @@ class Footprint:
         self.body = body
         self.pose = pose
         self._carrier = body.pose
-        self._local = self._carrier.inverse() @ pose
-        self._asked = self._carrier.inverse().point(sub(pose.position, nudge))
+        back = self._carrier.inverse()
+        self._local, self._asked = back @ pose, back.point(sub(pose.position, nudge))
 
     def follow(self) -> bool:
         """Catches up with its body. Returns whether that has moved."""

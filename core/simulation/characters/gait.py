@@ -11,7 +11,6 @@ from ...skeleton.cadence import Stride, beat_of, hip_turn, stride_for
 from ...skeleton.figure import Carriage, Figure, turned
 from ...skeleton.pose import LocalPose
 from .controller import CharacterController
-from .footprints import Footprint
 from .footwork import Course, Footwork
 from .movement import Movement
 
@@ -44,9 +43,10 @@ class Gait:
         self.idle_time = math.inf  # Seconds since it last stepped, fell or crouched.
         self._calm = 0.0  # Seconds since anything changed.
         self._last = Movement.of(controller)
-        self._anchor: Footprint | None = None  # Where the capsule was on the ground, a tick ago.
+        self._ground_pose: Pose | None = None  # As it was a tick ago.
         self._ground_velocity = controller.velocity  # Of what it last stood on.
         self._capsule_velocity = self._velocity = ZERO  # Over the ground: as it is, and smoothed.
+        self._room = math.inf  # How far off the goal is that it is closing on.
         self._lag = Follower(), Follower()
         self._floor, self._sag, self._give = Follower(), Follower(), Follower()
         self._hips, self._head = Follower(), Follower()  # Their headings, from the capsule's.
@@ -112,12 +112,15 @@ class Gait:
 
     def _track(self, movement: Movement, dt: float) -> None:
         """Takes in how the capsule has moved and turned by itself, apart from being carried."""
-        last, anchor, ground = self._last, self._anchor, movement.ground
+        last, ground = self._last, movement.ground
         turn = movement.heading - last.heading
-        if anchor and ground and dt:
-            anchor.follow()
-            moved = sub(movement.feet, anchor.pose.position)
-            turn -= 2 * math.atan2(anchor.pose.rotation[2], anchor.pose.rotation[3])
+        if ground and last.ground and last.ground.alive and self._ground_pose:
+            carried = last.feet
+            if (pose := last.ground.pose) != self._ground_pose:
+                carry = pose @ self._ground_pose.inverse()
+                carried = carry.point(carried)
+                turn -= tf.rotation_vector(carry.rotation)[2]
+            moved = sub(movement.feet, carried)
             velocity = moved[0] / dt, moved[1] / dt, 0.0
             self._floor.value -= moved[2]
         elif ground:
@@ -129,7 +132,7 @@ class Gait:
                 )
         else:
             velocity = level(sub(movement.velocity, self._ground_velocity))
-        self._anchor = Footprint(ground, Pose(movement.feet)) if ground else None
+        self._ground_pose = ground.pose if ground else None
         if ground:
             self._ground_velocity = ground.velocity_at(movement.feet)
         self._turn_by(math.remainder(turn, math.tau))
@@ -140,6 +143,8 @@ class Gait:
             lag.follow(0.0, 3 / self._beat, dt)
             lag.value = _clamped(lag.value, _FURTHEST_LAG * self._leg)
         self._capsule_velocity = velocity
+        is_closing = last.room - movement.room > 0.8 * tf.length(velocity) * dt
+        self._room = max(movement.room, 0.0) if is_closing else math.inf
         self._velocity = tf.lerp(velocity, self._velocity, math.exp(-6 * dt / self._beat))
 
     def _course(self, movement: Movement) -> Course:
@@ -152,7 +157,7 @@ class Gait:
         turn = hip_turn(pace, bearing)
         stride = stride_for(pace, bearing - turn, abs(self._slope.value), self._crouch.value)
         hips = heading + self._hips.value
-        return Course(movement.feet, velocity, hips, heading + turn, stride, movement.room)
+        return Course(movement.feet, velocity, hips, heading + turn, stride, self._room)
 
     def _floor_under(self, movement: Movement) -> float:
         """Returns how far the ground that the feet are on is above the capsule's foot, in m."""

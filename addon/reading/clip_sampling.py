@@ -56,7 +56,11 @@ class SampledClip:
         self._duration = max(last - first, 0.0) / fps
         rate = 60 if self._duration <= 2 or name in GAITS else 30
         count = min(math.ceil(self._duration * rate - 1e-3), _MOST_SAMPLES) + 1
-        self._sampled = sample(rig.item.obj, action, np.linspace(first, last, count))
+        self._resting = {
+            name: np.linalg.inv(self._on_parent(name)) @ move @ as_array(self._bones[name].matrix_local)
+            for name, move in rig.moves.items()
+        }
+        self._sampled = sample(rig.item.obj, action, np.linspace(first, last, count), self._resting)
         self._bound = {
             binding.bone: (segment, binding)
             for segment, bindings in rig.bindings.items()
@@ -72,6 +76,12 @@ class SampledClip:
             self._bring_back(centred=name != "sit")
         self._turned = self._segment_rotations()
         self.needed = set(self._needed())
+
+    def _on_parent(self, name: str) -> Array:
+        """Returns a bone's matrix in the armature's space, if only it has no pose of its own at all."""
+        bone = self._bones[name]
+        above = self._rig.moves.get(bone.parent.name if bone.parent else "", np.eye(4))
+        return np.asarray(above @ as_array(bone.matrix_local))
 
     def _close_loop(self, frame_time: float) -> None:
         """Adds a frame to a cycle that stops one short of repeating its first pose."""
@@ -174,7 +184,8 @@ class SampledClip:
                 f'"{min(strangers)}"; rename those bones if they should move'
             )
         for bone, matrices in self._sampled.own.items():
-            if np.abs(np.linalg.norm(matrices[:, :3, :3], axis=1) - 1).max() > 0.1:
+            usual = np.linalg.norm(self._resting.get(bone, np.eye(4))[:3, :3], axis=0)
+            if np.abs(np.linalg.norm(matrices[:, :3, :3], axis=1) / usual - 1).max() > 0.1:
                 yield f'scales "{bone}"; a clip is played without its scale keys'
                 return
 
@@ -202,7 +213,7 @@ class SampledClip:
         matrices, rest = own[name], as_array(bone.matrix_local)
         if bone.parent is None or bone.parent in hips.parent_recursive:
             # Nothing holds its parent, so it has to take over the parent's motion.
-            matrices = np.linalg.inv(rest) @ posed[name]
+            matrices = np.linalg.inv(self._on_parent(name)) @ posed[name]
         elif name in self._bound or self._is_constrained(name):
             on_parent = np.linalg.inv(as_array(bone.parent.matrix_local)) @ rest
             matrices = np.linalg.pinv(posed[bone.parent.name] @ on_parent) @ posed[name]

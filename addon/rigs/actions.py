@@ -82,12 +82,15 @@ class Sampled(NamedTuple):
     posed: dict[str, Array]  # In the armature's space, after any constraints.
 
 
-def sample(armature: Object, action: RigAction, frames: Array) -> Sampled:
-    """Returns the rig as the action alone poses it. What that doesn't key is at rest."""
-    own = {
-        bone.name: _own_matrices(bone, action.transforms.get(bone.name, []), frames.tolist())
-        for bone in _bones(armature)
-    }
+def sample(armature: Object, action: RigAction, frames: Array, resting: dict[str, Array]) -> Sampled:
+    """Returns the rig as the action alone poses it. What that doesn't key is at rest.
+
+    `resting` has the own matrix of any bone that is posed to give the rig its size, or to stand it up.
+    """
+    own = {}
+    for bone in _bones(armature):
+        curves, usual = action.transforms.get(bone.name, []), resting.get(bone.name, np.eye(4))
+        own[bone.name] = _own_matrices(bone, curves, frames.tolist(), usual)
     if not _is_plain(armature):
         return Sampled(own, _evaluated(armature, action, own, frames))
     posed: dict[str, Array] = {}
@@ -104,14 +107,15 @@ def _bones(armature: Object) -> Any:
     return armature.pose.bones
 
 
-def _own_matrices(bone: PoseBone, curves: list[FCurve], frames: list[float]) -> Array:
+def _own_matrices(bone: PoseBone, curves: list[FCurve], frames: list[float], usual: Array) -> Array:
     values: dict[str, Array] = {}
     for curve in curves:
         name = curve.data_path.rpartition(".")[2]
         if name not in values:
             values[name] = np.tile(np.array(_AT_REST[name], float), (len(frames), 1))
         values[name][:, curve.array_index] = list(map(curve.evaluate, frames))
-    matrices = np.tile(np.eye(4), (len(frames), 1, 1))
+    matrices, size = np.tile(usual, (len(frames), 1, 1)), np.linalg.norm(usual[:3, :3], axis=0)
+    matrices[:, :3, :3] /= size
     mode = bone.rotation_mode
     is_euler = len(mode) == 3
     wanted = "rotation_euler" if is_euler else f"rotation_{mode.lower()}"
@@ -124,8 +128,7 @@ def _own_matrices(bone: PoseBone, curves: list[FCurve], frames: list[float]) -> 
         elif keyed == "rotation_axis_angle":
             rows = np.array([Quaternion(row[1:], row[0])[:] for row in rows])
         matrices[:, :3, :3] = arrays.to_matrix(arrays.normalised(rows[:, [1, 2, 3, 0]]))
-    if "scale" in values:
-        matrices[:, :3, :3] *= values["scale"][:, None, :]
+    matrices[:, :3, :3] *= values["scale"][:, None, :] if "scale" in values else size
     if "location" in values and not bone.bone.use_connect:
         matrices[:, :3, 3] = values["location"]
     return matrices

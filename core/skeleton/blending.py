@@ -35,6 +35,8 @@ class PoseSource:
     linger: float = 0.0  # The least seconds that the next source takes to replace it.
     # A `local` that mustn't be blended with the tick before, since the character's root has jumped.
     cut: LocalPose | None = field(default=None, kw_only=True)
+    # What it takes over from the source before by itself, and so mustn't be crossfaded.
+    seamless: frozenset[str] = field(default=frozenset(), kw_only=True)
 
     def advance(self, dt: float) -> None:
         """Lets some seconds pass for a character that is carried. Only a clip moves by itself."""
@@ -149,7 +151,7 @@ class PoseBlender:
             crossfade = None
         factor = tf.smoothstep((time - crossfade.start) / crossfade.duration) if crossfade else 1.0
         for segment, move in held.items():
-            if crossfade and segment in crossfade.outgoing:
+            if crossfade and segment in crossfade.outgoing and segment not in source.seamless:
                 move = crossfade.outgoing[segment].blend(move, factor)
             key = keys.get(segment)
             if key is None or not key.fade.rising:

@@ -9,7 +9,7 @@ import numpy as np
 from ..math import arrays
 from ..math import transform as tf
 from ..math.arrays import Array
-from ..math.transform import FACING, Quat, Vec
+from ..math.transform import FACING, UP, Quat, Vec
 from ..scenario.characters import CharacterSettings
 from ..scenario.clips import Clip
 from .clips import ClipPlayer, sampled
@@ -57,9 +57,11 @@ class Stride(ClipPlayer):
             ankles = np.broadcast_to(clip.ankles.reshape(-1, 2, 3), ankles.shape)
         toes = ankles + arrays.rotate(rotations, balls - rest)
         heels = ankles + arrays.rotate(rotations, rest * (0, 0, -1))
-        toe_lift = toes[..., 2] - balls[:, 2]
+        toe_lift, near = toes[..., 2] - balls[:, 2], _DOWN * height
         lift = np.minimum(toe_lift, heels[..., 2])
-        floor, near = np.maximum(lift.min(0), 0), _DOWN * height
+        sunk = np.maximum(-lift - 0.6 * near, 0)  # A foot that goes through the floor is kept on it.
+        ankles, toe_lift, lift = ankles + sunk[..., None] * UP, toe_lift + sunk, lift + sunk
+        floor = np.maximum(lift.min(0), 0)
         down = np.clip((1.6 * near - (lift - floor)) / (0.6 * near), 0, 1)
         on_ball = np.clip((1.6 * near - (toe_lift - floor)) / (0.6 * near), 0, 1)
         self.speed, self.direction, self.cycles, self._start = 0.0, FACING, 1, 0.0

@@ -63,10 +63,10 @@ class ClipMotion:
         """Forgets where its feet were."""
         self._source, self._state, self._airborne, self._lag = None, "idle", 0.0, 0.0
 
-    def source_for(self, movement: Movement, dt: float, at_once: bool = False) -> PoseSource | None:
+    def source_for(self, movement: Movement, dt: float, shown: PoseSource | None, at_once: bool = False) -> PoseSource | None:
         """Moves on by a tick. Returns None if it has no clip for what the character is doing.
 
-        With `at_once`, a clip that starts now isn't eased in.
+        `shown` is what posed it in the last tick. With `at_once`, a clip that starts now isn't eased in.
         """
         self._time += dt
         self._follow_heading(movement, dt)
@@ -87,8 +87,10 @@ class ClipMotion:
         else:
             if not isinstance(source, ClipWalking):
                 source = ClipWalking(self._character, self._strides, self._terrain, ease)
+                source.take_over(shown.local if shown and ease else {})
             feet = Pose(movement.feet, tf.about_z(movement.heading + self._lag))
             frame = Frame(feet, movement.scale, movement.ground)
+            source.is_stopping = not any(movement.wanted)
             source.step(state, tf.level(movement.velocity), frame, self._time, dt)
         self._source = source
         if source and self._lag:

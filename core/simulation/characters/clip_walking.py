@@ -12,16 +12,18 @@ from ...skeleton.blending import PoseSource
 from ...skeleton.clip_legs import ClipLegs
 from ...skeleton.clips import mixed
 from ...skeleton.limbs import LEGS
-from ...skeleton.pose import LocalPose
+from ...skeleton.pose import LocalPose, SkeletonPose
 from ...skeleton.strides import FootState, Stride
 from .ground import Terrain
 from .planted_feet import Frame, PlantedFoot, pose_of
 
 # In seconds: from standing to moving, back again, and between a walk and a run.
 _STARTING, _STOPPING, _CHANGING = 0.12, 0.2, 0.25
+_SLOWING = 0.6  # How much of its stride it keeps while it comes to a stop.
 _SETTLING = 0.08  # Seconds for the pelvis to follow the ground, or to rise again after a long step.
 _LONGEST_STRIDE = 1.25  # As a factor of the clip's own.
 _UNTIDY = 0.07  # A standing foot that is further than this from its place, in legs, steps to it.
+_LOWER_BODY = frozenset(("torso", *LEGS[0].segments, *LEGS[1].segments))
 _LEG_ROOTS = {leg.segments[0] for leg in LEGS}
 
 
@@ -52,8 +54,47 @@ class ClipWalking(PoseSource):
         refined = (pair for each in strides.values() for pair in each.refines.items())
         self._unwanted = {key for key, segment in refined if segment in _LEG_ROOTS}
         self._phase = self._moving = self._running = self._drop = 0.0
+        self._character = character
+        self.is_stopping = False  # Whether it is moving only because it can't stop at once.
+        # What it took over, how much of that is left, and the phase that goes on from it.
+        self._taken: LocalPose = {}
+        self._taking = self._first_phase = 0.0
         self._travel: Vec = ZERO  # Its velocity when it last moved.
         self._base: tuple[RigidBody | None, Vec] | None = None  # Under the pelvis, on the ground.
+
+    def take_over(self, shown: LocalPose) -> None:
+        """Starts from the pose of another source, so that feet which are down stay where they are."""
+        if shown.keys() >= _LOWER_BODY:
+            self.seamless = _LOWER_BODY
+            self._taken = {segment: shown[segment] for segment in _LOWER_BODY}
+            self._taking = 1.0
+            feet = self._feet_of(shown)
+            # It goes on with the foot that is lower, or else the one in front.
+            left, right = (foot.ankle[2] + 0.1 * foot.ankle[1] for foot in feet)
+            self._first_phase = 0.0 if left <= right else 0.5
+
+    def _feet_of(self, local: LocalPose) -> list[FootState]:
+        pose, feet = SkeletonPose.from_local(self._character, local), []
+        for leg in LEGS:
+            ankle, rotation = pose.node(leg.nodes[2])
+            lift = (ankle[2] - self._character.node(leg.nodes[2])[2]) / self._legs.length
+            feet.append(FootState(ankle, rotation, 1 - tf.smoothstep(lift / 0.04 - 1), 1.0))
+        return feet
+
+    def _taken_over(
+        self, local: LocalPose, feet: list[FootState], dt: float
+    ) -> tuple[LocalPose, list[FootState]]:
+        """Returns the pose and the feet, with what is left of those that it took over."""
+        factor = tf.smoothstep(self._taking)
+        self._taking = max(self._taking - dt / self.ease, 0.0)
+        own = {segment: local[segment] for segment in _LOWER_BODY}
+        blended = []
+        for foot, old in zip(feet, self._feet_of(self._taken), strict=True):
+            # One that has to be lifted or put down is free on the way.
+            lifted = min(4 * (1 - factor), 1.0)
+            down = min(old.down + (foot.down - old.down) * lifted, 1 - (1 - old.down) * min(4 * factor, 1))
+            blended.append(foot.blend(old, factor)._replace(down=down))
+        return local | mixed(own, self._taken, factor), blended
 
     def step(self, state: str, velocity: Vec, frame: Frame, time: float, dt: float) -> None:
         """Moves on by a tick, in one of its states and at a velocity (m/s) over the ground."""
@@ -79,7 +120,10 @@ class ClipWalking(PoseSource):
                     for still, foot in zip(standing, feet, strict=True)
                 ]
             local, feet = pose, standing
-        self._tidy()
+        if self._taking:
+            local, feet = self._taken_over(local, feet, dt)
+        else:
+            self._tidy()
         self.local = self._planted(local, feet, frame, recovery, dt)
 
     def _choose(self, state: str, dt: float) -> None:
@@ -88,11 +132,12 @@ class ClipWalking(PoseSource):
             self._running = float(state == "run")
             # It starts on the foot that is in front, as that passes under it.
             left, right = (foot.offset[1] for foot in self._feet)
-            self._phase = 0.0 if left <= right else 0.5
+            self._phase = self._first_phase if is_new else 0.0 if left <= right else 0.5
         elif moves:
             self._running = _toward(self._running, float(state == "run"), dt / _CHANGING)
-        step = dt / (_STARTING if moves else _STOPPING)
-        self._moving = float(moves) if is_new else _toward(self._moving, float(moves), step)
+        goal = _SLOWING if moves and self.is_stopping and "idle" in self._strides else float(moves)
+        step = dt / (_STARTING if goal > self._moving else _STOPPING)
+        self._moving = goal if is_new else _toward(self._moving, goal, step)
 
     def _stride(self, dt: float) -> tuple[LocalPose, list[FootState], float]:
         """Moves the phase on by the distance covered. Returns the pose, its feet and a cycle's time."""

@@ -8,6 +8,8 @@ from .controller import CharacterController
 from .gait_source import GaitSource
 from .movement import Movement
 
+_AFTER_CLIP = 0.12  # Seconds for our gait to take over from a clip. The feet slide meanwhile.
+
 
 class Locomotion:
     """Follows a free character from tick to tick. `source` poses it, or is None if nothing does."""
@@ -29,7 +31,7 @@ class Locomotion:
             self._gait_is_current = True
         if self._clips and not self._has_begun:
             self._controller.settle()
-            first = self._clips.source_for(Movement.of(self._controller), 0.0, at_once=True)
+            first = self._clips.source_for(Movement.of(self._controller), 0.0, None, at_once=True)
             self.source = first or self.source
         self._has_begun = True
 
@@ -57,15 +59,19 @@ class Locomotion:
         self._has_begun, self._gait_is_current = True, False
         if self._clips:
             self._clips.restart()
+            self.source = None
         self.advance(0.0)
 
     def advance(self, dt: float) -> None:
         """Follows the capsule through the tick that it has just moved in."""
         movement = Movement.of(self._controller)
-        if self._clips and (source := self._clips.source_for(movement, dt)):
+        if self._clips and (source := self._clips.source_for(movement, dt, self.source)):
             self.source, self._gait_is_current = source, False
-        else:
-            self.source = self._gait_source(movement, dt)
+            return
+        follows_clip = self._clips and self.source and not self._gait_is_current
+        self.source = self._gait_source(movement, dt)
+        if follows_clip and self.source:
+            self.source.ease = _AFTER_CLIP
 
     def _gait_source(self, movement: Movement, dt: float) -> PoseSource | None:
         """Moves our own gait on. It starts afresh unless `_gait_is_current`."""

@@ -13,7 +13,7 @@ from ...core.math.transform import vec
 from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.clips import BONE, GAITS, SEGMENTS, Channel, Clip
 from ...core.skeleton.hands import FINGERS
-from ...core.skeleton.limbs import ARMS, JOINED_AT, LEGS
+from ...core.skeleton.limbs import ARMS, JOINED_AT, LEGS, TRUNK
 from ...core.skeleton.pose import pelvis_of
 from ..blender.preview_parts import is_ours
 from ..rigs.actions import RigAction, Sampled, sample
@@ -160,7 +160,7 @@ class SampledClip:
         for name, (segment, binding) in self._bound.items():
             bone = self._bones[name]
             parent = self._bound.get(bone.parent.name) if bone.parent else None
-            if parent and segment not in spared and self._is_in_chain(name):
+            if parent and segment not in spared and (binding.follows in TRUNK or self._is_in_chain(name)):
                 given = _turn(self._turned[parent[1].follows], self._turned[binding.follows])
                 own = _rotations(np.linalg.inv(self._move(bone.parent.name)) @ self._move(name))
                 if _angles(_turn(given, own)).max() > 2e-3:

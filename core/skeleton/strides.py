@@ -73,6 +73,8 @@ class Stride(ClipPlayer):
             back = -self._velocities(ankles) @ self.direction / self.speed
             back = np.maximum(back, -velocities @ self.direction / self.speed)
             down = down * np.clip((back + 0.6) / 0.4, 0, 1)
+            # And it is lifted clear, so that it doesn't scuff.
+            ankles = ankles + np.maximum((1 - down) * near - (lift - floor), 0)[..., None] * UP
             self._find_steps(down[:-1, 0], (ankles[:-1, 0] - ankles[:-1, 1]) @ self.direction)
         # How far ahead of the origin the feet are, on average, while they are down.
         self.middle = float(np.average(ankles @ self.direction, weights=down + 1e-9))

@@ -60,6 +60,7 @@ class ClipWalking(PoseSource):
         self._taken: LocalPose = {}
         self._taking = self._first_phase = 0.0
         self._travel: Vec = ZERO  # Its velocity when it last moved.
+        self._way = tf.FACING
         self._base: tuple[RigidBody | None, Vec] | None = None  # Under the pelvis, on the ground.
 
     def take_over(self, shown: LocalPose) -> None:
@@ -154,8 +155,11 @@ class ClipWalking(PoseSource):
             for (each, share), stretch in zip(used, stretches, strict=True)
         )
         self._phase += sign * speed * dt / length
+        # The line of its steps swings round, as from going backward to going sideways.
+        follow = 1 - math.exp(-dt / _SETTLING) if self.local else 1.0
+        self._way = tf.lerp(self._way, scaled(way, sign), follow)
         found = [
-            self._stepping(each, scaled(way, sign * stretch))
+            self._stepping(each, scaled(self._way, stretch))
             for (each, _), stretch in zip(used, stretches, strict=True)
         ]
         local, feet = found[0]

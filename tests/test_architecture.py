@@ -22,7 +22,7 @@ LAYERS = [
     "core.recording",
     "core.physics core.export.templates",
     "core.simulation.entities",
-    "core.simulation.bodies",
+    "core.simulation.bodies core.simulation.routes",
     "core.simulation.characters core.simulation.joints",
     "core.simulation.seats core.simulation.sockets core.simulation.grabs",
     "core.simulation core.export core.analysis",

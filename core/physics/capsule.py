@@ -60,7 +60,8 @@ class CharacterProxy:
     ) -> None:
         physics.centre_on(feet)
         self._physics = physics
-        bits = layer_bits(layers)
+        bits = self.layer_bits = layer_bits(layers)
+        self.feet, self.is_enabled = feet, True
         self._groups = groups(QUERY_BIT, bits)
         builder = rp.RigidBody.dynamic().gravity_scale(0.0).additional_mass(mass)
         self.handle = physics.engine.add_body(builder.enabled_rotations((False, False, False)))
@@ -79,6 +80,7 @@ class CharacterProxy:
         self._engine_body = self._physics.engine.rigid_bodies[self.handle]
 
     def remove(self) -> None:
+        self.is_enabled = False
         del self._physics.character_proxies[self._collider]
         self._physics.engine.remove_body(self.handle)
 
@@ -95,7 +97,7 @@ class CharacterProxy:
     def set_enabled(self, enabled: bool) -> None:
         """Sets whether anything can bump into it."""
         if self._engine_body.is_enabled != enabled:
-            self._engine_body.is_enabled = enabled
+            self._engine_body.is_enabled = self.is_enabled = enabled
             self._physics.changed()
 
     def set_yielding(self, yielding: bool) -> None:
@@ -104,6 +106,7 @@ class CharacterProxy:
 
     def place(self, feet: Vec, velocity: Vec) -> None:
         """Puts the proxy where the feet are, with a velocity (m/s)."""
+        self.feet = feet
         centre = rp.Vec3(*to_engine(add(self._centre(feet), UP, self._clearance / 2)))
         wanted = rp.Vec3(*to_engine(velocity))
         # Setting either wakes whatever it touches.

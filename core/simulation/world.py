@@ -21,6 +21,7 @@ from ..settings.value_types import Number, Vector
 from .bodies.body import Body
 from .bodies.carried import CarriedBody
 from .characters.character import Character
+from .characters.crowd import Crowd
 from .diagnostics import Diagnostics
 from .entities.context import SimulationContext
 from .entities.entity import Entity
@@ -58,6 +59,7 @@ class World:
         self._bodies: list[Body] = []
         self._kinematic: list[Body] = []
         self._characters: list[Character] = []
+        self._crowd = Crowd()
         self._seats: list[Seat] = []
         self.joints = JointSet(self.context.physics)
         self._matcher = Matcher(self.context, self.joints)
@@ -147,7 +149,7 @@ class World:
     ) -> Character:
         """Adds a character, and returns it."""
         chosen = self._settings(CharacterSettings, settings, fields)
-        self._characters.append(Character(self.context, chosen))
+        self._characters.append(Character(self.context, chosen, self._crowd))
         return self._characters[-1]
 
     def add_seat(self, settings: Given[SeatSettings] = None, /, **fields: Any) -> Seat:

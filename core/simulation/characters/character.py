@@ -25,6 +25,7 @@ from ..entities.entity import Entity, command
 from ..entities.grabber_parent import GrabberParent
 from .attachment import Attachment, Errand, Righting
 from .controller import CharacterController
+from .crowd import Crowd
 from .ground import Terrain
 from .leaving import put_down
 from .locomotion import Locomotion
@@ -41,12 +42,14 @@ class Character(GrabberParent):
     noun = "character"
     settings: CharacterSettings
 
-    def __init__(self, context: SimulationContext, settings: CharacterSettings) -> None:
+    def __init__(
+        self, context: SimulationContext, settings: CharacterSettings, crowd: Crowd
+    ) -> None:
         super().__init__(context, settings)
         if track := settings.track:
             context.physics.centre_on(track.pose_at(context.time, NO_ROTATION).position)
         self._controller = CharacterController(context.physics, settings, context.settings.gravity)
-        self._walker = Walker(context, settings.name, self._controller)
+        self._walker = Walker(context, self, self._controller, crowd)
         self.attachment: Attachment | None = None
         self.errand: Errand | None = None
         self.waiting: list[Callable[[], None]] = []  # What it is to do once it has got in or out.
@@ -463,6 +466,7 @@ class Character(GrabberParent):
         if self._follower:
             self._follower.prepare()
         elif not self.attachment:
+            self._walker.prepare()
             self._controller.prepare(self._context.dt)
 
     def advance(self) -> None:
@@ -485,7 +489,7 @@ class Character(GrabberParent):
         self._walker.advance()
 
     def _remove(self) -> None:
-        self._controller.head_for(ZERO)
+        self._walker.remove()
         self._unhook()
         self._controller.squeezes.release()
         self._controller.capsule.remove()

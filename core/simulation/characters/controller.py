@@ -57,6 +57,7 @@ class CharacterController:
         self._stride = ZERO  # Level velocity over the ground.
         self._wanted = ZERO
         self._goal: MoveGoal | None = None
+        self.bumped: Hit | None = None  # The wall that it walked into in the last tick, if any.
         self._shoves: dict[RigidBody, tuple[Hit, Vec]] = {}
         self.crouching = False
         self.looks = False  # Whether it keeps its heading, whichever way it walks.
@@ -92,6 +93,10 @@ class CharacterController:
         before, self._wanted, self._goal = self._goal, velocity, goal
         if before:
             before.abandon()
+
+    def steer(self, velocity: Vec) -> None:
+        """Sets the velocity (m/s) that it wants over the ground, on the way to a goal that avoids things."""
+        self._wanted = velocity
 
     def _reach(self, goal: MoveGoal) -> None:
         self._wanted, self._goal, goal.is_reached = ZERO, None, True
@@ -204,6 +209,7 @@ class CharacterController:
     def advance(self, dt: float) -> None:
         """Moves it through a tick, after the bodies have moved."""
         knock, faced = self.capsule.knock(), self.heading
+        self.bumped = None
         if self.stance and self.stance.body.alive and self._is_thrown(self.stance, dt):
             self.stance, self._skidding = None, _FINDING_ITS_FEET
         if self.stance and self.stance.body.alive:
@@ -237,7 +243,7 @@ class CharacterController:
         feet, _ = self.squeezes.give_way(feet, carried, stance.body)
 
         before, floor_velocity = self._stride, stance.body.velocity_at(feet)
-        if self._goal:
+        if self._goal and not self._goal.avoid:
             self._wanted = self._goal.velocity(feet, self.settings.acceleration, dt)
             if self._wanted == ZERO:
                 self._reach(self._goal)
@@ -254,7 +260,7 @@ class CharacterController:
             self._reach(goal)
         step_height, landing = self.settings.step_height, None
         floor = ground.point(stance.contact)[2]
-        if walls and self._wanted != ZERO and not any(map(self._can_shove, walls)):
+        if walls and self._wanted != ZERO and not any(self.can_shove(h.body) for h in walls):
             landing = self.terrain.step_up(feet, motion, floor, step_height)
         if landing and dot(sub(landing.feet, self.feet), motion) > 0:
             self.feet = landing.feet
@@ -269,16 +275,15 @@ class CharacterController:
         else:
             self.stance = None
 
-    def _can_shove(self, hit: Hit) -> bool:
-        """Returns whether what it hit is light enough to push. A heavy body of that size would be climbed."""
-        body = hit.body
+    def can_shove(self, body: RigidBody | None) -> bool:
+        """Returns whether a body is light enough to push. A heavy body of that size would be climbed."""
         if body is None or not body.dynamic:
             return False
         friction = body.group_inertia.mass * body.settings.friction * -self.gravity[2]
         return friction < self.settings.strength
 
     def _bump(self, hit: Hit, floor_velocity: Vec) -> None:
-        normal = unit(level(hit.normal))
+        self.bumped, normal = hit, unit(level(hit.normal))
         self._stride = level(_stopped(self._stride, normal, sub(_velocity_of(hit), floor_velocity)))
         if self._goal and self._goal.ends_at(hit, self.feet):
             self._reach(self._goal)

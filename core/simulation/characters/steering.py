@@ -14,7 +14,7 @@ from ..entities.entity import Entity
 
 _ARRIVED = 0.002
 # Within this (m) of a seat or other point, bumping into its body is as near as it will get.
-_AT_HAND = 1.0
+AT_HAND = 1.0
 
 
 @dataclass
@@ -37,6 +37,7 @@ class MoveGoal:
     on_replaced: Callable[[], None] | None = None
     is_over: bool = field(default=False, init=False)  # Whether a callback has had its turn.
     is_reached: bool = field(default=False, init=False)
+    on_over: Callable[[], None] | None = field(default=None, init=False)  # The walker's own.
 
     def where(self) -> Vec:
         """Returns where it leads now, in the world."""
@@ -58,21 +59,27 @@ class MoveGoal:
 
     def ends_at(self, hit: Hit, feet: Vec) -> bool:
         """Returns whether bumping into this is as near as the walk can get."""
-        if hit.body is None or hit.body is not self.body:
+        if hit.body is None or hit.body is not self.body or (self.avoid and self.place):
             return False
-        return self.is_body or length(self._offset(feet)) < _AT_HAND
+        return self.is_body or length(self._offset(feet)) < AT_HAND
 
     def end(self, arrived: bool) -> None:
         """Tells whoever set it how it turned out."""
-        self.is_over = True
+        self._close()
         if self.on_end:
             self.on_end(arrived)
 
     def abandon(self) -> None:
         """Tells whoever set it that it has been replaced, unless it was over."""
-        was_over, self.is_over = self.is_over, True
-        if self.on_replaced and not was_over:
-            self.on_replaced()
+        if not self.is_over:
+            self._close()
+            if self.on_replaced:
+                self.on_replaced()
+
+    def _close(self) -> None:
+        self.is_over = True
+        if self.on_over:
+            self.on_over()
 
 
 def gaze_along(direction: Vec) -> Quat:

@@ -1,0 +1,1 @@
+"""Finding a way on foot: `survey` tries straight lines, `search` joins them up, `shaping` smooths them."""

@@ -57,7 +57,9 @@ class SampledClip:
         rate = 60 if self._duration <= 2 or name in GAITS else 30
         count = min(math.ceil(self._duration * rate - 1e-3), _MOST_SAMPLES) + 1
         self._resting = {
-            name: np.linalg.inv(self._on_parent(name)) @ move @ as_array(self._bones[name].matrix_local)
+            name: np.linalg.inv(self._on_parent(name))
+            @ move
+            @ as_array(self._bones[name].matrix_local)
             for name, move in rig.moves.items()
         }
         self._sampled = sample(rig.item.obj, action, np.linspace(first, last, count), self._resting)
@@ -160,7 +162,11 @@ class SampledClip:
         for name, (segment, binding) in self._bound.items():
             bone = self._bones[name]
             parent = self._bound.get(bone.parent.name) if bone.parent else None
-            if parent and segment not in spared and (binding.follows in TRUNK or self._is_in_chain(name)):
+            if (
+                parent
+                and segment not in spared
+                and (binding.follows in TRUNK or self._is_in_chain(name))
+            ):
                 given = _turn(self._turned[parent[1].follows], self._turned[binding.follows])
                 own = _rotations(np.linalg.inv(self._move(bone.parent.name)) @ self._move(name))
                 if _angles(_turn(given, own)).max() > 2e-3:

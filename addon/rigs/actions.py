@@ -82,7 +82,9 @@ class Sampled(NamedTuple):
     posed: dict[str, Array]  # In the armature's space, after any constraints.
 
 
-def sample(armature: Object, action: RigAction, frames: Array, resting: dict[str, Array]) -> Sampled:
+def sample(
+    armature: Object, action: RigAction, frames: Array, resting: dict[str, Array]
+) -> Sampled:
     """Returns the rig as the action alone poses it. What that doesn't key is at rest.
 
     `resting` has the own matrix of any bone that is posed to give the rig its size, or to stand it up.

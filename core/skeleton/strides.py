@@ -59,7 +59,9 @@ class Stride(ClipPlayer):
         heels = ankles + arrays.rotate(rotations, rest * (0, 0, -1))
         toe_lift, near = toes[..., 2] - balls[:, 2], _DOWN * height
         lift = np.minimum(toe_lift, heels[..., 2])
-        sunk = np.maximum(-lift - 0.6 * near, 0)  # A foot that goes through the floor is kept on it.
+        sunk = np.maximum(
+            -lift - 0.6 * near, 0
+        )  # A foot that goes through the floor is kept on it.
         ankles, toe_lift, lift = ankles + sunk[..., None] * UP, toe_lift + sunk, lift + sunk
         floor = np.maximum(lift.min(0), 0)
         down = np.clip((1.6 * near - (lift - floor)) / (0.6 * near), 0, 1)

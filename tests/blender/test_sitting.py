@@ -81,7 +81,10 @@ def aimed(rig, bone):
         (lambda rig, bone: keyed(rig, bone, {1: 0, 30: 0}), True),
         (stashed, True),
         (lambda rig, bone: keyed(rig, bone, {1: 0, 30: 1}), False),
-        (lambda rig, bone: setattr(rig.pose.bones[bone], "rotation_quaternion", (1, 0.3, 0, 0)), False),
+        (
+            lambda rig, bone: setattr(rig.pose.bones[bone], "rotation_quaternion", (1, 0.3, 0, 0)),
+            False,
+        ),
         (aimed, False),
     ],
 )
@@ -128,7 +131,9 @@ def test_fingers_close_toward_the_palm_and_open_on_leaving(names, scale):
     def tips(frame):
         shown, rest = posed(rig, frame).pose.bones, rig.data.bones[bones["left_hand"]].matrix_local
         back = rest @ shown[bones["left_hand"]].matrix.inverted()
-        return np.array([back @ shown[c[-1]].tail - rig.data.bones[c[-1]].tail_local for c in chains])
+        return np.array(
+            [back @ shown[c[-1]].tail - rig.data.bones[c[-1]].tail_local for c in chains]
+        )
 
     assert (tips(20)[:3, 2] < -0.04).all() and (tips(20)[:3, 0] < -0.08).all()
     assert tips(20)[3, 1] > 0.01 and tips(20)[3, 2] < -0.02
@@ -152,7 +157,11 @@ def mannequin(height=1.8):
 
 @pytest.mark.parametrize(
     "make",
-    [lambda: mannequin(1.2), lambda: imported("Knight.glb"), lambda: imported("rigs/Mannequiny.glb")],
+    [
+        lambda: mannequin(1.2),
+        lambda: imported("Knight.glb"),
+        lambda: imported("rigs/Mannequiny.glb"),
+    ],
 )
 def test_real_rigs_hold_the_drivers_wheel_as_they_lean(make):
     rig = make()

@@ -98,4 +98,6 @@ def test_it_is_on_for_a_new_character_and_turning_it_off_needs_a_new_bake(scene)
     bpy.context.view_layer.update()
     assert fingerprint(snapshot_of(scene, bpy.context.view_layer)) != before
     ops.bake()
-    assert np.ptp(bone_matrices(rig, range(1, 20), [bones.left_foot])[bones.left_foot][:, 2, 3]) < 1e-4
+    assert (
+        np.ptp(bone_matrices(rig, range(1, 20), [bones.left_foot])[bones.left_foot][:, 2, 3]) < 1e-4
+    )

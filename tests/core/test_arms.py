@@ -38,7 +38,9 @@ def palm(pose, arm):
 def test_idle_arms_rest_palm_down_on_the_thighs(height, arms):
     pose = tried(figure(height, arms), "CHAIR").sitting.pose
     for arm, side in zip(ARMS, ("left", "right"), strict=True):
-        hip, knee, wrist = (np.array(pose.node(f"{side}_{n}").position) for n in ("hip", "knee", "hand"))
+        hip, knee, wrist = (
+            np.array(pose.node(f"{side}_{n}").position) for n in ("hip", "knee", "hand")
+        )
         along = (wrist - hip) @ (knee - hip) / math.dist(hip, knee) ** 2
         assert 0.3 < along < 0.8 and palm(pose, arm)[2] < -0.8
         assert math.dist(wrist, hip + along * (knee - hip)) == near(0.06 * height, 0.005)
@@ -61,7 +63,9 @@ def test_lying_or_standing_they_are_beside_the_body():
 
 def test_posed_and_tracked_arms_are_left_alone():
     def held(preset="CHAIR", **fields):
-        return {part for part in tried(figure(**fields), preset).sitting.local if "upper_arm" in part}
+        return {
+            part for part in tried(figure(**fields), preset).sitting.local if "upper_arm" in part
+        }
 
     assert held(posed=["left_arm"]) == held(tracked=["left_hand"]) == {"right_upper_arm"}
     assert held(posed=CharacterSettings(name="usual").posed) == set()

@@ -15,7 +15,9 @@ DRIVER = {
 
 
 def pinned(node, *position):
-    return {"filters": [{"node": node, "filters": [{"type": "pin", "place": {"position": position}}]}]}
+    return {
+        "filters": [{"node": node, "filters": [{"type": "pin", "place": {"position": position}}]}]
+    }
 
 
 def pushed(acceleration, heading=0.0, start=0.5):
@@ -46,7 +48,9 @@ def leans(world, rider, seconds, node="chest", every=0.1):
 
 
 @pytest.mark.parametrize(("height", "heading"), [(1.8, 0), (1.2, 2), (2.0, -1)])
-def test_at_one_g_sideways_a_driver_leans_outward_and_settles_with_hands_on_the_wheel(height, heading):
+def test_at_one_g_sideways_a_driver_leans_outward_and_settles_with_hands_on_the_wheel(
+    height, heading
+):
     world, rider = riding(pushed((G, 0, 0), heading), DRIVER, height=height, grip=True)
     hands = {node: rider.pose.node(node) for node in ("left_hand", "right_hand")}
     for _ in range(200):
@@ -125,7 +129,11 @@ def test_what_is_tracked_posed_or_pinned_is_left_alone():
         return {part for part, turn in rider.local_pose()[0].items() if turn != before.get(part)}
 
     assert swayed() == {"spine", "chest", "head"}
-    assert swayed(tracked=["head"]) == swayed(posed=["head", "left_arm", "right_arm"]) == {"spine", "chest"}
+    assert (
+        swayed(tracked=["head"])
+        == swayed(posed=["head", "left_arm", "right_arm"])
+        == {"spine", "chest"}
+    )
     assert swayed(tracked=["chest"]) == {"head"}
     assert swayed(sway=0) == swayed(pinned("head", 0, 0, 0.756)) == set()
     assert swayed({"position_node": "feet"}, posed=["trunk"]) == set()
@@ -144,4 +152,6 @@ def test_the_rides_figures_are_still_the_seats():
         )
         return analyze(scenario, simulate(scenario)).forces[0].g
 
-    assert figures(1).tolist() == figures(0).tolist() and abs(figures(1)[60, 1]) == near(10 / G, 0.01)
+    assert figures(1).tolist() == figures(0).tolist() and abs(figures(1)[60, 1]) == near(
+        10 / G, 0.01
+    )

@@ -63,7 +63,9 @@ class ClipMotion:
         """Forgets where its feet were."""
         self._source, self._state, self._airborne, self._lag = None, "idle", 0.0, 0.0
 
-    def source_for(self, movement: Movement, dt: float, shown: PoseSource | None, at_once: bool = False) -> PoseSource | None:
+    def source_for(
+        self, movement: Movement, dt: float, shown: PoseSource | None, at_once: bool = False
+    ) -> PoseSource | None:
         """Moves on by a tick. Returns None if it has no clip for what the character is doing.
 
         `shown` is what posed it in the last tick. With `at_once`, a clip that starts now isn't eased in.

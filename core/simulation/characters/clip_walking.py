@@ -93,7 +93,9 @@ class ClipWalking(PoseSource):
         for foot, old in zip(feet, self._feet_of(self._taken), strict=True):
             # One that has to be lifted or put down is free on the way.
             lifted = min(4 * (1 - factor), 1.0)
-            down = min(old.down + (foot.down - old.down) * lifted, 1 - (1 - old.down) * min(4 * factor, 1))
+            down = min(
+                old.down + (foot.down - old.down) * lifted, 1 - (1 - old.down) * min(4 * factor, 1)
+            )
             blended.append(foot.blend(old, factor)._replace(down=down))
         return local | mixed(own, self._taken, factor), blended
 

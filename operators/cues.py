@@ -5,6 +5,7 @@ from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntPrope
 from bpy.types import Context, Event
 
 from ..addon.bake.results import sentence
+from ..addon.blender.units import metres_per_unit
 from ..addon.cues import cue_list, quick_cues, resuming
 from ..addon.overlay.flags import flag_at
 from ..addon.properties import generate
@@ -38,6 +39,14 @@ class HITCHPOINT_OT_add_cue(Operator):
     rotation_euler: FloatVectorProperty(
         name="Rotation", description="How a character is turned on a body", subtype="EULER", **FRESH
     )
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        """From the menu, a Walk To cue with nothing to walk to leads to the 3D cursor."""
+        if self.action == "WALK_TO" and not self.properties.is_property_set("position"):
+            selection = context.active_object, context.selected_objects
+            if not (self.target or cue_list.guess_roles(self.action, *selection)[1]):
+                self.position = context.scene.cursor.location * metres_per_unit(context.scene)
+        return self.execute(context)
 
     def run(self, context: Context) -> None:
         given = self.properties.is_property_set

@@ -1,16 +1,17 @@
-"""Handles on the active point, for its ranges, its limits and a seat's surface."""
+"""Handles for the active point's ranges, limits and surface, and for the goals of walks."""
 
-import bpy
-from bpy.types import Context
+from bpy.types import Context, GizmoGroup, OperatorProperties
 from mathutils import Matrix
 
+from ..addon.cues.goals import draggable
 from ..addon.editing.placing import tool_is_in_hand
 from ..addon.overlay import handles
+from ..addon.overlay.routes import ROUTE
 from ..addon.properties.objects import kind_of
 from ..core.scenario.kinds import Kind
 
 _KINDS = (Kind.SEAT, Kind.SOCKET, Kind.GRABBER)
-_MOST_HANDLES = 5
+_MOST_HANDLES, _MOST_GOALS = 5, 40
 _COLOURS = {
     handles.Slide: (0.35, 0.78, 1.0),
     handles.Corner: (1.0, 1.0, 1.0),
@@ -18,11 +19,23 @@ _COLOURS = {
 }
 
 
-class HITCHPOINT_GGT_handles(bpy.types.GizmoGroup):
-    bl_label = "Hitchpoint Handles"
+class _Handles(GizmoGroup):
     bl_space_type = "VIEW_3D"
     bl_region_type = "WINDOW"
     bl_options = {"3D", "PERSISTENT", "SHOW_MODAL_ALL"}
+
+    def add_handle(self, operator: str) -> OperatorProperties:
+        """Adds a dot that starts an operator, and returns that operator's properties."""
+        gizmo = self.gizmos.new("GIZMO_GT_move_3d")
+        gizmo.draw_options = {"FILL", "ALIGN_VIEW"}  # type: ignore[attr-defined]
+        gizmo.scale_basis = 0.07
+        gizmo.alpha, gizmo.alpha_highlight, gizmo.color_highlight = 0.9, 1.0, (1.0, 0.6, 0.15)
+        options: OperatorProperties = gizmo.target_set_operator(operator)
+        return options
+
+
+class HITCHPOINT_GGT_handles(_Handles):
+    bl_label = "Hitchpoint Handles"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -34,13 +47,7 @@ class HITCHPOINT_GGT_handles(bpy.types.GizmoGroup):
         return obj.select_get() and obj.is_editable and context.space_data.overlay.show_overlays
 
     def setup(self, context: Context) -> None:
-        self._options = []
-        for _ in range(_MOST_HANDLES):
-            gizmo = self.gizmos.new("GIZMO_GT_move_3d")
-            gizmo.draw_options = {"FILL", "ALIGN_VIEW"}  # type: ignore[attr-defined]
-            gizmo.scale_basis = 0.07
-            gizmo.alpha, gizmo.alpha_highlight, gizmo.color_highlight = 0.9, 1.0, (1.0, 0.6, 0.15)
-            self._options.append(gizmo.target_set_operator("hitchpoint.drag_handle"))
+        self._options = [self.add_handle("hitchpoint.drag_handle") for _ in range(_MOST_HANDLES)]
 
     def draw_prepare(self, context: Context) -> None:
         matrix = handles.frame_of(context.object, context.scene)
@@ -51,3 +58,27 @@ class HITCHPOINT_GGT_handles(bpy.types.GizmoGroup):
                 gizmo.matrix_basis = Matrix.Translation(matrix @ found[index].position)
                 gizmo.color = _COLOURS[type(found[index])]
                 self._options[index].handle = found[index].key
+
+
+class HITCHPOINT_GGT_goals(_Handles):
+    bl_label = "Hitchpoint Goals"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if context.mode != "OBJECT" or tool_is_in_hand(context) or not draggable(context):
+            return False
+        show, status = context.scene.hitchpoint.overlay, context.window_manager.hitchpoint
+        is_drawn = show.enabled and show.routes and context.space_data.overlay.show_overlays
+        return bool(is_drawn and not (status.baking or status.playing))
+
+    def setup(self, context: Context) -> None:
+        self._options = [self.add_handle("hitchpoint.drag_goal") for _ in range(_MOST_GOALS)]
+
+    def draw_prepare(self, context: Context) -> None:
+        goals = draggable(context)
+        for index, gizmo in enumerate(self.gizmos):
+            gizmo.hide = index >= len(goals)
+            if not gizmo.hide:
+                gizmo.matrix_basis = Matrix.Translation(goals[index].position)
+                gizmo.color, gizmo.scale_basis = ROUTE[:3], 0.1
+                self._options[index].cue = goals[index].cue_index

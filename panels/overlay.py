@@ -6,7 +6,8 @@ from bpy.types import Context
 from .widgets import SidebarPanel, button_grid
 
 _TOGGLES = (
-    "seats", "sitters", "sockets", "grabs", "ranges", "limits", "links", "labels", "path", "readout"
+    "seats", "sitters", "sockets", "grabs", "ranges", "limits", "links", "labels", "path", "readout",
+    "routes",
 )  # fmt: skip
 
 

@@ -10,6 +10,7 @@ from bpy.types import Scene
 
 from ...core.recording.event_text import Narrator
 from ...core.recording.model import Recording
+from ...core.recording.walks import walks_of
 from ...core.skeleton.limbs import ARMS
 from ..blender.units import Timeline
 from ..preview.bone_poses import can_pose
@@ -82,6 +83,11 @@ def remember(scene: Scene, reading: Reading, recording: Recording, warnings: Ite
             entry.name, entry.mover = name, actor.motion.mover or ""
     _remember_spans(data, timeline, recording)
     _remember_joints(data, timeline, recording)
+    data.walks.clear()
+    for walk in walks_of(reading.scenario, recording):
+        entry = data.walks.add()
+        entry.subject, entry.blocked = walk.character, walk.is_blocked
+        entry["points"] = (walk.points / reading.unit).ravel().tolist()
 
 
 def _remember_spans(data: HitchpointScene, timeline: Timeline, recording: Recording) -> None:
@@ -133,7 +139,7 @@ def load_at(entry: HitchpointJoint, key: str, frame: int) -> float | None:
 
 def forget(scene: Scene) -> None:
     """Removes all that the last bake and the last analysis stored in the scene."""
-    lists = "messages", "joints", "events", "spans", "proxies", "animated"
+    lists = "messages", "joints", "events", "spans", "proxies", "animated", "walks"
     for name in ("bake_summary", "baked_from", "active_joint_index", "active_event_index", *lists):
         scene.hitchpoint.property_unset(name)
     if scene.hitchpoint.is_property_set("ride"):

@@ -26,6 +26,7 @@ from .glyphs import Detail
 from .kind_glyphs import GLYPHS, nameless
 from .mated import mated_sockets
 from .ride import draw_path
+from .routes import draw_routes
 
 # Beyond these numbers, only what is selected is drawn in full.
 MOST_IN_FULL, MOST_GHOSTS, MOST_SHAPES = 120, 24, 60
@@ -96,6 +97,10 @@ class _Builder:
             self.draw_list.include(draw_list, np.array(matrices))
         if self._show.path:
             draw_path(self.draw_list, scene, unit)
+        if self._show.routes:
+            walkers = [item for item in self._wanted if item.kind == Kind.CHARACTER]
+            names = {name for item in walkers for name in (item.name, item.outermost.obj.name)}
+            draw_routes(self.draw_list, scene, unit, names)
         if self._show.links and self._data.bake_summary:
             sockets = {item.name: self._sized(item) for item in points if item.kind == Kind.SOCKET}
             draw_connections(self.draw_list, self._data, scene.frame_current, sockets, unit)

@@ -61,6 +61,13 @@ class HitchpointSpan(PropertyGroup):
     last_frame: IntProperty(name="Last Frame", description="When it ended")
 
 
+class HitchpointWalk(PropertyGroup):
+    """The way that a character took to a goal. Its "points" item has an x, y and z for each point."""
+
+    subject: StringProperty(name="Subject", description="The character")
+    blocked: BoolProperty(name="Blocked", description="Whether it found no way there")
+
+
 class HitchpointAnimated(PropertyGroup):
     """A character that followed its own animation in the last bake, under its name."""
 
@@ -93,4 +100,5 @@ CLASSES: tuple[type[PropertyGroup], ...] = (
     HitchpointProblem,
     HitchpointProxy,
     HitchpointSpan,
+    HitchpointWalk,
 )

@@ -51,6 +51,7 @@ class HitchpointOverlay(PropertyGroup):
     shapes: _on_by_default("Collision Shapes", "Draw what each body and character collides as")
     links: _on_by_default("Links", "In the preview, draw which sockets are paired, and their loads")
     labels: _on_by_default("Labels", "Write socket types, loads and exits next to them")
+    routes: _on_by_default("Routes", "Draw where characters are sent, and the way that they took")
     path: _on_by_default(
         "Ride Path", "After an analysis, draw the rider's path coloured by g, and its strikes"
     )
@@ -125,6 +126,9 @@ class HitchpointScene(SettingsGroup):
         name="Spans",
         description="What was near or on what in the last bake",
         type=results.HitchpointSpan,
+    )
+    walks: props.CollectionProperty(
+        name="Walks", description="The routes taken in the last bake", type=results.HitchpointWalk
     )
     cues: props.CollectionProperty(name="Cues", description="What happens when", type=HitchpointCue)
     takes: props.CollectionProperty(

@@ -54,8 +54,9 @@ def test_they_keep_out_of_a_fat_belly():
 
 
 def test_lying_or_standing_they_are_beside_the_body():
-    pose = tried(figure(), "LYING").sitting.pose
-    x, _, z = tf.sub(pose.node("left_hand").position, pose.node("hips").position)
+    trial = tried(figure(), "LYING")
+    pose = trial.sitting.pose
+    x, _, z = trial.feet.point(pose.node("left_hand").position)
     assert 0.2 < x < 0.35 and 0 < z < 0.07 and palm(pose, ARMS[0])[2] < -0.95
     x, _, z = tried(figure(), "STANDING").sitting.pose.node("left_hand").position
     assert 0.2 < x < 0.35 and z < 0.92

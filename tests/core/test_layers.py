@@ -6,7 +6,7 @@ from pathlib import Path
 import hitchpoint.core as core
 
 SIMULATION = Path(core.__file__).parent / "simulation"
-LEVELS = {"entities": 0, "bodies": 1, "joints": 2, "characters": 2}
+LEVELS = {"entities": 0, "bodies": 1, "routes": 1, "joints": 2, "characters": 2}
 LEVELS |= {"seats": 3, "sockets": 3, "grabs": 3}
 
 

@@ -174,6 +174,7 @@ def test_auto_entry_happens_once_an_approach_and_order_settles_a_tie():
     assert story(recording) == [
         ("attach", "a", "first"),
         ("detach", "a", "first"),
+        ("arrive", "a", None),
         ("attach", "a", "second"),
     ]
     assert recording.events[0].time == near(3 - math.sqrt(1.5**2 - 0.3**2 - 0.414**2), 0.05)

@@ -150,7 +150,7 @@ def test_the_rides_figures_are_still_the_seats():
                 "cues": [cue(0, "sit", "rider", "seat")],
             }
         )
-        return analyze(scenario, simulate(scenario)).forces[0].g
+        return analyze(scenario, simulate(scenario)).rides[0].g
 
     assert figures(1).tolist() == figures(0).tolist() and abs(figures(1)[60, 1]) == near(
         10 / G, 0.01

@@ -13,6 +13,7 @@ NAMES = (
     "sockets",
     "crowds",
     "riders",
+    "walkers",
     "export",
     "authoring",
     "analysis",

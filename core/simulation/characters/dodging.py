@@ -21,6 +21,8 @@ _CHOICES = [
 ] + [(0.0, 0.0)]
 # Against the cost of stopping, which is 1. Two who meet both prefer the right, and so don't dance.
 _LEFT, _CHANGE, _DANGER = 0.3, 0.25, 2.5
+# Among others, it aims this far (radians) to the right, so that a crowd circles and doesn't jam.
+_KEEP_RIGHT = math.radians(70)
 _FREE_FOR = 0.4  # A dodge needs room for this long (s).
 
 
@@ -71,9 +73,13 @@ def dodge(
     survey: Survey, spot: Spot, wanted: Vec, before: Vec, threats: list[Threat], horizon: float
 ) -> tuple[Vec, Threat] | None:
     """Returns a safer velocity than the one wanted, and the reason; or None if that is safe for `horizon`."""
-    soonest, index = min((threat.time_to(wanted), n) for n, threat in enumerate(threats))
+    times = [threat.time_to(wanted) for threat in threats]
+    soonest = min(times)
     if soonest >= horizon:
         return None
+    met = (threat.who for threat, time in zip(threats, times, strict=True) if time < horizon)
+    is_crowded = sum(isinstance(who, Pedestrian) for who in met) > 1
+    aim = (math.cos(_KEEP_RIGHT), -math.sin(_KEEP_RIGHT)) if is_crowded else (1.0, 0.0)
     (x, y, _), speed = wanted, length(wanted)
 
     def danger(time: float) -> float:
@@ -82,16 +88,17 @@ def dodge(
     options = []
     for along, left in _CHOICES:
         velocity = x * along - y * left, y * along + x * left, 0.0
-        cost = math.hypot(along - 1, left) + _LEFT * max(left, 0.0)
+        cost = math.dist((along, left), aim) + _LEFT * max(left, 0.0)
         options.append((cost + _CHANGE * math.dist(velocity, before) / speed, velocity))
     best, least = wanted, danger(soonest) + _CHANGE * math.dist(wanted, before) / speed
+    least += math.dist((1.0, 0.0), aim)
     for cost, velocity in sorted(options):
         if cost >= least:
             break
         cost += danger(min(threat.time_to(velocity) for threat in threats))
         if cost < least and _has_room(survey, spot, velocity, wanted):
             best, least = velocity, cost
-    return best, threats[index]
+    return best, threats[times.index(soonest)]
 
 
 def _has_room(survey: Survey, spot: Spot, velocity: Vec, wanted: Vec) -> bool:

@@ -56,16 +56,16 @@ class Planner:
         self.gates: list[tuple[Obstacle, Pose]] = []
 
     def survey(
-        self, ground: RigidBody, also: Pedestrian | None = None, all: bool = False
+        self, ground: RigidBody, also: Pedestrian | None = None, everyone: bool = False
     ) -> Survey:
-        """Returns a survey for this tick. It meets those who stand still, and `also` one, or `all`."""
+        """Returns a survey for this tick. It meets those who stand still, and `also` one, or all."""
         controller = self._controller
 
         def counts(obstacle: Obstacle) -> bool:
             if isinstance(obstacle, RigidBody):
                 return not controller.terrain.is_ignored(obstacle) or obstacle is ground
             other = self._crowd.members[obstacle]
-            return all or other is also or other.is_standing(ground)
+            return everyone or other is also or other.is_standing(ground)
 
         probe = Probe(self._physics, controller.capsule, counts)
         snags = [(body.pose.point(at), obstacle) for body, at, obstacle in self._snags]
@@ -106,8 +106,10 @@ class Planner:
             stop = stop if last else Stop(stop.obstacle or self._floor_of(survey, goal))
         elif last and isinstance(last.obstacle, CharacterProxy):
             legs = shortened(legs, radius / 2)
-        loose = (each for each in survey.met if not _is_static(each))
-        self.gates = [(each, _pose_of(each)) for each in loose] if stop else []
+        loose = [each for each in survey.met if not _is_static(each)] if stop else []
+        # Whoever stands on the goal may yet leave it.
+        loose += [each for each in goal.touching if isinstance(each, CharacterProxy)]
+        self.gates = [(each, _pose_of(each)) for each in loose]
         return Route(legs, self._controller.settings.acceleration), stop
 
     def _floor_of(self, survey: Survey, goal: Destination) -> RigidBody | None:

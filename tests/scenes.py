@@ -261,10 +261,10 @@ def snapshot():
             obj.name: (
                 {key: value for key, value in _values(obj).items() if key not in _derived(obj)},
                 [_values(constraint) for constraint in obj.constraints],
-                [
-                    (c.data_path, [key.co[:] for key in c.keyframe_points])
+                sorted(
+                    (c.data_path, c.array_index, [key.co[:] for key in c.keyframe_points])
                     for c in animation.all_curves(obj)
-                ],
+                ),
                 [(_values(bone), bone.constraints.keys()) for bone in obj.pose.bones]
                 if obj.pose
                 else None,

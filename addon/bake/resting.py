@@ -20,7 +20,8 @@ _SETTLING, _TURN = 0.005, 0.01
 
 def loose_parts(reading: Reading) -> list[str]:
     """Returns the dynamic bodies that share an instance with a static one."""
-    bodies = [(body, reading.actors[body.name].item) for body in reading.scenario.bodies]
+    shown = (body for body in reading.scenario.bodies if body.name in reading.actors)  # No mounts.
+    bodies = [(body, reading.actors[body.name].item) for body in shown]
     frames = {
         item.outermost
         for body, item in bodies

@@ -20,7 +20,7 @@ _TICK: Schema = {"type": "integer", "minimum": 0}
 _VECTOR: Schema = {**Vector().schema(), "items": _NUMBER}
 _AXIS: Schema = {"type": "string", "pattern": "^[+-][XYZ]$"}
 # Points' settings that the attachments files of version 0.1 don't have.
-_LATER = ("symmetry", "sit_back", "side_offset", "stand_clear")
+_LATER = ("symmetry", "sit_back", "side_offset", "stand_clear", "entry")
 
 
 def schemas() -> dict[str, Schema]:

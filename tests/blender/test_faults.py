@@ -24,7 +24,7 @@ def out_of_memory(*_, **__):
     ("module", "owner", "name", "skip", "fault", "words"),
     [
         ("addon.scene.fitting", "", "fit", 1, out_of_memory, "Out of memory"),
-        ("addon.reading.paths", "", "_scratch_scene", 0, out_of_memory, "Out of memory"),
+        ("addon.reading.paths", "", "scratch_scene", 0, out_of_memory, "Out of memory"),
         (
             "core.physics.colliders",
             "",

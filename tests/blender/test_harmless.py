@@ -189,16 +189,35 @@ def test_in_centimetres_and_far_from_the_origin(edit, units, far):
     assert_alike(build_scene, on(12, "Loose Box", edit))
 
 
+def walking_knight(gait):
+    floor()
+    bpy.ops.import_scene.gltf(filepath=asset("Knight.glb"), disable_bone_shape=True)
+    ops.make_character()
+    rig = configure(bpy.data.objects["Rig"], gait=gait)
+    rig.location, rig.scale = (4, 0, 0), (0.7,) * 3
+    ops.add_cue(action="WALK", frame=3, subject="Rig", velocity=(1, 0, 0))
+    return rig
+
+
 @pytest.mark.parametrize(
     ("edit", "options"),
     [(OBJECT.transform_apply, {}), (OBJECT.origin_set, {"type": "ORIGIN_CURSOR"})],
 )
 def test_the_animated_knight_keeps_his_gear(edit, options):
-    def build_scene():
-        floor()
-        bpy.ops.import_scene.gltf(filepath=asset("Knight.glb"), disable_bone_shape=True)
-        ops.make_character()
-        bpy.data.objects["Rig"].location, bpy.data.objects["Rig"].scale = (4, 0, 0), (0.7,) * 3
-        ops.add_cue(action="WALK", frame=3, subject="Rig", velocity=(1, 0, 0))
+    assert_alike(lambda: walking_knight(gait=False), on(20, "Rig", edit, **options))
 
-    assert_alike(build_scene, on(20, "Rig", edit, **options))
+
+def test_gear_stays_on_bones_that_the_preview_poses_when_their_scale_is_applied(scene):
+    def places():
+        scene.frame_set(20)
+        gear = [obj for obj in rig.children if obj.parent_bone]
+        bones = (rig.matrix_world @ rig.pose.bones[obj.parent_bone].matrix for obj in gear)
+        pairs = zip(bones, gear, strict=True)
+        return np.array([bone.normalized().inverted() @ obj.matrix_world for bone, obj in pairs])
+
+    rig = walking_knight(gait=True)
+    before = places()
+    ops.bake()
+    on(20, "Rig", OBJECT.transform_apply)()
+    ops.clear_bake()
+    assert len(before) > 5 and places() == pytest.approx(before, abs=1e-3)

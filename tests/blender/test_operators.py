@@ -36,11 +36,8 @@ def test_blenders_defaults_are_cores_defaults():
     scenario = installed("core").Scenario.from_dict(exported())
     for thing in scenario.entities():
         stored = bpy.data.objects[thing.name].hitchpoint
-        for name in set(getattr(stored, stored.kind.lower()).generated) - {
-            "motion",
-            "height",
-            "radius",
-        }:
+        group = getattr(stored, stored.kind.lower())
+        for name in set(group.generated) - {"motion", "height", "radius", *group.when_new}:
             assert getattr(thing, name) == getattr(type(thing), name), name
 
 

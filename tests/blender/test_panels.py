@@ -125,7 +125,8 @@ def test_every_setting_and_operator_is_on_a_panel(scene, unit_scale):
             twin |= name == "hinge_limits"
             assert (type(group).__name__, name + "_shown" * twin) in seen
     by_pointer = {
-        "HITCHPOINT_OT_" + name for name in ("place_point", "drag_handle", "drag_cue", "drag_piece")
+        "HITCHPOINT_OT_" + name
+        for name in ("place_point", "drag_handle", "drag_cue", "drag_goal", "drag_piece")
     }
     operators = {cls.__name__ for cls in installed("operators").CLASSES if "_OT_" in cls.__name__}
     assert operators - seen == by_pointer

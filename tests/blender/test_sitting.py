@@ -186,11 +186,11 @@ def test_a_pin_that_the_artist_moves_stays_there():
     rig = mannequin(0.9)
     seat = seated(rig, "DRIVER")
     ops.bake()
-    assert messages() == []
+    assert messages() == ""
     seat.hitchpoint.seat.filters[0].place.location.z += 0.2
     ops.bake()
-    assert len(messages()) == 1 and "left hand" in messages()[0] and "short" in messages()[0]
+    assert messages().count("short") == 1 and "left hand" in messages()
     select(seat)
     ops.apply_preset(name="DRIVER")
     ops.bake()
-    assert messages() == []
+    assert messages() == ""

@@ -11,7 +11,7 @@ import extension
 import window
 from environment import ROOT
 
-SCRIPTS = ("tutorial", "gallery", "riding", "kits", "furnishing")
+SCRIPTS = ("tutorial", "gallery", "riding", "kits", "furnishing", "driving")
 
 
 def main(arguments: list[str]) -> int:

@@ -22,6 +22,8 @@ from ..scene.matrices import decompose
 
 Weights = Mapping[str, Array | float]
 
+_ROUNDING = 2e-5  # The shear that single precision gives a rest matrix at the end of a chain.
+
 
 class BonePose(NamedTuple):
     """What a bone is given, with a row for each moment."""
@@ -65,7 +67,9 @@ def bone_poses(
         rest = rig.rest(name)
         parent = held.get(bone.parent.name) if bone.parent else None
         if parent and bone.use_inherit_rotation and not binding.placed:
-            turn = np.linalg.inv(moves[parent[1].follows] @ rest) @ move @ rest
+            # A move is rigid, so its rotation is undone by its transpose.
+            on_parent = moves[parent[1].follows][:, :3, :3].transpose(0, 2, 1) @ move[:, :3, :3]
+            turn = np.linalg.inv(rest[:3, :3]) @ on_parent @ rest[:3, :3]
             # Its own location keys would take it off the joint that the pose was solved for.
             location = None if bone.use_connect else np.zeros((len(turn), 3))
             poses[name] = BonePose(segment, _rotations(turn), location, is_local=True)
@@ -133,4 +137,4 @@ def _about(joint: Array, rows: Array) -> Array:
 
 
 def _rotations(matrices: Array) -> Array:
-    return arrays.continuous(decompose(matrices, np.ones(3))[0])
+    return arrays.continuous(decompose(matrices, np.ones(3), shear=_ROUNDING)[0])

@@ -54,14 +54,17 @@ def signs_of(lineage: Iterable[Object]) -> Array:
     return np.array(signs)
 
 
-def decompose(matrices: Array, signs: Array) -> tuple[Array, Array]:
-    """Returns the nearest rotation, and the signed scale, of one matrix or many."""
+def decompose(matrices: Array, signs: Array, shear: float = 1e-6) -> tuple[Array, Array]:
+    """Returns the nearest rotation, and the signed scale, of one matrix or many.
+
+    Less than `shear` is taken for none, which is much quicker.
+    """
     linear = matrices[..., :3, :3]
     signs = np.broadcast_to(signs, linear.shape[:-1]).copy()
     signs[..., 0] *= np.sign(np.linalg.det(linear)) * signs.prod(-1)
     scale = np.linalg.norm(linear, axis=-2) * signs
     axes = linear / scale[..., None, :]
-    if np.abs(np.swapaxes(axes, -1, -2) @ axes - np.eye(3)).max(initial=0) > 1e-6:  # Sheared.
+    if np.abs(np.swapaxes(axes, -1, -2) @ axes - np.eye(3)).max(initial=0) > shear:
         left, _, right = np.linalg.svd(axes)
         axes = left @ right
     return arrays.from_matrix(axes), scale

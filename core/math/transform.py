@@ -60,8 +60,12 @@ def length(a: Vec) -> float:
 
 def unit(a: Vec) -> Vec:
     """Returns the direction of `a`, or zero if it has none."""
-    size = length(a)
-    return scaled(a, 1.0 / size) if size > 1e-12 else ZERO
+    x, y, z = a
+    size = math.hypot(x, y, z)
+    if not size > 1e-12:
+        return ZERO
+    factor = 1.0 / size
+    return x * factor, y * factor, z * factor
 
 
 def capped(a: Vec, limit: float) -> Vec:
@@ -76,12 +80,13 @@ def level(a: Vec) -> Vec:
 
 
 def lerp(a: Vec, b: Vec, factor: float) -> Vec:
-    return add(a, sub(b, a), factor)
+    x, y, z = a
+    return x + (b[0] - x) * factor, y + (b[1] - y) * factor, z + (b[2] - z) * factor
 
 
 def smoothstep(factor: float) -> float:
     """Returns a factor from 0 to 1, eased at both ends."""
-    factor = min(max(factor, 0.0), 1.0)
+    factor = 0.0 if factor < 0.0 else 1.0 if factor > 1.0 else factor
     return factor * factor * (3.0 - 2.0 * factor)
 
 
@@ -102,19 +107,16 @@ def inverse(q: Quat) -> Quat:
 
 
 def rotate(q: Quat, v: Vec) -> Vec:
-    x, y, z, w = q
-    tx, ty, tz = 2 * (y * v[2] - z * v[1]), 2 * (z * v[0] - x * v[2]), 2 * (x * v[1] - y * v[0])
-    return (
-        v[0] + w * tx + y * tz - z * ty,
-        v[1] + w * ty + z * tx - x * tz,
-        v[2] + w * tz + x * ty - y * tx,
-    )
+    (x, y, z, w), (a, b, c) = q, v
+    tx, ty, tz = 2.0 * (y * c - z * b), 2.0 * (z * a - x * c), 2.0 * (x * b - y * a)
+    return a + w * tx + y * tz - z * ty, b + w * ty + z * tx - x * tz, c + w * tz + x * ty - y * tx
 
 
 def from_rotation_vector(vector: Vec) -> Quat:
     """Returns the rotation about a vector by its length in radians."""
     angle = length(vector)
-    return (*scaled(unit(vector), math.sin(angle / 2)), math.cos(angle / 2))
+    (x, y, z), sine = unit(vector), math.sin(angle / 2)
+    return x * sine, y * sine, z * sine, math.cos(angle / 2)
 
 
 def rotation_vector(q: Quat) -> Vec:
@@ -208,7 +210,9 @@ class Pose(NamedTuple):
 
     def point(self, local: Vec) -> Vec:
         """Returns a point that is relative to this pose, in the space that this pose is in."""
-        return add(self.position, rotate(self.rotation, local))
+        (x, y, z), rotation = self
+        a, b, c = rotate(rotation, local)
+        return x + a, y + b, z + c
 
     def inverse(self) -> Pose:
         """Returns the pose that undoes this one."""

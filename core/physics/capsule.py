@@ -251,9 +251,8 @@ class CharacterProxy:
             if hit.toi > 0 and handle in self._physics.owners:
                 distance = hit.toi / SCALE
                 point = add(origin, direction, distance)
-                found = self._hit(handle, point, hit.normal.to_tuple(), distance)
                 side = hit.feature.id if handle in self._physics.hollow else None
-                hits.append(found._replace(side=side))
+                hits.append(self._hit(handle, point, hit.normal.to_tuple(), distance, side))
             return True
 
         ray = rp.Ray(to_engine(origin), direction)
@@ -261,7 +260,8 @@ class CharacterProxy:
         return sorted(hits, key=lambda hit: hit.distance)
 
     def _centre(self, feet: Vec) -> Vec:
-        return add(sub(feet, self._physics.origin), UP, self.height / 2)
+        (x, y, z), (a, b, c) = feet, self._physics.origin
+        return x - a, y - b, z - c + self.height / 2
 
     def _pose(self, feet: Vec) -> rp.Isometry3:
         return rp.Isometry3(to_engine(self._centre(feet)))
@@ -279,6 +279,13 @@ class CharacterProxy:
             return False
         return among is None or among(body)
 
-    def _hit(self, collider: rp.ColliderHandle, point: Vec, normal: Vec, distance: float) -> Hit:
+    def _hit(
+        self,
+        collider: rp.ColliderHandle,
+        point: Vec,
+        normal: Vec,
+        distance: float,
+        side: int | None = None,
+    ) -> Hit:
         body = self._physics.owners.get(collider)
-        return Hit(body, add(point, self._physics.origin), unit(normal), distance)
+        return Hit(body, add(point, self._physics.origin), unit(normal), distance, side)

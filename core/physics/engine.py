@@ -11,7 +11,7 @@ import numpy as np
 import rapier3d as rp
 
 from ..errors import EngineError
-from ..math.transform import ZERO, Pose, Vec, add, scaled, sub
+from ..math.transform import ZERO, Pose, Vec, add
 from ..settings.value_types import LAYER_COUNT
 
 # The engine's lengths are this many to the metre. Its geometry has fixed tolerances, by which edges
@@ -33,7 +33,8 @@ def to_engine(vector: Vec, origin: Vec = ZERO) -> Vec:
     """Returns a point, velocity, force or impulse in the engine's units. A point needs the engine's
     origin.
     """
-    return scaled(sub(vector, origin), SCALE)
+    (x, y, z), (a, b, c) = vector, origin
+    return (x - a) * SCALE, (y - b) * SCALE, (z - c) * SCALE
 
 
 def from_engine(vector: rp.Vec3 | rp.Point3, origin: Vec = ZERO) -> Vec:

@@ -219,6 +219,8 @@ class RigidBody:
         if self.simulated:
             at = to_engine(point, self.physics.origin)
             return from_engine(self.engine_body.velocity_at_point(at))
+        if self._angular_velocity == ZERO:
+            return self._velocity
         return add(self._velocity, cross(self._angular_velocity, sub(point, self._pose.position)))
 
     def set_velocity(self, velocity: Vec, angular_velocity: Vec) -> None:

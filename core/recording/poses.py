@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from array import array
+import struct
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -84,28 +85,32 @@ def held_poses(
     return [SkeletonPose.from_local(character, pose) for pose in poses], which
 
 
+_ROW = struct.Struct("13d")
+
+
 class PoseLog:
     """Collects one character's keys, tick by tick."""
 
     def __init__(self) -> None:
         self._last: Mapping[str, SegmentKey] = {}
-        self._rows: dict[str, array[float]] = {}
+        self._rows: defaultdict[str, bytearray] = defaultdict(bytearray)
 
     def record(self, tick: int, keys: Mapping[str, SegmentKey]) -> None:
         """Notes those of a blender's keys that are new."""
         if keys is self._last:
             return
+        last, rows = self._last, self._rows
         for segment, key in keys.items():
-            if key is not self._last.get(segment):
-                row = tick, *key.move.position, *key.move.rotation, *key.fade, key.cut
-                self._rows.setdefault(segment, array("d")).extend(row)
+            if key is not last.get(segment):
+                (position, rotation), fade, cut = key
+                rows[segment] += _ROW.pack(tick, *position, *rotation, *fade, cut)
         self._last = keys
 
     def finish(self) -> dict[str, SegmentTrack]:
         """Returns a track for each segment that was ever held."""
         tracks = {}
         for segment, values in self._rows.items():
-            rows = np.array(values).reshape(-1, 13)
+            rows = np.frombuffer(values).reshape(-1, 13).copy()
             ticks = rows[:, 0].astype(int)
             cuts = ticks[rows[:, 12] > 0]
             tracks[segment] = SegmentTrack(ticks, rows[:, 1:8], rows[:, 8:12], cuts)

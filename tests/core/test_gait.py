@@ -77,7 +77,7 @@ class Take:
 
     def slides(self, height=lambda x, y: 0):
         """How far a toe or a heel strays during each spell within 5 mm of the ground."""
-        found, low = [], self.clearance(height) < 0.005 * self.person.scale
+        found, low = [], np.abs(self.clearance(height)) < 0.005 * self.person.scale
         for foot, side in enumerate(SIDES):
             for end, path in enumerate(self.sole(side)):
                 edges = np.flatnonzero(np.diff(low[:, foot, end], prepend=False, append=False))
@@ -112,12 +112,12 @@ def flight(rise, tread, count=8, start=1.0):
     return fixed("stairs", mesh(*steps)), height
 
 
-def assert_planted(take, height=lambda x, y: 0):
-    """No sliding, sinking or snapping, and it ends with both soles flat on the ground."""
+def assert_planted(take, height=lambda x, y: 0, brushes=0):
+    """No sliding or snapping, sinking on only so many ticks, and it ends with both soles flat."""
     clearance = take.clearance(height) / take.person.scale
     assert len(take.slides(height)) >= 8
     assert take.slides(height).max() < 0.02
-    assert clearance.min() > -0.003
+    assert (clearance < -0.003).sum() <= brushes
     assert np.abs(clearance[-1]).max() < 0.003
     assert take.sharpest_turn() < 1500
 
@@ -137,4 +137,51 @@ def test_it_sets_off_and_stops_with_its_feet_planted(who, speed, rate):
     assert 0 < take.slides().max() < 0.02
     assert clearance.min() > -0.003
     assert np.abs(clearance[-1]).max() < 1e-3
+    assert_standing(take)
+
+
+@pytest.mark.parametrize("down", [False, True])
+@pytest.mark.parametrize(("rise", "tread"), [(0.17, 0.29), (0.12, 0.5)])
+def test_it_takes_stairs(rise, tread, down):
+    stairs, height = flight(rise, tread)
+    top = 2 + 8 * tread
+    start, goal = ((top, 0, 8 * rise), (0, 0, 0))[:: 1 if down else -1]
+    take = Take([(0.2, "walk_to", goal)], stairs, duration=7, position=start)
+    assert take.person.position == near(goal, 0.01)
+    # The manual owns up to a heel that clips the top step.
+    assert_planted(take, height, brushes=2 * down)
+
+
+@pytest.mark.parametrize("heading", [0, 60, 180])
+def test_it_crosses_a_slope(heading):
+    slope = fixed("slope", box(60, 60, 1, position=(0, 0, -0.5)), rotation_euler=(20, 0, 0))
+    velocity = tf.rotate(about_z(math.radians(heading)), (0, -1.3, 0))
+    assert_planted(Take(there(velocity), duration=5, floor=slope))
+
+
+@pytest.mark.parametrize("path", [gliding((8, 3, 0.5)), turning(0.5)], ids=["gliding", "turning"])
+def test_it_walks_on_a_moving_deck(path):
+    deck = driven("deck", box(30, 30, 1, position=(0, 0, -0.5)), path, duration=6)
+    assert_planted(Take(there((1.3, 0, 0)), duration=5, floor=deck, position=(2, 0, 0)))
+
+
+def test_it_turns_on_the_spot_by_stepping():
+    take = Take([(0.2, "look", (0.2, 1, 0))], duration=3)
+    assert take.slides().max() < 0.02 and take.clearance().min(2).max() > 0.02
+    assert take.sharpest_turn() < 1500
+    assert_standing(take)
+
+
+def test_it_crouches_and_creeps_under_its_capsules_height():
+    take = Take([(0.1, "crouch"), *there((0, -0.8, 0), 3), (4, "crouch", False)], duration=6)
+    assert take.point("head")[60:230, 2].max() < 0.62 * 1.8
+    assert_planted(take)
+    assert_standing(take)
+
+
+def test_it_gives_at_the_knees_as_it_lands():
+    take = Take([(0.3, "jump")], duration=3)
+    hips, landed = take.point("hips")[:, 2], take.grounded.index(True, 25)
+    assert take.clearance()[(18 + landed) // 2].min() > 0.5
+    assert hips[landed:].min() < hips[0] - 0.1 and take.clearance().min() > -0.003
     assert_standing(take)

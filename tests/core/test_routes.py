@@ -82,6 +82,12 @@ def test_a_ring_of_people_swaps_sides():
         assert end_of(recording, name) == near(goal, 0.03)
 
 
+def test_two_groups_get_through_one_door():
+    trips = [((-4 * side, y, 0), (5 * side, y, 0)) for side in (1, -1) for y in (-1.5, 0, 1.5)]
+    recording = simulate(crossing({**FLOOR, **partition(1, 0)}, trips, 22))
+    assert [each[0] for each in endings(recording)] == ["arrive"] * 6
+
+
 def test_it_waits_for_a_gate_that_opens():
     def lifting(time):
         return (0, 0, 1.25 + min(max(time - 3.5, 0) * 3, 3)), (0, 0, 0, 1)

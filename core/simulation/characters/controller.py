@@ -233,7 +233,8 @@ class CharacterController:
 
     def _on_ground(self, stance: Stance, dt: float) -> None:
         ground = stance.body.pose
-        self.heading += tf.rotation_between(stance.rotation, ground.rotation)[2]
+        if ground.rotation != stance.rotation:
+            self.heading += tf.rotation_between(stance.rotation, ground.rotation)[2]
         # Other moving bodies have moved already, so sweeping from where it was would misjudge them.
         carry = sub(ground.point(stance.feet), self.feet)
         feet, _ = self.terrain.slide(

@@ -30,6 +30,7 @@ class Threat(NamedTuple):
     """Something on the move. `time_to` gives how soon (s) a velocity would meet it."""
 
     who: Pedestrian | RigidBody
+    velocity: Vec
     time_to: Callable[[Vec], float]
 
 
@@ -52,7 +53,7 @@ def person_threat(other: Pedestrian, offset: Vec, velocity: Vec, radius: float) 
         gap = max(distance - radius - other.capsule.radius, 0.0) + radius / 10
         return gap * distance / closing / 2
 
-    return Threat(other, time_to)
+    return Threat(other, velocity, time_to)
 
 
 def body_threat(survey: Survey, body: RigidBody, feet: Vec, velocity: Vec) -> Threat:
@@ -66,7 +67,7 @@ def body_threat(survey: Survey, body: RigidBody, feet: Vec, velocity: Vec) -> Th
         is_floor = touch is not None and touch.point[2] < lifted[2]
         return touch.fraction * HORIZON if touch and not is_floor else math.inf
 
-    return Threat(body, time_to)
+    return Threat(body, velocity, time_to)
 
 
 def dodge(
@@ -77,8 +78,9 @@ def dodge(
     soonest = min(times)
     if soonest >= horizon:
         return None
-    met = (threat.who for threat, time in zip(threats, times, strict=True) if time < horizon)
-    is_crowded = sum(isinstance(who, Pedestrian) for who in met) > 1
+    met = (threat for threat, time in zip(threats, times, strict=True) if time < horizon)
+    people = (threat for threat in met if isinstance(threat.who, Pedestrian))
+    is_crowded = sum(dot(each.velocity, wanted) <= 0 for each in people) > 1
     aim = (math.cos(_KEEP_RIGHT), -math.sin(_KEEP_RIGHT)) if is_crowded else (1.0, 0.0)
     (x, y, _), speed = wanted, length(wanted)
 

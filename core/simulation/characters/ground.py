@@ -120,8 +120,9 @@ class Terrain:
 
     def find_ground(self, feet: Vec, drop: float, top_edge: float = math.inf) -> GroundHit | None:
         """Returns where it would stand if lowered by at most `drop` (m). No edge above `top_edge` counts."""
-        found = [self._swept_ground(feet, drop, top_edge), self.ground_on_ignored(feet, drop)]
-        best = max(filter(None, found), key=lambda landing: landing.feet[2], default=None)
+        best, other = self._swept_ground(feet, drop, top_edge), self.ground_on_ignored(feet, drop)
+        if other and not (best and best.feet[2] >= other.feet[2]):
+            best = other
         if best and best.feet[2] > feet[2] + self.capsule.skin / 100:
             # Ground that has risen doesn't lift it into a roof.
             return best._replace(feet=self.shoved(feet, sub(best.feet, feet), best.body))

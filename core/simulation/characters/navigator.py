@@ -26,6 +26,8 @@ _WAITS_FOR_GATE, _WAITS_ASIDE = 3.0, 5.0
 # A long search puts the next one off, by a second for this many sweeps and rays.
 _CASTS_A_SECOND = 8_000
 _MOST_SNAGS, _MOST_SETBACKS = 4, 12
+_DETOUR = 4.0  # How many heights further it would go, to get round a jam.
+_BETWEEN_DETOURS = 1.5  # s
 _SIGHT = 7.0  # Heights.
 
 
@@ -48,7 +50,7 @@ class Navigator:
         self._end_was: tuple[RigidBody, Vec] | None = None  # A tick ago, on the ground.
         self._dodge: Vec | None = None
         self._velocity = ZERO
-        self._next_glance = self._next_review = self._next_plan = 0.0
+        self._next_glance = self._next_review = self._next_plan = self._next_detour = 0.0
         self._least = self._least_ever = math.inf  # Left to walk: on this route, and on any.
         self._headway_at = self._gained_at = self._acted_at = context.time
         self._waiting_since: float | None = None
@@ -241,6 +243,8 @@ class Navigator:
         own, planner, held_for = self._own, self._planner, self._context.time - self._headway_at
         holder, obstacle = own.held_by, self._obstacle()
         if isinstance(holder, Pedestrian) and holder.route:
+            if self._go_round_jam(spot, route):
+                return
             if holder.is_waiting or (holder.waits_for(own) and own.rank < holder.rank):
                 holder.asked_by = own
             elif holder.held_by is own or held_for > _WAITS_FOR_MOVER:
@@ -262,6 +266,19 @@ class Navigator:
                 return
         if self._context.time >= self._next_plan:
             self._plan(planner.survey(spot.ground), spot)
+
+    def _go_round_jam(self, spot: Spot, route: Route) -> bool:
+        """Takes a way past all the others as they stand now, if there is one that is little longer."""
+        own, now = self._own, self._context.time
+        if own.gives_way_to or self._short or now < self._next_detour:
+            return False
+        survey = self._planner.survey(spot.ground, everyone=True)
+        detour = self._planner.detour(survey, spot, route, _DETOUR * survey.height)
+        self._next_detour = now + max(_BETWEEN_DETOURS, survey.probe.casts / _CASTS_A_SECOND)
+        if detour:
+            self._take(detour)
+            self._headway_at = now
+        return detour is not None
 
     def _give_way(self, spot: Spot, other: Pedestrian) -> bool:
         """Makes for a place that is out of another's way or, with none, asks the other to."""

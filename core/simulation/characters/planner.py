@@ -12,7 +12,7 @@ from ...physics.rigid_body import RigidBody
 from ...physics.world import PhysicsWorld
 from ..routes.destination import Destination, level_distance
 from ..routes.route import Route
-from ..routes.search import find_lay_by, find_way
+from ..routes.search import find_easy_way, find_lay_by, find_way
 from ..routes.shaping import shaped, shortened
 from ..routes.survey import Spot, Stop, Survey
 from .controller import CharacterController
@@ -111,6 +111,14 @@ class Planner:
         loose += [each for each in goal.touching if isinstance(each, CharacterProxy)]
         self.gates = [(each, _pose_of(each)) for each in loose]
         return Route(legs, self._controller.settings.acceleration), stop
+
+    def detour(self, survey: Survey, start: Spot, route: Route, slack: float) -> Route | None:
+        """Returns another route all the way to the goal, if one is at most `slack` (m) longer."""
+        way = find_easy_way(survey, start, self._destination(start.ground))
+        if way is None:
+            return None
+        found = Route(shaped(survey, way.legs), self._controller.settings.acceleration)
+        return found if found.left < route.left + slack else None
 
     def _floor_of(self, survey: Survey, goal: Destination) -> RigidBody | None:
         """Returns what a goal is on, if the walker could get only over or under it."""

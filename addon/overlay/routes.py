@@ -8,11 +8,11 @@ import numpy as np
 from bpy.types import Scene
 
 from ..cues.goals import goals_of
-from .draw_list import FINE, Colour, DrawList, X, Y, Z, arc, faded
+from .draw_list import FINE, PATH, Colour, DrawList, X, Y, Z, arc, faded
 from .glyphs import WRONG
 
 ROUTE: Colour = (0.85, 0.6, 1.0, 1)
-_RING, _POLE = 0.25, 0.6  # m
+_RING, _POLE, _LIFT = 0.25, 0.6, 0.02  # m
 _MOST_LABELLED = 12
 
 
@@ -29,7 +29,9 @@ def draw_routes(draw_list: DrawList, scene: Scene, unit: float, shown: Collectio
     for walk in scene.hitchpoint.walks:
         if walk.subject in shown:
             points = np.array(walk["points"]).reshape(-1, 3)
-            draw_list.path(points, WRONG if walk.blocked else faded(ROUTE, 0.8))
+            colour = WRONG if walk.blocked else ROUTE
+            draw_list.path(points + Z * _LIFT / unit, colour, PATH)
+            draw_list.path(points + Z * _LIFT / unit, faded(colour, 0.3), FINE)  # Behind things.
             if walk.blocked:
                 for arm in (X + Y, X - Y):
                     reach = arm * _RING / unit / 2

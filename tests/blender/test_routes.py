@@ -14,7 +14,10 @@ def picture():
 
 
 def lines():
-    return picture().arrays().get("bold", [np.zeros((0, 3))])[0]
+    drawn = picture().arrays()
+    return np.concatenate(
+        [np.zeros((0, 3)), *(drawn[n][0] for n in ("bold", "path") if n in drawn)]
+    )
 
 
 def labels():

@@ -17,22 +17,27 @@ def steps(window: Any) -> Any:
     yield from window.open_sidebar("ANIMATE")
     scene = window.window.scene
     show = scene.hitchpoint.overlay
-    show.shapes = show.sitters = show.ranges = False
-    ops.add_cue(action="WALK_TO", frame=1, subject="Passenger", position=(-3, 0.5, 0))
+    show.seats = show.shapes = show.sitters = show.ranges = False
+    later = scene.hitchpoint.cues[-1]
+    later.frame, later.position = 1, (-1.5, -1.5, 0)
     bpy.data.objects["Passenger"].select_set(True)
     yield from window.call(ops.bake)
     scene.frame_set(30)
-    yield from window.look((5, -5, 7), (0, 2, 0.3))
+    yield from window.look((-1.5, -5.5, 6.5), (0.3, 1.5, 0.3))
     yield from window.screenshot("walk-routes")
 
-    yield from window.call(ops.remove_cue)
+    later.mute = True
     bpy.data.objects["Passenger"].select_set(False)
     yield from window.call(ops.bake)
     scene.frame_set(125)
     yield from window.look((3.6, -3.8, 2.6), (0.2, 0.2, 0.8))
     yield from window.screenshot("walk-boarding")
 
-    scene.frame_set(272)
+    def lean(frame: int) -> float:
+        scene.frame_set(frame)
+        return float(abs(bpy.data.objects["Passenger"].pose.bones["head"].tail.x))
+
+    scene.frame_set(max(range(220, 340, 2), key=lean))
     x, y, _ = bpy.data.objects["Car"].matrix_world.translation
     yield from window.look((x + 0.5, y - 3.6, 2), (x, y, 0.9))
     yield from window.screenshot("walk-swaying")

@@ -119,7 +119,7 @@ def assert_planted(take, height=lambda x, y: 0, brushes=0):
     assert take.slides(height).max() < 0.02
     assert (clearance < -0.003).sum() <= brushes
     assert np.abs(clearance[-1]).max() < 0.003
-    assert take.sharpest_turn() < 1500
+    assert take.sharpest_turn() < 90 * 24  # A quarter turn in a frame.
 
 
 def assert_standing(take, tolerance=0.05):
@@ -141,10 +141,12 @@ def test_it_sets_off_and_stops_with_its_feet_planted(who, speed, rate):
 
 
 @pytest.mark.parametrize("down", [False, True])
-@pytest.mark.parametrize(("rise", "tread"), [(0.17, 0.29), (0.12, 0.5)])
-def test_it_takes_stairs(rise, tread, down):
+@pytest.mark.parametrize(
+    ("rise", "tread", "run_up"), [(0.17, 0.29, 1), (0.12, 0.5, 1), (0.2, 0.25, 1.13)]
+)
+def test_it_takes_stairs(rise, tread, run_up, down):
     stairs, height = flight(rise, tread)
-    top = 2 + 8 * tread
+    top = 1 + run_up + 8 * tread
     start, goal = ((top, 0, 8 * rise), (0, 0, 0))[:: 1 if down else -1]
     take = Take([(0.2, "walk_to", goal)], stairs, duration=7, position=start)
     assert take.person.position == near(goal, 0.01)

@@ -16,6 +16,7 @@ from .footprints import Footholds, Footprint, Sole
 
 # In legs and beats, as in `cadence`, and in radians.
 _OUT_OF_PLACE, _ASKEW = 0.05, math.radians(12)  # A foot that is further out than this steps.
+_RISER = 0.1
 _STRANDED, _MISDIRECTED = 0.55, 0.6
 _WORTH_REDIRECTING = 0.025
 _QUICKEST_STEP, _TURNING_STEP = 0.8, 1.1
@@ -209,7 +210,10 @@ class Footwork:
         elif left > 0.2 and (miss > _WORTH_REDIRECTING * self._leg or askew):
             speed = max(tf.length(course.velocity), self._leg / self._beat)
             place = foot.print.toward(place, 12 * speed * left * left * dt)
-            foot.redirect(self._footprint(foot, place, heading if left > 0.5 else facing, ground))
+            target = self._footprint(foot, place, heading if left > 0.5 else facing, ground)
+            # Its arc clears the edges on the way to one tread, and not to the next.
+            if abs(target.pose.position[2] - foot.print.pose.position[2]) < _RISER * self._leg:
+                foot.redirect(target)
 
     def _land(self, course: Course, ground: RigidBody) -> None:
         """Gets both feet down quickly or, if it is going on, the leading one."""

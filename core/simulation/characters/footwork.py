@@ -211,8 +211,8 @@ class Footwork:
             speed = max(tf.length(course.velocity), self._leg / self._beat)
             place = foot.print.toward(place, 12 * speed * left * left * dt)
             target = self._footprint(foot, place, heading if left > 0.5 else facing, ground)
-            # Its arc clears the edges on the way to one tread, and not to the next.
-            if abs(target.pose.position[2] - foot.print.pose.position[2]) < _RISER * self._leg:
+            # Its arc clears the edges on the way to one tread, and not to a lower one.
+            if foot.print.pose.position[2] - target.pose.position[2] < _RISER * self._leg:
                 foot.redirect(target)
 
     def _land(self, course: Course, ground: RigidBody) -> None:

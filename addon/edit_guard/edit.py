@@ -96,7 +96,7 @@ class Edit:
         parent = self.parent_was(was)
         if parent is None:
             return np.eye(4)
-        return array(parent.shown) @ array(was.mount) @ array(was.parent_inverse)
+        return np.asarray(array(parent.shown) @ array(was.mount) @ array(was.parent_inverse))
 
     def authored_before(self, was: Placement) -> Array:
         """Returns an object's world matrix before the edit, had there been no preview."""

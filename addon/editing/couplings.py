@@ -266,7 +266,7 @@ def _near(
             continue
         if not (shell := Shell(snapshot, item)).is_empty:
             nearest = shell.nearest(place / snapshot.unit)[0] * snapshot.unit
-            distances[item] = Vector(nearest - place).length
+            distances[item] = Vector((nearest - place).tolist()).length
     return sorted(
         (item for item in distances if distances[item] <= REACH), key=distances.__getitem__
     )

@@ -45,7 +45,7 @@ class Rig:
     def rest(self, bone: str) -> Array:
         """Returns a bone's matrix at rest, in metres from the feet."""
         matrix = as_array(self.item.obj.data.bones[bone].matrix_local)
-        return self.to_character @ (self.moves[bone] @ matrix if self.moves else matrix)
+        return np.asarray(self.to_character @ (self.moves[bone] @ matrix if self.moves else matrix))
 
     @property
     def from_rest(self) -> Array:

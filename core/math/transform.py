@@ -210,8 +210,7 @@ class Pose(NamedTuple):
 
     def point(self, local: Vec) -> Vec:
         """Returns a point that is relative to this pose, in the space that this pose is in."""
-        (x, y, z), rotation = self
-        a, b, c = rotate(rotation, local)
+        (x, y, z), (a, b, c) = self.position, rotate(self.rotation, local)
         return x + a, y + b, z + c
 
     def inverse(self) -> Pose:

@@ -69,7 +69,7 @@ def fade_weights(fades: Array, times: Array | float) -> Array:
     start, duration, initial, rising = fades.T
     factor = np.where(duration > 0, np.clip((times - start) / np.maximum(duration, 1e-30), 0, 1), 1)
     factor = factor * factor * (3 - 2 * factor)
-    return np.where(rising > 0, np.maximum(factor, initial), initial * (1 - factor))
+    return np.asarray(np.where(rising > 0, np.maximum(factor, initial), initial * (1 - factor)))
 
 
 class SegmentKey(NamedTuple):

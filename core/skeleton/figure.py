@@ -79,10 +79,9 @@ class Leg:
         lean = min(max(ankle[1] - hip[1], -0.05 * self.length), 0.05 * self.length)
         self.home: Vec = (hip[0] + side * spread, hip[1] + lean, 0.0)
 
-    def pose(self, local: LocalPose, ankle: Pose) -> None:
-        """Adds its turns to a pose, for an ankle that is seen from the hip in the pelvis's axes."""
-        upper, lower = self._upper, self._lower
-        (x, y, z), foot = ankle
+    def pose(self, local: LocalPose, ankle: Vec, foot: Quat) -> None:
+        """Adds its turns to a pose, for an ankle and a foot's rotation as seen from the hip."""
+        (x, y, z), upper, lower = ankle, self._upper, self._lower
         distance = math.hypot(x, y, z)
         lift = bend = 0.0
         if self.bends:
@@ -160,9 +159,9 @@ class Figure:
             "head": Pose(ZERO, turned(carriage.nod, 0.0, carriage.glance)),
         }
         back = tf.inverse(pelvis.rotation)
-        for leg, (position, rotation) in zip(self.legs, ankles, strict=True):
-            from_hip = sub(tf.rotate(back, sub(position, pelvis.position)), leg.hip)
-            leg.pose(local, Pose(from_hip, multiply(back, rotation)))
+        for leg, ankle in zip(self.legs, ankles, strict=True):
+            from_hip = sub(tf.rotate(back, sub(ankle.position, pelvis.position)), leg.hip)
+            leg.pose(local, from_hip, multiply(back, ankle.rotation))
         for arm in self._arms:
             arm.pose(local, carriage)
         return local

@@ -27,7 +27,9 @@ class HITCHPOINT_OT_drag_goal(Operator):
         raise RefusedError("it needs the pointer; from a script, set the cue's position")
 
     def invoke(self, context: Context, event: Event) -> Result:
-        goal = next((each for each in goals.draggable(context) if each.cue_index == self.cue), None)
+        goal = next(
+            (each for each in goals.draggable_goals(context) if each.cue_index == self.cue), None
+        )
         if goal is None:
             return {"CANCELLED"}
         data = context.scene.hitchpoint

@@ -3,7 +3,7 @@
 from bpy.types import Context, GizmoGroup, OperatorProperties
 from mathutils import Matrix
 
-from ..addon.cues.goals import draggable
+from ..addon.cues.goals import draggable_goals
 from ..addon.editing.placing import tool_is_in_hand
 from ..addon.overlay import handles
 from ..addon.overlay.routes import ROUTE
@@ -65,7 +65,7 @@ class HITCHPOINT_GGT_goals(_Handles):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        if context.mode != "OBJECT" or tool_is_in_hand(context) or not draggable(context):
+        if context.mode != "OBJECT" or tool_is_in_hand(context) or not draggable_goals(context):
             return False
         show, status = context.scene.hitchpoint.overlay, context.window_manager.hitchpoint
         is_drawn = show.enabled and show.routes and context.space_data.overlay.show_overlays
@@ -75,7 +75,7 @@ class HITCHPOINT_GGT_goals(_Handles):
         self._options = [self.add_handle("hitchpoint.drag_goal") for _ in range(_MOST_GOALS)]
 
     def draw_prepare(self, context: Context) -> None:
-        goals = draggable(context)
+        goals = draggable_goals(context)
         for index, gizmo in enumerate(self.gizmos):
             gizmo.hide = index >= len(goals)
             if not gizmo.hide:

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from builders import cube_mesh
 from mathutils import Euler, Matrix, Vector
-from scenes import add, installed, ops, select
+from scenes import add, asset, installed, ops, select
 
 
 def build(name, *boxes, turn=0, **attributes):
@@ -164,3 +164,9 @@ def clipping():
     return [
         each for each in bpy.context.window_manager.hitchpoint.problems if each.code == "SEAT_CLIPS"
     ]
+
+
+def imported(path):
+    before = set(bpy.data.objects)
+    bpy.ops.import_scene.gltf(filepath=asset(path), disable_bone_shape=True)
+    return next(obj for obj in bpy.data.objects if obj not in before and not obj.parent)

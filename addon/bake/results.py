@@ -83,6 +83,10 @@ def remember(scene: Scene, reading: Reading, recording: Recording, warnings: Ite
             entry.name, entry.mover = name, actor.motion.mover or ""
     _remember_spans(data, timeline, recording)
     _remember_joints(data, timeline, recording)
+    _remember_walks(data, reading, recording)
+
+
+def _remember_walks(data: HitchpointScene, reading: Reading, recording: Recording) -> None:
     data.walks.clear()
     for walk in walks_of(reading.scenario, recording):
         entry = data.walks.add()

@@ -8,21 +8,26 @@ from bpy.types import Context, Object, Scene
 from mathutils import Vector, geometry
 
 from ...core.scenario.kinds import Kind
+from ..blender.changes import Memo, clock
+from ..blender.objects import ancestors
 from ..blender.units import metres_per_unit
 from ..editing.surfaces import hit_along
 from ..properties.objects import kind_of
 
-_MOST_PASSED = 16
+_MOST_PASSED = 16  # Faces of characters that a ray goes through.
 
 
 class Goal(NamedTuple):
-    """A Walk To cue's place in the world. Only one without a target is the cue's own to move."""
+    """A Walk To cue's place in the world. One that has a target moves only with that object."""
 
     cue_index: int
     subject: Object
     frame: int
     position: Vector
-    is_own: bool
+    has_target: bool
+
+
+_draggable: Memo[list[Goal]] = Memo()
 
 
 def goals_of(scene: Scene) -> list[Goal]:
@@ -31,19 +36,25 @@ def goals_of(scene: Scene) -> list[Goal]:
     for index, cue in enumerate(scene.hitchpoint.cues):
         if cue.action == "WALK_TO" and cue.subject and not cue.mute:
             at = cue.target.matrix_world.translation if cue.target else Vector(cue.position) / unit
-            found.append(Goal(index, cue.subject, cue.frame, at.copy(), not cue.target))
+            found.append(Goal(index, cue.subject, cue.frame, at.copy(), bool(cue.target)))
     return found
 
 
-def draggable(context: Context) -> list[Goal]:
+def draggable_goals(context: Context) -> list[Goal]:
     """Returns the goals that have a handle: the selected cue's, and the selected characters'."""
     scene = context.scene
     if not (scene.is_property_set("hitchpoint") and scene.is_editable):
         return []
-    chosen = {owner for obj in context.selected_objects for owner in _with_ancestors(obj)}
     active = scene.hitchpoint.active_cue_index
-    own = (goal for goal in goals_of(scene) if goal.is_own)
-    return [goal for goal in own if goal.subject in chosen or goal.cue_index == active]
+
+    def find() -> list[Goal]:
+        chosen = {each for obj in context.selected_objects for each in (obj, *ancestors(obj))}
+        free = (goal for goal in goals_of(scene) if not goal.has_target)
+        return [goal for goal in free if goal.subject in chosen or goal.cue_index == active]
+
+    # The handles ask on every redraw.
+    stamp = scene.session_uid, context.view_layer.name, active, clock.anything
+    return _draggable.get(None, stamp, find)
 
 
 def move_goal(scene: Scene, cue_index: int, position: Vector) -> None:
@@ -60,14 +71,10 @@ def ground_along(
         hit = hit_along(context, start, direction)
         if hit is None:
             break
-        if not any(kind_of(obj) == Kind.CHARACTER for obj in _with_ancestors(hit.obj)):
+        if not any(kind_of(obj) == Kind.CHARACTER for obj in (hit.obj, *ancestors(hit.obj))):
             # Off a wall, so that it is the near side of it that is meant.
             is_wall = abs(hit.normal.z) < 0.5
             return hit.location + hit.normal * (is_wall * 0.01 / metres_per_unit(context.scene))
         start = hit.location + direction * max(1e-4, hit.location.length * 1e-6)
     flat = geometry.intersect_line_plane(origin, origin + direction, (0, 0, level), (0, 0, 1))
     return flat if flat and (flat - origin).dot(direction) > 0 else None
-
-
-def _with_ancestors(obj: Object) -> list[Object]:
-    return [obj, *_with_ancestors(obj.parent)] if obj.parent else [obj]

@@ -85,7 +85,7 @@ def held_poses(
     return [SkeletonPose.from_local(character, pose) for pose in poses], which
 
 
-_ROW = struct.Struct("13d")
+_ROW = struct.Struct("13d")  # The tick, the move, the fade, and whether it is a cut.
 
 
 class PoseLog:

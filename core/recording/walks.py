@@ -33,13 +33,15 @@ def walks_of(scenario: Scenario, recording: Recording) -> list[Walk]:
     for character in scenario.characters:
         name = character.name
         cues = [cue for cue in scenario.cues if cue.subject == name]
-        starts = sorted({scenario.world.tick_at(cue.time) for cue in cues if _has_goal(cue)})
-        others = [scenario.world.tick_at(c.time) for c in cues if c.do in ("walk", "resume")]
-        endings = [
-            (round(event.time * recording.rate), event.type)
-            for event in recording.events
-            if event.subject == name and event.type in _ENDINGS
+        events = [
+            (round(e.time * recording.rate), e) for e in recording.events if e.subject == name
         ]
+        refused = {(tick, event.details["do"]) for tick, event in events if event.type == "refused"}
+        timed = ((scenario.world.tick_at(cue.time), cue) for cue in cues)
+        done = [(tick, cue) for tick, cue in timed if (tick, cue.do) not in refused]
+        starts = sorted({tick for tick, cue in done if _has_goal(cue)})
+        others = [tick for tick, cue in done if cue.do in ("walk", "resume")]
+        endings = [(tick, event.type) for tick, event in events if event.type in _ENDINGS]
         endings += [(tick, "") for tick in (*starts, *others, recording.ticks - 1)]
         on_foot = np.ones(recording.ticks, bool)
         for ride in recording.rides:
@@ -56,6 +58,7 @@ def walks_of(scenario: Scenario, recording: Recording) -> list[Walk]:
 
 
 def _thinned(points: Array, spacing: float) -> Array:
+    """Returns the ends of a path, and a point for each `spacing` (m) along it."""
     travelled = np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1).cumsum()
     _, kept = np.unique(travelled // spacing, return_index=True)
     return np.asarray(points[[*kept, -1]])

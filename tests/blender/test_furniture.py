@@ -4,8 +4,6 @@ import random
 
 import pytest
 from furniture import *
-from mathutils.kdtree import KDTree
-from rigs import build_rig
 from scenes import *
 
 # The cushion's X and Y, the way it faces, and the Y and Z of back, knee and foot, read off the meshes.
@@ -31,12 +29,6 @@ OWN = {
     "wings": (WING_CHAIR, (0.28, -0.28, 0.28), -1, (0.3, 0.45), (-0.3, 0.45), (-0.3, 0)),
     "bar stool": (BAR_STOOL, (0.17, -0.17, 0.17), -1, (0.18, 0.8), (-0.18, 0.8), (-0.19, 0)),
 }
-
-
-def imported(path):
-    before = set(bpy.data.objects)
-    bpy.ops.import_scene.gltf(filepath=asset(path), disable_bone_shape=True)
-    return next(obj for obj in bpy.data.objects if obj not in before and not obj.parent)
 
 
 def scatter(rng, root, is_tilted):
@@ -328,82 +320,3 @@ def test_the_check_tries_the_sitter_and_offers_no_fix_that_fails(scene):
     assert 'head of "Mannequin"' in problem.text and not problem.fix
     seats()[0].hitchpoint.seat.max_scale = 0.65
     assert not clipping()
-
-
-def ghost():
-    snapshot = installed("addon.scene.snapshot").SceneSnapshot(
-        bpy.context.scene, bpy.context.view_layer
-    )
-    return installed("addon.overlay.build").compose(snapshot).arrays()["solid"][0]
-
-
-@pytest.mark.parametrize("who", ["mannequin", "Knight.glb"])
-def test_the_ghost_is_the_sitter_as_a_bake_would_seat_it(scene, who):
-    [seat] = found_on(build("Chair", *CHAIR, rotation_euler=(0, 0, 1)))
-    rider = imported(who) if who != "mannequin" else ops.add_mannequin() and bpy.context.object
-    rider.location.x = 4
-    select(rider)
-    ops.make_character()
-    scene.hitchpoint.overlay.sitter = rider
-    before = snapshot()
-    drawn = ghost()
-    assert snapshot() == before
-    nearest = KDTree(len(corners := np.unique(drawn, axis=0)))
-    for index, corner in enumerate(corners.tolist()):
-        nearest.insert(corner, index)
-    nearest.balance()
-    ops.add_cue(action="SIT", frame=2, subject=rider.name, target=seat.name)
-    ops.bake()
-    scene.frame_set(20)
-    skins = [obj for obj in rider.children if who == "mannequin" or "Leg" in obj.name]
-    for skin in (each.evaluated_get(bpy.context.evaluated_depsgraph_get()) for each in skins):
-        baked = np.array([skin.matrix_world @ vertex.co for vertex in skin.data.vertices])
-        legs = baked[baked[:, 2] < 0.3 + 0.25 * (who != "mannequin")][::7]
-        assert len(legs) and max(nearest.find(each)[2] for each in legs) < 0.05
-    assert skins
-
-
-def test_a_sitter_with_no_skin_is_a_figure_of_its_size(scene):
-    found_on(build("Chair", *CHAIR))
-    usual = ghost()[:, 2].max()
-    build_rig(height=1.2)
-    [rig] = (obj for obj in scene.objects if obj.type == "ARMATURE")
-    select(rig)
-    ops.make_character()
-    scene.hitchpoint.overlay.sitter = rig
-    assert (ghost()[:, 2].max() - 0.45) / (usual - 0.45) == near(1.2 / 1.8, 0.08)
-    bpy.data.objects.remove(rig)
-    assert ghost()[:, 2].max() == near(usual)
-
-
-def test_entrances_and_exits_go_to_the_nearest_seats():
-    cart = body(cube("Cart"), "KINEMATIC")
-    left, right = (add(f"seat {x}", None, (x, 0, 0.5), cart) for x in (0.3, -0.3))
-    places = {
-        "Entrance.L": (1, 0, 0),
-        "exit_r": (-1.2, 0, 0),
-        "entrance_r": (-1, 0, 0),
-        "Exit Sign": (40, 0, 0),
-    }
-    empties = [add(name, None, at) for name, at in places.items()]
-    select(cart)
-    ops.adopt_empties()
-    for seat, empty in zip((left, right), empties, strict=False):
-        settings = seat.hitchpoint.seat
-        assert (settings.restore_mode, settings.restore_reference) == ("EXIT_POINT", empty)
-        assert empty.parent == cart and where(empty) == near(places[empty.name])
-    assert right.hitchpoint.seat.entry == empties[2]
-    assert [empty.parent for empty in empties[2:]] == [cart, None]
-
-
-def test_the_cars_own_entrances_are_adopted():
-    imported("car.glb")
-    select(bpy.data.objects["body"])
-    ops.adopt_empties()
-    exits = {seat.name: seat.hitchpoint.seat.restore_reference.name for seat in seats()}
-    assert exits == {f"seat_{n}": f"entrance_{n}" for n in range(1, 5)}
-    select(*seats())
-    ops.fit_seats()
-    assert all(degrees_off(seat.matrix_world, Matrix()) < 3 for seat in seats())
-    assert all(90 < math.degrees(seat.hitchpoint.seat.back_angle) < 115 for seat in seats())
-    assert found_on(bpy.data.objects["body"]) == []

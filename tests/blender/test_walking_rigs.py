@@ -30,11 +30,8 @@ def walk(rig, velocity, start=5, stop=50, end=85):
 
 
 def ankle_slides(path):
-    """How far an ankle strays during each spell within 5 mm of its standing height.
-
-    Any higher, it is rolling over the heel or the toe.
-    """
-    edges = np.flatnonzero(np.diff(path[:, 2] < path[0, 2] + 0.005, prepend=False, append=False))
+    """How far an ankle strays during each spell within 1 cm of its standing height."""
+    edges = np.flatnonzero(np.diff(path[:, 2] < path[0, 2] + 0.01, prepend=False, append=False))
     spells = (path[a:b, :2] for a, b in edges.reshape(-1, 2))
     return [np.linalg.norm(spell - spell[0], axis=1).max() for spell in spells]
 
@@ -65,7 +62,7 @@ def test_a_rig_walks_with_its_feet_planted_and_its_bones_together(scene, who):
     lows = np.array([lowest_skin(frame) for frame in range(1, 86, 3)])
     assert lows == near(0 * lows, 0.015)
     assert widest_gap(rig, frames[::6], bones.hips) < 1e-3
-    assert sharpest_turn(rig, frames[:30]) < 70
+    assert sharpest_turn(rig, frames[:30]) < 50
     shoulder = matrices[bones.left_upper_arm][0, :3, 3]
     arm = matrices[bones.left_hand][0, :3, 3] - shoulder
     assert arm[2] < -0.75 * np.linalg.norm(arm)
@@ -102,5 +99,33 @@ def test_it_is_on_for_a_new_character_and_turning_it_off_needs_a_new_bake(scene)
     assert fingerprint(snapshot_of(scene, bpy.context.view_layer)) != before
     ops.bake()
     assert (
-        np.ptp(bone_matrices(rig, range(1, 20), [bones.left_foot])[bones.left_foot][:, 2, 3]) < 1e-3
+        np.ptp(bone_matrices(rig, range(2, 20), [bones.left_foot])[bones.left_foot][:, 2, 3]) < 1e-4
     )
+
+
+def test_play_shows_the_gait_and_the_sway_that_the_bake_does(scene):
+    rig, _ = walker("mannequin")
+    table = animate(
+        add("Table", location=(9, 0, 1)), "rotation_euler", {1: (0, 0, 0), 49: (0, 0, 4)}
+    )
+    point("Seat", body(table, "KINEMATIC", "NONE"), (2, 0, 0))
+    ops.add_mannequin()
+    rider = bpy.context.object
+    rider.location.y = 5
+    ops.add_cue(action="SIT", frame=1, subject=rider.name, target="Seat")
+    ops.add_cue(action="WALK_TO", frame=1, subject=rig.name, position=(-3, -3, 0))
+    select(character("Player", location=(0, 9, 0)))
+    ops.bake()
+    baked = [bone_matrices(each, [25]) for each in (rig, rider)]
+    scene.frame_set(1)
+    player = installed("addon.cues.quick_cues").player(bpy.context)
+    session = installed("addon.playing.session").Session(bpy.context, player)
+    try:
+        for _ in range(60):
+            session.advance(1 / 60 + 1e-9)
+        session.show()
+        for each, expected in zip((rig, rider), baked, strict=True):
+            for name, shown in bone_matrices(each, [1]).items():
+                assert shown == near(expected[name], 1e-3), name
+    finally:
+        session.close()

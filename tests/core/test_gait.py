@@ -112,14 +112,14 @@ def flight(rise, tread, count=8, start=1.0):
     return fixed("stairs", mesh(*steps)), height
 
 
-def assert_planted(take, height=lambda x, y: 0, brushes=0):
+def assert_planted(take, height=lambda x, y: 0, brushes=0, sharpest=1500):
     """No sliding or snapping, sinking on only so many ticks, and it ends with both soles flat."""
     clearance = take.clearance(height) / take.person.scale
     assert len(take.slides(height)) >= 8
     assert take.slides(height).max() < 0.02
     assert (clearance < -0.003).sum() <= brushes
     assert np.abs(clearance[-1]).max() < 0.003
-    assert take.sharpest_turn() < 90 * 24  # A quarter turn in a frame.
+    assert take.sharpest_turn() < sharpest
 
 
 def assert_standing(take, tolerance=0.05):
@@ -151,7 +151,7 @@ def test_it_takes_stairs(rise, tread, run_up, down):
     take = Take([(0.2, "walk_to", goal)], stairs, duration=7, position=start)
     assert take.person.position == near(goal, 0.01)
     # The manual owns up to a heel that clips the top step.
-    assert_planted(take, height, brushes=2 * down)
+    assert_planted(take, height, brushes=2 * down, sharpest=90 * 24 if down else 1500)
 
 
 @pytest.mark.parametrize("heading", [0, 60, 180])

@@ -127,6 +127,14 @@ def test_it_finds_its_way_on_a_moving_deck():
     assert end_of(recording) - end_of(recording, "ship") == near((4, 0, 0), 0.05)
 
 
+def test_a_walk_that_is_refused_is_not_listed():
+    fields = crossing(FLOOR, ACROSS, 2)
+    fields["cues"] = [cue(0, "attach", "a", "floor"), *fields["cues"], cue(1, "detach", "a")]
+    scenario = Scenario.from_dict(fields)
+    recording = simulate(scenario)
+    assert events(recording, "refused") and walks_of(scenario, recording) == []
+
+
 def test_a_walk_that_is_replaced_has_no_ending_and_each_is_listed():
     fields = crossing({**FLOOR, **room(4, 0, 1)}, [((-4, 0, 0), (-4, 9, 0))], 12)
     fields["cues"].append(cue(1, "walk_to", "a", position=(4, 0, 0), avoid=True))

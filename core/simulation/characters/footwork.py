@@ -16,12 +16,13 @@ from .footprints import Footholds, Footprint, Sole
 
 # In legs and beats, as in `cadence`, and in radians.
 _OUT_OF_PLACE, _ASKEW = 0.05, math.radians(12)  # A foot that is further out than this steps.
-_RISER = 0.1
+_RISER = 0.1  # A footprint that is this much lower is on another tread.
 _STRANDED, _MISDIRECTED = 0.55, 0.6
 _WORTH_REDIRECTING = 0.025
 _QUICKEST_STEP, _TURNING_STEP = 0.8, 1.1
 _TOES_OUT, _TOES_IN = math.radians(100), math.radians(45)  # The most, from the other foot.
-_TOE_OFF, _HEEL_STRIKE = math.radians(52), math.radians(13)
+_TOE_OFF, _HEEL_STRIKE = math.radians(52), math.radians(12)
+_HIGHEST_HEEL = 0.2  # A foot that is long for its leg rolls less, to raise its ankle no more.
 
 
 class Course(NamedTuple):
@@ -46,6 +47,8 @@ class Footwork:
             Foot(leg, scale, root @ Pose(tf.scaled(leg.home, scale))) for leg in figure.legs
         ]
         sole = Sole(figure.legs[0].toe * scale, figure.legs[0].heel * scale)
+        highest = _HIGHEST_HEEL * self._leg
+        self._toe_off = min(_TOE_OFF, math.asin(min(highest / max(sole.toe, 1e-9), 1.0)))
         self._footholds = Footholds(controller, sole)
         self.phase = 1.0  # Periods since a foot lifted. It waits at 1 until one needs to.
         self.rate = 0.0  # Periods in a second.
@@ -96,13 +99,13 @@ class Footwork:
             lead += foot.side * ahead
             if foot.print is None:
                 continue
-            pitch = _TOE_OFF * smoothstep((-ahead - 0.1 + 0.25 * up) / (0.6 - 0.25 * up))
+            pitch = self._toe_off * smoothstep((-ahead - 0.1 + 0.25 * up) / (0.6 - 0.25 * up))
             pitch -= strike * smoothstep((ahead - 0.16) / 0.2)
             tilt = foot.rotation[0] ** 2 + foot.rotation[1] ** 2
             pitch += 0.6 * down * smoothstep(ahead / 0.25) * max(1 - 100 * tilt, 0.0)
             if foot.start:  # It hangs from the shin.
                 hang = math.sin(math.pi * foot.progress) * (1 - foot.progress)
-                pitch += hang * (0.25 + 0.9 * stride.running)
+                pitch += hang * (0.25 + 0.9 * stride.running) * self._toe_off / _TOE_OFF
             foot.pitch += (pitch * stride.vigour - foot.pitch) * share
         return lead
 

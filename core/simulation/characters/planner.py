@@ -12,7 +12,7 @@ from ...physics.rigid_body import RigidBody
 from ...physics.world import PhysicsWorld
 from ..routes.destination import Destination, level_distance
 from ..routes.route import Route
-from ..routes.search import find_easy_way, find_lay_by, find_way
+from ..routes.search import find_lay_by, find_way, find_way_quickly
 from ..routes.shaping import shaped, shortened
 from ..routes.survey import Spot, Stop, Survey
 from .controller import CharacterController
@@ -58,7 +58,7 @@ class Planner:
     def survey(
         self, ground: RigidBody, also: Pedestrian | None = None, everyone: bool = False
     ) -> Survey:
-        """Returns a survey for this tick. It meets those who stand still, and `also` one, or all."""
+        """Returns a survey for this tick. It meets those who stand still, and `also` one, or `everyone`."""
         controller = self._controller
 
         def counts(obstacle: Obstacle) -> bool:
@@ -114,7 +114,7 @@ class Planner:
 
     def detour(self, survey: Survey, start: Spot, route: Route, slack: float) -> Route | None:
         """Returns another route all the way to the goal, if one is at most `slack` (m) longer."""
-        way = find_easy_way(survey, start, self._destination(start.ground))
+        way = find_way_quickly(survey, start, self._destination(start.ground))
         if way is None:
             return None
         found = Route(shaped(survey, way.legs), self._controller.settings.acceleration)

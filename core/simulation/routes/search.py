@@ -17,7 +17,7 @@ _NEIGHBOURS = (1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -
 # Trusting the distance left a little too much finds a good route far sooner than the best.
 _HASTE = 1.3
 # How many sweeps and rays each stage may use.
-_FIRST, _POCKET, _COARSE, _LAST, _LAY_BY, _EASY = 8_000, 6_000, 15_000, 60_000, 4_000, 2_500
+_FIRST, _POCKET, _COARSE, _LAST, _LAY_BY, _QUICK = 8_000, 6_000, 15_000, 60_000, 4_000, 2_500
 # With no way there, it walks a metre to end this much nearer.
 _WORTH_A_METRE = 0.25
 
@@ -148,9 +148,9 @@ def find_way(survey: Survey, start: Spot, goal: Destination) -> Way:
     return Way(fine.nearest.then(last).legs(), last.stop or Stop(None))
 
 
-def find_easy_way(survey: Survey, start: Spot, goal: Destination) -> Way | None:
+def find_way_quickly(survey: Survey, start: Spot, goal: Destination) -> Way | None:
     """Returns a way to a destination, if a short search finds one."""
-    found = _toward(survey, start, goal, _CELL * survey.radius).run(_EASY)
+    found = _toward(survey, start, goal, _CELL * survey.radius).run(_QUICK)
     return Way(found.legs()) if found else None
 
 

@@ -20,7 +20,7 @@ from .errors import (
 from .jobs import finish
 from .math.transform import Pose
 from .recording.events import Event
-from .recording.model import Approach, JointLoad, Motion, Recording, Ride
+from .recording.model import Approach, Carry, JointLoad, Motion, Recording, Ride
 from .scenario.bodies import BodySettings, WorldSettings
 from .scenario.characters import AttachSettings, CharacterSettings
 from .scenario.cues import Cue
@@ -34,7 +34,8 @@ from .skeleton.pose import SkeletonPose
 if TYPE_CHECKING:
     from .simulation.bodies.body import Body
     from .simulation.characters.character import Character
-    from .simulation.grabs.grabber import Grabber, GrabPoint
+    from .simulation.grabs.grabber import Grabber
+    from .simulation.grabs.grips import GrabPoint
     from .simulation.seats.seat import Seat
     from .simulation.sockets.socket import Connection, Group, Socket
     from .simulation.world import World
@@ -44,7 +45,7 @@ _NEED_ENGINE = {
     "Body": "bodies.body",
     "Character": "characters.character",
     "Connection": "sockets.socket",
-    "GrabPoint": "grabs.grabber",
+    "GrabPoint": "grabs.grips",
     "Grabber": "grabs.grabber",
     "Group": "sockets.socket",
     "Seat": "seats.seat",
@@ -57,6 +58,7 @@ __all__ = [
     "AttachSettings",
     "Body",
     "BodySettings",
+    "Carry",
     "Character",
     "CharacterSettings",
     "Connection",

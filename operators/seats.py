@@ -9,8 +9,8 @@ from ..addon.properties.generate import enum_items
 from ..addon.properties.objects import kind_of
 from ..addon.rigs.mannequin import add_mannequin
 from ..core.errors import RefusedError
-from ..core.scenario.characters import BODY_NODE
 from ..core.scenario.kinds import Kind
+from ..core.scenario.nodes import BODY_NODE
 from ..core.scenario.seats import FILTER_TYPE
 from .base import FRESH, Operator
 

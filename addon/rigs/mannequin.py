@@ -11,7 +11,7 @@ from bpy.types import Collection, Context, Material, Object
 from mathutils import Matrix, Vector
 
 from ...core.math.transform import Vec, add
-from ...core.scenario.characters import JOINTS
+from ...core.scenario.nodes import JOINTS
 from ..blender.selection import select_only
 
 # Name, parent, head, tail, and the shape's half widths at each end and its flatness; all × height.

@@ -47,7 +47,8 @@ def misfits(
     }
     origins = np.reshape([each.position[0] for each in obstacles], (-1, 3))
     sizes = np.array([np.linalg.norm(np.abs(each.bounds).max(0)) for each in obstacles])
-    for seat in scenario.seats:
+    # A seat on a character has no roof, and no floor to be near.
+    for seat in (each for each in scenario.seats if each.body in starts):
         locate = functools.partial(_locate, starts, seat)
         trials = [try_seat(rider, seat, locate) for rider in riders]
         middle, room = np.array([trials[-1].feet.position]), 1.5 * heights[-1] * trials[-1].scale

@@ -218,6 +218,10 @@ class Pose(NamedTuple):
         back = inverse(self.rotation)
         return Pose(scaled(rotate(back, self.position), -1.0), back)
 
+    def scaled(self, factor: float) -> Pose:
+        """Returns the same pose on something that is `factor` times the size."""
+        return Pose(scaled(self.position, factor), self.rotation)
+
     def blend(self, other: Pose, factor: float) -> Pose:
         """Returns the pose between this one, at a `factor` of 0, and `other`, at 1."""
         return Pose(

@@ -100,6 +100,34 @@ class Contacts:
                 deepest = max(deepest, dot(between, hit.normal1.to_tuple()))
         return deepest
 
+    def is_deep_in(self, body: RigidBody, other: RigidBody) -> bool:
+        """Returns whether a body is so far into another that it would be flung out."""
+        return self.overlap(body, body.pose, other) > body.thickness / 2
+
+    def intersects(self, body: RigidBody, other: RigidBody | CharacterProxy) -> bool:
+        """Returns whether any of a body is in another, or in a capsule. It may say so of a near miss."""
+        only = _filter(body.settings.layers, lambda handle, _: self.owner(handle) is other)
+        found: list[rp.ColliderHandle] = []
+        for shape, offset in body.pieces:
+            at = isometry(body.pose @ offset, self._physics.origin)
+            self._physics.queries.intersect_shape(at, shape, found.append, only)
+        return bool(found)
+
+    def drop_onto(
+        self, body: RigidBody, pose: Pose, depth: float, without: Collection[object]
+    ) -> tuple[RigidBody, float] | None:
+        """Returns what a body would first meet if it were lowered from `pose`, and how far down (m)."""
+        owners, hits = self._physics.owners, []
+        chosen = _filter(
+            body.settings.layers, lambda h, _: h in owners and owners[h] not in without
+        )
+        options = rp.ShapeCastOptions(1.0, 0.0, True, False)
+        for shape, offset in body.pieces:
+            at, way = isometry(pose @ offset, self._physics.origin), (0.0, 0.0, -depth * SCALE)
+            if found := self._physics.queries.cast_shape(at, way, shape, options, chosen):
+                hits.append((owners[found[0]], found[1].time_of_impact * depth))
+        return min(hits, key=lambda hit: hit[1], default=None)
+
     def around(self, body: RigidBody) -> RigidBody | None:
         """Returns a body that it collides with, and whose shape has the middle of its first piece
         inside it.

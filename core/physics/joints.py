@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ import rapier3d as rp
 from ..math.transform import ZERO, Pose, Vec, from_euler, length, rotation_vector
 from . import welds
 from .engine import isometry
+from .limbs import LimbJoint
 from .rigid_body import RigidBody
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ X_TO_Z = Pose(rotation=from_euler((0.0, -90.0, 0.0)))
 _MASKS = {
     "fixed": rp.JointAxesMask.LOCKED_FIXED_AXES,
     "hinge": rp.JointAxesMask.LOCKED_REVOLUTE_AXES,
+    "free": rp.JointAxesMask(0),  # It only keeps its bodies from colliding.
 }
 # A rigid joint chatters on its limit, and reads too high a load.
 _AT_A_LIMIT = rp.SpringCoefficients(60.0, 5.0)
@@ -52,6 +55,7 @@ class Joint:
     angle: float = 0.0  # Its twist, counting whole turns. Kept only if that has limits.
     handle: rp.ImpulseJointHandle | None = None
     slot: int = -1  # Its row in the load meter.
+    limb: LimbJoint | None = None  # For a ragdoll's, whose load isn't measured.
     filtered: bool = False  # Whether collision is off by a filter, and not by the joint's flag.
 
     @property
@@ -76,6 +80,7 @@ class Joints:
     def __init__(self, physics: PhysicsWorld) -> None:
         self._physics = physics
         self.all: dict[Joint, None] = {}
+        self.measured: dict[Joint, None] = {}  # All but those of ragdolls.
         self.revision = 0
         self._on: dict[RigidBody, list[Joint]] = {}
         self._unsettled: dict[RigidBody, None] = {}
@@ -94,7 +99,9 @@ class Joints:
             self._on.setdefault(body, []).append(joint)
             if body.dynamic:
                 self._unsettled[body] = None
-        self._physics.meter.add(joint)
+        if not joint.limb:
+            self.measured[joint] = None
+            self._physics.meter.add(joint)
 
     def remove(self, joint: Joint) -> None:
         """Removes a joint at once, and wakes its bodies."""
@@ -106,7 +113,18 @@ class Joints:
                 self._unsettled[body] = None
                 body.engine_body.additional_pgs_iterations = 0
                 body.engine_body.wake_up()
-        self._physics.meter.remove(joint)
+        if not joint.limb:
+            del self.measured[joint]
+            self._physics.meter.remove(joint)
+        self.settle()
+
+    @contextmanager
+    def remade(self, body: RigidBody) -> Iterator[None]:
+        """Keeps a body's joints, while its body in the engine is replaced."""
+        for joint in self.on(body):
+            self._take_out(joint)
+        yield
+        self._unsettled[body] = None
         self.settle()
 
     def assembly(
@@ -180,6 +198,8 @@ class Joints:
             builder = builder.coupled_axes(rp.JointAxesMask.ANG_Y | rp.JointAxesMask.ANG_Z)
             builder = builder.limits(rp.JointAxis.ANG_Y, -joint.swing, joint.swing)
         builder = builder.softness(_AT_A_LIMIT if joint.is_limited else _RIGID)
+        if joint.limb:
+            builder = joint.limb.configure(builder)
         if not joint.collide:
             # The joint's own flag would cover everything that is welded to either end.
             joint.filtered = len(a.weld_group) + len(b.weld_group) > 2
@@ -213,7 +233,7 @@ class Joints:
         elif not self._boost:
             return
         self._boost = self._boost * math.exp(-dt / _BOOST_TIME) if self._boost > 0.05 else 0.0
-        most = max(_BOOST_BUDGET // max(len(self.all), 1), 1)
+        most = max(_BOOST_BUDGET // max(len(self.measured), 1), 1)
         for members, usual, chained in self._plans:
             wanted = max(usual, min(usual * (1 + self._boost), most)) if chained else usual
             for member in members:
@@ -226,9 +246,9 @@ class Joints:
         joint.
         """
         plans, seen = [], set[RigidBody]()
-        spare = _SPARE_ITERATIONS // max(len(self.all), 1)
+        spare = _SPARE_ITERATIONS // max(len(self.measured), 1)
         for body in self._on:
-            if body.simulated and body not in seen:
+            if body.simulated and not body.is_limb and body not in seen:
                 members = self.assembly(body)
                 seen.update(members)
                 real = sum(joint.handle is not None for joint in _joints_of(self, members))

@@ -33,7 +33,7 @@ class Limits:
         joints, tick = self._physics.joints, 1 / self._physics.rate
         if self._revision != joints.revision:
             self._revision = joints.revision
-            self._limited = [j for j in joints.all if j.handle is not None and j.is_limited]
+            self._limited = [j for j in joints.measured if j.handle is not None and j.is_limited]
         self._watched = []
         for joint in self._limited:
             if all(body.engine_body.is_sleeping or not body.dynamic for body in joint.bodies):

@@ -62,13 +62,13 @@ class LoadMeter:
         physics = self._physics
         if self._revision != physics.joints.revision:
             self._revision = physics.joints.revision
-            real = [joint for joint in physics.joints.all if joint.handle is not None]
+            real = [joint for joint in physics.joints.measured if joint.handle is not None]
             self._rows = JointRows(physics.engine, real) if real else None
-            welded = (joint.bodies[0] for joint in physics.joints.all if joint.is_weld)
+            welded = (joint.bodies[0] for joint in physics.joints.measured if joint.is_weld)
             groups = {body.handle: body.weld_group for body in welded}
             self._trees = [WeldTree(physics, weld_group) for weld_group in groups.values()]
         # A sleeper can be struck within the tick, so only a world wholly at rest is skipped.
-        if not physics.joints.all or not (
+        if not physics.joints.measured or not (
             physics.states.awake or physics.paths or physics.character_proxies
         ):
             return False

@@ -36,24 +36,13 @@ class RigidBody:
 
     def __init__(self, physics: PhysicsWorld, settings: BodySettings) -> None:
         self.physics = physics
-        self.settings = settings
         self.name = settings.name
-        self.dynamic = settings.motion == "dynamic"
-        self.pieces = colliders.build(settings.shape, self.dynamic)
-        self.inertia = Inertia(0.0, ZERO, np.zeros((3, 3)))
-        if self.dynamic:
-            self.inertia = colliders.inertia_of(self.pieces, settings.mass, settings.center_of_mass)
-        self.thickness, self.reach = colliders.extents(self.pieces)
-        # By a piece's number, what bodies meet in its place. Rays and sweeps still meet the piece.
-        steadied = (flat_faces.steadied(piece, self.dynamic) for piece in self.pieces)
-        self._steadied = {index: found for index, found in enumerate(steadied) if found}
-        self._smoothed: dict[int, Smoothed] = {}
-        self._bridges = self.dynamic and colliders.has_wide_flat_piece(self.pieces)
+        self.build(settings)
         self.index = -1
         self.alive = True
+        self.is_limb = False
         # The bodies that share its engine body, their inertia in its frame, and its place there.
         self.weld_group = [self]
-        self.group_inertia = self.inertia
         self.offset = IDENTITY
         self.lifts = 0  # How many hands take its weight.
         self.filters = 0  # How many things it passes through.
@@ -63,6 +52,22 @@ class RigidBody:
         self._velocity, self._angular_velocity = ZERO, ZERO
         self.handle: rp.RigidBodyHandle
         self.engine_body: rp.RigidBody
+
+    def build(self, settings: BodySettings) -> None:
+        """Works out its pieces and its mass, for `insert`. An error leaves it as it was."""
+        dynamic = settings.motion == "dynamic"
+        pieces = colliders.build(settings.shape, dynamic)
+        inertia = Inertia(0.0, ZERO, np.zeros((3, 3)))
+        if dynamic:
+            inertia = colliders.inertia_of(pieces, settings.mass, settings.center_of_mass)
+        self.settings, self.dynamic, self.pieces = settings, dynamic, pieces
+        self.inertia = self.group_inertia = inertia
+        self.thickness, self.reach = colliders.extents(pieces)
+        # By a piece's number, what bodies meet in its place. Rays and sweeps still meet the piece.
+        steadied = (flat_faces.steadied(piece, dynamic) for piece in pieces)
+        self._steadied = {index: found for index, found in enumerate(steadied) if found}
+        self._smoothed: dict[int, Smoothed] = {}
+        self._bridges = dynamic and colliders.has_wide_flat_piece(pieces)
 
     def insert(self, pose: Pose, centre_velocity: Vec, angular_velocity: Vec) -> None:
         settings, world = self.settings, self.physics.engine
@@ -257,6 +262,30 @@ class RigidBody:
         self._pose, self._velocity, self._angular_velocity = state
         self.physics.driven(self, (*pose.position, *pose.rotation, *velocity, *angular_velocity))
         return True
+
+    @property
+    def is_steered(self) -> bool:
+        """Whether it is a dynamic body that `steer` has taken out of the hands of all forces."""
+        return self.simulated and self.engine_body.is_kinematic
+
+    def steer(self, pose: Pose, centre_velocity: Vec, angular_velocity: Vec) -> None:
+        """Puts a dynamic body and its weld group at a pose, to move on at velocities that nothing changes.
+
+        `centre_velocity` (m/s) is that of the group's centre of mass.
+        """
+        if not self.engine_body.is_kinematic:
+            self.engine_body.body_type = rp.RigidBodyType.KINEMATIC_VELOCITY_BASED
+        self.engine_body.position = isometry(pose @ self.offset.inverse(), self.physics.origin)
+        self.set_velocity(centre_velocity, angular_velocity)
+        self.physics.changed(self)
+
+    def stop_steering(self) -> None:
+        """Hands it back to the forces, with the velocities that it has."""
+        if self.is_steered:
+            velocities = from_engine(self.engine_body.linvel), self.angular_velocity
+            self.engine_body.body_type = rp.RigidBodyType.DYNAMIC
+            self.set_velocity(*velocities)
+            self.refresh_contacts()
 
     def apply_impulse(self, impulse: Vec, point: Vec) -> None:
         """Applies an impulse (N·s) at a point in the world."""

@@ -117,7 +117,7 @@ class Stiffness:
 
     def _look_at(self, bodies: list[RigidBody]) -> None:
         depths: dict[tuple[RigidBody, RigidBody], float] = {}
-        for body in bodies:
+        for body in (each for each in bodies if not (each.is_limb or each.is_steered)):
             for upper, lower, depth in self._resting_pairs(body):
                 depths[upper, lower] = max(depth, depths.get((upper, lower), 0.0))
         for (upper, lower), depth in depths.items():
@@ -152,7 +152,8 @@ class Stiffness:
         joined = {joint.other(body) for joint in physics.joints.on(body)}
         for other, normal, depth in physics.contacts.touching(body):
             slope = dot(normal, down)
-            if other not in joined and abs(slope) > 0.5:
+            is_stacked = not (other in joined or other.is_limb or other.is_steered)
+            if is_stacked and abs(slope) > 0.5:
                 point = body.centre
                 moving = math.dist(body.velocity_at(point), other.velocity_at(point)) > _AT_REST
                 upper, lower = (body, other) if slope > 0 else (other, body)

@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING
 import rapier3d as rp
 
 from ..errors import EngineError
-from ..math.transform import ZERO, Pose, Vec, vec
+from ..math.transform import ZERO, Pose, Vec, add, cross, sub, vec
 from ..scenario.bodies import BodySettings, WorldSettings
+from . import limbs
 from .contacts import Contacts
 from .engine import SCALE, guarded, isometry, to_engine
 from .joints import Joints
 from .limits import Limits
 from .loads import LoadMeter
 from .pace import Pace
+from .passing import Passing
 from .rigid_body import RigidBody
 from .seams import Seams
 from .states import States
@@ -58,6 +60,9 @@ class PhysicsWorld:
         self.motor_driven: set[RigidBody] = set()
         self.gravity = settings.gravity
         self.joints, self.meter, self.contacts = Joints(self), LoadMeter(self), Contacts(self)
+        self.passing = Passing(self)
+        # Each is called after every step of the engine, with how far through the tick that is.
+        self.watchers: list[Callable[[float], None]] = []
         self._motors: list[rp.ImpulseJointHandle] = []
         self._states = States()
         self._pace, self._limits, self._seams = Pace(self), Limits(self), Seams(self)
@@ -74,20 +79,47 @@ class PhysicsWorld:
             self._centred = True
 
     def add(
-        self, settings: BodySettings, pose: Pose, centre_velocity: Vec, angular_velocity: Vec
+        self,
+        settings: BodySettings,
+        pose: Pose,
+        centre_velocity: Vec,
+        angular_velocity: Vec,
+        is_limb: bool = False,
     ) -> RigidBody:
-        """Adds a body at a pose, with the velocity of its centre of mass (m/s) and an angular one (rad/s)."""
+        """Adds a body at a pose, with the velocity of its centre of mass (m/s) and an angular one (rad/s).
+
+        A limb is a part of a ragdoll, which is made to be steady, and needs no stiffer contacts.
+        """
         with guarded(f'building the shape of body "{settings.name}"'):
             body = RigidBody(self, settings)
         self.centre_on(pose.position)
         self._states.add(body)
-        body.insert(pose, centre_velocity, angular_velocity)
+        if is_limb:
+            limbs.insert(body, pose, centre_velocity, angular_velocity)
+            self._pace.add(body)
+        else:
+            self._insert(body, pose, centre_velocity, angular_velocity)
+        return body
+
+    def make_dynamic(self, body: RigidBody, settings: BodySettings) -> None:
+        """Gives a kinematic body these dynamic settings. It keeps its pose, velocities and joints."""
+        pose, spin = body.pose, body.angular_velocity
+        velocity = body.velocity_at(pose.position)
+        with guarded(f'building the shape of body "{settings.name}"'):
+            body.build(settings)
+        with self.joints.remade(body):
+            self.engine.remove_body(body.handle)
+            self._states.dynamic_count += 1
+            arm = sub(pose.point(body.inertia.centre), pose.position)
+            self._insert(body, pose, add(velocity, cross(spin, arm)), spin)
+
+    def _insert(self, body: RigidBody, pose: Pose, velocity: Vec, angular_velocity: Vec) -> None:
+        body.insert(pose, velocity, angular_velocity)
         if body.is_thin:
             # Merging the contacts of a mesh's triangles is faster, but can rest a body on the far face.
             self.engine.integration_parameters.contact_clustering = False
         for part in (self._pace, self._seams, self.stiffness):
             part.add(body)
-        return body
 
     def remove(self, body: RigidBody) -> None:
         """Takes a body out of the engine. It keeps its last pose."""
@@ -139,11 +171,12 @@ class PhysicsWorld:
         self._choose_threads()
         # First what changes the engine's contents: seams swap colliders, and joints get iterations.
         self._seams.smooth()
+        self.passing.advance(1 / self.rate)
         self.joints.tune(1 / self.rate)
         # Then how finely to step: contacts need `looks`, and the solver `substeps`.
         looks = self._pace.looks(self._top_speed(time))
         measuring = self.meter.begin()
-        halvings = min(len(self.joints.all) // _MANY_JOINTS, 2) if measuring else 0
+        halvings = min(len(self.joints.measured) // _MANY_JOINTS, 2) if measuring else 0
         solver_rate = max(SOLVER_RATE / 2**halvings, self.stiffness.tune())
         substeps = math.ceil(solver_rate / self.rate - 1e-9)
         with guarded(f"stepping to {time:.3f} s"):
@@ -190,6 +223,8 @@ class PhysicsWorld:
             engine_body.set_next_kinematic_position(isometry(path(progress), self.origin))
         self.engine.step()
         self._check_finite(time)
+        for watcher in self.watchers:
+            watcher(progress)
 
     def reconnect(self, engine: rp.PhysicsWorld) -> None:
         """Takes up a restored engine. A copy is made without its engine or any view into that."""

@@ -93,6 +93,28 @@ class JointLoad:
         return {**head, "force": self.force.tolist(), "torque": self.torque.tolist()}
 
 
+@dataclass(frozen=True, eq=False)
+class Carry:
+    """A body went exactly with a `holder`, a rigid grabber or a socket on a character, from tick `first`.
+
+    `poses` has its position (m) and rotation from the holder, for each tick until it was let go.
+    """
+
+    body: str
+    holder: str
+    first: int
+    poses: Array
+
+    @property
+    def last(self) -> int:
+        """The tick at which it was let go, or the recording's last."""
+        return self.first + len(self.poses) - 1
+
+    def to_dict(self) -> dict[str, Any]:
+        """Returns its entry in a file."""
+        return {**vars(self), "poses": self.poses.tolist()}
+
+
 @dataclass(frozen=True)
 class Approach:
     """Two sockets were each other's candidates from tick `first` to tick `last`, both included."""
@@ -121,6 +143,7 @@ class Recording:
     poses: dict[str, dict[str, SegmentTrack]] = field(default_factory=dict)
     # For each character that has a track: the first and last tick of each stretch exactly on it.
     on_track: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
+    carries: list[Carry] = field(default_factory=list)
 
     @property
     def times(self) -> Array:
@@ -154,6 +177,7 @@ class Recording:
             "rides": [ride.to_dict() for ride in self.rides],
             "jumps": self.jumps,
             "on_track": {name: list(map(list, spans)) for name, spans in self.on_track.items()},
+            "carries": [carry.to_dict() for carry in self.carries],
             "loads": [load.to_dict() for load in self.loads],
             "approaches": [asdict(approach) for approach in self.approaches],
             "problems": [{"subject": subject, "message": text} for subject, text in self.problems],
@@ -191,6 +215,7 @@ class Recording:
                     name: [(int(first), int(last)) for first, last in spans]
                     for name, spans in data.get("on_track", {}).items()
                 },
+                carries=[_carry(carry, ticks) for carry in data.get("carries", ())],
             )
             # What can't be written again, such as a NaN or half a character, is damage too.
             rest = replace(found, tracks={}).to_dict()
@@ -214,6 +239,13 @@ def _ride(ride: Mapping[str, Any], ticks: int) -> Ride:
     found = Ride(**{**ride, "targets": targets})
     if not 0 <= found.first <= found.last < ticks:
         raise ValueError(f"a ride doesn't fit in the {ticks} ticks")
+    return found
+
+
+def _carry(carry: Mapping[str, Any], ticks: int) -> Carry:
+    found = Carry(**{**carry, "poses": np.array(carry["poses"], float)})
+    if found.poses.shape[1:] != (7,) or not 0 <= found.first <= found.last < ticks:
+        raise ValueError(f"a carry doesn't have a pose for each of some of the {ticks} ticks")
     return found
 
 

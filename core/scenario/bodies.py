@@ -11,6 +11,7 @@ from ..errors import InvalidValueError
 from ..math.transform import ZERO, Vec
 from ..settings.declaration import REQUIRED, Nested, Posed, Settings, setting
 from ..settings.value_types import LAYERS, Choice, Name, Number, Schema, Text, Vector
+from .nodes import ANY_NODE
 from .shapes import AnyShape, Mesh, Shape, is_flat
 from .track import Track
 
@@ -63,12 +64,30 @@ class Named(Posed):
 
 @dataclass(frozen=True, kw_only=True)
 class Point(Named):
-    """A named pose on a body."""
+    """A named pose on a body, or on a part of a character."""
 
-    body: str = setting(REQUIRED, BODY, "The body that it is on")
+    body: str = setting(
+        REQUIRED, Name(("body", "character")), "The body or character that it is on"
+    )
     export_name: str | None = setting(
         None, Text(), "What exports call it; by default its name, without a .001"
     )
+    node: str | None = setting(
+        None,
+        ANY_NODE,
+        "On a character: the part that it follows and is placed from; none is the feet",
+    )
+    bone: str | None = setting(
+        None, Text(), "On a character: the bone that it hangs from in the rig"
+    )
+
+    def check_carrier(self, noun: str) -> None:
+        """Checks these against what `body` names: a "body" or a "character"."""
+        if noun != "character" and (self.node or self.bone):
+            raise InvalidValueError(
+                f'{self.noun} "{self.name}": node and bone are for a point on a character, but '
+                f'"{self.body}" is a {noun}; remove them'
+            )
 
 
 class Owner(enum.Enum):

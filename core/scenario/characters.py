@@ -11,44 +11,11 @@ from ..math.transform import ZERO, Vec, about_z, level, scaled
 from ..settings.declaration import Nested, Posed, read_value, setting
 from ..settings.value_types import LAYERS, TAGS, Choice, Flag, ListOf, MapOf, Number, Vector
 from .bodies import MASS, SECONDS, Named
-from .clips import CLIPS, Clip
+from .clips import CLIPS, SEGMENTS, Clip
+from .nodes import BODY_NODE, JOINTS, NODES
+from .shapes import AnyShape, Mesh, Shape
 from .track import Track
 
-NODES = {
-    "root": "The point between the feet",
-    "feet": "The soles",
-    "hips": "The point that rests on a cushion",
-    "head": "The middle of the head",
-    "view": "Between the eyes",
-    "ground_projected_head": "The point on the ground under the head",
-}
-# Where the skeleton's joints usually are at rest, as factors of the height: sideways, then up.
-_LIMB_JOINTS = {
-    "hip": (0.05, 0.525), "knee": (0.05, 0.285), "foot": (0.05, 0.04),
-    "shoulder": (0.11, 0.81), "elbow": (0.13, 0.635), "hand": (0.15, 0.485),
-}  # fmt: skip
-JOINTS: dict[str, Vec] = {
-    "waist": (0.0, 0.0, 0.59),
-    "chest": (0.0, 0.0, 0.72),
-    "neck": (0.0, 0.0, 0.87),
-    **{
-        f"{side}_{joint}": (sign * x, 0.0, z)
-        for side, sign in (("left", 1), ("right", -1))
-        for joint, (x, z) in _LIMB_JOINTS.items()
-    },
-}
-_LIMB_NODES = {"hand": "wrist", "elbow": "elbow", "knee": "knee", "foot": "ankle"}
-# The nodes that pose filters can move.
-BODY_NODE = Choice(
-    head="The middle of the head",
-    chest="The chest",
-    hips="The point that rests on a cushion",
-    **{
-        f"{side}_{part}": f"The {side} {joint}"
-        for part, joint in _LIMB_NODES.items()
-        for side in ("left", "right")
-    },
-)
 BODY_PART = Choice(
     trunk="The hips and the back",
     head="The neck and the head",
@@ -122,6 +89,19 @@ class CharacterSettings(Named):
     palms: dict[str, Vec] = setting(
         {}, MapOf(("left", "right"), Vector("")), "Which way each palm faces at rest, if unusual"
     )
+    animation: Clip | None = setting(
+        None, Nested(Clip), "Its own pose from the start on, which its hands and points follow"
+    )
+    unbending: tuple[str, ...] = setting(
+        (),
+        ListOf(Choice(**dict.fromkeys(SEGMENTS[1:], ""))),
+        "Segments that its rig has no bone for, which go with the one above",
+    )
+    ragdoll_shapes: dict[str, Shape] = setting(
+        {},
+        MapOf(SEGMENTS, AnyShape()),
+        "What each segment collides as when it is limp, from its feet at rest; by default capsules",
+    )
 
     @classmethod
     def _completed(cls, values: dict[str, Any]) -> dict[str, Any]:
@@ -136,6 +116,14 @@ class CharacterSettings(Named):
                 f"radius must be at most half the height ({self.height / 2:g} m), "
                 f"not {self.radius:g}"
             )
+        for segment, shape in self.ragdoll_shapes.items():
+            pieces = [piece for piece, _ in shape.pieces()]
+            if not pieces or any(isinstance(piece, Mesh) for piece in pieces):
+                raise InvalidValueError(
+                    f"ragdoll_shapes: {segment} must be solid and convex, such as a capsule or a hull"
+                )
+        if self.ragdoll_shapes and "torso" not in self.ragdoll_shapes:
+            raise InvalidValueError("ragdoll_shapes must have one for the torso")
 
     def flesh_at(self, name: str) -> float:
         """Returns one of the distances in `flesh`, or the usual one, in metres before `scale`."""

@@ -16,6 +16,8 @@ from .kinds import KIND_OF_NOUN
 WALKING_SPEED = Number(0, 1000, "m/s", above=True)
 USUAL_SPEED = 1.4
 RESUME_EASE = 0.5
+REACH_EASE = 0.5
+FLIGHT_TIME = Number(0, 1000, "s", above=True)
 ANYTHING = tuple(KIND_OF_NOUN)
 
 
@@ -49,13 +51,26 @@ ACTIONS = {
     "detach": Action(
         "Let go of a seat or body, keeping its velocity", ("character",), takes=("ease", "step_out")
     ),
-    "push": Action("Give a dynamic body a shove", ("body",), needs=("impulse",)),
+    "push": Action(
+        "Give a dynamic body or a character a shove", ("body", "character"), needs=("impulse",)
+    ),
     "destroy": Action("Remove something from the simulation", ANYTHING),
     "set_enabled": Action("Turn a seat or socket on or off", ("seat", "socket"), needs=("value",)),
     "disconnect": Action("Part a socket from its partner", ("socket",)),
-    "grab": Action("Pick up what a grabber points at", ("grabber",)),
+    "grab": Action(
+        "Pick up a target, or what a grabber points at",
+        ("grabber",),
+        ("body", "grab point"),
+        takes=("ease",),
+    ),
     "drop": Action("Let go of what a grabber holds", ("grabber",)),
-    "throw": Action("Throw what a grabber holds", ("grabber",), needs=("velocity", "impulse")),
+    "throw": Action(
+        "Throw what a grabber holds",
+        ("grabber",),
+        ANYTHING,
+        takes=("flight_time",),
+        needs=("velocity", "impulse", "position", "target"),
+    ),
     "walk": Action("Walk at a velocity, until told otherwise", ("character",), needs=("velocity",)),
     "walk_to": Action(
         "Walk to a position or a thing",
@@ -73,6 +88,23 @@ ACTIONS = {
         "Leave any seat, and blend back to its own animation",
         ("character",),
         takes=("ease", "step_out"),
+    ),
+    "give": Action(
+        "Pass what a grabber holds to another",
+        ("grabber",),
+        ("grabber",),
+        takes=("ease",),
+        needs=("target",),
+    ),
+    "put_down": Action(
+        "Have a hand set what it holds on a surface, or in a socket",
+        ("grabber",),
+        ("body", "socket"),
+        takes=("position", "ease"),
+    ),
+    "ragdoll": Action("Go limp, or get up again", ("character",), takes=("value",)),
+    "make_dynamic": Action(
+        "Hand a kinematic body to the simulation, with its speed and spin", ("body",)
     ),
 }
 
@@ -93,7 +125,12 @@ def check_fields(do: str, given: Collection[str]) -> None:
             takes = ", ".join(sorted(allowed)) or "only a subject"
             raise InvalidValueError(f'"{do}" doesn\'t take {name}; it takes {takes}')
     if sum(name in given for name in action.needs) > 1:
-        raise InvalidValueError(f'"{do}" needs {" or ".join(action.needs)}, but not both')
+        clash = [name for name in action.needs if name in given][:2]
+        raise InvalidValueError(f'"{do}" needs {" or ".join(clash)}, but not both')
+    if do == "put_down" and {"position", "target"} <= {*given}:
+        raise InvalidValueError(f'"{do}" takes position or target, but not both')
+    if "flight_time" in given and not {"velocity", "impulse"}.isdisjoint(given):
+        raise InvalidValueError("flight_time is for a throw at a target or a position; remove it")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,11 +144,13 @@ class Cue(Settings):
     subject: str = setting(REQUIRED, Name(), "Who or what it happens to")
     target: str | None = setting(None, Name(), "What it is aimed at")
     position: Vec | None = setting(
-        None, Vector(), "Where the feet go: on the body, or for a walk in the world"
+        None, Vector(), "Where the feet go on a body; or the goal of a walk, a throw or a put-down"
     )
     rotation: Quat | None = setting(None, Rotation(), "How the character is turned on the body")
     keep_pose: bool | None = setting(None, Flag(), "Attach the character where it stands")
-    ease: float | None = setting(None, SECONDS, "How long it takes to blend into the pose")
+    ease: float | None = setting(
+        None, SECONDS, "How long it takes to blend into the pose, or to reach"
+    )
     impulse: Vec | None = setting(None, IMPULSE, "Mass times the change in velocity")
     velocity: Vec | None = setting(
         None, VELOCITY, "A walk's, in world axes; or what a throw adds, in the grabber's"
@@ -122,6 +161,9 @@ class Cue(Settings):
     avoid: bool | None = setting(None, Flag(), "Find a way round whatever is in the way")
     approach: bool | None = setting(None, Flag(), "Walk to the seat's entry, turn, and get in")
     step_out: bool | None = setting(None, Flag(), "Get out by the seat's entry, and let go there")
+    flight_time: float | None = setting(
+        None, FLIGHT_TIME, "How long an aimed throw is in the air; by default, that of an easy lob"
+    )
 
     @property
     def options(self) -> dict[str, Any]:

@@ -7,9 +7,17 @@ from dataclasses import dataclass
 from ..errors import InvalidValueError
 from ..math.transform import Quat, Vec
 from ..settings.declaration import Nested, setting
-from ..settings.value_types import LAYERS, Name, Number, Rotation, Vector
+from ..settings.value_types import LAYERS, Choice, Name, Number, Rotation, Vector
 from .bodies import DISTANCE, FORCE, SECONDS, Named, Place, Point
 from .track import Track
+
+_SIDES = {"left": "The character's left hand", "right": "The character's right hand"}
+WHICH_HAND = Choice(either="Whichever hand reaches for it", **_SIDES)
+HAND = Choice(none="It aims and holds from where it is placed", **_SIDES)
+HOLD = Choice(
+    spring="The item is pulled along on a spring, as in a game",
+    rigid="The item follows exactly, pushes other things aside, and is never held back",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,11 +25,12 @@ class GrabPointSettings(Point):
     """A place on a body where a grabber takes hold, coming along its +X."""
 
     noun = "grab point"
+    hand: str = setting("either", WHICH_HAND, "Which of a character's hands may take it")
 
 
 @dataclass(frozen=True, kw_only=True)
 class GrabberSettings(Named):
-    """A grabber: it picks up what its +X points at, and holds it on a spring."""
+    """A grabber: it picks things up, and holds them on a spring or rigidly."""
 
     noun = "grabber"
     position: Vec | None = setting(  # type: ignore[assignment]
@@ -54,8 +63,35 @@ class GrabberSettings(Named):
         0.75, DISTANCE, "The largest body that it takes without a grab point; 0 takes none"
     )
     layers: tuple[int, ...] = setting((0,), LAYERS, "Its ray hits what shares a layer with it")
+    hand: str = setting(
+        "none",
+        HAND,
+        "On a character: it is in that palm as posed, and the arm reaches for what it takes",
+    )
+    hold: str = setting("spring", HOLD, "How closely what it holds follows it")
+
+    @classmethod
+    def _completed(cls, values: dict[str, object]) -> dict[str, object]:
+        return {**values, "hand": "none"} if values.get("hand") is None else values
+
+    @property
+    def is_hand(self) -> bool:
+        """Whether it is one of a character's hands."""
+        return self.hand != "none"
+
+    def check_parent(self, noun: str | None) -> None:
+        """Checks these against what `parent` names: a "body", a "character" or nothing."""
+        if self.is_hand and noun != "character":
+            raise InvalidValueError(
+                f'grabber "{self.name}": a {self.hand} hand needs a character as its parent; give '
+                "it one, or set hand to none"
+            )
 
     def _check(self) -> None:
+        if self.is_hand and (self.track or self.local_track):
+            raise InvalidValueError(
+                "a hand goes with its arm, so it can't have a track; remove that"
+            )
         if self.track and self.local_track:
             raise InvalidValueError("track and local_track can't both be given; remove one")
 

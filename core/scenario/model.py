@@ -13,7 +13,7 @@ from ..errors import InvalidValueError
 from ..math.transform import ZERO, Vec, vec
 from ..settings.declaration import Nested, Settings, setting, settings_of
 from ..settings.value_types import ListOf, WrongValueError, is_list, suggestion, within
-from .bodies import BodySettings, Named, WorldSettings
+from .bodies import BodySettings, Named, Point, WorldSettings
 from .characters import CharacterSettings
 from .cues import Cue
 from .grabs import GrabberSettings, GrabPointSettings
@@ -64,7 +64,7 @@ class Scenario(Settings):
         """Returns the name of a body and, if it has no shape, those of the bodies that carry it."""
         bodies = {body.name: body for body in self.bodies}
         names = {name}
-        while (body := bodies[name]).parent and isinstance(body.shape, NoShape):
+        while (body := bodies.get(name)) and body.parent and isinstance(body.shape, NoShape):
             names.add(name := body.parent)
         return names
 
@@ -91,11 +91,14 @@ class Scenario(Settings):
             nouns[entity.name] = entity.noun
         for entity in self.entities():
             check_references(f'{entity.noun} "{entity.name}"', entity, nouns)
+            if isinstance(entity, Point):
+                entity.check_carrier(nouns[entity.body])
         for number, cue in enumerate(self.cues, 1):
             check_references(f"cue {number} ({cue.do} at {cue.time:g} s)", cue, nouns)
         motions: dict[object, str] = {body.name: body.motion for body in self.bodies}
         for grabber in self.grabbers:
             grabber.check_fit(self.world.rate, motions.get(grabber.attach_to.body))
+            grabber.check_parent(nouns.get(grabber.parent or ""))
         for key in (*ENTITY_LISTS, "cues"):
             check_count(key, len(getattr(self, key)))
         movers = len(self.characters) + sum(body.motion != "static" for body in self.bodies)

@@ -9,7 +9,8 @@ from ..math.transform import Vec
 from ..settings.declaration import REQUIRED, Nested, Posed, Settings, setting
 from ..settings.value_types import TAGS, Choice, Flag, Interval, ListOf, Number, Vector
 from .bodies import ANGLE, BODY, DISTANCE, SECONDS, Place, Point
-from .characters import BODY_NODE, NODES, SCALE
+from .characters import SCALE
+from .nodes import BODY_NODE, NODES
 
 NODE_OR_NONE = Choice(none="Leave it as it was", **NODES)
 ORDER = Number(-1e6, 1e6, whole=True)
@@ -134,6 +135,11 @@ class SeatSettings(Point):
         None,
         PLACE,
         "Where one stands to get in or out, if not at its exit point or a spot beside it",
+    )
+    max_g: float | None = setting(
+        None,
+        Number(0, 1e6, "g", above=True),
+        "A rider who feels more, over 1/30 s, is thrown out as a ragdoll; at rest one feels 1 g",
     )
 
     def _check(self) -> None:

@@ -71,6 +71,33 @@ class Track(HasTables, Settings):
         angular = u + du * late, v + dv * late, w + dw * late
         return linear, angular
 
+    def even_velocities(self, times: Array) -> Array:
+        """Returns a row of linear and angular velocity for each time (s), for measuring forces by.
+
+        They run straight from the middle of one step to the next, so they never overshoot where an
+        acceleration sets in, as `velocity_at` does a little. At a corner they change at once.
+        """
+        knots, rows = self._knots
+        return np.column_stack([np.interp(times, knots, column) for column in rows.T])
+
+    @cached_property
+    def _knots(self) -> tuple[Array, Array]:
+        times = self.times
+        if len(times) < 2:
+            return times, np.zeros((1, 6))
+        steps, slopes = np.diff(times), self._rates[:, :6]
+        changes = np.linalg.norm(np.diff(slopes[:, :3], axis=0), axis=1)
+        around = np.pad(changes, 1)
+        is_long = np.maximum(steps[:-1], steps[1:]) > LONGEST_SMOOTH_STEP
+        corners = np.flatnonzero(is_long | (changes > 5 * np.maximum(around[:-2], around[2:])))
+        at, still = times[corners + 1], np.zeros((1, 6))
+        knots = [times[:-1] + steps / 2, at + 1e-8, at + 2e-8, times[-1:] + 1e-8, times[-1:] + 2e-8]
+        rows = [slopes, slopes[corners], slopes[corners + 1], slopes[-1:], still]
+        if times[0] > 0:
+            knots, rows = [*knots, times[:1], times[:1] + 1e-8], [*rows, still, slopes[:1]]
+        order = np.argsort(np.concatenate(knots))
+        return np.concatenate(knots)[order], np.concatenate(rows)[order]
+
     def teleports_between(self, start: float, end: float) -> bool:
         """Returns whether the track cuts to another place between two times in seconds."""
         spans = self._teleport_spans

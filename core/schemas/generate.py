@@ -20,7 +20,7 @@ _TICK: Schema = {"type": "integer", "minimum": 0}
 _VECTOR: Schema = {**Vector().schema(), "items": _NUMBER}
 _AXIS: Schema = {"type": "string", "pattern": "^[+-][XYZ]$"}
 # Points' settings that the attachments files of version 0.1 don't have.
-_LATER = ("symmetry", "sit_back", "side_offset", "stand_clear", "entry")
+_LATER = ("symmetry", "sit_back", "side_offset", "stand_clear", "entry", "max_g", "hand")
 
 
 def schemas() -> dict[str, Schema]:
@@ -70,7 +70,8 @@ def _recording() -> Schema:
             "do": _TEXT,
             "reason": _TEXT,
             "point": _TEXT_OR_NULL,
-            **dict.fromkeys(("force", "torque", "distance", "angle"), _NUMBER),
+            "item": _TEXT,
+            **dict.fromkeys(("force", "torque", "distance", "angle", "g"), _NUMBER),
         },
     )
     ride = _object(
@@ -121,6 +122,8 @@ def _recording() -> Schema:
     segment = _object({"ticks": _list(_TICK), "moves": moves, "fades": fades, "cuts": _list(_TICK)})
     added = {"approaches": _list(approach), "poses": _map(_map(segment))}
     added["on_track"] = _map(_list({**_list(_TICK), "minItems": 2, "maxItems": 2}))
+    carry = _object({"body": _TEXT, "holder": _TEXT, "first": _TICK, "poses": moves})
+    added["carries"] = _list(carry)
     return _file(recording.FORMAT, body, added)
 
 

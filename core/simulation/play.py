@@ -11,7 +11,8 @@ from ..math.transform import ZERO, Vec
 from ..scenario.cues import Cue
 from ..scenario.model import Scenario
 from .characters.character import Character
-from .runner import build_world, carry_out, cues_by_tick
+from .cueing import carry_out, cues_by_tick
+from .runner import build_world
 from .seats.seat import Seat
 
 WALK, RUN = 2.0, 4.5  # m/s.

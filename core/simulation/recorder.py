@@ -6,10 +6,12 @@ import dataclasses
 
 import numpy as np
 
-from ..recording.model import Approach, Motion, Recording, Ride
+from ..physics.rigid_body import RigidBody
+from ..recording.model import Approach, Carry, Motion, Recording, Ride
 from ..recording.poses import PoseLog
 from .characters.attachment import Attachment
 from .characters.character import Character
+from .entities.entity import Entity
 from .joints.load_log import LoadLog
 from .sockets.pairing import Pair
 from .world import World
@@ -30,6 +32,7 @@ class Recorder:
         self._open: dict[str, tuple[Attachment, int, dict[str, list[tuple[float, ...]]]]] = {}
         self._loads = LoadLog(world.joints)
         self._approaches = _ApproachLog()
+        self._carries = _CarryLog()
         self._on_track: dict[str, list[tuple[int, int]]] = {
             character.name: [] for character in self._characters if character.settings.track
         }
@@ -48,6 +51,7 @@ class Recorder:
         tick = self._world.tick
         self._loads.record(tick)
         self._approaches.record(tick, self._world.candidate_pairs())
+        self._carries.record(tick, self._world.carried())
         if self._bodies:
             self._body_states[tick] = self._world.context.motion_of(self._rows)
         for column, character in enumerate(self._characters):
@@ -109,7 +113,31 @@ class Recorder:
             self._approaches.finish(self._ticks),
             {name: found for name, log in self._poses.items() if (found := log.finish())},
             on_track=self._on_track,
+            carries=self._carries.finish(),
         )
+
+
+class _CarryLog:
+    def __init__(self) -> None:
+        self._open: dict[tuple[RigidBody, Entity], list[tuple[float, ...]]] = {}
+        self._all: list[tuple[str, str, int, list[tuple[float, ...]]]] = []
+
+    def record(self, tick: int, carried: dict[RigidBody, Entity]) -> None:
+        pairs = carried.items()
+        for body, holder in pairs:
+            if (body, holder) not in self._open:
+                self._open[body, holder] = []
+                self._all.append((body.name, holder.name, tick, self._open[body, holder]))
+        for (body, holder), rows in list(self._open.items()):
+            position, rotation = holder.transform.inverse() @ body.pose
+            rows.append((*position, *rotation))
+            if (body, holder) not in pairs:  # The tick at which it is let go is its last.
+                del self._open[body, holder]
+
+    def finish(self) -> list[Carry]:
+        return [
+            Carry(body, holder, first, np.array(rows)) for body, holder, first, rows in self._all
+        ]
 
 
 class _ApproachLog:

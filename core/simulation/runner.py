@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ..errors import RefusedError, StaleError
 from ..physics.engine import guarded
 from ..recording.model import Recording
 from ..scenario.copies import MOST_SIMULATED, piled_copies
-from ..scenario.cues import Cue
 from ..scenario.kinds import KIND_OF_NOUN, Kind
 from ..scenario.model import Scenario
 from ..scenario.problems import copies_problem
-from .characters.character import Character
 from .checkpoints import Checkpoints
+from .cueing import carry_out, cues_by_tick
 from .entities.entity import Entity
 from .recorder import Recorder
 from .world import World
@@ -29,54 +26,6 @@ ADDERS: Mapping[Kind, Callable[[World, Any], Entity]] = {
     Kind.GRAB: World.add_grab_point,
     Kind.GRABBER: World.add_grabber,
 }
-
-
-def _act(world: World, subject: Any, cue: Cue) -> None:
-    """Calls the subject's method that has the action's name or, to sit, the seat's `enter`."""
-    if cue.do == "sit":
-        seat: Any = world.context.entities[cue.target] if cue.target else None
-        (seat or world.nearest_seat(subject)).enter(subject, **cue.options)
-    elif cue.do == "attach":
-        subject.attach(cue.target, **cue.options)
-    elif cue.do == "walk_to":
-        subject.walk_to(target=cue.target, **cue.options)
-    else:
-        getattr(subject, cue.do)(**cue.options)
-
-
-def _can_wait(cue: Cue) -> bool:
-    """Returns whether a cue waits for a character who is getting in or out, or else cuts that short."""
-    is_sudden = cue.do in ("attach", "sit", "detach", "destroy")
-    return not is_sudden or bool(cue.approach or cue.step_out)
-
-
-def carry_out(world: World, cue: Cue) -> None:
-    """Carries out a cue. One that can't be done becomes a `refused` event, and the run goes on."""
-    context = world.context
-    subject = context.entities[cue.subject]
-    if isinstance(subject, Character) and subject.is_climbing and _can_wait(cue):
-        subject.waiting.append(functools.partial(carry_out, world, cue))
-        return
-    with (
-        context.callbacks.deferred(),
-        guarded(f'carrying out the {cue.do} cue for "{cue.subject}"'),
-    ):
-        try:
-            # Parting or destroying a socket can be repeated harmlessly.
-            harmless = subject.noun == "socket" and cue.do in ("disconnect", "destroy")
-            if not (subject.is_valid or harmless):
-                raise StaleError(f"{subject.label} has been destroyed")
-            _act(world, subject, cue)
-        except RefusedError as error:
-            context.emit("refused", cue.subject, cue.target, do=cue.do, reason=str(error))
-
-
-def cues_by_tick(scenario: Scenario) -> dict[int, list[Cue]]:
-    """Returns the cues that are due at each tick, in the scenario's order."""
-    due: dict[int, list[Cue]] = {}
-    for cue in scenario.cues:
-        due.setdefault(scenario.world.tick_at(cue.time), []).append(cue)
-    return due
 
 
 def build_world(scenario: Scenario) -> World:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 from ..errors import EngineError, InvalidValueError
 from ..math.transform import Vec
 from ..physics.engine import guarded
+from ..physics.rigid_body import RigidBody
 from ..recording.events import Event
 from ..scenario.bodies import MAX_TICKS, BodySettings, Named, WorldSettings
 from ..scenario.characters import CharacterSettings
@@ -26,13 +27,18 @@ from .diagnostics import Diagnostics
 from .entities.context import SimulationContext
 from .entities.entity import Entity
 from .entities.signals import Signal
-from .grabs.grabber import Grabber, GrabPoint, Hands
+from .grabs.grabber import Grabber
+from .grabs.grips import GrabPoint
+from .grabs.hand import Hand
+from .grabs.holdings import Holdings
+from .grabs.mount import Mount
 from .joints.joint import JointSet
 from .seats.approach import AutoEntry, nearest_seat
 from .seats.seat import Seat
 from .sockets.matcher import Matcher
 from .sockets.pairing import Pair
 from .sockets.socket import Connection, Socket
+from .sockets.wearing import Wearing
 
 S = TypeVar("S", bound=Named)
 T = TypeVar("T", bound=Entity)
@@ -63,7 +69,8 @@ class World:
         self._seats: list[Seat] = []
         self.joints = JointSet(self.context.physics)
         self._matcher = Matcher(self.context, self.joints)
-        self._hands = Hands()
+        self._wearing = Wearing(self.context, self._matcher)
+        self._holdings = Holdings(self.context, self._matcher, self._wearing)
         self._auto_entry = AutoEntry()
         self._grabbers: list[Grabber] = []
         self._diagnostics = Diagnostics(self.context)
@@ -171,19 +178,57 @@ class World:
     ) -> GrabPoint:
         """Adds a grab point to a body, and returns it."""
         point = GrabPoint(self.context, self._settings(GrabPointSettings, settings, fields))
-        self._hands.points.setdefault(point.body, []).append(point)
+        self._holdings.points.setdefault(point.body, []).append(point)
         return point
 
     def add_grabber(self, settings: Given[GrabberSettings] = None, /, **fields: Any) -> Grabber:
         """Adds a grabber, and returns it."""
         chosen = self._settings(GrabberSettings, settings, fields)
-        self._grabbers.append(Grabber(self.context, chosen, self._hands))
+        context, holdings = self.context, self._holdings
+        if chosen.is_hand:
+            self._grabbers.append(Hand(context, chosen, holdings))
+        else:
+            self._grabbers.append(Grabber(context, chosen, holdings, Mount(context, chosen)))
         return self._grabbers[-1]
 
     def start(self, bodies: list[Body]) -> None:
         """Connects the sockets that are built mated, and reports any of `bodies` that is inside another."""
         self._matcher.start()
+        self.follow_poses()
         self._diagnostics.look_at_start([body.rigid_body for body in bodies])
+
+    def follow_poses(self) -> None:
+        """Brings what is on characters' bones, and what is held rigidly, to where the poses now have it."""
+        posed = [each for each in self.characters if each.parts or each.arms.moves]
+        holdings = self._holdings
+        if not (posed or holdings.holds):
+            return
+        self._matcher.start()
+        posed.sort(key=lambda character: len(character.carriers))
+        for character in posed:
+            character.find_footing()
+        self._follow_bones(posed)
+        # A hand that leads comes before one that reaches for the same item, or stays on it.
+        leaders = dict.fromkeys(grabber for _, grabber in holdings.carried())
+        others = [each for each in self.grabbers if each not in leaders]
+        for grabber in (*leaders, *others):
+            grabber.aim()
+            grabber.follow()
+        if any(hand.mount.purpose for hand in holdings.hands):  # A reach bends the whole body.
+            self._follow_bones(posed)
+            for grabber in (*leaders, *others):
+                grabber.aim()
+                grabber.follow()
+
+    def _follow_bones(self, characters: list[Character]) -> None:
+        for character in characters:
+            for part in character.parts.values():
+                part.catch_up()
+        self._wearing.follow()
+
+    def carried(self) -> dict[RigidBody, Entity]:
+        """Returns each body that goes exactly with a grabber, or with a socket on a character."""
+        return {**dict(self._wearing.carried()), **dict(self._holdings.carried())}
 
     def candidate_pairs(self) -> dict[Pair, None]:
         """Returns the pairs of sockets that are reserved for each other but not connected, in order."""
@@ -215,11 +260,14 @@ class World:
     def _advance(self) -> None:
         """Runs one tick. Each part reads what the parts before it have left."""
         context = self.context
-        self._kinematic = _living(self._kinematic)
+        self._kinematic = [body for body in _living(self._kinematic) if body.motion == "kinematic"]
         characters = self._characters = self.characters
         grabbers = self._grabbers = self.grabbers
         # While everything is still where the last tick left it, forces are set up.
         self._matcher.start()
+        if not context.tick:
+            self.follow_poses()
+        self._wearing.take_stock()
         self.joints.settle()
         self._matcher.pull()
         for character in characters:
@@ -228,7 +276,7 @@ class World:
             grabber.prepare()
         # Kinematic bodies go first, so that a grabber on one pulls toward where it will be.
         context.tick += 1
-        for body in self._kinematic:
+        for body in (*self._kinematic, *(p for each in characters for p in each.parts.values())):
             body.drive()
         for grabber in grabbers:
             grabber.pull()
@@ -252,6 +300,11 @@ class World:
             if character.errand and character.is_valid:
                 character.errand.advance()
         self._auto_entry.run([each for each in characters if not each.errand])
+        # Last comes what follows a pose.
+        self.follow_poses()
+        for hand in list(self._holdings.hands):
+            hand.carry_on()
+        self._holdings.advance()
         self._diagnostics.advance()
 
     def _settings(self, cls: type[S], given: Given[S], fields: dict[str, Any]) -> S:

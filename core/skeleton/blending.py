@@ -16,7 +16,7 @@ from ..math import transform as tf
 from ..math.arrays import Array
 from ..math.transform import ZERO, Pose, Vec
 from ..scenario.characters import CharacterSettings
-from .pose import LocalPose, SkeletonPose, pelvis_of
+from .pose import LocalPose, pelvis_of
 
 RELEASE_TIME = 0.3  # Seconds for a segment to go back to its own animation, as in standing up.
 _FURTHEST_RISE = 0.75  # As a factor of the height. Further than this is a teleport.
@@ -114,22 +114,9 @@ class PoseBlender:
         self._held = source.local if source else {}
         self._release = None
 
-    def pose(self, tick: int, root: Root, source: PoseSource | None) -> SkeletonPose:
-        """Returns the pose if a tick were to end in this state. Changes nothing."""
-        local, weights = self.local_pose(tick, root, source)
-        pose = SkeletonPose.from_local(self._character, local)
-        pose.weights = {segment: weights[segment] for segment in pose.segments}
-        return pose
-
-    def local_pose(
-        self, tick: int, root: Root, source: PoseSource | None
-    ) -> tuple[LocalPose, dict[str, float]]:
-        """Returns the same as `pose` does, as a turn at each joint and a weight for each."""
-        time, local, weights = tick / self._rate, {}, {}
-        for segment, (move, fade, _) in self._next(tick, root, source)[0].items():
-            if fade.rising or time < fade.start + fade.duration:
-                local[segment], weights[segment] = move, fade.at(time)
-        return local, weights
+    def keys_at(self, tick: int, root: Root, source: PoseSource | None) -> dict[str, SegmentKey]:
+        """Returns the keys if a tick were to end in this state. Changes nothing."""
+        return self._next(tick, root, source)[0]
 
     def _next(
         self, tick: int, root: Root, source: PoseSource | None

@@ -16,9 +16,9 @@ from ..math.transform import IDENTITY, ZERO, Pose, Quat, Vec, rotate, sub
 from ..scenario.characters import CharacterSettings
 from .limbs import JOINED_AT, LIMBS, TRUNK
 
-_SEGMENT_OF = {node: part for limb in LIMBS for node, part in zip(*limb[:2], strict=True)}
-_SEGMENT_OF |= {"hips": "torso", "waist": "spine", "chest": "chest", "neck": "chest"}
-_SEGMENT_OF |= {"head": "head", "view": "head"}
+SEGMENT_OF = {node: part for limb in LIMBS for node, part in zip(*limb[:2], strict=True)}
+SEGMENT_OF |= {"hips": "torso", "waist": "spine", "chest": "chest", "neck": "chest"}
+SEGMENT_OF |= {"head": "head", "view": "head"}
 
 # Each held segment's turn at its joint, in the axes that the character has at rest. The torso has
 # the pelvis's shift too. A pose that holds anything holds all of `TRUNK`, and a limb is held whole.
@@ -48,7 +48,7 @@ class SkeletonPose:
 
     def node(self, name: str) -> Pose:
         """Returns a node's position (m) and its rotation from rest, as if every weight were 1."""
-        moved = self.move_of(_SEGMENT_OF[name]) if name in _SEGMENT_OF else IDENTITY
+        moved = self.move_of(SEGMENT_OF[name]) if name in SEGMENT_OF else IDENTITY
         return Pose(moved.point(self.character.node(name)), moved.rotation)
 
     def move_of(self, segment: str) -> Pose:
@@ -82,7 +82,8 @@ class SkeletonPose:
             if turn := local.get(segment):
                 above, joint = pose.move_of(parent), character.node(node)
                 rotation = tf.multiply(above.rotation, turn.rotation)
-                pose.segments[segment] = about_node(above.point(joint), rotation, joint)
+                at = above.point(tf.add(joint, turn.position))
+                pose.segments[segment] = about_node(at, rotation, joint)
         pose.weights = dict.fromkeys(pose.segments, 1.0)
         return pose
 

@@ -5,7 +5,8 @@ from builders import *
 
 from hitchpoint.core import Scenario, analyze
 from hitchpoint.core.math import transform as tf
-from hitchpoint.core.simulation.runner import build_world, carry_out, cues_by_tick
+from hitchpoint.core.simulation.cueing import carry_out, cues_by_tick
+from hitchpoint.core.simulation.runner import build_world
 
 # A tub that is open at the top: its floor, and four sides whose rim is 1 m up. (size, centre) each.
 RIM = 1.0

@@ -14,9 +14,10 @@ from hitchpoint.core.scenario.cues import ACTIONS
 from hitchpoint.core.scenario.kinds import KINDS
 from hitchpoint.core.scenario.seats import FILTER_TYPE
 from hitchpoint.core.scenario.sockets import SocketSettings
+from hitchpoint.core.simulation.cueing import carry_out, cues_by_tick
 from hitchpoint.core.simulation.entities.entity import Entity
 from hitchpoint.core.simulation.recorder import Recorder
-from hitchpoint.core.simulation.runner import ADDERS, build_world, carry_out, cues_by_tick
+from hitchpoint.core.simulation.runner import ADDERS, build_world
 
 DURATION = 1.5
 SIMULATION = Path(__file__).parents[2] / "core" / "simulation"

@@ -10,7 +10,8 @@ from builders import *
 from hitchpoint.core import InvalidValueError, Recording, Scenario, analyze
 from hitchpoint.core.math import transform as tf
 from hitchpoint.core.schemas.generate import schemas
-from hitchpoint.core.simulation.runner import build_world, carry_out, cues_by_tick
+from hitchpoint.core.simulation.cueing import carry_out, cues_by_tick
+from hitchpoint.core.simulation.runner import build_world
 from hitchpoint.core.skeleton.limbs import JOINED_AT
 
 V1 = Path(__file__).parent.parent / "fixtures" / "v1"

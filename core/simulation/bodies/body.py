@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 from collections.abc import Callable
 from typing import Any
@@ -22,7 +23,15 @@ def straight_path(start: Pose, end: Pose) -> Callable[[float], Pose]:
     return lambda factor: end if factor == 1 else start.blend(end, factor)
 
 
-class Body(GrabberParent):
+class Carrier(GrabberParent):
+    """A body or a character, as a point on it sees it."""
+
+    def body_under(self, point: Point) -> Body:
+        """Returns the body that one of its points is fixed to."""
+        raise NotImplementedError
+
+
+class Body(Carrier):
     """A rigid body in a world: static, kinematic or dynamic."""
 
     noun = "body"
@@ -30,6 +39,7 @@ class Body(GrabberParent):
 
     def __init__(self, context: SimulationContext, settings: BodySettings) -> None:
         self._goal: Pose | None = None
+        self.on_dynamic: list[Callable[[], None]] = []  # Called once `make_dynamic` has freed it.
         track = settings.track
         pose = track.pose_at(context.time, settings.rotation) if track else settings.pose
         linear = settings.linear_velocity or ZERO
@@ -45,7 +55,7 @@ class Body(GrabberParent):
     @property
     def motion(self) -> str:
         """What moves it: "static", "kinematic" or "dynamic"."""
-        return self.settings.motion
+        return self.rigid_body.settings.motion
 
     @property
     def transform(self) -> Pose:
@@ -93,9 +103,34 @@ class Body(GrabberParent):
         self._check_free_to_move()
         self._goal = self._moved(self.transform, position, rotation)
 
+    @command
+    def make_dynamic(self) -> None:
+        """Hands a kinematic body to the simulation, with its velocity and spin. Harmless if it is dynamic."""
+        if self.motion == "dynamic":
+            return
+        if self.motion == "static":
+            raise RefusedError(f"{self.label} is static; make it kinematic, to hand it over later")
+        try:
+            freed = dataclasses.replace(self.settings, motion="dynamic", track=None, parent=None)
+            self._context.physics.make_dynamic(self.rigid_body, freed)
+        except InvalidValueError as error:
+            raise RefusedError(f"{self.label} can't be dynamic: {error}") from None
+        for notice in self.on_dynamic:
+            notice()
+        self._context.emit("make_dynamic", self.name)
+
     def _check_free_to_move(self) -> None:
         if self.motion != "kinematic" or self.settings.track:
             raise RefusedError(f"{self.label} can be moved only if it is kinematic with no track")
+
+    def body_under(self, point: Point) -> Body:
+        point.check_carrier(self.noun)
+        return self
+
+    def forecast(self, time: float) -> Pose:
+        if self.settings.track and self.motion == "kinematic":
+            return self.settings.track.pose_at(time, self.settings.rotation)
+        return Pose(add(self.position, self.velocity, time - self._context.time), self.rotation)
 
     def collider(self) -> RigidBody:
         return self.rigid_body
@@ -145,14 +180,14 @@ class OnBody(Entity):
     """A named pose on a body, which goes when the body does."""
 
     def __init__(self, context: SimulationContext, settings: Point) -> None:
-        self._body = Body.find_in(context, settings.body, f'{self.noun} "{settings.name}": body')
+        self._body = body_of(context, settings, self.noun)
         self._local = settings.pose
         super().__init__(context, settings)
         self._body.on_discard.append(self._discard)
 
     @property
     def body(self) -> Body:
-        """The body that it is fixed to."""
+        """The body that it is fixed to. On a character, that is a part with the character's name."""
         return self._body
 
     @property
@@ -160,5 +195,15 @@ class OnBody(Entity):
         """Its position (m) and rotation in the world. Once destroyed, it keeps its last."""
         return self._last or self._body.transform @ self._local
 
+    def forecast(self, time: float) -> Pose:
+        return self._body.forecast(time) @ self._local
+
     def _remove(self) -> None:
         self._body.on_discard.remove(self._discard)
+
+
+def body_of(context: SimulationContext, point: Point, noun: str) -> Body:
+    """Returns the body that a point is on, or the part of a character."""
+    is_carrier = isinstance(context.entities.get(point.body), Carrier)
+    kind: type[Carrier] = Carrier if is_carrier else Body
+    return kind.find_in(context, point.body, f'{noun} "{point.name}": body').body_under(point)

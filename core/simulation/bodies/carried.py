@@ -19,34 +19,70 @@ class CarriedBody(Body):
         super().__init__(context, settings)
         self._back = parent.transform.inverse()
         parent.on_discard.insert(0, self.destroy)
-        while isinstance(parent, CarriedBody):
-            parent = parent._parent
         # The dynamic body that it is mounted on, which it mustn't collide with.
         self._spared: RigidBody | None = None
-        if parent.rigid_body.dynamic and self.rigid_body.pieces:
-            self._spared = parent.rigid_body
-            context.physics.contacts.ignore(self.rigid_body, self._spared)
+        for carrier in self._carriers():
+            carrier.on_dynamic.append(self._spare_carrier)
+        self.on_dynamic.append(self._come_off)
+        self._spare_carrier()
         self.catch_up()
+
+    def _carriers(self) -> list[Body]:
+        """Returns its parent, and whatever carries that in turn."""
+        parent = self._parent
+        if isinstance(parent, CarriedBody) and parent.motion == "kinematic":
+            return [parent, *parent._carriers()]
+        return [parent]
+
+    def _spare_carrier(self) -> None:
+        self._stop_sparing()
+        carrier = self._carriers()[-1].rigid_body
+        if (
+            self.is_valid
+            and self.motion == "kinematic"
+            and carrier.dynamic
+            and self.rigid_body.pieces
+        ):
+            self._spared = carrier
+            self._context.physics.contacts.ignore(carrier, self.rigid_body)
+
+    def _stop_sparing(self) -> None:
+        if self._spared:
+            self._context.physics.contacts.restore(self._spared, self.rigid_body)
+        self._spared = None
+
+    def _come_off(self) -> None:
+        self._parent.on_discard.remove(self.destroy)
+        self._stop_sparing()
+        physics, own = self._context.physics, self.rigid_body
+        carriers = (carrier.rigid_body for carrier in self._carriers())
+        sunk_in = [each for each in carriers if physics.contacts.is_deep_in(own, each)]
+        physics.passing.allow([own], sunk_in)
 
     def vehicle(self) -> RigidBody:
         return self.rigid_body if self.rigid_body.pieces else self._parent.vehicle()
+
+    def forecast(self, time: float) -> Pose:
+        if self.motion == "dynamic":
+            return super().forecast(time)
+        return self._parent.forecast(time) @ self._back @ self._as_authored(time)
 
     def _check_free_to_move(self) -> None:
         raise RefusedError(
             f'{self.label} is carried by "{self._parent.name}"; give it a track to move it there'
         )
 
-    def _as_authored(self) -> Pose:
-        """Returns where it would be now if its parent had stayed still."""
+    def _as_authored(self, time: float) -> Pose:
+        """Returns where it would be at a time (s) if its parent had stayed still."""
         settings = self.settings
         if settings.track:
-            return settings.track.pose_at(self._context.time, settings.rotation)
+            return settings.track.pose_at(time, settings.rotation)
         return settings.pose
 
     def drive(self) -> None:
         """Sets its path toward where its parent is heading, so that it meets what is in its way."""
         context, start = self._context, self.transform
-        goal = self._parent.next_transform() @ self._back @ self._as_authored()
+        goal = self._parent.next_transform() @ self._back @ self._as_authored(context.time)
         teleport = context.teleports_now(self.settings.track) or self._parent.is_teleporting()
         if teleport:
             context.mark_teleport(self.name)
@@ -57,14 +93,14 @@ class CarriedBody(Body):
         """Puts it exactly in place on its parent, once that has really moved."""
         carrier, track = self._parent.rigid_body, self.settings.track
         moved = carrier.pose @ self._back
-        pose = moved @ self._as_authored()
+        pose = moved @ self._as_authored(self._context.time)
         linear, angular = track.velocity_at(self._context.time) if track else (ZERO, ZERO)
         linear = add(carrier.velocity_at(pose.position), rotate(moved.rotation, linear))
         angular = add(carrier.angular_velocity, rotate(moved.rotation, angular))
         self.rigid_body.correct(pose, linear, angular)
 
     def _remove(self) -> None:
-        self._parent.on_discard.remove(self.destroy)
-        if self._spared:
-            self._context.physics.contacts.restore(self.rigid_body, self._spared)
+        if self.motion == "kinematic":
+            self._parent.on_discard.remove(self.destroy)
+        self._stop_sparing()
         super()._remove()

@@ -9,18 +9,24 @@ from typing import Any
 from ...errors import InvalidValueError, RefusedError
 from ...math import transform as tf
 from ...math.transform import NO_ROTATION, ZERO, Pose, Vec, length, level, rotate
-from ...scenario.bodies import SECONDS, VELOCITY
+from ...scenario.bodies import IMPULSE, SECONDS, VELOCITY
 from ...scenario.characters import AttachSettings
 from ...scenario.cues import RESUME_EASE, USUAL_SPEED, WALKING_SPEED
 from ...settings.value_types import Flag, Vector
 from ..bodies.body import Body, OnBody
 from ..entities.entity import Entity, command
+from ..ragdolls.ragdoll import Ragdoll, Start
+from . import limpness
 from .attachment import Attachment, Righting
 from .controller import CharacterController
 from .leaving import put_down
+from .parts import Part
 from .state import CharacterState
 from .steering import MoveGoal, gaze_along
 from .tracking import Moving, TrackFollower
+
+# Seconds for which one who is thrown out passes through what it rode in.
+_THROWN_CLEAR = 0.3
 
 
 class Character(CharacterState):
@@ -80,14 +86,19 @@ class Character(CharacterState):
         was, left = self._moving(), self.attached_body
         self.errand = None
         self._unhook()
+        self._stiffen()
         self._righting, self._gaze = None, NO_ROTATION
         self._follower = TrackFollower(self._context, self._controller, track)
         self._follower.blend_from(was, ease, left.vehicle() if left else None)
-        self._blender.release_over(ease)
+        self._layers.blender.release_over(ease)
         self._note_teleport(was.pose, was.scale)
 
     def _moving(self) -> Moving:
-        if self.attachment:
+        if self._follower:
+            return self._follower.now
+        if self._ragdoll:
+            spin = self._ragdoll.pelvis.angular_velocity
+        elif self.attachment:
             spin = self.attachment.body.rigid_body.angular_velocity
         else:
             spin = (0.0, 0.0, self._controller.turn_rate)
@@ -172,7 +183,101 @@ class Character(CharacterState):
                 f"{self.label} has no room to stand up; move it out from under the roof"
             )
 
+    @command
+    def push(self, impulse: Vec) -> None:
+        """Applies an impulse, in N·s and world axes. A rider has to leave first."""
+        impulse = self._read("impulse", IMPULSE, impulse)
+        change = tf.scaled(impulse, 1 / self.settings.mass)
+        if length(change) > VELOCITY.high:
+            raise RefusedError(
+                f"that impulse would send {self.label} off at over {VELOCITY.high:g} m/s; "
+                "use a smaller one"
+            )
+        if self._ragdoll:
+            self._ragdoll.push(impulse)
+        else:
+            self._free_controller("be pushed").shove(change)
+
+    @command
+    def ragdoll(self, value: bool = True) -> None:
+        """Goes limp, with the velocity that each part had. With False, it gets up once it lies still."""
+        if self._read("value", Flag(), value):
+            self.go_limp()
+        elif self._ragdoll and self._restless_since is None:
+            self._restless_since = self._context.time
+            self._try_to_get_up(self._ragdoll)
+
+    def go_limp(self, thrown_at: tuple[Vec, Vec] | None = None) -> None:
+        """Makes it a ragdoll. One who is thrown out has that velocity (m/s) and spin (rad/s)."""
+        self._restless_since = None
+        if self._ragdoll:
+            return
+        context, left = self._context, self.attached_body
+        self.find_footing()
+        for let_go in self.on_limp:
+            let_go()
+        for other in self._crowd.members.values():
+            if isinstance(other.character, Character) and other.character.carriers[:1] == [self]:
+                other.character.go_limp()
+        feet, velocity, spin, scale = self._moving()
+        local = self.posture().local
+        follows_on = self._layers.blender.tick == context.tick - 1 >= 0
+        is_cut = context.tick in context.teleports.get(self.name, [])[-1:]
+        before = self._layers.last_posture().local if follows_on and not is_cut else local
+        start = Start(feet, *(thrown_at or (velocity, spin)), scale, local, before)
+        self.take_over()
+        self._unhook()
+        self._controller.pick_up()
+        self.errand, self._righting, self._rising, self._gaze = None, None, None, NO_ROTATION
+        self.arms.let_go()
+        self._ragdoll = Ragdoll(context, self.settings, start)
+        if isinstance(left, Part):
+            context.physics.passing.allow(self._ragdoll.bodies, left.spared())
+        elif left:
+            self._ragdoll.get_clear_of(left.vehicle(), _THROWN_CLEAR if thrown_at else 0.0)
+        context.emit("ragdoll", self.name)
+        self.catch_up()
+
+    def advance(self) -> None:
+        super().advance()
+        if self._ragdoll and self._restless_since is not None:
+            self._try_to_get_up(self._ragdoll)
+        elif self._rising and self._rising.is_over(self._context.time):
+            self._rising = None
+            self._locomotion.restart()
+            self.catch_up()
+        elif self._rising:
+            self._pose_rising()
+
+    def _try_to_get_up(self, ragdoll: Ragdoll) -> None:
+        context, controller = self._context, self._controller
+        if floor := limpness.floor_to_rise_from(controller, ragdoll):
+            self._stiffen()
+            self._rising, self._righting = limpness.stand_up(context, controller, ragdoll, floor)
+            self._pose_rising()
+            context.emit("get_up", self.name)
+        elif context.time - (self._restless_since or 0.0) > limpness.LONGEST_WAIT:
+            self._restless_since = None
+            reason = f"{self.label} hasn't come to rest on a floor; give it one to land on"
+            context.emit("refused", self.name, do="ragdoll", reason=reason)
+            self.catch_up()
+
+    def _pose_rising(self) -> None:
+        if self._rising:
+            root = self._controller.pose.inverse() @ self.transform
+            self._rising.update(self._context.time, root.scaled(1 / self.scale))
+
+    def _stiffen(self) -> None:
+        """Ends any time as a ragdoll, for something else to move it."""
+        if self._ragdoll:
+            self._ragdoll.remove()
+        self._ragdoll = self._rising = self._restless_since = None
+
     def _free_controller(self, wish: str) -> CharacterController:
+        if self._ragdoll:
+            raise RefusedError(f"{self.label} can't {wish} while it is limp; have it get up first")
+        if self._rising:
+            raise RefusedError(f"{self.label} can't {wish} until it has got up; ask again later")
         if self.attachment:
             raise RefusedError(
                 f"{self.label} can't {wish} while it is on {self.attachment.target.label}; detach it first"
@@ -181,8 +286,8 @@ class Character(CharacterState):
         return self._controller
 
     def catch_up(self) -> None:
-        """Does what was asked of it while it was getting in or out."""
-        while self.waiting and self.is_valid and not self.is_climbing:
+        """Does what was asked of it while it was getting in, out or up."""
+        while self.waiting and self.is_valid and not self.is_busy:
             self.waiting.pop(0)()
 
     def turn_toward(self, heading: float) -> bool:
@@ -198,6 +303,7 @@ class Character(CharacterState):
             attachment.entry_velocity = rotate(tf.inverse(body.rotation), drift)
             self.take_over()
         self._unhook()
+        self._stiffen()
         self._controller.pick_up()
         self.errand = None
         attachment.start = self._context.time
@@ -247,6 +353,7 @@ class Character(CharacterState):
 
     def _remove(self) -> None:
         self._walker.remove()
+        self._stiffen()
         self._unhook()
         self._controller.squeezes.release()
         self._controller.capsule.remove()

@@ -116,6 +116,16 @@ class CharacterController:
         self.stance, self.velocity = None, add(self.velocity, UP, self.settings.jump_speed)
         return True
 
+    def shove(self, change: Vec) -> None:
+        """Changes its velocity (m/s). It slides over the ground, unless that lifts it off."""
+        self.settle()
+        if self.stance and change[2] <= _LIFT_OFF:
+            change = level(change)
+            self._stride = add(self._stride, change)
+        else:
+            self.stance = None
+        self.velocity = add(self.velocity, change)
+
     def crouch(self, crouching: bool) -> bool:
         """Crouches or stands up. Returns whether there was room."""
         capsule = self.capsule
@@ -141,7 +151,9 @@ class CharacterController:
         self.capsule.set_enabled(False)
         self.squeezes.release()
 
-    def put_down(self, pose: Pose, velocity: Vec, left: RigidBody, floors_hold: bool) -> None:
+    def put_down(
+        self, pose: Pose, velocity: Vec, left: RigidBody | None, floors_hold: bool
+    ) -> None:
         """Starts again from an upright pose, inside the body that it has `left`."""
         self.feet, self.heading, self.velocity = pose.position, heading(pose.rotation), velocity
         self.terrain.ignored, self.terrain.ignored_supports = left, floors_hold

@@ -8,26 +8,29 @@ from ...math import transform as tf
 from ...math.transform import NO_ROTATION, UP, ZERO, Pose, Quat, Vec, add, rotate
 from ...physics.capsule import CharacterProxy
 from ...physics.rigid_body import RigidBody
-from ...scenario.characters import AIM_AHEAD, JOINTS, NODES, CharacterSettings
-from ...settings.value_types import Choice
-from ...skeleton.blending import PoseBlender, PoseSource, Root, SegmentKey
+from ...scenario.bodies import Point
+from ...scenario.characters import AIM_AHEAD, CharacterSettings
+from ...scenario.nodes import ANY_NODE
+from ...skeleton.arm_layer import ArmLayer
+from ...skeleton.blending import PoseSource, Root, SegmentKey
 from ...skeleton.filters import Sitting
+from ...skeleton.layering import PoseLayers, Posture
 from ...skeleton.pose import LocalPose, SkeletonPose, about_node
-from ..bodies.body import Body, OnBody
+from ..bodies.body import Body, Carrier, OnBody
 from ..entities.context import SimulationContext
-from ..entities.grabber_parent import GrabberParent
+from ..ragdolls.ragdoll import Ragdoll
+from ..ragdolls.rising import Rising
 from .attachment import Attachment, Errand, Righting
 from .controller import CharacterController
 from .crowd import Crowd
 from .ground import Terrain
 from .locomotion import Locomotion
+from .parts import Part
 from .tracking import TrackFollower
 from .walker import Walker
 
-_ANY_NODE = Choice(**dict.fromkeys((*NODES, *JOINTS), ""))
 
-
-class CharacterState(GrabberParent):
+class CharacterState(Carrier):
     """All that can be asked of a character, and its part in each tick. `Character` adds the commands."""
 
     noun = "character"
@@ -44,7 +47,13 @@ class CharacterState(GrabberParent):
         self.attachment: Attachment | None = None
         self.errand: Errand | None = None
         self.waiting: list[Callable[[], None]] = []  # What it is to do once it has got in or out.
-        self._blender = PoseBlender(settings, context.settings.rate)
+        self._crowd = crowd
+        self._layers = PoseLayers(settings, context.settings.rate)
+        self.parts: dict[tuple[str, str | None], Part] = {}  # By node and bone.
+        self._ragdoll: Ragdoll | None = None
+        self._rising: Rising | None = None
+        self._restless_since: float | None = None  # When a ragdoll was told to get up.
+        self.on_limp: list[Callable[[], None]] = []
         self._locomotion = Locomotion(self._controller)
         self._carried: PoseSource | None = None
         self._righting: Righting | None = None
@@ -58,6 +67,8 @@ class CharacterState(GrabberParent):
             return self._last
         if self._follower:
             return self._follower.now.pose
+        if self._ragdoll:
+            return self._ragdoll.feet
         if self.attachment:
             return self.attachment.body.transform @ self.attachment.local_at(self._context.time)
         pose, righting = self._controller.pose, self._righting
@@ -77,18 +88,42 @@ class CharacterState(GrabberParent):
 
     @property
     def velocity(self) -> Vec:
-        """The velocity of its feet, in m/s and world axes."""
+        """The velocity of its feet, in m/s and world axes. A ragdoll's is that of its centre of mass."""
         if not self.is_valid:
             return ZERO
+        if self._ragdoll:
+            return self._ragdoll.velocity
         if self.attachment:
             return self.attachment.body.rigid_body.velocity_at(self.position)
         return self._controller.velocity
+
+    @property
+    def center_of_mass(self) -> Vec:
+        """A ragdoll's centre of mass in the world, in m. Anyone else's is taken to be at the waist."""
+        return self._ragdoll.centre if self._ragdoll else self.node("waist")
+
+    @property
+    def is_ragdoll(self) -> bool:
+        """Whether it is limp."""
+        return self._ragdoll is not None
+
+    @property
+    def is_getting_up(self) -> bool:
+        """Whether it is on its way from lying to standing, or is waiting to lie still enough for that."""
+        return self._rising is not None or self._restless_since is not None
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether it is getting in, out or up, which most cues wait for."""
+        return self.is_climbing or self.is_getting_up
 
     @property
     def scale(self) -> float:
         """What multiplies its height, radius and nodes now. A seat may change it for the ride."""
         if self._follower:
             return self._follower.now.scale
+        if self._ragdoll:
+            return self._ragdoll.scale
         ride = self.attachment
         return ride.scale_at(self._context.time) if ride else self._controller.scale
 
@@ -115,7 +150,7 @@ class CharacterState(GrabberParent):
     @property
     def is_grounded(self) -> bool:
         """Whether it is standing on something. A rider isn't."""
-        if self.attachment or not self.is_valid:
+        if self.attachment or self._ragdoll or not self.is_valid:
             return False
         return self.support() is not None
 
@@ -133,11 +168,42 @@ class CharacterState(GrabberParent):
     @property
     def pose(self) -> SkeletonPose:
         """How its skeleton is posed now. On its feet, and done standing up, no segment is held."""
-        return self._blender.pose(self._context.tick, self._root(), self._source)
+        return self.posture().held_pose()
 
     def local_pose(self) -> tuple[LocalPose, dict[str, float]]:
         """Returns its `pose` as a turn at each joint, and each one's weight."""
-        return self._blender.local_pose(self._context.tick, self._root(), self._source)
+        return self.posture().held()
+
+    def posture(self) -> Posture:
+        """Returns its whole pose now, with its own animation wherever nothing holds it."""
+        return self._layers.posture(self._context.tick, self._root(), self._source, self.is_on_feet)
+
+    def posture_under_arms(self) -> Posture:
+        """Returns the pose that it would have if its hands were doing nothing."""
+        return self._layers.under_arms(self._context.tick, self._root(), self._source)
+
+    @property
+    def arms(self) -> ArmLayer:
+        """What its hands do to its pose."""
+        return self._layers.arms
+
+    @property
+    def is_on_feet(self) -> bool:
+        """Whether its legs are free to bend, as they aren't in a seat."""
+        return not (self._sitting or self._ragdoll or self._rising)
+
+    @property
+    def carriers(self) -> list[CharacterState]:
+        """The character that carries it, and whoever carries that one in turn."""
+        body = self.attached_body
+        return [body.owner, *body.owner.carriers] if isinstance(body, Part) else []
+
+    def body_under(self, point: Point) -> Body:
+        key = point.node or "root", point.bone
+        if key not in self.parts:
+            authored = self._layers.own_posture(self._context.tick)
+            self.parts[key] = Part(self._context, self, *key, authored)
+        return self.parts[key]
 
     def node(self, name: str) -> Vec:
         """Returns where one of its nodes is in the world, in m, as it is posed."""
@@ -145,14 +211,17 @@ class CharacterState(GrabberParent):
 
     def node_pose(self, name: str) -> Pose:
         """Returns a node's position in the world (m), and its rotation, which at rest is the character's."""
-        name = self._read("node", _ANY_NODE, name)
-        if self._sitting and not self.is_climbing:
+        name = self._read("node", ANY_NODE, name)
+        is_followed = self.parts or self.arms.moves or self.settings.animation
+        if is_followed or self._ragdoll or self._rising:
+            posed = self.posture().node(name)
+        elif self._sitting and not self.is_climbing:
             posed = self._sitting.node(name, self._context.time)
         elif self._sitting or ((self.settings.gait or self.settings.clips) and self._source):
             posed = self.pose.node(name)
         else:
             return self.transform @ Pose(self.rest_node(name))
-        return self.transform @ Pose(tf.scaled(posed.position, self.scale), posed.rotation)
+        return self.transform @ posed.scaled(self.scale)
 
     @property
     def terrain(self) -> Terrain:
@@ -171,7 +240,26 @@ class CharacterState(GrabberParent):
     def collider(self) -> CharacterProxy:
         return self._controller.capsule
 
+    def spared(self) -> list[RigidBody | CharacterProxy]:
+        found: list[RigidBody | CharacterProxy] = [self.collider()]
+        if self._ragdoll:
+            found += self._ragdoll.bodies
+        if isinstance(body := self.attached_body, Part):
+            found += body.spared()
+        elif body:
+            found += self._context.physics.joints.assembly(body.vehicle())
+        return found
+
+    def forecast(self, time: float) -> Pose:
+        if self._follower:
+            return self._follower.pose_at(time)
+        if self.attachment:
+            return self.attachment.body.forecast(time) @ self.attachment.local_at(time)
+        return Pose(add(self.position, self.velocity, time - self._context.time), self.rotation)
+
     def point_velocity(self, point: Vec) -> Vec:
+        if self._ragdoll:
+            return self._ragdoll.pelvis.velocity_at(point)
         if self._follower:
             return self._follower.point_velocity(point)
         return self.attachment.body.point_velocity(point) if self.attachment else self.velocity
@@ -189,6 +277,8 @@ class CharacterState(GrabberParent):
             return self.attachment.body.vehicle()
         if self._follower:
             return self._follower.ground()
+        if self._ragdoll:
+            return None
         self._controller.settle()
         return self._controller.stance.body if self._controller.stance else None
 
@@ -217,27 +307,31 @@ class CharacterState(GrabberParent):
             return None
         if self.attachment:
             return self.attachment.passage or self.attachment.sitting or self._carried
-        return self._locomotion.source
+        return self._ragdoll or self._rising or self._locomotion.source
 
     def _root(self) -> Root:
         feet = self.transform
         return Root(feet, self.point_velocity(feet.position), self.scale)
 
+    def find_footing(self) -> None:
+        """Fits its first pose to the ground that it starts on, unless that is done."""
+        if not (self.attachment or self._follower or self._ragdoll):
+            self._locomotion.begin()
+
     def end_tick(self) -> tuple[Root, dict[str, SegmentKey]]:
         """Fixes its pose for this tick, once nothing more can happen in it. Returns what to record."""
-        if not (self.attachment or self._follower):
-            self._locomotion.begin()
+        self.find_footing()
         root = self._root()
-        self._blender.end_tick(self._context.tick, root, self._source)
-        return root, self._blender.keys
+        self._layers.end_tick(self._context.tick, root, self._source, self.is_on_feet)
+        return (root._replace(velocity=self.velocity) if self._ragdoll else root), self._layers.keys
 
     def prepare(self) -> None:
         """Gets ready for a tick, before the bodies move."""
-        if self._blender.tick != self._context.tick:  # Unless a recorder has done so.
+        if self._layers.blender.tick != self._context.tick:  # Unless a recorder has done so.
             self.end_tick()
         if self._follower:
             self._follower.prepare()
-        elif not self.attachment:
+        elif not (self.attachment or self._ragdoll):
             self._walker.prepare()
             self._controller.prepare(self._context.dt)
 
@@ -246,6 +340,10 @@ class CharacterState(GrabberParent):
         context = self._context
         if self._follower:
             self._follower.advance()
+        if self._ragdoll:
+            self._ragdoll.advance(context.dt)
+            self._controller.capsule.place(self._ragdoll.pelvis.pose.position, ZERO)
+            return
         if self.attachment and self._source:
             self._source.advance(context.dt)
         if self.attachment or self._follower:

@@ -114,9 +114,13 @@ class TrackFollower:
     def _has_returned(self, time: float) -> bool:
         return self._return is None or time >= self._return.start + self._return.ease - 1e-9
 
+    def pose_at(self, time: float) -> Pose:
+        """Returns where its feet will be at a time (s)."""
+        return self._state_at(time).pose
+
     def next_pose(self) -> Pose:
         """Returns where its feet will be at the next tick."""
-        return self._state_at(self._time + self._context.dt).pose
+        return self.pose_at(self._time + self._context.dt)
 
     def is_teleporting(self) -> bool:
         """Returns whether the track cuts to another place in the step that ends at this tick."""

@@ -35,6 +35,7 @@ class Entity:
     """Anything in a world that has a name."""
 
     noun: ClassVar[str] = "thing"
+    is_listed: ClassVar[bool] = True  # Whether its name finds it. A part goes by its owner's name.
 
     def __init__(self, context: SimulationContext, settings: Named) -> None:
         self._context = context
@@ -44,8 +45,9 @@ class Entity:
         self._settings = settings
         self._last: Pose | None = None  # Its transform, once it is destroyed.
         self._id = context.made
-        context.made += 1
-        context.entities[settings.name] = self
+        if self.is_listed:
+            context.made += 1
+            context.entities[settings.name] = self
 
     @classmethod
     def find_in(cls, context: SimulationContext, wanted: object, role: str) -> Self:
@@ -106,6 +108,10 @@ class Entity:
     def rotation(self) -> Quat:
         """Its rotation in the world, as (x, y, z, w)."""
         return self.transform.rotation
+
+    def forecast(self, time: float) -> Pose:
+        """Returns where it will be at a later time (s): on its track, or going on as it is."""
+        return self.transform
 
     def destroy(self) -> None:
         """Removes it for good. Doing so again is harmless."""

@@ -30,6 +30,10 @@ class GrabberParent(Entity):
         """Returns what collides on its behalf."""
         raise NotImplementedError
 
+    def spared(self) -> list[RigidBody | CharacterProxy]:
+        """Returns all that something which it carries rigidly must pass through, or would push away."""
+        return [self.collider()]
+
     def next_transform(self) -> Pose:
         """Returns where it will be once the step under way is over."""
         raise NotImplementedError

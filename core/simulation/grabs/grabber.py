@@ -1,138 +1,141 @@
-"""Live grab points and grabbers."""
+"""A live grabber: taking hold, passing on, and letting go."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
 from typing import Any
 
 from ...errors import InvalidValueError, RefusedError
-from ...math.transform import IDENTITY, ZERO, Pose, Vec, X, length, rotate, scaled, sub, unit
-from ...physics import welds
+from ...math.transform import Pose, Vec, X, length, rotate, scaled
 from ...physics.capsule import CharacterProxy
 from ...physics.joints import total_mass
-from ...physics.motors import Spring
-from ...physics.rigid_body import RigidBody
-from ...scenario.bodies import IMPULSE, TIME_SLACK, VELOCITY, Owner
-from ...scenario.grabs import GrabberSettings, GrabPointSettings
-from ..bodies.body import Body, OnBody
+from ...scenario.bodies import IMPULSE, SECONDS, VELOCITY
+from ...scenario.cues import FLIGHT_TIME, REACH_EASE
+from ...scenario.grabs import GrabberSettings
+from ...settings.value_types import Vector
+from ..bodies.body import Body
 from ..entities.context import SimulationContext
 from ..entities.entity import Entity, command
 from ..entities.grabber_parent import GrabberParent
 from .choice import best_point, generated_points
+from .flight import Aim, Flight, speed_up
+from .grips import GrabPoint, Grip
+from .holdings import Holdings
+from .holds import Hold, RigidHold, SpringHold
+from .mount import Mount
 
-# A hold point that ends a tick this far (m) from where it was expected has teleported.
-_UNFORESEEN = 2.0
-
-
-class GrabPoint(OnBody):
-    """A place on a body where a grabber takes hold, coming along the point's +X."""
-
-    noun = "grab point"
-    settings: GrabPointSettings
-
-
-class Hands:
-    """What all the grabbers of a world share."""
-
-    def __init__(self) -> None:
-        self.points: dict[Body, list[GrabPoint]] = {}
-        self.holders: dict[Body, Grabber] = {}
-
-
-@dataclass(eq=False)
-class _Hold:
-    body: Body
-    point: GrabPoint | None
-    local: Pose
-    spring: Spring
-    seen: Pose  # The hold point when it was last looked at, or where the step under way should take it.
-    carried: list[RigidBody] = field(default_factory=list)
-    revision: int = -1
-    far_since: float | None = None
+Target = Entity | str | None
 
 
 class Grabber(Entity):
-    """Picks up what its +X points at, and holds it on a spring."""
+    """Picks things up, and holds them on a spring or rigidly. With a `hand`, it is a character's."""
 
     noun = "grabber"
     settings: GrabberSettings
 
-    def __init__(self, context: SimulationContext, settings: GrabberSettings, hands: Hands) -> None:
-        title, place = f'grabber "{settings.name}"', settings.attach_to.body
-        self._parent: GrabberParent | None = None
-        if settings.parent:
-            self._parent = GrabberParent.find_in(context, settings.parent, f"{title}: parent")
-        self._anchor: Body | None = None
-        if isinstance(place, str):
-            self._anchor = Body.find_in(context, place, f"{title}: attach_to")
-        settings.check_fit(context.settings.rate, self._anchor.motion if self._anchor else None)
+    def __init__(
+        self,
+        context: SimulationContext,
+        settings: GrabberSettings,
+        holdings: Holdings,
+        mount: Mount,
+    ) -> None:
         super().__init__(context, settings)
-        self._hands = hands
-        self._placed: Pose | None = None
-        self._goal: Pose | None = None
-        self._hold: _Hold | None = None
-        self._owners = [owner for owner in dict.fromkeys((self._parent, self._anchor)) if owner]
-        for owner in self._owners:
+        self._holdings, self.mount = holdings, mount
+        for owner in mount.owners:
             owner.on_discard.insert(0, self._discard)
             owner.on_teleport.append(self._follow_teleport)
 
     @property
     def parent(self) -> GrabberParent | None:
         """The body or character that it is on, if any."""
-        return self._parent
+        return self.mount.parent
+
+    @property
+    def hold(self) -> Hold | None:
+        """How it holds what it holds, if anything."""
+        return self._holdings.holds.get(self)
 
     @property
     def held_body(self) -> Body | None:
         """The body that it holds, if any."""
-        return self._hold.body if self._hold else None
+        return self.hold.body if self.hold else None
 
     @property
     def held_point(self) -> GrabPoint | None:
         """The grab point that it holds by. None also when the point is a generated one."""
-        return self._hold.point if self._hold else None
+        return self.hold.grip.point if self.hold else None
 
     @property
     def transform(self) -> Pose:
         """Its position (m) and rotation in the world."""
-        return self._last or self._pose_on(self._parent.transform if self._parent else IDENTITY)
+        return self._last or self.mount.transform
 
     @property
     def hold_point(self) -> Pose:
         """The position (m) and rotation in the world that it pulls the held point toward."""
-        return self._hold_point(self.transform)
+        return self.mount.hold_point
+
+    def forecast(self, time: float) -> Pose:
+        return self.mount.forecast(time)
 
     @command
     def move_to(self, /, position: Vec | None = None, **rotation: Any) -> None:
         """Has it arrive at a pose on its parent at the next tick. What is left out stays."""
-        if self.settings.track or self.settings.local_track:
-            raise RefusedError(f"{self.label} follows its track, so it can't be moved")
-        self._goal = self._moved(self._local, position, rotation)
+        self.mount.head_for(self._moved(self.mount.local, position, rotation))
 
     @command
-    def grab(self) -> Body:
-        """Takes and returns the first body along its +X, or raises `RefusedError` saying why not."""
-        if self._hold:
-            held = self._hold.body.name
-            raise RefusedError(f'{self.label} already holds "{held}"; drop that first')
-        body = self._aimed_at()
-        points = [point for point in self._hands.points.get(body, ()) if point.is_valid]
-        poses = [point.settings.pose for point in points] or self._any_side_of(body)
-        reach, frame = self.settings.max_grab_point_distance, body.transform
-        in_world = [frame @ pose for pose in poses]
-        best = best_point(in_world, self.transform, self.hold_point.position, reach)
-        if best is None:
-            raise RefusedError(
-                f'"{body.name}" has no grab point within {reach:g} m of {self.label}; move closer, '
-                "or raise max_grab_point_distance"
-            )
-        point = points[best] if points else None
-        self._hold = _Hold(body, point, poses[best], Spring(self._context.physics), self.hold_point)
-        self._hands.holders[body] = self
-        body.on_discard.insert(0, self.drop)
-        self._carry(self._hold)
-        self._context.emit("grab", self.name, body.name, point=point.name if point else None)
-        return body
+    def grab(self, target: Target = None, ease: float | None = None) -> Body:
+        """Takes and returns a body or a grab point's, or else the first body along its +X.
+
+        A rigid hold draws it in over `ease` (s). Raises `RefusedError` saying why not.
+        """
+        ease = REACH_EASE if ease is None else self._read("ease", SECONDS, ease)
+        self._check_empty()
+        grip = self.choose_grip(self._find(target) if target else self._aimed_at())
+        self.check_reach(grip)
+        self.take(grip, ease, pulls_out=bool(target))
+        self._announce(grip)
+        return grip.body
+
+    @command
+    def give(self, target: Grabber | str, ease: float | None = None) -> None:
+        """Lets go, as another grabber takes the item. A rigid hold draws it in over `ease` (s)."""
+        ease = REACH_EASE if ease is None else self._read("ease", SECONDS, ease)
+        hold, taker = self._holding("give"), self._taker(target)
+        if taker.held_body is not hold.body:
+            try:
+                grip = taker.choose_grip(hold.body)
+                taker.check_reach(grip)
+            except RefusedError:
+                self.recover()
+                taker.recover()
+                raise
+            taker.take(grip, ease, pulls_out=False)
+        self._release(None)
+        self._context.emit("give", self.name, taker.name, item=hold.body.name)
+
+    def begin_give(self, duration: float, target: Grabber | str) -> None:
+        """Has another grabber get ready to take the item, so many seconds from now."""
+        hold, taker = self._holding("give"), self._taker(target)
+        if taker.held_body is not hold.body:
+            self._offer(hold.grip, taker, taker.choose_grip(hold.body), duration)
+
+    def _offer(self, own: Grip, taker: Grabber, taken: Grip, duration: float) -> None:
+        taker.reach_for(taken, duration)
+
+    def reach_for(self, grip: Grip, duration: float) -> None:
+        """Brings a hand to a grip over so many seconds. Any other grabber stays where it is."""
+
+    def recover(self) -> None:
+        """Has a hand go back from a reach."""
+
+    @command
+    def put_down(
+        self, target: Target = None, position: Vec | None = None, ease: float | None = None
+    ) -> None:
+        """Has a hand set what it holds on a surface or in a socket, taking `ease` (s) to reach there."""
+        raise RefusedError(f"{self.label} is no character's hand, so it can't reach; use drop")
 
     @command
     def drop(self) -> None:
@@ -140,75 +143,168 @@ class Grabber(Entity):
         self._release("drop")
 
     @command
-    def throw(self, velocity: Vec | None = None, impulse: Vec | None = None) -> None:
-        """Lets go, adding a velocity (m/s) or an impulse (N·s) given in the grabber's axes."""
-        if (velocity is None) == (impulse is None):
+    def throw(
+        self,
+        velocity: Vec | None = None,
+        impulse: Vec | None = None,
+        *,
+        target: Target = None,
+        position: Vec | None = None,
+        flight_time: float | None = None,
+    ) -> None:
+        """Lets go, adding a velocity (m/s) or an impulse (N·s) given in the grabber's axes.
+
+        Or sends the item's centre to a `target` or a `position` in the world, in `flight_time` (s).
+        """
+        if sum(each is not None for each in (velocity, impulse, target, position)) != 1:
             raise InvalidValueError(
-                f"{self.label}: a throw needs velocity or impulse, but not both"
+                f"{self.label}: a throw needs velocity or impulse, but not both; or else one of "
+                "target and position"
+            )
+        if target is not None or position is not None:
+            self._throw_at(self._aim(target, position), flight_time)
+            return
+        if flight_time is not None:
+            raise InvalidValueError(
+                f"{self.label}: flight_time is for a throw at a target or a position"
             )
         if impulse is None:
             given = self._read("velocity", VELOCITY, velocity)
         else:
             given = self._read("impulse", IMPULSE, impulse)
-        if self._hold is None:
-            raise RefusedError(f"{self.label} holds nothing to throw")
-        parts = self._context.physics.joints.assembly(self._hold.body.rigid_body)
+        parts = self._context.physics.joints.assembly(self._holding("throw").body.rigid_body)
         factor = 1 if impulse is None else 1 / total_mass(parts)
         change = scaled(rotate(self.rotation, given), factor)
         if length(change) > 2 * VELOCITY.high:
             raise RefusedError(
                 f"that impulse would throw it at over {VELOCITY.high:g} m/s; use less"
             )
-        self._release("throw")
-        for part in parts:
-            part.apply_impulse(scaled(change, part.inertia.mass), part.centre)
+        self._release_all("throw")
+        speed_up(parts, change)
 
-    @property
-    def _local(self) -> Pose:
-        """Its pose on its parent, worked out afresh since a character's eyes go down as it crouches."""
-        settings = self.settings
-        usual = self._parent.grabber_mount() if self._parent and not settings.track else IDENTITY
-        own = Pose(settings.position or usual.position, settings.rotation or usual.rotation)
-        return self._placed or own
+    def _aim(self, target: Target, position: Vec | None) -> Aim:
+        if target is None:
+            return Aim(None, self._read("position", Vector(), position))
+        return Aim(Entity.find_in(self._context, target, f"{self.label}: what it throws at"))
 
-    def _pose_on(self, parent: Pose) -> Pose:
-        settings, time = self.settings, self._context.time
-        if settings.track:
-            return settings.track.pose_at(time, self._local.rotation)
-        if settings.local_track:
-            return parent @ settings.local_track.pose_at(time, self._local.rotation)
-        return (parent @ self._parent.gaze() if self._parent else parent) @ self._local
+    def _throw_at(self, aim: Aim, flight_time: float | None) -> None:
+        if flight_time is not None:
+            flight_time = self._read("flight_time", FLIGHT_TIME, flight_time)
+        body, physics = self._holding("throw").body, self._context.physics
+        if aim.target is body or getattr(aim.target, "body", None) is body:
+            raise RefusedError(f'{self.label} can\'t throw "{body.name}" at itself; aim at another')
+        flight = Flight(self._context, body.rigid_body, aim, flight_time)
+        self._release_all("throw")
+        parts = physics.joints.assembly(body.rigid_body)
+        # It mustn't strike the thrower, nor one who is to catch it.
+        physics.passing.allow(parts, self.mount.spared(), flight.time_left)
+        if isinstance(aim.target, Grabber):
+            physics.passing.allow(parts, aim.target.mount.colliders(), flight.time_left)
+        flight.launch()
+        self._holdings.flights.append(flight)
 
-    def _hold_point(self, own: Pose) -> Pose:
-        place = self.settings.attach_to
-        if self._anchor:
-            return self._anchor.transform @ place.pose
-        return own @ place.pose if place.body is Owner.BODY else place.pose
+    def _check_empty(self) -> None:
+        if held := self.held_body:
+            raise RefusedError(f'{self.label} already holds "{held.name}"; drop that first')
+
+    def _holding(self, wish: str) -> Hold:
+        if self.hold is None:
+            raise RefusedError(f"{self.label} holds nothing to {wish}")
+        return self.hold
+
+    def _taker(self, target: Grabber | str) -> Grabber:
+        taker = Grabber.find_in(self._context, target, f"{self.label}: whom it gives to")
+        if taker is self:
+            raise RefusedError(f"{self.label} can't give to itself; name another grabber")
+        if taker.held_body is not self.held_body:
+            taker._check_empty()
+        return taker
+
+    def _find(self, target: Target) -> Body | GrabPoint:
+        """Returns the body or the grab point that is meant, if that can be taken."""
+        found = Entity.find_in(self._context, target, f"{self.label}: what it grabs")
+        if not isinstance(found, Body | GrabPoint):
+            raise InvalidValueError(
+                f"{self.label} can grab a body or a grab point, not {found.label}"
+            )
+        body = found.body if isinstance(found, GrabPoint) else found
+        if not body.is_listed:
+            raise RefusedError(
+                f'{found.label} is on the character "{body.name}", who can\'t be picked up; to carry '
+                "someone, give the carrier a seat"
+            )
+        if body.motion != "dynamic":
+            fix = (
+                "hand it over with make_dynamic first"
+                if body.motion == "kinematic"
+                else "make it dynamic"
+            )
+            raise RefusedError(
+                f'{self.label} can\'t take "{body.name}", which is {body.motion}; {fix}'
+            )
+        self._check_not_under(body)
+        return found
+
+    def _check_not_under(self, body: Body) -> None:
+        under = self.parent.support() if self.parent else None
+        if under and under in self._context.physics.joints.assembly(body.rigid_body):
+            raise RefusedError(f'{self.label} can\'t take "{body.name}", which its character is on')
+        if body is self.parent:
+            raise RefusedError(f'{self.label} can\'t take "{body.name}", which it is on')
 
     def _aimed_at(self) -> Body:
         pose, contacts = self.transform, self._context.physics.contacts
-        without: list[object] = [owner.collider() for owner in self._owners]
+        without: list[object] = [*self.mount.colliders()]
         ray = pose.position, rotate(pose.rotation, X), self.settings.layers
         hit, distance = contacts.first_hit(*ray, without)
-        under = self._parent.support() if self._parent else None
+        under = self.parent.support() if self.parent else None
         if hit is under and distance == 0:  # It rides inside that body's hull.
             hit, distance = contacts.first_hit(*ray, [*without, hit])
         if hit is None:
             raise RefusedError(f"{self.label} points at nothing; aim its +X axis at a dynamic body")
-        if isinstance(hit, CharacterProxy):
+        if isinstance(hit, CharacterProxy) or hit.is_limb:
             raise RefusedError(f"a character is in the way of {self.label}")
         body = Body.find_in(self._context, hit.name, self.label)
         if not hit.dynamic:
             raise RefusedError(
                 f'the first thing that {self.label} points at is "{hit.name}", which is {body.motion}'
             )
-        if holder := self._hands.holders.get(body):
+        if holder := next(
+            (g for g, hold in self._holdings.holds.items() if hold.body is body), None
+        ):
             raise RefusedError(f'"{hit.name}" is already held by "{holder.name}"')
-        if under and under in self._context.physics.joints.assembly(hit):
-            raise RefusedError(f'{self.label} can\'t take "{hit.name}", which its character is on')
+        self._check_not_under(body)
         return body
 
-    def _any_side_of(self, body: Body) -> list[Pose]:
+    def choose_grip(self, target: Body | GrabPoint) -> Grip:
+        """Returns its best grip on a body, or the grip at a grab point. It may be out of reach."""
+        if isinstance(target, GrabPoint):
+            return Grip(target.body, target, target.settings.pose)
+        grips = [
+            Grip(target, each, each.settings.pose) for each in self._holdings.points_on(target)
+        ]
+        if not grips:
+            self._check_size(target)
+            grips = [
+                Grip(target, None, each)
+                for each in generated_points(target.settings.shape.bounds())
+            ]
+        poses, reach = [grip.transform for grip in grips], self.settings.max_grab_point_distance
+        best = best_point(poses, self.transform, self.hold_point.position, reach)
+        if best is None:
+            return min(grips, key=lambda grip: math.dist(grip.transform.position, self.position))
+        return grips[best]
+
+    def check_reach(self, grip: Grip) -> None:
+        """Raises `RefusedError`, with the shortfall, if a grip is out of its reach."""
+        reach = self.settings.max_grab_point_distance
+        if (short := math.dist(grip.transform.position, self.position) - reach) > 1e-6:
+            raise RefusedError(
+                f'"{grip.body.name}" has no grab point within {reach:g} m of {self.label}, which is '
+                f"{short:.2f} m short; move closer, or raise max_grab_point_distance"
+            )
+
+    def _check_size(self, body: Body) -> None:
         bounds, limit = body.settings.shape.bounds(), self.settings.grab_any_object_with_size
         size = (bounds[1] - bounds[0]).max()
         if size > limit + 1e-6:
@@ -216,115 +312,72 @@ class Grabber(Entity):
                 f'"{body.name}" has no grab point and is {size:.2f} m across, over the {limit:g} m '
                 f"that {self.label} takes without one; add a grab point"
             )
-        return generated_points(bounds)
 
-    def _carry(self, hold: _Hold, keep: bool = True) -> None:
-        """Makes all that is joined to the held body weightless, and lets it pass through the holder."""
-        physics = self._context.physics
-        holders = [owner.collider() for owner in self._owners]
-        wanted = physics.joints.assembly(hold.body.rigid_body) if keep else []
-        wanted = [part for part in wanted if part not in holders]
-        for parts, others, change in ((hold.carried, wanted, -1), (wanted, hold.carried, 1)):
-            for part in parts:
-                if part in others:
-                    continue
-                part.lifts += change
-                if part.alive:
-                    part.refresh_gravity()
-                for holder in holders:
-                    physics.contacts.count_ignored(part, holder, change)
-        hold.carried, hold.revision = wanted, physics.joints.revision
+    def take(self, grip: Grip, ease: float, pulls_out: bool) -> None:
+        """Takes hold, with no more questions. A rigid hold always `pulls_out` of any socket."""
+        holdings, body, is_rigid = self._holdings, grip.body, self.settings.hold == "rigid"
+        is_loose = not (
+            holdings.holders_of(body) or self._context.physics.joints.on(body.rigid_body)
+        )
+        if is_loose and length(body.angular_velocity) < 10:
+            holdings.rested.setdefault(body, body.rotation)
+        if pulls_out or is_rigid:
+            holdings.pull_out(body, is_rigid)
+        kind = RigidHold if is_rigid else SpringHold
+        holdings.holds[self] = kind(self._context, self.mount, self.settings, grip)
+        body.on_discard.insert(0, self.drop)
+        holdings.choose_leader(body, ease)
+
+    def _announce(self, grip: Grip) -> None:
+        point = grip.point.name if grip.point else None
+        self._context.emit("grab", self.name, grip.body.name, point=point)
 
     def prepare(self) -> None:
-        """Notes where the hold point starts the tick, before the clock moves on."""
-        if self._hold:
-            self._hold.seen = self.hold_point
+        """Gets ready for a tick, before the clock moves on."""
+        if self.hold:
+            self.hold.prepare()
 
     def pull(self) -> None:
-        """Sets the spring for the tick, once only the clock and the kinematic bodies have moved on."""
-        if self._goal:
-            self._placed, self._goal = self._goal, None
-        hold = self._hold
-        if hold is None:
-            return
-        if hold.revision != self._context.physics.joints.revision:
-            self._carry(hold)
-        parent = self._parent.next_transform() if self._parent else IDENTITY
-        end = self._hold_point(self._pose_on(parent))
-        if self._is_teleporting():
-            # It is put a tick short, since it still has this tick to travel.
-            step = scaled(hold.body.velocity, self._context.dt)
-            self._put(hold, Pose(sub(end.position, step), end.rotation), hold.body.velocity)
-        back = hold.local.inverse()
-        hold.spring.pull(hold.carried, (hold.seen @ back, end @ back), self.settings)
-        hold.seen = end
-
-    def _is_teleporting(self) -> bool:
-        own = self._context.teleports_now(self.settings.track or self.settings.local_track)
-        return own or any(owner.is_teleporting() for owner in self._owners)
+        """Sets any spring for the tick, once only the clock and the kinematic bodies have moved on."""
+        self.mount.advance()
+        if self.hold:
+            self.hold.pull()
 
     def _follow_teleport(self) -> None:
-        """Takes the item along, but not through a wall, when its character is put somewhere at once."""
-        hold = self._hold
-        if hold is None:
-            return
-        end, eye, physics = self.hold_point, self.position, self._context.physics
-        way = sub((end @ hold.seen.inverse()).point(hold.body.center_of_mass), eye)
-        without: list[object] = [*hold.carried, *(owner.collider() for owner in self._owners)]
-        if self._parent:
-            without.append(self._parent.support())
-        layers = hold.body.settings.layers
-        hit, distance = physics.contacts.first_hit(eye, unit(way), layers, without)
-        room = max(distance - hold.body.rigid_body.reach, 0.0) if hit and distance else math.inf
-        short = scaled(unit(way), max(length(way) - room, 0.0))
-        velocity = self._parent.point_velocity(end.position) if self._parent else ZERO
-        self._put(hold, Pose(sub(end.position, short), end.rotation), velocity)
-        hold.seen = end
-
-    def _put(self, hold: _Hold, place: Pose, velocity: Vec) -> None:
-        """Moves what it carries at once, as the hold point has gone to `place`. What is anchored stays."""
-        physics = self._context.physics
-        parts = physics.joints.assembly(hold.body.rigid_body)
-        if physics.joints.is_anchored(parts) or any(o.collider() in parts for o in self._owners):
-            return
-        welds.shift(physics, parts, place @ hold.seen.inverse())
-        for part in parts:
-            part.set_velocity(velocity, ZERO)
-            self._context.mark_teleport(part.name)
-        hold.seen = place
+        if self.hold:
+            self.hold.follow_teleport()
 
     def advance(self) -> None:
         """Lets go of what has been out of reach for too long. Runs after everything has moved."""
-        hold, settings, time = self._hold, self.settings, self._context.time
-        if hold is None:
-            return
-        point = self.hold_point
-        # As when what its character stands on teleports to another place.
-        if math.dist(point.position, hold.seen.position) > _UNFORESEEN:
-            self._follow_teleport()
-        hold.seen = point
-        if not settings.break_distance:
-            return
-        gap = math.dist(hold.body.transform.point(hold.local.position), point.position)
-        if gap <= settings.break_distance:
-            hold.far_since = None
-            return
-        if hold.far_since is None:
-            hold.far_since = time
-        if time - hold.far_since >= settings.break_delay - TIME_SLACK:
+        if self.hold and self.hold.has_broken():
             self._release("grab_break")
 
-    def _release(self, event: str) -> None:
-        hold, self._hold = self._hold, None
-        if hold:
-            self._carry(hold, keep=False)
-            hold.spring.remove()
+    def aim(self) -> None:
+        """Sets where a hand is wanted, from where the things that it reaches for are now."""
+
+    def follow(self) -> None:
+        """Puts what it holds rigidly in place, once its character has been posed."""
+        if isinstance(self.hold, RigidHold):
+            self.hold.follow()
+
+    def _release_all(self, event: str) -> None:
+        """Lets go, and so does anyone else who holds the same."""
+        holders = self._holdings.holders_of(self.hold.body) if self.hold else []
+        for other in reversed(holders):
+            if other is not self:
+                other.drop()
+        self._release(event)
+
+    def _release(self, event: str | None) -> None:
+        if hold := self._holdings.holds.pop(self, None):
+            hold.end()
             hold.body.on_discard.remove(self.drop)
-            del self._hands.holders[hold.body]
-            self._context.emit(event, self.name, hold.body.name)
+            self._holdings.choose_leader(hold.body)
+            if event:
+                self._context.emit(event, self.name, hold.body.name)
 
     def _remove(self) -> None:
         self.drop()
-        for owner in self._owners:
+        for owner in self.mount.owners:
             owner.on_discard.remove(self._discard)
             owner.on_teleport.remove(self._follow_teleport)

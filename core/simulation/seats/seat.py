@@ -15,14 +15,16 @@ from ...scenario.seats import SeatSettings
 from ...settings.value_types import Flag
 from ...skeleton.clip_sitting import sitting_for
 from ...skeleton.seat_placement import place_rider
-from ..bodies.body import Body, OnBody
+from ..bodies.body import Body, OnBody, body_of
 from ..characters.attachment import Attachment, Exit
 from ..characters.character import Character
+from ..characters.parts import Part
 from ..characters.stepping_off import Seated
 from ..entities.context import SimulationContext
 from ..entities.entity import command
 from ..entities.signals import Signal
 from .boarding import Boarding, advance_passage, step_out
+from .ejecting import BlowMeter
 from .swaying import Swaying
 
 # Someone faces a seat when it is within 60° of straight ahead.
@@ -47,13 +49,16 @@ class Seat(OnBody):
         self._named = {
             name: Body.find_in(context, name, f'seat "{settings.name}": {field}')
             for field, name, _ in settings.references()
+            if name != settings.body
         }
+        self._named[settings.body] = body_of(context, settings, self.noun)
         super().__init__(context, settings)
         self._people = people
         self._enabled = settings.enabled
         self._rider: Character | None = None
         self._is_steady = False  # Whether its filters give its rider the same at every tick.
         self._swaying: Swaying | None = None
+        self._meter: BlowMeter | None = None
         self._shortfalls: dict[tuple[str, str], float] = {}
         self.on_enter: Signal[Character] = Signal(context.callbacks)
         self.on_stay: Signal[Character] = Signal(context.callbacks)
@@ -142,6 +147,7 @@ class Seat(OnBody):
             if sitting.swaying_parts():
                 self._swaying = Swaying(self._context, attachment, sitting)
         advance_passage(self._context, rider, attachment)
+        self._feel()
         self.on_enter.send(rider)
 
     def _step_out(self, rider: Character, ease: float | None) -> bool:
@@ -210,6 +216,9 @@ class Seat(OnBody):
             return f"{self.label} is disabled; enable it before anyone sits"
         if self._rider and self._rider is not character:
             return f'{self.label} is taken by "{self._rider.name}"; detach them first, or use another seat'
+        carrier = self.body.owner if isinstance(self.body, Part) else None
+        if carrier and character in (carrier, *carrier.carriers):
+            return f'"{character.name}" can\'t sit in {self.label}, which it carries itself'
         if settings.allowed_tags and not set(settings.allowed_tags) & set(character.settings.tags):
             wanted = " or ".join(f'"{tag}"' for tag in settings.allowed_tags)
             return f'{self.label} needs the tag {wanted}; add it to the tags of "{character.name}"'
@@ -224,7 +233,7 @@ class Seat(OnBody):
 
     def invites(self, character: Character) -> bool:
         """Returns whether a character on its feet could enter, and is near it and facing it."""
-        if character.is_attached or self.refusal_for(character):
+        if character.is_attached or character.is_ragdoll or self.refusal_for(character):
             return False
         toward = tf.level(tf.sub(self.position, character.position))
         ahead = tf.dot(tf.unit(toward), tf.rotate(character.rotation, tf.FACING))
@@ -232,7 +241,9 @@ class Seat(OnBody):
         return faces and self.distance_to(character) <= self.settings.enter_distance
 
     def _vacate(self) -> None:
-        rider, self._rider, self._swaying = self._rider, None, None
+        if self._meter:
+            self._meter.remove()
+        rider, self._rider, self._swaying, self._meter = self._rider, None, None, None
         if rider:
             self.on_release.send(rider)
 
@@ -246,6 +257,19 @@ class Seat(OnBody):
             self.on_stay.send(self._rider)
         if self._rider and self._rider.attachment:
             advance_passage(self._context, self._rider, self._rider.attachment)
+        self._feel()
+
+    def _feel(self) -> None:
+        """Throws its rider out, if that has felt more than `max_g`."""
+        rider, limit = self._rider, self.settings.max_g
+        if not (rider and rider.attachment and limit):
+            return
+        if self._meter is None:
+            self._meter = BlowMeter(self._context, rider.attachment.body, self.position, limit)
+        elif blow := self._meter.advance():
+            self._context.emit("eject", rider.name, self.name, g=blow.g)
+            arm = tf.sub(rider.position, self.position)
+            rider.go_limp((tf.add(blow.velocity, tf.cross(blow.spin, arm)), blow.spin))
 
     def _apply_filters(self, dt: float) -> None:
         rider, context = self._rider, self._context

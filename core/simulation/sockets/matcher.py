@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 
 from ...errors import EngineError
@@ -48,11 +49,17 @@ class Matcher:
         self.sockets.append(socket)
         self._search.add(settings, body.rigid_body.index, body.rigid_body.dynamic)
         self._search.set_free(state.index, state.enabled)
+        if body.motion == "kinematic":
+            body.on_dynamic.append(functools.partial(self._note_dynamic, socket))
         if settings.group:
             state.group = self._groups.setdefault((body, settings.group), Group(settings.group))
             state.group.members.append(socket)
         self._unstarted = self._context.tick == 0
         return state
+
+    def _note_dynamic(self, socket: Socket) -> None:
+        self._search.set_dynamic(socket.state.index)
+        self.refresh(socket)
 
     def remove(self, socket: Socket) -> None:
         """Parts a socket that is being destroyed, and dissolves its group."""
@@ -105,6 +112,11 @@ class Matcher:
             self._match()
         if self._withdrawals and self._withdrawals.update(self._blocked, self._context.time):
             self._dirty = True
+
+    def match_now(self) -> None:
+        """Matches sockets between two ticks, as when a hand has let go of something that is in place."""
+        self._dirty = True
+        self._match()
 
     def finish(self) -> None:
         """Reports a `near_miss` for each pair that is still waiting."""
@@ -172,6 +184,8 @@ class Matcher:
             male, female = sockets[a], sockets[b]
             if self._joined and frozenset((male.body, female.body)) in self._joined:
                 continue
+            if not (_can_give(male.body) or _can_give(female.body)):
+                continue
             if self._withdrawals and self._withdrawals.blocks(pair := Pair(male, female)):
                 pair.measure(*errors)
                 self._blocked.append(pair)
@@ -236,6 +250,11 @@ class Matcher:
         elif joint.type == "fixed":
             # Faces that only touch can't move against each other, and their contact would rattle the joint.
             joint.collide = False
+
+
+def _can_give(body: Body) -> bool:
+    """Returns whether a joint could move a body, as it can't one that is held rigidly."""
+    return body.rigid_body.dynamic and not body.rigid_body.is_steered
 
 
 def _share_velocities(connections: list[Connection]) -> None:

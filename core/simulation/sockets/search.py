@@ -56,6 +56,12 @@ class Search:
         symmetry, reach = settings.symmetry, settings.search_distance
         self._added.append((body, type_id, polarity, symmetry, dynamic, reach, *settings.pose))
 
+    def set_dynamic(self, index: int) -> None:
+        """Notes that a socket's body has become dynamic. Follow it with `set_free`."""
+        if self._added:
+            self._grow()
+        self._table["dynamic"][index] = True
+
     def set_free(self, index: int, free: bool) -> None:
         """Says whether a socket is looking for a partner."""
         self._changes[index] = free

@@ -1,0 +1,1 @@
+"""Characters that have gone limp, and how they get up again."""

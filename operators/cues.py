@@ -1,7 +1,7 @@
 """Operators for the cue list."""
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.props import EnumProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
 from ..addon.bake.results import sentence
@@ -12,7 +12,6 @@ from ..addon.properties import generate
 from ..addon.properties.cues import ACTION_ITEMS, CUE_BY_HAND, CUE_DEFAULTS
 from ..core.errors import HitchpointError, RefusedError
 from ..core.scenario.cues import Cue
-from ..core.scenario.kinds import Kind
 from ..core.settings.declaration import settings_of
 from .base import FRESH, Operator, Result, is_cancel, is_release
 
@@ -141,7 +140,7 @@ class HITCHPOINT_OT_drag_cue(Operator):
         return {"RUNNING_MODAL"}
 
 
-class _Now(Operator):
+class Now(Operator):
     """Adds a cue at the current frame, for what is selected or the only candidate that there is."""
 
     action = ""
@@ -149,10 +148,15 @@ class _Now(Operator):
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
         try:
-            quick_cues.roles(context, cls.action, fresh=bpy.app.background)
+            cls.check_roles(context, fresh=bpy.app.background)
         except HitchpointError as error:
             return sentence(str(error))
         return None
+
+    @classmethod
+    def check_roles(cls, context: Context, fresh: bool) -> None:
+        """Raises why it is unclear whom the cue is for."""
+        quick_cues.roles(context, cls.action, fresh)
 
     def fields(self) -> dict[str, object]:
         """Returns the cue's settings, other than its subject and target."""
@@ -167,10 +171,15 @@ class _Now(Operator):
         subject, target = quick_cues.roles(context, self.action)
         action = self.action_for(context, subject)
         cue_list.add_cue(context.scene, action, frame, subject, target, self.fields())
+        self.announce(context, subject)
+
+    def announce(self, context: Context, subject: str) -> None:
+        """Reports that the cue has been added."""
+        frame = context.scene.frame_current
         self.report({"INFO"}, f'Added a cue for "{subject}" at frame {frame}. Bake to see it')
 
 
-class HITCHPOINT_OT_sit_now(_Now):
+class HITCHPOINT_OT_sit_now(Now):
     """Have the character sit in the selected seat at the current frame"""
 
     bl_idname = "hitchpoint.sit_now"
@@ -178,7 +187,7 @@ class HITCHPOINT_OT_sit_now(_Now):
     action = "SIT"
 
 
-class HITCHPOINT_OT_walk_and_sit(_Now):
+class HITCHPOINT_OT_walk_and_sit(Now):
     """Have the character set off at the current frame, walk over to the selected seat, and get in"""
 
     bl_idname = "hitchpoint.walk_and_sit"
@@ -189,7 +198,7 @@ class HITCHPOINT_OT_walk_and_sit(_Now):
         return {"approach": True}
 
 
-class _Leaving(_Now):
+class _Leaving(Now):
     """Adds a cue to leave or, for a character whose own animation goes on later, to resume that."""
 
     action = "DETACH"
@@ -217,29 +226,20 @@ class HITCHPOINT_OT_leave_now(_Leaving):
     bl_label = "Leave Now"
 
 
-class HITCHPOINT_OT_grab_now(_Now):
-    """Have the grabber pick up what it points at, at the current frame"""
+class HITCHPOINT_OT_go_limp(Now):
+    """Have the character become a ragdoll at the current frame"""
 
-    bl_idname = "hitchpoint.grab_now"
-    bl_label = "Grab Now"
-    action = Kind.GRAB
+    bl_idname = "hitchpoint.go_limp"
+    bl_label = "Go Limp"
+    action = "RAGDOLL"
 
 
-class HITCHPOINT_OT_throw_now(_Now):
-    """Have the grabber throw what it holds at the current frame"""
+class HITCHPOINT_OT_get_up(Now):
+    """Have a character that is a ragdoll get up at the current frame, or as soon as it lies still"""
 
-    bl_idname = "hitchpoint.throw_now"
-    bl_label = "Throw Now"
-    action = "THROW"
-
-    speed: FloatProperty(
-        name="Speed (m/s)",
-        description="Added along the grabber's aim",
-        default=5,
-        min=0,
-        max=1000,
-        **FRESH,
-    )
+    bl_idname = "hitchpoint.get_up"
+    bl_label = "Get Up"
+    action = "RAGDOLL"
 
     def fields(self) -> dict[str, object]:
-        return {"velocity": (self.speed, 0, 0)}
+        return {"value": False}

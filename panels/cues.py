@@ -6,11 +6,13 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ..addon.cues.cue_list import is_broken
-from ..addon.properties.cues import HitchpointCue, fields_in_use
+from ..addon.properties.cues import AIMABLE, HitchpointCue, fields_in_use, target_of
 from ..core.scenario.cues import ACTIONS, cue_label
 from ..core.scenario.kinds import Kind
 from .lists import ListRows, list_view
 from .widgets import SidebarPanel, button_grid, fields, form, mute_toggle
+
+_HANDS = "grab_now", "put_down", "give", "throw_at"
 
 
 class HITCHPOINT_UL_cues(ListRows):
@@ -21,8 +23,8 @@ class HITCHPOINT_UL_cues(ListRows):
     def row_text(item: HitchpointCue) -> str:
         do = item.action.lower()
         words = f"{cue_label(do)}: {item.subject.name if item.subject else '?'}"
-        if item.target and ACTIONS[do].targets:
-            words += f", {item.target.name}"
+        if target := target_of(item):
+            words += f", {target.name}"
         return f"{item.frame}  {words}"
 
     @staticmethod
@@ -43,7 +45,15 @@ class HITCHPOINT_PT_cues(SidebarPanel):
     def draw(self, context: Context) -> None:
         layout, data = form(self.layout), context.scene.hitchpoint
         grid = button_grid(layout, 2)
-        for name in ("walk_and_sit", "get_out", "sit_now", "leave_now", "grab_now", "throw_now"):
+        for name in (
+            "walk_and_sit",
+            "get_out",
+            "sit_now",
+            "leave_now",
+            *_HANDS,
+            "go_limp",
+            "get_up",
+        ):
             grid.operator("hitchpoint." + name)
         row = layout.row()
         list_view(row, HITCHPOINT_UL_cues, data, "active_cue_index", rows=3, most=5)
@@ -55,13 +65,16 @@ class HITCHPOINT_PT_cues(SidebarPanel):
 
 class HITCHPOINT_MT_cues(bpy.types.Menu):
     bl_label = "Cues"
-    bl_description = "Reorder the cues, or hide their markers"
+    bl_description = "Reorder the cues, throw straight ahead, add hands, or hide the markers"
 
     def draw(self, context: Context) -> None:
         layout = self.layout
         for way in ("UP", "DOWN"):
             text = f"Move {way.title()}"
             layout.operator("hitchpoint.move_cue", text=text, icon=f"TRIA_{way}").direction = way
+        layout.separator()
+        layout.operator("hitchpoint.throw_now")
+        layout.operator("hitchpoint.add_hands")
         layout.separator()
         layout.prop(context.scene.hitchpoint, "show_markers")
 
@@ -84,8 +97,10 @@ class HITCHPOINT_PT_cue(SidebarPanel):
 def _draw_cue(layout: UILayout, cue: HitchpointCue) -> None:
     action = ACTIONS[cue.action.lower()]
     fields(layout, cue, "action", "frame")
-    roles = ("subject", "target") if action.targets else ("subject",)
-    for role in roles:
+    if cue.action in AIMABLE:
+        fields(layout, cue, "aimed")
+    is_aimed = action.targets and (cue.aimed or cue.action not in AIMABLE)
+    for role in ("subject", "target") if is_aimed else ("subject",):
         fields(layout, cue, role)
         if getattr(cue, role) and getattr(cue, role).instance_type == "COLLECTION":
             fields(layout, cue, role + "_part")
@@ -95,7 +110,7 @@ def _draw_cue(layout: UILayout, cue: HitchpointCue) -> None:
             if not cue.keep_pose:
                 fields(layout, cue, "position", "rotation_euler")
     else:
-        if cue.action == "THROW":
+        if cue.action == "THROW" and not cue.aimed:
             fields(layout, cue, "use_impulse")
         fields(layout, cue, *(name for name in fields_in_use(cue) if name != "ease"))
     if "ease" in action.takes:

@@ -15,7 +15,13 @@ class HITCHPOINT_PT_reach(Section):
     kinds = (Kind.GRABBER,)
 
     def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
-        fields(layout, settings, "max_grab_point_distance", text="Distance")
+        fields(
+            layout,
+            settings,
+            "max_grab_point_distance",
+            active=settings.hand == "NONE",
+            text="Distance",
+        )
         fields(layout, settings, "grab_any_object_with_size", text="Max Size")
 
 
@@ -24,8 +30,11 @@ class HITCHPOINT_PT_hold(Section):
     kinds = (Kind.GRABBER,)
 
     def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
-        fields(layout, settings, "attach_to", text="Hold Point")
-        fields(layout, settings, "spring_stiffness", text="Stiffness (Hz)")
-        fields(layout, settings, "spring_damping", text="Damping")
-        fields(layout, settings, "max_force", "break_distance")
+        fields(layout, settings, "attach_to", active=settings.hand == "NONE", text="Hold Point")
+        spring = layout.column()
+        spring.active = settings.hold == "SPRING"
+        fields(spring, settings, "spring_stiffness", text="Stiffness (Hz)")
+        fields(spring, settings, "spring_damping", text="Damping")
+        fields(spring, settings, "max_force")
+        fields(layout, settings, "break_distance")
         fields(layout, settings, "break_delay", active=settings.break_distance > 0)

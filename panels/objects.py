@@ -7,7 +7,7 @@ from bpy.types import Context, Object, UILayout
 
 from ..addon.preview.following import is_paused
 from ..addon.properties.generate import SettingsGroup
-from ..addon.properties.objects import body_of, kind_of
+from ..addon.properties.objects import actor_of, kind_of
 from ..core.scenario.kinds import POINT_KINDS, Kind
 from .control import draw_control
 from .widgets import fields, form, paragraph
@@ -36,8 +36,10 @@ class HITCHPOINT_PT_object(_PhysicsTab):
         layout, obj = form(self.layout), context.object
         layout.prop(obj.hitchpoint, "kind")
         kind = kind_of(obj)
-        if kind in POINT_KINDS and body_of(obj) is None:
-            paragraph(layout, context, "It isn't under a body. Parent it to one.", "ERROR")
+        if kind in POINT_KINDS and actor_of(obj) is None:
+            paragraph(
+                layout, context, "It isn't under a body or a character. Parent it to one.", "ERROR"
+            )
         if kind in POINT_KINDS:
             layout.prop(obj.hitchpoint, "export_name")
         if kind == Kind.BODY:
@@ -52,6 +54,10 @@ class HITCHPOINT_PT_object(_PhysicsTab):
             fields(layout, obj.hitchpoint.seat, "enabled", "persistent", "ease")
         elif kind == Kind.SOCKET:
             fields(layout, obj.hitchpoint.socket, "enabled", "polarity", "type")
+        elif kind == Kind.GRAB:
+            fields(layout, obj.hitchpoint.grab, "hand")
+        elif kind == Kind.GRABBER:
+            fields(layout, obj.hitchpoint.grabber, "hand", "hold")
         paused_note(layout, context, obj)
 
 
@@ -85,7 +91,9 @@ class HITCHPOINT_PT_dynamics(Section):
     kinds = (Kind.BODY,)
 
     def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
-        layout.active = settings.motion == "DYNAMIC"
+        cues = bpy.context.scene.hitchpoint.cues
+        is_freed = any(c.action == "MAKE_DYNAMIC" and c.subject == settings.id_data for c in cues)
+        layout.active = settings.motion == "DYNAMIC" or is_freed
         fields(layout, settings, "mass", "gravity_factor")
         fields(layout, settings, "linear_damping", text="Damping")
         fields(layout, settings, "angular_damping", text="Spin Damping")

@@ -65,6 +65,7 @@ class HITCHPOINT_PT_leaving(_SeatSection):
         fields(layout, settings, "preserve_up_on_exit", active=mode == "NONE", text="Right Slowly")
         fields(layout, settings, "stand_clear", active=mode == "NONE")
         fields(layout, settings, "jump_to_exit")
+        fields(layout, settings, "max_g", text="Eject Above (g)")
         fields(layout, settings, "release_on_destroy", text="Rider Survives")
 
 

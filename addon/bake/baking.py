@@ -59,7 +59,9 @@ def _bake(
     run = Run(reading.scenario, last_run.get(scene.session_uid), checkpoints=True)
     yield from stage(SIMULATING, 0.3, 0.55, simulated(run, reading.timeline))
     resting.check_at_rest(reading, run.recording)
-    yield from stage("Writing keys", 0.85, 0.15, write_preview(scene, shown, run.recording))
+    yield from stage(
+        "Writing keys", 0.85, 0.15, write_preview(scene, view_layer, shown, run.recording)
+    )
     unrecorded.note_bake(scene, not automatic and unrecorded.undo_holds_objects(bpy.context))
     warnings = results.warnings_of(reading, run.recording)
     results.remember(scene, reading, run.recording, warnings)

@@ -13,7 +13,6 @@ from ...core.recording.model import Recording
 from ...core.recording.walks import walks_of
 from ...core.skeleton.limbs import ARMS
 from ..blender.units import Timeline
-from ..preview.bone_poses import can_pose
 from ..properties.generate import label
 from ..properties.results import HitchpointJoint
 from ..properties.scene import HitchpointScene
@@ -49,8 +48,13 @@ def warnings_of(reading: Reading, recording: Recording) -> list[str]:
 
 
 def _unposed(reading: Reading, recording: Recording) -> list[str]:
-    """Returns why each rig that sat down didn't bend as its seat asked, without repeats."""
+    """Returns why each rig that sat, reached or went limp didn't bend as it should, without repeats."""
     found = []
+    hands = (each.parent for each in reading.scenario.grabbers if each.is_hand)
+    limp = (event.subject for event in recording.events if event.type == "ragdoll")
+    for name in dict.fromkeys(filter(None, (*hands, *limp))):
+        if (rig := reading.actors[name].rig) and not rig.can_pose:
+            found.append(_locked(name))
     for ride in recording.rides:
         rig = reading.actors[ride.character].rig
         if not (ride.seat and rig):
@@ -59,13 +63,16 @@ def _unposed(reading: Reading, recording: Recording) -> list[str]:
         for limb in ARMS:
             if set(limb.nodes) & set(ride.targets) and limb.segments[0] not in rig.roles:
                 faults.append(f"no {label(limb.segments[0]).lower()} bone was found")
-        if not can_pose(rig):
-            fix = "make the instance real, or add a library override"
-            cause = f'the rig of "{ride.character}" is instanced or linked'
-            found.append(f"{cause}, so it can't bend; {fix}")
+        if not rig.can_pose:
+            found.append(_locked(ride.character))
         elif warning := rig.warning(ride.character, faults):
             found.append(warning)
     return list(dict.fromkeys(found))
+
+
+def _locked(character: str) -> str:
+    fix = "make the instance real, or add a library override"
+    return f'the rig of "{character}" is instanced or linked, so it can\'t bend; {fix}'
 
 
 def remember(scene: Scene, reading: Reading, recording: Recording, warnings: Iterable[str]) -> None:
@@ -75,7 +82,7 @@ def remember(scene: Scene, reading: Reading, recording: Recording, warnings: Ite
     data.messages.clear()
     for warning in warnings:
         data.messages.add().text = sentence(warning)
-    remember_events(scene, reading, recording.events)
+    remember_events(scene, reading, recording)
     data.animated.clear()
     for name, actor in reading.actors.items():
         if actor.motion and actor.motion.is_followed:

@@ -8,7 +8,7 @@ from ...core.scenario.kinds import Kind
 from ...core.scenario.mating import PARTNER
 from ..editing import carriers
 from ..reading.socket_pairs import SceneSocket, partners, sockets_of
-from ..scene.control import is_simulated
+from ..scene.control import handed_over, is_dynamic, is_simulated
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
 from .finding import Finding, Fix, fix_for
@@ -16,9 +16,10 @@ from .finding import Finding, Fix, fix_for
 
 def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
     """Yields the grab points that can't be picked up, and the joints that can't turn."""
+    freed = handed_over(snapshot.scene, snapshot.items)
     for item in snapshot.of_kind(Kind.GRAB):
-        body = item.nearest(Kind.BODY)
-        if body and not is_simulated(body):
+        body = item.actor()
+        if body and not (is_simulated(body) or body in freed):
             message = (
                 f'{item.label} can\'t be picked up, as "{body.name}" is '
                 f"{body.settings.motion.lower()}; set its Motion to Dynamic"
@@ -34,21 +35,25 @@ def _joints(snapshot: SceneSnapshot, sockets: list[SceneSocket]) -> Iterator[Fin
 
     A socket with no possible partner is another problem.
     """
-    mates = partners(sockets)
+    mates, freed = partners(sockets), handed_over(snapshot.scene, snapshot.items)
+
+    def moves(body: ObjectInstance) -> bool:
+        return is_dynamic(body) or body in freed
+
     bodies: dict[tuple[str, str], set[ObjectInstance]] = {}
     for socket in sockets:
         bodies.setdefault((socket.settings.type, socket.settings.polarity), set()).add(socket.body)
-    free = {key for key, found in bodies.items() if any(map(is_simulated, found))}
+    free = {key for key, found in bodies.items() if any(map(moves, found))}
     decided = set()
     for socket in sockets:
         settings, mate = socket.settings, mates.get(socket)
         if settings.polarity == "female" or socket in decided:
             continue
         decided.add(mate)  # Of two neutrals, the earlier makes the joint.
-        if settings.connection_type == "fixed" or is_simulated(socket.body):
+        if settings.connection_type == "fixed" or moves(socket.body):
             continue
         wanted = settings.type, PARTNER[settings.polarity]
-        if mate and not is_simulated(mate.body):
+        if mate and not moves(mate.body):
             reason = f'neither "{socket.body.name}" nor "{mate.body.name}" is dynamic'
         elif mate or wanted in free or bodies.get(wanted, set()) <= {socket.body}:
             continue
@@ -68,7 +73,7 @@ def _fix(snapshot: SceneSnapshot, bodies: list[ObjectInstance]) -> Fix | None:
     sizes = {
         body: carriers.box_of(snapshot, meshes).size.sum()
         for body in bodies
-        if (meshes := carriers.meshes_of(body)) and not body.may_move()
+        if body.kind == Kind.BODY and (meshes := carriers.meshes_of(body)) and not body.may_move()
     }
     # What is under a dynamic body would fall with it.
     loose = [body for body in sizes if not any(body in other.ancestors() for other in bodies)]

@@ -69,8 +69,7 @@ def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
 
 
 def _point(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
-    for_export = item.obj.parent_type == "BONE" and item.nearest(Kind.CHARACTER)
-    if item.nearest(Kind.BODY) is None and not for_export:
+    if item.actor() is None:
         yield Finding("NO_BODY", item.name, f"{item.label} {NO_BODY}", _find_home(snapshot, item))
     local_settings(snapshot, item)
 
@@ -78,7 +77,7 @@ def _point(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
 def _find_home(snapshot: SceneSnapshot, item: ObjectInstance) -> Fix | None:
     """Returns a fix that gives a loose point a body, if there is one obvious body to give it."""
     meshes = (up for up in item.ancestors() if up.kind == Kind.NONE and up.obj.type == "MESH")
-    if (above := next(meshes, None)) and not item.nearest(Kind.CHARACTER):
+    if above := next(meshes, None):
         model, label = above.obj, f'Make "{above.name}" a Body'
         return fix_for(
             above, label, lambda context: authoring.make_still_bodies(context.scene, [model])

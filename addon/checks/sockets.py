@@ -11,11 +11,13 @@ from bpy.types import Context
 from ...core.errors import InvalidValueError
 from ...core.math.transform import Pose, vec
 from ...core.recording.event_text import centimetres
+from ...core.scenario.kinds import Kind
 from ...core.scenario.mating import PARTNER
+from ..blender.preview_parts import previewed
 from ..editing import moving, snapping
 from ..reading.kit_sources import KitSources
 from ..reading.socket_pairs import SceneSocket, SocketPair, near_pairs, sockets_of
-from ..scene.control import carrier_of, is_simulated
+from ..scene.control import carrier_of, is_dynamic, is_simulated, may_pose_itself
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
 from .finding import Finding, fix_for, setter
@@ -41,7 +43,7 @@ def check(
     yield from misspelt
     yield from _lonely(sockets, sources, {_folded(finding.other) for finding in misspelt})
     at_start = snapshot.scene.frame_current == snapshot.scene.frame_start
-    moves = functools.cache(lambda body: body.may_move())
+    moves = functools.cache(lambda body: body.may_move() or _may_be_posed(body))
     is_still = functools.cache(lambda body: not (moves(body) or _is_loose(body)))
     sockets = [each for each in sockets if each.body.outermost not in copies]
     sockets = [each for each in sockets if at_start or not moves(each.body)]
@@ -74,6 +76,11 @@ def check(
                 yield _nearly(snapshot, pair)
     ends = [e for e in sockets if e not in told and e.settings.enabled and is_still(e.body)]
     yield from misaligned(snapshot, sources, ends, seated)
+
+
+def _may_be_posed(body: ObjectInstance) -> bool:
+    rigs = (part.obj for part in (body, *body.parts())) if body.kind == Kind.CHARACTER else ()
+    return any(obj.pose and (may_pose_itself(obj) or any(previewed([obj]))) for obj in rigs)
 
 
 def _is_loose(body: ObjectInstance) -> bool:
@@ -138,9 +145,7 @@ def _lonely(
 
 def _nearly(snapshot: SceneSnapshot, pair: SocketPair) -> Finding:
     # The end that is the likelier one to move comes first.
-    mover, anchor = sorted(
-        pair, key=lambda end: (end.body.settings.motion != "DYNAMIC", end.body.may_move())
-    )
+    mover, anchor = sorted(pair, key=lambda end: (not is_dynamic(end.body), end.body.may_move()))
     message = (
         f'{mover.item.label} nearly mates with "{anchor.item.name}": they are '
         f"{centimetres(round(pair.distance, 4))} and {pair.angle:.0f}° apart, and need "
@@ -183,7 +188,8 @@ def _opposite(snapshot: SceneSnapshot, pair: SocketPair, wrong: SceneSocket) -> 
 
 def _overlapping(snapshot: SceneSnapshot, pair: SocketPair) -> Iterator[Finding]:
     male, female = pair
-    if not (male.settings.collision and snapping.is_simulated(pair)):
+    is_worn = any(end.body.kind == Kind.CHARACTER for end in pair)
+    if is_worn or not (male.settings.collision and snapping.is_simulated(pair)):
         return
     layers = zip(male.body.settings.layers, female.body.settings.layers, strict=True)
     if not any(a and b for a, b in layers):

@@ -13,9 +13,9 @@ from ...core.settings.declaration import read_value, settings_of
 from ...core.settings.value_types import suggestion
 from ..blender import changes
 from ..properties import markers
-from ..properties.cues import HitchpointCue, can_fill
+from ..properties.cues import AIMABLE, HitchpointCue, can_fill
 from ..properties.generate import label, value_of
-from ..properties.objects import kind_of
+from ..properties.objects import is_hand, kind_of
 from ..properties.scene import new_cue
 from ..properties.versions import check_version
 from ..reading.cues import resolve_roles
@@ -34,7 +34,7 @@ def add_cue(
     given = [name.removesuffix("_euler") for name in fields]
     check_fields(do, [*given, "target"] if target else given)
     for name, value in fields.items():
-        if setting := settings_of(Cue).get(name):
+        if (setting := settings_of(Cue).get(name)) and (value or name != "flight_time"):
             read_value(name, setting.value_type, value_of(setting, value, switched=True))
     who, aim = _look_up(scene, subject), _look_up(scene, target)
     for role, (obj, _) in (("subject", who), ("target", aim)):
@@ -99,4 +99,6 @@ def guess_roles(action: str, active: Object | None, selected: list[Object]) -> t
     subject = next((obj for obj in objects if can_fill("subject", action, obj)), None)
     others = (obj for obj in objects if obj != subject)
     target = next((obj for obj in others if can_fill("target", action, obj)), None)
+    if action in AIMABLE and not (subject and is_hand(subject)):
+        target = None  # Any other grabber goes by its own aim, unless it is told otherwise.
     return subject.name if subject else "", target.name if target else ""

@@ -1,4 +1,4 @@
-"""The places that Walk To cues lead to, and moving them."""
+"""The places that walks, throws and put-downs lead to, and moving them."""
 
 from __future__ import annotations
 
@@ -12,31 +12,37 @@ from ..blender.changes import Memo, clock
 from ..blender.objects import ancestors
 from ..blender.units import metres_per_unit
 from ..editing.surfaces import hit_along
-from ..properties.objects import kind_of
+from ..properties.objects import actor_of, kind_of
 
 _MOST_PASSED = 16  # Faces of characters that a ray goes through.
 
 
 class Goal(NamedTuple):
-    """A Walk To cue's place in the world. One that has a target moves only with that object."""
+    """A cue's place in the world. One that has a target moves only with that object."""
 
     cue_index: int
     subject: Object
     frame: int
     position: Vector
     has_target: bool
+    action: str
 
 
 _draggable: Memo[list[Goal]] = Memo()
 
 
 def goals_of(scene: Scene) -> list[Goal]:
-    """Returns the goal of each Walk To cue that has a subject and isn't muted."""
+    """Returns the goal of each cue that has one, and a subject, and isn't muted."""
     unit, found = metres_per_unit(scene), []
     for index, cue in enumerate(scene.hitchpoint.cues):
-        if cue.action == "WALK_TO" and cue.subject and not cue.mute:
+        is_aimed = cue.aimed and (
+            cue.action == "THROW" or (cue.action == "PUT_DOWN" and not cue.target)
+        )
+        if (cue.action == "WALK_TO" or is_aimed) and cue.subject and not cue.mute:
             at = cue.target.matrix_world.translation if cue.target else Vector(cue.position) / unit
-            found.append(Goal(index, cue.subject, cue.frame, at.copy(), bool(cue.target)))
+            found.append(
+                Goal(index, cue.subject, cue.frame, at.copy(), bool(cue.target), cue.action)
+            )
     return found
 
 
@@ -50,7 +56,13 @@ def draggable_goals(context: Context) -> list[Goal]:
     def find() -> list[Goal]:
         chosen = {each for obj in context.selected_objects for each in (obj, *ancestors(obj))}
         free = (goal for goal in goals_of(scene) if not goal.has_target)
-        return [goal for goal in free if goal.subject in chosen or goal.cue_index == active]
+        return [
+            goal
+            for goal in free
+            if actor_of(goal.subject) in chosen
+            or goal.subject in chosen
+            or goal.cue_index == active
+        ]
 
     # The handles ask on every redraw.
     stamp = scene.session_uid, context.view_layer.name, active, clock.anything

@@ -6,6 +6,7 @@ from bpy.types import Context
 
 from ...core.errors import RefusedError
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
+from ..properties.objects import is_hand
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
 
@@ -13,47 +14,53 @@ from ..scene.snapshot import SceneSnapshot
 def roles(context: Context, action: str, fresh: bool = True) -> tuple[str, str]:
     """Returns the names of a one-click cue's subject and target, or refuses if they are unclear."""
     snapshot = SceneSnapshot(context.scene, context.view_layer, fresh)
-    selected = _selected(context, snapshot)
+    selected = selection(context, snapshot)
     if action == "SIT":
-        seat = _one(snapshot, selected, Kind.SEAT, "place one first")
-        rider = _one(snapshot, selected, Kind.CHARACTER, "use Make Character, or add a Mannequin")
+        seat = the_one(snapshot, selected, Kind.SEAT, "place one first")
+        rider = the_one(
+            snapshot, selected, Kind.CHARACTER, "use Make Character, or add a Mannequin"
+        )
         return rider.name, seat.name
     if action == "DETACH":
         seated = _last_rider(snapshot, selected)
-        return (seated or _one(snapshot, selected, Kind.CHARACTER, "seat one first")).name, ""
-    return _one(snapshot, selected, Kind.GRABBER, "use Make Grabber first").name, ""
+        return (seated or the_one(snapshot, selected, Kind.CHARACTER, "seat one first")).name, ""
+    if action == "RAGDOLL":
+        return the_one(snapshot, selected, Kind.CHARACTER, "use Make Character first").name, ""
+    return the_one(snapshot, selected, Kind.GRABBER, "use Make Grabber first").name, ""
 
 
 def player(context: Context, fresh: bool = True) -> ObjectInstance:
     """Returns the character to play: the selected one, or the only one."""
     snapshot = SceneSnapshot(context.scene, context.view_layer, fresh)
-    return _one(snapshot, _selected(context, snapshot), Kind.CHARACTER, "add a Mannequin first")
+    return the_one(snapshot, selection(context, snapshot), Kind.CHARACTER, "add a Mannequin first")
 
 
 def selected_of(context: Context, snapshot: SceneSnapshot, kind: Kind) -> list[ObjectInstance]:
     """Returns the selected entities of a kind, and those that a selected object is under."""
-    return _standing_for(_selected(context, snapshot), kind)
+    return standing_for(selection(context, snapshot), kind)
 
 
-def _selected(context: Context, snapshot: SceneSnapshot) -> list[ObjectInstance]:
+def selection(context: Context, snapshot: SceneSnapshot) -> list[ObjectInstance]:
+    """Returns the selected objects, the active one first."""
     objects = sorted(context.selected_objects, key=lambda obj: obj != context.active_object)
     return [item for obj in objects if (item := snapshot.items.find(obj))]
 
 
-def _standing_for(selected: list[ObjectInstance], kind: Kind) -> list[ObjectInstance]:
+def standing_for(selected: list[ObjectInstance], kind: Kind) -> list[ObjectInstance]:
     """Returns the entities that a selection means: a skin its rider, for one, or a pin its seat."""
     found = (item if item.kind == kind else item.nearest(kind) for item in selected)
     return [item for item in found if item]
 
 
-def _one(
+def the_one(
     snapshot: SceneSnapshot, selected: list[ObjectInstance], kind: Kind, advice: str
 ) -> ObjectInstance:
     """Returns the one entity of a kind that is meant. `advice` is for a scene that has none."""
     noun = kind.noun
-    if found := _standing_for(selected, kind):
+    if found := standing_for(selected, kind):
         return found[0]
     every = snapshot.of_kind(kind)
+    every = [item for item in every if not is_hand(item.obj)] or every  # Hands are chosen for it.
     if not every:
         raise RefusedError(f"the scene has no {noun}; {advice}")
     if len(every) == 1:
@@ -67,7 +74,7 @@ def _one(
 
 def _last_rider(snapshot: SceneSnapshot, selected: list[ObjectInstance]) -> ObjectInstance | None:
     """Returns whoever was last cued into a selected seat, unless a character is selected."""
-    if _standing_for(selected, Kind.CHARACTER):
+    if standing_for(selected, Kind.CHARACTER):
         return None
     scene = snapshot.scene
     seats = {item.obj for item in selected if item.kind == Kind.SEAT}

@@ -22,6 +22,7 @@ TITLES = {
     "coaster": ("Coaster", "A ride to analyze: forces, airtime, and a sign that hangs too low"),
     "kit": ("Kit", "Two rooms built from a kit of walls, to go on with in the Build tool"),
     "drive": ("Drive", "Two mannequins walk to a car, get in, sway through a slalom, and get out"),
+    "basket": ("Basket", "One mannequin picks up a ball and hands it to another, who scores"),
 }
 
 

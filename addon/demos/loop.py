@@ -1,4 +1,4 @@
-"""A cart loops with two riders. One holds on; the other lets go on the way up, and flies."""
+"""A cart loops with two riders. One holds on; the other lets go on the way up, and tumbles."""
 
 from __future__ import annotations
 
@@ -94,5 +94,6 @@ def build() -> parts.Shot:
     parts.cue("SIT", 1, steady, seats["Back"])
     parts.cue("SIT", 1, daring, seats["Front"])
     parts.cue("DETACH", 57, daring)
+    parts.cue("RAGDOLL", 57, daring)
     trails = {"Cart": (22, 43), "Steady": (22, 43), "Daring": (22, 43, 67, 74, 81, 88, 95, 110)}
     return parts.Shot((23.5, -6, 6), (0, 4.5, 4.9), frame=56, lens=37, trails=trails)

@@ -91,6 +91,13 @@ def box(name: str, size: Triple, at: Triple, colour: str, parent: Object | None 
     return obj
 
 
+def ball(name: str, radius: float, at: Triple, colour: str) -> Object:
+    """Adds a sphere, centred on `at`."""
+    mesh = bmesh.new()
+    bmesh.ops.create_uvsphere(mesh, u_segments=24, v_segments=12, radius=radius)
+    return _mesh_object(name, mesh, at, colour, None)
+
+
 def rod(
     name: str, ends: tuple[Triple, Triple], radius: float, colour: str, parent: Object | None = None
 ) -> Object:

@@ -16,7 +16,7 @@ from ...core.skeleton.limbs import ROLES
 from ..blender.objects import ancestors, home_for
 from ..blender.selection import select_only
 from ..blender.units import metres_per_unit
-from ..properties.objects import body_of, kind_of
+from ..properties.objects import actor_of, kind_of
 from ..properties.scene import adopt_scene
 from ..properties.versions import check_version
 from ..scene.character_metrics import CharacterMetrics, character_settings, measure
@@ -127,10 +127,10 @@ def make_characters(
     Bones that were chosen before stay, unless `afresh`.
     """
     check_editable(objects)
-    measured = _measured(scene, view_layer, objects, afresh)
+    found = measured(scene, view_layer, objects, afresh)
     adopt_scene(scene)
     faults = []
-    for obj, metrics in measured.items():
+    for obj, metrics in found.items():
         obj.hitchpoint.kind = Kind.CHARACTER
         stored = obj.hitchpoint.character
         if stored.measure and metrics.height:
@@ -144,9 +144,10 @@ def make_characters(
     return faults
 
 
-def _measured(
+def measured(
     scene: Scene, view_layer: ViewLayer, objects: list[Object], afresh: bool = False
 ) -> dict[Object, CharacterMetrics]:
+    """Returns the measurements that each object has, or would have, as a character."""
     items = SceneSnapshot(scene, view_layer).items
     chosen = [item for obj in objects if (item := items.find(obj))]
     parts = [part for item in chosen for part in (item, *item.parts())]
@@ -165,7 +166,7 @@ def make_grabbers(context: Context, objects: list[Object]) -> None:
     """
     check_editable(obj for obj in objects if kind_of(obj) == Kind.NONE)
     people = [obj for obj in objects if kind_of(obj) == Kind.CHARACTER]
-    measured = _measured(context.scene, context.view_layer, people)
+    found = measured(context.scene, context.view_layer, people)
     unit = metres_per_unit(context.scene)
     adopt_scene(context.scene)
     for obj in objects:
@@ -173,7 +174,7 @@ def make_grabbers(context: Context, objects: list[Object]) -> None:
             obj.hitchpoint.kind = Kind.GRABBER
             continue
         empty = add_empty(context, obj, Kind.GRABBER, obj.matrix_world.translation)
-        if metrics := measured.get(obj):
+        if metrics := found.get(obj):
             item = ObjectInstance(obj, obj.name, Kind.CHARACTER, None)
             eyes = metrics.feet @ Pose(character_settings(item, metrics).node("view"), AIM_AHEAD)
             empty.matrix_world = Matrix(to_matrix(eyes, unit).tolist())
@@ -222,7 +223,7 @@ def make_points(
     """
     check_editable(empties)
     context.view_layer.update()
-    homeless = [empty for empty in empties if body_of(empty.parent) is None]
+    homeless = [empty for empty in empties if actor_of(empty.parent) is None]
     if body is not None and homeless:
         check_scale(body)
         for empty in set(homeless) & set(ancestors(body)):

@@ -12,7 +12,7 @@ from bpy.types import Context, Object
 from mathutils import Matrix, Vector, interpolate
 
 from ...core.errors import RefusedError
-from ...core.scenario.kinds import Kind
+from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ..blender.animation import TRANSFORM_PATHS, all_curves
 from ..blender.objects import ancestors, bone_mount
 from ..blender.units import metres_per_unit
@@ -111,6 +111,16 @@ def _parent_bone(obj: Object) -> Bone | None:
     return None
 
 
+def hung_from(obj: Object) -> Bone | None:
+    """Returns the bone that an object or its parents hang from, below any body or character."""
+    for each in (obj, *ancestors(obj)):
+        if each != obj and kind_of(each) in ACTOR_KINDS:
+            break
+        if each.parent and each.parent_type == "BONE" and bone_mount(each.parent, each.parent_bone):
+            return Bone(each.parent, each.parent_bone)
+    return None
+
+
 def _is_dynamic(obj: Object) -> bool:
     return kind_of(obj) == Kind.BODY and obj.hitchpoint.body.motion == "DYNAMIC"
 
@@ -150,7 +160,7 @@ def add_point(context: Context, bone: Bone, name: str, matrix: Matrix, kind: Kin
     rig = bone.rig
     point = authoring.new_empty(context, name, rig)
     if is_on_a_character(rig) or any(map(_is_dynamic, (rig, *ancestors(rig)))):
-        _hang(point, bone)
+        hang(point, bone)
         space = rig.matrix_world @ cast(Matrix, bone_mount(rig, bone.name))
     else:
         point.parent = _body_on(context, bone)
@@ -164,7 +174,8 @@ def add_point(context: Context, bone: Bone, name: str, matrix: Matrix, kind: Kin
     return point
 
 
-def _hang(empty: Object, bone: Bone) -> None:
+def hang(empty: Object, bone: Bone) -> None:
+    """Parents an empty to a bone, at that's head."""
     empty.parent, empty.parent_type, empty.parent_bone = bone.rig, "BONE", bone.name
     # Blender hangs children from a bone's tail.
     empty.location.y = -bone.rig.data.bones[bone.name].length
@@ -180,7 +191,7 @@ def _body_on(context: Context, bone: Bone) -> Object:
     body = authoring.new_empty(context, f"{bone.rig.name} {bone.name}", bone.rig)
     body.empty_display_type = "CUBE"
     body.empty_display_size /= 8 * bone.matrix.median_scale
-    _hang(body, bone)
+    hang(body, bone)
     authoring.make_bodies(context.scene, [body], "KINEMATIC", "NONE")
     context.view_layer.update()
     return body

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import cast
 
 import bpy
 import numpy as np
@@ -14,7 +15,7 @@ from ...core.math.arrays import Array
 from ...core.math.transform import Pose, Vec, scaled
 from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.mating import ABOUT_FACE, PARTNER
-from ..blender.objects import home_for
+from ..blender.objects import bone_mount, home_for
 from ..blender.selection import select_only
 from ..properties.generate import SettingsGroup
 from ..properties.objects import PLACES, places_of
@@ -22,6 +23,7 @@ from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, to_matrix
 from ..scene.snapshot import SceneSnapshot
 from . import authoring, moving
+from .bones import Bone, hung_from
 
 _SIDES = {"Left": "Right", "Right": "Left", "LEFT": "RIGHT", "RIGHT": "LEFT"}
 
@@ -33,7 +35,7 @@ def _selected_points(
     bodies = {}
     for item in map(snapshot.items.find, context.selected_objects):
         if item and item.kind in POINT_KINDS:
-            body = item.nearest(Kind.BODY)
+            body = item.actor()
             if body is None:
                 raise RefusedError(f"{item.label} isn't under a body; parent it to one first")
             for each in (body, *_family(snapshot, item)):
@@ -49,13 +51,40 @@ def mirror_points(context: Context, axis: int) -> list[Object]:
     for point, body in _selected_points(context, snapshot).items():
         space = to_matrix(snapshot.pose(body), snapshot.unit)
         across = space @ _mirror(axis) @ np.linalg.inv(space)
+        bone = hung_from(point.obj) if body.kind == Kind.CHARACTER else None
+        if bone:
+            # At rest, so that it comes out the same whatever each side is doing.
+            other = _opposite(bone) if axis == 0 else bone
+            across = _from_rest(other) @ across @ np.linalg.inv(_from_rest(bone))
         made = _copy_family(context, snapshot, point, mirrored=True)
         for item, copy in made.items():
             _place(snapshot, item, made, across @ snapshot.authored(item) @ _own_mirror(item))
             _mirror_settings(copy)
+            if bone and (copy.parent, copy.parent_bone) == bone:
+                _rehang(copy, bone, other)
         copies.append(made[point])
     select_only(context, *copies)
     return copies
+
+
+def _opposite(bone: Bone) -> Bone:
+    name = bpy.utils.flip_name(bone.name)
+    name = name if name != bone.name else re.sub("Left|Right", lambda side: _SIDES[side[0]], name)
+    return Bone(bone.rig, name) if name in bone.rig.data.bones else bone
+
+
+def _from_rest(bone: Bone) -> Array:
+    """Returns how a bone is moved from rest, in the world."""
+    rest = bone.rig.matrix_world @ bone.rig.data.bones[bone.name].matrix_local
+    return as_array(bone.matrix @ rest.inverted_safe())
+
+
+def _rehang(obj: Object, old: Bone, new: Bone) -> None:
+    """Hangs an object from another bone, where it is."""
+    before, after = (cast(Matrix, bone_mount(*bone)) for bone in (old, new))
+    inverse = after.inverted_safe() @ before @ obj.matrix_parent_inverse
+    obj.parent_bone = new.name
+    obj.matrix_parent_inverse = inverse
 
 
 def _mirror(axis: int) -> Array:
@@ -92,9 +121,9 @@ def _family(snapshot: SceneSnapshot, point: ObjectInstance) -> list[ObjectInstan
 
     Other places are shared with a copy.
     """
-    family, body = [point], point.nearest(Kind.BODY)
+    family, body = [point], point.actor()
     places = (snapshot.items.find(obj, point) for obj in places_of(point.obj))
-    family += dict.fromkeys(p for p in places if p and _is_plain(p) and p.owner(Kind.BODY) is body)
+    family += dict.fromkeys(p for p in places if p and _is_plain(p) and p.actor() is body)
     for item in family:
         family += [child for child in item.children if _is_plain(child) and child not in family]
     return family
@@ -160,6 +189,8 @@ def _mirror_settings(obj: Object) -> None:
     if data and data.kind == Kind.SOCKET:
         for name in ("hinge_limits", "twist_limits"):
             _reverse(data.socket, name)
+    elif data and data.kind == Kind.GRAB:
+        data.grab.hand = _SIDES.get(data.grab.hand, data.grab.hand)
     elif data and data.kind == Kind.SEAT:
         for name in ("back", "knee", "foot"):
             getattr(data.seat, name).x = 0.0 - getattr(data.seat, name).x

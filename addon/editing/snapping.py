@@ -8,13 +8,14 @@ from typing import cast
 from bpy.types import Context, Object
 
 from ...core.errors import RefusedError
-from ...core.scenario.kinds import Kind
+from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ...core.scenario.mating import ANGLE_SLACK
 from ..blender.animation import moves_itself
 from ..blender.preview_parts import is_ours, preview_constraint
 from ..reading.kit_sources import KitSources
 from ..reading.local import local_settings
 from ..reading.socket_pairs import SceneSocket, SocketPair, partners, seated_pairs, sockets_of
+from ..scene.control import is_dynamic
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
 from . import moving
@@ -67,6 +68,11 @@ def snap_selection(
         if moves_itself(item.obj, preview_constraint(item.obj))
     ]
     pair = SocketPair(mover, anchor)
+    is_later = context.scene.frame_current != context.scene.frame_start
+    if is_later and any(end.body.kind == Kind.CHARACTER for end in pair):
+        notes.append(
+            "a bake starts from the first frame's pose; snap there to have them start together"
+        )
     degrees = abs(math.degrees(angle - pair.mating.nearest_turn(angle)))
     allowed = pair.tolerance.angle
     if degrees > allowed + ANGLE_SLACK and is_simulated(pair):
@@ -124,7 +130,7 @@ def _in_use(snapshot: SceneSnapshot) -> list[SceneSocket]:
 
 def is_simulated(pair: SocketPair) -> bool:
     """Returns whether either socket is on a dynamic body, so that a bake could part them."""
-    return any(end.body.settings.motion == "DYNAMIC" for end in pair)
+    return any(is_dynamic(end.body) for end in pair)
 
 
 def _part(socket: SceneSocket) -> ObjectInstance:
@@ -146,8 +152,8 @@ def _meant_by(
             )
         return found
     body = item
-    if item and item.kind != Kind.BODY and not obj.instance_collection:
-        body = item.nearest(Kind.BODY)
+    if item and item.kind not in ACTOR_KINDS and not obj.instance_collection:
+        body = item.actor()
     found = [socket for socket in sockets if _part(socket) is body]
     if not (found or quiet):
         raise RefusedError(f'"{obj.name}" has no socket; select a socket, or a part that has one')

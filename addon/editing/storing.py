@@ -18,7 +18,7 @@ from ...core.settings.declaration import Settings
 from ..blender.objects import ancestors
 from ..blender.units import metres_per_unit
 from ..properties.generate import label, store_values
-from ..properties.objects import PLACES, PUT_AT, HitchpointSeat, body_of
+from ..properties.objects import PLACES, PUT_AT, HitchpointSeat, actor_of, body_of, kind_of
 from ..scene.matrices import (
     aim_pose,
     are_sound,
@@ -29,6 +29,7 @@ from ..scene.matrices import (
     to_matrix,
 )
 from . import authoring, pins
+from .bones import hung_from
 
 
 class Writer:
@@ -50,6 +51,12 @@ class Writer:
         matrix = as_array(body.matrix_world)
         rotation, _ = decompose(matrix, signs_of([body, *ancestors(body)]))
         return Pose(vec(matrix[:3, 3] * self.unit), quat(rotation))
+
+    def frame_of(self, point: Object) -> Pose:
+        """Returns what a point on a character is exported from: its bone's head, or else the character."""
+        if hung := hung_from(point):
+            return point_pose(as_array(hung.matrix), Kind.SEAT, self.unit)
+        return self.pose_of(actor_of(point))
 
     def put(self, empty: Object, base: Pose, local: Pose, kind: Kind, is_new: bool) -> None:
         """Puts an empty at `base @ local`, in metres.
@@ -113,6 +120,19 @@ class Writer:
         measure places from something other than their bodies.
         """
         on_grabber = place.body is Owner.BODY and kind == Kind.GRAB
+        carrier = actor_of(owner)
+        if place.body is Owner.BODY and not on_grabber and carrier and carrier != body_of(owner):
+            usable = (
+                old and is_usable(old) and actor_of(old) == carrier and kind_of(old) == Kind.NONE
+            )
+            empty = (
+                old
+                if old and usable
+                else authoring.new_empty(self.context, f"{owner.name} {role}", owner)
+            )
+            self.context.view_layer.update()
+            self.put(empty, self.frame_of(owner), place.pose, kind, is_new=not usable)
+            return empty
         if place.body is Owner.BODY:
             body = owner if on_grabber else body_of(owner)
         else:

@@ -9,12 +9,12 @@ from bpy.types import Context, Object
 from ...core.errors import InvalidValueError, RefusedError
 from ...core.export.attachments import BodyPoints, plain_name
 from ...core.scenario.bodies import Point
-from ...core.scenario.kinds import KIND_OF_NOUN, Kind
+from ...core.scenario.kinds import ACTOR_KINDS, KIND_OF_NOUN, Kind
 from ..blender.objects import ancestors
-from ..editing import authoring
+from ..editing import authoring, bones
 from ..editing.storing import Writer
 from ..properties import export_names
-from ..properties.objects import body_of, kind_of
+from ..properties.objects import actor_of, body_of, kind_of
 from ..properties.scene import adopt_scene
 from .exits import adopt_exits, unused_exits
 
@@ -33,6 +33,13 @@ def import_points(context: Context, bodies: list[BodyPoints]) -> tuple[int, list
     context.view_layer.update()
     everything = list(context.view_layer.objects)
     objects = {obj.name: obj for obj in everything if kind_of(obj) in (Kind.NONE, Kind.BODY)}
+    people = {body.name for body in bodies if body.is_character}
+    objects = {name: obj for name, obj in objects.items() if name not in people}
+    objects |= {
+        obj.name: obj
+        for obj in everything
+        if obj.name in people and kind_of(obj) in (Kind.NONE, Kind.CHARACTER)
+    }
     missing = [body.name for body in bodies if body.points and body.name not in objects]
     present = [body for body in bodies if body.points and body.name in objects]
     pieces = {obj.name: piece.name for obj in everything if (piece := obj.instance_collection)}
@@ -60,16 +67,26 @@ def import_points(context: Context, bodies: list[BodyPoints]) -> tuple[int, list
         authoring.check_scale(objects[name])
     plain = [objects[name] for name in sorted(named) if kind_of(objects[name]) == Kind.NONE]
     authoring.check_editable([*plain, *(old for found in plan.values() for _, old in found if old)])
+    hung = {
+        point: _bone_for(objects[name], point) for name, found in plan.items() for point, _ in found
+    }
 
     adopt_scene(context.scene)
-    authoring.make_still_bodies(context.scene, plain)
+    authoring.make_characters(
+        context.scene, context.view_layer, [o for o in plain if o.name in people]
+    )
+    authoring.make_still_bodies(context.scene, [obj for obj in plain if obj.name not in people])
     writer = Writer(context, objects)
     placed = []
     for name, found in plan.items():
         base = writer.pose_of(objects[name])
         for point, old in found:
             empty = old or authoring.new_empty(context, point.name, objects[name])
-            writer.put(empty, base, point.pose, KIND_OF_NOUN[point.noun], is_new=old is None)
+            if (bone := hung[point]) and bones.hung_from(empty) != bone:
+                bones.hang(empty, bone)
+                context.view_layer.update()
+            frame = writer.frame_of(empty) if bone else base
+            writer.put(empty, frame, point.pose, KIND_OF_NOUN[point.noun], is_new=old is None)
             placed.append((empty, point))
     context.view_layer.update()  # A place may be under a point that has just moved.
     for empty, point in placed:
@@ -77,7 +94,20 @@ def import_points(context: Context, bodies: list[BodyPoints]) -> tuple[int, list
         export_names.give(empty, point.name)
     context.view_layer.update()
     notes = [f'there is no body "{name}" here, so its points were left out' for name in missing]
-    return len(placed), notes + shared + [f'"{obj.name}" was made a body' for obj in plain]
+    made = [f'"{obj.name}" was made a {kind_of(obj).noun}' for obj in plain]
+    return len(placed), notes + shared + made
+
+
+def _bone_for(owner: Object, point: Point) -> bones.Bone | None:
+    if point.bone is None:
+        return None
+    for rig in (owner, *owner.children_recursive):
+        if rig.type == "ARMATURE" and point.bone in rig.data.bones:
+            return bones.Bone(rig, point.bone)
+    raise InvalidValueError(
+        f'{point.noun} "{point.name}" is on the bone "{point.bone}", which "{owner.name}" lacks; '
+        "rename the bone, or correct the file"
+    )
 
 
 def _piece_of(name: str, pieces: dict[str, str]) -> str | None:
@@ -104,7 +134,7 @@ def _matches(
     """Returns each point with the empty that it updates: the one that is exported, or called, so."""
     family = list(children.get(body, ()))
     for obj in family:
-        if kind_of(obj) != Kind.BODY:
+        if kind_of(obj) not in ACTOR_KINDS:
             family += children.get(obj, ())
     empties = (obj for obj in family if obj.type == "EMPTY")
     free = {obj.name: obj for obj in empties if kind_of(obj) in (Kind.NONE, *_ADOPTED)}
@@ -150,7 +180,7 @@ def adopt_empties(context: Context) -> tuple[int, list[str]]:
     owners = []
     for obj in chosen:
         solid = (up for up in ancestors(obj) if up.type != "EMPTY" and kind_of(up) == Kind.NONE)
-        owner = body_of(obj) or next(solid, None) or fallback
+        owner = actor_of(obj) or next(solid, None) or fallback
         if owner is None:
             raise RefusedError(
                 f'"{obj.name}" has no parent to be its body; make the model the active object first'

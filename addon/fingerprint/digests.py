@@ -37,6 +37,7 @@ _LATER |= {"gait"}
 _LATER |= {"control"}
 _LATER |= {"avoid", "approach", "step_out", "entry"}
 _LATER |= {"sway", "grip", "adapt"}
+_LATER |= {"max_g", "hand", "hold", "aimed", "flight_time"}
 _FOLLOWED = {
     "OBJECT", "COLLECTION", "MESH", "CURVE", "ARMATURE", "NODETREE", "KEY", "LATTICE", "ACTION",
 }  # fmt: skip

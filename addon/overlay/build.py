@@ -21,12 +21,14 @@ from ..scene.snapshot import SceneSnapshot
 from . import glyphs
 from .connections import draw_connections
 from .draw_list import FINE, WIRE, Colour, DrawList, X, Y, Z, arc, faded
+from .ghost_hand import ghost_hand
 from .ghosts import Ghosts
 from .glyphs import Detail
 from .kind_glyphs import GLYPHS, nameless
 from .mated import mated_sockets
 from .ride import draw_path
 from .routes import draw_routes
+from .throws import draw_throws
 
 # Beyond these numbers, only what is selected is drawn in full.
 MOST_IN_FULL, MOST_GHOSTS, MOST_SHAPES = 120, 24, 60
@@ -101,6 +103,8 @@ class _Builder:
             walkers = [item for item in self._wanted if item.kind == Kind.CHARACTER]
             names = {name for item in walkers for name in (item.name, item.outermost.obj.name)}
             draw_routes(self.draw_list, scene, unit, names)
+            throwers = (item.outermost for item in self._wanted if item.kind == Kind.GRABBER)
+            draw_throws(self.draw_list, scene, unit, {item.obj.name for item in throwers})
         if self._show.links and self._data.bake_summary:
             sockets = {item.name: self._sized(item) for item in points if item.kind == Kind.SOCKET}
             draw_connections(self.draw_list, self._data, scene.frame_current, sockets, unit)
@@ -179,6 +183,8 @@ class _Builder:
             selected, mated = item in self._selected, self._is_mated(item)
             detail = Detail(self._size(item), selected, show.ranges, show.limits, mated)
             self._put(glyph.draw(settings, self._colour(item), detail), matrix)
+            if item.kind == Kind.GRAB and (selected or item in self._near):
+                self._put(ghost_hand(settings.hand), matrix)
         if with_ghost:
             self._put(self._ghosts.on(nameless(settings)), matrix)
 

@@ -171,6 +171,10 @@ def grabber(settings: GrabberSettings, detail: Detail) -> DrawList:
     """Returns a grabber's glyph: its aim, as long as its reach, and its hold point."""
     draw_list = DrawList()
     size = detail.size
+    if settings.is_hand:  # It has no aim, and holds where it is.
+        draw_list.path(arc(size * 0.25, X, Y, steps=16), GRAB, FINE)
+        draw_list.arrow(-Z * size * 0.5, Z * size * 0.8, GRAB, size * 0.25, FINE)
+        return draw_list
     far = settings.max_grab_point_distance
     draw_list.path(arc(size * 0.25, Y, Z, steps=16), GRAB)
     draw_list.arrow(ORIGIN, X * max(far, size), GRAB, size * 0.4, FINE)

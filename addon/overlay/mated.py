@@ -11,7 +11,6 @@ from ...core.errors import InvalidValueError
 from ...core.math import arrays
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose
-from ...core.scenario.kinds import Kind
 from ...core.scenario.sockets import SocketSettings
 from ..reading.local import local_settings
 from ..reading.socket_pairs import SceneSocket, partners
@@ -36,7 +35,7 @@ def mated_sockets(
     sockets = [
         SceneSocket(item, body, settings, Pose(tuple(position), tuple(rotation)))
         for item, position, rotation in zip(matrices, positions, rotations, strict=True)
-        if (body := item.nearest(Kind.BODY)) and (settings := settings_for(item.obj))
+        if (body := item.actor()) and (settings := settings_for(item.obj))
     ]
     frame, joints = snapshot.scene.frame_current, snapshot.scene.hitchpoint.joints
     holding = (joint for joint in joints if joint.first_frame <= frame <= joint.last_frame)

@@ -18,7 +18,9 @@ _MOST_LABELLED = 12
 
 def draw_routes(draw_list: DrawList, scene: Scene, unit: float, shown: Collection[str]) -> None:
     """Draws the goals and the walks of the characters and instancers that are named in `shown`."""
-    goals = [goal for goal in goals_of(scene) if goal.subject.name in shown]
+    goals = [
+        goal for goal in goals_of(scene) if goal.action == "WALK_TO" and goal.subject.name in shown
+    ]
     for goal in goals:
         at = np.array(goal.position)
         top = at + Z * _POLE / unit

@@ -13,13 +13,12 @@ from ...core.math.arrays import Array
 from ...core.math.transform import Pose, quat, vec
 from ...core.recording.playback import Samples
 from ..preview import links
-from ..preview.bone_poses import bone_poses, can_pose
+from ..preview.bone_poses import bone_poses
 from ..preview.own_motion import on_travelling_rig, under_its_rig
 from ..preview.proxies import new_proxy
 from ..reading.own_motion import OwnMotion
 from ..reading.scenario import Reading
 from ..scene.character_metrics import Rig
-from ..scene.control import is_simulated
 
 if TYPE_CHECKING:
     from ...core.simulation.characters.character import Character
@@ -42,7 +41,7 @@ class LiveProxies:
     def hang(self) -> None:
         wanted = []
         for name, actor in self._reading.actors.items():
-            if is_simulated(actor.item):
+            if actor.is_simulated:
                 proxy, target = self._proxy(name), self._proxy(name + " Offset")
                 target.parent, target.matrix_parent_inverse = proxy, Matrix(actor.offset.tolist())
                 self._movers.append((self._world[name], proxy))
@@ -82,7 +81,7 @@ class LiveProxies:
                 self._shown[entity] = state
         for character in self._world.characters:
             rig = self._reading.actors[character.name].rig
-            if rig and can_pose(rig):
+            if rig and rig.can_pose:
                 self._pose(character, rig)
 
     def _animated(self, character: Character, motion: OwnMotion, scale: float) -> Pose:

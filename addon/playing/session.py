@@ -17,7 +17,7 @@ from ..blender.selection import select_only
 from ..editing import authoring
 from ..preview.writing import check_previewable
 from ..properties import markers
-from ..reading.grabbers import holder_of
+from ..properties.objects import is_hand
 from ..reading.scenario import read_scenario
 from ..scene import applied
 from ..scene.instances import ObjectInstance
@@ -77,8 +77,9 @@ class Session(ExitStack):
 
         def own() -> ObjectInstance | None:
             for grabber in SceneSnapshot(context.scene, context.view_layer).of_kind(Kind.GRABBER):
-                parent = holder_of(grabber)
-                if parent and parent.name == name and not grabber.may_move(parent):
+                parent = grabber.actor()
+                is_eyes = not (grabber.may_move(parent) or is_hand(grabber.obj))
+                if parent and parent.name == name and is_eyes:
                     return grabber
             return None
 

@@ -39,11 +39,6 @@ class BonePose(NamedTuple):
         return np.maximum(weights[self.segment], weights[self.own_key or self.segment])
 
 
-def can_pose(rig: Rig) -> bool:
-    """Every instance of a collection shows the same pose, and a linked rig takes no constraints."""
-    return rig.item.instancer is None and bool(rig.item.obj.is_editable)
-
-
 def bone_poses(
     character: CharacterSettings, rig: Rig, local: Mapping[str, Array], weights: Weights
 ) -> dict[str, BonePose]:

@@ -13,6 +13,7 @@ from ...core.math.arrays import Array
 from ...core.math.transform import Pose
 from ...core.recording.model import Recording
 from ...core.recording.playback import Playback, Samples
+from ...core.scenario.bodies import TIME_SLACK
 from ..blender.animation import write_curves
 from ..reading.own_motion import OwnMotion
 from ..reading.scenario import Actor, Reading
@@ -66,6 +67,18 @@ class Clips:
         frames = self._coarse.frames
         self._crowd = crowd.Crowd(frames) if crowd.is_crowd(moving, frames) else None
         self._destroyed = self._dense.playback.destroyed
+        # For each body that is handed to the simulation: whether it has been, at each of the dense frames.
+        times = timeline.time_of(timeline.frames_and_ticks())
+        handed = (event for event in recording.events if event.type == "make_dynamic")
+        self._freed = {event.subject: times >= event.time - TIME_SLACK for event in handed}
+        self._exact = dict(reading.exact)
+        for name in self._freed.keys() & self._exact.keys():
+            free, simulated = self._freed[name][:, None], self._dense.playback.sample(name, {})
+            position, rotation = self._exact[name]
+            self._exact[name] = (
+                np.where(free, simulated.position, position),
+                np.where(free, simulated.rotation, rotation),
+            )
         self._start = {entity.name: entity for entity in reading.scenario.entities()}
 
     def link_for(self, name: str, actor: Actor) -> Link | None:
@@ -73,6 +86,8 @@ class Clips:
         item = actor.item
         # Hiding a destroyed parent would hide this too, unless it has keys of its own.
         orphaned = not item.instancer and any(a.name in self._destroyed for a in item.ancestors())
+        if name in self._freed:
+            return self.link_along(actor, self.dense_samples(name))
         if not (is_simulated(item) or orphaned or name in self._destroyed):
             return None
         if actor.motion:
@@ -80,7 +95,7 @@ class Clips:
         dense = name in self._fine or not is_simulated(item)
         frames, playback = self._dense if dense else self._coarse
         if is_simulated(item):
-            exact = self._reading.exact if name in self._fine else {}
+            exact = self._exact if name in self._fine else {}
             return self._follower(actor, frames, playback.sample(name, exact))
         if orphaned:
             samples = self._still(self._start[name].pose, playback, name, len(frames))
@@ -89,6 +104,24 @@ class Clips:
         scale = np.repeat(playback.exists(name)[:, None], 3, axis=1)
         write_curves(self._bags.of(proxy), "scale", frames, scale, playback.holds(name))
         return Link(item.outermost.obj, "COPY_SCALE", proxy)
+
+    def dense_samples(self, name: str) -> Samples:
+        """Returns where something is at every frame and tick."""
+        return self._dense.playback.sample(name, self._exact)
+
+    def link_along(self, actor: Actor, samples: Samples) -> Link:
+        """Returns a link that follows such samples. A keyed body is left alone until it is handed over."""
+        link = self._follower(actor, self._dense.frames, samples)
+        if (freed := self._freed.get(actor.item.name)) is not None and actor.item.may_move():
+            self._hold_when(link, freed | (samples.scale == 0))
+        return link
+
+    def _hold_when(self, link: Link, held: Array) -> None:
+        if not held.all():
+            link.target[WEIGHT] = float(held[0])
+            link.target[HAD_ANIMATION] = had_animation(link.owner.id_data)
+            bag, steps = self._bags.of(link.target), np.ones(len(held), bool)
+            write_curves(bag, f'["{WEIGHT}"]', self._dense.frames, held[:, None], steps)
 
     def _animated(self, actor: Actor, motion: OwnMotion) -> Link | None:
         """Returns a link that holds a character only where its own animation doesn't put it right."""
@@ -100,20 +133,14 @@ class Clips:
         held = ~on_track | (orphaned or not motion.is_shown)
         if not held.any():
             return None
-        samples = with_exact_track(
-            playback.sample(name, self._reading.exact), motion, frames, on_track
-        )
+        samples = with_exact_track(playback.sample(name, self._exact), motion, frames, on_track)
         link = self._follower(actor, key_frames, under_its_rig(samples, motion, frames))
-        if not held.all():
-            link.target[WEIGHT] = float(held[0])
-            link.target[HAD_ANIMATION] = had_animation(link.owner.id_data)
-            bag, steps = self._bags.of(link.target), np.ones(len(held), bool)
-            write_curves(bag, f'["{WEIGHT}"]', key_frames, held[:, None], steps)
+        self._hold_when(link, held)
         return link
 
     def _still(self, pose: Pose, playback: Playback, name: str, count: int) -> Samples:
         if name in self._recording.tracks:
-            return playback.sample(name, self._reading.exact)
+            return playback.sample(name, self._exact)
         position, rotation = (np.tile(part, (count, 1)) for part in pose)
         return Samples(position, rotation, playback.exists(name) * 1.0, playback.holds(name))
 

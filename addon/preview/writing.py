@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Generator
 
-from bpy.types import Scene
+from bpy.types import Scene, ViewLayer
 
 from ...core.errors import InvalidValueError
 from ...core.recording.model import Recording
 from ..blender.preview_parts import source_of
 from ..reading.scenario import Reading
-from ..scene.control import is_simulated
 from . import links
-from .bone_poses import can_pose
+from .carried import carried_samples
 from .clips import Clips
 from .following import remember_placements
 from .keeping import keep
@@ -33,7 +32,7 @@ def check_previewable(reading: Reading) -> None:
     in_person = {actor.item.obj for actor in reading.actors.values() if not actor.item.instancer}
     for name, actor in reading.actors.items():
         item = actor.item
-        if not (is_simulated(item) or name in doomed):
+        if not (actor.is_simulated or name in doomed):
             continue
         if item.instancer and sharing[item.outermost] > 1:
             raise InvalidValueError(
@@ -54,7 +53,7 @@ def check_previewable(reading: Reading) -> None:
 
 
 def write_preview(
-    scene: Scene, reading: Reading, recording: Recording
+    scene: Scene, view_layer: ViewLayer, reading: Reading, recording: Recording
 ) -> Generator[float, None, None]:
     """Writes a recording's preview, and yields the fraction done.
 
@@ -66,18 +65,39 @@ def write_preview(
         for done, (name, actor) in enumerate(reading.actors.items()):
             if link := clips.link_for(name, actor):
                 made.append(link)
-            if actor.rig and can_pose(actor.rig):
+            if actor.rig and actor.rig.can_pose:
                 made += poser.links_for(name, actor.rig)
             if done % _BATCH == _BATCH - 1:
                 clips.flush()
             yield done / len(reading.actors)
         clips.flush()
         _swap(scene, made)
+        made = _hold_exactly(scene, view_layer, clips, reading, recording, made)
     finally:
         links.remove_unused_proxies()
     keep(scene, (link.target for link in made))
     for block in {block for link in made for block in (link.target, source_of(link))}:
         name_plainly(block)
+
+
+def _hold_exactly(
+    scene: Scene,
+    view_layer: ViewLayer,
+    clips: Clips,
+    reading: Reading,
+    recording: Recording,
+    made: list[links.Link],
+) -> list[links.Link]:
+    """Keys what is held or worn again, by where the preview shows its holder. Returns all the links."""
+    carried = carried_samples(scene, view_layer, reading, recording, clips.dense_samples)
+    fresh = [clips.link_along(reading.actors[name], each) for name, each in carried.items()]
+    if not fresh:
+        return made
+    owners = {link.owner for link in fresh}
+    remember_placements(fresh)
+    links.unlink(each for each in links.links_of(scene) if each[0] in owners)
+    links.link(fresh)
+    return [*(link for link in made if link.owner not in owners), *fresh]
 
 
 def _swap(scene: Scene, made: list[links.Link]) -> None:

@@ -9,6 +9,7 @@ from bpy.types import Context, Object, PropertyGroup
 from ...core.math.arrays import Array
 from ...core.math.transform import FACING
 from ...core.scenario.cues import ACTIONS, USUAL_SPEED, Cue, cue_label
+from ...core.scenario.kinds import Kind
 from ..blender import changes
 from . import markers
 from .generate import STORED, SettingsGroup, from_settings
@@ -18,13 +19,18 @@ ACTION_ITEMS = [(do.upper(), cue_label(do), ACTIONS[do].help, at) for at, do in 
 CUE_DEFAULTS = {"keep_pose": True, "value": True, "speed": USUAL_SPEED, "direction": FACING}
 # A take stores an action's place in this table: only append.
 STEERING = (("walk", "velocity"), ("look", "direction"))
+# In version 0.1 these took no target, and may still have one from an action that they had before.
+AIMABLE = ("THROW", "PUT_DOWN", Kind.GRAB)
 # Fields of a cue that aren't made from core's settings.
 CUE_BY_HAND = ("time", "do", "subject", "target", "rotation")
 
 
 def can_fill(role: str, action: str, obj: Object) -> bool:
     """Returns whether an object, or something that it instances, can be a cue's subject or target."""
-    if role == "target" and (action == "WALK_TO" or (action == "ATTACH" and obj.type == "EMPTY")):
+    is_mark = action in ("WALK_TO", "THROW") or (
+        action in ("ATTACH", "PUT_DOWN") and obj.type == "EMPTY"
+    )
+    if role == "target" and is_mark:
         return True  # It only marks a place.
     nouns = ACTIONS[action.lower()].nouns(role)
     return kind_of(obj).noun in nouns or (obj.instance_type == "COLLECTION" and bool(nouns))
@@ -42,12 +48,19 @@ _CUE_SWITCHES = {
     "ease": ("use_ease", True),
     "impulse": ("use_impulse", True),
     "velocity": ("use_impulse", False),
+    "position": ("aimed", True),
 }
 
 
 def _frame_changed(cue: "HitchpointCue", context: Context) -> None:
     changes.setting_changed(cue, context)
     markers.follow(cue)
+
+
+def _target_changed(cue: "HitchpointCue", context: Context) -> None:
+    changes.setting_changed(cue, context)
+    if cue.target:
+        cue.aimed = True
 
 
 @from_settings(
@@ -79,7 +92,7 @@ class HitchpointCue(SettingsGroup):
         description="What it is aimed at",
         type=Object,
         poll=lambda self, obj: can_fill("target", self.action, obj),
-        **STORED,
+        **{**STORED, "update": _target_changed},
     )
     subject_part: _part_property("subject")
     target_part: _part_property("target")
@@ -93,6 +106,9 @@ class HitchpointCue(SettingsGroup):
         name="By Impulse",
         description="Throw with an impulse, so that heavy things go slower",
         **STORED,
+    )
+    aimed: props.BoolProperty(
+        name="Aimed", description="Aim the grab, throw or put-down at a target or a place", **STORED
     )
     use_ease: props.BoolProperty(
         name="Ease", description="Blend into the pose over a time of this cue's own", **STORED
@@ -116,16 +132,25 @@ def steering_of(take: HitchpointTake) -> Array:
     return np.array(take.get("steering", ()), float).reshape(-1, 5)
 
 
+def target_of(cue: HitchpointCue) -> Object | None:
+    """Returns a cue's target, if that counts as the cue is set now."""
+    counts = ACTIONS[cue.action.lower()].targets and (cue.aimed or cue.action not in AIMABLE)
+    target: Object | None = cue.target if counts else None
+    return target
+
+
 def fields_in_use(cue: HitchpointCue) -> list[str]:
     """Returns those of the fields that a cue's action can take that count as it is set now."""
     action = ACTIONS[cue.action.lower()]
     unused = {"ease"} if not cue.use_ease else set()
-    if cue.action == "WALK_TO" and cue.target:
+    is_unaimed = cue.action in AIMABLE and not cue.aimed
+    if is_unaimed or (cue.action != "ATTACH" and cue.target):
         unused.add("position")
     if cue.action == "SIT" and not cue.approach:
         unused |= {"speed"}
     if cue.action == "THROW":
         unused.add("velocity" if cue.use_impulse else "impulse")
+        unused |= {"velocity", "impulse"} if cue.aimed else {"flight_time"}
     fields = (*action.needs, *action.takes)
     return [name for name in fields if name in cue.generated and name not in unused]
 

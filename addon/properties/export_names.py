@@ -17,7 +17,7 @@ from ...core.export.attachments import plain_name
 from ...core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, Kind
 from ..blender.changes import Memo, clock
 from ..blender.objects import ancestors
-from .objects import body_of, kind_of
+from .objects import actor_of, kind_of
 
 _settled: Memo[None] = Memo()
 _shown: Memo[dict[int, str]] = Memo()
@@ -29,7 +29,7 @@ def resolve(points: Iterable[Object]) -> dict[Object, str]:
     for family in _grouped(points).values():
         on_body: dict[Object | None, list[Object]] = {}
         for point in sorted(family, key=_claim):
-            on_body.setdefault(body_of(point), []).append(point)
+            on_body.setdefault(actor_of(point), []).append(point)
         for group in on_body.values():
             names |= _kept_names(group)
         taken = {names[point] for point in family if point in names}
@@ -64,7 +64,7 @@ def _claim(point: Object) -> tuple[bool, bool, str]:
 
 
 def _body_name(point: Object) -> str:
-    body = body_of(point)
+    body = actor_of(point)
     return body.name if body else ""
 
 
@@ -120,7 +120,7 @@ def give(point: Object, name: str) -> None:
 def rename(point: Object, name: str) -> None:
     """Gives a point an export name of the user's choice. One that is taken gets a number."""
     name = name.strip()
-    others = (each for each in _all_points() if each != point and body_of(each) == body_of(point))
+    others = (each for each in _all_points() if each != point and actor_of(each) == actor_of(point))
     taken = set(resolve(others).values())
     give(point, name and next(each for each in _numbered(name) if each not in taken))
     _settled.clear()

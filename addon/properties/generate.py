@@ -212,7 +212,7 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> _Properti
         make_property = props.FloatProperty
         if setting.optional and default is None:
             low = 0.0
-            if value_type.above or value_type.low > 0:
+            if (value_type.above or value_type.low > 0) and "by default" not in setting.help:
                 arguments["description"] += "; 0 for no limit"
         elif value_type.above:
             low += 1e-4

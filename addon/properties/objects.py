@@ -11,7 +11,7 @@ from ...core.scenario.bodies import BodySettings
 from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.clips import CLIPS
 from ...core.scenario.grabs import GrabberSettings, GrabPointSettings
-from ...core.scenario.kinds import KINDS, POINT_KINDS, Kind
+from ...core.scenario.kinds import ACTOR_KINDS, KINDS, POINT_KINDS, Kind
 from ...core.scenario.seats import NodeFilters, PoseFilter, SeatSettings
 from ...core.scenario.sockets import SocketSettings
 from ...core.skeleton.limbs import ROLES
@@ -42,7 +42,8 @@ CONTROLS = [
     ("AUTO", "Auto", "Animated if its object, its parent or its rig's root travels", 2),
 ]
 # What the object itself says, so that no property has to.
-FROM_OBJECT = ("name", "export_name", "position", "rotation", "body")
+FROM_OBJECT = ("name", "export_name", "position", "rotation", "body", "node", "bone")
+_MEASURED = ("nodes", "posed", "flesh", "palms", "unbending", "ragdoll_shapes")
 
 
 @from_settings(
@@ -100,7 +101,7 @@ class HitchpointClips(PropertyGroup):
 
 @from_settings(
     CharacterSettings,
-    skip=(*FROM_OBJECT, "nodes", "node_tracks", "clips", "track", "posed", "flesh", "palms"),
+    skip=(*FROM_OBJECT, *_MEASURED, "node_tracks", "clips", "track", "animation"),
     switches={"height": ("measure", False), "radius": ("measure", False)},
     when_new={"control": "AUTO", "gait": True, "sway": 1.0, "grip": True},
 )
@@ -241,9 +242,21 @@ def kind_of(obj: Object) -> Kind:
     return Kind(obj.hitchpoint.kind or "NONE") if obj.is_property_set("hitchpoint") else Kind.NONE
 
 
+def is_hand(obj: Object) -> bool:
+    """Returns whether an object is a grabber that is one of a character's hands."""
+    return kind_of(obj) == Kind.GRABBER and obj.hitchpoint.grabber.hand != "NONE"
+
+
 def body_of(obj: Object | None) -> Object | None:
     """Returns the object itself or its nearest ancestor that is a body, or None."""
     while obj is not None and kind_of(obj) != Kind.BODY:
+        obj = obj.parent
+    return obj
+
+
+def actor_of(obj: Object | None) -> Object | None:
+    """Returns the object itself or its nearest ancestor that is a body or a character, or None."""
+    while obj is not None and kind_of(obj) not in ACTOR_KINDS:
         obj = obj.parent
     return obj
 

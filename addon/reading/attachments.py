@@ -7,6 +7,7 @@ from collections.abc import Collection
 from bpy.types import Object, Scene, ViewLayer
 
 from ...core.export.attachments import Attachments, BodyPoints, BonePoint
+from ...core.math.transform import Pose
 from ...core.scenario.bodies import Point
 from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.problems import Problem, fixed_exits
@@ -16,7 +17,19 @@ from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices, point_pose
 from ..scene.snapshot import SceneSnapshot
 from .entities import read_into
-from .reader import SceneReader
+from .reader import OnCharacter, SceneReader
+
+
+class ExportReader(SceneReader):
+    """Measures what is on a character from its bone, as an engine wants it, or else from its object."""
+
+    def on_character(self, character: ObjectInstance, item: ObjectInstance) -> OnCharacter:
+        if hung := item.bone():
+            return OnCharacter(None, hung[1], pose_on_bone(self, item, *hung))
+        return OnCharacter(None, None, self.pose_on(character, item, item.kind))
+
+    def palm_of(self, hand: ObjectInstance, side: str) -> None:
+        return None
 
 
 def read_attachments(
@@ -27,15 +40,15 @@ def read_attachments(
     With `only`, it has just the bodies that are, or have a point, among those objects or under them.
     """
     snapshot = SceneSnapshot(scene, view_layer)
-    reader = SceneReader(snapshot)
+    reader = ExportReader(snapshot)
 
     def chosen(item: ObjectInstance) -> bool:
         return only is None or any(each.outermost.obj in only for each in (item, *item.ancestors()))
 
     points = snapshot.of_kind(*POINT_KINDS)
     bodies = {item for item in snapshot.of_kind(Kind.BODY) if chosen(item)}
-    bodies |= {body for item in points if chosen(item) and (body := item.nearest(Kind.BODY))}
-    points = [item for item in points if chosen(item) or item.nearest(Kind.BODY) in bodies]
+    bodies |= {body for item in points if chosen(item) and (body := item.actor())}
+    points = [item for item in points if chosen(item) or item.actor() in bodies]
     with reader.sampler:
         reader.rewind()
         on_body: dict[str, list[Point]] = {}
@@ -44,10 +57,15 @@ def read_attachments(
             assert isinstance(point, Point)
             on_body.setdefault(point.body, []).append(point)
         found = [
-            BodyPoints(item.name, reader.body_frame(item)[1], tuple(on_body.get(item.name, ())))
+            BodyPoints(
+                item.name,
+                reader.body_frame(item)[1],
+                tuple(on_body.get(item.name, ())),
+                item.kind == Kind.CHARACTER,
+            )
             for item in bodies
         ]
-        # A character carries no points in the simulation, but its bones may have them in an engine.
+        # A rig needn't be a character for its bones to have points in an engine.
         persistent = [item for item in points if getattr(item.settings, "persistent", True)]
         on_bones = [_bone_point(reader, p, *bone) for p in persistent if (bone := _bone_of(p))]
     seats = [each for group in on_body.values() for each in group if isinstance(each, SeatSettings)]
@@ -82,8 +100,13 @@ def _bone_of(item: ObjectInstance) -> tuple[ObjectInstance, str] | None:
 def _bone_point(
     reader: SceneReader, item: ObjectInstance, rig: ObjectInstance, bone: str
 ) -> BonePoint:
+    pose = pose_on_bone(reader, item, rig, bone)
+    return BonePoint(rig=rig.name, bone=bone, pose=pose, **reader.names_of(item))
+
+
+def pose_on_bone(reader: SceneReader, item: ObjectInstance, rig: ObjectInstance, bone: str) -> Pose:
+    """Returns a point's pose from a bone's head, in metres."""
     matrix = reader.sampler.bone_matrix(rig, bone)
     check_matrices(item, matrix)
     back = point_pose(matrix, Kind.SEAT, reader.unit).inverse()
-    pose = back @ reader.pose_on(None, item, item.kind)
-    return BonePoint(rig=rig.name, bone=bone, pose=pose, **reader.names_of(item))
+    return back @ reader.pose_on(None, item, item.kind)

@@ -25,14 +25,14 @@ _MOST_SAMPLES = 3600
 _LEG_PARTS = {part for leg in LEGS for part in leg.segments}
 
 
-def _rows(rotations: Array, positions: Array | None = None) -> Array:
+def channel_rows(rotations: Array, positions: Array | None = None) -> Array:
     """Returns a channel's moves, rounded so that what keeps still needs one row."""
     shifts = np.zeros((len(rotations), 3)) if positions is None else positions
     rows = np.hstack([shifts, arrays.continuous(rotations)])
     return np.round(rows[:1] if np.ptp(rows, axis=0).max() < 2e-5 else rows, 6)
 
 
-def _rotations(matrices: Array) -> Array:
+def rotations_of(matrices: Array) -> Array:
     return decompose(matrices, np.ones(3))[0]
 
 
@@ -87,7 +87,7 @@ class SampledClip:
 
     def _close_loop(self, frame_time: float) -> None:
         """Adds a frame to a cycle that stops one short of repeating its first pose."""
-        turns = np.stack([_rotations(self._sampled.posed[bone]) for bone in self._bound], 1)
+        turns = np.stack([rotations_of(self._sampled.posed[bone]) for bone in self._bound], 1)
         step = self._duration / (len(turns) - 1)
         pace = _angles(_turn(turns[[0, -2]], turns[[1, -1]])).sum() / 2 * frame_time / step
         if not 0.5 * pace < _angles(_turn(turns[-1], turns[0])).sum() < 2 * pace:
@@ -137,14 +137,10 @@ class SampledClip:
 
     def _segment_rotations(self) -> dict[str, Array]:
         """Returns each segment's rotations from rest. One with no bone goes with the one above."""
-        roles = dict(self._rig.roles)
-        spine = (name for name, (_, each) in self._bound.items() if each.follows == "spine")
-        if lowest := next(spine, None):
-            roles["spine"] = lowest
-        turned = {"torso": _rotations(self._move(roles["hips"]))}
+        turned = {"torso": rotations_of(self._move(self._rig.roles["hips"]))}
         for segment, (parent, _) in JOINED_AT.items():
-            bone = roles.get(segment)
-            turned[segment] = _rotations(self._move(bone)) if bone else turned[parent]
+            bone = self._rig.bone_of(segment)
+            turned[segment] = rotations_of(self._move(bone)) if bone else turned[parent]
         return turned
 
     def _needed(self) -> Iterator[str]:
@@ -168,7 +164,7 @@ class SampledClip:
                 and (binding.follows in TRUNK or self._is_in_chain(name))
             ):
                 given = _turn(self._turned[parent[1].follows], self._turned[binding.follows])
-                own = _rotations(np.linalg.inv(self._move(bone.parent.name)) @ self._move(name))
+                own = rotations_of(np.linalg.inv(self._move(bone.parent.name)) @ self._move(name))
                 if _angles(_turn(given, own)).max() > 2e-3:
                     yield BONE + name
 
@@ -197,9 +193,11 @@ class SampledClip:
 
     def clip(self, keys: set[str]) -> Clip:
         """Returns the clip with a channel for each of these keys."""
-        channels = [Channel(key="torso", moves=_rows(self._turned["torso"], self._pelvis_shifts()))]
+        channels = [
+            Channel(key="torso", moves=channel_rows(self._turned["torso"], self._pelvis_shifts()))
+        ]
         channels += [
-            Channel(key=segment, moves=_rows(self._segment_turns(segment)))
+            Channel(key=segment, moves=channel_rows(self._segment_turns(segment)))
             for segment in SEGMENTS[1:]
             if segment in keys
         ]
@@ -225,7 +223,7 @@ class SampledClip:
             matrices = np.linalg.pinv(posed[bone.parent.name] @ on_parent) @ posed[name]
         # Scaling a prop to nothing is how a clip hides it.
         flat = np.abs(np.linalg.det(matrices[:, :3, :3]))[:, None, None] < 1e-12
-        rotations = _rotations(np.where(flat, np.eye(4), matrices))
+        rotations = rotations_of(np.where(flat, np.eye(4), matrices))
         segment = self._bound[name][0] if name in self._bound else None
         is_toe = bone.parent and any(bone.parent.name == self._rig.roles.get(p) for p in _LEG_PARTS)
         shifts = None if segment or is_toe else matrices[:, :3, 3]
@@ -233,7 +231,7 @@ class SampledClip:
             hand = self._rig.hands.get(fingers)
             if hand and any(knuckle.bone == name for knuckle in hand.knuckles):
                 segment = arm.segments[2]
-        return Channel(key=BONE + name, moves=_rows(rotations, shifts), refines=segment)
+        return Channel(key=BONE + name, moves=channel_rows(rotations, shifts), refines=segment)
 
     def _is_constrained(self, name: str) -> bool:
         return not all(map(is_ours, self._rig.item.obj.pose.bones[name].constraints))

@@ -15,9 +15,17 @@ from ...core.scenario.kinds import Kind
 from ...core.scenario.problems import Problem
 from ...core.settings.declaration import settings_of
 from ...core.settings.value_types import suggestion, within
-from ..properties.cues import STEERING, HitchpointCue, HitchpointTake, fields_in_use, steering_of
+from ..properties.cues import (
+    STEERING,
+    HitchpointCue,
+    HitchpointTake,
+    fields_in_use,
+    steering_of,
+    target_of,
+)
 from ..properties.generate import value_of
 from ..scene.instances import ObjectInstance, ObjectInstances
+from .mounts import moving_mark
 from .reader import SceneReader
 
 
@@ -66,7 +74,8 @@ def resolve_roles(
         raise InvalidValueError("it has no subject; pick one in the cue list, or remove the cue")
     if subject.kind.noun not in action.subjects:
         raise _wrong_kind("subject", do, subject.name)
-    target = _resolve(items, stored, "target", action.targets) if action.targets else None
+    target = _resolve(items, stored, "target", action.targets) if target_of(stored) else None
+    is_mark = target and target.kind == Kind.NONE and do in ("walk_to", "throw", "put_down")
     if do == "attach":
         if target is None:
             raise InvalidValueError("it has no target; pick a body, or an empty on one")
@@ -74,7 +83,9 @@ def resolve_roles(
             raise InvalidValueError(
                 f'its target, "{target.name}", is neither a body nor under one; make it a body'
             )
-    elif target and do != "walk_to" and target.kind.noun not in action.targets:
+    elif do == "give" and target is None:
+        raise InvalidValueError("it has no target; pick the grabber that takes the item")
+    elif target and not is_mark and target.kind.noun not in action.targets:
         raise _wrong_kind("target", do, target.name)
     return subject, target
 
@@ -83,14 +94,17 @@ def _cue(reader: SceneReader, stored: HitchpointCue, title: str) -> Cue:
     do = stored.action.lower()
     subject, target = resolve_roles(reader.items, stored)
     fields: dict[str, Any] = {
-        name: value_of(settings_of(Cue)[name], getattr(stored, name), switched=True)
+        name: value_of(settings_of(Cue)[name], getattr(stored, name), name != "flight_time")
         for name in fields_in_use(stored)
     }
     if target and do == "attach":
         fields = _attach_fields(reader, stored, target, fields)
         target = None
-    elif target and target.kind == Kind.NONE:  # A plain object is only a mark on the ground.
-        fields["position"] = reader.pose_on(None, target, Kind.SEAT).position
+    elif target and target.kind == Kind.NONE:  # A plain object is only a mark.
+        if do == "throw" and (mount := moving_mark(reader, target)):
+            fields["target"] = mount.name
+        else:
+            fields["position"] = reader.pose_on(None, target, Kind.SEAT).position
         target = None
     elif target:
         fields["target"] = target.name

@@ -37,7 +37,7 @@ def read_entities(reader: SceneReader) -> Generator[float, None, None]:
 def read_into(reader: SceneReader, items: Iterable[ObjectInstance]) -> None:
     """Adds their settings to `reader.entities`. A point with no body is left out, with a warning."""
     for item in items:
-        if item.kind in POINT_KINDS and item.nearest(Kind.BODY) is None:
+        if item.kind in POINT_KINDS and item.actor() is None:
             reader.warn(item, NO_BODY)
         else:
             reader.entities[item] = READERS[item.kind](reader, item)

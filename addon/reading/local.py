@@ -44,6 +44,15 @@ class _LocalReader(SceneReader):
         pose = self.snapshot.pose(item, kind)
         return "its body", self.snapshot.pose(self._origin).inverse() @ pose
 
+    def placement(self, point: ObjectInstance) -> dict[str, Any]:
+        return {"body": "its body", **IDENTITY._asdict()}
+
+    def seen_from(self, seat: ObjectInstance, empty: ObjectInstance) -> Pose:
+        return self.anchor(None, empty, Kind.SEAT)[1]
+
+    def palm_of(self, hand: ObjectInstance, side: str) -> None:
+        return None
+
     def names_of(self, point: ObjectInstance) -> dict[str, Any]:
         return {"name": point.name}
 

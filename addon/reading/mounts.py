@@ -18,6 +18,8 @@ from ...core.scenario.bodies import BodySettings
 from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.shapes import NoShape
 from ...core.scenario.track import Track
+from ..properties.cues import target_of
+from ..properties.objects import places_of
 from ..scene.control import carrier_of
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices, point_matrices
@@ -53,10 +55,42 @@ class Mount:
 def anchors(reader: SceneReader) -> dict[ObjectInstance, ObjectInstance | None]:
     """Returns each empty that something is placed by, with its body."""
     cues, items = reader.scene.hitchpoint.cues, reader.items
-    targets = (items.find(cue.target) for cue in cues if cue.action == "ATTACH" and not cue.mute)
-    marks = [*reader.places(Kind.SEAT), *filter(None, targets)]
-    points = [item for item in reader.snapshot.of_kind(*POINT_KINDS) if item.nearest(Kind.BODY)]
+    aimed = ((cue.action, items.find(target_of(cue))) for cue in cues if not cue.mute)
+    targets = [
+        item
+        for action, item in aimed
+        if item and (action == "ATTACH" or (action == "THROW" and item.kind == Kind.NONE))
+    ]
+    # What is on a character goes with its bones.
+    worn = {item for item in reader.snapshot.of_kind(*POINT_KINDS) if item.character()}
+    seats = (seat for seat in reader.snapshot.of_kind(Kind.SEAT) if seat in worn)
+    worn |= {
+        place
+        for seat in seats
+        for obj in places_of(seat.obj)
+        if (place := items.find(obj, seat)) and place.character() is seat.character()
+    }
+    marks = [each for each in (*reader.places(Kind.SEAT), *targets) if each not in worn]
+    points = [
+        item for item in reader.snapshot.of_kind(*POINT_KINDS) if item.actor() and item not in worn
+    ]
     return {item: item.nearest(Kind.BODY) for item in (*marks, *points) if item.kind != Kind.BODY}
+
+
+def moving_mark(reader: SceneReader, item: ObjectInstance) -> BodySettings | None:
+    """Returns the mount of a plain object that is animated, or is on a body that may move."""
+    body = item.nearest(Kind.BODY)
+    if (
+        item not in reader.mounts
+        and body
+        and (body.settings.motion != "STATIC" or reader.carrier_of(body))
+    ):
+        position, rotation = reader.pose_on(None, item, Kind.SEAT)
+        still = Track(
+            times=np.zeros(1), positions=np.array([position]), rotations=np.array([rotation])
+        )
+        reader.mounts[item] = Mount(body, still).settings(item, reader.snapshot.by_name)
+    return reader.mounts.get(item)
 
 
 def path_on(

@@ -14,12 +14,12 @@ from ...core.recording.playback import Poses
 from ...core.scenario.kinds import Kind
 from ...core.scenario.track import Track
 from ...core.settings.value_types import MAX_MAGNITUDE
-from ..scene.control import IGNORED_ANIMATION, carrier_of
+from ..properties.objects import is_hand
+from ..scene.control import IGNORED_ANIMATION
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices, decompose, mirror_signs
 from ..scene.sampler import Followed
 from . import mounts, paths
-from .grabbers import holder_of
 from .reader import SceneReader
 
 MAX_SAMPLES = 20_000_000
@@ -58,7 +58,7 @@ def read_movement(
     loose = {item: body for item, body in anchors.items() if item.may_move(within=body)}
     hands: dict[Followed, ObjectInstance | None] = {}
     for item in snapshot.of_kind(Kind.GRABBER):
-        if item.may_move(parent := holder_of(item)):
+        if item.may_move(parent := item.actor()) and not is_hand(item.obj):
             hands[item] = parent
     hands.update(bones)
     at = timeline.frames()
@@ -91,7 +91,7 @@ class _Samples:
     def add_mover(self, item: ObjectInstance) -> None:
         """Gives a kinematic body its track. Any other body that moves gets a warning."""
         reader = self._reader
-        carrier = carrier_of(item)
+        carrier = reader.carrier_of(item)
         path = self._as_if_still(carrier, self._matrices[item])
         if not changes(path):
             return
@@ -129,7 +129,7 @@ class _Samples:
             else:
                 path = self._matrices[item]
             body_path = self._kinematic.get(body) if body else None
-            path = self._as_if_still(carrier_of(body) if body and body_path else body, path)
+            path = self._as_if_still(reader.carrier_of(body) if body and body_path else body, path)
             if found := mounts.path_on(item, path, body_path, reader.unit):
                 if reason := mounts.why_unmountable(item, body):
                     reader.warn(item, reason)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...core.scenario.bodies import Named
-from ...core.scenario.kinds import KINDS, Kind
+from ...core.scenario.kinds import KINDS
 from ..properties.generate import values_of
 from ..scene.instances import ObjectInstance
 from .reader import SceneReader
@@ -11,6 +11,5 @@ from .reader import SceneReader
 
 def read_point(reader: SceneReader, item: ObjectInstance) -> Named:
     """Returns the settings of a point that refers to nothing but its body."""
-    body, pose = reader.anchor(item.nearest(Kind.BODY), item, item.kind)
-    values = {**values_of(item.settings), **pose._asdict(), "body": body}
+    values = {**values_of(item.settings), **reader.placement(item)}
     return KINDS[item.kind].settings(**reader.names_of(item), **values)

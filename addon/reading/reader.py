@@ -3,26 +3,38 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from bpy.types import Object
 
 from ...core.errors import InvalidValueError
+from ...core.math import transform as tf
 from ...core.math.transform import IDENTITY, Pose, Vec
 from ...core.scenario.bodies import BodySettings, Named, Place
-from ...core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, Kind
+from ...core.scenario.characters import CharacterSettings
+from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.problems import Problem
 from ..blender.units import Timeline
 from ..properties import export_names
 from ..properties.objects import places_of
 from ..properties.versions import check_version
-from ..scene.character_metrics import Rig
-from ..scene.control import check_no_cycle
+from ..rigs.segments import NODE_OF
+from ..scene.character_metrics import Rig, last_of_arm
+from ..scene.control import check_no_cycle, handed_over, is_simulated
 from ..scene.geometry import Geometry
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import aim_pose, body_frames, check_matrices, point_pose
 from ..scene.sampler import Sampler
 from ..scene.snapshot import SceneSnapshot
+
+
+class OnCharacter(NamedTuple):
+    """The node that an empty goes with, the bone that it hangs from, and its pose from that node."""
+
+    node: str | None
+    bone: str | None
+    pose: Pose
 
 
 class SceneReader:
@@ -83,6 +95,11 @@ class SceneReader:
         """Adds a problem. `message` continues a sentence that starts with the object's label."""
         self.problems.append(Problem(item.name, f"{item.label} {message}"))
 
+    def characters(self) -> dict[ObjectInstance, CharacterSettings]:
+        """Returns the characters that have been read."""
+        found = self.entities.items()
+        return {item: entity for item, entity in found if isinstance(entity, CharacterSettings)}
+
     def body_frame(self, item: ObjectInstance) -> tuple[Pose, Vec]:
         """Returns a body's pose in the world, in metres, and its signed scale."""
         return self._bodies[item]
@@ -103,6 +120,60 @@ class SceneReader:
             return mount.name, mount.pose.inverse() @ self.pose_on(None, item, kind)
         return body.name if body else None, self.pose_on(body, item, kind)
 
+    def seen_from(self, seat: ObjectInstance, empty: ObjectInstance) -> Pose:
+        """Returns an empty's pose from a seat."""
+        return self.pose_on(None, seat, Kind.SEAT).inverse() @ self.pose_on(None, empty, Kind.SEAT)
+
+    def placement(self, point: ObjectInstance) -> dict[str, Any]:
+        """Returns a point's `body` and pose and, on a character, its `node` and `bone`."""
+        character = point.character()
+        if character is None:
+            body, pose = self.anchor(point.actor(), point, point.kind)
+            return {"body": body, **pose._asdict()}
+        node, bone, pose = self.on_character(character, point)
+        return {"body": character.name, "node": node, "bone": bone, **pose._asdict()}
+
+    def on_character(self, character: ObjectInstance, item: ObjectInstance) -> OnCharacter:
+        """Returns where an empty is on a character that has been read, as that stands at rest."""
+        settings, rig, hung = self.entities[character], self.rigs[character], item.bone()
+        assert isinstance(settings, CharacterSettings)
+        if not (hung and rig and hung[0] is rig.item):
+            pose = settings.pose.inverse() @ self.pose_on(None, item, item.kind)
+            return OnCharacter(None, None, pose.scaled(settings.scale))
+        bone, posed = hung[1], self.sampler.bone_matrix(*hung)
+        check_matrices(item, posed)
+        pose = point_pose(
+            rig.rest(bone) @ np.linalg.inv(posed) @ self.sampler.matrix(item), item.kind, 1.0
+        )
+        node = NODE_OF.get(rig.segment_of(bone) or "")
+        from_node = Pose(settings.node(node or "root")).inverse() @ pose
+        return OnCharacter(node, bone, from_node.scaled(settings.scale))
+
+    def palm_of(self, hand: ObjectInstance, side: str) -> Pose | None:
+        """Returns a hand's pose from its wrist at rest, or None if it doesn't hang from that hand's bone."""
+        character = hand.character()
+        assert character is not None
+        settings, rig = self.entities[character], self.rigs[character]
+        node, bone, pose = self.on_character(character, hand)
+        assert isinstance(settings, CharacterSettings)
+        if not (rig and node and bone and rig.segment_of(bone) == last_of_arm(rig, side)):
+            return None
+        offset = tf.sub(settings.node(node), settings.node(f"{side}_hand"))
+        return Pose(offset) @ pose.scaled(1 / settings.scale)
+
+    def carrier_of(self, item: ObjectInstance) -> ObjectInstance | None:
+        """Returns the ancestor that the simulation moves or takes over, unless it moves the item itself."""
+        if is_simulated(item):
+            return None
+        return next(
+            (up for up in item.ancestors() if is_simulated(up) or up in self.handed_over), None
+        )
+
+    @cached_property
+    def handed_over(self) -> set[ObjectInstance]:
+        """The kinematic bodies that a cue makes dynamic."""
+        return handed_over(self.snapshot.scene, self.items)
+
     def body_named(self, obj: Object, role: str, owner: ObjectInstance) -> str | None:
         """Returns the name of the body that a pointer of `owner` refers to."""
         body = self.items.pointed_at(obj, f"the {role} of {owner.label}", owner)
@@ -114,7 +185,7 @@ class SceneReader:
 
     def grabber_anchor(self, grabber: ObjectInstance) -> tuple[str | None, Pose]:
         """Returns the name of a grabber's parent, which must have been read, and its pose there."""
-        parent, aim = grabber.nearest(*ACTOR_KINDS), self._aim(grabber)
+        parent, aim = grabber.actor(), self._aim(grabber)
         start = self.entities[parent].pose if parent else IDENTITY
         return parent.name if parent else None, start.inverse() @ aim
 
@@ -123,7 +194,7 @@ class SceneReader:
         owner = empty if empty.kind == Kind.BODY else empty.nearest(Kind.BODY, Kind.GRABBER)
         if owner and owner.kind == Kind.BODY and owner.settings.motion == "KINEMATIC":
             return Place(body=owner.name, **self.pose_on(owner, empty, Kind.GRAB)._asdict())
-        carrier = grabber if grabber in empty.ancestors() else grabber.nearest(*ACTOR_KINDS)
+        carrier = grabber if grabber in empty.ancestors() else grabber.actor()
         if empty.may_move(carrier):
             self.warn(
                 empty,

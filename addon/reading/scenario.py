@@ -25,18 +25,19 @@ from ..blender.units import Timeline, gravity
 from ..fingerprint import inputs
 from ..scene import applied
 from ..scene.character_metrics import Rig
-from ..scene.control import carrier_of, check_control, simulated_leader
+from ..scene.control import check_control, is_simulated, simulated_leader
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import to_matrix
 from ..scene.sampler import Followed
 from ..scene.snapshot import SceneSnapshot
-from . import left_out, paths
+from . import left_out, limbs, paths
 from .bodies import add_drawn_shapes
 from .characters import node_track, tracked_bones
 from .cues import read_cues
 from .entities import read_entities, read_into
-from .grabbers import grabber_track, holder_of
+from .grabbers import grabber_track
 from .movement import Movement, read_movement
+from .own_animation import read_animations
 from .own_motion import OwnMotion, left_to_stray, read_own_motions, without_travel
 from .reader import SceneReader
 
@@ -50,6 +51,12 @@ class Actor:
     offset: Array
     rig: Rig | None
     motion: OwnMotion | None = None  # For a character that is animated, or whose rig travels.
+    is_handed_over: bool = False  # For a kinematic body that a cue makes dynamic.
+
+    @property
+    def is_simulated(self) -> bool:
+        """Whether the simulation moves it, from the start or later."""
+        return self.is_handed_over or is_simulated(self.item)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,10 +104,11 @@ def _read(
         actors = {item.name: _actor(reader, item) for item in snapshot.of_kind(*ACTOR_KINDS)}
         named = {item.name: item for item in entities}
         cues = read_cues(reader)
+        bones = limbs.add_limbs(reader, cues)
         movers = [item for item in snapshot.of_kind(*ACTOR_KINDS) if smooth and item.may_move()]
         with paths.true_curves(view_layer, movers):
-            motions = yield from part(0.0, 0.3, read_own_motions(reader, _characters(reader)))
-            movement = yield from part(0.3, 0.7, _add_movement(reader, motions))
+            motions = yield from part(0.0, 0.3, read_own_motions(reader, reader.characters()))
+            movement = yield from part(0.3, 0.5, _add_movement(reader, motions))
         if movement.mounted:  # What was placed by those empties is read again.
             for item, mount in movement.mounted.items():
                 reader.mounts[item] = body = mount.settings(item, named)
@@ -108,11 +116,17 @@ def _read(
             reader.rewind()
             read_into(reader, snapshot.of_kind(*POINT_KINDS))
             cues = read_cues(reader)
+        named |= {body.name: item for item, body in reader.mounts.items()}
         add_drawn_shapes(reader, cues)
         for item, motion in motions.items():
             actors[item.name] = replace(
                 actors[item.name], motion=_add_motion(reader, item, motion, cues)
             )
+        shown = {actor.item: actor.motion for actor in actors.values() if actor.motion}
+        for item, clip in (
+            yield from part(0.8, 0.2, read_animations(reader, bones, shown))
+        ).items():
+            entities[item] = entities[item].merged(entities[item], {"animation": clip})
         left_out.report_deforming(reader)
     left_out.report_background(reader)
     scenario = Scenario.of(world, [*entities.values(), *reader.mounts.values()], cues)
@@ -148,12 +162,13 @@ def _check(reader: SceneReader) -> None:
 
 def _actor(reader: SceneReader, item: ObjectInstance) -> Actor:
     back = to_matrix(reader.entities[item].pose.inverse(), reader.unit)
-    return Actor(item, back @ reader.sampler.matrix(item.outermost), reader.rigs.get(item))
-
-
-def _characters(reader: SceneReader) -> dict[ObjectInstance, CharacterSettings]:
-    found = reader.entities.items()
-    return {item: entity for item, entity in found if isinstance(entity, CharacterSettings)}
+    return Actor(
+        item,
+        back @ reader.sampler.matrix(item.outermost),
+        reader.rigs.get(item),
+        None,
+        item in reader.handed_over,
+    )
 
 
 def _add_motion(
@@ -192,19 +207,19 @@ def _add_movement(
     }
     movement = yield from read_movement(reader, bones)
     for each, path in movement.hands.items():
-        owner = holder_of(each) if isinstance(each, ObjectInstance) else bones[each]
+        owner = each.actor() if isinstance(each, ObjectInstance) else bones[each]
         if owner in motions:
             movement.hands[each] = without_travel(
                 reader, entities[owner].pose, motions[owner], path
             )
     for item in reader.snapshot.of_kind(Kind.BODY):
-        if carrier := carrier_of(item):
+        if carrier := reader.carrier_of(item):
             change(item, motion="kinematic", parent=carrier.name)
     for item, track in movement.tracks.items():
         change(item, track=track)
     for each, path in movement.hands.items():
         if isinstance(each, ObjectInstance):
-            parent = holder_of(each)
+            parent = each.actor()
             track = grabber_track(reader, each, path, entities[parent].pose if parent else IDENTITY)
             change(each, **{"local_track" if parent else "track": track})
     for item, character, rig, found in tracked:

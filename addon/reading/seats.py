@@ -8,7 +8,7 @@ from collections.abc import Callable
 from bpy.types import Object
 
 from ...core.errors import InvalidValueError
-from ...core.math.transform import from_euler, vec
+from ...core.math.transform import Pose, from_euler, vec
 from ...core.scenario.bodies import Owner, Place
 from ...core.scenario.kinds import Kind
 from ...core.scenario.seats import SeatSettings
@@ -20,16 +20,19 @@ from .reader import SceneReader
 
 def read_seat(reader: SceneReader, seat: ObjectInstance) -> SeatSettings:
     """Returns a seat's settings, with each empty that it points at as a place."""
-    body, pose = reader.anchor(seat.nearest(Kind.BODY), seat, Kind.SEAT)
+    placement, character = reader.placement(seat), seat.character()
 
     def place(obj: Object | None, role: str) -> Place | None:
         if obj is None:
             return None
         empty = reader.items.pointed_at(obj, f"{role} of {seat.label}", seat)
+        if character and empty.character() is character:  # It goes with the seat's own bone.
+            own = Pose(placement["position"], placement["rotation"])
+            return Place(**(own @ reader.seen_from(seat, empty))._asdict())
         on, local = reader.anchor(empty.owner(Kind.BODY), empty, Kind.SEAT)
-        return Place(body=Owner.BODY if on == body else on, **local._asdict())
+        return Place(body=Owner.BODY if on == placement["body"] else on, **local._asdict())
 
-    values = {**values_of(seat.settings), **pose._asdict(), "body": body}
+    values = {**values_of(seat.settings), **placement}
     for name in PLACES:
         values[name] = place(values[name], f"the {label(name).lower()}")
     values["filters"] = _filters(seat, place)

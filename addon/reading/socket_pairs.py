@@ -22,7 +22,7 @@ from .local import local_settings
 
 @dataclass(frozen=True, eq=False)
 class SceneSocket:
-    """A sound socket that is on a body."""
+    """A sound socket that is on a body or a character."""
 
     item: ObjectInstance
     body: ObjectInstance
@@ -89,7 +89,7 @@ def sockets_of(snapshot: SceneSnapshot) -> list[SceneSocket]:
 
 def socket_of(snapshot: SceneSnapshot, item: ObjectInstance) -> SceneSocket | None:
     """Returns an object as a socket, or None if it has no body or has a fault."""
-    if (body := item.nearest(Kind.BODY)) is None:
+    if (body := item.actor()) is None:
         return None
     try:
         return SceneSocket(item, body, local_settings(snapshot, item), snapshot.pose(item))

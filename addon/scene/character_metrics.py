@@ -16,7 +16,7 @@ from ...core.scenario.characters import HEIGHT, CharacterSettings
 from ...core.skeleton.hands import FINGERS, SIDES
 from ...core.skeleton.limbs import LIMBS, ROLES
 from ..properties.generate import values_of
-from ..rigs import detection, doubts, stance
+from ..rigs import detection, doubts, segments, stance
 from ..rigs.bindings import BoneBinding, bindings_for, spine_of
 from ..rigs.fingers import Hand, find_hands
 from ..rigs.flesh import measure_flesh, measure_sole
@@ -52,6 +52,28 @@ class Rig:
         """The matrix from the skin as it was modelled, in the armature's space, to metres from the feet."""
         return self.to_character @ self.moves.get(self.roles.get("hips", ""), np.eye(4))
 
+    @property
+    def can_pose(self) -> bool:
+        """Whether it can be posed. A collection's instances share a pose, and a linked rig is locked."""
+        return self.item.instancer is None and bool(self.item.obj.is_editable)
+
+    @functools.cached_property
+    def posed_bones(self) -> dict[str, str]:
+        """The segment of each bone that a pose puts in place."""
+        return segments.posed_bones(self.roles, self.bindings)
+
+    def segment_of(self, bone: str) -> str | None:
+        """Returns the segment that carries a bone, if any does."""
+        return segments.segment_of(self.skeleton, self.posed_bones, bone)
+
+    def bone_of(self, segment: str) -> str | None:
+        """Returns the bone that shows how a segment is moved, if it has one."""
+        if segment == "spine":
+            return next(
+                (b.bone for b in self.bindings.get("torso", ()) if b.follows == segment), None
+            )
+        return self.roles.get("hips" if segment == "torso" else segment)
+
     @functools.cached_property
     def doubts(self) -> list[str]:
         """Why each bone that is used, but may be the wrong one, is doubted."""
@@ -81,6 +103,12 @@ class Rig:
         if self.doubts:
             return f"{rig} may bend wrongly: {'; '.join(self.doubts[:3])}. Pick its bones {where}"
         return ""
+
+
+def last_of_arm(rig: Rig, side: str) -> str | None:
+    """Returns the last segment of the left or the right arm that has a bone."""
+    arm = next(arm for arm, name in SIDES.items() if name == side)
+    return next((segment for segment in arm.segments[::-1] if segment in rig.roles), None)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import graphlib
 from collections.abc import Iterator
 
-from bpy.types import Constraint, Object, PoseBone
+from bpy.types import Constraint, Object, PoseBone, Scene
 
 from ...core.errors import InvalidValueError
 from ...core.scenario.kinds import Kind
@@ -28,6 +28,28 @@ def is_simulated(item: ObjectInstance) -> bool:
     """Returns whether the simulation moves it: a character or a dynamic body."""
     is_dynamic = item.kind == Kind.BODY and item.settings.motion == "DYNAMIC"
     return is_dynamic or item.kind == Kind.CHARACTER
+
+
+def is_dynamic(item: ObjectInstance) -> bool:
+    """Returns whether it is a dynamic body."""
+    return item.kind == Kind.BODY and is_simulated(item)
+
+
+def handed_over(scene: Scene, items: ObjectInstances) -> set[ObjectInstance]:
+    """Returns the kinematic bodies that a cue makes dynamic, and those in the instances that one names."""
+    cues = scene.hitchpoint.cues if scene.is_property_set("hitchpoint") else ()
+    named = {
+        (cue.subject, cue.subject_part)
+        for cue in cues
+        if cue.action == "MAKE_DYNAMIC" and not cue.mute
+    }
+    bodies = (item for item in items.ours if item.kind == Kind.BODY) if named else ()
+    return {
+        item
+        for item in bodies
+        if item.settings.motion == "KINEMATIC"
+        and named & {(item.outermost.obj, part) for part in ("", item.name.partition("/")[2])}
+    }
 
 
 def carrier_of(item: ObjectInstance) -> ObjectInstance | None:

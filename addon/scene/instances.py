@@ -67,6 +67,25 @@ class ObjectInstance:
         """Returns itself if it is of one of these kinds, or else its nearest ancestor that is."""
         return self if self.kind in kinds else self.nearest(*kinds)
 
+    def actor(self) -> ObjectInstance | None:
+        """Returns the body or the character that it is on."""
+        return self.nearest(*ACTOR_KINDS)
+
+    def character(self) -> ObjectInstance | None:
+        """Returns the character that it is on, unless there is a body between them."""
+        actor = self.actor()
+        return actor if actor and actor.kind == Kind.CHARACTER else None
+
+    def bone(self) -> tuple[ObjectInstance, str] | None:
+        """Returns the rig and the bone that it hangs from, with no body or character between."""
+        item = self
+        while (above := item.parent) and (item is self or item.kind not in ACTOR_KINDS):
+            obj = item.obj
+            if obj.parent_type == "BONE" and above.obj.type == "ARMATURE":
+                return (above, obj.parent_bone) if obj.parent_bone in above.obj.data.bones else None
+            item = above
+        return None
+
     def parts(self) -> Iterator[ObjectInstance]:
         """Yields its descendants, short of those that are bodies or characters in their own right."""
         pending = self.children[::-1]

@@ -29,17 +29,21 @@ LISTS: dict[str, type[Point]] = {
 }
 
 # A point is listed under its body, with its export name as its `name`.
-NOT_WRITTEN = "body", "export_name"
+NOT_WRITTEN = "body", "export_name", "node", "bone"
 _COPY_SUFFIX = re.compile(r"(?<=.)\.\d{3,}$")
 
 
 @dataclass(frozen=True)
 class BodyPoints:
-    """A body as exports see it. Its points are in its unscaled frame, in metres."""
+    """A body as exports see it. Its points are in its unscaled frame, in metres.
+
+    On a character, each that has a `bone` is in the unscaled frame of that bone's head.
+    """
 
     name: str
     scale: Vec
     points: tuple[Point, ...]
+    is_character: bool = False
 
 
 class BonePoint(NamedTuple):
@@ -91,7 +95,7 @@ def attachments_document(
     """Returns an attachments file's JSON data, in the space called `target`, and its problems."""
     space = SPACES[target]
     problems: list[Problem] = []
-    entries = []
+    entries: dict[str, list[dict[str, Any]]] = {"bodies": []}
     for body in sorted(bodies, key=lambda body: body.name):
         kept = [point for point in body.points if getattr(point, "persistent", True)]
         names = export_names(kept, body.name, problems)
@@ -100,12 +104,26 @@ def attachments_document(
         entry: dict[str, Any] = {"name": body.name, "scale": scale}
         for key, cls in LISTS.items():
             entry[key] = [
-                {**written(point, space, NOT_WRITTEN), "name": names[point.name]}
+                {
+                    **written(point, space, NOT_WRITTEN),
+                    "name": names[point.name],
+                    **({"bone": point.bone} if body.is_character else {}),
+                }
                 for point in kept
                 if isinstance(point, cls)
             ]
-        entries.append(entry)
-    return {**files.header(FORMAT), "space": space.to_dict(), "bodies": entries}, problems
+        entries.setdefault("characters" if body.is_character else "bodies", []).append(entry)
+    return {**files.header(FORMAT), "space": space.to_dict(), **entries}, problems
+
+
+def left_on_characters(document: Mapping[str, Any], target: str, instead: str) -> list[Problem]:
+    """Returns a warning for each character in a document, for a target that has no place for its points."""
+    problems = []
+    for character in document.get("characters", ()):
+        if names := [point["name"] for key in LISTS for point in character[key]]:
+            message = f'{target} leaves out {listed(names)}, on "{character["name"]}"; {instead}'
+            problems.append(Problem(character["name"], message))
+    return problems
 
 
 def load_attachments(path: files.FilePath) -> list[BodyPoints]:
@@ -113,7 +131,7 @@ def load_attachments(path: files.FilePath) -> list[BodyPoints]:
     data = files.read_json(path)
     try:
         data = files.contents(data, FORMAT)
-        _check_keys(data, ("space", "bodies"))
+        _check_keys(data, ("space", "bodies", "characters"))
         name = data["space"].get("name") if isinstance(data.get("space"), Mapping) else None
         space = SPACES.get(name.strip().upper()) if isinstance(name, str) else None
         if space is None:
@@ -121,6 +139,7 @@ def load_attachments(path: files.FilePath) -> list[BodyPoints]:
                 f"space: name must be one of {', '.join(SPACES)}, not {shown(name)}"
             )
         bodies = [_body(entry, space) for entry in _entries(data, "bodies", required=True)]
+        bodies += [_body(entry, space, True) for entry in _entries(data, "characters")]
         _check_unique([body.name for body in bodies], "bodies")
     except InvalidValueError as error:
         raise within(str(path), error) from None
@@ -146,8 +165,11 @@ def _entries(data: Mapping[str, Any], key: str, required: bool = False) -> list[
     return entries
 
 
-def _body(entry: Mapping[str, Any], space: CoordinateSpace) -> BodyPoints:
-    name = read_value("a body's name", Text(), entry.get("name"))
+def _body(
+    entry: Mapping[str, Any], space: CoordinateSpace, is_character: bool = False
+) -> BodyPoints:
+    noun = "character" if is_character else "body"
+    name = read_value(f"a {noun}'s name", Text(), entry.get("name"))
     try:
         _check_keys(entry, ("name", "scale", *LISTS))
         scale = read_value("scale", Vector(""), entry.get("scale", (1, 1, 1)))
@@ -157,9 +179,11 @@ def _body(entry: Mapping[str, Any], space: CoordinateSpace) -> BodyPoints:
             for each in _entries(entry, key)
         )
         _check_unique([point.name for point in points], "points")
+        for point in points:
+            point.check_carrier(noun)
     except InvalidValueError as error:
-        raise within(f'body "{name}"', error) from None
-    return BodyPoints(name, space.inverse().scale(scale), points)
+        raise within(f'{noun} "{name}"', error) from None
+    return BodyPoints(name, space.inverse().scale(scale), points, is_character)
 
 
 def _point(cls: type[Point], entry: Mapping[str, Any], body: str, space: CoordinateSpace) -> Point:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..math.transform import UP, quat, rotate
 from ..scenario.problems import Problem
-from .attachments import Attachments, attachments_document, listed
+from .attachments import Attachments, attachments_document, left_on_characters, listed
 from .conversion import tidy
 
 _MATCHING = ("enabled", "search_distance", "position_tolerance", "rotation_tolerance", "cooldown")
@@ -109,6 +109,7 @@ def _not_carried(sockets: list[dict[str, Any]], body: str) -> Iterator[Problem]:
 def script(attachments: Attachments) -> tuple[str, list[Problem]]:
     """Returns a script that creates the sockets and seats, and the problems found."""
     document, problems = attachments_document(attachments.bodies)
+    problems += left_on_characters(document, "GameMaker's Jolt", "the JSON has their bones")
     lines = [_START]
     for body in document["bodies"]:
         inner = [line for socket in body["sockets"] for line in _socket(socket)]

@@ -8,7 +8,7 @@ from .attachments import LISTS
 from .templates import template
 
 # What the node itself holds.
-NOT_SETTINGS = ("name", "export_name", "body", "position", "rotation")
+NOT_SETTINGS = ("name", "export_name", "body", "position", "rotation", "node")
 
 
 def _type_of(value_type: value_types.ValueType) -> str:

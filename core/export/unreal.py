@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from ..errors import RefusedError
 from ..scenario.problems import Problem
-from .attachments import LISTS, Attachments, attachments_document, export_names, listed
+from .attachments import (
+    LISTS,
+    Attachments,
+    attachments_document,
+    export_names,
+    left_on_characters,
+    listed,
+)
 from .conversion import tidy
 from .spaces import SPACES
 from .templates import template
@@ -13,6 +20,7 @@ from .templates import template
 def script(attachments: Attachments) -> tuple[str, list[Problem]]:
     """Returns an editor script that creates the sockets on static meshes, and the problems found."""
     document, problems = attachments_document(attachments.bodies, "UNREAL")
+    problems += left_on_characters(document, "the editor script", "export Unreal Bone Sockets too")
     lines = []
     for body in document["bodies"]:
         sockets = [

@@ -140,14 +140,17 @@ def _attachments() -> Schema:
             "euler_signs": {**_VECTOR, "items": {"enum": [1, -1]}},
         }
     )
-    lists = {}
+    lists, on_bones = {}, {}
     for key, cls in attachments.LISTS.items():
         fields = _in_any_space(cls.schema())["properties"]
         fields = {name: fields[name] for name in fields if name not in attachments.NOT_WRITTEN}
         later = {name: fields.pop(name) for name in _LATER if name in fields}
         lists[key] = _list(_object(fields, later))
-    body = _object({"name": _TEXT, "scale": _VECTOR, **lists})
-    return _file(attachments.FORMAT, {"space": space, "bodies": _list(body)}, {})
+        on_bones[key] = _list(_object({**fields, "bone": _TEXT_OR_NULL}, later))
+    bodies, characters = (
+        _list(_object({"name": _TEXT, "scale": _VECTOR, **each})) for each in (lists, on_bones)
+    )
+    return _file(attachments.FORMAT, {"space": space, "bodies": bodies}, {"characters": characters})
 
 
 def _in_any_space(schema: Any) -> Any:

@@ -195,6 +195,10 @@ class World:
         """Connects the sockets that are built mated, and reports any of `bodies` that is inside another."""
         self._matcher.start()
         self.follow_poses()
+        if any(character.parts for character in self.characters):
+            # What is worn may have been put on in the pose that a preview showed, and not in its own.
+            self._matcher.match_now()
+            self.follow_poses()
         self._diagnostics.look_at_start([body.rigid_body for body in bodies])
 
     def follow_poses(self) -> None:

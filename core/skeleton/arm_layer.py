@@ -165,6 +165,8 @@ class ArmLayer:
                     _turned(local[segment]).blend(turn, amount),
                     min(3 * amount, trunk_weight),
                 )
+        # The arms hang from the trunk as it is drawn, with any shifts that its own animation has.
+        trunk = {segment: local[segment].blend(trunk[segment], trunk_weight) for segment in TRUNK}
         for move, own_stoop, own_weight in zip(moves, stoops, trunk_weights, strict=True):
             turns = self._turns(move, local, trunk, time)
             weight = move.weight(move.origin.weight, move.goal is not None, time)

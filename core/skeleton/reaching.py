@@ -123,7 +123,7 @@ class Reacher:
         if "chest" in character.unbending:
             lean = 0.0
         turn = scaled(cross(UP, toward), lean)
-        utmost = Stoop(turn, ZERO, _DEEPEST * pelvis[2] * low) if on_feet else Stoop(bend=turn)
+        utmost = Stoop(turn, ZERO, _DEEPEST * pelvis[2] * low**1.5) if on_feet else Stoop(bend=turn)
 
         def excess(effort: float) -> float:
             trunk = stooped_trunk(character, local, UPRIGHT.blend(utmost, effort))

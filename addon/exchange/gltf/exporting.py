@@ -15,8 +15,8 @@ from ....core.math.transform import ZERO, Vec, vec
 from ....core.scenario.kinds import Kind
 from ...blender.preview_parts import previews_muted
 from ...properties.objects import kind_of
+from ...reading.attachments import ExportReader
 from ...reading.entities import read_entities
-from ...reading.reader import SceneReader
 from ...scene.snapshot import SceneSnapshot
 from . import extras
 from .nodes import Tree
@@ -84,7 +84,7 @@ class ExportHooks:
         ours = list(filter(_is_ours, vnodes))
         if not ours or not any(parts := Parts.chosen_in(self._active)):
             return []
-        reader = SceneReader(SceneSnapshot(scene, view_layer))
+        reader = ExportReader(SceneSnapshot(scene, view_layer))
         with reader.sampler:
             reader.rewind(frame)
             finish(read_entities(reader))

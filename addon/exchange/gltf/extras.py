@@ -21,7 +21,7 @@ _CLASSES = {cls.noun.replace(" ", "_"): cls for cls in ENTITY_LISTS.values()}
 _FROM_THE_SCENE: tuple[str, ...] = ("name", "body", "position", "rotation", "shape", "parent")
 _FROM_THE_SCENE += ("export_name", "track", "local_track", "nodes", "node_tracks", "drawn_shape")
 _FROM_THE_SCENE += ("clips",)
-_FROM_THE_SCENE += ("posed", "flesh", "palms")
+_FROM_THE_SCENE += ("posed", "flesh", "palms", "animation", "unbending", "ragdoll_shapes", "node")
 _SHAPE = Choice(**{item[0].lower(): "" for item in SHAPES})
 
 
@@ -38,7 +38,8 @@ def extras_of(settings: Named, space: CoordinateSpace, shape: str | None) -> dic
     head = {"version": files.FORMAT_VERSION, "kind": noun, "space": space.name}
     if shape:
         head["shape"] = shape.lower()
-    return {**head, **written(settings, space, _FROM_THE_SCENE)}
+    without = _FROM_THE_SCENE if getattr(settings, "bone", None) else (*_FROM_THE_SCENE, "bone")
+    return {**head, **written(settings, space, without)}
 
 
 def read_extras(name: str, data: Any) -> Stored:

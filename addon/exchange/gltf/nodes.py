@@ -63,6 +63,15 @@ class Tree:
         """Returns a node's matrix in the file's world. None stands for that world."""
         return np.eye(4) if node is None else self.world(self.parent(node)) @ local_matrix(node)
 
+    def find_under(self, node: Any, name: str) -> Any:
+        """Returns the first node of that name among a node's descendants, or None."""
+        pending = list(node.children or ())
+        for each in pending:
+            if each.name == name:
+                return each
+            pending += each.children or ()
+        return None
+
     def is_animated(self, node: Any) -> bool:
         return id(node) in self._targets
 

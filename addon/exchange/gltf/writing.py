@@ -80,11 +80,37 @@ class NodeWriter:
                 self._pair(vnode, found)
         self._report_unread(vnodes)
         for item in (item for items in waiting.values() for item in items):
-            entity, body = self._entities[item], item.nearest(Kind.BODY)
-            if isinstance(entity, Point) and _is_kept(entity) and body and body in self._nodes:
+            entity, body = self._entities[item], item.actor()
+            if not (
+                isinstance(entity, Point) and _is_kept(entity) and body and body in self._nodes
+            ):
+                continue
+            if body.kind == Kind.CHARACTER:
+                self._add_to_character(item, entity, body)
+            else:
                 node = self._nodes[item] = self._tree.new_child(self._nodes[body], item.name)
                 wanted = self._matrix(self._entities[body].pose @ entity.pose)
                 set_local(node, np.linalg.inv(self._tree.world(self._nodes[body])) @ wanted)
+
+    def _add_to_character(
+        self, item: ObjectInstance, point: Point, character: ObjectInstance
+    ) -> None:
+        tree, matrix_of, hung = self._tree, self._reader.sampler.matrix, item.bone()
+        parent = (
+            tree.find_under(self._nodes[character], hung[1]) if hung else self._nodes[character]
+        )
+        if parent is None:
+            message = (
+                f'{item.label} is left out, as its bone "{point.bone}" is; export that bone too'
+            )
+            self.problems.append(Problem(item.name, message))
+            return
+        # An object's node has the file's axes, but a bone's keeps its own.
+        space = (
+            self._reader.sampler.bone_matrix(*hung) if hung else matrix_of(character) @ self._axes.T
+        )
+        self._nodes[item] = node = tree.new_child(parent, item.name)
+        set_local(node, np.linalg.inv(space) @ matrix_of(item) @ self._axes.T)
 
     def _pair(self, vnode: Any, candidates: list[ObjectInstance]) -> None:
         """Gives a node to one of an object's instances, which are told apart by where they are."""
@@ -120,12 +146,14 @@ class NodeWriter:
         for item in self._nodes:
             entity = self._entities[item]
             if isinstance(entity, Point) and _is_kept(entity):
-                points.setdefault(item.nearest(Kind.BODY), []).append(item)
+                points.setdefault(item.actor(), []).append(item)
         # Parents first, since a child is placed from where its parent has ended up.
         for item in sorted(self._nodes, key=_depth):
             entity, node = self._entities[item], self._nodes[item]
             if isinstance(entity, BodySettings):
                 self._body(item, entity, points.get(item, []), options.physics)
+            if item.kind == Kind.CHARACTER:
+                self._worn(item, points.get(item, []))
             if isinstance(entity, SeatSettings) and entity.persistent and options.seats:
                 omi.extend(node, "OMI_seat", omi.seat(entity, self._space))
             if options.extras and _is_kept(entity):
@@ -179,6 +207,18 @@ class NodeWriter:
             self._nodes[point].name = names[point.name]
         if physics:
             self._physics(body, node)
+
+    def _worn(self, character: ObjectInstance, points: list[ObjectInstance]) -> None:
+        """Names a character's points and takes off their scale. They are under their bones already."""
+        children = (child for point in points for child in self._nodes[point].children or ())
+        before = {id(child): self._tree.world(child) for child in children}
+        poses = {point: self._as_written(point) for point in points}
+        names = export_names(
+            (cast(Point, self._entities[p]) for p in points), character.name, self.problems
+        )
+        for point in sorted(points, key=_depth):
+            self._point(point, self._tree.parent(self._nodes[point]), poses[point], before)
+            self._nodes[point].name = names[point.name]
 
     def _point(
         self, item: ObjectInstance, body_node: Any, pose: Pose, before: dict[int, Array]

@@ -228,6 +228,7 @@ class Character(CharacterState):
         self.take_over()
         self._unhook()
         self._controller.pick_up()
+        fell_from = None if self.terrain.ignored_supports else self.terrain.ignored
         self.errand, self._righting, self._rising, self._gaze = None, None, None, NO_ROTATION
         self.arms.let_go()
         self._ragdoll = Ragdoll(context, self.settings, start)
@@ -235,6 +236,8 @@ class Character(CharacterState):
             context.physics.passing.allow(self._ragdoll.bodies, left.spared())
         elif left:
             self._ragdoll.get_clear_of(left.vehicle(), _THROWN_CLEAR if thrown_at else 0.0)
+        elif fell_from:
+            self._ragdoll.get_clear_of(fell_from, _THROWN_CLEAR)
         context.emit("ragdoll", self.name)
         self.catch_up()
 

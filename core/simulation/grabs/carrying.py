@@ -15,8 +15,9 @@ from .grips import Grip
 from .mount import Mount
 
 _TURNS = [tf.about_z(math.radians(degrees)) for degrees in range(0, 360, 15)]
-# An underarm toss, in radians forward from hanging: how far it draws back, and where it lets go.
-_DRAWN_BACK, _LET_GO = math.radians(-35), math.radians(60)
+# An underarm toss, in radians forward from hanging: where it starts, draws back to and lets go.
+_CARRIED, _DRAWN_BACK, _LET_GO = math.radians(45), math.radians(-30), math.radians(60)
+_FORWARD = 0.4  # The part of its time that it swings forward for.
 
 
 class Carrying(NamedTuple):
@@ -132,9 +133,14 @@ class Tossing(NamedTuple):
 
     def palm(self, arm: Arm) -> Pose:
         late = (self.context.time - self.end) / self.duration
-        # It speeds up through the last third, and follows through for as long again.
-        swing = 2 * tf.smoothstep((late + 0.4) / 0.8)
-        angle = _DRAWN_BACK + (_LET_GO - _DRAWN_BACK) * min(swing, 1.0) + 0.5 * max(swing - 1, 0.0)
+        if late < -_FORWARD:
+            drawing = tf.smoothstep((late + 1) / (1 - _FORWARD))
+            angle = _CARRIED + (_DRAWN_BACK - _CARRIED) * drawing
+        else:  # It is fastest as it lets go, and then follows through.
+            swing = 2 * tf.smoothstep((late + _FORWARD) / (2 * _FORWARD))
+            angle = (
+                _DRAWN_BACK + (_LET_GO - _DRAWN_BACK) * min(swing, 1.0) + 0.5 * max(swing - 1, 0.0)
+            )
         ahead = rotate(arm.facing, FACING)
         way = unit(add(unit(tf.level(sub(self.aim.at(self.end), arm.shoulder))), ahead, 0.3))
         along = add(tf.scaled(DOWN, math.cos(angle)), way, math.sin(angle))

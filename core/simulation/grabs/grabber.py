@@ -92,7 +92,9 @@ class Grabber(Entity):
         """
         ease = REACH_EASE if ease is None else self._read("ease", SECONDS, ease)
         self._check_empty()
-        grip = self.choose_grip(self._find(target) if target else self._aimed_at())
+        found = self._find(target) if target else self._aimed_at()
+        self._check_movable(found.body if isinstance(found, GrabPoint) else found)
+        grip = self.choose_grip(found)
         self.check_reach(grip)
         self.take(grip, ease, pulls_out=bool(target))
         self._announce(grip)
@@ -208,7 +210,7 @@ class Grabber(Entity):
             raise RefusedError(f'{self.label} already holds "{held.name}"; drop that first')
 
     def _holding(self, wish: str) -> Hold:
-        if self.hold is None:
+        if self.hold is None or self.hold.body.motion != "dynamic":
             raise RefusedError(f"{self.label} holds nothing to {wish}")
         return self.hold
 
@@ -221,21 +223,22 @@ class Grabber(Entity):
         return taker
 
     def _find(self, target: Target) -> Body | GrabPoint:
-        """Returns the body or the grab point that is meant, if that can be taken."""
         found = Entity.find_in(self._context, target, f"{self.label}: what it grabs")
         if not isinstance(found, Body | GrabPoint):
             raise InvalidValueError(
                 f"{self.label} can grab a body or a grab point, not {found.label}"
             )
-        body = found.body if isinstance(found, GrabPoint) else found
+        return found
+
+    def _check_movable(self, body: Body) -> None:
         if not body.is_listed:
             raise RefusedError(
-                f'{found.label} is on the character "{body.name}", who can\'t be picked up; to carry '
-                "someone, give the carrier a seat"
+                f'{self.label} can\'t pick up the character "{body.name}"; a hand can hold on to '
+                "it, or a seat can carry it"
             )
         if body.motion != "dynamic":
             fix = (
-                "hand it over with make_dynamic first"
+                "give it a Make Dynamic cue first"
                 if body.motion == "kinematic"
                 else "make it dynamic"
             )
@@ -243,7 +246,6 @@ class Grabber(Entity):
                 f'{self.label} can\'t take "{body.name}", which is {body.motion}; {fix}'
             )
         self._check_not_under(body)
-        return found
 
     def _check_not_under(self, body: Body) -> None:
         under = self.parent.support() if self.parent else None
@@ -273,7 +275,6 @@ class Grabber(Entity):
             (g for g, hold in self._holdings.holds.items() if hold.body is body), None
         ):
             raise RefusedError(f'"{hit.name}" is already held by "{holder.name}"')
-        self._check_not_under(body)
         return body
 
     def choose_grip(self, target: Body | GrabPoint) -> Grip:
@@ -321,9 +322,11 @@ class Grabber(Entity):
         )
         if is_loose and length(body.angular_velocity) < 10:
             holdings.rested.setdefault(body, body.rotation)
-        if pulls_out or is_rigid:
-            holdings.pull_out(body, is_rigid)
-        kind = RigidHold if is_rigid else SpringHold
+        kind: type[Hold] = Hold
+        if body.motion == "dynamic":
+            kind = RigidHold if is_rigid else SpringHold
+            if pulls_out or is_rigid:
+                holdings.pull_out(body, is_rigid)
         holdings.holds[self] = kind(self._context, self.mount, self.settings, grip)
         body.on_discard.insert(0, self.drop)
         holdings.choose_leader(body, ease)

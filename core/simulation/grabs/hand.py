@@ -58,6 +58,8 @@ class Hand(Grabber):
             return grip.body
         try:
             grip = self._planned(target)
+            if grip.body.is_listed:
+                self._check_movable(grip.body)
             self.check_reach(grip)
         except RefusedError:
             self.recover()
@@ -80,7 +82,7 @@ class Hand(Grabber):
         if self.mount.character.is_ragdoll:
             raise RefusedError(f"{self.mount.character.label} is limp; have it get up first")
         if target is None and self._wanted and self._wanted.body.is_valid:
-            target = self._wanted.body
+            target = self._wanted.point or self._wanted.body
         return self.choose_grip(self._find(target) if target else self._nearest())
 
     def _nearest(self) -> Body:
@@ -113,6 +115,8 @@ class Hand(Grabber):
         taken = [other.point for other in others if other]
         if grips:
             return min(grips, key=lambda grip: (grip.point in taken, self._strain(grip)))
+        if not target.rigid_body.pieces:
+            raise RefusedError(f"{target.label} has no shape to take hold of; give it one")
         self._check_size(target)
         return Grip(target, None, free_grip(self.mount, target, is_shared=bool(taken)))
 
@@ -134,7 +138,9 @@ class Hand(Grabber):
         leader = self._partner(grip.body)
         if leader is None:
             self._check_shortfall(self._touch(grip), f'"{grip.body.name}"')
-        elif (short := math.dist(leader.position, grip.transform.position) - 2 * self.mount.length) > 0:
+        elif (
+            short := math.dist(leader.position, grip.transform.position) - 2 * self.mount.length
+        ) > 0:
             raise RefusedError(
                 f'that grip on "{grip.body.name}" is {centimetres(short)} too far from the other hand '
                 f"for {self.label}; move the grab points closer together"
@@ -208,7 +214,8 @@ class Hand(Grabber):
         self._wanted = self._place = self._due = None
         if isinstance(hold, RigidHold) and hold.slip:
             hold.lead(SETTLING)
-        if hold and self._holdings.leader_of(hold.body) not in (None, self):
+        is_led = hold and self._holdings.leader_of(hold.body) not in (None, self)
+        if hold and (is_led or hold.body.motion != "dynamic"):
             is_there = arm.is_near_enough(math.dist(self.position, hold.grip.transform.position))
             arm.go(self._touch(hold.grip), self._recovery, is_direct=is_there)
         elif hold or arm.purpose:
@@ -309,7 +316,7 @@ class Hand(Grabber):
             swing = carrying.Tossing(
                 context, self._aim(target, position), context.time + duration, duration
             )
-            arm.go(swing, 0.6 * duration)
+            arm.go(swing, 0.4 * duration)
 
     def _throw_at(self, aim: Aim, flight_time: float | None) -> None:
         try:

@@ -21,13 +21,14 @@ SETTLING = 0.25  # Seconds for an item to come into a hand that isn't exactly on
 
 
 class Hold:
-    """One grabber's hold on a body, until `end`. Each step of a tick does nothing unless it is overridden."""
+    """One grabber's hold on a body, until `end`. By itself it moves nothing, like a hand on a shoulder."""
 
     def __init__(
         self, context: SimulationContext, mount: Mount, settings: GrabberSettings, grip: Grip
     ) -> None:
         self._context, self._mount, self._settings = context, mount, settings
         self.grip, self.body = grip, grip.body
+        self._far_since: float | None = None
 
     def prepare(self) -> None:
         """Gets ready for a tick, before the clock moves on."""
@@ -36,8 +37,15 @@ class Hold:
         """Acts through the tick, once only the clock and the kinematic bodies have moved on."""
 
     def has_broken(self) -> bool:
-        """Returns whether it has lost its hold. Call it after everything has moved."""
-        return False
+        """Returns whether it has been too far from its grip for too long. Call it once all has moved."""
+        settings, time = self._settings, self._context.time
+        gap = math.dist(self.grip.transform.position, self._mount.hold_point.position)
+        if not settings.break_distance or gap <= settings.break_distance:
+            self._far_since = None
+            return False
+        if self._far_since is None:
+            self._far_since = time
+        return time - self._far_since >= settings.break_delay - TIME_SLACK
 
     def follow_teleport(self) -> None:
         """Takes the item along, when its holder is put somewhere at once."""
@@ -58,7 +66,6 @@ class SpringHold(Hold):
         self._seen = mount.hold_point
         self._carried: list[RigidBody] = []
         self._revision = -1
-        self._far_since: float | None = None
         self._carry()
 
     def _carry(self, keep: bool = True) -> None:
@@ -117,18 +124,12 @@ class SpringHold(Hold):
         self._seen = place
 
     def has_broken(self) -> bool:
-        settings, time, point = self._settings, self._context.time, self._mount.hold_point
+        point = self._mount.hold_point
         # As when what its character stands on teleports to another place.
         if math.dist(point.position, self._seen.position) > _UNFORESEEN:
             self.follow_teleport()
         self._seen = point
-        gap = math.dist(self.grip.transform.position, point.position)
-        if not settings.break_distance or gap <= settings.break_distance:
-            self._far_since = None
-            return False
-        if self._far_since is None:
-            self._far_since = time
-        return time - self._far_since >= settings.break_delay - TIME_SLACK
+        return super().has_broken()
 
     def end(self) -> None:
         self._carry(keep=False)
@@ -177,6 +178,9 @@ class RigidHold(Hold):
             self._follower.put(
                 wanted, mount.parent, mount.is_teleporting() if is_cut is None else is_cut
             )
+
+    def has_broken(self) -> bool:
+        return not self.leads and super().has_broken()
 
     def follow_teleport(self) -> None:
         self.follow(is_cut=True)

@@ -131,6 +131,8 @@ def shapes_of(character: CharacterSettings) -> dict[str, Shape]:
         forearm, tip = flesh("forearm"), add(wrist, hand_at_rest(character, arm)[0], 0.07 * height)
         parts = (shoulder, elbow, 1.25 * forearm), (elbow, wrist, forearm), (wrist, tip, forearm)
         shapes |= {name: capsule(*part) for name, part in zip(arm.segments, parts, strict=True)}
+    if character.ragdoll_shapes:  # What has no bone has no flesh of its own either.
+        shapes = {name: shape for name, shape in shapes.items() if name not in character.unbending}
     return shapes | character.ragdoll_shapes
 
 

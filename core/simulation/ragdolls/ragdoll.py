@@ -78,6 +78,7 @@ class Ragdoll(PoseSource):
             pieces = [
                 piece
                 for segment in segments
+                if segment in shapes
                 for piece in anatomy.placed(
                     shapes[segment], frame.inverse() @ pose.move_of(segment), start.scale
                 )

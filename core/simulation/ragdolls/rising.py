@@ -16,7 +16,6 @@ from ...skeleton.pose import LocalPose, SkeletonPose, about_node, pelvis_of
 
 RISING_TIME = 2.0  # Seconds.
 _STAGES = (0.0, 0.35, 0.68, 1.0)  # How much of that has gone at each pose.
-_FEET_AHEAD = 0.5  # Of its legs' length: where one who sits up plants its feet.
 
 
 class Lie(NamedTuple):
@@ -29,11 +28,11 @@ class Lie(NamedTuple):
     def of(cls, character: CharacterSettings, pelvis: Pose, scale: float) -> Lie:
         """Returns that for a pelvis in the world."""
         front, head = rotate(pelvis.rotation, FACING), rotate(pelvis.rotation, UP)
-        is_face_down = front[2] < 0
+        is_face_down = front[2] < 0 and head[2] < 0.6
         # It rises toward its head from its front, and toward its feet from its back.
         toward = tf.scaled(head, 1.0 if is_face_down else -1.0)
         way = tf.unit(tf.level(add(toward, front, 2 * max(head[2], 0.0) ** 2)))
-        ahead = 0.0 if is_face_down else _FEET_AHEAD * pelvis_of(character)[2] * scale
+        ahead = 0.0 if is_face_down else _feet_ahead(character) * pelvis_of(character)[2] * scale
         feet = Pose(add(pelvis.position, way, ahead), tf.about_z(tf.heading_along(way)))
         return cls(feet, is_face_down)
 
@@ -82,8 +81,15 @@ def seen_from(character: CharacterSettings, local: LocalPose, root: Pose) -> Loc
     return local | {"torso": Pose(tf.sub(move.point(pelvis), pelvis), move.rotation)}
 
 
+def _feet_ahead(character: CharacterSettings) -> float:
+    """Returns how far ahead, in legs' lengths, one who sits up plants its feet. A long shin needs room."""
+    shin = math.dist(character.node("left_knee"), character.node("left_foot"))
+    return max(1.15 * shin / max(pelvis_of(character)[2], 1e-6), 0.5)
+
+
 def _stages(character: CharacterSettings, figure: Figure, is_face_down: bool) -> list[LocalPose]:
     legs = pelvis_of(character)[2]
+    knee = character.node("left_knee")[2] / max(legs, 1e-6)
 
     def posed(pelvis: Vec, pitch: float, behind: float, carriage: Carriage) -> LocalPose:
         # Feet that are behind it are on their toes.
@@ -93,9 +99,14 @@ def _stages(character: CharacterSettings, figure: Figure, is_face_down: bool) ->
         hips = Pose(tf.scaled(pelvis, legs), turned(math.radians(pitch), 0.0, 0.0))
         return figure.pose(hips, ankles, carriage)
 
-    crouch = posed((0.0, 0.22, 0.45), 38, 0.0, Carriage(0.35, nod=-0.5, arm_reach=1.2, elbow=0.4))
+    crouch = posed(
+        (0.0, 0.22, max(0.85 * knee, 0.45)),
+        38,
+        0.0,
+        Carriage(0.35, nod=-0.5, arm_reach=1.2, elbow=0.4),
+    )
     if is_face_down:
         arms = Carriage(0.15, nod=-0.5, arm_reach=1.6, arm_spread=0.1, elbow=0.15)
         return [posed((0.0, 0.05, 0.52), 75, 0.5, arms), crouch]
     arms = Carriage(0.45, nod=0.1, arm_reach=-0.35, arm_spread=0.3, elbow=0.3)
-    return [posed((0.0, _FEET_AHEAD, 0.14), -25, 0.0, arms), crouch]
+    return [posed((0.0, _feet_ahead(character), 0.14), -25, 0.0, arms), crouch]

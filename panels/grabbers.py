@@ -1,4 +1,4 @@
-"""A grabber's settings."""
+"""The settings of grabbers and grab points."""
 
 from __future__ import annotations
 
@@ -8,6 +8,14 @@ from ..addon.properties.generate import SettingsGroup
 from ..core.scenario.kinds import Kind
 from .objects import Section
 from .widgets import fields
+
+
+class HITCHPOINT_PT_grip(Section):
+    bl_label = "Grip"
+    kinds = (Kind.GRAB,)
+
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
+        fields(layout, settings, "hand")
 
 
 class HITCHPOINT_PT_reach(Section):

@@ -54,8 +54,6 @@ class HITCHPOINT_PT_object(_PhysicsTab):
             fields(layout, obj.hitchpoint.seat, "enabled", "persistent", "ease")
         elif kind == Kind.SOCKET:
             fields(layout, obj.hitchpoint.socket, "enabled", "polarity", "type")
-        elif kind == Kind.GRAB:
-            fields(layout, obj.hitchpoint.grab, "hand")
         elif kind == Kind.GRABBER:
             fields(layout, obj.hitchpoint.grabber, "hand", "hold")
         paused_note(layout, context, obj)

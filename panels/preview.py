@@ -12,7 +12,8 @@ _ICONS = {
     "attach": "CON_FLOOR", "detach": "LOOP_BACK", "connect": "LINKED", "disconnect": "UNLINKED",
     "break": "MOD_EXPLODE", "grab": "VIEW_PAN", "drop": "SORT_ASC", "throw": "CURVE_PATH",
     "grab_break": "MOD_EXPLODE", "destroy": "TRASH", "crush": "ERROR",
-    "arrive": "CHECKMARK", "blocked": "ERROR",
+    "arrive": "CHECKMARK", "blocked": "ERROR", "give": "ARROW_LEFTRIGHT", "ragdoll": "PHYSICS",
+    "get_up": "SORT_DESC", "eject": "MOD_EXPLODE", "make_dynamic": "RIGID_BODY",
 }  # fmt: skip
 
 

@@ -11,7 +11,7 @@ import extension
 import window
 from environment import ROOT
 
-SCRIPTS = ("tutorial", "gallery", "riding", "kits", "furnishing", "driving")
+SCRIPTS = ("tutorial", "gallery", "riding", "kits", "furnishing", "driving", "handling")
 
 
 def main(arguments: list[str]) -> int:

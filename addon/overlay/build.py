@@ -21,7 +21,7 @@ from ..scene.snapshot import SceneSnapshot
 from . import glyphs
 from .connections import draw_connections
 from .draw_list import FINE, WIRE, Colour, DrawList, X, Y, Z, arc, faded
-from .ghost_hand import ghost_hand
+from .ghost_hand import FIST, ghost_hand
 from .ghosts import Ghosts
 from .glyphs import Detail
 from .kind_glyphs import GLYPHS, nameless
@@ -181,9 +181,11 @@ class _Builder:
         show, matrix = self._show, self._poses[item]
         if getattr(show, glyph.switch):
             selected, mated = item in self._selected, self._is_mated(item)
-            detail = Detail(self._size(item), selected, show.ranges, show.limits, mated)
+            has_hand = item.kind == Kind.GRAB and item in self._near
+            size = min(self._size(item), FIST) if has_hand else self._size(item)
+            detail = Detail(size, selected, show.ranges, show.limits, mated)
             self._put(glyph.draw(settings, self._colour(item), detail), matrix)
-            if item.kind == Kind.GRAB and (selected or item in self._near):
+            if has_hand:
                 self._put(ghost_hand(settings.hand), matrix)
         if with_ghost:
             self._put(self._ghosts.on(nameless(settings)), matrix)

@@ -10,6 +10,7 @@ import numpy as np
 from ...core.math.arrays import Array
 from .draw_list import SOLID, Colour, DrawList, across, arc
 
+FIST = 0.1  # The largest that the point's own glyph can be without hiding the hand.
 _SKIN: Colour = (0.62, 0.92, 0.58, 0.55)
 # A right hand: its fingers curl toward +Y round the point's Z, with the thumb on top.
 _FINGER = ((0.012, -0.03), (0.034, -0.006), (0.024, 0.022), (0.002, 0.028))

@@ -122,7 +122,7 @@ class ArmLayer:
                 name not in self._fingers or self._fingers[name].fade != move.grip
             ):
                 self._fingers[name] = SegmentKey(CLOSED, move.grip)
-        held = self._held(local, time, on_feet)
+        held = self._held(keys, local, time, on_feet)
         if not (held or self._spent or self._fingers):
             return keys
         closed = {
@@ -132,8 +132,7 @@ class ArmLayer:
         }
         result = self._spent | keys | closed
         for segment, (turn, weight) in held.items():
-            under = keys[segment].fade.at(time) if segment in keys else 0.0
-            result[segment] = _steady(turn, max(weight, under))
+            result[segment] = _steady(turn, max(weight, _weight_of(keys, segment, time)))
             self._spent.setdefault(segment, _steady(turn, 0.0))
         # A clip's keys for single bones would take over from their segments'.
         for name, segment in self._refines.items():
@@ -141,7 +140,9 @@ class ArmLayer:
                 result[name] = _steady(keys[name].move, keys[name].fade.at(time) * (1 - weight))
         return result
 
-    def _held(self, local: LocalPose, time: float, on_feet: bool) -> dict[str, tuple[Pose, float]]:
+    def _held(
+        self, keys: dict[str, SegmentKey], local: LocalPose, time: float, on_feet: bool
+    ) -> dict[str, tuple[Pose, float]]:
         """Returns the turn and the weight of each segment that the moves hold."""
         character = self._character
         moves = [move for move in self.moves if not move.is_idle(time)]
@@ -166,7 +167,9 @@ class ArmLayer:
                     min(3 * amount, trunk_weight),
                 )
         # The arms hang from the trunk as it is drawn, with any shifts that its own animation has.
-        trunk = {segment: local[segment].blend(trunk[segment], trunk_weight) for segment in TRUNK}
+        for part in TRUNK:
+            drawn = max(trunk_weight, _weight_of(keys, part, time))
+            trunk[part] = local[part].blend(trunk[part], drawn)
         for move, own_stoop, own_weight in zip(moves, stoops, trunk_weights, strict=True):
             turns = self._turns(move, local, trunk, time)
             weight = move.weight(move.origin.weight, move.goal is not None, time)
@@ -182,6 +185,10 @@ class ArmLayer:
             done = done / goal.arrival if goal.arrival else 1.0
         factor = smoothstep(done)
         return end if factor == 1 else {part: start[part].blend(end[part], factor) for part in end}
+
+
+def _weight_of(keys: dict[str, SegmentKey], segment: str, time: float) -> float:
+    return keys[segment].fade.at(time) if segment in keys else 0.0
 
 
 def _together(stoops: list[Stoop]) -> Stoop:

@@ -13,8 +13,19 @@ def baked(name):
 
 def test_loop():
     scene = baked("loop")
-    assert where(scene.objects["Daring"], scene.frame_end)[2] == near(0, 0.01)
+    rig = scene.objects["Daring"]
+    scene.frame_set(scene.frame_end)
+    heights = [(rig.matrix_world @ bone.head).z for bone in rig.pose.bones if bone.parent]
+    assert min(heights) > 0 and max(heights) < 0.6
     assert world(scene.objects["Steady"], 62)[2, 2] < -0.9
+
+
+def test_basket():
+    scene = baked("basket")
+    told = [event.type for event in scene.hitchpoint.events if event.type != "arrive"]
+    assert told == ["grab", "give", "throw"]
+    x, y, z = where(scene.objects["Ball"], scene.frame_end) - scene.objects["Basket"].location
+    assert (x * x + y * y) ** 0.5 < 0.25 and z == near(0.11, 0.005)
 
 
 def test_crane():

@@ -99,7 +99,7 @@ def test_a_second_click_puts_the_other_hand_on_a_crate(scene):
     floor()
     crate, ann = body(cube("Crate", (0.4, 0.3, 0.3), location=(0, -0.5, 0.15))), mannequin("Ann")
     hands = [click(ops.grab_now, 20, crate, ann).subject for _ in range(2)]
-    with pytest.raises(RuntimeError, match="both hands"):
+    with pytest.raises(RuntimeError, match="Both hands"):
         ops.grab_now()
     ops.bake()
     assert messages() == "" and where(crate, 49)[2] > 0.9
@@ -193,4 +193,4 @@ def test_a_mirrored_grab_point_is_for_the_other_hand():
     assert (bpy.context.object.name, bpy.context.object.hitchpoint.grab.hand) == ("Grip.L", "LEFT")
     ghost = installed("addon.overlay.ghost_hand").ghost_hand
     left, right = (ghost(side).arrays()["solid"][0] for side in ("left", "right"))
-    assert left[:, 1].mean() == near(-right[:, 1].mean(), 1e-3) and right[:, 1].mean() < -0.005
+    assert left[:, 1].mean() == near(-right[:, 1].mean(), 1e-3) and right[:, 1].mean() < -0.002

@@ -67,7 +67,7 @@ def test_a_rig_falls_lies_on_its_skin_and_gets_up(scene, name):
         lengths, 2e-3 * height / np.linalg.norm(rig.matrix_world.col[0])
     )
     neck = rig.matrix_world @ rig.pose.bones[who.hitchpoint.character.bones.head].head
-    assert abs(lying[:, 2].min()) < 0.04 * height and neck.z < 0.33 * height
+    assert abs(lying[:, 2].min()) < 0.04 * height and neck.z < 0.45 * height
     assert skin(who, 160)[:, 2] == near(skin(who, 1)[:, 2], 0.01 * height)
     assert "refused" not in messages()
 

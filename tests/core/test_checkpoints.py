@@ -14,6 +14,7 @@ from hitchpoint.core.scenario.cues import ACTIONS
 from hitchpoint.core.scenario.kinds import KINDS
 from hitchpoint.core.scenario.seats import FILTER_TYPE
 from hitchpoint.core.scenario.sockets import SocketSettings
+from hitchpoint.core.simulation.characters.parts import Part
 from hitchpoint.core.simulation.cueing import carry_out, cues_by_tick
 from hitchpoint.core.simulation.entities.entity import Entity
 from hitchpoint.core.simulation.recorder import Recorder
@@ -168,6 +169,57 @@ def holding():
     }
 
 
+def handling():
+    def hand(who, side="right"):
+        return {"name": f"{who} {side}", "parent": who, "hand": side, "hold": "rigid"}
+
+    def person(name, x, y=0, **fields):
+        return {"name": name, "position": (x, y, 0), "posed": [], **fields}
+
+    scabbard = socket("scabbard", "squire", "female", (0.3, 0, 1), type="blade", node="root")
+    return {
+        "bodies": [
+            loose("apple", (-30.2, -0.4, 1.1), ball(0.04), gravity_factor=0),
+            loose("mug", (-34.2, -0.4, 1.1), box(0.1), gravity_factor=0),
+            fixed("shelf", box(1, 0.4, 0.9), position=(-34, -0.55, 0.45)),
+            loose("sword", (-37.7, 0, 1), box(0.05)),
+        ],
+        "characters": [
+            person("giver", -30),
+            person("taker", -30, -1, rotation_euler=(0, 0, 180)),
+            person("waiter", -34),
+            person("squire", -38),
+        ],
+        "sockets": [scabbard, socket("blade", "sword", "male", type="blade")],
+        "grabbers": [hand("giver"), hand("taker"), hand("waiter")],
+        "cues": [
+            cue(0.2, "grab", "giver right", "apple", ease=0.2),
+            cue(0.6, "give", "giver right", "taker right", ease=0.3),
+            cue(1, "throw", "taker right", position=(-30, 2, 0.5)),
+            cue(0.2, "grab", "waiter right", "mug", ease=0.2),
+            cue(0.9, "put_down", "waiter right", "shelf", ease=0.4),
+            cue(0.3, "walk", "squire", velocity=(0, -1, 0)),
+        ],
+    }
+
+
+def crashing():
+    return {
+        "bodies": [
+            driven("cart", box(1), gliding((8, 0, 0), (0, 35, 0.51))),
+            fixed("barrier", box(1, 3, 1), position=(5, 35, 0.5)),
+        ],
+        "characters": [{"name": "driver"}, {"name": "fainter", "position": (0, 40, 0)}],
+        "seats": [{"name": "saddle", "body": "cart", "position": (0, 0, 0.6), "max_g": 6}],
+        "cues": [
+            cue(0, "sit", "driver", "saddle", ease=0),
+            cue(0.3, "make_dynamic", "cart"),
+            cue(0.1, "ragdoll", "fainter"),
+            cue(0.9, "ragdoll", "fainter", value=False),
+        ],
+    }
+
+
 def sliding():
     shapes = [box(1), hull(1, 1, 1), mesh(((1, 1, 1), (0, 0, 0)))] * 2
     tiles = [fixed(f"tile {n}", shape, position=(n, -20, 2)) for n, shape in enumerate(shapes)]
@@ -193,8 +245,9 @@ def sliding():
 
 def everything():
     lists = {}
-    for part in (riding(), walking(), boarding(), keyed(), joining(), holding(), sliding()):
-        for key, entries in part.items():
+    parts = riding, walking, boarding, keyed, joining, holding, handling, crashing, sliding
+    for part in parts:
+        for key, entries in part().items():
             lists.setdefault(key, []).extend(entries)
     return Scenario.from_dict({"world": {"duration": DURATION}, **lists})
 
@@ -233,7 +286,8 @@ def test_that_world_has_every_kind_of_thing_and_cue():
     scenario = everything()
     assert {each.do for each in scenario.cues} == set(ACTIONS)
     world = build_world(scenario)
-    assert leaves(Entity) <= {type(world[thing.name]) for thing in scenario.entities()}
+    # A character's parts are made for it, and are in no scenario.
+    assert leaves(Entity) - {Part} <= {type(world[thing.name]) for thing in scenario.entities()}
 
 
 def is_easing(attachment, time):
@@ -255,6 +309,14 @@ STATES = {
     "crushed": lambda world: world["victim"]._controller.squeezes._passing,
     "holding a body": lambda world: world["hand"].held_body,
     "holding a point": lambda world: world["claw"].held_point,
+    "reaching": lambda world: world["giver right"]._wanted,
+    "given": lambda world: world["taker right"].held_body,
+    "putting down": lambda world: world["waiter right"]._place,
+    "thrown at a place": lambda world: world["taker right"]._holdings.flights,
+    "wearing": lambda world: world["scabbard"].is_connected,
+    "handed over": lambda world: world["cart"].motion == "dynamic",
+    "ejected": lambda world: world["driver"].is_ragdoll,
+    "getting up": lambda world: world["fainter"].is_getting_up,
     "attracting": lambda world: world["drawn>beam"].candidate and world["drawn"].velocity[2] > 0,
     "face to face": lambda world: world["vent"].is_connected,
     "waiting": lambda world: world["missing>beam"].candidate,
@@ -288,5 +350,7 @@ def test_every_event_is_in_the_table_and_can_be_told():
     assert len({event.type for event in told}) > 8
     assert all(event.subject in narrator.tell(event) for event in told)
     source = "".join(path.read_text("utf-8") for path in SIMULATION.rglob("*.py"))
-    emitted = re.findall(r'(?:\.emit|\._release)\(\s*"(\w+)"|\.part\([^,]+, "(\w+)"', source)
+    emitted = re.findall(
+        r'(?:\.emit|\._release|\._release_all)\(\s*"(\w+)"|\.part\([^,]+, "(\w+)"', source
+    )
     assert {a or b for a, b in emitted} == set(EVENT_TYPES)

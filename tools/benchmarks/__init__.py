@@ -14,6 +14,7 @@ NAMES = (
     "crowds",
     "riders",
     "walkers",
+    "ragdolls",
     "export",
     "authoring",
     "analysis",

@@ -20,13 +20,14 @@ from .errors import (
 from .jobs import finish
 from .math.transform import Pose
 from .recording.events import Event
-from .recording.model import Approach, Carry, JointLoad, Motion, Recording, Ride
+from .recording.model import Approach, Carry, JointLoad, Motion, Recording, Ride, TrainRun
 from .scenario.bodies import BodySettings, WorldSettings
 from .scenario.characters import AttachSettings, CharacterSettings
 from .scenario.cues import Cue
 from .scenario.grabs import GrabberSettings, GrabPointSettings
 from .scenario.model import Scenario
 from .scenario.problems import Problem, find_problems
+from .scenario.rails import RailSettings, Section, TrainSettings
 from .scenario.seats import SeatSettings
 from .scenario.sockets import SocketSettings
 from .skeleton.pose import SkeletonPose
@@ -38,6 +39,8 @@ if TYPE_CHECKING:
     from .simulation.grabs.grips import GrabPoint
     from .simulation.seats.seat import Seat
     from .simulation.sockets.socket import Connection, Group, Socket
+    from .simulation.trains.rail import Rail
+    from .simulation.trains.train import Train
     from .simulation.world import World
 
 # Loaded on first use, so that authoring and export still work where the engine won't load.
@@ -48,8 +51,10 @@ _NEED_ENGINE = {
     "GrabPoint": "grabs.grips",
     "Grabber": "grabs.grabber",
     "Group": "sockets.socket",
+    "Rail": "trains.rail",
     "Seat": "seats.seat",
     "Socket": "sockets.socket",
+    "Train": "trains.train",
     "World": "world",
 }
 
@@ -77,6 +82,8 @@ __all__ = [
     "Motion",
     "Pose",
     "Problem",
+    "Rail",
+    "RailSettings",
     "Recording",
     "RefusedError",
     "Ride",
@@ -85,10 +92,14 @@ __all__ = [
     "Scenario",
     "Seat",
     "SeatSettings",
+    "Section",
     "SkeletonPose",
     "Socket",
     "SocketSettings",
     "StaleError",
+    "Train",
+    "TrainRun",
+    "TrainSettings",
     "World",
     "WorldSettings",
     "analyze",

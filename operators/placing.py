@@ -9,7 +9,7 @@ from bpy_extras import view3d_utils
 from mathutils import Vector, geometry
 
 from ..addon.editing import placing, surfaces
-from ..addon.editing.aiming import DOOR_HINGE, Dial, PlacementOptions
+from ..addon.editing.aiming import DOORS, Dial, PlacementOptions
 from ..addon.editing.bones import Bone
 from ..addon.editing.mesh_selection import selected_hits
 from ..addon.editing.outcome import Outcome
@@ -193,7 +193,7 @@ class HITCHPOINT_OT_place_point(_Places):
             ):
                 angle = self._dial.turn_toward(on_plane - hit.location)
                 # A hinge that leans a little would swing by itself.
-                is_hinge = self.preset == DOOR_HINGE.name
+                is_hinge = self.preset in (door.name for door in DOORS)
                 step = _SNAP_ANGLE if event.ctrl else math.pi / 2 if is_hinge else 0
                 self.turn = round(angle / step) * step if step else angle
                 placing.turning[:] = [(hit, self.placement())]

@@ -36,6 +36,8 @@ class HITCHPOINT_OT_analyze_ride(Job, _OnRide):
         analysing.remember(context.scene, result)
         warnings = sum(note.kind != "clear" for note in result.report.notes)
         rides = count(len(result.report.rides), "ride")
+        if cars := result.report.cars:
+            rides += f" and {count(len(cars), 'car')}"
         self.report({"INFO"}, f"Analyzed {rides}: {count(warnings, 'warning')}")
 
 

@@ -16,6 +16,7 @@ from . import (
     presets,
     preview,
     problems,
+    rails,
     ride,
     seats,
     sidebar,
@@ -26,7 +27,7 @@ from . import (
 # A panel comes after its parent.
 CLASSES = classes_in(
     presets, objects, sidebar, cues, preview, problems, ride, overlay, seats, sockets, grabbers,
-    clips, kits, menus, gizmos,
+    clips, kits, rails, menus, gizmos,
 )  # fmt: skip
 
 

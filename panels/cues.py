@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ..addon.cues.cue_list import is_broken
-from ..addon.properties.cues import AIMABLE, HitchpointCue, fields_in_use, target_of
+from ..addon.properties.cues import AIMABLE, CHECKED, HitchpointCue, fields_in_use, target_of
 from ..core.scenario.cues import ACTIONS, cue_label
 from ..core.scenario.kinds import Kind
 from .lists import ListRows, list_view
@@ -112,8 +112,8 @@ def _draw_cue(layout: UILayout, cue: HitchpointCue) -> None:
     else:
         if cue.action == "THROW" and not cue.aimed:
             fields(layout, cue, "use_impulse")
-        fields(layout, cue, *(name for name in fields_in_use(cue) if name != "ease"))
-    if "ease" in action.takes:
-        row = layout.row(heading="Ease")
-        row.prop(cue, "use_ease", text="")
-        fields(row, cue, "ease", active=cue.use_ease, text="")
+        fields(layout, cue, *(name for name in fields_in_use(cue) if name not in CHECKED))
+    for name in (each for each in CHECKED if each in action.takes):
+        row = layout.row(heading=cue.bl_rna.properties["use_" + name].name)
+        row.prop(cue, "use_" + name, text="")
+        fields(row, cue, name, active=getattr(cue, "use_" + name), text="")

@@ -1,4 +1,4 @@
-"""Handles for the active point's ranges, limits and surface, and for the goals of walks."""
+"""Handles for the active point's ranges, limits and surface, the goals of walks, and rails' sections."""
 
 from bpy.types import Context, GizmoGroup, OperatorProperties
 from mathutils import Matrix
@@ -6,12 +6,14 @@ from mathutils import Matrix
 from ..addon.cues.goals import draggable_goals
 from ..addon.editing.placing import tool_is_in_hand
 from ..addon.overlay import handles
+from ..addon.overlay.rails import SECTION_COLOURS
 from ..addon.overlay.routes import ROUTE
+from ..addon.overlay.section_ends import ends_of
 from ..addon.properties.objects import kind_of
 from ..core.scenario.kinds import Kind
 
 _KINDS = (Kind.SEAT, Kind.SOCKET, Kind.GRABBER)
-_MOST_HANDLES, _MOST_GOALS = 5, 40
+_MOST_HANDLES, _MOST_GOALS, _MOST_ENDS = 6, 40, 64
 _COLOURS = {
     handles.Slide: (0.35, 0.78, 1.0),
     handles.Corner: (1.0, 1.0, 1.0),
@@ -82,3 +84,28 @@ class HITCHPOINT_GGT_goals(_Handles):
                 gizmo.matrix_basis = Matrix.Translation(goals[index].position)
                 gizmo.color, gizmo.scale_basis = ROUTE[:3], 0.1
                 self._options[index].cue = goals[index].cue_index
+
+
+class HITCHPOINT_GGT_sections(_Handles):
+    bl_label = "Hitchpoint Sections"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if context.mode != "OBJECT" or not context.object or kind_of(context.object) != Kind.RAIL:
+            return False
+        show, status = context.scene.hitchpoint.overlay, context.window_manager.hitchpoint
+        is_drawn = show.enabled and show.rails and context.space_data.overlay.show_overlays
+        return bool(is_drawn and not (status.baking or status.playing))
+
+    def setup(self, context: Context) -> None:
+        self._options = [self.add_handle("hitchpoint.drag_section") for _ in range(_MOST_ENDS)]
+
+    def draw_prepare(self, context: Context) -> None:
+        ends = ends_of(context)
+        for index, gizmo in enumerate(self.gizmos):
+            gizmo.hide = index >= len(ends)
+            if not gizmo.hide:
+                end, options = ends[index], self._options[index]
+                gizmo.matrix_basis = Matrix.Translation(end.position)
+                gizmo.color, gizmo.scale_basis = SECTION_COLOURS[end.type][:3], 0.1
+                options.section, options.end = end.section, end.name

@@ -39,6 +39,7 @@ class HITCHPOINT_MT_points(Menu):
         layout.operator("hitchpoint.add_side_sockets", icon="MOD_BUILD")
         layout.operator("hitchpoint.copy_sockets", icon="DUPLICATE")
         layout.operator("hitchpoint.snap_together", icon="SNAP_ON")
+        layout.operator_menu_enum("hitchpoint.make_joint", "type", icon="CONSTRAINT")
         layout.menu("HITCHPOINT_MT_kit", icon="MOD_BUILD")
         layout.separator()
         layout.operator_menu_enum(
@@ -51,7 +52,7 @@ class HITCHPOINT_MT_points(Menu):
         layout.operator("hitchpoint.find_seats", icon="VIEWZOOM")
         layout.operator("hitchpoint.fit_seats", icon="SNAP_FACE")
         layout.separator()
-        for kind in (Kind.BODY, Kind.CHARACTER, Kind.GRABBER):
+        for kind in (Kind.BODY, Kind.CHARACTER, Kind.GRABBER, Kind.RAIL, Kind.TRAIN):
             layout.operator(f"hitchpoint.make_{kind.lower()}", icon=KINDS[kind].icon)
 
 

@@ -51,7 +51,7 @@ class HITCHPOINT_PT_object(_PhysicsTab):
             fields(layout, character, "height", "radius", active=not character.measure)
             fields(layout, character, "scale", "mass", "tags")
         elif kind == Kind.SEAT:
-            fields(layout, obj.hitchpoint.seat, "enabled", "persistent", "ease")
+            fields(layout, obj.hitchpoint.seat, "enabled", "persistent", "weighted", "ease")
         elif kind == Kind.SOCKET:
             fields(layout, obj.hitchpoint.socket, "enabled", "polarity", "type")
         elif kind == Kind.GRABBER:

@@ -7,7 +7,7 @@ from .widgets import SidebarPanel, button_grid
 
 _TOGGLES = (
     "seats", "sitters", "sockets", "grabs", "ranges", "limits", "links", "labels", "path", "readout",
-    "routes",
+    "routes", "rails",
 )  # fmt: skip
 
 

@@ -14,6 +14,7 @@ _ICONS = {
     "grab_break": "MOD_EXPLODE", "destroy": "TRASH", "crush": "ERROR",
     "arrive": "CHECKMARK", "blocked": "ERROR", "give": "ARROW_LEFTRIGHT", "ragdoll": "PHYSICS",
     "get_up": "SORT_DESC", "eject": "MOD_EXPLODE", "make_dynamic": "RIGID_BODY",
+    "end_of_rail": "NEXT_KEYFRAME", "train_collision": "MOD_EXPLODE",
 }  # fmt: skip
 
 

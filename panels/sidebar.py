@@ -35,8 +35,9 @@ def _draw_placing(layout: UILayout, context: Context) -> None:
         icon = KINDS[kind].icon
         row.operator(operator, text=kind.title(), icon=icon, depress=pressed).kind = kind
     row = layout.row(align=True)
-    row.operator("hitchpoint.make_body")
-    row.operator("hitchpoint.snap_together", text="Snap", icon="SNAP_ON")
+    row.operator("hitchpoint.make_body", text="Body")
+    row.operator("hitchpoint.snap_together", text="Snap")
+    row.operator_menu_enum("hitchpoint.make_joint", "type", text="Joint")
     row.menu("HITCHPOINT_MT_points", text="", icon="DOWNARROW_HLT")
     column = layout.column(align=True)
     row = column.row(align=True)

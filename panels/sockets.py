@@ -7,6 +7,7 @@ from bpy.types import Context, UILayout
 from ..addon.bake.results import load_at
 from ..addon.properties.generate import SettingsGroup
 from ..addon.properties.results import HitchpointJoint
+from ..core.scenario.joints import ONE_AXIS_TYPES
 from ..core.scenario.kinds import Kind
 from .lists import ListRows, list_view
 from .objects import Section
@@ -41,6 +42,9 @@ class HITCHPOINT_PT_joint(Section):
         if settings.connection_type == "HINGE":
             fields(layout, settings, "use_hinge_limits", text="Limited")
             fields(layout, settings, "hinge_limits_shown", active=settings.use_hinge_limits)
+        elif settings.connection_type == "SLIDER":
+            fields(layout, settings, "use_slider_limits", text="Limited")
+            fields(layout, settings, "slider_limits_shown", active=settings.use_slider_limits)
         elif settings.connection_type == "SWING_TWIST":
             fields(layout, settings, "swing_limit", "twist_limits")
         fields(layout, settings, "collision")
@@ -50,6 +54,43 @@ class HITCHPOINT_PT_joint(Section):
             row = layout.row()
             row.alert = settings.connection_type == "POINT"
             fields(row, settings, "max_torque", text="Torque (N·m)")
+
+
+class HITCHPOINT_PT_drive(Section):
+    bl_label = "Motor and Spring"
+    kinds = (Kind.SOCKET,)
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if (
+            not super().poll(context)
+            or (socket := context.object.hitchpoint.socket).polarity == "FEMALE"
+        ):
+            return False
+        # One that does nothing is shown too, or it couldn't be turned off.
+        is_driven = socket.motor != "OFF" or socket.spring_frequency or socket.joint_friction
+        return bool(is_driven or socket.connection_type.lower() in ONE_AXIS_TYPES)
+
+    def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
+        place, effort = ("m", "N") if settings.connection_type == "SLIDER" else ("°", "N·m")
+        fields(layout, settings, "motor")
+        target = f"Speed ({place}/s)" if settings.motor == "VELOCITY" else f"Target ({place})"
+        column, has_spring = layout.column(), bool(settings.spring_frequency)
+        column.use_property_decorate = True
+        fields(column, settings, "motor_target", text=target, active=settings.motor != "OFF")
+        fields(
+            layout,
+            settings,
+            "motor_max",
+            text=f"Strength ({effort})",
+            active=settings.motor != "OFF",
+        )
+        layout.separator()
+        fields(layout, settings, "spring_frequency", text="Spring (Hz)")
+        fields(layout, settings, "spring_damping", text="Damping", active=has_spring)
+        fields(layout, settings, "spring_rest", text=f"Rest ({place})", active=has_spring)
+        layout.separator()
+        fields(layout, settings, "joint_friction", text=f"Friction ({effort})")
 
 
 def _closest_to_breaking(joint: HitchpointJoint) -> float | None:

@@ -10,7 +10,7 @@ from ..properties.results import HitchpointProblem
 from ..reading.kit_sources import KitSources
 from ..scene.sampler import Sampler
 from ..scene.snapshot import SceneSnapshot
-from . import mobility, objects, rigs, seats, sockets, stacked
+from . import mobility, objects, railways, rigs, seats, sockets, stacked
 from .finding import Finding
 
 
@@ -33,6 +33,7 @@ def find(context: Context, fresh: bool = True) -> list[Finding]:
         *seats.check(snapshot),
         *rigs.check(snapshot),
         *mobility.check(snapshot),
+        *railways.check(snapshot),
     ]
 
 

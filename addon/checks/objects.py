@@ -13,20 +13,18 @@ from bpy.types import Context
 
 from ...core.errors import InvalidValueError
 from ...core.math import arrays
-from ...core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, Kind
-from ..blender.animation import TRANSFORM_PATHS, all_curves
+from ...core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, RAILWAY_KINDS, Kind
 from ..cues import cue_list
 from ..editing import authoring
 from ..reading.cues import cue_title, resolve_roles
 from ..reading.local import local_settings
-from ..scene.applied import applied_curves
 from ..scene.control import (
     IGNORED_ANIMATION,
     IGNORED_TRAVEL,
     NO_BODY,
     check_control,
     check_no_cycle,
-    is_simulated,
+    is_keyed,
 )
 from ..scene.geometry import SURFACE_TYPES
 from ..scene.instances import ObjectInstance
@@ -60,7 +58,7 @@ def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
                 yield from _point(snapshot, item)
             elif item.kind == Kind.GRABBER:
                 local_settings(snapshot, item)
-            else:
+            elif item.kind not in RAILWAY_KINDS:  # Those have checks of their own.
                 raise NotImplementedError(f"there are no checks for a {item.kind.noun}")
         except InvalidValueError as error:
             yield Finding("WRONG_VALUE", item.name, str(error))
@@ -115,11 +113,11 @@ def _actor(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
         yield Finding("RIGID_BODY", item.name, message + "; convert it, or remove one", fix)
         return
     check_control(item, snapshot.items)
-    if item.kind == Kind.BODY and item.settings.motion != "KINEMATIC" and _is_keyed(item):
+    if item.kind == Kind.BODY and item.settings.motion != "KINEMATIC" and is_keyed(item):
         message = f"{item.label} {IGNORED_ANIMATION.format(item.settings.motion.lower())}"
         fix = setter(item, "Make Kinematic", motion="KINEMATIC")
         yield Finding("IGNORED_ANIMATION", item.name, message, fix)
-    if item.kind == Kind.CHARACTER and item.settings.control == "SIMULATED" and _is_keyed(item):
+    if item.kind == Kind.CHARACTER and item.settings.control == "SIMULATED" and is_keyed(item):
         fix = setter(item, "Follow Its Animation", control="AUTO")
         yield Finding("IGNORED_ANIMATION", item.name, f"{item.label} {IGNORED_TRAVEL}", fix)
     solid = any(part.obj.type in SURFACE_TYPES for part in (item, *item.parts()))
@@ -128,20 +126,6 @@ def _actor(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
         motion = item.settings.motion.replace("DYNAMIC", "KINEMATIC")
         fix = setter(item, "Give It No Shape", shape="NONE", motion=motion)
         yield Finding("NO_GEOMETRY", item.name, message, fix)
-
-
-def _is_keyed(item: ObjectInstance) -> bool:
-    """Returns whether an object, or a parent that isn't simulated, has transform keys that differ."""
-    for each in (item, *item.ancestors()):
-        if each is not item and is_simulated(each):
-            break
-        for curve in set(all_curves(each.obj)) - applied_curves(each.obj):
-            if curve.data_path.startswith(TRANSFORM_PATHS) and not curve.mute:
-                keys = np.empty(len(curve.keyframe_points) * 2, np.float32)
-                curve.keyframe_points.foreach_get("co", keys)
-                if len(keys) and np.ptp(keys[1::2]) > 1e-6:
-                    return True
-    return False
 
 
 def _convert(context: Context, item: ObjectInstance) -> None:

@@ -20,7 +20,7 @@ from ...core.scenario.kinds import Kind
 from ...core.scenario.problems import copies_problem
 from ..properties.generate import values_of
 from ..reading.kit_sources import KitSources
-from ..scene.control import is_simulated
+from ..scene.control import is_dynamic, is_simulated
 from ..scene.geometry import Geometry
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import are_sound
@@ -55,7 +55,7 @@ def piles(snapshot: SceneSnapshot, sources: KitSources) -> list[Pile]:
 
 def _dynamic_piles(snapshot: SceneSnapshot) -> Iterator[Pile]:
     """Yields the dynamic bodies that a bake would warn of."""
-    bodies = [item for item in snapshot.of_kind(Kind.BODY) if is_simulated(item)]
+    bodies = [item for item in snapshot.of_kind(Kind.BODY) if is_dynamic(item)]
     origins = np.array([snapshot.authored(item)[:3, 3] for item in bodies]).reshape(-1, 3)
     places = origins * snapshot.unit
     sockets = snapshot.of_kind(Kind.SOCKET) if bodies else []

@@ -48,6 +48,8 @@ def add_cue(
     cue.action, cue.frame = action, frame
     (cue.subject, cue.subject_part), (cue.target, cue.target_part) = who, aim
     cue.keep_pose = not {"position", "rotation_euler"} & set(fields)
+    if action == "SET_MOTOR" and fields:  # What a script leaves out stays as it is.
+        cue.use_motor = cue.use_motor_target = False
     for name, value in fields.items():
         setattr(cue, name, value)
     markers.add(cue)

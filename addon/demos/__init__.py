@@ -19,10 +19,14 @@ TITLES = {
     "crane": ("Crane", "A magnet lifts one load, and drops a heavier one"),
     "hand": ("Hand", "A hand plugs in a battery, then throws a crate"),
     "ferris": ("Ferris Wheel", "Two mannequins walk to hinged gondolas, ride, and step off"),
-    "coaster": ("Coaster", "A ride to analyze: forces, airtime, and a sign that hangs too low"),
+    "coaster": (
+        "Coaster",
+        "A gravity train to analyze: forces, airtime, and a sign that hangs too low",
+    ),
     "kit": ("Kit", "Two rooms built from a kit of walls, to go on with in the Build tool"),
     "drive": ("Drive", "Two mannequins walk to a car, get in, sway through a slalom, and get out"),
     "basket": ("Basket", "One mannequin picks up a ball and hands it to another, who scores"),
+    "swing": ("Chair Swing", "A motor turns the hub, and the chairs fly out with their riders"),
 }
 
 

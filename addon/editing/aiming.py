@@ -18,7 +18,7 @@ from .bones import upright_on
 from .couplings import hinge_rotation
 from .surfaces import SurfaceHit
 
-DOOR_HINGE, TOW_BALL = BUILT_IN["DOOR_HINGE"], BUILT_IN["TOW_BALL"]
+DOORS, TOW_BALL = (BUILT_IN["DOOR_HINGE"], BUILT_IN["SELF_CLOSING_DOOR"]), BUILT_IN["TOW_BALL"]
 _UP = Vector((0, 0, 1))
 
 
@@ -37,7 +37,7 @@ class PlacementOptions:
     @property
     def is_joint(self) -> bool:
         """Whether it is an end of a door hinge or of a tow ball, whose axis is upright."""
-        return self.polarity != "NEUTRAL" and self.preset in (DOOR_HINGE, TOW_BALL)
+        return self.polarity != "NEUTRAL" and self.preset in (*DOORS, TOW_BALL)
 
 
 class Aim(NamedTuple):

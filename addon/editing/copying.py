@@ -15,10 +15,11 @@ from ...core.math.arrays import Array
 from ...core.math.transform import Pose, Vec, scaled
 from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.mating import ABOUT_FACE, PARTNER
+from ..blender.animation import action_curves, all_curves, channel_bag
 from ..blender.objects import bone_mount, home_for
 from ..blender.selection import select_only
 from ..properties.generate import SettingsGroup
-from ..properties.objects import PLACES, places_of
+from ..properties.objects import MOTOR_TARGET, PLACES, places_of
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, check_matrices, to_matrix
 from ..scene.snapshot import SceneSnapshot
@@ -144,7 +145,7 @@ def _copy_family(
             copy.make_local()
         if mirrored and (name := _other_side(item.obj.name)) != item.obj.name:
             copy.name = name
-        copy.animation_data_clear()  # Its keys would put it back on the original.
+        _keep_only_motor_keys(copy)
         if item.obj.parent in by_object:
             inverse = copy.matrix_parent_inverse.copy()
             copy.parent = by_object[item.obj.parent]
@@ -189,6 +190,8 @@ def _mirror_settings(obj: Object) -> None:
     if data and data.kind == Kind.SOCKET:
         for name in ("hinge_limits", "twist_limits"):
             _reverse(data.socket, name)
+        if data.socket.connection_type == "HINGE":  # A slider's axis is mirrored with it.
+            _reverse_drive(obj)
     elif data and data.kind == Kind.GRAB:
         data.grab.hand = _SIDES.get(data.grab.hand, data.grab.hand)
     elif data and data.kind == Kind.SEAT:
@@ -202,6 +205,35 @@ def _mirror_settings(obj: Object) -> None:
             x, y, z = entry.rotation_euler
             entry.rotation_euler = x, 0.0 - y, 0.0 - z
             _reverse(entry, "twist_limits")
+
+
+def _reverse_drive(obj: Object) -> None:
+    """Has a copied hinge's motor and spring turn the other way, keys and all."""
+    socket = obj.hitchpoint.socket
+    socket.motor_target, socket.spring_rest = 0.0 - socket.motor_target, 0.0 - socket.spring_rest
+    for key in (key for curve in all_curves(obj) for key in curve.keyframe_points):
+        for point in (key.co, key.handle_left, key.handle_right):
+            point.y = 0.0 - point.y
+
+
+def _keep_only_motor_keys(copy: Object) -> None:
+    """Clears a copy's animation, which would put it back on the original. A motor's keys become its own."""
+    data = copy.animation_data
+    action = data.action if data else None
+    if not (
+        data
+        and action
+        and any(each.data_path == MOTOR_TARGET for each in action_curves(action, data.action_slot))
+    ):
+        copy.animation_data_clear()
+        return
+    curves = channel_bag(copy, action.copy()).fcurves
+    for curve in [each for each in curves if each.data_path != MOTOR_TARGET]:
+        curves.remove(curve)
+    for driver in list(data.drivers):
+        data.drivers.remove(driver)
+    for track in list(data.nla_tracks):
+        data.nla_tracks.remove(track)
 
 
 def _reverse(group: SettingsGroup, name: str) -> None:

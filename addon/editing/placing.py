@@ -19,7 +19,7 @@ from ..reading.socket_pairs import SceneSocket, sockets_of
 from ..scene.matrices import as_array, point_pose, to_matrix
 from ..scene.snapshot import SceneSnapshot
 from . import authoring, bones, carriers, couplings, joining, surfaces
-from .aiming import DOOR_HINGE, Aim, PlacementOptions, aim
+from .aiming import DOORS, Aim, PlacementOptions, aim
 from .bones import Bone
 from .carriers import carrier_for
 from .outcome import Outcome
@@ -160,7 +160,7 @@ def _place_joint(
 
 def _join(context: Context, hit: SurfaceHit, carrier: Object, options: PlacementOptions) -> Outcome:
     snapshot = SceneSnapshot(context.scene, context.view_layer)
-    is_door = options.preset == DOOR_HINGE
+    is_door = options.preset in DOORS
     meant = couplings.on_the_door(snapshot, hit) if is_door else hit
     matrix = aim(context, meant, options).matrix
     near = _sockets_at(snapshot, hit, options)
@@ -184,15 +184,26 @@ def _join(context: Context, hit: SurfaceHit, carrier: Object, options: Placement
         swinging, holder = holder, swinging  # The male goes on what was clicked.
         if is_door and not other:
             matrix @= Matrix.Rotation(math.pi, 4, "Y")  # Its limits count the other way round.
-    writer, name = Writer(context, {}), options.name or Kind.SOCKET.noun.title()
-    outcome.points.append(_add_point(writer, swinging, name, matrix, Kind.SOCKET))
-    _set_up(context, outcome.points, options)
-    if holder and not other:
-        female = _add_point(writer, holder, f"{outcome.points[0].name} Mate", matrix, Kind.SOCKET)
-        _set_up(context, [female], dataclasses.replace(options, polarity="FEMALE"))
-        outcome.points.append(female)
-    select_only(context, outcome.points[0])
+    outcome.points += add_pair(context, swinging, None if other else holder, matrix, options)
     return outcome
+
+
+def add_pair(
+    context: Context,
+    first: Object,
+    second: Object | None,
+    matrix: Matrix,
+    options: PlacementOptions,
+) -> list[Object]:
+    """Puts a socket on one body and its female on any second, both at a matrix. Selects the first."""
+    writer, name = Writer(context, {}), options.name or Kind.SOCKET.noun.title()
+    points = [_add_point(writer, first, name, matrix, Kind.SOCKET)]
+    _set_up(context, points, options)
+    if second:
+        points.append(_add_point(writer, second, f"{points[0].name} Mate", matrix, Kind.SOCKET))
+        _set_up(context, points[1:], dataclasses.replace(options, polarity="FEMALE"))
+    select_only(context, points[0])
+    return points
 
 
 def _sockets_at(

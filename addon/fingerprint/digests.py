@@ -30,7 +30,7 @@ _BESIDE_THE_POINT = {
 # Settings that version 0.1 didn't have.
 _LATER = {
     pattern.format(name)
-    for name in ("hinge_limits", "linear_velocity", "angular_velocity")
+    for name in ("hinge_limits", "slider_limits", "linear_velocity", "angular_velocity")
     for pattern in ("use_{}", "{}_may_be_zero")
 } | {"sit_back", "side_offset", "stand_clear", "symmetry", "ground_clearance"}
 _LATER |= {"gait"}
@@ -38,6 +38,15 @@ _LATER |= {"control"}
 _LATER |= {"avoid", "approach", "step_out", "entry"}
 _LATER |= {"sway", "grip", "adapt"}
 _LATER |= {"max_g", "hand", "hold", "aimed", "flight_time"}
+_LATER |= {"weighted", "slider_limits", "joint_friction", "use_motor", "use_motor_target"}
+_LATER |= {
+    "motor",
+    "motor_target",
+    "motor_max",
+    "spring_frequency",
+    "spring_damping",
+    "spring_rest",
+}
 _FOLLOWED = {
     "OBJECT", "COLLECTION", "MESH", "CURVE", "ARMATURE", "NODETREE", "KEY", "LATTICE", "ACTION",
 }  # fmt: skip

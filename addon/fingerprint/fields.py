@@ -62,6 +62,7 @@ _INTERFACE = {
     "NodeSocket": "bl_* description display_shape pin_gizmo",
     "PropertyGroup": "export_name",
     "HitchpointCue": "uid",
+    "HitchpointSection": "is_laid_out",
 }
 # Too large to read at each check.
 _BULK = {"Image": "pixels render_slots packed_files"}

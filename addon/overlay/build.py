@@ -26,6 +26,7 @@ from .ghosts import Ghosts
 from .glyphs import Detail
 from .kind_glyphs import GLYPHS, nameless
 from .mated import mated_sockets
+from .rails import draw_rail
 from .ride import draw_path
 from .routes import draw_routes
 from .throws import draw_throws
@@ -82,6 +83,7 @@ class _Builder:
         self._poses = self._poses_of([item for item in shown if item.kind in GLYPHS])
         types = (item.settings.type for item in snapshot.of_kind(Kind.SOCKET))
         self._colours = glyphs.type_colours(types)
+        self._shown_rails = [item for item in shown if item.kind == Kind.RAIL]
         self._wanted = [i for i in shown if i in self._near or not self._show.only_selected]
 
     def build(self) -> DrawList:
@@ -99,6 +101,8 @@ class _Builder:
             self.draw_list.include(draw_list, np.array(matrices))
         if self._show.path:
             draw_path(self.draw_list, scene, unit)
+        if self._show.rails:
+            self._rails()
         if self._show.routes:
             walkers = [item for item in self._wanted if item.kind == Kind.CHARACTER]
             names = {name for item in walkers for name in (item.name, item.outermost.obj.name)}
@@ -109,6 +113,16 @@ class _Builder:
             sockets = {item.name: self._sized(item) for item in points if item.kind == Kind.SOCKET}
             draw_connections(self.draw_list, self._data, scene.frame_current, sockets, unit)
         return self.draw_list
+
+    def _rails(self) -> None:
+        items = self._snapshot.items
+        trains = filter(
+            None, (item if item.kind == Kind.TRAIN else item.train for item in self._near)
+        )
+        near = self._near | {items.find(train.settings.rail, train) for train in trains}
+        for item in self._shown_rails:
+            if item in near or not self._show.only_selected:
+                draw_rail(self.draw_list, self._snapshot, item, item in near)
 
     def _poses_of(self, points: list[ObjectInstance]) -> dict[ObjectInstance, Array]:
         """Returns, for each point that isn't destroyed, the matrix from metres on it to the world."""

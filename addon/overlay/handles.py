@@ -6,7 +6,7 @@ Everything is in metres from the point's own pose.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, cast
 
 from bpy.types import Object, Scene
@@ -33,18 +33,26 @@ class Handle:
 
     setting: str
     position: Vector
+    _: KW_ONLY
+    end: int | None = None  # Which of a pair of limits it is.
+    factor: float = 1.0  # How many of the setting's units there are in one of the value's.
 
     @property
     def key(self) -> str:
         """Tells it from the point's other handles."""
-        return self.setting
+        return self.setting + ("" if self.end is None else f"[{self.end}]")
 
     def read(self, group: SettingsGroup) -> Any:
         """Returns the value that it drags."""
-        return getattr(group, self.setting)
+        value = getattr(group, self.setting)
+        return (value if self.end is None else value[self.end]) / self.factor
 
     def write(self, group: SettingsGroup, value: Any) -> None:
         """Sets the value that it drags."""
+        value = value * self.factor
+        if self.end is not None:
+            low, high = getattr(group, self.setting)
+            value = (low, max(value, low)) if self.end else (min(value, high), high)
         setattr(group, self.setting, value)
         if flag := group.zero_flags.get(self.setting):  # Dragged shut, a hinge is locked.
             setattr(group, flag, True)
@@ -83,9 +91,6 @@ class Slide(Handle):
 class Corner(Handle):
     """A position, which stays in the seat's plane of symmetry, or the one parallel to it that it is in."""
 
-    def read(self, group: SettingsGroup) -> Any:
-        return super().read(group).copy()
-
     def value_at(self, ray: Ray) -> Vector | None:
         plane = _X if abs(ray[1].x) > 0.2 else Vector((0, ray[1].y, ray[1].z))
         hit = geometry.intersect_line_plane(ray[0], ray[0] + ray[1], self.position, plane)
@@ -105,20 +110,6 @@ class Turn(Handle):
     centre: Vector
     zero: Vector
     quarter: Vector  # Where it is at 90°.
-    end: int | None = None  # Which of a pair of limits it is.
-
-    @property
-    def key(self) -> str:
-        return self.setting + ("" if self.end is None else f"[{self.end}]")
-
-    def read(self, group: SettingsGroup) -> Any:
-        return super().read(group) if self.end is None else super().read(group)[self.end]
-
-    def write(self, group: SettingsGroup, value: Any) -> None:
-        if self.end is not None:
-            low, high = getattr(group, self.setting)
-            value = (low, max(value, low)) if self.end else (min(value, high), high)
-        super().write(group, value)
 
     def value_at(self, ray: Ray) -> float | None:
         normal = cast(Vector, self.zero.cross(self.quarter))
@@ -139,7 +130,7 @@ class Turn(Handle):
 def _turn(setting: str, angle: float, radius: float, plane: _Plane, end: int | None = None) -> Turn:
     centre, zero, quarter = plane
     position = centre + (zero * math.cos(angle) + quarter * math.sin(angle)) * radius
-    return Turn(setting, position, centre, zero, quarter, end)
+    return Turn(setting, position, centre, zero, quarter, end=end)
 
 
 def frame_of(obj: Object, scene: Scene) -> Matrix | None:
@@ -179,7 +170,31 @@ def handles_of(obj: Object, scene: Scene) -> list[Handle]:
             radii = (size * glyphs.ARC_RADIUS, size * glyphs.ARC_RADIUS * 1.2)
             for end, angle in enumerate(getattr(group, name)):
                 found.append(_turn(name, angle, radii[end], (Vector(), _Y, -_X), end))
+        if group.connection_type in ("HINGE", "SLIDER"):
+            found += _axis_handles(group, size)
         if group.connection_type == "SWING_TWIST":
             radius = size * glyphs.CONE_LENGTH
             found.append(_turn("swing_limit", group.swing_limit, radius, (Vector(), _Z, _X)))
+    return found
+
+
+def _axis_handles(group: SettingsGroup, size: float) -> list[Handle]:
+    """Returns those of a slider's limits, a position motor's target and a spring's rest."""
+    radii = {}
+    if group.motor == "POSITION":
+        radii["motor_target"] = size * glyphs.MOTOR_RADIUS
+    if group.spring_frequency:
+        radii["spring_rest"] = size * glyphs.SPRING_RADIUS
+    if group.connection_type == "HINGE":
+        turns = (
+            _turn(n, math.radians(getattr(group, n)), r, (Vector(), _Y, -_X))
+            for n, r in radii.items()
+        )
+        return [replace(turn, factor=math.degrees(1)) for turn in turns]
+    found: list[Handle] = [
+        Slide(n, _Z * getattr(group, n) + _Y * r / 2, _Z) for n, r in radii.items()
+    ]
+    for end, travel in enumerate(group.slider_limits):
+        # One on each side, so that both can be reached when they are equal.
+        found.append(Slide("slider_limits", _Z * travel + _X * size * (end - 0.5), _Z, end=end))
     return found

@@ -12,7 +12,7 @@ from ...core.math import keyframes
 from ...core.math.arrays import Array
 from ...core.math.transform import Pose
 from ...core.recording.model import Recording
-from ...core.recording.playback import Playback, Samples
+from ...core.recording.playback import Playback, Samples, car_poses
 from ...core.scenario.bodies import TIME_SLACK
 from ..blender.animation import write_curves
 from ..reading.own_motion import OwnMotion
@@ -55,6 +55,7 @@ class Clips:
         # Riders and what they ride get a key at every tick too, so that they agree under motion blur.
         self._fine = {ride.body for ride in recording.rides}
         self._fine |= {body.parent for body in reading.scenario.bodies if body.parent}
+        self._fine |= {car for train in reading.scenario.trains for car in train.cars}
         self._fine |= {character.name for character in reading.scenario.characters}
         self._coarse, self._dense = (
             _Grid(frames * timeline.remap, Playback(recording, timeline.time_of(frames)))
@@ -71,7 +72,7 @@ class Clips:
         times = timeline.time_of(timeline.frames_and_ticks())
         handed = (event for event in recording.events if event.type == "make_dynamic")
         self._freed = {event.subject: times >= event.time - TIME_SLACK for event in handed}
-        self._exact = dict(reading.exact)
+        self._exact = {**reading.exact, **car_poses(reading.scenario, recording, times)}
         for name in self._freed.keys() & self._exact.keys():
             free, simulated = self._freed[name][:, None], self._dense.playback.sample(name, {})
             position, rotation = self._exact[name]
@@ -79,7 +80,8 @@ class Clips:
                 np.where(free, simulated.position, position),
                 np.where(free, simulated.rotation, rotation),
             )
-        self._start = {entity.name: entity for entity in reading.scenario.entities()}
+        scenario = reading.scenario
+        self._start = {each.name: each for each in (*scenario.bodies, *scenario.characters)}
 
     def link_for(self, name: str, actor: Actor) -> Link | None:
         """Writes an actor's keys, and returns the constraint that it needs to follow them, if any."""
@@ -112,7 +114,11 @@ class Clips:
     def link_along(self, actor: Actor, samples: Samples) -> Link:
         """Returns a link that follows such samples. A keyed body is left alone until it is handed over."""
         link = self._follower(actor, self._dense.frames, samples)
-        if (freed := self._freed.get(actor.item.name)) is not None and actor.item.may_move():
+        if (
+            (freed := self._freed.get(actor.item.name)) is not None
+            and actor.item.may_move()
+            and not actor.item.train
+        ):
             self._hold_when(link, freed | (samples.scale == 0))
         return link
 

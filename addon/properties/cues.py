@@ -17,10 +17,13 @@ from .objects import kind_of
 
 ACTION_ITEMS = [(do.upper(), cue_label(do), ACTIONS[do].help, at) for at, do in enumerate(ACTIONS)]
 CUE_DEFAULTS = {"keep_pose": True, "value": True, "speed": USUAL_SPEED, "direction": FACING}
+CUE_DEFAULTS |= {"motor": "velocity"}
 # A take stores an action's place in this table: only append.
 STEERING = (("walk", "velocity"), ("look", "direction"))
 # In version 0.1 these took no target, and may still have one from an action that they had before.
 AIMABLE = ("THROW", "PUT_DOWN", Kind.GRAB)
+# Fields that count only while the checkbox beside them is ticked.
+CHECKED = ("ease", "motor", "motor_target")
 # Fields of a cue that aren't made from core's settings.
 CUE_BY_HAND = ("time", "do", "subject", "target", "rotation")
 
@@ -49,6 +52,8 @@ _CUE_SWITCHES = {
     "impulse": ("use_impulse", True),
     "velocity": ("use_impulse", False),
     "position": ("aimed", True),
+    "motor": ("use_motor", True),
+    "motor_target": ("use_motor_target", True),
 }
 
 
@@ -113,6 +118,12 @@ class HitchpointCue(SettingsGroup):
     use_ease: props.BoolProperty(
         name="Ease", description="Blend into the pose over a time of this cue's own", **STORED
     )
+    use_motor: props.BoolProperty(
+        name="Motor", description="Change what the motor does", default=True, **STORED
+    )
+    use_motor_target: props.BoolProperty(
+        name="Target", description="Change the motor's target", default=True, **STORED
+    )
 
 
 class HitchpointTake(PropertyGroup):
@@ -142,7 +153,7 @@ def target_of(cue: HitchpointCue) -> Object | None:
 def fields_in_use(cue: HitchpointCue) -> list[str]:
     """Returns those of the fields that a cue's action can take that count as it is set now."""
     action = ACTIONS[cue.action.lower()]
-    unused = {"ease"} if not cue.use_ease else set()
+    unused = {name for name in CHECKED if not getattr(cue, "use_" + name)}
     is_unaimed = cue.action in AIMABLE and not cue.aimed
     if is_unaimed or (cue.action != "ATTACH" and cue.target):
         unused.add("position")

@@ -12,12 +12,13 @@ from bpy import props
 from bpy.types import Context, Object, PropertyGroup
 
 from ...core.scenario.bodies import Place
+from ...core.scenario.joints import AXIS_VALUE
 from ...core.settings import value_types
 from ...core.settings.declaration import REQUIRED, Nested, Setting, Settings, settings_of
 from ..blender.changes import setting_changed
 from ..blender.units import metres_per_unit, typed
 
-# Nothing here is sampled over time, so nothing may be animated.
+# Only what is `keyable` is sampled over time, so nothing else may be animated.
 STORED: dict[str, Any] = {
     "options": set(),
     "override": {"LIBRARY_OVERRIDABLE"},
@@ -81,6 +82,7 @@ def from_settings(
     suggest: Collection[str] = (),
     zeroable: Collection[str] = (),
     when_new: dict[str, object] | None = None,
+    keyable: Collection[str] = (),
 ) -> Callable[[Any], Any]:
     """Gives a property group a property for each setting.
 
@@ -102,6 +104,8 @@ def from_settings(
             common = dict(STORED)
             if name in group.switches:
                 common["update"] = _flipper(*group.switches[name])
+            if name in keyable:
+                common["options"] = {"ANIMATABLE"}
             if name in suggest:
                 common.update(search=_used_values(name), search_options={"SUGGESTION", "SORT"})
             annotations.update(make(settings_of(cls)[name], common, (defaults or {}).get(name)))
@@ -198,7 +202,7 @@ def make(setting: Setting, common: dict[str, Any], default: Any = None) -> _Prop
 def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> _Properties:
     value_type: Any = setting.value_type
     if isinstance(value_type, value_types.Interval):
-        unit, low, high = "°", -180.0, 180.0
+        unit, low, high = value_type.unit, -value_type.limit, value_type.limit
     else:
         unit, low, high = value_type.unit, value_type.low, value_type.high
     blender_unit, power = _UNITS.get(unit, ("NONE", 0))
@@ -211,7 +215,7 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> _Properti
     if isinstance(value_type, value_types.Number):
         make_property = props.FloatProperty
         if setting.optional and default is None:
-            low = 0.0
+            low = min(low, 0.0) if value_type is AXIS_VALUE else 0.0
             if (value_type.above or value_type.low > 0) and "by default" not in setting.help:
                 arguments["description"] += "; 0 for no limit"
         elif value_type.above:
@@ -226,25 +230,27 @@ def _floats(setting: Setting, default: Any, common: dict[str, Any]) -> _Properti
     if factor != 1:
         arguments["step"] = 100
     yield setting.name, make_property(min=low * factor, max=high * factor, **arguments)
-    if power:
+    if isinstance(value_type, value_types.Interval) and setting.optional:
+        span = {} if power else {"min": low * factor, "max": high * factor}
+        arguments.update(_limiting_twin(setting.name, power), **span)
+        yield setting.name + SHOWN, make_property(**arguments)
+    elif power:
         arguments.pop("update", None)
         yield setting.name + SHOWN, make_property(**_twin(setting.name, power), **arguments)
-    elif isinstance(value_type, value_types.Interval) and setting.optional:
-        arguments.update(_limiting_twin(setting.name), min=low * factor, max=high * factor)
-        yield setting.name + SHOWN, make_property(**arguments)
 
 
-def _limiting_twin(name: str) -> dict[str, Any]:
+def _limiting_twin(name: str, power: int) -> dict[str, Any]:
     """Returns the accessors of the limits that panels show.
 
     Limits that an artist closes to nothing lock the joint, where a script's zeros free it.
     """
+    twin = _twin(name, power)
 
     def put(self: SettingsGroup, value: tuple[float, float]) -> None:
-        setattr(self, name, value)
+        twin["set"](self, value)
         setattr(self, name + _IS_ZERO, True)
 
-    return {"get": lambda self: getattr(self, name)[:], "set": put}
+    return {**twin, "set": put}
 
 
 def _twin(name: str, power: int) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from ...core.skeleton.limbs import ROLES
 from ..blender import changes
 from ..blender.animation import moves_itself
 from .generate import STORED, SettingsGroup, from_settings, label
+from .rails import PARTS, HitchpointRail, HitchpointTrain
 from .versions import DATA_VERSION, start_group, version_property
 
 # The numbers are what .blend files store.
@@ -165,7 +166,8 @@ class HitchpointSeat(SettingsGroup):
     skip=FROM_OBJECT,
     defaults={"type": "default"},
     suggest=("type", "group"),
-    zeroable=("hinge_limits",),
+    zeroable=("hinge_limits", "slider_limits"),
+    keyable=("motor_target",),
 )
 class HitchpointSocket(SettingsGroup):
     """An object's settings as a socket."""
@@ -200,6 +202,8 @@ GROUPS: dict[Kind, type[PropertyGroup]] = {
     Kind.SOCKET: HitchpointSocket,
     Kind.GRAB: HitchpointGrabPoint,
     Kind.GRABBER: HitchpointGrabber,
+    Kind.RAIL: HitchpointRail,
+    Kind.TRAIN: HitchpointTrain,
 }
 
 
@@ -234,6 +238,8 @@ class HitchpointObject(PropertyGroup):
     socket: _settings_of(Kind.SOCKET)
     grab: _settings_of(Kind.GRAB)
     grabber: _settings_of(Kind.GRABBER)
+    rail: _settings_of(Kind.RAIL)
+    train: _settings_of(Kind.TRAIN)
 
 
 def kind_of(obj: Object) -> Kind:
@@ -265,10 +271,12 @@ CLASSES: tuple[type, ...] = (
     HitchpointBones,
     HitchpointClips,
     HitchpointFilter,
+    *PARTS,
     *GROUPS.values(),
     HitchpointObject,
 )
 
+MOTOR_TARGET = "hitchpoint.socket.motor_target"  # The path of the one setting that can be keyed.
 PLACES = ("position_reference", "rotation_reference", "restore_reference", "entry")
 # A custom property on a pin that adapts: the location that we gave it.
 PUT_AT = "_hitchpoint_put_at"

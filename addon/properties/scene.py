@@ -47,11 +47,14 @@ class HitchpointOverlay(PropertyGroup):
     sockets: _on_by_default("Sockets", "Draw each socket's polarity, type, forward axis and roll")
     grabs: _on_by_default("Grabbing", "Draw grab points, and each grabber's ray and hold point")
     ranges: _on_by_default("Ranges", "Draw how far sockets search, seats invite and grabbers reach")
-    limits: _on_by_default("Limits", "Draw how far each joint can turn")
+    limits: _on_by_default(
+        "Limits", "Draw how far each joint can turn or slide, and what drives it"
+    )
     shapes: _on_by_default("Collision Shapes", "Draw what each body and character collides as")
     links: _on_by_default("Links", "In the preview, draw which sockets are paired, and their loads")
     labels: _on_by_default("Labels", "Write socket types, loads and exits next to them")
     routes: _on_by_default("Routes", "Draw where characters are sent, and the way that they took")
+    rails: _on_by_default("Rails", "Draw each rail's sections, and the speed and g along it")
     path: _on_by_default(
         "Ride Path", "After an analysis, draw the rider's path coloured by g, and its strikes"
     )

@@ -71,7 +71,17 @@ def read_attachments(
     seats = [each for group in on_body.values() for each in group if isinstance(each, SeatSettings)]
     moving = {body.name for body in snapshot.of_kind(Kind.BODY) if body.settings.motion != "STATIC"}
     problems = [*reader.problems, *fixed_exits(seats, moving)]
+    problems += map(train_left_out, sorted({body.train.name for body in bodies if body.train}))
     return Attachments(found, on_bones), problems + _left_out(snapshot, only or ())
+
+
+def train_left_out(name: str) -> Problem:
+    """Returns the warning that an export has a train's cars, but not what moves them."""
+    return Problem(
+        name,
+        f'train "{name}" and its rail aren\'t exported, only its cars; use Apply to Keyframes for its '
+        "motion, or Export Scenario for the rail",
+    )
 
 
 def _left_out(snapshot: SceneSnapshot, asked_for: Collection[Object]) -> list[Problem]:

@@ -11,7 +11,7 @@ from bpy.types import PropertyGroup
 from ...core.errors import InvalidValueError
 from ...core.math.transform import from_euler, vec
 from ...core.scenario.cues import ACTIONS, Cue, cue_label
-from ...core.scenario.kinds import Kind
+from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.problems import Problem
 from ...core.settings.declaration import settings_of
 from ...core.settings.value_types import suggestion, within
@@ -109,7 +109,7 @@ def _cue(reader: SceneReader, stored: HitchpointCue, title: str) -> Cue:
     elif target:
         fields["target"] = target.name
     for role, item in (("subject", subject), ("target", target)):
-        if item and item not in reader.entities:
+        if item and item.kind in POINT_KINDS and item not in reader.entities:
             raise InvalidValueError(
                 f"its {role}, {item.label}, isn't under a body; parent it to one"
             )

@@ -1,11 +1,11 @@
-"""The reader of each kind, and reading all that a scene has."""
+"""The reader of each kind that has a pose, and reading all that a scene has."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable
 
 from ...core.scenario.bodies import Named
-from ...core.scenario.kinds import ACTOR_KINDS, KINDS, POINT_KINDS, Kind
+from ...core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, Kind
 from ..scene.control import NO_BODY
 from ..scene.instances import ObjectInstance
 from .bodies import read_body
@@ -31,7 +31,7 @@ def read_entities(reader: SceneReader) -> Generator[float, None, None]:
         read_into(reader, [item])
         yield 0.0
     read_into(reader, reader.snapshot.of_kind(*POINT_KINDS))
-    read_into(reader, reader.snapshot.of_kind(*KINDS.keys() - {*ACTOR_KINDS, *POINT_KINDS}))
+    read_into(reader, reader.snapshot.of_kind(Kind.GRABBER))
 
 
 def read_into(reader: SceneReader, items: Iterable[ObjectInstance]) -> None:

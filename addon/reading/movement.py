@@ -15,7 +15,7 @@ from ...core.scenario.kinds import Kind
 from ...core.scenario.track import Track
 from ...core.settings.value_types import MAX_MAGNITUDE
 from ..properties.objects import is_hand
-from ..scene.control import IGNORED_ANIMATION
+from ..scene.control import IGNORED_ANIMATION, KEYED_CAR
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices, decompose, mirror_signs
 from ..scene.sampler import Followed
@@ -95,6 +95,8 @@ class _Samples:
         path = self._as_if_still(carrier, self._matrices[item])
         if not changes(path):
             return
+        if item.train:
+            raise InvalidValueError(f'{item.train.label}: its car "{item.name}" {KEYED_CAR}')
         if not _is_kinematic(item):
             reader.warn(item, _IGNORED[item.settings.motion])
             return

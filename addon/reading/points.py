@@ -12,4 +12,6 @@ from .reader import SceneReader
 def read_point(reader: SceneReader, item: ObjectInstance) -> Named:
     """Returns the settings of a point that refers to nothing but its body."""
     values = {**values_of(item.settings), **reader.placement(item)}
-    return KINDS[item.kind].settings(**reader.names_of(item), **values)
+    point = KINDS[item.kind].settings(**reader.names_of(item), **values)
+    assert isinstance(point, Named)
+    return point

@@ -36,9 +36,11 @@ from .characters import node_track, tracked_bones
 from .cues import read_cues
 from .entities import read_entities, read_into
 from .grabbers import grabber_track
+from .motor_keys import motor_cues
 from .movement import Movement, read_movement
 from .own_animation import read_animations
 from .own_motion import OwnMotion, left_to_stray, read_own_motions, without_travel
+from .rails import read_railways
 from .reader import SceneReader
 
 
@@ -102,7 +104,8 @@ def _read(
         world = world.merged(world, {"gravity": gravity(scene)})  # It may be keyed.
         yield from read_entities(reader)
         actors = {item.name: _actor(reader, item) for item in snapshot.of_kind(*ACTOR_KINDS)}
-        named = {item.name: item for item in entities}
+        railways = read_railways(reader)
+        named = {item.name: item for item in (*entities, *railways)}
         cues = read_cues(reader)
         bones = limbs.add_limbs(reader, cues)
         movers = [item for item in snapshot.of_kind(*ACTOR_KINDS) if smooth and item.may_move()]
@@ -127,9 +130,12 @@ def _read(
             yield from part(0.8, 0.2, read_animations(reader, bones, shown))
         ).items():
             entities[item] = entities[item].merged(entities[item], {"animation": clip})
+        cues += list(motor_cues(reader, cues))
         left_out.report_deforming(reader)
     left_out.report_background(reader)
-    scenario = Scenario.of(world, [*entities.values(), *reader.mounts.values()], cues)
+    scenario = Scenario.of(
+        world, [*entities.values(), *reader.mounts.values(), *railways.values()], cues
+    )
     problems = list(dict.fromkeys(reader.problems)) + find_problems(scenario)
     return Reading(scenario, problems, timeline, reader.unit, actors, movement.exact, named)
 

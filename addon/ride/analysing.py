@@ -16,10 +16,13 @@ from ...core.analysis.notes import rows_in
 from ...core.analysis.report import RideReport, analysis, check_riders
 from ...core.jobs import Progress, stage
 from ...core.math.arrays import Array
+from ...core.scenario.kinds import Kind
 from ..bake import baking, results
+from ..blender.changes import Memo, clock
 from ..blender.units import Timeline
 from ..properties import markers
 from ..properties.generate import values_of
+from ..properties.objects import kind_of
 from ..properties.ride import HitchpointRider
 from ..properties.versions import write_all
 from ..reading.scenario import Reading, read_scenario
@@ -30,6 +33,9 @@ FIGURES = (
     "speed", "g_forward", "g_side", "g_up", "jerk", "roll_rate", "pitch_rate", "yaw_rate",
     "x", "y", "z",
 )  # fmt: skip
+
+
+_trains: Memo[bool] = Memo()
 
 
 class Analysed(NamedTuple):
@@ -50,12 +56,20 @@ def what_to_do_first(scene: Scene) -> str | None:
     """Returns what the artist must do before there is a ride to analyse, or None if there is one."""
     data = scene.hitchpoint
     if data.bake_summary:
-        if any(event.type == "attach" for event in data.events) or not data.baked_from:
+        is_ridden = any(event.type == "attach" for event in data.events)
+        if is_ridden or not data.baked_from or _has_train(scene):
             return None
         return "No one rides in this bake. Add a cue with Sit Here Now, and bake again"
-    if any(cue.action in ("SIT", "ATTACH") for cue in data.cues):
+    if any(cue.action in ("SIT", "ATTACH") for cue in data.cues) or _has_train(scene):
         return "There is no preview. Bake first"
     return "There is no ride yet. Seat a character with Sit Here Now, and bake"
+
+
+def _has_train(scene: Scene) -> bool:
+    def look() -> bool:
+        return any(kind_of(obj) == Kind.TRAIN for obj in scene.objects)
+
+    return _trains.get(scene.session_uid, (clock.structure, len(scene.objects)), look)
 
 
 def analyse(

@@ -5,12 +5,14 @@ from __future__ import annotations
 import graphlib
 from collections.abc import Iterator
 
+import numpy as np
 from bpy.types import Constraint, Object, PoseBone, Scene
 
 from ...core.errors import InvalidValueError
 from ...core.scenario.kinds import Kind
 from ..blender.animation import TRANSFORM_PATHS, all_curves
 from ..blender.preview_parts import is_ours, is_preview_driver, with_bones
+from .applied import applied_curves
 from .instances import ObjectInstance, ObjectInstances
 
 # How far the hips may stray in a clip that is in place, as a factor of the height.
@@ -18,6 +20,10 @@ HIPS_SLACK = 0.3
 # The ends of sentences that both a bake and the list of problems say.
 NO_BODY = "isn't under a body, so it is left out; parent it to one"
 IGNORED_ANIMATION = "is {}, so its animation is ignored; set its Motion to Kinematic to follow it"
+KEYED_CAR = (
+    "is also keyed, but a train moves its cars itself; clear its keys and constraints and those of "
+    "its parents, or take it out of the train"
+)
 IGNORED_TRAVEL = (
     "is simulated, so the simulation ignores where its animation takes it (its bones still play); "
     "set its Control to Auto to follow that"
@@ -25,14 +31,18 @@ IGNORED_TRAVEL = (
 
 
 def is_simulated(item: ObjectInstance) -> bool:
-    """Returns whether the simulation moves it: a character or a dynamic body."""
-    is_dynamic = item.kind == Kind.BODY and item.settings.motion == "DYNAMIC"
-    return is_dynamic or item.kind == Kind.CHARACTER
+    """Returns whether the simulation moves it: a character, a dynamic body, or a train's car."""
+    return is_dynamic(item) or item.kind == Kind.CHARACTER or is_car(item)
+
+
+def is_car(item: ObjectInstance) -> bool:
+    """Returns whether it is a body that a train moves."""
+    return item.train is not None and item.kind == Kind.BODY
 
 
 def is_dynamic(item: ObjectInstance) -> bool:
     """Returns whether it is a dynamic body."""
-    return item.kind == Kind.BODY and is_simulated(item)
+    return item.kind == Kind.BODY and item.settings.motion == "DYNAMIC"
 
 
 def handed_over(scene: Scene, items: ObjectInstances) -> set[ObjectInstance]:
@@ -50,6 +60,20 @@ def handed_over(scene: Scene, items: ObjectInstances) -> set[ObjectInstance]:
         if item.settings.motion == "KINEMATIC"
         and named & {(item.outermost.obj, part) for part in ("", item.name.partition("/")[2])}
     }
+
+
+def is_keyed(item: ObjectInstance) -> bool:
+    """Returns whether an object, or a parent that isn't simulated, has transform keys that differ."""
+    for each in (item, *item.ancestors()):
+        if each is not item and is_simulated(each):
+            break
+        for curve in set(all_curves(each.obj)) - applied_curves(each.obj):
+            if curve.data_path.startswith(TRANSFORM_PATHS) and not curve.mute:
+                keys = np.empty(len(curve.keyframe_points) * 2, np.float32)
+                curve.keyframe_points.foreach_get("co", keys)
+                if len(keys) and np.ptp(keys[1::2]) > 1e-6:
+                    return True
+    return False
 
 
 def carrier_of(item: ObjectInstance) -> ObjectInstance | None:

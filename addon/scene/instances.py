@@ -31,6 +31,7 @@ class ObjectInstance:
     instancer: ObjectInstance | None
     parent: ObjectInstance | None = None
     children: list[ObjectInstance] = field(default_factory=list)
+    train: ObjectInstance | None = None  # The train that it is a car of.
 
     @property
     def label(self) -> str:
@@ -139,6 +140,14 @@ class ObjectInstances:
         self._names: set[str] = set()
         self._add(source.all_objects if isinstance(source, Collection) else source.objects, None, 0)
         self.ours = [item for item in self.all if item.kind != Kind.NONE]
+        for train in (item for item in self.ours if item.kind == Kind.TRAIN):
+            for car in self.cars_of(train):
+                car.train = train
+
+    def cars_of(self, train: ObjectInstance) -> list[ObjectInstance]:
+        """Returns those of a train's cars that are in the scene, from front to back."""
+        found = (self.find(car.body, train) for car in train.settings.cars if car.body)
+        return list(filter(None, found))
 
     def find(
         self, obj: Object | None, seen_from: ObjectInstance | None = None

@@ -17,11 +17,12 @@ from .forces import Forces
 from .guides import BRIEF, DISCLAIMER, FEELS, LIMITS
 from .notes import Note, pressing, rows_in
 from .plots import Line, plot
+from .trains import CarRun
 
 if TYPE_CHECKING:
     from .report import RideReport
 
-_MOST_ROWS, _MOST_JOINTS = 500, 24
+_MOST_ROWS, _MOST_JOINTS, _MOST_CARS = 500, 24, 24
 _KINDS = {"limit": "Force", "pop": "Pop", "strike": "Strike", "fit": "Fit"}
 _STYLE = """
 :root { color-scheme: light dark; --ink: #1c2330; --soft: #5b6677; --rule: #dde2ea; --paper: #fff;
@@ -37,7 +38,7 @@ th, td { text-align: left; padding: .3em .8em .3em 0; border-bottom: 1px solid v
   vertical-align: top; }
 th { color: var(--soft); font-weight: 500; font-size: 13px; } td:first-child, th { overflow-wrap: normal; }
 figure { margin: 1em 0 0; break-inside: avoid; } figcaption { font-size: 13px; }
-figcaption svg { margin-left: 1em; }
+details { margin-top: 1em; } figcaption svg { margin-left: 1em; }
 text { fill: var(--soft); font-size: 11px; } .grid { stroke: var(--rule); } .zero { stroke: var(--soft); }
 .limit { stroke: var(--bad); stroke-dasharray: 6 4; } .band { fill: var(--bad); opacity: .16; }
 .line { fill: none; stroke-width: 1.6; stroke-linejoin: round; } .s0 { stroke: var(--s0); }
@@ -82,6 +83,7 @@ class Page:
             ),
             _table("Closest passes", ("Frame", "What"), closest),
             *(part for ride in report.rides for part in self._ride(ride)),
+            *self._cars(),
             *self._joints(),
             _table("Events", ("Frame", "What"), events),
             self._guides(),
@@ -101,14 +103,11 @@ class Page:
 
     def _peaks(self, ride: Forces) -> list[str]:
         rows = rows_in(BRIEF, self._rate)
-        peak = {n: round(signals.held_peak(pressing(ride.g, n), rows)[0], 2) for n in LIMITS}
         airtime = np.count_nonzero(ride.g[:, 2] < self._report.guides.airtime_below) / self._rate
         return [
             ride.rider,
             f"{ride.speed.max():.1f} m/s",
-            f"{0 - peak['down']:.2f} to {peak['up'] + 0:.2f}",
-            f"{peak['side']:.2f}",
-            f"{0 - peak['backward']:.2f} to {peak['forward'] + 0:.2f}",
+            *self._peak_forces(ride.g),
             f"{signals.held_peak(ride.jerk, rows)[0]:.1f} g/s",
             f"{airtime:.1f} s",
         ]
@@ -134,6 +133,41 @@ class Page:
         turns = [Line(name, frames, ride.turn[:, axis]) for axis, name in axes]
         yield plot("Turn rate (°/s)", turns, least_span=20, height=120)
         yield plot("Jerk (g/s)", [Line("Jerk", frames, ride.jerk)], height=100)
+
+    def _cars(self) -> Iterator[str]:
+        cars = self._report.cars
+        head = "Car", "Train", "Top speed", "Height", "Up (g)", "Side (g)", "Forward (g)"
+        yield _table(
+            f"Cars <small>peaks held for {BRIEF:g} s</small>", head, map(self._car_row, cars)
+        )
+        for number, car in enumerate(cars[:_MOST_CARS]):
+            at = car.distance
+            felt = [
+                Line(name, at, car.g[:, axis])
+                for axis, name in ((2, "Up"), (1, "Side"), (0, "Forward"))
+            ]
+            is_front = not number or cars[number - 1].train != car.train
+            yield f"<details{' open' * is_front}><summary><b>{escape(car.car)}</b> of "
+            yield f"{escape(car.train)}, against its distance along the rail (m)</summary>"
+            yield plot("Speed (m/s)", [Line("Speed", at, car.speed)], height=110)
+            yield plot("Height (m)", [Line("Height", at, car.height)], height=110)
+            yield plot("Force (g)", felt) + "</details>"
+        if left_out := len(cars[_MOST_CARS:]):
+            yield f'<p class="soft">And {left_out:,} more cars, which the CSV report has.</p>'
+
+    def _car_row(self, car: CarRun) -> list[str]:
+        heights = f"{car.height.min():.1f} to {car.height.max():.1f} m"
+        speed = f"{np.abs(car.speed).max():.1f} m/s"
+        return [car.car, car.train, speed, heights, *self._peak_forces(car.g)]
+
+    def _peak_forces(self, g: Array) -> list[str]:
+        rows = rows_in(BRIEF, self._rate)
+        peak = {n: round(signals.held_peak(pressing(g, n), rows)[0], 2) for n in LIMITS}
+        return [
+            f"{0 - peak['down']:.2f} to {peak['up'] + 0:.2f}",
+            f"{peak['side']:.2f}",
+            f"{0 - peak['backward']:.2f} to {peak['forward'] + 0:.2f}",
+        ]
 
     def _joints(self) -> Iterator[str]:
         loads = sorted(self._report.recording.loads, key=lambda load: -_load_factor(load))

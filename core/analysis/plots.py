@@ -48,7 +48,7 @@ def plot(
     least_span: float = 1.0,
     height: int = 150,
 ) -> str:
-    """Returns a figure of lines against the frame. Limits near them are dashed, and bands are shaded."""
+    """Returns a figure of lines against frames or metres. Near limits are dashed, and bands are shaded."""
     first = min(float(line.frames[0]) for line in lines)
     last = max(*(float(line.frames[-1]) for line in lines), first + 1)
     low = min(0.0, *(line.values.min() for line in lines))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import csv
 import io
 import os
-from collections.abc import Generator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -23,17 +23,19 @@ from .forces import Forces, forces_of
 from .guides import RideGuides
 from .notes import Note
 from .obstacles import Obstacle, bodies_as_obstacles
+from .trains import CarRun, car_runs
 
 COLUMNS = (
     "time", "frame", "rider", "speed", "g_forward", "g_side", "g_up", "jerk", "roll_rate", "pitch_rate",
     "yaw_rate", "airtime", "x", "y", "z", "seat", "body",
 )  # fmt: skip
+CAR_COLUMNS = "train", "distance", "height"  # Only in a report that has trains.
 _PAGES = (".html", ".htm")
 
 
 @dataclass(frozen=True, eq=False)
 class RideReport:
-    """What riders feel (`rides`), what they strike or pass (`passes`), and the `notes` on it all."""
+    """What riders and `cars` feel, what riders strike or pass (`passes`), and the `notes` on it all."""
 
     scenario: Scenario
     recording: Recording
@@ -42,6 +44,7 @@ class RideReport:
     passes: list[Pass]
     misfits: list[Misfit]
     notes: list[Note]
+    cars: list[CarRun] = field(default_factory=list)
 
     def save(
         self,
@@ -73,9 +76,27 @@ class RideReport:
             cells = np.char.mod("%.6f", numbers.round(6) + 0.0).tolist()
             for row, light in zip(cells, airtime, strict=True):
                 rows.append([*row[:2], rider, *row[2:10], int(light), *row[10:], *ends])
+        table: list[Sequence[object]] = [COLUMNS, *rows]
+        if self.cars:
+            table = [(*COLUMNS, *CAR_COLUMNS), *([*row, "", "", ""] for row in rows)]
+            table += [row for car in self.cars for row in self._rows_of(car, frames)]
         text = io.StringIO()
-        csv.writer(text).writerows([COLUMNS, *rows])
+        csv.writer(text).writerows(table)
         return text.getvalue()
+
+    def _rows_of(self, car: CarRun, frames: FrameRange) -> Iterator[list[str]]:
+        """Yields a car's rows. They have no rider, and leave out what only a rider has."""
+        times = np.arange(len(car.speed)) / self.recording.rate
+        figures = {"time": times, "frame": frames.frame_of(times), "speed": car.speed}
+        figures |= zip(("g_forward", "g_side", "g_up"), car.g.T, strict=True)
+        figures |= zip("xyz", car.position.T, strict=True)
+        figures |= {"distance": car.distance, "height": car.height}
+        names = {"body": _as_text(car.car), "train": _as_text(car.train)}
+        for row in np.char.mod(
+            "%.6f", np.column_stack([*figures.values()]).round(6) + 0.0
+        ).tolist():
+            cells = names | dict(zip(figures, row, strict=True))
+            yield [cells.get(column, "") for column in (*COLUMNS, *CAR_COLUMNS)]
 
 
 def is_page(path: files.FilePath) -> bool:
@@ -96,8 +117,8 @@ def _as_text(name: str) -> str:
 
 
 def check_riders(recording: Recording) -> None:
-    """Refuses a recording that has no rides."""
-    if not recording.rides:
+    """Refuses a recording that has neither rides nor trains."""
+    if not (recording.rides or recording.trains):
         raise RefusedError("no one rides; give a character a Sit or Attach cue first")
 
 
@@ -140,4 +161,5 @@ def analysis(
     told = sorted(timed, key=lambda note: note.start or 0)
     told += map(notes.of_misfit, unfit)
     told += [notes.of_pass(each, rate) for each in passes if each.clearance >= 0]
-    return RideReport(scenario, recording, guides, rides, passes, unfit, told)
+    cars = list(car_runs(scenario, recording))
+    return RideReport(scenario, recording, guides, rides, passes, unfit, told, cars)

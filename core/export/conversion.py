@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ..errors import InvalidValueError
+from ..scenario.joints import AXIS_VALUE
 from ..settings.declaration import Nested, Settings, settings_of
 from ..settings.value_types import (
     Interval,
@@ -23,6 +24,7 @@ _LENGTH_UNITS = ("m", "m/s", "m/s²")
 # Most settings are at their defaults, which are converted once for each class and space.
 _USUAL: dict[tuple[type, CoordinateSpace], dict[str, dict[str, Any]]] = {}
 _ANY_NUMBER, _ANY_VECTOR = Number(-1e12, 1e12), Vector("", -1e12, 1e12)
+_ANY_RANGE = Interval(1e12, "")
 
 
 def written(
@@ -36,6 +38,8 @@ def written(
         # A place on its owner's body says so by naming none.
         if name in without or (name == "body" and not isinstance(value, str | None)):
             continue
+        if value and declared.value_type is AXIS_VALUE:
+            value *= _along_axis(getattr(settings, "connection_type", ""), space)
         if value is not declared.default:
             data.update(_entries(name, declared.value_type, value, space))
             continue
@@ -84,6 +88,11 @@ def read_back(cls: type[Settings], data: Any, space: CoordinateSpace) -> Any:
                 and is_list(value)
             ):
                 values[name] = [read_back(value_type.item.cls, item, space) for item in value]
+            elif value_type is AXIS_VALUE:
+                factor = _along_axis(str(values.get("connection_type")).strip().lower(), back)
+                values[name] = tidy(_ANY_NUMBER.read(value) * factor, digits=9)
+            elif isinstance(value_type, Interval) and value_type.unit == "m":
+                values[name] = tidy(_converted(value_type, _ANY_RANGE.read(value), back), digits=9)
             elif isinstance(value_type, Vector | Number):
                 loose = _ANY_VECTOR if isinstance(value_type, Vector) else _ANY_NUMBER
                 values[name] = tidy(_converted(value_type, loose.read(value), back), digits=9)
@@ -105,8 +114,14 @@ def _converted(value_type: ValueType, value: Any, space: CoordinateSpace) -> Any
     if isinstance(value_type, Rotation):
         return space.rotation(value)
     if isinstance(value_type, Interval):
-        return sorted(limit * space.turn_sign for limit in value)
+        factor = space.per_metre if value_type.unit == "m" else space.turn_sign
+        return sorted(limit * factor for limit in value)
     return value
+
+
+def _along_axis(connection_type: str, space: CoordinateSpace) -> float:
+    """Returns the factor for what is an angle on a hinge, and a length on a slider."""
+    return {"hinge": space.turn_sign, "slider": space.per_metre}.get(connection_type, 1.0)
 
 
 def tidy(value: Any, digits: int = 7) -> Any:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..math.transform import UP, quat, rotate
+from ..scenario.joints import ONE_AXIS_TYPES
 from ..scenario.problems import Problem
 from .attachments import Attachments, attachments_document, left_on_characters, listed
 from .conversion import tidy
@@ -15,6 +16,13 @@ _JOINT = ("connection_type", "collision", "max_force", "max_torque")
 # The library has these, but its manual doesn't say what they are called.
 _BY_HAND = ("attraction", "attraction_max_force", "attraction_max_torque", "group")
 _LIMITS = {"hinge": ("hinge_limits",), "swing_twist": ("swing_limit", "twist_limits")}
+# The library has none of these. Each is written as a comment, if its first key is in use.
+_DRIVES = (
+    ("slider_limits",),
+    ("motor", "motor_target", "motor_max"),
+    ("spring_frequency", "spring_damping", "spring_rest"),
+    ("joint_friction",),
+)
 _START = """\
 // Written by Hitchpoint. Export again instead of editing.
 
@@ -61,6 +69,16 @@ def _pose(point: dict[str, Any]) -> str:
     return f"position: {_struct(point['position'])}, rotation: {_struct(point['rotation'])}"
 
 
+def _lacking(socket: Mapping[str, object]) -> dict[str, object]:
+    """Returns the settings of a male's joint that the library has nothing for."""
+    joint = socket["connection_type"]
+    if socket["polarity"] != "male" or joint not in ONE_AXIS_TYPES:
+        return {}
+    used = [keys for keys in _DRIVES[joint == "hinge" :] if socket[keys[0]] not in (None, 0, "off")]
+    keys = ["connection_type"] * (joint == "slider") + [key for keys in used for key in keys]
+    return {key: socket[key] for key in keys if socket[key] is not None}
+
+
 def _socket(socket: dict[str, Any]) -> list[str]:
     if socket["polarity"] == "neutral":
         name = text(socket["name"])
@@ -72,10 +90,13 @@ def _socket(socket: dict[str, Any]) -> list[str]:
     others = [
         key for key in (*_BY_HAND, *limits) if socket[key] is not None and socket[key] is not False
     ]
-    symmetry = socket["symmetry"]
+    symmetry, lacking = socket["symmetry"], _lacking(socket)
+    if socket["connection_type"] == "slider":
+        socket = {**socket, "connection_type": "fixed"}
     call = f"jolt_socket(body, {text(socket['polarity'])}, {text(socket['type'])}, {{"
     return [
         *([f"// Not in the library: symmetry = {symmetry}"] if symmetry != 1 else []),
+        *(f"// Not in the library: {key} = {_literal(value)}" for key, value in lacking.items()),
         *(f"// Set by hand: {key} = {_literal(socket[key])}" for key in others),
         f"points.sockets[$ {text(socket['name'])}] = {call}",
         f"    {_pose(socket)},",
@@ -96,6 +117,12 @@ def _not_carried(sockets: list[dict[str, Any]], body: str) -> Iterator[Problem]:
             body,
             f"GameMaker's Jolt has no neutral sockets, so {listed(neutral)} on \"{body}\" won't "
             "connect, and only their frames are written; make them male and female to have joints",
+        )
+    if driven := [each["name"] for each in sockets if _lacking(each)]:
+        yield Problem(
+            body,
+            f"GameMaker's Jolt has no sliders, motors, springs or joint friction, so those of "
+            f'{listed(driven)} on "{body}" are only comments, and a slider is fixed; move it in code',
         )
     turning = (each for each in sockets if each["symmetry"] != 1)
     if names := [each["name"] for each in turning if each["polarity"] != "neutral"]:

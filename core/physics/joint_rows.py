@@ -14,13 +14,16 @@ import rapier3d as rp
 
 from ..math import arrays
 from ..math.arrays import Array
+from .axis_inertia import inverse_masses
 from .engine import RAW_POSES, SCALE
-from .joints import X_TO_Z, Joint
+from .joint import X_TO_Z, Joint
 
-# Rows, in the engine's order: three angular locks, three linear locks, the twist and swing limits.
-_LOCKS = {"fixed": (1, 1, 1, 1, 1, 1), "hinge": (0, 1, 1, 1, 1, 1)}
+# Rows, in the engine's order: three angular locks, three linear locks, the limit about or along X,
+# and the swing limit.
+_LOCKS = {"fixed": (1, 1, 1, 1, 1, 1), "hinge": (0, 1, 1, 1, 1, 1), "slider": (1, 1, 1, 0, 1, 1)}
 _POINT_LOCKS = (0, 0, 0, 1, 1, 1)
 _ROW_SCALES = SCALE ** np.array([2, 2, 2, 1, 1, 1, 2, 2])[:, None]
+_LIMIT_ROWS = ((6, rp.JointAxis.ANG_X), (7, rp.JointAxis.ANG_Y), (6, rp.JointAxis.LIN_X))
 _SIX_FLOATS = struct.Struct("6f").pack
 _FROM_ENGINE_AXES = np.kron(np.eye(2), arrays.to_matrix(np.array(X_TO_Z.rotation)).T)
 
@@ -36,32 +39,34 @@ class JointRows:
         self._handles = [joint.handle for joint in joints if joint.handle is not None]
         self.look_into(engine)
         self._limited = [
-            (row, 6 + column, axis)
-            for row, joint in enumerate(joints)
-            for column, axis in enumerate((rp.JointAxis.ANG_X, rp.JointAxis.ANG_Y))
-            if (joint.twist, joint.swing)[column] is not None
+            (column, *limit_row)
+            for column, joint in enumerate(joints)
+            for limit_row, limit in zip(
+                _LIMIT_ROWS, (joint.twist, joint.swing, joint.travel), strict=True
+            )
+            if limit is not None
         ]
+        self._drives = [(column, each.drive) for column, each in enumerate(joints) if each.drive]
+        self._slides = np.array([joint.type == "slider" for joint in joints])
+        self._scales = np.tile(_ROW_SCALES, len(joints))
+        self._scales[6, self._slides] = SCALE
         self._locks = np.array([_LOCKS.get(joint.type, _POINT_LOCKS) for joint in joints], float)
         frames = [[frame @ X_TO_Z for frame in joint.frames] for joint in joints]
         sides = [(j.bodies[s], frames[r][s]) for r, j in enumerate(joints) for s in (0, 1)]
         rotations = [(body.offset @ frame).rotation for body, frame in sides]
         self._rotations = np.reshape(rotations, (-1, 2, 4))
+        self._anchors = np.reshape([(b.offset @ frame).position for b, frame in sides], (-1, 2, 3))
         # Each side's inverse mass at its own end of the joint, in that end's axes. It never changes.
         yields = np.zeros((len(joints), 2, 6, 6))
         ends = [(r, s) for r, j in enumerate(joints) for s in (0, 1) if j.bodies[s].dynamic]
         if ends:
             parts = [b.group_inertia.moved(frame.inverse()) for b, frame in sides if b.dynamic]
-            arms = _skew(-np.array([part.centre for part in parts]))
-            lever = np.concatenate([arms, np.broadcast_to(np.eye(3), arms.shape)], axis=2)
-            # A needle's moment about its own axis rounds to nothing.
-            tensors = [p.tensor + 1e-9 * np.trace(p.tensor) * np.eye(3) for p in parts]
-            inverse = lever.swapaxes(1, 2) @ np.linalg.inv(tensors) @ lever
-            inverse[:, :3, :3] += np.eye(3) / np.array([p.mass for p in parts])[:, None, None]
-            yields[tuple(np.array(ends).T)] = inverse
+            yields[tuple(np.array(ends).T)] = inverse_masses(parts)
         # With the joints along the last axis, each step below is a few long vector operations.
         self._yields = np.ascontiguousarray(yields.transpose(1, 2, 3, 0))
         self._samples: list[Array] = []
         self._poses: list[bytes] = []
+        self._efforts: list[float] = []
 
     def look_into(self, engine: rp.PhysicsWorld) -> None:
         self._views = [engine.impulse_joints[handle] for handle in self._handles]
@@ -70,15 +75,16 @@ class JointRows:
         """Notes where the bodies are before a step, since the engine builds its rows from that."""
         self._poses += [body.engine_body.position.to_bytes() for body in self._bodies]
 
-    def note_impulses(self) -> None:
-        """Notes the impulses after a step, since the engine remembers only the last."""
+    def note_impulses(self, dt: float) -> None:
+        """Notes the impulses after a step of `dt` (s), since the engine remembers only the last."""
         packed = b"".join([_SIX_FLOATS(*view.impulses) for view in self._views])
         impulses = np.zeros((8, len(self._views)))
         impulses[[3, 4, 5, 0, 1, 2]] = np.frombuffer(packed, np.float32).reshape(-1, 6).T
         for joint, row, axis in self._limited:
             if limits := self._views[joint].data.limits(axis):
                 impulses[row, joint] = limits.impulse
-        self._samples.append(impulses)
+        self._samples.append(impulses / self._scales)
+        self._efforts += [drive.impulse(dt) for _, drive in self._drives]
 
     def impulses(self) -> tuple[Array, Array]:
         """(step, joint, linear and angular impulse) for the steps noted since the last call.
@@ -86,17 +92,29 @@ class JointRows:
         With them come the rotations that take each from the first frame's axes to the second's.
         """
         steps = len(self._samples)
-        impulses = np.concatenate(self._samples, axis=1) / _ROW_SCALES
-        raw = np.frombuffer(b"".join(self._poses), RAW_POSES)["rotation"].reshape(steps, -1, 4)
-        self._samples, self._poses = [], []
-        ends = arrays.multiply(arrays.normalised(raw.astype(float))[:, self._ends], self._rotations)
+        impulses = np.concatenate(self._samples, axis=1)
+        raw = np.frombuffer(b"".join(self._poses), RAW_POSES).reshape(steps, -1)
+        efforts = np.reshape(self._efforts, (steps, -1))
+        self._samples, self._poses, self._efforts = [], [], []
+        turns = arrays.normalised(raw["rotation"].astype(float))[:, self._ends]
+        ends = arrays.multiply(turns, self._rotations)
         between = arrays.multiply(arrays.inverse(ends[:, :, 0]), ends[:, :, 1])
-        used, rows = self._rows(between.reshape(-1, 4), steps)
+        travel = None
+        if self._slides.any():
+            anchors = raw["position"][:, self._ends] / SCALE + arrays.rotate(turns, self._anchors)
+            apart = arrays.rotate(
+                arrays.inverse(ends[:, :, 0]), anchors[:, :, 1] - anchors[:, :, 0]
+            )
+            travel = (apart[..., 0] * self._slides).ravel()
+        used, rows = self._rows(between.reshape(-1, 4), travel, steps)
         loads = np.einsum("rn,rcn->nc", impulses[used], rows).reshape(steps, -1, 6)
+        if self._drives:  # The engine leaves a motor's row as it is.
+            driven = [column for column, _ in self._drives]
+            loads[:, driven, np.where(self._slides[driven], 0, 3)] -= efforts
         back = np.concatenate([-between[..., :3] @ _FROM_ENGINE_AXES[:3, :3], between[..., 3:]], -1)
         return -loads @ _FROM_ENGINE_AXES, back
 
-    def _rows(self, between: Array, steps: int) -> tuple[Array, Array]:
+    def _rows(self, between: Array, travel: Array | None, steps: int) -> tuple[Array, Array]:
         """Returns which rows any joint uses, and those as the engine made them, for each joint in each
         step.
         """
@@ -106,14 +124,16 @@ class JointRows:
         skew = np.array([[0 * w, -z, y], [z, 0 * w, -x], [-y, x, 0 * w]])
         axes = (2 * w * w - 1) * eye + 2 * v[:, None] * v + 2 * w * skew
         second = np.einsum("ikn,akbln->aibln", axes, yields[1].reshape(2, 3, 2, 3, count))
-        inverse_mass = yields[0] + np.einsum("aibln,jln->aibjn", second, axes).reshape(6, 6, count)
+        first = yields[0] if travel is None else _slid(yields[0], travel)
+        inverse_mass = first + np.einsum("aibln,jln->aibjn", second, axes).reshape(6, 6, count)
 
         rows = np.zeros((8 if self._limited else 6, 6, count))
         rows[:3, 3:] = np.copysign(0.5, w) * (w * eye - skew)
         rows[3:6, :3] = eye
         rows[:6] *= locks[:, None]
         if self._limited:
-            rows[6, 3] = 1.0
+            slides = np.tile(self._slides, steps)
+            rows[6, 0], rows[6, 3] = slides, ~slides
             lean = np.maximum(np.hypot(*axes[1:, 0]), 1e-30)
             rows[7, 4:] = np.array([-axes[2, 0], axes[1, 0]]) / lean
         used = np.flatnonzero([*self._locks.any(axis=0), *[True] * (len(rows) - 6)])
@@ -125,5 +145,8 @@ class JointRows:
         return used, rows
 
 
-def _skew(vectors: Array) -> Array:
-    return arrays.cross(np.eye(3), vectors[:, None, :])
+def _slid(inverse_mass: Array, travel: Array) -> Array:
+    """Returns inverse masses at points `travel` (m) along X, where a slider's second frame has got to."""
+    shift = np.tile(np.eye(6)[..., None], len(travel))
+    shift[5, 1], shift[4, 2] = travel, -travel
+    return np.asarray(np.einsum("kin,kln,ljn->ijn", shift, inverse_mass, shift))

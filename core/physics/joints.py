@@ -5,73 +5,34 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import rapier3d as rp
 
-from ..math.transform import ZERO, Pose, Vec, from_euler, length, rotation_vector
+from ..math.transform import length, rotation_vector
 from . import welds
-from .engine import isometry
-from .limbs import LimbJoint
+from .engine import SCALE, isometry
+from .joint import X_TO_Z, Joint
 from .rigid_body import RigidBody
 
 if TYPE_CHECKING:
+    from .drives import Drive
     from .world import PhysicsWorld
 
-# The engine's joints turn about X, and ours about Z.
-X_TO_Z = Pose(rotation=from_euler((0.0, -90.0, 0.0)))
 _MASKS = {
     "fixed": rp.JointAxesMask.LOCKED_FIXED_AXES,
     "hinge": rp.JointAxesMask.LOCKED_REVOLUTE_AXES,
+    "slider": rp.JointAxesMask.LOCKED_PRISMATIC_AXES,
     "free": rp.JointAxesMask(0),  # It only keeps its bodies from colliding.
 }
 # A rigid joint chatters on its limit, and reads too high a load.
 _AT_A_LIMIT = rp.SpringCoefficients(60.0, 5.0)
 # It doesn't give, but takes a millisecond to close a gap. Within one short step, that would be a blow.
 _RIGID = rp.SpringCoefficients(1e6 / math.pi, 1000.0)
-# The engine needs room beyond each limit, to tell which of them has been passed.
-WIDEST_RANGE = math.radians(270)
 _MOST_ITERATIONS = 250
 # Shared out between the joints, so that a few are solved very exactly and a thousand quickly.
 _SPARE_ITERATIONS = 200
 _FIRST_BOOST, _BOOST_TIME, _BOOST_BUDGET = 30.0, 0.1, 12_000
-
-
-@dataclass(eq=False)
-class Joint:
-    """Holds `frames[1]` on the second body to `frames[0]` on the first. Angles are radians."""
-
-    bodies: tuple[RigidBody, RigidBody]
-    frames: tuple[Pose, Pose]
-    type: str
-    twist: tuple[float, float] | None = None
-    swing: float | None = None
-    collide: bool = True
-    max_force: float = math.inf
-    max_torque: float = math.inf
-    # What torque is measured about, in the first frame.
-    load_centre: Vec = ZERO
-    angle: float = 0.0  # Its twist, counting whole turns. Kept only if that has limits.
-    handle: rp.ImpulseJointHandle | None = None
-    slot: int = -1  # Its row in the load meter.
-    limb: LimbJoint | None = None  # For a ragdoll's, whose load isn't measured.
-    filtered: bool = False  # Whether collision is off by a filter, and not by the joint's flag.
-
-    @property
-    def is_weld(self) -> bool:
-        """Whether it can never give, so that its bodies can share one body in the engine."""
-        a, b = self.bodies
-        unbreakable = self.type == "fixed" and self.max_force == self.max_torque == math.inf
-        fall_alike = a.settings.gravity_factor == b.settings.gravity_factor
-        return unbreakable and a.dynamic and b.dynamic and fall_alike
-
-    @property
-    def is_limited(self) -> bool:
-        return self.twist is not None or self.swing is not None
-
-    def other(self, body: RigidBody) -> RigidBody:
-        return self.bodies[self.bodies[0] is body]
 
 
 class Joints:
@@ -85,6 +46,7 @@ class Joints:
         self._on: dict[RigidBody, list[Joint]] = {}
         self._unsettled: dict[RigidBody, None] = {}
         self._tuned, self._boost = 0, 0.0
+        self._listed, self._drives = 0, list["Drive"]()
         self._plans: list[tuple[list[RigidBody], float, bool]] = []
 
     def on(self, body: RigidBody) -> list[Joint]:
@@ -193,7 +155,9 @@ class Joints:
         builder = builder.local_frame1(isometry(a.offset @ joint.frames[0] @ X_TO_Z))
         builder = builder.local_frame2(isometry(b.offset @ joint.frames[1] @ X_TO_Z))
         if joint.twist:
-            builder = builder.limits(rp.JointAxis.ANG_X, *engine_range(joint))
+            builder = builder.limits(rp.JointAxis.ANG_X, *joint.engine_range())
+        if joint.travel:
+            builder = builder.limits(rp.JointAxis.LIN_X, *(end * SCALE for end in joint.travel))
         if joint.swing is not None:
             builder = builder.coupled_axes(rp.JointAxesMask.ANG_Y | rp.JointAxesMask.ANG_Z)
             builder = builder.limits(rp.JointAxis.ANG_Y, -joint.swing, joint.swing)
@@ -206,6 +170,8 @@ class Joints:
             builder = builder.contacts_enabled(joint.filtered)
         engine = self._physics.engine
         joint.handle = engine.impulse_joints.insert(a.handle, b.handle, builder.build(), True)
+        if joint.drive:
+            joint.drive.put_in()
         if joint.filtered:
             self._physics.contacts.ignore(*joint.bodies)
         elif not joint.collide:
@@ -215,12 +181,22 @@ class Joints:
         if joint.handle is None:
             return
         self._physics.engine.impulse_joints.remove(joint.handle, True)
+        if joint.drive:
+            joint.drive.take_out()
         a, b = joint.bodies
         if joint.filtered:
             self._physics.contacts.restore(a, b)
         elif not joint.collide:
             (a if a.dynamic else b).refresh_contacts()
         joint.handle, joint.filtered = None, False
+
+    def drive(self) -> None:
+        """Sets the motors, springs and friction for the coming tick."""
+        if self._listed != self.revision:
+            self._listed = self.revision
+            self._drives = [j.drive for j in self.measured if j.drive and j.handle is not None]
+        for drive in self._drives:
+            drive.prepare()
 
     def tune(self, dt: float) -> None:
         """Sets each assembly's extra iterations for the coming tick.
@@ -251,22 +227,14 @@ class Joints:
             if body.simulated and not body.is_limb and body not in seen:
                 members = self.assembly(body)
                 seen.update(members)
-                real = sum(joint.handle is not None for joint in _joints_of(self, members))
+                joints = _joints_of(self, members)
+                real = sum(joint.handle is not None for joint in joints)
                 ratio = total_mass(members) / min(member.group_inertia.mass for member in members)
                 needed = max(2 * ratio, real * real / 2) if real > 1 else 0
                 usual = min(max(needed, spare if real else 0), _MOST_ITERATIONS)
+                usual = max([usual, *(each.drive.iterations() for each in joints if each.drive)])
                 plans.append((members, usual, real > 1))
         return plans
-
-
-def engine_range(joint: Joint) -> tuple[float, float]:
-    """Returns its twist limits or, if they are too wide for the engine, as much as fits round its angle."""
-    assert joint.twist is not None
-    low, high = joint.twist
-    if high - low <= WIDEST_RANGE:
-        return low, high
-    start = min(max(joint.angle - WIDEST_RANGE / 2, low), high - WIDEST_RANGE)
-    return start, start + WIDEST_RANGE
 
 
 def _joints_of(joints: Joints, bodies: Iterable[RigidBody]) -> list[Joint]:

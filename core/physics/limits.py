@@ -12,13 +12,15 @@ from typing import TYPE_CHECKING
 import rapier3d as rp
 
 from ..math.transform import UP, dot, inverse, length, multiply, rotate, sub
-from .joints import WIDEST_RANGE, Joint, engine_range
+from .joint import WIDEST_RANGE, Joint
 
 if TYPE_CHECKING:
     from .world import PhysicsWorld
 
 # How far (radians) a joint may go past a limit in one step, which is split in up to this many.
 _OVERSHOOT, _MOST_PARTS = math.radians(0.25), 64
+# A slider's travel counts as an arc of this radius (m), by which it may overshoot half a millimetre.
+_SLIDER_RADIUS = 0.12
 
 
 class Limits:
@@ -36,7 +38,7 @@ class Limits:
             self._limited = [j for j in joints.measured if j.handle is not None and j.is_limited]
         self._watched = []
         for joint in self._limited:
-            if all(body.engine_body.is_sleeping or not body.dynamic for body in joint.bodies):
+            if joint.is_asleep:
                 continue
             room, speed = self._follow(joint)
             # It may well double its speed within the tick.
@@ -56,6 +58,10 @@ class Limits:
 
     def _follow(self, joint: Joint) -> tuple[float, float]:
         """Updates its angle. Returns the angle left to a limit ahead of it, and its speed in rad/s."""
+        if joint.travel:
+            travel, speed = joint.follow()
+            room = joint.travel[1] - travel if speed > 0 else travel - joint.travel[0]
+            return room / _SLIDER_RADIUS if room > 0 else math.inf, abs(speed) / _SLIDER_RADIUS
         a, b = joint.bodies
         first = multiply(a.engine_rotation, joint.frames[0].rotation)
         second = multiply(b.engine_rotation, joint.frames[1].rotation)
@@ -68,7 +74,7 @@ class Limits:
             room = high - joint.angle if rising else joint.angle - low
             if high - low > WIDEST_RANGE and joint.handle is not None:
                 data = self._physics.engine.impulse_joints[joint.handle].data
-                data.set_limits(rp.JointAxis.ANG_X, *engine_range(joint))
+                data.set_limits(rp.JointAxis.ANG_X, *joint.engine_range())
         if joint.swing is not None:
             room = min(room, joint.swing - 2 * math.atan2(math.hypot(x, y), math.hypot(z, w)))
         # One that is on its limit is held by the engine already.

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..math import arrays
 from ..math.arrays import Array
+from .joint import Joint
 from .joint_rows import JointRows
-from .joints import Joint
 from .weld_loads import WeldTree
 
 if TYPE_CHECKING:
@@ -81,14 +81,14 @@ class LoadMeter:
             self._rows.look_into(self._physics.engine)
 
     @contextmanager
-    def sampling(self, substep: int) -> Iterator[None]:
+    def sampling(self, substep: int, dt: float) -> Iterator[None]:
         """Goes round each step of the engine. Several may make up one of the tick's equal substeps."""
         self._substeps.append(substep)
         if self._rows:
             self._rows.note_poses()
         yield
         if self._rows:
-            self._rows.note_impulses()
+            self._rows.note_impulses(dt)
 
     def finish(self) -> None:
         """Works out the `readings`, after a tick."""

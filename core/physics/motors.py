@@ -95,3 +95,22 @@ class Spring:
                 builder = builder.motor_position(axis, 0.0, stiffness, drag)
                 builder = builder.motor_max_force(axis, cap)
         physics.add_motor(self._handle, body.handle, builder.build(), body)
+
+    def tug(
+        self, body: RigidBody, local: Vec, path: tuple[Vec, Vec], settings: GrabberSettings
+    ) -> None:
+        """Pulls one point of a body through the coming tick, toward a place that goes along `path`."""
+        physics, rate = self._physics, math.tau * settings.spring_stiffness
+        start, end = (Pose(point) for point in path)
+        self._anchor.position = isometry(start, physics.origin)
+        physics.paths.append((self._anchor, lambda factor: start.blend(end, factor)))
+        mass = body.group_inertia.mass
+        limit = min(settings.max_force or math.inf, _STRENGTH * mass)
+        caps = shared_out(limit * SCALE, sub(end.position, body.pose.point(local)))
+        stiffness, drag = mass * rate * rate, 2 * settings.spring_damping * rate * mass
+        builder = rp.GenericJointBuilder(rp.JointAxesMask(0))
+        builder = builder.local_frame2(isometry(body.offset @ Pose(local)))
+        for axis, cap in zip(_LINEAR, caps, strict=True):
+            builder = builder.motor_position(axis, 0.0, stiffness, drag).motor_max_force(axis, cap)
+            builder = builder.motor_model(axis, rp.MotorModel.FORCE_BASED)
+        physics.add_motor(self._handle, body.handle, builder.build(), body)

@@ -61,7 +61,10 @@ class RigidBody:
         if dynamic:
             inertia = colliders.inertia_of(pieces, settings.mass, settings.center_of_mass)
         self.settings, self.dynamic, self.pieces = settings, dynamic, pieces
-        self.inertia = self.group_inertia = inertia
+        self.inertia = self.group_inertia = self.own_inertia = inertia
+        self.burdens: dict[
+            object, Inertia
+        ] = {}  # What it bears, by owner. `inertia` includes them.
         self.thickness, self.reach = colliders.extents(pieces)
         # By a piece's number, what bodies meet in its place. Rays and sweeps still meet the piece.
         steadied = (flat_faces.steadied(piece, dynamic) for piece in pieces)
@@ -200,6 +203,12 @@ class RigidBody:
         return multiply(self.engine_body.rotation.to_tuple(), self.offset.rotation)
 
     @property
+    def engine_pose(self) -> Pose:
+        """Its pose part of the way through a tick, like `engine_rotation`."""
+        pose = pose_of(self.engine_body.position, self.physics.origin)
+        return pose if self.offset is IDENTITY else pose @ self.offset
+
+    @property
     def angular_velocity(self) -> Vec:
         """Its angular velocity, in radians a second about the world's axes."""
         return self.engine_body.angvel.to_tuple() if self.simulated else self._angular_velocity
@@ -297,6 +306,11 @@ class RigidBody:
         """Applies a force (N) at a point in the world, through the coming tick only."""
         at = to_engine(point, self.physics.origin)
         self.engine_body.add_force_at_point(to_engine(force), at, wake)
+        self.physics.forced.append(self)
+
+    def add_torque(self, torque: Vec) -> None:
+        """Applies a torque (N·m) through the coming tick only, without waking it."""
+        self.engine_body.add_torque(to_engine(to_engine(torque)), False)
         self.physics.forced.append(self)
 
 

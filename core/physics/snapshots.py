@@ -8,6 +8,7 @@ from typing import Any
 
 import rapier3d as rp
 
+from ..math.rail_curve import RailCurve
 from ..settings.declaration import Settings
 from .engine import guarded
 from .world import PhysicsWorld
@@ -28,8 +29,8 @@ class _Freezer(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, _VIEWS):
             return _shared, (0,)
-        # Settings, shapes and handles never change, so the copy can use the same ones.
-        if isinstance(value, Settings) or type(value).__module__.startswith("rapier"):
+        # Settings, curves, shapes and handles never change, so the copy can use the same ones.
+        if isinstance(value, Settings | RailCurve) or type(value).__module__.startswith("rapier"):
             self.shared.append(value)
             return _shared, (len(self.shared) - 1,)
         return NotImplemented

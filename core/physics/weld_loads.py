@@ -9,7 +9,7 @@ import numpy as np
 from ..math import arrays
 from ..math.arrays import Array
 from ..math.transform import rotate, vec
-from .joints import Joint
+from .joint import Joint
 from .rigid_body import RigidBody
 
 if TYPE_CHECKING:
@@ -98,9 +98,9 @@ class WeldTree:
         pushes, torque = self._physics.contacts.pushes_on(part), np.zeros(3)
         for joint in self._physics.joints.on(part):
             if joint.handle is not None:
-                frame = joint.bodies[0].pose @ joint.frames[0]
+                frame, far_end = joint.ends()
                 load = joint_loads[joint.slot] * (1 if joint.bodies[1] is part else -1)
-                pushes.append((rotate(frame.rotation, vec(load[:3])), frame.position))
+                pushes.append((rotate(frame.rotation, vec(load[:3])), far_end.position))
                 torque += rotate(frame.rotation, vec(load[3:]))
         if not pushes:
             return np.zeros(6)

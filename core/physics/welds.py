@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..math.transform import IDENTITY, Pose, vec
-from .colliders import combined
+from .colliders import Inertia, combined
 from .engine import isometry, pose_of
 from .rigid_body import RigidBody, dynamic_builder, finish_dynamic
 
@@ -57,3 +57,20 @@ def regroup(physics: PhysicsWorld, groups: list[list[RigidBody]]) -> None:
             body.mount(handle, offset)
         finish_dynamic(weld_group[0].engine_body, physics.engine)
         weld_group[0].refresh_gravity()
+
+
+def burden(physics: PhysicsWorld, body: RigidBody, owner: object, load: Inertia | None) -> None:
+    """Has a dynamic body bear a load in its frame, in place of any from that owner. It moves on as it was."""
+    body.burdens.pop(owner, None)
+    if load:
+        body.burdens[owner] = load
+    body.inertia = combined([body.own_inertia, *body.burdens.values()])
+    whole = combined([part.inertia.moved(part.offset) for part in body.weld_group])
+    velocity = body.velocity_at((body.pose @ body.offset.inverse()).point(whole.centre))
+    for part in body.weld_group:
+        part.group_inertia = whole.moved(part.offset.inverse())
+    body.engine_body.set_additional_mass_properties(whole.for_engine())
+    body.engine_body.recompute_mass_properties_from_colliders(physics.engine.colliders)
+    body.set_velocity(velocity, body.angular_velocity)
+    physics.stiffness.add(body)
+    physics.joints.revision += 1

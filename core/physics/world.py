@@ -169,9 +169,10 @@ class PhysicsWorld:
     def step(self, time: float) -> None:
         """Runs one tick, which ends at `time` (s)."""
         self._choose_threads()
-        # First what changes the engine's contents: seams swap colliders, and joints get iterations.
+        # First what changes the engine's contents: seams swap colliders, and joints are set.
         self._seams.smooth()
         self.passing.advance(1 / self.rate)
+        self.joints.drive()
         self.joints.tune(1 / self.rate)
         # Then how finely to step: contacts need `looks`, and the solver `substeps`.
         looks = self._pace.looks(self._top_speed(time))
@@ -206,7 +207,7 @@ class PhysicsWorld:
         for substep in range(substeps):
             parts = self._limits.parts(dt)
             for part in range(1, parts + 1):
-                with self.meter.sampling(substep):
+                with self.meter.sampling(substep, dt / parts):
                     self._solve((substep + part / parts) / substeps, dt / parts, 1, time)
 
     def _solve(self, progress: float, dt: float, substeps: int, time: float) -> None:

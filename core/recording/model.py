@@ -115,6 +115,18 @@ class Carry:
         return {**vars(self), "poses": self.poses.tolist()}
 
 
+@dataclass(frozen=True, eq=False)
+class TrainRun:
+    """A train's front car's `distance` (m), counting on from lap to lap, and its `speed`, at each tick."""
+
+    distance: Array
+    speed: Array
+
+    def to_dict(self) -> dict[str, list[float]]:
+        """Returns its entry in a file."""
+        return {name: values.tolist() for name, values in vars(self).items()}
+
+
 @dataclass(frozen=True)
 class Approach:
     """Two sockets were each other's candidates from tick `first` to tick `last`, both included."""
@@ -144,6 +156,7 @@ class Recording:
     # For each character that has a track: the first and last tick of each stretch exactly on it.
     on_track: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
     carries: list[Carry] = field(default_factory=list)
+    trains: dict[str, TrainRun] = field(default_factory=dict)
 
     @property
     def times(self) -> Array:
@@ -178,6 +191,7 @@ class Recording:
             "jumps": self.jumps,
             "on_track": {name: list(map(list, spans)) for name, spans in self.on_track.items()},
             "carries": [carry.to_dict() for carry in self.carries],
+            "trains": {name: run.to_dict() for name, run in self.trains.items()},
             "loads": [load.to_dict() for load in self.loads],
             "approaches": [asdict(approach) for approach in self.approaches],
             "problems": [{"subject": subject, "message": text} for subject, text in self.problems],
@@ -216,6 +230,7 @@ class Recording:
                     for name, spans in data.get("on_track", {}).items()
                 },
                 carries=[_carry(carry, ticks) for carry in data.get("carries", ())],
+                trains={name: _run(run, ticks) for name, run in data.get("trains", {}).items()},
             )
             # What can't be written again, such as a NaN or half a character, is damage too.
             rest = replace(found, tracks={}).to_dict()
@@ -246,6 +261,15 @@ def _carry(carry: Mapping[str, Any], ticks: int) -> Carry:
     found = Carry(**{**carry, "poses": np.array(carry["poses"], float)})
     if found.poses.shape[1:] != (7,) or not 0 <= found.first <= found.last < ticks:
         raise ValueError(f"a carry doesn't have a pose for each of some of the {ticks} ticks")
+    return found
+
+
+def _run(run: Mapping[str, list[float]], ticks: int) -> TrainRun:
+    found = TrainRun(np.array(run["distance"], float), np.array(run["speed"], float))
+    if not found.distance.shape == found.speed.shape == (ticks,):
+        raise ValueError(
+            f"a train doesn't have a distance and a speed for each of the {ticks} ticks"
+        )
     return found
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..math import arrays
 from ..math.arrays import Array
+from ..scenario.model import Scenario
 from .model import Motion, Recording, Ride
 
 Poses = tuple[Array, Array]
@@ -83,6 +84,19 @@ class Playback:
     @staticmethod
     def _at(track: Motion, ticks: Array) -> Poses:
         return track.position[ticks], track.rotation[ticks]
+
+
+def car_poses(scenario: Scenario, recording: Recording, times: Array) -> dict[str, Poses]:
+    """Returns where each train's cars are at some times (s): on the rail, even between two ticks."""
+    found = {}
+    for train in scenario.trains:
+        distances = np.interp(times, recording.times, recording.trains[train.name].distance)
+        curve = scenario.rail_of(train).curve
+        for number, car in enumerate(train.cars):
+            at, forwards, ups = curve.frames(distances - number * train.spacing, train.wheelbase)
+            axes = np.stack([arrays.cross(ups, forwards), -forwards, ups], axis=-1)
+            found[car] = at, arrays.continuous(arrays.from_matrix(axes))
+    return found
 
 
 def _between(a: Poses, b: Poses, factor: Array) -> Poses:

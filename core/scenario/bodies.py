@@ -56,10 +56,15 @@ class WorldSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Named(Posed):
-    """The settings of an entity: a pose, and a name that is unique in its scenario."""
+class EntitySettings(Settings):
+    """The settings of an entity, which has a name that is unique in its scenario."""
 
     name: str = setting(REQUIRED, Text(), "What cues and events call it; unique in the scenario")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Named(EntitySettings, Posed):
+    """The settings of an entity that has a pose."""
 
 
 @dataclass(frozen=True, kw_only=True)

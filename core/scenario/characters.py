@@ -41,7 +41,9 @@ class CharacterSettings(Named):
     height: float = setting(1.8, HEIGHT, "From its soles to the top of its head")
     radius: float = setting(DEFAULT_RADIUS, Number(0.001, 500, "m"), "Half its capsule's width")
     scale: float = setting(1.0, SCALE, "Multiplies its height, radius and nodes")
-    mass: float = setting(70.0, MASS, "How heavily it stands on dynamic bodies")
+    mass: float = setting(
+        70.0, MASS, "How heavily it stands on dynamic bodies, and sits in weighted seats"
+    )
     strength: float = setting(100.0, Number(0, 1e9, "N"), "How hard it pushes bodies in its way")
     max_slope: float = setting(50.0, Number(0, 89, "°"), "The steepest ground that it stands on")
     step_height: float = setting(0.4, Number(0, 1000, "m"), "The highest step that it climbs")

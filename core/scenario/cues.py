@@ -11,6 +11,7 @@ from ..math.transform import Quat, Vec
 from ..settings.declaration import REQUIRED, Settings, setting, settings_of
 from ..settings.value_types import Choice, Flag, Name, Number, Rotation, Vector
 from .bodies import IMPULSE, SECONDS, VELOCITY
+from .joints import AXIS_VALUE, MOTOR
 from .kinds import KIND_OF_NOUN
 
 WALKING_SPEED = Number(0, 1000, "m/s", above=True)
@@ -106,6 +107,11 @@ ACTIONS = {
     "make_dynamic": Action(
         "Hand a kinematic body to the simulation, with its speed and spin", ("body",)
     ),
+    "set_motor": Action(
+        "Start, stop or redirect the motor of a hinge or a slider",
+        ("socket",),
+        takes=("motor", "motor_target"),
+    ),
 }
 
 _LABELS = {"detach": "Leave", "set_enabled": "Switch", "walk_to": "Walk To"}
@@ -164,6 +170,10 @@ class Cue(Settings):
     flight_time: float | None = setting(
         None, FLIGHT_TIME, "How long an aimed throw is in the air; by default, that of an easy lob"
     )
+    motor: str | None = setting(None, MOTOR, "What the motor does from now on")
+    motor_target: float | None = setting(
+        None, AXIS_VALUE, "The motor's speed, in °/s or m/s; or where it goes, in ° or m"
+    )
 
     @property
     def options(self) -> dict[str, Any]:
@@ -179,6 +189,8 @@ class Cue(Settings):
         check_fields(self.do, given)
         if self.direction is not None and not any(self.direction):
             raise InvalidValueError("direction can't be zero")
+        if self.do == "set_motor" and not given:
+            raise InvalidValueError('"set_motor" needs motor, motor_target or both')
         needs = ACTIONS[self.do].needs
         if needs and set(needs).isdisjoint(given):
             raise InvalidValueError(f'"{self.do}" needs {" or ".join(needs)}')

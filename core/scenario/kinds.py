@@ -5,9 +5,10 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
-from .bodies import BodySettings, Named, Point
+from .bodies import BodySettings, EntitySettings, Point
 from .characters import CharacterSettings
 from .grabs import GrabberSettings, GrabPointSettings
+from .rails import RailSettings, TrainSettings
 from .seats import SeatSettings
 from .sockets import SocketSettings
 
@@ -24,6 +25,8 @@ class Kind(StrEnum):
     SOCKET = "SOCKET"
     GRAB = "GRAB"
     GRABBER = "GRABBER"
+    RAIL = "RAIL"
+    TRAIN = "TRAIN"
 
     @property
     def noun(self) -> str:
@@ -34,7 +37,7 @@ class Kind(StrEnum):
 class KindInfo(NamedTuple):
     """A row of `KINDS`."""
 
-    settings: type[Named]
+    settings: type[EntitySettings]
     list_name: str  # Its list in a scenario.
     limit: int  # The most that a scenario may have.
     icon: str
@@ -67,10 +70,16 @@ KINDS = {
         GrabberSettings, "grabbers", 10_000, "VIEW_PAN",
         "Picks up what its +X points at; a camera, what it looks at", (_X, _Z),
     ),
+    Kind.RAIL: KindInfo(RailSettings, "rails", 1000, "CURVE_DATA", "A curve that trains run on"),
+    Kind.TRAIN: KindInfo(
+        TrainSettings, "trains", 1000, "CON_FOLLOWPATH", "Cars that run along a rail as one"
+    ),
 }  # fmt: skip
 KIND_OF_NOUN = {kind.noun: kind for kind in KINDS}
 # Those that are fixed to a body, and exported with it.
 POINT_KINDS = tuple(kind for kind, info in KINDS.items() if issubclass(info.settings, Point))
 # Those that have geometry, and that the preview moves.
 ACTOR_KINDS = Kind.BODY, Kind.CHARACTER
+# Those that only a simulation has, and no export.
+RAILWAY_KINDS = Kind.RAIL, Kind.TRAIN
 ENTITY_LISTS = {info.list_name: info.settings for info in KINDS.values()}

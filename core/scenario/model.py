@@ -13,12 +13,13 @@ from ..errors import InvalidValueError
 from ..math.transform import ZERO, Vec, vec
 from ..settings.declaration import Nested, Settings, setting, settings_of
 from ..settings.value_types import ListOf, WrongValueError, is_list, suggestion, within
-from .bodies import BodySettings, Named, Point, WorldSettings
+from .bodies import BodySettings, EntitySettings, Point, WorldSettings
 from .characters import CharacterSettings
 from .cues import Cue
 from .grabs import GrabberSettings, GrabPointSettings
 from .kinds import ENTITY_LISTS
 from .limits import check_count, check_recording
+from .rails import RailSettings, TrainSettings
 from .seats import SeatSettings
 from .shapes import MAX_NESTING, NoShape
 from .sockets import SocketSettings
@@ -42,9 +43,13 @@ class Scenario(Settings):
     grab_points: tuple[GrabPointSettings, ...] = _list_of(GrabPointSettings, "Where to take hold")
     grabbers: tuple[GrabberSettings, ...] = _list_of(GrabberSettings, "Hands that pick things up")
     cues: tuple[Cue, ...] = _list_of(Cue, "What happens when; in this order within a tick")
+    rails: tuple[RailSettings, ...] = _list_of(RailSettings, "Curves that trains run on")
+    trains: tuple[TrainSettings, ...] = _list_of(TrainSettings, "Cars that run along a rail")
 
     @classmethod
-    def of(cls, world: WorldSettings, entities: Iterable[Named], cues: Iterable[Cue]) -> Self:
+    def of(
+        cls, world: WorldSettings, entities: Iterable[EntitySettings], cues: Iterable[Cue]
+    ) -> Self:
         """Makes a scenario from entities of any kind, each of which goes in its own list."""
         entities = list(entities)
         lists: dict[str, Any] = {
@@ -53,7 +58,7 @@ class Scenario(Settings):
         }
         return cls(world=world, cues=tuple(cues), **lists)
 
-    def entities(self) -> Iterator[Named]:
+    def entities(self) -> Iterator[EntitySettings]:
         """Yields the settings of every entity, in an order in which they can be made."""
         parents = {body.name: body.parent for body in self.bodies}
         yield from sorted(self.bodies, key=lambda body: _depth(body.name, parents))
@@ -67,6 +72,10 @@ class Scenario(Settings):
         while (body := bodies.get(name)) and body.parent and isinstance(body.shape, NoShape):
             names.add(name := body.parent)
         return names
+
+    def rail_of(self, train: TrainSettings) -> RailSettings:
+        """Returns the rail that one of its trains runs on."""
+        return next(rail for rail in self.rails if rail.name == train.rail)
 
     def differs_only_in_cues(self, other: Scenario) -> bool:
         """Returns whether another scenario has the same world and entities, whatever its cues."""
@@ -99,12 +108,21 @@ class Scenario(Settings):
         for grabber in self.grabbers:
             grabber.check_fit(self.world.rate, motions.get(grabber.attach_to.body))
             grabber.check_parent(nouns.get(grabber.parent or ""))
+        self._check_trains()
         for key in (*ENTITY_LISTS, "cues"):
             check_count(key, len(getattr(self, key)))
         movers = len(self.characters) + sum(body.motion != "static" for body in self.bodies)
         check_recording(movers, self.world.last_tick)
         pieces = (piece for body in self.bodies for piece, _ in body.shape.pieces())
         check_count("triangles", sum(len(getattr(piece, "triangles", ())) for piece in pieces))
+
+    def _check_trains(self) -> None:
+        bodies, taken = {body.name: body for body in self.bodies}, dict[str, str]()
+        for train in self.trains:
+            train.check_rail(self.rail_of(train))
+            for car in train.cars:
+                train.check_car(bodies[car], taken.get(car))
+                taken[car] = train.name
 
     @classmethod
     def _completed(cls, values: dict[str, Any]) -> dict[str, Any]:

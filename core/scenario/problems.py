@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .bodies import BodySettings
 from .copies import MOST_SIMULATED, piled_copies
 from .cues import cue_label
+from .joints import ONE_AXIS_TYPES
 from .model import Scenario
 from .seats import SeatSettings
 
@@ -31,6 +32,8 @@ def find_problems(scenario: Scenario) -> list[Problem]:
         *map(copies_problem, piled_copies(scenario)),
         *_far_bodies(scenario),
         *_late_cues(scenario),
+        *_idle_drives(scenario),
+        *_cut_sections(scenario),
     ]
 
 
@@ -89,3 +92,25 @@ def _late_cues(scenario: Scenario) -> Iterator[Problem]:
                 "end, so it never happens; "
                 "move it earlier or lengthen the run",
             )
+
+
+def _idle_drives(scenario: Scenario) -> Iterator[Problem]:
+    for socket in scenario.sockets:
+        is_idle = socket.is_driven and socket.connection_type not in ONE_AXIS_TYPES
+        if is_idle and socket.polarity != "female":
+            yield Problem(
+                socket.name,
+                f'the motor, spring and friction of socket "{socket.name}" do nothing on a '
+                f"{socket.connection_type} joint; make it a hinge or a slider, or turn them off",
+            )
+
+
+def _cut_sections(scenario: Scenario) -> Iterator[Problem]:
+    for rail in scenario.rails:
+        for section in rail.sections:
+            if not rail.closed and section.end > rail.curve.length + 0.01:
+                yield Problem(
+                    rail.name,
+                    f'rail "{rail.name}" ends at {rail.curve.length:.5g} m, which cuts short '
+                    f"{section.label}; move the section's end back",
+                )

@@ -141,6 +141,9 @@ class SeatSettings(Point):
         Number(0, 1e6, "g", above=True),
         "A rider who feels more, over 1/30 s, is thrown out as a ragdoll; at rest one feels 1 g",
     )
+    weighted: bool = setting(
+        False, Flag(), "The rider's mass loads the body at the seat, as on a swing or a seesaw"
+    )
 
     def _check(self) -> None:
         if self.min_scale and self.max_scale and self.min_scale > self.max_scale:

@@ -210,17 +210,21 @@ class Rotation(ValueType):
 
 @dataclass(frozen=True)
 class Interval(ValueType):
-    """[low, high] in degrees about an axis."""
+    """[low, high] about or along an axis, each within `limit` of zero."""
+
+    limit: float = 180
+    unit: str = "°"
 
     def read(self, value: object) -> tuple[float, ...]:
-        allowed = "[low, high], from -180 to 180 degrees, with low at most high"
-        result = _numbers(value, 2, 180.0, allowed)
+        span = f"from {-self.limit:g} to {self.limit:g} {self.unit.replace('°', 'degrees')}"
+        allowed = f"[low, high], {span}, with low at most high"
+        result = _numbers(value, 2, self.limit, allowed)
         if result[0] > result[1]:
             raise WrongValueError(allowed, value)
         return result
 
     def schema(self) -> Schema:
-        return _row_schema(2, Number(-180, 180).schema())
+        return _row_schema(2, Number(-self.limit, self.limit).schema())
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import dataclasses
 import numpy as np
 
 from ..physics.rigid_body import RigidBody
-from ..recording.model import Approach, Carry, Motion, Recording, Ride
+from ..recording.model import Approach, Carry, Motion, Recording, Ride, TrainRun
 from ..recording.poses import PoseLog
 from .characters.attachment import Attachment
 from .characters.character import Character
@@ -26,6 +26,8 @@ class Recorder:
         self._characters = world.characters
         self._body_states = np.empty((ticks, len(self._bodies), 10))
         self._character_states = np.empty((ticks, len(self._characters), 11))
+        self._trains = world.trains
+        self._train_states = np.empty((ticks, len(self._trains), 2))
         self._poses = {character.name: PoseLog() for character in self._characters}
         self._rides: list[Ride] = []
         # For each rider: its attachment, its place in `_rides`, and its nodes' targets so far.
@@ -39,12 +41,16 @@ class Recorder:
 
     def __getstate__(self) -> dict[str, object]:
         """Leaves the tracks out of a checkpoint. `resume` takes them from a run that has ended."""
-        return {**vars(self), "_body_states": None, "_character_states": None}
+        return {
+            **vars(self),
+            **dict.fromkeys(("_body_states", "_character_states", "_train_states")),
+        }
 
     def resume(self, ended: Recorder) -> None:
         """Takes the tracks from a finished run, after this recorder has come from one of its checkpoints."""
         self._body_states = ended._body_states.copy()
         self._character_states = ended._character_states.copy()
+        self._train_states = ended._train_states.copy()
 
     def record(self) -> None:
         """Notes the world's state. Call it once for each tick, after that tick's cues."""
@@ -54,6 +60,8 @@ class Recorder:
         self._carries.record(tick, self._world.carried())
         if self._bodies:
             self._body_states[tick] = self._world.context.motion_of(self._rows)
+        for column, train in enumerate(self._trains):
+            self._train_states[tick, column] = train.progress.distance, train.speed
         for column, character in enumerate(self._characters):
             (feet, velocity, scale), keys = character.end_tick()
             self._character_states[tick, column] = *feet.position, *feet.rotation, *velocity, scale
@@ -114,6 +122,10 @@ class Recorder:
             {name: found for name, log in self._poses.items() if (found := log.finish())},
             on_track=self._on_track,
             carries=self._carries.finish(),
+            trains={
+                train.name: TrainRun(*self._train_states[:, column].T)
+                for column, train in enumerate(self._trains)
+            },
         )
 
 

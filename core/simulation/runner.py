@@ -25,6 +25,8 @@ ADDERS: Mapping[Kind, Callable[[World, Any], Entity]] = {
     Kind.SOCKET: World.add_socket,
     Kind.GRAB: World.add_grab_point,
     Kind.GRABBER: World.add_grabber,
+    Kind.RAIL: World.add_rail,
+    Kind.TRAIN: World.add_train,
 }
 
 

@@ -11,10 +11,11 @@ from ..math.transform import Vec
 from ..physics.engine import guarded
 from ..physics.rigid_body import RigidBody
 from ..recording.events import Event
-from ..scenario.bodies import MAX_TICKS, BodySettings, Named, WorldSettings
+from ..scenario.bodies import MAX_TICKS, BodySettings, EntitySettings, WorldSettings
 from ..scenario.characters import CharacterSettings
 from ..scenario.grabs import GrabberSettings, GrabPointSettings
 from ..scenario.problems import Problem
+from ..scenario.rails import RailSettings, TrainSettings
 from ..scenario.seats import SeatSettings
 from ..scenario.sockets import SocketSettings
 from ..settings.declaration import read_value
@@ -39,8 +40,11 @@ from .sockets.matcher import Matcher
 from .sockets.pairing import Pair
 from .sockets.socket import Connection, Socket
 from .sockets.wearing import Wearing
+from .trains.rail import Rail
+from .trains.traffic import Traffic
+from .trains.train import Train
 
-S = TypeVar("S", bound=Named)
+S = TypeVar("S", bound=EntitySettings)
 T = TypeVar("T", bound=Entity)
 Given: TypeAlias = "S | Mapping[str, Any] | str | None"
 
@@ -73,6 +77,7 @@ class World:
         self._holdings = Holdings(self.context, self._matcher, self._wearing)
         self._auto_entry = AutoEntry()
         self._grabbers: list[Grabber] = []
+        self._traffic = Traffic(self.context)
         self._diagnostics = Diagnostics(self.context)
         self._failure: EngineError | None = None
 
@@ -133,6 +138,11 @@ class World:
         return _living(self._grabbers)
 
     @property
+    def trains(self) -> list[Train]:
+        """Its live trains, oldest first."""
+        return _living(self._traffic.trains)
+
+    @property
     def problems(self) -> list[Problem]:
         """What has turned out, while running, to be probably a mistake."""
         return list(self.context.problems.values())
@@ -190,6 +200,18 @@ class World:
         else:
             self._grabbers.append(Grabber(context, chosen, holdings, Mount(context, chosen)))
         return self._grabbers[-1]
+
+    def add_rail(self, settings: Given[RailSettings] = None, /, **fields: Any) -> Rail:
+        """Adds a rail, and returns it."""
+        return Rail(self.context, self._settings(RailSettings, settings, fields))
+
+    def add_train(self, settings: Given[TrainSettings] = None, /, **fields: Any) -> Train:
+        """Adds a train, and returns it. Its cars go to the rail at once, with all that is mated to them."""
+        chosen = self._settings(TrainSettings, settings, fields)
+        self._matcher.start()
+        self._traffic.trains.append(Train(self.context, chosen))
+        self._matcher.restart()
+        return self._traffic.trains[-1]
 
     def start(self, bodies: list[Body]) -> None:
         """Connects the sockets that are built mated, and reports any of `bodies` that is inside another."""
@@ -280,6 +302,7 @@ class World:
             grabber.prepare()
         # Kinematic bodies go first, so that a grabber on one pulls toward where it will be.
         context.tick += 1
+        self._traffic.advance()
         for body in (*self._kinematic, *(p for each in characters for p in each.parts.values())):
             body.drive()
         for grabber in grabbers:
@@ -336,7 +359,7 @@ class World:
             return Entity.find_in(self.context, value, "a setting").name
         if isinstance(value, Mapping):
             return {key: self._named(item) for key, item in value.items()}
-        if isinstance(value, list | tuple) and value and isinstance(value[0], Mapping):
+        if isinstance(value, list | tuple) and value and isinstance(value[0], Mapping | Entity):
             return [self._named(item) for item in value]
         return value
 

@@ -1,6 +1,9 @@
 """Each demo does what it says."""
 
+import math
+
 import bpy
+import pytest
 from builders import near
 from scenes import *
 
@@ -67,3 +70,22 @@ def test_kit():
     assert sum(bool(obj.instance_collection) for obj in scene.objects) == 15
     assert [end.pose.position for end in level.open_ends()] == near([(7.5, -3, 0)], 1e-5)
     assert where(scene.objects["Visitor"], scene.frame_end) == near((-6, -3, 0), 0.05)
+
+
+def test_coaster():
+    scene = baked("coaster")
+    assert [event.type for event in scene.hitchpoint.events] == ["attach"] * 2
+    front = scene.objects["Car 1"]
+    assert where(front, scene.frame_end) == near(where(front, 1), 0.01) and not front.animation_data
+    ops.analyze_ride()
+    for rider in scene.hitchpoint.ride.riders:
+        assert abs(installed("addon.ride.analysing").figures_of(rider)[:, 2]).max() < 0.3
+
+
+def test_swing():
+    scene = baked("swing")
+    assert not any(joint.broke for joint in scene.hitchpoint.joints)
+    leans = [math.acos(world(scene.objects[f"Chair {n}"], 290)[2, 2]) for n in range(1, 7)]
+    assert all(0.75 < lean < 0.95 for lean in leans)
+    loads = {joint.male: joint.peak_force for joint in scene.hitchpoint.joints}
+    assert loads["Hook 1"] / loads["Hook 2"] == pytest.approx((85 + 15) / 15, rel=0.1)

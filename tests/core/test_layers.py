@@ -6,7 +6,7 @@ from pathlib import Path
 import hitchpoint.core as core
 
 SIMULATION = Path(core.__file__).parent / "simulation"
-LEVELS = {"entities": 0, "bodies": 1, "routes": 1, "joints": 2, "ragdolls": 2}
+LEVELS = {"entities": 0, "bodies": 1, "routes": 1, "joints": 2, "ragdolls": 2, "trains": 2}
 LEVELS |= {"characters": 3, "seats": 4, "sockets": 4, "grabs": 5}
 
 

@@ -15,6 +15,7 @@ NAMES = (
     "riders",
     "walkers",
     "ragdolls",
+    "rails",
     "export",
     "authoring",
     "analysis",

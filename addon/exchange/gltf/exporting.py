@@ -5,17 +5,17 @@ from __future__ import annotations
 import functools
 import weakref
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import bpy
 from bpy.types import Object, Scene, ViewLayer
 
 from ....core.jobs import finish
 from ....core.math.transform import ZERO, Vec, vec
-from ....core.scenario.kinds import Kind
+from ....core.scenario.kinds import RAILWAY_KINDS, Kind
 from ...blender.preview_parts import previews_muted
 from ...properties.objects import kind_of
-from ...reading.attachments import ExportReader
+from ...reading.attachments import ExportReader, train_left_out
 from ...reading.entities import read_entities
 from ...scene.snapshot import SceneSnapshot
 from . import extras
@@ -33,6 +33,12 @@ class _Gathered(NamedTuple):
     centre: Vec  # The point in the scene that becomes the file's origin.
     written: Any  # The exporter's own scene, and its record of each node.
     vnodes: list[Any]
+
+
+class _Node(Protocol):
+    """What the exporter keeps for an object."""
+
+    blender_object: Object
 
 
 class ExportHooks:
@@ -89,12 +95,18 @@ class ExportHooks:
             reader.rewind(frame)
             finish(read_entities(reader))
             writer = NodeWriter(reader, Tree(written.nodes, animations), y_up, centre)
-            writer.match(ours)
+            writer.match([each for each in ours if _kind_of(each) not in RAILWAY_KINDS])
             writer.write(parts)
+        trains = (each.blender_object.name for each in ours if _kind_of(each) == Kind.TRAIN)
+        reader.problems += map(train_left_out, trains)
         return [problem.message for problem in reader.problems + writer.problems]
 
 
 def _is_ours(vnode: Any) -> bool:
     obj = vnode.blender_object
     is_object = vnode.blender_bone is None and isinstance(obj, Object)
-    return is_object and kind_of(obj.original or obj) != Kind.NONE
+    return is_object and _kind_of(vnode) != Kind.NONE
+
+
+def _kind_of(vnode: _Node) -> Kind:
+    return kind_of(vnode.blender_object.original or vnode.blender_object)

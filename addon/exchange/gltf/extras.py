@@ -11,13 +11,17 @@ from ....core.export.conversion import read_back, written
 from ....core.export.spaces import SPACES, CoordinateSpace
 from ....core.scenario.bodies import BodySettings, Named
 from ....core.scenario.kinds import ENTITY_LISTS
+from ....core.scenario.rails import RailSettings, TrainSettings
 from ....core.scenario.shapes import Sphere
 from ....core.settings.declaration import read_value, settings_of
 from ....core.settings.value_types import Choice, shown, within
 from ...properties.objects import SHAPES
 
 KEY = "hitchpoint"
-_CLASSES = {cls.noun.replace(" ", "_"): cls for cls in ENTITY_LISTS.values()}
+_PREVIEW_ONLY = RailSettings, TrainSettings
+_CLASSES = {
+    cls.noun.replace(" ", "_"): cls for cls in ENTITY_LISTS.values() if cls not in _PREVIEW_ONLY
+}
 _FROM_THE_SCENE: tuple[str, ...] = ("name", "body", "position", "rotation", "shape", "parent")
 _FROM_THE_SCENE += ("export_name", "track", "local_track", "nodes", "node_tracks", "drawn_shape")
 _FROM_THE_SCENE += ("clips",)
@@ -62,6 +66,8 @@ def read_extras(name: str, data: Any) -> Stored:
         filler = {"name": name, "body": name, "shape": Sphere(radius=1.0)}
         values = read_back(cls, values, SPACES[space.upper()])
         values.update({key: value for key, value in filler.items() if key in settings_of(cls)})
-        return Stored(cls.from_dict(values), shape)
+        settings = cls.from_dict(values)
+        assert isinstance(settings, Named)
+        return Stored(settings, shape)
     except InvalidValueError as error:
         raise within(f'the extras of node "{name}"', error) from None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from ...errors import InvalidValueError, RefusedError
 from ...math import transform as tf
@@ -21,6 +21,20 @@ from ..entities.grabber_parent import GrabberParent
 def straight_path(start: Pose, end: Pose) -> Callable[[float], Pose]:
     """Returns a path from one pose to another, for a factor from 0 to 1. It ends exactly at `end`."""
     return lambda factor: end if factor == 1 else start.blend(end, factor)
+
+
+class Driver(Protocol):
+    """What moves a kinematic body in place of a track: its train."""
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+
+    def drive_car(self, car: Body) -> None:
+        """Sets the body's path for the tick being arrived at."""
+
+    def forecast_car(self, car: Body, time: float) -> Pose:
+        """Returns where the body will be at a later time (s)."""
 
 
 class Carrier(GrabberParent):
@@ -39,6 +53,7 @@ class Body(Carrier):
 
     def __init__(self, context: SimulationContext, settings: BodySettings) -> None:
         self._goal: Pose | None = None
+        self.driver: Driver | None = None
         self.on_dynamic: list[Callable[[], None]] = []  # Called once `make_dynamic` has freed it.
         track = settings.track
         pose = track.pose_at(context.time, settings.rotation) if track else settings.pose
@@ -122,12 +137,16 @@ class Body(Carrier):
     def _check_free_to_move(self) -> None:
         if self.motion != "kinematic" or self.settings.track:
             raise RefusedError(f"{self.label} can be moved only if it is kinematic with no track")
+        if self.driver:
+            raise RefusedError(f'{self.label} is a car of "{self.driver.name}", which moves it')
 
     def body_under(self, point: Point) -> Body:
         point.check_carrier(self.noun)
         return self
 
     def forecast(self, time: float) -> Pose:
+        if self.driver and self.motion == "kinematic":
+            return self.driver.forecast_car(self, time)
         if self.settings.track and self.motion == "kinematic":
             return self.settings.track.pose_at(time, self.settings.rotation)
         return Pose(add(self.position, self.velocity, time - self._context.time), self.rotation)
@@ -142,6 +161,10 @@ class Body(Carrier):
         """Returns the rigid body that a rider on it is in contact with."""
         return self.rigid_body
 
+    def bearer(self) -> RigidBody | None:
+        """Returns the dynamic body that a weight on it would load, if any."""
+        return self.rigid_body if self.rigid_body.dynamic else None
+
     def next_transform(self) -> Pose:
         pose, rigid_body, dt = self.transform, self.rigid_body, self._context.dt
         if not rigid_body.dynamic:
@@ -153,6 +176,9 @@ class Body(Carrier):
         """Sets a kinematic body's path for the tick being arrived at."""
         context, track = self._context, self.settings.track
         end, dt = context.time, context.dt
+        if self.driver:
+            self.driver.drive_car(self)
+            return
         if track:
             teleport = context.teleports_now(track)
             if teleport:

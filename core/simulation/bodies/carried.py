@@ -34,6 +34,10 @@ class CarriedBody(Body):
             return [parent, *parent._carriers()]
         return [parent]
 
+    def is_carried_by(self, body: Body) -> bool:
+        """Returns whether it goes along with a body, directly or through others."""
+        return self.motion == "kinematic" and body in self._carriers()
+
     def _spare_carrier(self) -> None:
         self._stop_sparing()
         carrier = self._carriers()[-1].rigid_body
@@ -62,6 +66,9 @@ class CarriedBody(Body):
     def vehicle(self) -> RigidBody:
         return self.rigid_body if self.rigid_body.pieces else self._parent.vehicle()
 
+    def bearer(self) -> RigidBody | None:
+        return super().bearer() or self._parent.bearer()
+
     def forecast(self, time: float) -> Pose:
         if self.motion == "dynamic":
             return super().forecast(time)
@@ -89,15 +96,18 @@ class CarriedBody(Body):
         body = self.rigid_body
         body.drive(straight_path(start, goal), self.velocity, body.angular_velocity, teleport)
 
-    def catch_up(self) -> None:
-        """Puts it exactly in place on its parent, once that has really moved."""
+    def catch_up(self, at_once: bool = False) -> None:
+        """Puts it exactly in place on its parent, once that has moved or been put somewhere `at_once`."""
         carrier, track = self._parent.rigid_body, self.settings.track
         moved = carrier.pose @ self._back
         pose = moved @ self._as_authored(self._context.time)
         linear, angular = track.velocity_at(self._context.time) if track else (ZERO, ZERO)
         linear = add(carrier.velocity_at(pose.position), rotate(moved.rotation, linear))
         angular = add(carrier.angular_velocity, rotate(moved.rotation, angular))
-        self.rigid_body.correct(pose, linear, angular)
+        if at_once:
+            self.rigid_body.drive(lambda _: pose, linear, angular, teleport=True)
+        else:
+            self.rigid_body.correct(pose, linear, angular)
 
     def _remove(self) -> None:
         if self.motion == "kinematic":

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Concatenate, ParamSpec, Self, TypeVar
 
 from ...errors import InvalidValueError, StaleError
 from ...math.transform import Pose, Quat, Vec
-from ...scenario.bodies import Named
+from ...scenario.bodies import EntitySettings
 from ...settings.declaration import Posed, read_value
 from ...settings.value_types import ValueType, shown, suggestion
 from .context import SimulationContext
@@ -37,7 +37,7 @@ class Entity:
     noun: ClassVar[str] = "thing"
     is_listed: ClassVar[bool] = True  # Whether its name finds it. A part goes by its owner's name.
 
-    def __init__(self, context: SimulationContext, settings: Named) -> None:
+    def __init__(self, context: SimulationContext, settings: EntitySettings) -> None:
         self._context = context
         self._alive = True
         # What must go, or let go, before this does. Riders are put first.
@@ -75,7 +75,7 @@ class Entity:
         return self._settings.name
 
     @property
-    def settings(self) -> Named:
+    def settings(self) -> EntitySettings:
         """The settings that it was made with. Each subclass declares their type."""
         return self._settings
 

@@ -21,7 +21,7 @@ from .choice import best_point, generated_points
 from .flight import Aim, Flight, speed_up
 from .grips import GrabPoint, Grip
 from .holdings import Holdings
-from .holds import Hold, RigidHold, SpringHold
+from .holds import HandleHold, Hold, RigidHold, SpringHold
 from .mount import Mount
 
 Target = Entity | str | None
@@ -315,7 +315,7 @@ class Grabber(Entity):
             )
 
     def take(self, grip: Grip, ease: float, pulls_out: bool) -> None:
-        """Takes hold, with no more questions. A rigid hold always `pulls_out` of any socket."""
+        """Takes hold, with no more questions. A rigid hold always `pulls_out`, but not of a mechanism."""
         holdings, body, is_rigid = self._holdings, grip.body, self.settings.hold == "rigid"
         is_loose = not (
             holdings.holders_of(body) or self._context.physics.joints.on(body.rigid_body)
@@ -324,8 +324,12 @@ class Grabber(Entity):
             holdings.rested.setdefault(body, body.rotation)
         kind: type[Hold] = Hold
         if body.motion == "dynamic":
-            kind = RigidHold if is_rigid else SpringHold
             if pulls_out or is_rigid:
+                holdings.pull_out(body, is_rigid=False)
+            kind = RigidHold if is_rigid else SpringHold
+            if holdings.is_mechanism(body):
+                kind = HandleHold
+            elif is_rigid:
                 holdings.pull_out(body, is_rigid)
         holdings.holds[self] = kind(self._context, self.mount, self.settings, grip)
         body.on_discard.insert(0, self.drop)

@@ -117,6 +117,8 @@ class Hand(Grabber):
             return min(grips, key=lambda grip: (grip.point in taken, self._strain(grip)))
         if not target.rigid_body.pieces:
             raise RefusedError(f"{target.label} has no shape to take hold of; give it one")
+        if target.motion == "static":  # A grab point would be no remedy.
+            self._check_movable(target)
         self._check_size(target)
         return Grip(target, None, free_grip(self.mount, target, is_shared=bool(taken)))
 
@@ -215,7 +217,7 @@ class Hand(Grabber):
         if isinstance(hold, RigidHold) and hold.slip:
             hold.lead(SETTLING)
         is_led = hold and self._holdings.leader_of(hold.body) not in (None, self)
-        if hold and (is_led or hold.body.motion != "dynamic"):
+        if hold and (is_led or not hold.carries):
             is_there = arm.is_near_enough(math.dist(self.position, hold.grip.transform.position))
             arm.go(self._touch(hold.grip), self._recovery, is_direct=is_there)
         elif hold or arm.purpose:

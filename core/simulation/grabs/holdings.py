@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...math.transform import Quat
-from ...physics.joints import Joint, total_mass
+from ...physics.joint import Joint
+from ...physics.joints import total_mass
 from ...physics.rigid_body import RigidBody
+from ...scenario.joints import ONE_AXIS_TYPES
 from ..bodies.body import Body
 from ..entities.context import SimulationContext
 from ..sockets.matcher import Matcher
@@ -20,6 +22,9 @@ from .holds import SETTLING, Hold, RigidHold
 if TYPE_CHECKING:
     from .grabber import Grabber
     from .hand import Hand
+
+# A free body stays put, like a cabinet, if it is this many times heavier than its door.
+_CABINET = 3.0
 
 
 class Holdings:
@@ -57,6 +62,17 @@ class Holdings:
             if isinstance(hold, RigidHold) and hold.leads:
                 yield from ((body, grabber) for body in hold.body.rigid_body.weld_group)
 
+    def is_mechanism(self, body: Body) -> bool:
+        """Returns whether a body can only turn or slide on something that stays, as a door or a drawer."""
+        joints = self._context.physics.joints
+        parts = joints.assembly(body.rigid_body, lambda joint: joint.type == "fixed")
+        return any(
+            self._is_holder(joint, part, _CABINET)
+            for part in parts
+            for joint in joints.on(part)
+            if joint.type in ONE_AXIS_TYPES
+        )
+
     def pull_out(self, body: Body, is_rigid: bool) -> None:
         """Parts a body from what it is socketed in. What is in it stays, as does a spring's hinge."""
         joints, own = self._context.physics.joints, body.rigid_body
@@ -72,13 +88,17 @@ class Holdings:
                 if any(end in parts for end in ends) and not all(end.dynamic for end in ends):
                     self._part(connection)
 
-    def _is_holder(self, joint: Joint, own: RigidBody) -> bool:
-        """Returns whether what is at a joint's other end is anchored, or no lighter."""
+    def _is_holder(self, joint: Joint, own: RigidBody, times: float = 1.0) -> bool:
+        """Returns whether what is at a joint's other end is anchored, or so many `times` as heavy."""
         joints, other = self._context.physics.joints, joint.other(own)
         near, far = (joints.assembly(end, lambda each: each is not joint) for end in (own, other))
         if own in far:
             return False
-        return not other.dynamic or joints.is_anchored(far) or total_mass(far) >= total_mass(near)
+        return (
+            not other.dynamic
+            or joints.is_anchored(far)
+            or total_mass(far) >= times * total_mass(near)
+        )
 
     def _part(self, connection: Connection) -> None:
         self.matcher.part(connection, "disconnect")

@@ -1,11 +1,11 @@
-"""The two ways to hold a body: on a spring, and rigidly."""
+"""The ways to hold a body: on a spring, by a handle, and rigidly."""
 
 from __future__ import annotations
 
 import math
 from typing import NamedTuple
 
-from ...math.transform import ZERO, Pose, Vec, length, scaled, smoothstep, sub, unit
+from ...math.transform import IDENTITY, ZERO, Pose, Vec, length, scaled, smoothstep, sub, unit
 from ...physics.motors import Spring
 from ...physics.rigid_body import RigidBody
 from ...scenario.bodies import TIME_SLACK
@@ -30,6 +30,11 @@ class Hold:
         self.grip, self.body = grip, grip.body
         self._far_since: float | None = None
 
+    @property
+    def carries(self) -> bool:
+        """Whether the body goes with the grabber, and not the other way round."""
+        return False
+
     def prepare(self) -> None:
         """Gets ready for a tick, before the clock moves on."""
 
@@ -39,13 +44,16 @@ class Hold:
     def has_broken(self) -> bool:
         """Returns whether it has been too far from its grip for too long. Call it once all has moved."""
         settings, time = self._settings, self._context.time
-        gap = math.dist(self.grip.transform.position, self._mount.hold_point.position)
+        gap = math.dist(self.grip.transform.position, self._wanted())
         if not settings.break_distance or gap <= settings.break_distance:
             self._far_since = None
             return False
         if self._far_since is None:
             self._far_since = time
         return time - self._far_since >= settings.break_delay - TIME_SLACK
+
+    def _wanted(self) -> Vec:
+        return self._mount.hold_point.position
 
     def follow_teleport(self) -> None:
         """Takes the item along, when its holder is put somewhere at once."""
@@ -67,6 +75,10 @@ class SpringHold(Hold):
         self._carried: list[RigidBody] = []
         self._revision = -1
         self._carry()
+
+    @property
+    def carries(self) -> bool:
+        return True
 
     def _carry(self, keep: bool = True) -> None:
         """Makes all that is joined to the held body weightless, and lets it pass through the holder."""
@@ -136,6 +148,46 @@ class SpringHold(Hold):
         self._spring.remove()
 
 
+class HandleHold(Hold):
+    """Pulls a door or a drawer by its grip alone, and leaves the rest to its joint."""
+
+    def __init__(
+        self, context: SimulationContext, mount: Mount, settings: GrabberSettings, grip: Grip
+    ) -> None:
+        super().__init__(context, mount, settings, grip)
+        self._spring = Spring(context.physics)
+        # A hand stays on the handle, so it is its character who pulls, from where that took hold.
+        self._puller = mount.parent if settings.is_hand else None
+        frame = self._puller.transform if self._puller else IDENTITY
+        self._on_puller = frame.inverse().point(grip.transform.position)
+        self._start = self._wanted()
+        self._spare(1)
+
+    def _spare(self, change: int) -> None:
+        for holder in self._mount.colliders():
+            self._context.physics.contacts.count_ignored(self.body.rigid_body, holder, change)
+
+    def _wanted(self) -> Vec:
+        return self._puller.transform.point(self._on_puller) if self._puller else super()._wanted()
+
+    def prepare(self) -> None:
+        self._start = self._wanted()
+
+    def pull(self) -> None:
+        if self._puller:
+            end = self._puller.next_transform().point(self._on_puller)
+        else:
+            end = self._mount.next_hold_point().position
+        start = end if self._mount.is_teleporting() else self._start
+        self._spring.tug(
+            self.body.rigid_body, self.grip.local.position, (start, end), self._settings
+        )
+
+    def end(self) -> None:
+        self._spare(-1)
+        self._spring.remove()
+
+
 class Slip(NamedTuple):
     """A place that the grip comes to by a `factor` from 0 to 1, where the hand can't quite take it."""
 
@@ -152,6 +204,10 @@ class RigidHold(Hold):
         super().__init__(context, mount, settings, grip)
         self._follower: Follower | None = None
         self.slip: Slip | None = None
+
+    @property
+    def carries(self) -> bool:
+        return True
 
     @property
     def leads(self) -> bool:

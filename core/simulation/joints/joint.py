@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...math.transform import ZERO, Pose, Vec
-from ...physics.joints import Joint
+from ...physics.drives import Drive, SpringLaw
+from ...physics.joint import WIDEST_RANGE, Joint
 from ...physics.world import PhysicsWorld
-from ...scenario.joints import JointSettings
+from ...scenario.joints import ONE_AXIS_TYPES, JointSettings
 from ..bodies.body import Body
 
 
@@ -36,6 +38,27 @@ class LiveJoint:
     def load(self) -> tuple[float, float]:
         """Its force (N) and torque (N·m). Once it is gone, the last that it carried."""
         return self.final_load or self.owner.physics.meter.load_of(self.constraint)
+
+    def set_motor(self, motor: str, target: float) -> None:
+        """Sets a hinge's or a slider's motor, with a target in degrees or metres."""
+        joint, physics = self.constraint, self.owner.physics
+        if joint.drive is None:
+            joint.drive = _drive(physics, joint, self.settings)
+            if joint.handle is not None:
+                joint.drive.put_in()
+                physics.joints.revision += 1
+        joint.drive.set_motor(motor, target * _unit(joint))
+
+    def axis_state(self) -> tuple[float, float] | None:
+        """Returns where a hinge (°) or a slider (m) stands, and its speed. Any other has neither."""
+        joint = self.constraint
+        if joint.type not in ONE_AXIS_TYPES or not self.is_valid:
+            return None
+        # Looking must not change what the next tick counts its turns from.
+        at, speed = dataclasses.replace(joint).follow(
+            0.0 if joint.twist else 1 / self.owner.physics.rate
+        )
+        return at / _unit(joint), speed / _unit(joint)
 
     def remove(self) -> None:
         """Frees the two bodies, without calling `on_break`. Doing so again is harmless."""
@@ -73,6 +96,8 @@ class JointSet:
         constraint = Joint((first.rigid_body, second.rigid_body), frames, settings.connection_type)
         constraint.load_centre = load_centre
         _configure(constraint, settings)
+        if settings.connection_type in ONE_AXIS_TYPES and settings.is_driven:
+            constraint.drive = _drive(self.physics, constraint, settings)
         self.physics.joints.add(constraint)
         joint = LiveJoint(self, settings, bodies, constraint, on_break, (first.name, second.name))
         self.live[constraint] = joint
@@ -108,6 +133,24 @@ def _configure(joint: Joint, settings: JointSettings) -> None:
         twist = None if settings.twist_limits == (-180, 180) else settings.twist_limits
     if twist:
         joint.twist = math.radians(twist[0]), math.radians(twist[1])
+        if joint.twist[1] - joint.twist[0] <= WIDEST_RANGE:  # The engine counts from the middle.
+            joint.angle = sum(joint.twist) / 2
+    if joint.type == "slider":
+        joint.travel = settings.slider_limits
     joint.collide = settings.collision
     joint.max_force = settings.max_force or math.inf
     joint.max_torque = settings.max_torque or math.inf
+
+
+def _unit(joint: Joint) -> float:
+    """Returns a degree in radians for a hinge, and a metre for a slider."""
+    return math.radians(1) if joint.type == "hinge" else 1.0
+
+
+def _drive(physics: PhysicsWorld, joint: Joint, settings: JointSettings) -> Drive:
+    spring, unit = None, _unit(joint)
+    if frequency := settings.spring_frequency:
+        spring = SpringLaw(frequency, settings.spring_damping, settings.spring_rest * unit)
+    drive = Drive(physics, joint, settings.motor_max or math.inf, spring, settings.joint_friction)
+    drive.set_motor(settings.motor, settings.motor_target * unit)
+    return drive

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...math import transform as tf
 from ...math.transform import ZERO, Pose, Vec, add, cross, scaled, sub
-from ...physics.joints import Joint, total_mass
+from ...physics.joint import Joint
+from ...physics.joints import total_mass
 from ...physics.limbs import LimbJoint
 from ...physics.rigid_body import RigidBody
 from ...scenario.bodies import BodySettings

@@ -26,6 +26,7 @@ from ..entities.signals import Signal
 from .boarding import Boarding, advance_passage, step_out
 from .ejecting import BlowMeter
 from .swaying import Swaying
+from .weighing import RiderWeight
 
 # Someone faces a seat when it is within 60° of straight ahead.
 _FACING_COSINE = 0.5
@@ -59,6 +60,7 @@ class Seat(OnBody):
         self._is_steady = False  # Whether its filters give its rider the same at every tick.
         self._swaying: Swaying | None = None
         self._meter: BlowMeter | None = None
+        self._weight: RiderWeight | None = None
         self._shortfalls: dict[tuple[str, str], float] = {}
         self.on_enter: Signal[Character] = Signal(context.callbacks)
         self.on_stay: Signal[Character] = Signal(context.callbacks)
@@ -147,6 +149,7 @@ class Seat(OnBody):
             if sitting.swaying_parts():
                 self._swaying = Swaying(self._context, attachment, sitting)
         advance_passage(self._context, rider, attachment)
+        self._weigh()
         self._feel()
         self.on_enter.send(rider)
 
@@ -243,6 +246,7 @@ class Seat(OnBody):
     def _vacate(self) -> None:
         if self._meter:
             self._meter.remove()
+        self._stop_weighing()
         rider, self._rider, self._swaying, self._meter = self._rider, None, None, None
         if rider:
             self.on_release.send(rider)
@@ -257,7 +261,22 @@ class Seat(OnBody):
             self.on_stay.send(self._rider)
         if self._rider and self._rider.attachment:
             advance_passage(self._context, self._rider, self._rider.attachment)
+        self._weigh()
         self._feel()
+
+    def _weigh(self) -> None:
+        """Loads the body with its rider, who stands on other ground while getting in or out."""
+        rider = self._rider
+        if not (rider and self.settings.weighted) or rider.is_climbing:
+            self._stop_weighing()
+            return
+        self._weight = self._weight or RiderWeight(self._context, rider.settings.mass)
+        self._weight.keep_at(self.body, self.position)
+
+    def _stop_weighing(self) -> None:
+        if self._weight:
+            self._weight.remove()
+        self._weight = None
 
     def _feel(self) -> None:
         """Throws its rider out, if that has felt more than `max_g`."""

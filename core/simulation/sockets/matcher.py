@@ -97,6 +97,10 @@ class Matcher:
             with self._context.callbacks.deferred():
                 self._match(at_start=True)
 
+    def restart(self) -> None:
+        """Has the match before tick 0 done again, after bodies have been moved to where they start."""
+        self._unstarted = self._context.tick == 0 and bool(self.sockets)
+
     def pull(self) -> None:
         """Has the pairs that attract pull on each other through the coming tick."""
         for pair in self._attracting:
@@ -222,6 +226,7 @@ class Matcher:
         joint.names = female.name, male.name
         joint.break_order = male.id
         connection = Connection([(each.male, each.female) for each in pairs], joint)
+        connection.apply_motor()
         self.connections[joint] = connection
         self._joined.add(pair.bodies)
         if any(each.attracts for each in pairs) and self._context.tick:

@@ -75,9 +75,9 @@ def joint_frames(pair: Pair) -> tuple[Pose, Pose]:
     male, female = pair.male, pair.female
     joint_type, frame = male.settings.connection_type, male.settings.pose
     mating = pair.mating
-    if pair.tolerance.angle >= 180 and joint_type in ("fixed", "hinge"):
+    if pair.tolerance.angle >= 180 and joint_type in ("fixed", "hinge", "slider"):
         found = mating.facing((male.transform.inverse() @ female.transform).rotation)
-        if joint_type == "hinge":  # Only the twist is kept as it was found.
+        if joint_type != "fixed":  # Only the twist is kept as it was found.
             found = multiply(swing(rotate(found, UP), UP), found)
         frame = frame @ Pose(rotation=found)
     elif turn := mating.nearest_turn(

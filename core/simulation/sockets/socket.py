@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
+from ...errors import RefusedError
+from ...scenario.joints import AXIS_VALUE, MOTOR, ONE_AXIS_TYPES
 from ...scenario.sockets import SocketSettings
 from ...settings.value_types import Flag
 from ..bodies.body import OnBody
@@ -50,6 +52,35 @@ class Connection:
         """The torque in its joint, in N·m. Once it has parted, the last that it carried."""
         return self.joint.load[1]
 
+    @property
+    def travel(self) -> float | None:
+        """How far a hinge has turned (°) or a slider has slid (m). None for any other, or once parted."""
+        state = self.joint.axis_state()
+        return state[0] if state else None
+
+    @property
+    def speed(self) -> float | None:
+        """How fast its `travel` is rising, in °/s or m/s."""
+        state = self.joint.axis_state()
+        return state[1] if state else None
+
+    def apply_motor(self) -> None:
+        """Gives its joint the motor that its sockets were last told to have."""
+        male, settings = self.male.state, self.male.settings
+        for socket in (each for pair in self.pairs for each in pair if each is not self.male):
+            male.motor |= socket.state.motor
+            socket.state.motor = {}
+        if male.motor and settings.connection_type in ONE_AXIS_TYPES:
+            target = male.motor.get("motor_target", settings.motor_target)
+            self.joint.set_motor(male.motor.get("motor", settings.motor), target)
+
+
+class MotorOrders(TypedDict, total=False):
+    """What `set_motor` has put in place of a socket's settings."""
+
+    motor: str
+    motor_target: float
+
 
 @dataclass
 class MatchState:
@@ -60,6 +91,7 @@ class MatchState:
     group: Group | None = None
     connection: Connection | None = None
     cool_at: int = 0  # The first tick at which it can match again.
+    motor: MotorOrders = field(default_factory=MotorOrders)
 
 
 class Socket(OnBody):
@@ -129,6 +161,28 @@ class Socket(OnBody):
         """Turns it on or off. Turning it off drops a candidate, but never a connection."""
         self.state.enabled = self._read("value", Flag(), value)
         self._matcher.refresh(self)
+
+    @command
+    def set_motor(self, motor: str | None = None, motor_target: float | None = None) -> None:
+        """Sets its hinge's or slider's motor, now or once it connects. What is left out stays as it is.
+
+        `motor` is "off", "velocity" or "position". The target is in °/s or °, or in m/s or m.
+        """
+        orders = MotorOrders()
+        if motor is not None:
+            orders["motor"] = self._read("motor", MOTOR, motor)
+        if motor_target is not None:
+            orders["motor_target"] = self._read("motor_target", AXIS_VALUE, motor_target)
+        connection = self.connection
+        male = connection.male if connection else self
+        if male.polarity != "female" and male.settings.connection_type not in ONE_AXIS_TYPES:
+            raise RefusedError(
+                f"{male.label} makes a {male.settings.connection_type} joint, which has no motor; "
+                "make it a hinge or a slider"
+            )
+        self.state.motor |= orders
+        if connection:
+            connection.apply_motor()
 
     def disconnect(self) -> None:
         """Parts it and the rest of its group, and starts the cooldown. Always harmless."""

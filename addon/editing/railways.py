@@ -1,0 +1,297 @@
+"""Making rails, trains and sections."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.types import Context, Object
+
+from ...core.errors import InvalidValueError, RefusedError
+from ...core.math import arrays
+from ...core.math import transform as tf
+from ...core.rails.layout import lay_out
+from ...core.scenario.kinds import Kind
+from ...core.scenario.rails import RailSettings, Section, TrainSettings
+from ..blender import changes
+from ..blender.objects import ancestors, home_for
+from ..blender.selection import select_only
+from ..blender.units import gravity, typed
+from ..properties.generate import store_values
+from ..properties.objects import actor_of, kind_of
+from ..properties.scene import adopt_scene
+from ..properties.versions import write_all
+from ..reading import rails
+from ..scene.control import KEYED_CAR, is_keyed
+from ..scene.instances import ObjectInstance
+from ..scene.snapshot import SceneSnapshot
+from . import authoring, carriers
+from .surfaces import item_of
+
+_COUPLING = 1.1  # Cars are spaced by this many times their length.
+_NEW_LENGTH = 10.0  # Of a section, in m.
+_SPEEDS = {"lift": 3.0, "launch": 20.0, "brake": 3.0, "station": 2.0}
+_WAIT = 2.0
+
+
+def active_rail(context: Context) -> Object | None:
+    """Returns the rail that is active, that the active train runs on, or the one selected."""
+    obj = context.active_object
+    if obj and kind_of(obj) == Kind.RAIL:
+        return obj
+    if obj and kind_of(obj) == Kind.TRAIN and obj.hitchpoint.train.rail:
+        obj = obj.hitchpoint.train.rail
+        return obj if kind_of(obj) == Kind.RAIL else None
+    return next((each for each in context.selected_objects if kind_of(each) == Kind.RAIL), None)
+
+
+def rail_settings(snapshot: SceneSnapshot, rail: Object) -> RailSettings:
+    item = item_of(snapshot, rail)
+    return rails.rail_at(snapshot, item, snapshot.authored(item))
+
+
+def bare_rail(snapshot: SceneSnapshot, rail: Object) -> RailSettings:
+    """Returns a rail's settings without its sections, which may not fit its curve any more."""
+    item = item_of(snapshot, rail)
+    controls = rails.controls_of(snapshot, item)
+    return rails.drawn_rail(item, controls, snapshot.authored(item), snapshot.unit).settings
+
+
+def trains_on(snapshot: SceneSnapshot, rail: Object) -> list[ObjectInstance]:
+    return [each for each in snapshot.of_kind(Kind.TRAIN) if each.settings.rail == rail]
+
+
+def first_train(snapshot: SceneSnapshot, rail: Object) -> ObjectInstance:
+    """Returns the train that a rail is laid out and banked for."""
+    if not (trains := trains_on(snapshot, rail)):
+        raise RefusedError(f'rail "{rail.name}" has no train; select its cars too, and press Train')
+    return trains[0]
+
+
+def make_rail(context: Context, obj: Object) -> float:
+    """Makes a curve a rail, and returns its length in metres."""
+    authoring.check_editable([obj])
+    if kind_of(obj) not in (Kind.NONE, Kind.RAIL):
+        raise RefusedError(
+            f'"{obj.name}" is a {kind_of(obj).noun}; set its Kind to None first, or use a copy'
+        )
+    snapshot = SceneSnapshot(context.scene, context.view_layer)
+    item = replace(item_of(snapshot, obj), kind=Kind.RAIL)
+    controls = rails.controls_of(snapshot, item)
+    drawn = rails.drawn_rail(item, controls, snapshot.authored(item), snapshot.unit)
+    adopt_scene(context.scene)
+    obj.hitchpoint.kind = Kind.RAIL
+    return drawn.settings.curve.length
+
+
+def make_train(context: Context, rail: Object, given: Mapping[str, float]) -> Object:
+    """Makes the selection the cars of a train, and returns that.
+
+    Unless it is given a `start` or a `speed`, a rail with no sections is laid out for it.
+    """
+    snapshot = SceneSnapshot(context.scene, context.view_layer)
+    cars, track = _chosen_cars(context, snapshot, rail), rail_settings(snapshot, rail)
+    values = {"spacing": _spacing(snapshot, cars), **given}
+    if not values.get("start"):
+        values.pop("start", None)
+    name = f"{rail.name} Train"
+    train = TrainSettings.from_dict(
+        {"name": name, "rail": rail.name, "cars": [car.name for car in cars], **values}
+    )
+    train.check_rail(track)
+    layout = None
+    if not (track.sections or "start" in given or train.speed):
+        authoring.check_editable([rail])
+        layout = lay_out(track, train, gravity(context.scene))
+        train = replace(train, start=layout.start)
+    elif "start" not in given and not train.speed:
+        train = replace(train, start=_free_station(snapshot, rail, track, train, cars))
+    objects = [car.obj for car in cars]
+    _take_from_trains(snapshot, objects)
+    authoring.make_bodies(context.scene, objects, "KINEMATIC", "AUTO")
+    obj = bpy.data.objects.new(name, None)
+    obj.empty_display_size = 1 / snapshot.unit
+    obj.location = tf.scaled(track.curve.pose(train.start_on(track)).position, 1 / snapshot.unit)
+    home_for(context, rail).objects.link(obj)
+    obj.hitchpoint.kind = Kind.TRAIN
+    store_values(obj.hitchpoint.train, train)
+    obj.hitchpoint.train.rail = rail
+    for car in objects:
+        obj.hitchpoint.train.cars.add().body = car
+    if layout:
+        _store_sections(rail, [(section, True) for section in layout.sections])
+    select_only(context, rail)
+    return obj
+
+
+def _chosen_cars(context: Context, snapshot: SceneSnapshot, rail: Object) -> list[ObjectInstance]:
+    """Returns the selected models, from front to back."""
+    apart = {rail, *ancestors(rail)}
+    chosen = [obj for obj in context.selected_objects if obj not in apart]
+    # A selected seat or wheel stands for the body that it is on.
+    chosen = [actor_of(obj) or obj for obj in chosen]
+    models = [obj for obj in chosen if kind_of(obj) in (Kind.NONE, Kind.BODY)]
+    models = [obj for obj in models if obj.type not in ("CAMERA", "LIGHT")]
+    cars = [item_of(snapshot, obj) for obj in authoring.topmost(models)]
+    if not cars:
+        raise RefusedError("no cars are selected; select them, and then Shift-click the rail")
+    authoring.check_editable(car.obj for car in cars)
+    carriers.check_carriers(context, [car.obj for car in cars])
+    for car in cars:
+        if is_keyed(car) or any(
+            each.type == "FOLLOW_PATH" and not each.mute for each in car.obj.constraints
+        ):
+            raise InvalidValueError(f'"{car.name}" {KEYED_CAR}')
+    cars.sort(
+        key=lambda car: [int(p) if p.isdecimal() else p for p in re.split(r"(\d+)", car.name)]
+    )
+    poses = [snapshot.pose(car, Kind.BODY) for car in cars]
+    places = np.array([poses[0].inverse().point(pose.position) for pose in poses])
+    # Cars that are built nose to tail keep that order. Otherwise they go by name.
+    gaps = np.diff(np.sort(places[:, 1]))
+    if len(gaps) and gaps.min() > max(np.ptp(places[:, [0, 2]], axis=0).max(), 0.01):
+        return [cars[row] for row in np.argsort(places[:, 1])]
+    return cars
+
+
+def _spacing(snapshot: SceneSnapshot, cars: list[ObjectInstance]) -> float:
+    lengths = []
+    for car in cars:
+        if meshes := carriers.meshes_of(car):
+            position, rotation = snapshot.pose(car, Kind.BODY).inverse()
+            corners = arrays.rotate(np.array(rotation), carriers.corners_of(snapshot, meshes))
+            lengths.append(np.ptp(corners[:, 1] + position[1]))
+    return float(f"{_COUPLING * max(lengths, default=0.0):.3g}") or TrainSettings.spacing
+
+
+def _free_station(
+    snapshot: SceneSnapshot,
+    rail: Object,
+    track: RailSettings,
+    train: TrainSettings,
+    cars: list[ObjectInstance],
+) -> float | None:
+    """Returns a station's end where the train fits, or else a place behind the trains that are there."""
+    others = [
+        each for each in trains_on(snapshot, rail) if set(snapshot.items.cars_of(each)) - set(cars)
+    ]
+    there = [rails.train_of(snapshot.items, each) for each in others]
+    stops = [track.span(each)[1] for each in track.sections if each.type == "station"]
+    stops += [each.start_on(track) - each.length - 2 * each.spacing for each in there]
+    length = track.curve.length
+    for stop in (each % length if track.closed else each for each in stops):
+        is_taken = any(
+            (stop - each.start_on(track) + each.length + each.spacing) % length
+            < each.length + train.length + 2 * each.spacing
+            for each in there
+        )
+        if not is_taken and (track.closed or stop >= train.length):
+            return stop
+    return None
+
+
+def _take_from_trains(snapshot: SceneSnapshot, cars: list[Object]) -> None:
+    """Takes cars out of the trains that they are in. A train that has no others goes."""
+    trains = [
+        each.obj
+        for each in snapshot.of_kind(Kind.TRAIN)
+        if any(c.body in cars for c in each.settings.cars)
+    ]
+    authoring.check_editable(trains)
+    for train in trains:
+        listed = train.hitchpoint.train.cars
+        for index in reversed(range(len(listed))):
+            if listed[index].body in cars:
+                listed.remove(index)
+        if not listed and not train.children:
+            bpy.data.objects.remove(train)
+    changes.restructured()
+
+
+def edit_cars(context: Context, name: str, step: int | None) -> None:
+    """Moves a train's selected car `step` places toward the back or, with none, takes it out."""
+    obj = context.view_layer.objects.get(name) if name else context.active_object
+    if obj is None or kind_of(obj) != Kind.TRAIN or not obj.hitchpoint.train.cars:
+        raise RefusedError("that is no train with cars; select one")
+    authoring.check_editable([obj])
+    train = obj.hitchpoint.train
+    index = min(train.active_car_index, len(train.cars) - 1)
+    if step is None:
+        train.cars.remove(index)
+    elif 0 <= index + step < len(train.cars):
+        train.cars.move(index, index + step)
+    train.active_car_index = max(min(index + (step or 0), len(train.cars) - 1), 0)
+    changes.restructured()
+
+
+def lay_out_again(context: Context, rail: Object) -> None:
+    """Gives a rail a station and lifts in place of all its sections, and starts its first train there."""
+    snapshot = SceneSnapshot(context.scene, context.view_layer)
+    train = first_train(snapshot, rail)
+    authoring.check_editable([rail, train.obj])
+    settings = rails.train_of(snapshot.items, train)
+    layout = lay_out(bare_rail(snapshot, rail), settings, gravity(context.scene))
+    _store_sections(rail, [(section, True) for section in layout.sections])
+    train.settings.start, train.settings.speed = layout.start, 0.0
+
+
+def add_section(context: Context, rail: Object, kind: str, given: Mapping[str, float]) -> Section:
+    """Adds a section, by default in the first gap. Those that Hitchpoint laid out give way to it."""
+    authoring.check_editable([rail])
+    track = rail_settings(SceneSnapshot(context.scene, context.view_layer), rail)
+    start, end = (
+        _widest_gap(track) if "start" not in given else (given["start"], track.curve.length)
+    )
+    values = {"start": start, "end": min(start + _NEW_LENGTH, end), "speed": _SPEEDS[kind], **given}
+    if "end" in given and "start" not in given:
+        values["start"] = max(given["end"] - _NEW_LENGTH, 0.0)
+    new = Section.from_dict({"type": kind, "wait": _WAIT * (kind == "station"), **values})
+    flags = [each.is_laid_out for each in rail.hitchpoint.rail.sections]
+    kept = [
+        (section, is_ours)
+        for old, is_ours in zip(track.sections, flags, strict=True)
+        for section in (_clear_of(track, old, new) if is_ours else [old])
+    ]
+    track.with_sections([*(section for section, _ in kept), new])
+    _store_sections(rail, [*kept, (new, False)])
+    rail.hitchpoint.rail.active_section_index = len(kept)
+    return new
+
+
+def _widest_gap(rail: RailSettings) -> tuple[float, float]:
+    length, spans = rail.curve.length, sorted(map(rail.span, rail.sections))
+    wrapped = max([0.0, *(end - length for _, end in spans)])
+    ends, starts = [wrapped, *(end for _, end in spans)], [*(start for start, _ in spans), length]
+    start, end = max(zip(ends, starts, strict=True), key=lambda gap: gap[1] - gap[0])
+    if end - start < 0.01:
+        raise RefusedError(f'rail "{rail.name}" has no room for another section; shorten one')
+    middle = max((start + end - _NEW_LENGTH) / 2, start)
+    return middle, end
+
+
+def _clear_of(rail: RailSettings, old: Section, new: Section) -> list[Section]:
+    """Returns what is left of a section, where another is put. A station keeps only its end."""
+    length, pieces = rail.curve.length, [rail.span(old)]
+    for lap in (-length, 0.0, length) if rail.closed else (0.0,):
+        low, high = (end + lap for end in rail.span(new))
+        pieces = [part for a, b in pieces for part in ((a, min(b, low)), (max(a, high), b))]
+        pieces = [(a, b) for a, b in pieces if b - a > 0.01]
+    left = [
+        replace(old, start=typed(a % length), end=typed(b if b <= length else b - length))
+        for a, b in pieces
+    ]
+    return left[-1:] if old.type == "station" else left
+
+
+def _store_sections(rail: Object, sections: list[tuple[Section, bool]]) -> None:
+    group = rail.hitchpoint.rail
+    group.sections.clear()
+    for section, is_laid_out in sections:
+        stored = group.sections.add()
+        write_all(stored)
+        store_values(stored, section)
+        stored.is_laid_out = is_laid_out
+    group.active_section_index = 0

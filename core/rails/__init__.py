@@ -1,0 +1,1 @@
+"""How trains run, and what their riders feel. None of it needs the engine."""

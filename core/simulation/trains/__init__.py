@@ -1,0 +1,1 @@
+"""Rails, and the trains that drive kinematic bodies along them."""

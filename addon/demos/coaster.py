@@ -99,4 +99,4 @@ def build() -> parts.Shot:
         parts.cue("SIT", 1, parts.mannequin(name, (26 + height, 0, 0), height, colour), seat)
     for name, value in {**PRESETS["family"], "reach": 0.6}.items():
         setattr(scene.hitchpoint.ride, name, value)
-    return parts.Shot((-47, -48, 21), (-3, -4, 4), frame=400, lens=38)
+    return parts.Shot((-52, -54, 22), (0, -8, 4), frame=420, lens=36)

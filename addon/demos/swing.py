@@ -20,9 +20,9 @@ def _around(radius: float, factor: float, z: float) -> tuple[float, float, float
 
 
 def _hub() -> Object:
-    mast = parts.body(
-        parts.rod("Mast", ((0, 0, 0), (0, 0, TOP)), 0.3, "steel"), "STATIC", "CYLINDER"
-    )
+    mast = parts.empty("Mast")
+    parts.rod("Pole", ((0, 0, 0), (0, 0, TOP)), 0.3, "steel", mast)
+    parts.body(mast, "STATIC", "CYLINDER")
     hub = parts.empty("Hub", (0, 0, TOP))
     parts.rod("Cap", ((0, 0, 0), (0, 0, 0.4)), 0.8, "red", hub)
     parts.tube("Rim", (_around(RADIUS, step / 48, 0.1) for step in range(49)), 0.1, "white", hub)
@@ -31,7 +31,7 @@ def _hub() -> Object:
             "Spoke", ((0, 0, 0.35), _around(RADIUS, index / CHAIRS / 2, 0.1)), 0.05, "white", hub
         )
     parts.body(hub, "DYNAMIC", "CYLINDER", mass=600)
-    parts.point("Bearing", Kind.SOCKET, (0, 0, TOP / 2), mast, polarity="FEMALE", type="axle")
+    parts.point("Bearing", Kind.SOCKET, (0, 0, TOP), mast, polarity="FEMALE", type="axle")
     drive = {"connection_type": "HINGE", "motor": "VELOCITY", "motor_max": 9000, "collision": False}
     axle = parts.point("Axle", Kind.SOCKET, (0, 0, 0), hub, type="axle", **drive)
     parts.keys(

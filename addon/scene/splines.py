@@ -117,7 +117,12 @@ def sample(controls: Controls, metres: float) -> Samples:
     ends = np.pad(points, ((1, 1), (0, 0)), "wrap" if controls.cyclic else "edge")
     is_blunt = np.linalg.norm(tangents, axis=1, keepdims=True) < 1e-9
     tangents = arrays.normalised(np.where(is_blunt, ends[2:] - ends[:-2], tangents))
-    return Samples(points, tangents, _untilted(controls, tangents, shares), columns, weights)
+    if controls.type == "NURBS" and not controls.cyclic and (lead := corners[1] - corners[0]).any():
+        # Blender levels its up along the first two control points, even if it starts elsewhere.
+        ups = _untilted(controls, np.vstack([arrays.normalised(lead), tangents]), shares)[1:]
+    else:
+        ups = _untilted(controls, tangents, shares)
+    return Samples(points, tangents, ups, columns, weights)
 
 
 # Points, tangents, the columns and weights of their tilts, and each step's share of a lap's twist.

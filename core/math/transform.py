@@ -130,6 +130,13 @@ def rotation_between(a: Quat, b: Quat) -> Vec:
     return rotation_vector(multiply(b, inverse(a)))
 
 
+def signed_like(q: Quat, other: Quat) -> Quat:
+    """Returns the same rotation, as whichever of its two quaternions is the nearer to `other`."""
+    x, y, z, w = q
+    is_near = x * other[0] + y * other[1] + z * other[2] + w * other[3] >= 0
+    return q if is_near else (-x, -y, -z, -w)
+
+
 def slerp(a: Quat, b: Quat, factor: float) -> Quat:
     return multiply(from_rotation_vector(scaled(rotation_between(a, b), factor)), a)
 

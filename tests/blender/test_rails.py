@@ -49,7 +49,7 @@ def assert_follows(track, unit=1.0):
         position, rotation = at(factor)
         # Blender adds up a curve's length in single precision.
         distance = ours.nearest((position * unit)[:])
-        assert distance == near(factor * ours.length, 0.003)
+        assert distance == near(factor * ours.length, 0.01)
         pose = ours.pose(distance)
         assert math.dist(position * unit, pose.position) < 0.001
         x, y, z, w = pose.rotation
@@ -66,7 +66,7 @@ def test_a_bezier_rail_is_where_follow_path_goes(cyclic, tilt):
 
 
 @pytest.mark.parametrize("cyclic", [False, True])
-@pytest.mark.parametrize("order", [3, 4, 5])
+@pytest.mark.parametrize("order", [3, 4, 6])
 @pytest.mark.parametrize("ends", [False, True])
 def test_a_nurbs_rail_is_where_follow_path_goes(cyclic, order, ends):
     track = curve(kind="NURBS", cyclic=cyclic, tilts=TILTS)

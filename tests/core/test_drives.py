@@ -297,3 +297,10 @@ def test_a_grabber_pulls_a_door_or_a_drawer_and_leaves_it_joined(kind, hold):
         world.step()
     assert hand.held_body and joint.is_valid
     assert joint.travel == pytest.approx(-60 if kind == "hinge" else 0.4, rel=0.02)
+
+
+def test_a_carrier_whose_quaternion_changes_sign_does_not_whirl_its_motor():
+    lists, _ = rig(arm=1, motor="position", holder={"motion": "kinematic"})
+    world, joint = live(lists)
+    world["post"].move_to(rotation=(0, 0, -0.001, -1))
+    assert np.abs(watch(world, joint, 0.2)).max() < 0.1

@@ -20,6 +20,8 @@ from ..entities.grabber_parent import GrabberParent
 
 def straight_path(start: Pose, end: Pose) -> Callable[[float], Pose]:
     """Returns a path from one pose to another, for a factor from 0 to 1. It ends exactly at `end`."""
+    # The engine takes a change of sign for a whole turn within one step.
+    end = Pose(end.position, tf.signed_like(end.rotation, start.rotation))
     return lambda factor: end if factor == 1 else start.blend(end, factor)
 
 

@@ -6,7 +6,7 @@ import copy
 import functools
 
 from ...math import transform as tf
-from ...math.transform import ZERO, Pose, Vec
+from ...math.transform import ZERO, Pose, Quat, Vec
 from ...physics import welds
 from ...physics.rigid_body import RigidBody
 from ...rails.course import Course
@@ -106,20 +106,22 @@ class Train(Entity):
     def drive_car(self, car: Body) -> None:
         """Sets a car's path for the tick being arrived at."""
         number = self._cars.index(car)
-        path = functools.partial(self._pose_within_tick, number)
+        path = functools.partial(self._pose_within_tick, number, car.rotation)
         car.rigid_body.drive(path, *self._velocities(number), teleport=False)
 
     def _pose(self, distance: float, number: int) -> Pose:
         return self._curve.pose(distance - number * self.settings.spacing, self.settings.wheelbase)
 
-    def _pose_within_tick(self, number: int, factor: float) -> Pose:
+    def _pose_within_tick(self, number: int, last: Quat, factor: float) -> Pose:
         (start, before), progress = self._before, self.progress
-        if factor == 1:
-            return self._pose(progress.distance, number)
         gone = progress.distance - start
         # An even change of speed, but never one that would take it beyond either end of the step.
         bend = min(max((progress.speed - before) * self._context.dt / 2, -abs(gone)), abs(gone))
-        return self._pose(start + factor * (gone + bend * (factor - 1)), number)
+        position, rotation = self._pose(
+            progress.distance - (1 - factor) * (gone + bend * factor), number
+        )
+        # The engine takes a change of sign for a whole turn within one step.
+        return Pose(position, tf.signed_like(rotation, last))
 
     def _velocities(self, number: int) -> tuple[Vec, Vec]:
         distance, speed = self.progress.distance, self.progress.speed

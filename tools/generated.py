@@ -13,6 +13,7 @@ from hitchpoint.core.files import readable_json
 from hitchpoint.core.scenario.bodies import Place, WorldSettings
 from hitchpoint.core.scenario.cues import Cue
 from hitchpoint.core.scenario.kinds import ENTITY_LISTS
+from hitchpoint.core.scenario.rails import Section
 from hitchpoint.core.scenario.seats import NodeFilters, PoseFilter
 from hitchpoint.core.schemas.generate import schemas
 from hitchpoint.core.settings import value_types
@@ -35,6 +36,7 @@ def files() -> dict[Path, bytes]:
     sections: dict[str, type[Settings]] = {"world": WorldSettings, **ENTITY_LISTS, "cues": Cue}
     tables = [_table(f"`{key}`", cls) for key, cls in sections.items()]
     tables += [_table("A seat's `filters`", NodeFilters), _table("A node's `filters`", PoseFilter)]
+    tables.append(_table("A rail's `sections`", Section))
     tables.append(_table("Ride guides", RideGuides))
     result[ROOT / "docs" / "settings.md"] = "\n".join([_INTRODUCTION, *tables])
     texts = {path: text.encode() for path, text in result.items()}

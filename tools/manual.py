@@ -11,7 +11,7 @@ import extension
 import window
 from environment import ROOT
 
-SCRIPTS = ("tutorial", "gallery", "riding", "kits", "furnishing", "driving", "handling")
+SCRIPTS = ("tutorial", "gallery", "riding", "kits", "furnishing", "driving", "handling", "coasting")
 
 
 def main(arguments: list[str]) -> int:

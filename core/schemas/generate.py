@@ -124,6 +124,7 @@ def _recording() -> Schema:
     added["on_track"] = _map(_list({**_list(_TICK), "minItems": 2, "maxItems": 2}))
     carry = _object({"body": _TEXT, "holder": _TEXT, "first": _TICK, "poses": moves})
     added["carries"] = _list(carry)
+    added["trains"] = _map(_object({"distance": _list(_NUMBER), "speed": _list(_NUMBER)}))
     return _file(recording.FORMAT, body, added)
 
 

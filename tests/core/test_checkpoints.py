@@ -243,9 +243,33 @@ def sliding():
     }
 
 
+def running():
+    def car(name):
+        return {"name": name, "motion": "kinematic", "shape": box(0.5), "position": (0, 60, 0)}
+
+    station = {"type": "station", "start": 1, "end": 3, "wait": 0.2}
+    drive = {"motor": "velocity", "motor_target": 90, "spring_frequency": 1, "joint_friction": 0.1}
+    return {
+        "bodies": [car("engine"), car("tender"), loose("vane", (0, 60, 1))],
+        "characters": [{"name": "child", "position": (5, 60, 0), "mass": 20}],
+        "seats": [{"name": "perch", "body": "vane", "position": (0.2, 0, 0), "weighted": True}],
+        "sockets": mated("engine", "vane", (0, 0, 1), connection_type="hinge", **drive),
+        "rails": [{"name": "line", "points": [(0, 70, 3), (9, 70, 1)], "sections": [station]}],
+        "trains": [
+            {"name": "express", "rail": "line", "cars": ["engine"], "start": 2.5, "speed": 2},
+            {"name": "goods", "rail": "line", "cars": ["tender"], "start": 4.5, "speed": -1},
+        ],
+        "cues": [
+            cue(0.3, "sit", "child", "perch"),
+            cue(0.5, "set_motor", "engine<vane", motor="position"),
+            cue(1, "detach", "child"),
+        ],
+    }
+
+
 def everything():
     lists = {}
-    parts = riding, walking, boarding, keyed, joining, holding, handling, crashing, sliding
+    parts = riding, walking, boarding, keyed, joining, holding, handling, crashing, sliding, running
     for part in parts:
         for key, entries in part().items():
             lists.setdefault(key, []).extend(entries)

@@ -4,10 +4,25 @@ import math
 
 import numpy as np
 import pytest
-from builders import NO_GRAVITY, G, ball, box, cue, events, fixed, mated, run, told, world_with
+from builders import (
+    NO_GRAVITY,
+    G,
+    ball,
+    box,
+    cue,
+    events,
+    fixed,
+    ground,
+    mated,
+    run,
+    told,
+    world_with,
+)
 
 from hitchpoint.core import InvalidValueError, RefusedError, Scenario, find_problems
 from hitchpoint.core.math.transform import Pose, from_euler
+from hitchpoint.core.simulation.play import Play
+from hitchpoint.core.simulation.runner import build_world
 
 RATES = 24, 60, 240
 UPRIGHT, LEVEL, ASKEW = (0, 0, 0), (90, 0, 0), (50, 20, 110)
@@ -304,3 +319,52 @@ def test_a_carrier_whose_quaternion_changes_sign_does_not_whirl_its_motor():
     world, joint = live(lists)
     world["post"].move_to(rotation=(0, 0, -0.001, -1))
     assert np.abs(watch(world, joint, 0.2)).max() < 0.1
+
+
+def cupboard(kind):
+    """Returns a scenario with a door or a drawer in front of someone, whose handle is at chest height."""
+    leaf = {"name": "leaf", "shape": box(0.8, 0.04, 1.6), "position": (-0.3, -0.5, 1), "mass": 15}
+    edge, axis = ((-0.4, 0, 0), UPRIGHT) if kind == "hinge" else ((0, 0, 0), (-90, 0, 0))
+    at, both = np.add(leaf["position"], edge), {"rotation_euler": axis}
+    return {
+        "bodies": [ground(), leaf],
+        "sockets": mated("ground", "leaf", at, edge, both, connection_type=kind, joint_friction=3),
+        "grab_points": [
+            {
+                "name": "handle",
+                "body": "leaf",
+                "position": (0.3, 0.06, 0.3),
+                "rotation_euler": (0, 0, -90),
+            }
+        ],
+        "characters": [{"name": "ann", "posed": []}],
+    }
+
+
+@pytest.mark.parametrize("kind", ["hinge", "slider"])
+def test_a_hand_stays_on_the_handle_while_its_character_pulls(kind):
+    lists = cupboard(kind)
+    lists["grabbers"] = [{"name": "hand", "parent": "ann", "hand": "right", "hold": "rigid"}]
+    world = build_world(Scenario.from_dict(lists))
+    world["hand"].grab("handle")
+    world["ann"].look((0, -1, 0))
+    world["ann"].walk((0, 0.35, 0))
+    for _ in range(60):
+        world.step()
+        assert math.dist(world["hand"].position, world["handle"].position) < 0.03
+    travel = world["leaf>ground"].connection.travel
+    assert 20 < travel < 35 if kind == "hinge" else 0.25 < travel < 0.36
+
+
+@pytest.mark.parametrize("kind", ["hinge", "slider"])
+def test_in_play_a_door_or_a_drawer_is_pulled_open(kind):
+    lists = cupboard(kind) | {"grabbers": [{"name": "hand", "parent": "ann"}]}
+    lists["characters"][0]["position"] = 0, 0.55, 0
+    play = Play(Scenario.from_dict(lists), "ann", "hand", 24)
+    play.controls.aim(0, -0.35)
+    for tick in range(90):
+        play.controls.wishes += ["hold"] * (tick == 10)
+        play.controls.forward = -1 if 30 <= tick < 45 else 0
+        play.step()
+    assert not play.refusal and play.grabber.held_body
+    assert play.world["leaf>ground"].connection.travel > (25 if kind == "hinge" else 0.3)

@@ -236,7 +236,7 @@ def test_a_car_carries_a_hinged_part_and_a_rider_who_leaves_with_its_speed(built
     lists = carrying(built_on_the_rail)
     lists["cues"].append(cue(9, "detach", "rider"))
     recording = run(10, **lists)
-    assert recording.loads[0].force[30:].max() < 3 * G
+    assert recording.loads[0].force[30:540].max() < 2 * G
     assert recording.events[0].type == "connect" and recording.events[0].time == 0
     assert recording.tracks["bob"].velocity[0] == near((0, 8, 0), 0.01)
     lean = np.arccos(-recording.tracks["bob"].position[240:, 2] / 2).mean()

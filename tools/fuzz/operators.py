@@ -37,6 +37,16 @@ def _ride() -> None:
     kit.cue("SIT", 2, kit.mannequin("Rider", (2, 2, 0), 1.8, "wood"), seat)
     with contextlib.redirect_stdout(io.StringIO()):
         _walls()
+        _railway()
+
+
+def _railway() -> None:
+    """Adds a small, hilly ring with a train of one car."""
+    bpy.ops.curve.primitive_bezier_circle_add(radius=3, location=(0, -9, 2), rotation=(0.3, 0, 0))
+    rail = bpy.context.object
+    ops.make_rail()
+    kit.authoring.select_only(bpy.context, kit.box("Car", (0.5, 1, 0.3), (6, -9, 1), "blue"), rail)
+    ops.make_train()
 
 
 def _walls() -> None:
@@ -110,6 +120,7 @@ class _Artist:
         groups = [*data.cues, data.ride, data.overlay]
         if obj and (own := getattr(obj.hitchpoint, obj.hitchpoint.kind.lower(), None)):
             groups += [own] * 8 + [obj.hitchpoint, *getattr(own, "filters", ())]
+            groups += [*getattr(own, "sections", ()), *getattr(own, "cars", ())]
         group = self.rng.choice(groups)
         usable = [
             prop

@@ -58,3 +58,24 @@ def playground() -> None:
     make.body(make.box("Table", (1.6, 1.6, 1), (0, -5, 0.5), "white"), "STATIC")
     make.body(make.box("Crate", (0.5, 0.5, 0.5), (0, -4.6, 1.25), "wood"), "DYNAMIC", mass=4)
     select(make.mannequin("Mannequin", (0, 4.5, 0), 1.8, "yellow"))
+
+
+def coaster() -> tuple[Any, list[Any]]:
+    """A bare curve with two hills, and four cars beside it."""
+    clear()
+    make, curve = kit(), bpy.data.curves.new("Track", "CURVE")
+    curve.dimensions, curve.bevel_depth = "3D", 0.15
+    spline = curve.splines.new("NURBS")
+    places = (
+        (0, -14, 1), (0, 0, 1), (0, 12, 1), (0, 26, 6), (0, 40, 14), (2, 52, 20), (14, 62, 19),
+        (28, 58, 11), (36, 46, 3), (37, 32, 1), (35, 19, 8), (35, 6, 12), (37, -8, 4), (36, -22, 2),
+        (27, -34, 2), (13, -36, 2), (2, -28, 1),
+    )  # fmt: skip
+    spline.points.add(len(places) - 1)
+    for point, place in zip(spline.points, places, strict=True):
+        point.co = (*place, 1)
+    spline.use_cyclic_u, spline.order_u = True, 4
+    cars = [make.empty(f"Car {number}", (18, 2.6 * number, 0)) for number in range(1, 5)]
+    for car in cars:
+        make.box("Tub", (1.4, 2.2, 0.7), (0, 0, 0.5), "blue", car)
+    return make.empty("Track", data=curve), cars

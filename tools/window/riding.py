@@ -26,7 +26,7 @@ def steps(window: Any) -> Any:
     yield from window.call(ops.add_demo, demo="COASTER")
     yield from window.open_sidebar("RIDE")
     yield from window.call(ops.analyze_ride)
-    window.window.scene.frame_set(100)
+    window.window.scene.frame_set(405)
     yield from window.look((-44, -30, 17), (-4, -6, 3))
     yield from window.screenshot("ride")
     yield from window.call(ops.show_ride_curves, "INVOKE_DEFAULT")
@@ -34,6 +34,6 @@ def steps(window: Any) -> Any:
     yield from window.drag((700, timeline.y + timeline.height + 1), (700, 380))
     with window.context("GRAPH_EDITOR"):
         bpy.ops.graph.view_all()
-    window.window.scene.frame_set(186)
+    window.window.scene.frame_set(470)
     yield from window.call(ops.add_ride_camera)
     yield from window.screenshot("ride-curves")

@@ -19,6 +19,7 @@ from .blender.state import (
     until_undo,
 )
 from .edit_guard.guard import guard
+from .editing.sections import follow_curves
 from .preview import following, keeping, unrecorded
 from .properties import export_names, markers
 from .properties.scene import choose_job
@@ -113,7 +114,9 @@ def settle(context: Context) -> bool:
 @persistent  # type: ignore[untyped-decorator]
 def _updated(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode == "VIEWPORT":
-        guard.updated(depsgraph.view_layer, changes.note_updates(depsgraph))
+        updated = changes.note_updates(depsgraph)
+        guard.updated(depsgraph.view_layer, updated)
+        follow_curves(scene, depsgraph.view_layer, updated)
         _settle_soon()
 
 

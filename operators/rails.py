@@ -6,7 +6,7 @@ from bpy_extras import view3d_utils
 
 from ..addon.blender import changes
 from ..addon.blender.units import Timeline
-from ..addon.editing import authoring, banking, railways
+from ..addon.editing import authoring, banking, railways, sections
 from ..addon.editing.surfaces import item_of
 from ..addon.overlay.section_ends import Drag
 from ..addon.properties.generate import SHOWN, enum_items, make, value_of
@@ -106,8 +106,8 @@ class HITCHPOINT_OT_lay_out_rail(_OnRail):
         rail = self.rail(context)
         railways.lay_out_again(context, rail)
         train = railways.first_train(SceneSnapshot(context.scene, context.view_layer), rail)
-        sections = count(len(rail.hitchpoint.rail.sections), "section")
-        self.tell_of_lap(context, train.obj, f"Laid out {sections}")
+        laid = count(len(rail.hitchpoint.rail.sections), "section")
+        self.tell_of_lap(context, train.obj, f"Laid out {laid}")
 
 
 _SECTION = "start", "end", "speed"
@@ -126,7 +126,7 @@ class HITCHPOINT_OT_add_section(_OnRail):
 
     def run(self, context: Context) -> None:
         given = _given(self, Section, *_SECTION)
-        section = railways.add_section(context, self.rail(context), self.type.lower(), given)
+        section = sections.add_section(context, self.rail(context), self.type.lower(), given)
         self.report({"INFO"}, f"Added {section.label}. Drag its ends along the rail")
 
 

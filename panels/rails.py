@@ -6,7 +6,8 @@ import bpy
 from bpy.types import Context, Object, UILayout
 
 from ..addon.bake.results import sentence
-from ..addon.editing.railways import active_rail, trains_on
+from ..addon.editing.railways import active_rail
+from ..addon.editing.sections import trains_on
 from ..addon.properties.generate import SettingsGroup
 from ..addon.properties.rails import HitchpointCar, HitchpointSection
 from ..addon.reading.laps import live_lap

@@ -22,7 +22,7 @@ from . import parts
 
 POINTS, CARS = 48, 3
 # Each hill's place round the track (0 to 1), its height and its width.
-HILLS = ((0.0, 12.4, 0.075), (0.5, 6.0, 0.04), (1.0, 12.4, 0.075))
+HILLS = ((0.0, 12.4, 0.075), (0.5, 6.4, 0.034), (1.0, 12.4, 0.075))
 SIGN_AT = 0.56  # Of the way round.
 
 

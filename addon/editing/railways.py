@@ -1,4 +1,4 @@
-"""Making rails, trains and sections."""
+"""Making rails and trains."""
 
 from __future__ import annotations
 
@@ -15,26 +15,23 @@ from ...core.math import arrays
 from ...core.math import transform as tf
 from ...core.rails.layout import lay_out
 from ...core.scenario.kinds import Kind
-from ...core.scenario.rails import RailSettings, Section, TrainSettings
+from ...core.scenario.rails import RailSettings, TrainSettings
 from ..blender import changes
 from ..blender.objects import ancestors, home_for
 from ..blender.selection import select_only
-from ..blender.units import gravity, typed
+from ..blender.units import gravity
 from ..properties.generate import store_values
 from ..properties.objects import actor_of, kind_of
 from ..properties.scene import adopt_scene
-from ..properties.versions import write_all
 from ..reading import rails
 from ..scene.control import KEYED_CAR, is_keyed
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
-from . import authoring, carriers
+from . import authoring, carriers, sections
+from .sections import bare_rail, rail_settings, trains_on
 from .surfaces import item_of
 
 _COUPLING = 1.1  # Cars are spaced by this many times their length.
-_NEW_LENGTH = 10.0  # Of a section, in m.
-_SPEEDS = {"lift": 3.0, "launch": 20.0, "brake": 3.0, "station": 2.0}
-_WAIT = 2.0
 
 
 def active_rail(context: Context) -> Object | None:
@@ -46,22 +43,6 @@ def active_rail(context: Context) -> Object | None:
         obj = obj.hitchpoint.train.rail
         return obj if kind_of(obj) == Kind.RAIL else None
     return next((each for each in context.selected_objects if kind_of(each) == Kind.RAIL), None)
-
-
-def rail_settings(snapshot: SceneSnapshot, rail: Object) -> RailSettings:
-    item = item_of(snapshot, rail)
-    return rails.rail_at(snapshot, item, snapshot.authored(item))
-
-
-def bare_rail(snapshot: SceneSnapshot, rail: Object) -> RailSettings:
-    """Returns a rail's settings without its sections, which may not fit its curve any more."""
-    item = item_of(snapshot, rail)
-    controls = rails.controls_of(snapshot, item)
-    return rails.drawn_rail(item, controls, snapshot.authored(item), snapshot.unit).settings
-
-
-def trains_on(snapshot: SceneSnapshot, rail: Object) -> list[ObjectInstance]:
-    return [each for each in snapshot.of_kind(Kind.TRAIN) if each.settings.rail == rail]
 
 
 def first_train(snapshot: SceneSnapshot, rail: Object) -> ObjectInstance:
@@ -122,7 +103,7 @@ def make_train(context: Context, rail: Object, given: Mapping[str, float]) -> Ob
     for car in objects:
         obj.hitchpoint.train.cars.add().body = car
     if layout:
-        _store_sections(rail, [(section, True) for section in layout.sections])
+        sections.store(snapshot, rail, layout.sections, {*layout.sections})
     select_only(context, rail)
     return obj
 
@@ -234,64 +215,5 @@ def lay_out_again(context: Context, rail: Object) -> None:
     authoring.check_editable([rail, train.obj])
     settings = rails.train_of(snapshot.items, train)
     layout = lay_out(bare_rail(snapshot, rail), settings, gravity(context.scene))
-    _store_sections(rail, [(section, True) for section in layout.sections])
+    sections.store(snapshot, rail, layout.sections, {*layout.sections})
     train.settings.start, train.settings.speed = layout.start, 0.0
-
-
-def add_section(context: Context, rail: Object, kind: str, given: Mapping[str, float]) -> Section:
-    """Adds a section, by default in the first gap. Those that Hitchpoint laid out give way to it."""
-    authoring.check_editable([rail])
-    track = rail_settings(SceneSnapshot(context.scene, context.view_layer), rail)
-    start, end = (
-        _widest_gap(track) if "start" not in given else (given["start"], track.curve.length)
-    )
-    values = {"start": start, "end": min(start + _NEW_LENGTH, end), "speed": _SPEEDS[kind], **given}
-    if "end" in given and "start" not in given:
-        values["start"] = max(given["end"] - _NEW_LENGTH, 0.0)
-    new = Section.from_dict({"type": kind, "wait": _WAIT * (kind == "station"), **values})
-    flags = [each.is_laid_out for each in rail.hitchpoint.rail.sections]
-    kept = [
-        (section, is_ours)
-        for old, is_ours in zip(track.sections, flags, strict=True)
-        for section in (_clear_of(track, old, new) if is_ours else [old])
-    ]
-    track.with_sections([*(section for section, _ in kept), new])
-    _store_sections(rail, [*kept, (new, False)])
-    rail.hitchpoint.rail.active_section_index = len(kept)
-    return new
-
-
-def _widest_gap(rail: RailSettings) -> tuple[float, float]:
-    length, spans = rail.curve.length, sorted(map(rail.span, rail.sections))
-    wrapped = max([0.0, *(end - length for _, end in spans)])
-    ends, starts = [wrapped, *(end for _, end in spans)], [*(start for start, _ in spans), length]
-    start, end = max(zip(ends, starts, strict=True), key=lambda gap: gap[1] - gap[0])
-    if end - start < 0.01:
-        raise RefusedError(f'rail "{rail.name}" has no room for another section; shorten one')
-    middle = max((start + end - _NEW_LENGTH) / 2, start)
-    return middle, end
-
-
-def _clear_of(rail: RailSettings, old: Section, new: Section) -> list[Section]:
-    """Returns what is left of a section, where another is put. A station keeps only its end."""
-    length, pieces = rail.curve.length, [rail.span(old)]
-    for lap in (-length, 0.0, length) if rail.closed else (0.0,):
-        low, high = (end + lap for end in rail.span(new))
-        pieces = [part for a, b in pieces for part in ((a, min(b, low)), (max(a, high), b))]
-        pieces = [(a, b) for a, b in pieces if b - a > 0.01]
-    left = [
-        replace(old, start=typed(a % length), end=typed(b if b <= length else b - length))
-        for a, b in pieces
-    ]
-    return left[-1:] if old.type == "station" else left
-
-
-def _store_sections(rail: Object, sections: list[tuple[Section, bool]]) -> None:
-    group = rail.hitchpoint.rail
-    group.sections.clear()
-    for section, is_laid_out in sections:
-        stored = group.sections.add()
-        write_all(stored)
-        store_values(stored, section)
-        stored.is_laid_out = is_laid_out
-    group.active_section_index = 0

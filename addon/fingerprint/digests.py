@@ -39,14 +39,9 @@ _LATER |= {"avoid", "approach", "step_out", "entry"}
 _LATER |= {"sway", "grip", "adapt"}
 _LATER |= {"max_g", "hand", "hold", "aimed", "flight_time"}
 _LATER |= {"weighted", "slider_limits", "joint_friction", "use_motor", "use_motor_target"}
-_LATER |= {
-    "motor",
-    "motor_target",
-    "motor_max",
-    "spring_frequency",
-    "spring_damping",
-    "spring_rest",
-}
+_LATER |= {"motor", "motor_target", "motor_max", "spring_frequency", "spring_rest"}
+# A grabber had a setting of this name.
+_LATER_IN = {"HitchpointSocket": {"spring_damping"}}
 _FOLLOWED = {
     "OBJECT", "COLLECTION", "MESH", "CURVE", "ARMATURE", "NODETREE", "KEY", "LATTICE", "ACTION",
 }  # fmt: skip
@@ -56,11 +51,12 @@ _ROWS = {Vector, Euler, Quaternion}
 
 def editable(struct: bpy_struct) -> list[str]:
     """Returns the names of a struct's fields that version 0.1 hashed."""
+    left_out = _BESIDE_THE_POINT | _LATER | _LATER_IN.get(type(struct).__name__, set())
     return [
         prop.identifier
         for prop in struct.bl_rna.properties
         if not (prop.is_readonly or prop.type == "COLLECTION" or prop.identifier.endswith(SHOWN))
-        and prop.identifier not in _BESIDE_THE_POINT | _LATER
+        and prop.identifier not in left_out
     ]
 
 

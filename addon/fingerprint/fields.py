@@ -62,7 +62,7 @@ _INTERFACE = {
     "NodeSocket": "bl_* description display_shape pin_gizmo",
     "PropertyGroup": "export_name",
     "HitchpointCue": "uid",
-    "HitchpointSection": "is_laid_out",
+    "HitchpointSection": "put_at",
 }
 # Too large to read at each check.
 _BULK = {"Image": "pixels render_slots packed_files"}

@@ -12,12 +12,12 @@ from ...core.math.arrays import Array
 from ...core.math.rail_curve import RailCurve
 from ...core.math.transform import Vec, scaled
 from ...core.scenario.kinds import Kind
-from ..editing.railways import bare_rail, trains_on
+from ..editing.sections import SAME_PLACE, bare_rail, waiting_at
 from ..properties.objects import kind_of
+from ..properties.rails import put
 from ..scene.snapshot import SceneSnapshot
 
 _SHORTEST = 0.1  # Metres.
-_SAME = 0.011
 _CANDIDATES = 2000
 # Where a rail crosses itself on the screen, a metre along it counts as this many off the pointer's ray.
 _STAYING = 0.05
@@ -58,12 +58,10 @@ class Drag:
         self._unit, self._name = snapshot.unit, name
         sections = rail.hitchpoint.rail.sections
         self._section = sections[section]
-        self._was_laid_out = self._section.is_laid_out
+        self._put_at = self._section.put_at[:]
         self.first: float = getattr(self._section, name)
         self.distance = self.first
-        is_stop = name == "end" and self._section.type == "STATION"
-        trains = (each.settings for each in trains_on(snapshot, rail) if each.obj.is_editable)
-        self._trains = [each for each in trains if is_stop and abs(each.start - self.first) < _SAME]
+        self._trains = waiting_at(snapshot, rail, self._section) if name == "end" else []
         others = [each for index, each in enumerate(sections) if index != section]
         if name == "end":
             behind, ahead = [self._section.start + _SHORTEST], [each.start for each in others]
@@ -77,8 +75,8 @@ class Drag:
 
     def _room(self, gaps: Array, to_the_end: float) -> float:
         if self._curve.closed:
-            return float(((gaps + _SAME) % self._curve.length - _SAME).min())
-        return float(gaps[gaps > -_SAME].min(initial=to_the_end))
+            return float(((gaps + SAME_PLACE) % self._curve.length - SAME_PLACE).min())
+        return float(gaps[gaps > -SAME_PLACE].min(initial=to_the_end))
 
     def follow(self, origin: Vec, direction: Vec, step: float = 0.0) -> None:
         """Puts the end where the rail is nearest to a ray in the world, at a multiple of any `step` (m)."""
@@ -91,11 +89,11 @@ class Drag:
             low, high = candidates[max(best - 1, 0)], candidates[min(best + 1, _CANDIDATES - 1)]
         wanted = round(low / step) * step if step else low
         self._put(min(max(wanted, self._range[0]), self._range[1]))
-        self._section.is_laid_out = False
+        put(self._section, self._section.start, self._section.end)
 
     def cancel(self) -> None:
         self._put(self.first)
-        self._section.is_laid_out = self._was_laid_out
+        self._section.put_at = self._put_at
 
     @property
     def on_rail(self) -> float:

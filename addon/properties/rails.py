@@ -16,11 +16,22 @@ _LIST = {"override": {"LIBRARY_OVERRIDABLE", "USE_INSERTION", "NO_PROPERTY_NAME"
 class HitchpointSection(SettingsGroup):
     """One of a rail's sections."""
 
-    is_laid_out: props.BoolProperty(
-        name="Laid Out",
-        description="Hitchpoint put it there, so it gives way to a section that is added over it",
+    put_at: props.FloatVectorProperty(
+        name="Put At",
+        description="The start and end that it was laid out or dragged to, and not typed",
+        size=2,
         **{**STORED, "options": {"HIDDEN"}},
     )
+
+
+def is_put(section: HitchpointSection) -> bool:
+    """Returns whether a section was given a place on its curve, and not distances by number."""
+    return bool(section.put_at[:] == (section.start, section.end))
+
+
+def put(section: HitchpointSection, start: float, end: float) -> None:
+    """Gives a section a place on its curve, which it keeps as that is edited."""
+    section.start, section.end = section.put_at = start, end
 
 
 @from_settings(

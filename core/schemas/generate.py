@@ -20,7 +20,17 @@ _TICK: Schema = {"type": "integer", "minimum": 0}
 _VECTOR: Schema = {**Vector().schema(), "items": _NUMBER}
 _AXIS: Schema = {"type": "string", "pattern": "^[+-][XYZ]$"}
 # Points' settings that the attachments files of version 0.1 don't have.
-_LATER = ("symmetry", "sit_back", "side_offset", "stand_clear", "entry", "max_g", "hand")
+_LATER: tuple[str, ...] = (
+    "symmetry",
+    "sit_back",
+    "side_offset",
+    "stand_clear",
+    "entry",
+    "max_g",
+    "hand",
+)
+_LATER += ("weighted", "slider_limits", "motor", "motor_target", "motor_max", "joint_friction")
+_LATER += ("spring_frequency", "spring_damping", "spring_rest")
 
 
 def schemas() -> dict[str, Schema]:

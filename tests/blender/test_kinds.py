@@ -2,6 +2,7 @@
 
 import bpy
 import pytest
+from coasters import curve, rail, train
 from scenes import *
 
 kinds = installed("core.scenario.kinds")
@@ -11,6 +12,11 @@ each_kind = pytest.mark.parametrize("kind", [kind for kind in Kind if kind != Ki
 
 def one_of(kind):
     cart = body(cube("Cart"), "KINEMATIC")
+    if kind in kinds.RAILWAY_KINDS:
+        track = rail(curve())
+        made = {Kind.RAIL: track, Kind.TRAIN: train(track, [cart])}[kind]
+        made.name = "It"
+        return made
     obj = cube("It") if kind in kinds.ACTOR_KINDS else add("It", parent=cart)
     obj.hitchpoint.kind = kind
     return obj
@@ -44,8 +50,7 @@ def test_it_has_an_icon_and_a_panel(kind):
     icons = bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items
     assert kinds.KINDS[kind].icon in icons
     shown = {each for cls in installed("panels").CLASSES for each in getattr(cls, "kinds", ())}
-    has_settings = bool(getattr(one_of(kind).hitchpoint, kind.lower()).generated)
-    assert (kind in shown) == has_settings
+    assert kind in shown
 
 
 @each_kind

@@ -6,6 +6,7 @@ import sys
 import types
 
 import bpy
+import coasters
 import pytest
 from scenes import *
 
@@ -112,6 +113,11 @@ def test_every_setting_and_operator_is_on_a_panel(scene, unit_scale):
         groups += [group] if group else []
         for _ in variations(group) if group else [None]:
             draw_everything(seen)
+    track = coasters.rail(coasters.curve(scale=(1 / unit_scale,) * 3))
+    coasters.train(track, [cube("Car")])
+    groups.append(track.hitchpoint.rail.sections[0])
+    for _ in variations(groups[-1]):
+        draw_everything(seen)
     select(bpy.data.objects["SOCKET"])
     ops.save_preset(name="Mine")
     ops.check()
@@ -122,12 +128,13 @@ def test_every_setting_and_operator_is_on_a_panel(scene, unit_scale):
     for group in groups:
         for name in group.generated:
             twin = unit_scale != 1 and name + "_shown" in group.bl_rna.properties
-            twin |= name == "hinge_limits"
+            twin |= name in ("hinge_limits", "slider_limits")
             assert (type(group).__name__, name + "_shown" * twin) in seen
     by_pointer = {
         "HITCHPOINT_OT_" + name
         for name in ("place_point", "drag_handle", "drag_cue", "drag_goal", "drag_piece")
     }
+    by_pointer.add("HITCHPOINT_OT_drag_section")
     operators = {cls.__name__ for cls in installed("operators").CLASSES if "_OT_" in cls.__name__}
     assert operators - seen == by_pointer
 
@@ -190,7 +197,7 @@ def test_the_sidebar_shows_one_job(scene, tmp_path):
 
     assert shown("PLACE") == shown("KIT") == {"Set Up", "Problems", "Export", "Overlay"}
     assert shown("ANIMATE") - shown("PLACE") == {"Cues", "Preview", "Play"}
-    assert shown("RIDE") - shown("PLACE") == {"Preview", "Ride"}
+    assert shown("RIDE") - shown("PLACE") == {"Preview", "Rail", "Ride"}
     turntable_ride()
     status.job = "PLACE"
     bpy.ops.wm.save_mainfile(filepath=str(tmp_path / "ride.blend"))

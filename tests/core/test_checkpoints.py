@@ -252,7 +252,7 @@ def running():
     return {
         "bodies": [car("engine"), car("tender"), loose("vane", (0, 60, 1))],
         "characters": [{"name": "child", "position": (5, 60, 0), "mass": 20}],
-        "seats": [{"name": "perch", "body": "vane", "position": (0.2, 0, 0), "weighted": True}],
+        "seats": [{"name": "pillion", "body": "vane", "position": (0.2, 0, 0), "weighted": True}],
         "sockets": mated("engine", "vane", (0, 0, 1), connection_type="hinge", **drive),
         "rails": [{"name": "line", "points": [(0, 70, 3), (9, 70, 1)], "sections": [station]}],
         "trains": [
@@ -260,7 +260,7 @@ def running():
             {"name": "goods", "rail": "line", "cars": ["tender"], "start": 4.5, "speed": -1},
         ],
         "cues": [
-            cue(0.3, "sit", "child", "perch"),
+            cue(0.3, "sit", "child", "pillion"),
             cue(0.5, "set_motor", "engine<vane", motor="position"),
             cue(1, "detach", "child"),
         ],

@@ -22,13 +22,14 @@ def steps(window: Any) -> Any:
     yield from window.open_sidebar("RIDE")
     window.window.scene.frame_end = 500
     yield from window.call(ops.bake)
-    yield from window.look((-62, -32, 44), (18, 10, 3))
+    window.window.scene.frame_set(420)
+    yield from window.look((-40, -30, 34), (16, 8, 2))
     yield from window.screenshot("coaster-rail")
 
     yield from window.call(bpy.ops.object.editmode_toggle)
     for point in track.data.splines[0].points:
         point.select = tuple(point.co[:2]) == (35, 6)
-    yield from window.call(bpy.ops.transform.translate, value=(0, 0, 13))
+    yield from window.call(bpy.ops.transform.translate, value=(0, 0, 18))
     yield from window.screenshot("coaster-stall")
     yield from window.call(bpy.ops.object.editmode_toggle)
 

@@ -34,6 +34,6 @@ def steps(window: Any) -> Any:
     yield from window.drag((700, timeline.y + timeline.height + 1), (700, 380))
     with window.context("GRAPH_EDITOR"):
         bpy.ops.graph.view_all()
-    window.window.scene.frame_set(470)
+    window.window.scene.frame_set(474)
     yield from window.call(ops.add_ride_camera)
     yield from window.screenshot("ride-curves")

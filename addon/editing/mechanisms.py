@@ -88,18 +88,20 @@ class _Site:
         beyond = {1: self.own.high - self.other.high, -1: self.other.low - self.own.low}
         return self.unit(*max(ways, key=lambda each: round(beyond[each[1]][each[0]] / 0.002)))
 
-    def door_edge(self) -> tuple[Array, Array]:
-        """Returns the middle of the edge that a door hangs by, on its front, and the way that faces."""
+    def door_hinge(self) -> tuple[Array, Array]:
+        """Returns the middle of the line that a door hangs by, and the way that it opens."""
         size, centre = self.own.size, self.own.centre
         through = int(size.argmin())
         across = max((axis for axis in self.level if axis != through), key=size.__getitem__)
+        front = self.unit(through, np.round(centre - self.other.centre, 2)[through] or -1.0)
         # Artists put a door's origin at its hinge. Failing that, it hangs by the side with more frame.
-        side = -centre[across]
-        if abs(side) < size[across] / 4:
-            side = np.round(self.other.centre[across] - centre[across], 2) or -1.0
-        front = np.round(centre[through] - self.other.centre[through], 2) or -1.0
-        normal = self.unit(through, front)
-        return centre + (self.unit(across, side) * size + normal * size) / 2, normal
+        place, is_near = centre.copy(), (np.abs(centre) < size / 2 + size[across] / 10).all()
+        if is_near and abs(centre[across]) > size[across] / 4:
+            place[[across, through]] = 0.0
+        else:
+            side = np.round(self.other.centre - centre, 2)[across] or -1.0
+            place += self.unit(across, side) * size / 2
+        return place, front
 
     def frame(self, joint: str) -> tuple[Array, Array]:
         """Returns the place and the axis of any joint but a door's."""
@@ -161,7 +163,7 @@ def _join(context: Context, objects: list[Object], joint: str, at_cursor: bool) 
     preset, site = BUILT_IN.get(joint.upper()), _Site(snapshot, mover, holder)
     cursor = context.scene.cursor.location.copy() if at_cursor else None
     if preset in DOORS:
-        edge, normal = site.door_edge()
+        edge, normal = site.door_hinge()
         hit = SurfaceHit(
             mover.obj, cursor or site.world(edge, snapshot.unit), site.direction(normal)
         )

@@ -25,8 +25,8 @@ _APPROACH, _CATCHING_UP = 10.0, 20.0
 _MOST_LAG = 0.05
 # A position motor plans to brake with this much of its strength, and counts on at least this much.
 _BRAKING, _LEAST_SPARE = 0.8, 0.1
-# A change in speed that isn't worth waking a body for.
-_NEGLIGIBLE = 1e-6
+# A gap, or a change in speed, that isn't worth keeping a body awake for.
+_NEGLIGIBLE = 5e-5
 # The engine's spring is trusted within this angle of where it pulls to.
 _SPRING_RANGE = math.pi / 2
 _MOST_ITERATIONS = 1000
@@ -104,7 +104,7 @@ class _Servo(_Row):
             data.set_motor_max_force(self._axis, min(cap * self._efforts, _UNLIMITED))
 
     def impulse(self, dt: float) -> float:
-        impulse = super().impulse(dt)
+        impulse = super().impulse(dt) if self._cap else 0.0
         self._was_overcome |= abs(impulse) >= 0.999 * self._cap * dt
         return impulse
 
@@ -208,7 +208,7 @@ class Drive:
             self._brake.keep(0.0, self._friction, moved)
         if self._spring:
             self._spring.pull(at)
-        if self._is_new or abs(speed) > 100 * _NEGLIGIBLE:  # Or a slow one would fall asleep.
+        if self._is_new or speed:  # Or a slow one would fall asleep.
             for body in (each for each in joint.bodies if each.dynamic):
                 body.engine_body.wake_up()
                 physics.changed(body, moved=False)
@@ -228,12 +228,15 @@ class Drive:
             is_moving = earlier != last != target
             lead = (target - last) * rate if is_moving else 0.0
             speed = lead + self._closing_speed((last if is_moving else target) - at)
-        return min(max(speed, min((low - at) * rate, 0.0)), max((high - at) * rate, 0.0))
+        room = high - at if speed > 0 else at - low
+        return math.copysign(min(abs(speed), room * rate), speed) if room > _NEGLIGIBLE else 0.0
 
     def _closing_speed(self, gap: float) -> float:
         """Returns the fastest that it can close a gap, and still stop in time."""
         gain, cap = min(_APPROACH, self._physics.rate / 2), self._motor_max
-        if cap == math.inf or abs(gap) < _NEGLIGIBLE:
+        if abs(gap) < _NEGLIGIBLE:
+            return 0.0
+        if cap == math.inf:
             return gain * gap
         inertia, weight = axis_inertia.of_all_that_moves(self._physics, self._joint, gap)
         if self._spring:

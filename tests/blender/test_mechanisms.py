@@ -46,7 +46,7 @@ def test_a_self_closing_door_hangs_by_its_origin_and_shuts(scene, side):
     floor()
     door = cube("Door", (0.9, 0.04, 2), (-0.45 * side, 0, 1), location=(0.45 * side, 0, 0))
     male = joined("SELF_CLOSING_DOOR", door, cube("Wall", (4, 0.2, 3), (0, 0, 1.5)))
-    assert where(male)[:2] == near((0.45 * side, -0.02), 1e-4)
+    assert where(male)[:2] == near((0.45 * side, 0), 1e-4)
     ops.add_cue(action="PUSH", frame=5, subject="Door", impulse=(0, -3, 0))
     ops.bake()
     assert heading(door, 14) * side > 30 and heading(door, 80) == near(0, 0.1)

@@ -204,13 +204,13 @@ def test_the_coaster_shows_a_strike_airtime_and_a_misfit_and_the_command_reports
     ops.add_demo(demo="COASTER")
     ops.analyze_ride()
     assert [text for text in notes("strike") if "head" in text] == [
-        "Tall's head strikes Sign, 9.9 cm deep"
+        "Tall's head strikes Sign, 9.7 cm deep"
     ]
     assert notes("fit") and notes("limit") and not notes("pop")
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "my coaster.blend"))
     command = [sys.executable, "-m", "hitchpoint", "report", "my coaster.blend", "-o", "page.html"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=300)
-    assert "head strikes Sign, 9.9 cm deep" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "head strikes Sign, 9.7 cm deep" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
 def playground():

@@ -368,3 +368,17 @@ def test_in_play_a_door_or_a_drawer_is_pulled_open(kind):
         play.step()
     assert not play.refusal and play.grabber.held_body
     assert play.world["leaf>ground"].connection.travel > (25 if kind == "hinge" else 0.3)
+
+
+@pytest.mark.parametrize(
+    "joint",
+    [
+        {"motor": "position", "motor_target": 30, "motor_max": 50},
+        {"motor": "velocity", "motor_target": 90, "hinge_limits": (0, 60)},
+        {"spring_frequency": 1, "spring_rest": 20, "joint_friction": 1},
+    ],
+)
+def test_a_joint_that_has_come_to_rest_sleeps(joint):
+    world, _ = live(rig(arm=0.5, **joint)[0], gravity=(0, 0, -G))
+    world.step(360)
+    assert world["bob"].rigid_body.engine_body.is_sleeping

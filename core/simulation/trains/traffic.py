@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterator
 
 from ..entities.context import SimulationContext
+from .rail import Rail
 from .train import Train
 
 
@@ -17,28 +19,31 @@ class Traffic:
     def advance(self) -> None:
         """Takes every train to the tick being arrived at. Two that meet stop there for good."""
         self.trains = [train for train in self.trains if train.is_valid]
-        pairs = [(a, b) for a, b in itertools.permutations(self.trains, 2) if a.rail is b.rail]
+        gaps = list(self._gaps())
         before = {train: train.progress.distance for train in self.trains}
-        leads = [_lead(*pair) for pair in pairs]
         for train in self.trains:
             train.advance()
-        for (behind, ahead), lead in zip(pairs, leads, strict=True):
+        for behind, ahead, gap in gaps:
             gone = {train: train.progress.distance - before[train] for train in (behind, ahead)}
             closed = gone[behind] - gone[ahead]
-            room = lead - ahead.settings.length - ahead.overhangs[1] - behind.overhangs[0]
-            if lead >= 0 and closed >= room and frozenset(gone) not in self._crashed:
+            if max(closed, 0.0) >= gap and frozenset(gone) not in self._crashed:
                 self._crashed.add(frozenset(gone))
                 speed = abs(behind.speed - ahead.speed)
                 for train, way in gone.items():
-                    train.progress.distance = before[train] + (
-                        way * room / closed if room > 0 else 0
-                    )
+                    train.progress.distance = before[train] + (way * gap / closed if gap > 0 else 0)
                     train.progress.halt()
                 details = {"distance": behind.distance, "speed": speed}
                 self._context.emit("train_collision", behind.name, ahead.name, **details)
 
-
-def _lead(behind: Train, ahead: Train) -> float:
-    """Returns how far one's front car is ahead of the other's. It is negative if that is no way at all."""
-    lead = ahead.distance - behind.distance
-    return lead % behind.rail.length if behind.rail.settings.closed else lead
+    def _gaps(self) -> Iterator[tuple[Train, Train, float]]:
+        """Yields each train with the next on its rail, and the room (m) between them."""
+        on_rails: dict[Rail, list[Train]] = {}
+        for train in sorted(self.trains, key=lambda each: each.distance):
+            on_rails.setdefault(train.rail, []).append(train)
+        for rail, trains in on_rails.items():
+            pairs = [(*pair, 0.0) for pair in itertools.pairwise(trains)]
+            if pairs and rail.settings.closed:
+                pairs.append((trains[-1], trains[0], rail.length))
+            for behind, ahead, lap in pairs:
+                tail = ahead.distance + lap - ahead.settings.length - ahead.overhangs[1]
+                yield behind, ahead, tail - behind.distance - behind.overhangs[0]

@@ -9,7 +9,7 @@ from .base import FRESH, Operator
 
 
 class HITCHPOINT_OT_make_joint(Operator):
-    """Join the two selected models with a pair of sockets. The smaller one is the one that moves"""
+    """Join the two selected models with a pair of sockets. A static one stays, or else the larger"""
 
     bl_idname = "hitchpoint.make_joint"
     bl_label = "Make Joint"
@@ -27,6 +27,9 @@ class HITCHPOINT_OT_make_joint(Operator):
         description="Put the joint at the 3D cursor, and not where the two models suggest",
         **FRESH,
     )
+    swap: BoolProperty(
+        name="Swap", description="Have the other model be the one that moves", **FRESH
+    )
 
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
@@ -34,6 +37,6 @@ class HITCHPOINT_OT_make_joint(Operator):
         return None if 2 in counts else "Select the two models to join"
 
     def run(self, context: Context) -> None:
-        outcome = mechanisms.make_joint(context, self.type.lower(), self.at_cursor)
+        outcome = mechanisms.make_joint(context, self.type.lower(), self.at_cursor, self.swap)
         self.report({"INFO"}, "; ".join([f'Made "{outcome.points[0].name}"', *outcome.changes]))
         self.warn(outcome.warnings)

@@ -10,7 +10,7 @@ from ..addon.editing import authoring, banking, railways, sections
 from ..addon.editing.surfaces import item_of
 from ..addon.overlay.section_ends import Drag
 from ..addon.properties.generate import SHOWN, enum_items, make, value_of
-from ..addon.reading.laps import live_lap
+from ..addon.reading.laps import OVERTURNED, live_lap
 from ..addon.scene.snapshot import SceneSnapshot
 from ..core.errors import HitchpointError, RefusedError
 from ..core.math.transform import vec
@@ -73,6 +73,7 @@ class _OnRail(Operator):
             done += f". A run takes {live.lap.duration:.0f} s{short}"
         self.report({"INFO"}, done)
         self.warn([f"it {live.stall_text()}"] if live.lap.stall else [])
+        self.warn([f"it {OVERTURNED}"] if live.starts_overturned else [])
 
 
 _TRAIN = "start", "speed", "spacing", "friction", "drag"

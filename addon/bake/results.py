@@ -36,12 +36,12 @@ def explanation(error: BaseException) -> str:
 
 
 def warnings_of(reading: Reading, recording: Recording) -> list[str]:
-    """Returns a bake's problems, unposed rigs, refused cues and near misses, in words."""
+    """Returns a bake's problems, unposed rigs, refused cues, near misses, stalls and crashes, in words."""
     found = [problem.message for problem in dict.fromkeys(reading.problems + recording.problems)]
     found += _unposed(reading, recording)
     narrator = Narrator(reading.scenario)
     for event in recording.events:
-        if event.type in ("refused", "near_miss"):
+        if event.type in ("refused", "near_miss", "stall", "train_collision"):
             words = narrator.tell(event)
             found.append(f"frame {reading.timeline.frame_showing(event.time)}: {words}")
     return found

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from ...core.errors import InvalidValueError
 from ...core.scenario.kinds import Kind
-from ..editing import railways
+from ..editing import banking, railways
 from ..reading import rails
-from ..reading.laps import live_lap
+from ..reading.laps import OVERTURNED, live_lap
 from ..scene.control import KEYED_CAR, is_keyed
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
@@ -50,5 +50,10 @@ def _train(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
         )
         message = f"{item.label} {stall}; lower the rail there, or add a lift or a launch"
         yield Finding("STALL", item.name, message, fix, rail.name)
+    if live.starts_overturned:
+        fix = fix_for(rail, "Bank Rail", lambda context: banking.bank_rail(context, rail.obj))
+        yield Finding("OVERTURNED", item.name, f"{item.label} {OVERTURNED}", fix, rail.name)
+    if missing := rails.missing_cars(snapshot.items, item):
+        yield Finding("MISSING_CAR", item.name, f"{item.label} {missing}")
     for number, message in enumerate(live.lap.complaints):
         yield Finding("SECTION", rail.name, message, other=f"{item.name} #{number}")

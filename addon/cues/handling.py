@@ -50,7 +50,7 @@ class Handling:
         character = (self._people or [the_one(self._snapshot, [], Kind.CHARACTER, advice)])[0]
         points = [item for item in self._selected if item.kind == Kind.GRAB]
         for item in (*points, *self._things):
-            thing = item if item.kind == Kind.GRAB else item.owner(Kind.BODY) or item
+            thing = item if item.kind == Kind.GRAB else _prop_of(item)
             if thing.kind != Kind.NONE or carriers.meshes_of(thing):
                 others = [each for each in self._people if each is not thing.character()]
                 return (others or [character])[0], thing
@@ -256,3 +256,10 @@ def _person(item: ObjectInstance) -> ObjectInstance | None:
         if item.kind != Kind.BODY
         else None
     )
+
+
+def _prop_of(item: ObjectInstance) -> ObjectInstance:
+    """Returns the body that an object is a part of, unless that is a vehicle which it only lies in."""
+    body = item.owner(Kind.BODY) or item
+    is_vehicle = body.train or any(part.kind == Kind.SEAT for part in body.parts())
+    return item if is_vehicle and item.kind == Kind.NONE else body

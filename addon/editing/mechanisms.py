@@ -117,11 +117,13 @@ class _Site:
         pivot = np.zeros(3) if is_at_pivot else self.meeting
         if joint == "lever":
             return pivot, self.unit(min({*self.level} - {longest}, key=size.__getitem__))
-        if not is_at_pivot and size[middle] > 0.95 * size[longest] > size[thinnest]:  # A wheel.
+        is_centred = not is_at_pivot or np.abs(centre[[longest, middle]]).max() < size[middle] / 10
+        if is_centred and size[middle] > 0.95 * size[longest] > size[thinnest]:  # A wheel.
             return centre, self.up if thinnest == self.vertical else self.unit(thinnest)
-        # A flap reaches out from its pivot one way, and turns about the other.
+        # A flap reaches out from its pivot one way, and turns about the other. A seesaw turns across.
         reach = (np.abs(centre - pivot) / size.clip(_NEAR)).round(1)
-        axis = min(longest, middle, key=lambda axis: (reach[axis], axis != self.vertical))
+        either = (longest, middle) if reach[longest] else (middle, longest)
+        axis = min(either, key=lambda axis: (reach[axis], axis != self.vertical))
         return pivot, self.up if axis == self.vertical else self.unit(axis)
 
     def world(self, local: Array, unit: float) -> Vector:
@@ -136,7 +138,7 @@ def chosen_pair(context: Context) -> list[Object]:
     return list(dict.fromkeys(body_of(obj) or obj for obj in context.selected_objects))
 
 
-def make_joint(context: Context, joint: str, at_cursor: bool) -> Outcome:
+def make_joint(context: Context, joint: str, at_cursor: bool, swap: bool) -> Outcome:
     """Joins the two selected models with a pair of sockets, and makes them bodies that can move so."""
     objects = chosen_pair(context)
     # A part of a body that is selected with that body is meant to come loose from it.
@@ -146,14 +148,18 @@ def make_joint(context: Context, joint: str, at_cursor: bool) -> Outcome:
     try:
         with previews_muted():
             surfaces.refresh(context)
-            return _join(context, objects, joint, at_cursor)
+            return _join(context, objects, joint, at_cursor, swap)
     finally:
         surfaces.refresh(context)
 
 
-def _join(context: Context, objects: list[Object], joint: str, at_cursor: bool) -> Outcome:
+def _join(
+    context: Context, objects: list[Object], joint: str, at_cursor: bool, swap: bool
+) -> Outcome:
     snapshot = SceneSnapshot(context.scene, context.view_layer)
-    mover, holder = _mover_and_holder(snapshot, [item_of(snapshot, obj) for obj in objects])
+    mover, holder = _mover_and_holder(
+        snapshot, [item_of(snapshot, obj) for obj in objects], joint, swap
+    )
     for own, other in partners(sockets_of(snapshot)).items():
         if (own.body, other.body) == (mover, holder):
             raise RefusedError(
@@ -202,23 +208,25 @@ def _join(context: Context, objects: list[Object], joint: str, at_cursor: bool) 
 
 
 def _mover_and_holder(
-    snapshot: SceneSnapshot, items: list[ObjectInstance]
+    snapshot: SceneSnapshot, items: list[ObjectInstance], joint: str, swap: bool
 ) -> tuple[ObjectInstance, ObjectInstance]:
-    """Returns the one that is to move first: the one that can, or else the smaller."""
+    """Returns the one that is to move first: the freer, or else the smaller. A turntable is the upper."""
 
-    def readiness(item: ObjectInstance) -> tuple[bool, bool, bool, float]:
+    def readiness(item: ObjectInstance) -> tuple[bool, bool, bool, bool, float]:
         other = next(each for each in items if each is not item)
         theirs = carriers.meshes_of(other) if item in other.ancestors() else []
         meshes = [each for each in carriers.meshes_of(item) if each not in theirs]
         is_free = not (carriers.is_animated(item.obj) or is_car(item))
-        size = carriers.box_of(snapshot, meshes).size.sum() if meshes else np.inf
-        return bool(meshes), is_free, is_dynamic(item), -round(size, 4)
+        fitness = 0.0
+        if meshes:
+            box = carriers.box_of(snapshot, meshes)
+            fitness = box.low[2] if joint == "turntable" else -box.size.sum()
+        is_undecided = item.kind == Kind.NONE or carriers.is_undecided(item.obj)
+        return bool(meshes), is_free, is_dynamic(item), is_undecided, round(fitness, 4)
 
-    holder, mover = sorted(items, key=readiness)
+    holder, mover = sorted(items, key=readiness)[:: -1 if swap else 1]
     if not carriers.meshes_of(mover):
-        raise RefusedError(
-            f'neither "{mover.name}" nor "{holder.name}" has a mesh; select two models'
-        )
+        raise RefusedError(f'"{mover.name}" has no mesh, so it can\'t move; select two models')
     if is_car(mover):
         raise RefusedError(
             f'"{mover.name}" is a car, which its train moves; join a part to it instead'

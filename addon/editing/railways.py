@@ -15,7 +15,7 @@ from ...core.math import arrays
 from ...core.math import transform as tf
 from ...core.rails.layout import lay_out
 from ...core.scenario.kinds import Kind
-from ...core.scenario.rails import RailSettings, TrainSettings
+from ...core.scenario.rails import TrainSettings
 from ..blender import changes
 from ..blender.objects import ancestors, home_for
 from ..blender.selection import select_only
@@ -24,6 +24,7 @@ from ..properties.generate import store_values
 from ..properties.objects import actor_of, kind_of
 from ..properties.scene import adopt_scene
 from ..reading import rails
+from ..reading.laps import live_lap
 from ..scene.control import KEYED_CAR, is_keyed
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
@@ -89,10 +90,10 @@ def make_train(context: Context, rail: Object, given: Mapping[str, float]) -> Ob
         layout = lay_out(track, train, gravity(context.scene))
         train = replace(train, start=layout.start)
     elif "start" not in given and not train.speed:
-        train = replace(train, start=_free_station(snapshot, rail, track, train, cars))
-    objects = [car.obj for car in cars]
+        train = _clear_of_others(snapshot, rail, train, cars)
+    objects = [car.outermost.obj for car in cars]
     _take_from_trains(snapshot, objects)
-    authoring.make_bodies(context.scene, objects, "KINEMATIC", "AUTO")
+    authoring.make_bodies(context.scene, [car.obj for car in _unready(cars)], "KINEMATIC", "AUTO")
     obj = bpy.data.objects.new(name, None)
     obj.empty_display_size = 1 / snapshot.unit
     obj.location = tf.scaled(track.curve.pose(train.start_on(track)).position, 1 / snapshot.unit)
@@ -116,12 +117,20 @@ def _chosen_cars(context: Context, snapshot: SceneSnapshot, rail: Object) -> lis
     chosen = [actor_of(obj) or obj for obj in chosen]
     models = [obj for obj in chosen if kind_of(obj) in (Kind.NONE, Kind.BODY)]
     models = [obj for obj in models if obj.type not in ("CAMERA", "LIGHT")]
-    cars = [item_of(snapshot, obj) for obj in authoring.topmost(models)]
+    items = [item_of(snapshot, obj) for obj in authoring.topmost(models)]
+    cars = [item.instanced_body() or item for item in items]
     if not cars:
         raise RefusedError("no cars are selected; select them, and then Shift-click the rail")
-    authoring.check_editable(car.obj for car in cars)
-    carriers.check_carriers(context, [car.obj for car in cars])
+    authoring.check_editable(car.obj for car in _unready(cars))
     for car in cars:
+        authoring.check_scale(car.outermost.obj)
+        if car.kind == Kind.NONE and any(
+            each.outermost is car for each in snapshot.of_kind(Kind.BODY)
+        ):
+            raise RefusedError(
+                f'"{car.name}" is an instance with several bodies, which can\'t move apart; use '
+                "Object > Apply > Make Instances Real"
+            )
         if is_keyed(car) or any(
             each.type == "FOLLOW_PATH" and not each.mute for each in car.obj.constraints
         ):
@@ -138,6 +147,11 @@ def _chosen_cars(context: Context, snapshot: SceneSnapshot, rail: Object) -> lis
     return cars
 
 
+def _unready(cars: list[ObjectInstance]) -> list[ObjectInstance]:
+    """Returns those that aren't kinematic bodies yet."""
+    return [car for car in cars if car.kind != Kind.BODY or car.settings.motion != "KINEMATIC"]
+
+
 def _spacing(snapshot: SceneSnapshot, cars: list[ObjectInstance]) -> float:
     lengths = []
     for car in cars:
@@ -148,30 +162,26 @@ def _spacing(snapshot: SceneSnapshot, cars: list[ObjectInstance]) -> float:
     return float(f"{_COUPLING * max(lengths, default=0.0):.3g}") or TrainSettings.spacing
 
 
-def _free_station(
-    snapshot: SceneSnapshot,
-    rail: Object,
-    track: RailSettings,
-    train: TrainSettings,
-    cars: list[ObjectInstance],
-) -> float | None:
-    """Returns a station's end where the train fits, or else a place behind the trains that are there."""
+def _clear_of_others(
+    snapshot: SceneSnapshot, rail: Object, train: TrainSettings, cars: list[ObjectInstance]
+) -> TrainSettings:
+    """Returns a train that starts in a station or, after another, at a later moment of that one's lap."""
+    track = rail_settings(snapshot, rail)
     others = [
         each for each in trains_on(snapshot, rail) if set(snapshot.items.cars_of(each)) - set(cars)
     ]
-    there = [rails.train_of(snapshot.items, each) for each in others]
-    stops = [track.span(each)[1] for each in track.sections if each.type == "station"]
-    stops += [each.start_on(track) - each.length - 2 * each.spacing for each in there]
-    length = track.curve.length
-    for stop in (each % length if track.closed else each for each in stops):
-        is_taken = any(
-            (stop - each.start_on(track) + each.length + each.spacing) % length
-            < each.length + train.length + 2 * each.spacing
-            for each in there
+    if not others:
+        stops = (track.span(each)[1] for each in track.sections if each.type == "station")
+        return replace(
+            train, start=next((at for at in stops if track.closed or at >= train.length), None)
         )
-        if not is_taken and (track.closed or stop >= train.length):
-            return stop
-    return None
+    lap = live_lap(snapshot, others[0]).lap
+    # A half, then the quarters, then the eighths.
+    halvings = len(others).bit_length()
+    row = round((2 * len(others) + 1 - 2**halvings) / 2**halvings * (len(lap.distance) - 1))
+    placed = replace(train, start=lap.course.on_rail(lap.distance[row]), speed=lap.speed[row])
+    placed.check_rail(track)
+    return placed
 
 
 def _take_from_trains(snapshot: SceneSnapshot, cars: list[Object]) -> None:

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.math.arrays import Array
 from ...core.scenario.grabs import GrabberSettings
-from ...core.scenario.joints import ONE_AXIS_TYPES
 from ...core.scenario.sockets import SocketSettings
 from .draw_list import BOLD, FINE, ORIGIN, Colour, DrawList, X, Y, Z, arc, faded
+from .joint_glyphs import draw_joint, drive_words
 
 # Far apart for most colour-blind eyes too, and none is the orange of Blender's selection.
 _TYPE_COLOURS: tuple[Colour, ...] = (
@@ -25,11 +24,7 @@ SEAT: Colour = (0.35, 0.78, 1.0, 1)
 GRAB: Colour = (0.55, 0.95, 0.45, 1)
 OFF: Colour = (0.6, 0.6, 0.6, 0.8)
 WRONG: Colour = (1.0, 0.3, 0.25, 1)
-MOTOR: Colour = (1.0, 0.85, 0.2, 1)
-SPRING: Colour = (0.55, 0.95, 0.95, 1)
 WHITE: Colour = (1.0, 1.0, 1.0, 1)
-# As multiples of the empty's size. The gizmos sit on these.
-ARC_RADIUS, CONE_LENGTH, MOTOR_RADIUS, SPRING_RADIUS = 1.3, 1.8, 1.9, 0.9
 _RADII = {"male": 0.28, "female": 0.42, "neutral": 0.5}
 _MATED_SCALE = 0.55
 
@@ -99,10 +94,10 @@ def socket(settings: SocketSettings, colour: Colour, detail: Detail) -> DrawList
     if detail.ranges and (detail.selected or not detail.mated):
         reach(draw_list, settings.search_distance, colour, detail.selected)
     if detail.limits and polarity != "female":
-        _limits(draw_list, settings, colour, size)
+        draw_joint(draw_list, settings, colour, size)
     if detail.selected:
         symmetry = {0: ["any turn"], 1: []}.get(settings.symmetry, [f"{settings.symmetry} turns"])
-        words = [settings.type, polarity, *symmetry, *_drive_words(settings)]
+        words = [settings.type, polarity, *symmetry, *drive_words(settings)]
         words += ["mated"] * detail.mated
         draw_list.label(Z * size * 1.2, ", ".join(words), colour)
     return draw_list
@@ -117,81 +112,6 @@ def _teeth(draw_list: DrawList, symmetry: int, radius: float, size: float, colou
         out, side = Y * math.cos(turn) - X * math.sin(turn), X * math.cos(turn) + Y * math.sin(turn)
         tip, foot = out * (radius + 0.26 * tooth), side * 0.1 * tooth
         draw_list.fan(out * radius + foot, np.array([tip, out * radius - foot]), colour)
-
-
-def _limits(draw_list: DrawList, settings: SocketSettings, colour: Colour, size: float) -> None:
-    joint = settings.connection_type
-    if joint == "point":
-        for u, v in ((X, Y), (Y, Z), (Z, X)):
-            draw_list.path(arc(size * 0.7, u, v), colour, FINE)
-    if joint == "slider":
-        low, high = settings.slider_limits or (-size * 3, size * 3)
-        if settings.slider_limits:
-            draw_list.path([Z * low, Z * high], colour)
-            for end in (low, high):
-                draw_list.path(arc(size * 0.5, centre=Z * end, steps=4), colour)
-        else:
-            draw_list.dashes(Z * low, Z * high, colour, size / 4)
-    if joint in ONE_AXIS_TYPES:
-        _drive(draw_list, settings, size)
-    if joint == "hinge":
-        draw_list.dashes(-Z * size * 1.5, Z * size * 1.5, colour, size / 8, FINE)
-    if joint in ("hinge", "swing_twist"):
-        limits = settings.hinge_limits if joint == "hinge" else settings.twist_limits
-        span = np.radians(limits or (-180, 180)).tolist()
-        rim = arc(size * ARC_RADIUS, Y, -X, span=span, steps=48)
-        draw_list.fan(ORIGIN, rim, faded(colour, 0.16))
-        draw_list.path(rim, colour)
-        if limits:
-            draw_list.path([rim[0], ORIGIN, rim[-1]], colour, FINE)
-    if joint == "swing_twist":
-        lean, length = math.radians(settings.swing_limit), size * CONE_LENGTH
-        rim = arc(length * math.sin(lean), centre=Z * length * math.cos(lean))
-        draw_list.fan(ORIGIN, rim, faded(colour, 0.12))
-        draw_list.path(rim, colour)
-        for edge in rim[:-1:8]:
-            draw_list.path([ORIGIN, edge], colour, FINE)
-
-
-def on_axis(settings: SocketSettings, value: float, radius: float) -> Array:
-    """Returns the place for a hinge's angle (°) at a radius, or for a slider's travel (m) beside its axis."""
-    if settings.connection_type == "slider":
-        return np.asarray(Z * value + Y * radius / 2)
-    return np.asarray(
-        radius * (Y * math.cos(math.radians(value)) - X * math.sin(math.radians(value)))
-    )
-
-
-def _drive(draw_list: DrawList, settings: SocketSettings, size: float) -> None:
-    """Draws an arrow the way that a motor goes, and a zigzag to where a spring settles."""
-    is_hinge, target = settings.connection_type == "hinge", settings.motor_target
-    if settings.motor != "off" and target:
-        end = target
-        if settings.motor == "velocity":
-            end = math.copysign(120 if is_hinge else 2 * size, target)
-        elif is_hinge and abs(target) > 360:
-            end = math.fmod(target, 360) + math.copysign(360, target)
-        path = [on_axis(settings, at, size * MOTOR_RADIUS) for at in np.linspace(0, end, 48)]
-        draw_list.path(path, MOTOR)
-        draw_list.arrow(path[-2], path[-1], MOTOR, size * 0.3)
-    if settings.spring_frequency:
-        rest, span = settings.spring_rest, 40 if is_hinge else size
-        steps = enumerate(np.linspace(rest - span, rest + span, 13))
-        coil = [on_axis(settings, at, size * (SPRING_RADIUS + 0.12 * (-1) ** n)) for n, at in steps]
-        draw_list.path(coil, SPRING, FINE)
-        draw_list.path([on_axis(settings, rest, size * r) for r in (0, SPRING_RADIUS)], SPRING)
-
-
-def _drive_words(settings: SocketSettings) -> list[str]:
-    if settings.polarity == "female" or settings.connection_type not in ONE_AXIS_TYPES:
-        return []
-    unit = "°" if settings.connection_type == "hinge" else " m"
-    motor = {
-        "velocity": f"{settings.motor_target:g}{unit}/s",
-        "position": f"to {settings.motor_target:g}{unit}",
-    }
-    spring = f"spring {settings.spring_frequency:g} Hz" if settings.spring_frequency else ""
-    return list(filter(None, [motor.get(settings.motor), spring]))
 
 
 @functools.lru_cache(maxsize=64)

@@ -17,7 +17,7 @@ from ..blender.units import metres_per_unit
 from ..properties.generate import SettingsGroup
 from ..properties.objects import kind_of
 from ..scene.matrices import aiming, are_sound, as_array, point_matrices
-from . import glyphs, seat_glyphs
+from . import joint_glyphs, seat_glyphs
 from .build import size_of
 from .kind_glyphs import GLYPHS
 
@@ -167,13 +167,13 @@ def handles_of(obj: Object, scene: Scene) -> list[Handle]:
         size = size_of(obj, as_array(obj.matrix_world), metres_per_unit(scene))
         if name := _LIMITS.get(group.connection_type, ""):
             # The high end's is a little further out, so that both can be reached when they are equal.
-            radii = (size * glyphs.ARC_RADIUS, size * glyphs.ARC_RADIUS * 1.2)
+            radii = (size * joint_glyphs.ARC_RADIUS, size * joint_glyphs.ARC_RADIUS * 1.2)
             for end, angle in enumerate(getattr(group, name)):
                 found.append(_turn(name, angle, radii[end], (Vector(), _Y, -_X), end))
         if group.connection_type in ("HINGE", "SLIDER"):
             found += _axis_handles(group, size)
         if group.connection_type == "SWING_TWIST":
-            radius = size * glyphs.CONE_LENGTH
+            radius = size * joint_glyphs.CONE_LENGTH
             found.append(_turn("swing_limit", group.swing_limit, radius, (Vector(), _Z, _X)))
     return found
 
@@ -182,9 +182,9 @@ def _axis_handles(group: SettingsGroup, size: float) -> list[Handle]:
     """Returns those of a slider's limits, a position motor's target and a spring's rest."""
     radii = {}
     if group.motor == "POSITION":
-        radii["motor_target"] = size * glyphs.MOTOR_RADIUS
+        radii["motor_target"] = size * joint_glyphs.MOTOR_RADIUS
     if group.spring_frequency:
-        radii["spring_rest"] = size * glyphs.SPRING_RADIUS
+        radii["spring_rest"] = size * joint_glyphs.SPRING_RADIUS
     if group.connection_type == "HINGE":
         turns = (
             _turn(n, math.radians(getattr(group, n)), r, (Vector(), _Y, -_X))

@@ -79,7 +79,7 @@ def train_left_out(name: str) -> Problem:
     """Returns the warning that an export has a train's cars, but not what moves them."""
     return Problem(
         name,
-        f'train "{name}" and its rail aren\'t exported, only its cars; use Apply to Keyframes for its '
+        f'train "{name}" and its rail aren\'t exported, only its cars; press Apply to key its '
         "motion, or Export Scenario for the rail",
     )
 

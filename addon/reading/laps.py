@@ -44,6 +44,12 @@ class LiveLap(NamedTuple):
         car, row = divmod(int(sides.argmax()), len(self.front))
         return course.on_rail(self.lap.distance[row] - car * course.train.length)
 
+    @property
+    def starts_overturned(self) -> bool:
+        """Whether its front car starts on its side or upside down, where the rail isn't steep."""
+        _, (forward,), (up,) = self.lap.course.rail.curve.samples(self.lap.distance[:1])
+        return bool(up[2] < 0.2 and abs(forward[2]) < 0.7 and self.front[0, 2] < 0.2)
+
     def stall_text(self) -> str:
         """Returns where it stalls and by how much, or "" if it doesn't."""
         if not (stall := self.lap.stall):
@@ -51,6 +57,8 @@ class LiveLap(NamedTuple):
         at = self.lap.course.on_rail(stall.distance)
         return f"stalls at {at:.1f} m, {stall.height:.2f} m of height short"
 
+
+OVERTURNED = "starts on its side or upside down, as the curve is tilted; press Bank Rail"
 
 _laps: Memo[LiveLap] = Memo()
 

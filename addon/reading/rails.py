@@ -162,11 +162,19 @@ def doubts_about(item: ObjectInstance, rail: RailSettings) -> list[str]:
 
 def _read_train(reader: SceneReader, item: ObjectInstance) -> TrainSettings:
     """Returns a train's settings. A car that has gone is left out, with a warning."""
-    if missing := len(item.settings.cars) - len(reader.items.cars_of(item)):
-        reader.warn(
-            item, f"runs without {missing} of its cars, which have gone; remove those from its list"
-        )
+    if missing := missing_cars(reader.items, item):
+        reader.warn(item, missing)
     return train_of(reader.items, item)
+
+
+def missing_cars(items: ObjectInstances, train: ObjectInstance) -> str:
+    """Returns the end of a sentence about a train whose cars aren't all in the scene, or nothing."""
+    count = len(train.settings.cars) - len(items.cars_of(train))
+    return (
+        f"runs without {count} of its cars, which have gone; remove those from its list"
+        if count
+        else ""
+    )
 
 
 def rail_of(items: ObjectInstances, train: ObjectInstance) -> ObjectInstance:

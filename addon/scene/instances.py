@@ -96,6 +96,14 @@ class ObjectInstance:
                 yield item
                 pending += item.children[::-1]
 
+    def instanced_body(self) -> ObjectInstance | None:
+        """Returns the one body that a plain collection instance shows, if it has just one."""
+        if self.kind != Kind.NONE or not self.obj.instance_collection:
+            return None
+        inside = (child for part in (self, *self.parts()) for child in part.children)
+        bodies = [each for each in inside if each.kind == Kind.BODY and each.instancer]
+        return bodies[0] if len(bodies) == 1 else None
+
     def may_move(self, within: ObjectInstance | None = None) -> bool:
         """Returns whether anything could animate it: in the world, or relative to an ancestor."""
         stop = within.obj if within and within.instancer is self.instancer else None
@@ -147,7 +155,7 @@ class ObjectInstances:
     def cars_of(self, train: ObjectInstance) -> list[ObjectInstance]:
         """Returns those of a train's cars that are in the scene, from front to back."""
         found = (self.find(car.body, train) for car in train.settings.cars if car.body)
-        return list(filter(None, found))
+        return [item.instanced_body() or item for item in found if item]
 
     def find(
         self, obj: Object | None, seen_from: ObjectInstance | None = None

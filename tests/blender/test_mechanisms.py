@@ -192,3 +192,27 @@ def test_a_slider_that_is_closed_to_nothing_in_its_panel_is_locked():
     assert by_name(exported()["sockets"])[male.name]["slider_limits"] is None
     male.hitchpoint.socket.slider_limits_shown = 0, 0
     assert by_name(exported()["sockets"])[male.name]["slider_limits"] == [0, 0]
+
+
+def axis_of(socket):
+    return np.abs(world(socket)[:3, 2])
+
+
+def test_what_the_artist_made_static_stays_and_a_seesaw_turns_across():
+    pivot = body(cube("Pivot", (0.2, 0.3, 0.5), location=(0, 0, 0.25)), "STATIC")
+    plank = cube("Plank", (4, 0.3, 0.05), location=(0, 0, 0.525))
+    male = joined("HINGE", plank, pivot)
+    assert male.parent == plank and axis_of(male) == near((0, 1, 0))
+    assert where(male) == near((0, 0, 0.5)) and pivot.hitchpoint.body.motion == "STATIC"
+
+
+def test_a_wheel_turns_about_its_axle_and_a_wide_turntable_on_its_post():
+    wheel = cube("Wheel", (0.15, 0.5, 0.5), (0.05, 0, 0), location=(0.6, 1, 0))
+    assert axis_of(joined("HINGE", wheel, cube("Chassis", (1.2, 3, 0.4)))) == near((1, 0, 0))
+    top, post = (
+        cube("Top", (4, 4, 0.1), location=(9, 0, 1)),
+        cube("Post", (0.2, 0.2, 1), location=(9, 0, 0.5)),
+    )
+    assert joined("TURNTABLE", top, post).parent == top
+    big, small = cube("Big", location=(20, 0, 0)), cube("Small", (0.2,) * 3, location=(20, 0, 0.6))
+    assert joined("POINT", big, small, swap=True).parent == big

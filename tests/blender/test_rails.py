@@ -147,10 +147,57 @@ def test_cars_go_by_name_unless_they_are_built_nose_to_tail():
     assert len(exported()["trains"]) == 1
 
 
-def test_a_second_train_waits_behind_the_first():
-    track, made = rail(curve()), cars(4)
-    first, second = (train(track, each).hitchpoint.train for each in (made[:2], made[2:]))
-    assert first.start - second.start == near(3 * 2.2, 1e-3)
+def test_further_trains_share_the_lap_and_a_crash_is_a_warning(scene):
+    track, made = rail(curve()), cars(6, seats=False)
+    first, second, _ = (train(track, made[at : at + 2]) for at in (0, 2, 4))
+    scene.frame_end = round(2.2 * live(first).lap.duration * 24)
+    ops.bake()
+    assert not scene.hitchpoint.events
+    configure(second, start=first.hitchpoint.train.start - 9, speed=9)
+    ops.bake()
+    assert "runs into Track Train" in messages()
+
+
+def test_instances_of_one_car_make_a_train(scene):
+    (car,) = cars(1)
+    kit = bpy.data.collections.new("Kit")
+    for obj in (car, *car.children):
+        scene.collection.objects.unlink(obj)
+        kit.objects.link(obj)
+    made = [add(f"I{n}", instance_type="COLLECTION", instance_collection=kit) for n in range(3)]
+    train(rail(curve()), made)
+    ops.bake()
+    places = [where(each, 49, car.location) for each in made]
+    assert math.dist(*places[:2]) == near(2.2, 0.01) == math.dist(*places[1:]) and not messages()
+
+
+def test_a_train_on_its_side_is_told_of_and_banking_rights_it():
+    points = [(x, z, -y) for x, y, z in HILLS]
+    obj = train(rail(curve(points, rotation_euler=(math.pi / 2, 0, 0))), cars(seats=False))
+    (found,) = installed("addon.checks").find(bpy.context)
+    assert "on its side" in found.message
+    found.fix.apply(bpy.context)
+    assert live(obj).front[0] == near((0, 0, 1), 0.15)
+
+
+def test_a_rider_takes_a_prop_that_lies_in_its_car_and_one_who_is_late_is_told(scene):
+    floor()
+    track, made = rail(curve()), cars(2)
+    ball = cube("Ball", (0.08,) * 3, location=(-0.2, -0.3, 1.2), parent=made[0])
+    train(track, made)
+    ops.add_mannequin()
+    rider, scene.frame_end = bpy.context.object, 200
+    ops.add_cue(action="SIT", frame=1, subject=rider.name, target="Car 0 Seat")
+    character("Late", location=(-7, 18, 0.9))
+    ops.add_cue(action="SIT", frame=1, subject="Late", target="Car 1 Seat", approach=True)
+    ops.bake()
+    scene.frame_set(80)
+    select(rider, ball)
+    ops.grab_now()
+    ops.bake()
+    told = [(each.type, each.target or each.subject) for each in scene.hitchpoint.events]
+    assert ("grab", "Ball") in told and ("make_dynamic", "Car 0") not in told
+    assert 'moves off before "Late" has walked to it' in messages()
 
 
 def test_the_figures_follow_an_edit_with_no_bake_and_show_a_stall(scene):

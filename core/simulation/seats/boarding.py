@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from typing import TYPE_CHECKING
 
 from ...errors import RefusedError
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 # Ground that passes a seat faster than this (m/s) can't be stood on while getting in or out.
 _PASSING = 1.0
+_LEFT_BEHIND = 10.0  # Metres.
 
 
 class Doorway:
@@ -89,6 +91,7 @@ class Boarding:
     ) -> None:
         self._context, self.target, self._rider, self._ease = context, seat, rider, ease
         self._has_arrived = False
+        self._speed, self._nearest = math.inf, math.inf
 
     def set_off(self, speed: float) -> None:
         """Starts the walk, at `speed` (m/s). Raises `RefusedError` if there is nowhere to go."""
@@ -101,7 +104,7 @@ class Boarding:
         local = (carrier.transform if carrier else tf.IDENTITY).inverse().point(spot.feet.position)
         place = functools.partial(_place_on, carrier, local)
         rider.go(MoveGoal(speed, place=place, avoid=True, on_end=self._end, on_replaced=self._drop))
-        rider.errand = self
+        rider.errand, self._speed = self, speed
 
     def _end(self, arrived: bool) -> None:
         self._has_arrived = arrived
@@ -133,6 +136,21 @@ class Boarding:
             attachment.passage = doorway.passage(spot, self._ease, is_inward=True)
             attachment.ease = attachment.passage.duration
             seat.take(rider, attachment)
+        elif not self._has_arrived:
+            self._watch_it_go()
+
+    def _watch_it_go(self) -> None:
+        """Reports a seat that outruns its rider, who follows it all the same."""
+        seat, rider = self.target, self._rider
+        distance = math.dist(seat.position, rider.position)
+        self._nearest = min(self._nearest, distance)
+        is_faster = tf.length(seat.body.point_velocity(seat.position)) > self._speed
+        if is_faster and distance > self._nearest + _LEFT_BEHIND:
+            message = (
+                f'{seat.label} moves off before "{rider.name}" has walked to it; send them earlier, or '
+                "have it wait longer"
+            )
+            self._context.report((seat.name, rider.name, "left behind"), seat.name, message)
 
 
 def _place_on(carrier: Body | None, local: Vec) -> Vec:

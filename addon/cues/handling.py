@@ -51,7 +51,8 @@ class Handling:
         points = [item for item in self._selected if item.kind == Kind.GRAB]
         for item in (*points, *self._things):
             thing = item if item.kind == Kind.GRAB else _prop_of(item)
-            if thing.kind != Kind.NONE or carriers.meshes_of(thing):
+            is_model = thing.kind == Kind.NONE and carriers.meshes_of(thing)
+            if is_model or thing.kind in (Kind.BODY, Kind.GRAB):
                 others = [each for each in self._people if each is not thing.character()]
                 return (others or [character])[0], thing
         raise RefusedError(f'select the prop that "{character.name}" is to take')

@@ -11,7 +11,7 @@ from bpy.types import Context, Object
 from ...core.errors import RefusedError
 from ...core.math import arrays
 from ...core.math.arrays import Array
-from ...core.scenario.kinds import ACTOR_KINDS, Kind
+from ...core.scenario.kinds import ACTOR_KINDS, RAILWAY_KINDS, Kind
 from ..blender.animation import moves_itself
 from ..blender.objects import ancestors
 from ..blender.preview_parts import preview_constraint
@@ -123,7 +123,7 @@ def portable_model(snapshot: SceneSnapshot, part: Object) -> Object:
     own = meshes_of(item)
     longest = min(_PORTABLE, _MOST_TIMES * box_of(snapshot, own).size.max())
     for above in item.ancestors():
-        if not above.obj.is_editable:
+        if not above.obj.is_editable or above.kind in RAILWAY_KINDS:
             break
         meshes = meshes_of(above)
         family = (above.obj, *above.obj.children_recursive)

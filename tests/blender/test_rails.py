@@ -200,6 +200,38 @@ def test_a_rider_takes_a_prop_that_lies_in_its_car_and_one_who_is_late_is_told(s
     assert 'moves off before "Late" has walked to it' in messages()
 
 
+def test_a_rail_a_train_or_a_loose_point_is_no_prop():
+    track = rail(curve())
+    made = train(track, cars(2))
+    loose = point("Loose", bpy.data.objects["Car 0"], kind="SOCKET")
+    loose.parent = None
+    rider = character()
+    for thing in (track, made, loose):
+        select(rider, thing)
+        before = snapshot()
+        with pytest.raises(RuntimeError, match="Select the prop"):
+            ops.grab_now()
+        assert snapshot() == before
+
+
+def test_play_shows_a_train_where_its_bake_has_it(scene):
+    floor()
+    made = cars(2)
+    train(rail(curve()), made)
+    scene.frame_end = 200
+    select(character())
+    player = installed("addon.cues.quick_cues").player(bpy.context)
+    session = installed("addon.playing.session").Session(bpy.context, player)
+    start = where(made[0])
+    for _ in range(30):
+        session.advance(0.2)
+    session.show()
+    shown = where(made[0])
+    frame, _ = session.keep()
+    ops.bake()
+    assert math.dist(shown, start) > 3 and where(made[0], frame) == near(shown, 0.1)
+
+
 def test_the_figures_follow_an_edit_with_no_bake_and_show_a_stall(scene):
     track = rail(curve())
     obj = train(track, cars())

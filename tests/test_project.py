@@ -77,7 +77,9 @@ def test_files_and_export_work_without_the_engine():
 def test_pip_installs_core_and_the_command_with_no_blender(tmp_path):
     source, target = tmp_path / "source", tmp_path / "installed"
     shutil.copytree(
-        ROOT, source, ignore=shutil.ignore_patterns(".*", "dist", "build", "*.egg-info")
+        ROOT,
+        source,
+        ignore=shutil.ignore_patterns(".*", "dist", "build", "*.egg-info", "__pycache__"),
     )
     pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", target, source]
     subprocess.run(pip, check=True, capture_output=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import extension
 import wine
-from environment import ROOT, WORK, SetUpError
+from environment import ROOT, SetUpError
 from window import NoWindowError
 
 _DEMOS = ROOT / "dist" / "demo"
@@ -27,14 +27,15 @@ def _python(*arguments: str, cwd: Path = ROOT) -> int:
 
 def check_types() -> int:
     """On a copy, since mypy needs the package's folder to be called by its name."""
-    folder = WORK / "typed"
+    # Each environment has its own, so that two can be checked at once.
+    folder, cache = Path(sys.prefix, "typed"), Path(sys.prefix, "mypy")
     shutil.rmtree(folder, ignore_errors=True)
     for name in ("addon", "core", "operators", "panels"):
         shutil.copytree(ROOT / name, folder / "hitchpoint" / name)
     for name in ("__init__.py", "__main__.py"):
         shutil.copy(ROOT / name, folder / "hitchpoint")
     shutil.copytree(ROOT / "tools", folder, dirs_exist_ok=True)
-    options = ["--config-file", str(ROOT / "pyproject.toml"), "--cache-dir", str(WORK / "mypy")]
+    options = ["--config-file", str(ROOT / "pyproject.toml"), "--cache-dir", str(cache)]
     return _python("mypy", *options, ".", cwd=folder)
 
 

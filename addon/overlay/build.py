@@ -133,7 +133,7 @@ class _Builder:
                 drawn = np.array([snapshot.matrix(item) for item in items])
                 if kind == Kind.GRABBER:
                     drawn = np.array([aiming(i.obj, m) for i, m in zip(items, drawn, strict=True)])
-                sized = drawn[:, :3, :3].any(axis=1).all(axis=1)
+                sized = np.asarray(drawn[:, :3, :3].any(axis=1)).all(axis=1)
                 sound = np.isfinite(drawn).all(axis=(1, 2)) & sized
                 rigid = point_matrices(np.nan_to_num(drawn), kind, snapshot.unit)
                 found.update((items[row], rigid[row]) for row in np.flatnonzero(sound))

@@ -50,7 +50,7 @@ class Rig:
     @property
     def from_rest(self) -> Array:
         """The matrix from the skin as it was modelled, in the armature's space, to metres from the feet."""
-        return self.to_character @ self.moves.get(self.roles.get("hips", ""), np.eye(4))
+        return np.asarray(self.to_character @ self.moves.get(self.roles.get("hips", ""), np.eye(4)))
 
     @property
     def can_pose(self) -> bool:

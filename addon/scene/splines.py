@@ -196,7 +196,8 @@ def _knots(controls: Controls, order: int) -> Array:
     count = controls.size + order + (order - 1) * cyclic - tail
 
     def knot(index: Array) -> Array:
-        return np.where(index < lead, 0, lead + np.maximum((index - lead - head) // inner + 1, 0))
+        steps = np.maximum((index - lead - head) // inner + 1, 0)
+        return np.asarray(np.where(index < lead, 0, lead + steps))
 
     knots = knot(np.arange(count + tail))
     for index in range(tail):

@@ -136,7 +136,7 @@ class JointRows:
             rows[6, 0], rows[6, 3] = slides, ~slides
             lean = np.maximum(np.hypot(*axes[1:, 0]), 1e-30)
             rows[7, 4:] = np.array([-axes[2, 0], axes[1, 0]]) / lean
-        used = np.flatnonzero([*self._locks.any(axis=0), *[True] * (len(rows) - 6)])
+        used = np.flatnonzero([*np.asarray(self._locks.any(axis=0)), *[True] * (len(rows) - 6)])
         rows = rows[used]
         for i in np.flatnonzero(used[:-1] < 6):
             weighted = np.einsum("cdn,dn->cn", inverse_mass, rows[i])

@@ -86,7 +86,7 @@ def _first_guess(rider: _Rider, distances: Array, closed: bool) -> tuple[Array, 
     strength = np.linalg.norm(force, axis=1)[rows]
     places = np.arange(len(rows), dtype=float)
     roll = curves.bridged_roll(
-        places, angles, strength > _FAINT, lambda run: strength[run].max() < _BEARABLE
+        places, angles, strength > _FAINT, lambda run: float(strength[run].max()) < _BEARABLE
     )
     turns = round((roll[-1] - roll[0]) / math.tau) if closed else 0
     if turns:  # A control point has one tilt, so a lap must end as it began.

@@ -63,9 +63,7 @@ def test_a_rig_falls_lies_on_its_skin_and_gets_up(scene, name):
     scene.frame_set(6)
     lengths = bone_lengths(rig)
     lying = skin(who, 99)
-    assert bone_lengths(rig) == near(
-        lengths, 2e-3 * height / np.linalg.norm(rig.matrix_world.col[0])
-    )
+    assert bone_lengths(rig) == near(lengths, 2e-3 * float(height) / rig.matrix_world.col[0].length)
     neck = rig.matrix_world @ rig.pose.bones[who.hitchpoint.character.bones.head].head
     assert abs(lying[:, 2].min()) < 0.04 * height and neck.z < 0.45 * height
     assert skin(who, 160)[:, 2] == near(skin(who, 1)[:, 2], 0.01 * height)

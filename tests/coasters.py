@@ -71,3 +71,17 @@ def live(obj):
         bpy.context.scene, bpy.context.view_layer
     )
     return installed("addon.reading.laps").live_lap(snapshot, snapshot.items.find(obj))
+
+
+def snapshot_now():
+    return installed("addon.scene.snapshot").SceneSnapshot(
+        bpy.context.scene, bpy.context.view_layer
+    )
+
+
+def labels():
+    return [label.text for label in installed("addon.overlay.build").compose(snapshot_now()).labels]
+
+
+def problems():
+    return [each.message for each in installed("addon.checks").find(bpy.context)]

@@ -273,3 +273,14 @@ def snapshot():
             for obj in scene.objects
         },
     }
+
+
+def drawn_in(colour):
+    """The overlay's vertices of one colour, however faded."""
+    state = installed("addon.scene.snapshot").SceneSnapshot(
+        bpy.context.scene, bpy.context.view_layer
+    )
+    layers = installed("addon.overlay.build").compose(state).arrays().values()
+    return np.concatenate(
+        [at[np.abs(tints[:, :3] - colour[:3]).max(1) < 1e-3] for at, tints in layers]
+    )

@@ -10,7 +10,7 @@ from bpy.types import Context, Object
 from ...core.errors import InvalidValueError, RefusedError
 from ...core.rails.banking import Banking, bank
 from ...core.rails.course import Course
-from ...core.rails.profile import first_lap
+from ...core.rails.lap import first_lap
 from ..blender.units import gravity
 from ..reading import rails
 from ..reading.laps import live_lap, seat_height
@@ -62,7 +62,7 @@ def bank_rail(context: Context, rail: Object) -> Banked:
     warnings = []
     if lap.lap.stall:
         warnings.append(
-            f"{train.label} stalls, so the rail is level from there on; mend that, and bank again"
+            f"{train.label} stalls, so the rail is level from there on; fix that, and bank again"
         )
     if found[mode].lost_turns:
         warnings.append(

@@ -29,7 +29,7 @@ _MOST_PARTS = 500
 
 
 class Box(NamedTuple):
-    """A box along the world's axes, in metres."""
+    """An axis-aligned box, in metres."""
 
     low: Array
     high: Array
@@ -37,6 +37,10 @@ class Box(NamedTuple):
     @property
     def size(self) -> Array:
         return np.asarray(self.high - self.low)
+
+    @property
+    def centre(self) -> Array:
+        return np.asarray((self.low + self.high) / 2)
 
     def distance_to(self, point: Array) -> float:
         return float(np.linalg.norm(point - point.clip(self.low, self.high)))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 from bpy.types import Context, Object
 from mathutils import Matrix, Vector
@@ -33,21 +31,6 @@ _DRAWER_TRAVEL = 0.75  # Of its depth.
 _NEAR = 0.02  # Metres.
 
 
-class _Box(NamedTuple):
-    """A model's box along the moving one's axes, in metres."""
-
-    low: Array
-    high: Array
-
-    @property
-    def size(self) -> Array:
-        return np.asarray(self.high - self.low)
-
-    @property
-    def centre(self) -> Array:
-        return np.asarray((self.low + self.high) / 2)
-
-
 class _Site:
     """Two models, measured from the origin of the one that moves and along its axes."""
 
@@ -65,9 +48,9 @@ class _Site:
         self.up = self.unit(self.vertical, self.axes[2, self.vertical])
         self.level = [axis for axis in range(3) if axis != self.vertical]
 
-    def _box(self, corners: Array) -> _Box:
+    def _box(self, corners: Array) -> carriers.Box:
         local = (corners - self.origin) @ self.axes
-        return _Box(local.min(0), local.max(0))
+        return carriers.Box(local.min(0), local.max(0))
 
     @staticmethod
     def unit(axis: int, way: float = 1.0) -> Array:

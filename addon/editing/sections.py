@@ -15,7 +15,7 @@ from ...core.scenario.rails import RailSettings, Section
 from ..blender.units import typed
 from ..properties.generate import store_values
 from ..properties.objects import kind_of
-from ..properties.rails import HitchpointSection, HitchpointTrain, is_put, put
+from ..properties.rails import HitchpointSection, HitchpointTrain, follows_curve, place_on_curve
 from ..properties.versions import write_all
 from ..reading import rails
 from ..scene.instances import ObjectInstance
@@ -32,6 +32,7 @@ _MARKS, _MARKS_A_POINT = "marks", 4
 
 
 def rail_settings(snapshot: SceneSnapshot, rail: Object) -> RailSettings:
+    """Returns a rail's settings, with its sections."""
     item = item_of(snapshot, rail)
     return rails.rail_at(snapshot, item, snapshot.authored(item))
 
@@ -61,8 +62,8 @@ def add_section(context: Context, rail: Object, kind: str, given: Mapping[str, f
     new = Section.from_dict({"type": kind, "wait": _WAIT * (kind == "station"), **values})
     placed, kept = set[Section](), list[Section]()
     for old, stored in zip(track.sections, rail.hitchpoint.rail.sections, strict=True):
-        left = _clear_of(track, old, new) if is_put(stored) else [old]
-        placed.update(left if is_put(stored) else ())
+        left = _clear_of(track, old, new) if follows_curve(stored) else [old]
+        placed.update(left if follows_curve(stored) else ())
         kept += left
     track.with_sections([*kept, new])
     store(snapshot, rail, [*kept, new], placed)
@@ -106,7 +107,7 @@ def store(
         write_all(stored)
         store_values(stored, section)
         if section in placed:
-            put(stored, stored.start, stored.end)
+            place_on_curve(stored, stored.start, stored.end)
     group.active_section_index = 0
     group[_MARKS] = _marks(snapshot, rail).tolist()
 
@@ -146,8 +147,8 @@ def follow_curves(scene: Scene, view_layer: ViewLayer, updated: Iterable[Object]
             continue
         group[_MARKS] = now.tolist()
         # When points are added or deleted, nothing says which of the marks is which.
-        for section in filter(is_put, group.sections) if len(before) == len(now) else ():
+        for section in filter(follows_curve, group.sections) if len(before) == len(now) else ():
             trains = waiting_at(snapshot, rail, section)
-            put(section, *np.interp((section.start, section.end), before, now).tolist())
+            place_on_curve(section, *np.interp((section.start, section.end), before, now).tolist())
             for train in trains:
                 train.start = section.end

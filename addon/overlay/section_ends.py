@@ -14,7 +14,7 @@ from ...core.math.transform import Vec, scaled
 from ...core.scenario.kinds import Kind
 from ..editing.sections import SAME_PLACE, bare_rail, waiting_at
 from ..properties.objects import kind_of
-from ..properties.rails import put
+from ..properties.rails import place_on_curve
 from ..scene.snapshot import SceneSnapshot
 
 _SHORTEST = 0.1  # Metres.
@@ -89,7 +89,7 @@ class Drag:
             low, high = candidates[max(best - 1, 0)], candidates[min(best + 1, _CANDIDATES - 1)]
         wanted = round(low / step) * step if step else low
         self._put(min(max(wanted, self._range[0]), self._range[1]))
-        put(self._section, self._section.start, self._section.end)
+        place_on_curve(self._section, self._section.start, self._section.end)
 
     def cancel(self) -> None:
         self._put(self.first)

@@ -24,12 +24,12 @@ class HitchpointSection(SettingsGroup):
     )
 
 
-def is_put(section: HitchpointSection) -> bool:
+def follows_curve(section: HitchpointSection) -> bool:
     """Returns whether a section was given a place on its curve, and not distances by number."""
     return bool(section.put_at[:] == (section.start, section.end))
 
 
-def put(section: HitchpointSection, start: float, end: float) -> None:
+def place_on_curve(section: HitchpointSection, start: float, end: float) -> None:
     """Gives a section a place on its curve, which it keeps as that is edited."""
     section.start, section.end = section.put_at = start, end
 

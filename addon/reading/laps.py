@@ -9,7 +9,7 @@ import numpy as np
 from ...core.analysis.trains import felt_on
 from ...core.math.arrays import Array
 from ...core.rails.course import Course
-from ...core.rails.profile import RATE, Lap, first_lap
+from ...core.rails.lap import RATE, Lap, first_lap
 from ...core.scenario.kinds import Kind
 from ..blender.changes import Memo
 from ..blender.units import gravity

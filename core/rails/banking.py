@@ -13,7 +13,7 @@ import numpy as np
 
 from ..math import arrays, curves
 from ..math.arrays import Array
-from .profile import RATE, Lap
+from .lap import RATE, Lap
 
 _G = 9.81
 # Under this (g), a force says nothing of which way is up. Under the other, riders may hang in their seats.

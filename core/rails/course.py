@@ -15,7 +15,7 @@ from ..scenario.rails import RailSettings, Section, TrainSettings
 _ROW, _FEWEST_ROWS, _MOST_ROWS = 0.1, 2000, 100_000
 
 
-class Reach(NamedTuple):
+class ActiveRange(NamedTuple):
     """The front car's distances between which a section acts."""
 
     section: Section
@@ -41,11 +41,13 @@ class Course:
         self.heights = self._mean_under_cars(positions @ gravity / -(length(gravity) or 1.0))
         self._pulls, self._rows_a_metre = list(pulls.tolist()), rows / self.length
         spans = ((section, *rail.span(section)) for section in rail.sections)
-        self.reaches = [Reach(each, start, end, end + train.length) for each, start, end in spans]
+        self.ranges = [
+            ActiveRange(each, start, end, end + train.length) for each, start, end in spans
+        ]
         # The last has its way: a drive over a brake, and a station over both.
         order = "brake", "launch", "lift", "station"
-        self.reaches.sort(key=lambda reach: order.index(reach.section.type))
-        ends = [end for reach in self.reaches for end in (reach.first, reach.last)]
+        self.ranges.sort(key=lambda active: order.index(active.section.type))
+        ends = [end for active in self.ranges for end in (active.first, active.last)]
         self._edges = np.array(ends)
 
     def _mean_under_cars(self, values: Array) -> Array:
@@ -71,13 +73,13 @@ class Course:
         within = distances % self.length if self.closed else distances
         return np.asarray(np.interp(within, self.distances, self.heights))
 
-    def acting(self, distance: float) -> list[Reach]:
+    def acting(self, distance: float) -> list[ActiveRange]:
         """Returns the sections that have hold of the train, with their distances in this lap."""
         found = []
-        for section, first, end, last in self.reaches:
+        for section, first, end, last in self.ranges:
             lap = self.length * math.floor((distance - first) / self.length) if self.closed else 0.0
             if first <= distance - lap <= last:
-                found.append(Reach(section, first + lap, end + lap, last + lap))
+                found.append(ActiveRange(section, first + lap, end + lap, last + lap))
         return found
 
     def unchanged_between(self, distance: float) -> tuple[float, float]:
@@ -95,7 +97,7 @@ class Course:
             room = self.length - distance if way > 0 else distance - self.train.length
             ahead = np.append(ahead[ahead < room], room)
         if way > 0:
-            drives = (each.first for each in self.reaches if each.section.type != "brake")
+            drives = (each.first for each in self.ranges if each.section.type != "brake")
             gaps = [
                 (first - distance) % self.length if self.closed else first - distance
                 for first in drives

@@ -11,7 +11,7 @@ import numpy as np
 from ..math.transform import Vec
 from ..scenario.rails import RailSettings, Section, TrainSettings
 from .course import Course
-from .profile import Lap, first_lap
+from .lap import Lap, first_lap
 
 # A lift takes about this long (s), at a speed (m/s) between these.
 _CLIMB_TIME, _SLOWEST, _FASTEST = 10.0, 2.0, 5.0

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..scenario.rails import SLACK, Section
-from .course import Course, Reach
+from .course import ActiveRange, Course
 
 _STEP_RATE = 240
 _AT_THE_STOP = 0.01  # Metres.
@@ -39,19 +39,19 @@ class Progress:
         self.stranded_in: Section | None = None
         self._way = -1.0 if train.speed < 0 else 1.0
         self._beyond = -math.inf  # How far it must get, for a stall to be a new one.
-        self._acting: list[Reach] = []
+        self._acting: list[ActiveRange] = []
         self._until = math.inf, -math.inf
         self._served = math.inf  # The end of the station that last sent it off.
         self._waited = 0.0
         self._sending: Section | None = None
         self._pull = course.pull(self.distance)
-        for reach in course.acting(self.distance):
-            past = self.distance - reach.end
-            if reach.section.type == "lift":
-                self.speed = max(self.speed, reach.section.speed)
+        for active in course.acting(self.distance):
+            past = self.distance - active.end
+            if active.section.type == "lift":
+                self.speed = max(self.speed, active.section.speed)
             is_leaving = past > (-_AT_THE_STOP if self.speed > 0 else _AT_THE_STOP)
-            if reach.section.type == "station" and is_leaving:
-                self._served = reach.end
+            if active.section.type == "station" and is_leaving:
+                self._served = active.end
 
     @property
     def is_at_rest(self) -> bool:
@@ -135,18 +135,18 @@ class Progress:
         if sending := self._sending:  # Even once a short train is out of the station.
             speed = max(speed, min(sending.speed, before + sending.acceleration * dt))
             self._sending = sending if speed < sending.speed else None
-        for reach in self._acting:
-            section = reach.section
+        for active in self._acting:
+            section = active.section
             change = section.acceleration * dt
             if section.type == "brake":
                 most = max(section.speed, abs(before) - change)
                 speed = min(max(speed, -most), most)
             elif section.type == "lift":
                 speed = max(speed, section.speed)
-            elif section.type == "launch" or abs(reach.end - self._served) < SLACK:
+            elif section.type == "launch" or abs(active.end - self._served) < SLACK:
                 speed = max(speed, min(section.speed, before + change))
-            elif before >= 0 and start <= reach.end + _AT_THE_STOP + before * dt:
-                speed, stop = self._bring_in(reach, start, before, speed, dt), reach.end
+            elif before >= 0 and start <= active.end + _AT_THE_STOP + before * dt:
+                speed, stop = self._bring_in(active, start, before, speed, dt), active.end
         if speed != free or stop < math.inf:
             self.distance = min(start + (before + speed) / 2 * dt, max(stop, start))
             self._pull = self.course.pull(self.distance)
@@ -157,7 +157,7 @@ class Progress:
             self.stranded_in = brakes[0]
 
     def _bring_in(
-        self, station: Reach, start: float, before: float, free: float, dt: float
+        self, station: ActiveRange, start: float, before: float, free: float, dt: float
     ) -> float:
         """Returns the speed at which a train comes to a station's end, waits there, or sets off."""
         section, left = station.section, station.end - start

@@ -13,6 +13,7 @@ from scenes import (
     character,
     configure,
     cube,
+    drawn_in,
     floor,
     installed,
     messages,
@@ -184,6 +185,14 @@ def test_what_can_not_be_done_is_refused_and_changes_nothing(scene):
     configure(claw, hand="LEFT")
     with pytest.raises(RuntimeError, match="isn't under a character"):
         ops.bake()
+
+
+def test_a_selected_grab_point_shows_a_hand_round_itself():
+    skin = installed("addon.overlay.ghost_hand")._SKIN
+    grip = point("Grip", body(cube("Crate", location=(3, 1, 2))), (-0.5, 0, 0), "GRAB")
+    assert 0.1 < np.linalg.norm(drawn_in(skin) - where(grip), axis=1).max() < 0.25
+    select()
+    assert len(drawn_in(skin)) == 0
 
 
 def test_a_mirrored_grab_point_is_for_the_other_hand():

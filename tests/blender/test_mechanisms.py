@@ -216,3 +216,15 @@ def test_a_wheel_turns_about_its_axle_and_a_wide_turntable_on_its_post():
     assert joined("TURNTABLE", top, post).parent == top
     big, small = cube("Big", location=(20, 0, 0)), cube("Small", (0.2,) * 3, location=(20, 0, 0.6))
     assert joined("POINT", big, small, swap=True).parent == big
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_the_overlay_shows_where_a_sliders_motor_goes_and_its_spring_rests(way):
+    glyphs = installed("addon.overlay.joint_glyphs")
+    male = joined("LIFT", cube("Lift", (1, 1, 0.1)), cube("Shaft", (2, 2, 4)))
+    configure(male, slider_limits=(-3, 3), motor="POSITION", motor_target=2 * way)
+    assert len(drawn_in(glyphs.SPRING)) == 0
+    configure(male, spring_frequency=1, spring_rest=-1.5 * way)
+    motor, spring = (way * (drawn_in(c) - where(male))[:, 2] for c in (glyphs.MOTOR, glyphs.SPRING))
+    assert (motor.min(), motor.max()) == near((0, 2), 0.01)
+    assert spring.mean() == near(-1.5, 0.01)

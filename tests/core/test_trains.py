@@ -21,8 +21,8 @@ from hitchpoint.core import (
 from hitchpoint.core.math import arrays
 from hitchpoint.core.math.transform import from_euler
 from hitchpoint.core.rails.course import Course
+from hitchpoint.core.rails.lap import first_lap
 from hitchpoint.core.rails.layout import lay_out
-from hitchpoint.core.rails.profile import first_lap
 
 NO_LOSSES = {"friction": 0, "drag": 0}
 

@@ -11,6 +11,8 @@ from .train import Train
 
 
 class Traffic:
+    """Advances a world's trains together, and stops those that run into each other."""
+
     def __init__(self, context: SimulationContext) -> None:
         self._context = context
         self.trains: list[Train] = []

@@ -4,12 +4,10 @@ import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Object
-from bpy_extras.io_utils import ExportHelper
 
 from ..addon.exchange import importing
 from ..addon.properties import markers
@@ -17,11 +15,12 @@ from ..addon.reading.attachments import read_attachments
 from ..addon.reading.scenario import read_scenario
 from ..addon.ride import analysing
 from ..core.analysis.report import check_name
-from ..core.errors import FileError, RefusedError
+from ..core.errors import RefusedError
 from ..core.export.attachments import load_attachments
 from ..core.export.targets import TARGETS, export
 from ..core.jobs import finish
 from .base import FRESH, Operator, Result, count
+from .on_file import Export, OnFile
 
 
 @contextmanager
@@ -36,39 +35,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _path_property() -> object:
-    options: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"}
-    return StringProperty(
-        name="File Path", description="The file", subtype="FILE_PATH", options=options
-    )
-
-
-class _OnFile(Operator):
-    filepath: _path_property()
-    filter_glob: StringProperty(
-        description="The files that are listed",
-        default="*.json;*.gml;*.py;*.txt;*.cs;*.gd",
-        options={"HIDDEN"},
-    )
-
-    def path(self) -> str:
-        """Returns `filepath` as an absolute path."""
-        if not self.filepath:
-            raise FileError("no file was chosen; give a filepath")
-        if self.filepath.startswith("//") and not bpy.data.filepath:
-            raise FileError(f"{self.filepath} is relative to the .blend file; save that first")
-        return os.path.abspath(os.path.expanduser(bpy.path.abspath(self.filepath)))
-
-
-# The stubs say that ExportHelper's `check` and `invoke` return nothing, hence the ignored errors.
-class _Export(_OnFile, ExportHelper):  # type: ignore[misc]
-    bl_options = set()
-    filename_ext = ".json"
-    # Blender takes the last base's, which would be ExportHelper's own.
-    filepath: _path_property()
-
-
-class HITCHPOINT_OT_export_attachments(_Export):
+class HITCHPOINT_OT_export_attachments(Export):
     """Write each body's seats, sockets and grab points for a game engine"""
 
     bl_idname = "hitchpoint.export_attachments"
@@ -131,7 +98,7 @@ class HITCHPOINT_OT_export_attachments(_Export):
         return set(context.selected_objects) if self.use_selection else None
 
 
-class HITCHPOINT_OT_export_scenario(_Export):
+class HITCHPOINT_OT_export_scenario(Export):
     """Write the scene as a scenario file, which can be simulated without Blender"""
 
     bl_idname = "hitchpoint.export_scenario"
@@ -146,7 +113,7 @@ class HITCHPOINT_OT_export_scenario(_Export):
         self.warn(problem.message for problem in reading.problems)
 
 
-class HITCHPOINT_OT_export_ride_report(_Export):
+class HITCHPOINT_OT_export_ride_report(Export):
     """Write what each rider feels and hits: as one page with plots, or as CSV with a row for each tick"""
 
     bl_idname = "hitchpoint.export_ride_report"
@@ -190,7 +157,7 @@ class HITCHPOINT_OT_export_ride_report(_Export):
             )
 
 
-class HITCHPOINT_OT_import_attachments(_OnFile):
+class HITCHPOINT_OT_import_attachments(OnFile):
     """Put an attachments file's points on the bodies of the same names, updating those that are there"""
 
     bl_idname = "hitchpoint.import_attachments"

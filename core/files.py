@@ -107,12 +107,20 @@ def write_text(path: FilePath, text: str, encoding: str = "utf-8") -> None:
 
 
 def write_texts(texts: Mapping[FilePath, str], encoding: str = "utf-8") -> None:
+    """Writes text files that belong together, as `write_files` does."""
+    contents = {}
+    for path, text in texts.items():
+        with _explained(path):
+            contents[path] = text.encode(encoding)
+    write_files(contents)
+
+
+def write_files(contents: Mapping[FilePath, bytes]) -> None:
     """Writes files that belong together: none is replaced until all have been written out."""
     with ExitStack() as tidying:
         drafts = []
-        for path, text in texts.items():
+        for path, content in contents.items():
             with _explained(path):
-                content = text.encode(encoding)
                 if os.path.exists(path) and not os.path.isfile(path):
                     # A pipe or device must be written to, not replaced. A folder fails here.
                     Path(path).write_bytes(content)
@@ -122,6 +130,12 @@ def write_texts(texts: Mapping[FilePath, str], encoding: str = "utf-8") -> None:
         for path, draft, target in drafts:
             with _explained(path):
                 draft.replace(target)
+
+
+def make_folder(path: FilePath) -> None:
+    """Makes a folder and those above it, unless they are there."""
+    with _explained(path):
+        Path(path).mkdir(parents=True, exist_ok=True)
 
 
 def _draft(target: Path, content: bytes, tidying: ExitStack) -> Path:

@@ -16,7 +16,7 @@ from ..addon.reading.scenario import read_scenario
 from ..addon.ride import analysing
 from ..core.analysis.report import check_name
 from ..core.errors import RefusedError
-from ..core.export.attachments import load_attachments
+from ..core.export.loading import read_attachments_file
 from ..core.export.targets import TARGETS, export
 from ..core.jobs import finish
 from .base import FRESH, Operator, Result, count
@@ -170,7 +170,8 @@ class HITCHPOINT_OT_import_attachments(OnFile):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
-        points, notes = importing.import_points(context, load_attachments(self.path()))
+        attachments = read_attachments_file(self.path()).attachments
+        points, notes = importing.import_points(context, attachments)
         self.report({"INFO"}, f"Imported {count(points, 'point')}")
         self.warn(notes)
 

@@ -46,6 +46,14 @@ class Bone(NamedTuple):
             )
 
 
+def find(owner: Object, name: str) -> Bone | None:
+    """Returns the bone of that name, in a rig that is `owner` or is under it."""
+    for rig in (owner, *owner.children_recursive):
+        if isinstance(rig.data, bpy.types.Armature) and name in rig.data.bones:
+            return Bone(rig, name)
+    return None
+
+
 def bone_under(context: Context, hit: SurfaceHit) -> Bone | None:
     """Returns the bone that moves the surface at a hit, by its skin's weights or as its parent."""
     obj = hit.obj

@@ -7,7 +7,7 @@ import re
 from bpy.types import Context, Object
 
 from ...core.errors import InvalidValueError, RefusedError
-from ...core.export.attachments import BodyPoints, plain_name
+from ...core.export.attachments import Attachments, BodyPoints, plain_name
 from ...core.scenario.bodies import Point
 from ...core.scenario.kinds import ACTOR_KINDS, KIND_OF_NOUN, Kind
 from ..blender.objects import ancestors
@@ -17,6 +17,7 @@ from ..properties import export_names
 from ..properties.objects import actor_of, body_of, kind_of
 from ..properties.scene import adopt_scene
 from .exits import adopt_exits, unused_exits
+from .grabbers import GrabberImport
 
 _ADOPTED = {
     Kind.SOCKET: re.compile(r"socket[_.\s-]", re.IGNORECASE),
@@ -25,13 +26,13 @@ _ADOPTED = {
 }
 
 
-def import_points(context: Context, bodies: list[BodyPoints]) -> tuple[int, list[str]]:
-    """Makes or updates a file's points. Returns how many, and notes on what was left out.
+def import_points(context: Context, attachments: Attachments) -> tuple[int, list[str]]:
+    """Makes or updates a file's points and grabbers. Returns how many, and notes on what was left out.
 
     A refusal changes nothing.
     """
     context.view_layer.update()
-    everything = list(context.view_layer.objects)
+    bodies, everything = attachments.bodies, list(context.view_layer.objects)
     objects = {obj.name: obj for obj in everything if kind_of(obj) in (Kind.NONE, Kind.BODY)}
     people = {body.name for body in bodies if body.is_character}
     objects = {name: obj for name, obj in objects.items() if name not in people}
@@ -45,9 +46,10 @@ def import_points(context: Context, bodies: list[BodyPoints]) -> tuple[int, list
     pieces = {obj.name: piece.name for obj in everything if (piece := obj.instance_collection)}
     shared = _left_in_instances(missing, pieces)
     missing = [name for name in missing if not _piece_of(name, pieces)]
+    grabbers = GrabberImport(attachments.grabbers, everything, objects)
     if shared and not (present or missing):
         raise RefusedError(shared[0])
-    if not present:
+    if not present and (missing or not grabbers.plan):
         wanted = ", ".join(f'"{name}"' for name in missing[:5])
         raise RefusedError(
             f"the scene has none of the file's bodies ({wanted}); import the model, or rename it, first"
@@ -59,6 +61,7 @@ def import_points(context: Context, bodies: list[BodyPoints]) -> tuple[int, list
         children.setdefault(obj.parent, []).append(obj)
     plan = {body.name: _matches(objects[body.name], body, children) for body in present}
     named = {name for body in present for point in body.points for _, name, _ in point.references()}
+    named |= grabbers.bodies()
     for name in sorted(named):
         if name not in objects:
             raise InvalidValueError(
@@ -92,18 +95,18 @@ def import_points(context: Context, bodies: list[BodyPoints]) -> tuple[int, list
     for empty, point in placed:
         writer.store(empty, KIND_OF_NOUN[point.noun], point)
         export_names.give(empty, point.name)
+    grabbers.store(writer)
     context.view_layer.update()
     notes = [f'there is no body "{name}" here, so its points were left out' for name in missing]
     made = [f'"{obj.name}" was made a {kind_of(obj).noun}' for obj in plain]
-    return len(placed), notes + shared + made
+    return len(placed) + len(grabbers.plan), notes + shared + grabbers.notes + made
 
 
 def _bone_for(owner: Object, point: Point) -> bones.Bone | None:
     if point.bone is None:
         return None
-    for rig in (owner, *owner.children_recursive):
-        if rig.type == "ARMATURE" and point.bone in rig.data.bones:
-            return bones.Bone(rig, point.bone)
+    if bone := bones.find(owner, point.bone):
+        return bone
     raise InvalidValueError(
         f'{point.noun} "{point.name}" is on the bone "{point.bone}", which "{owner.name}" lacks; '
         "rename the bone, or correct the file"

@@ -2,22 +2,34 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Collection
 
 from bpy.types import Object, Scene, ViewLayer
 
-from ...core.export.attachments import Attachments, BodyPoints, BonePoint
+from ...core.export.model import (
+    AssetPart,
+    Attachments,
+    BodyPoints,
+    BonePoint,
+    Connection,
+    PlacedGrabber,
+    SocketName,
+)
 from ...core.math.transform import Pose
 from ...core.scenario.bodies import Point
 from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.problems import Problem, fixed_exits
 from ...core.scenario.seats import SeatSettings
+from ...core.scenario.sockets import SocketSettings
 from ..properties.objects import kind_of
 from ..scene.instances import ObjectInstance
-from ..scene.matrices import check_matrices, point_pose
+from ..scene.matrices import aim_pose, check_matrices, point_pose
 from ..scene.snapshot import SceneSnapshot
 from .entities import read_into
+from .grabbers import read_grabber
 from .reader import OnCharacter, SceneReader
+from .socket_pairs import SceneSocket, SocketPair, starting_joints
 
 
 class ExportReader(SceneReader):
@@ -30,6 +42,23 @@ class ExportReader(SceneReader):
 
     def palm_of(self, hand: ObjectInstance, side: str) -> None:
         return None
+
+    def grabber_anchor(self, grabber: ObjectInstance) -> tuple[str | None, Pose]:
+        parent, hung = grabber.actor(), grabber.bone()
+        aim = aim_pose(grabber.obj, self.sampler.matrix(grabber), self.unit)
+        if parent is None:
+            return None, aim
+        base = _bone_pose(self, grabber, *hung) if hung else self.body_frame(parent)[0]
+        return parent.name, base.inverse() @ aim
+
+    def joints(self) -> list[list[SocketPair]]:
+        """Returns `starting_joints` among the sockets that have been read."""
+        sockets = [
+            SceneSocket(item, body, settings, self.pose_on(None, item, item.kind))
+            for item, settings in self.entities.items()
+            if isinstance(settings, SocketSettings) and (body := item.actor())
+        ]
+        return starting_joints(sockets)
 
 
 def read_attachments(
@@ -49,6 +78,7 @@ def read_attachments(
     bodies = {item for item in snapshot.of_kind(Kind.BODY) if chosen(item)}
     bodies |= {body for item in points if chosen(item) and (body := item.actor())}
     points = [item for item in points if chosen(item) or item.actor() in bodies]
+    grabbers = [g for g in snapshot.of_kind(Kind.GRABBER) if chosen(g) or g.actor() in bodies]
     with reader.sampler:
         reader.rewind()
         on_body: dict[str, list[Point]] = {}
@@ -62,17 +92,40 @@ def read_attachments(
                 reader.body_frame(item)[1],
                 tuple(on_body.get(item.name, ())),
                 item.kind == Kind.CHARACTER,
+                reader.body_frame(item)[0],
+                asset_of(item),
             )
             for item in bodies
         ]
         # A rig needn't be a character for its bones to have points in an engine.
         persistent = [item for item in points if getattr(item.settings, "persistent", True)]
         on_bones = [_bone_point(reader, p, *bone) for p in persistent if (bone := _bone_of(p))]
+        placed = [_grabber(reader, item) for item in grabbers]
+        connections = [
+            Connection(*(SocketName(end.body.name, end.item.name) for end in pair))
+            for pairs in reader.joints()
+            for pair in pairs
+        ]
     seats = [each for group in on_body.values() for each in group if isinstance(each, SeatSettings)]
     moving = {body.name for body in snapshot.of_kind(Kind.BODY) if body.settings.motion != "STATIC"}
     problems = [*reader.problems, *fixed_exits(seats, moving)]
     problems += map(train_left_out, sorted({body.train.name for body in bodies if body.train}))
-    return Attachments(found, on_bones), problems + _left_out(snapshot, only or ())
+    attachments = Attachments(found, on_bones, placed, connections)
+    return attachments, problems + _left_out(snapshot, only or ())
+
+
+def asset_of(item: ObjectInstance) -> AssetPart | None:
+    """Returns what an object in a collection instance is a copy of."""
+    if item.instancer is None:
+        return None
+    return AssetPart(item.instancer.obj.instance_collection.name, item.obj.name)
+
+
+def _grabber(reader: ExportReader, item: ObjectInstance) -> PlacedGrabber:
+    parent, pose = reader.grabber_anchor(item)
+    settings = dataclasses.replace(read_grabber(reader, item), **pose._asdict())
+    hung = item.bone() if parent else None
+    return PlacedGrabber(settings, hung[1] if hung else None)
 
 
 def train_left_out(name: str) -> Problem:
@@ -116,7 +169,10 @@ def _bone_point(
 
 def pose_on_bone(reader: SceneReader, item: ObjectInstance, rig: ObjectInstance, bone: str) -> Pose:
     """Returns a point's pose from a bone's head, in metres."""
+    return _bone_pose(reader, item, rig, bone).inverse() @ reader.pose_on(None, item, item.kind)
+
+
+def _bone_pose(reader: SceneReader, item: ObjectInstance, rig: ObjectInstance, bone: str) -> Pose:
     matrix = reader.sampler.bone_matrix(rig, bone)
     check_matrices(item, matrix)
-    back = point_pose(matrix, Kind.SEAT, reader.unit).inverse()
-    return back @ reader.pose_on(None, item, item.kind)
+    return point_pose(matrix, Kind.SEAT, reader.unit)

@@ -134,3 +134,50 @@ def partners(sockets: list[SceneSocket]) -> dict[SceneSocket, SceneSocket]:
         found.setdefault(male, female)
         found.setdefault(female, male)
     return found
+
+
+def starting_joints(sockets: list[SceneSocket]) -> list[list[SocketPair]]:
+    """Returns the pairs that a bake starts with connected, in one list for each joint that they make."""
+    enabled = [socket for socket in sockets if socket.settings.enabled]
+    ready = [pair for pair in near_pairs(enabled, 0) if pair.connects and _can_give(pair)]
+    ready.sort(key=lambda pair: (round(pair.distance, 5), round(pair.angle, 2)))
+    groups: dict[tuple[ObjectInstance, str | None], list[SceneSocket]] = {}
+    for socket in enabled:
+        if socket.settings.group:
+            groups.setdefault((socket.body, socket.settings.group), []).append(socket)
+    between: dict[frozenset[ObjectInstance], list[SocketPair]] = {}
+    for pair in ready:
+        between.setdefault(frozenset(end.body for end in pair), []).append(pair)
+    joints, taken = [], set[SceneSocket]()
+    for pair in ready:
+        bodies = frozenset(end.body for end in pair)
+        free = [each for each in between.get(bodies, ()) if taken.isdisjoint(each)]
+        if pair in free and (pairs := _with_groups(pair, free, groups)):
+            joints.append(pairs)
+            taken.update(end for each in pairs for end in each)
+            del between[bodies]
+    return joints
+
+
+def _can_give(pair: SocketPair) -> bool:
+    bodies = (end.body for end in pair if end.body.kind == Kind.BODY)
+    return any(body.settings.motion == "DYNAMIC" for body in bodies)
+
+
+def _with_groups(
+    pair: SocketPair,
+    free: list[SocketPair],
+    groups: dict[tuple[ObjectInstance, str | None], list[SceneSocket]],
+) -> list[SocketPair]:
+    """Returns a pair and those that its groups need, the first by name leading; or none, if one lacks."""
+    pair_of = {end: each for each in reversed(free) for end in each}
+    found = [pair]
+    for each in found:
+        for member in (m for end in each for m in groups.get((end.body, end.settings.group), ())):
+            if member not in pair_of:
+                return []
+            if pair_of[member] not in found:
+                found.append(pair_of[member])
+    return sorted(
+        found, key=lambda each: min((e.item.name for e in each if e.settings.group), default="")
+    )

@@ -31,7 +31,7 @@ class ExportTarget:
 
 
 def _json(space: str, attachments: Attachments) -> Output:
-    document, problems = attachments_document(attachments.bodies, space)
+    document, problems = attachments_document(attachments, space)
     return files.readable_json(document), problems
 
 

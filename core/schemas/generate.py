@@ -6,11 +6,14 @@ from typing import Any
 
 from .. import files
 from ..export import attachments
+from ..export.model import AssetPart, Connection, SocketName
 from ..export.spaces import FORWARD, SPACES
 from ..recording import model as recording
 from ..recording.events import EVENT_TYPES
 from ..scenario import model
+from ..scenario.grabs import GrabberSettings
 from ..scenario.shapes import SHAPES
+from ..settings.declaration import Posed
 from ..settings.value_types import Rotation, Schema, Vector
 
 _TEXT: Schema = {"type": "string"}
@@ -158,10 +161,22 @@ def _attachments() -> Schema:
         later = {name: fields.pop(name) for name in _LATER if name in fields}
         lists[key] = _list(_object(fields, later))
         on_bones[key] = _list(_object({**fields, "bone": _TEXT_OR_NULL}, later))
+    pose = _in_any_space(Posed.schema())["properties"]
+    layout = {**pose, "asset": _object(dict.fromkeys(AssetPart._fields, _TEXT))}
     bodies, characters = (
-        _list(_object({"name": _TEXT, "scale": _VECTOR, **each})) for each in (lists, on_bones)
+        _list(_object({"name": _TEXT, "scale": _VECTOR, **each}, layout))
+        for each in (lists, on_bones)
     )
-    return _file(attachments.FORMAT, {"space": space, "bodies": bodies}, {"characters": characters})
+    fields = _in_any_space(GrabberSettings.schema())["properties"]
+    fields = {name: fields[name] for name in fields if name not in attachments.GRABBER_NOT_WRITTEN}
+    end = _object(dict.fromkeys(SocketName._fields, _TEXT))
+    added = {
+        "characters": characters,
+        "grabbers": _list(_object({**fields, "bone": _TEXT_OR_NULL})),
+        "connections": _list(_object(dict.fromkeys(Connection._fields, end))),
+        "bone_points": _list(_object({**dict.fromkeys(("name", "rig", "bone"), _TEXT), **pose})),
+    }
+    return _file(attachments.FORMAT, {"space": space, "bodies": bodies}, added)
 
 
 def _in_any_space(schema: Any) -> Any:

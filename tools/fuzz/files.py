@@ -15,7 +15,7 @@ from typing import Any
 from environment import ROOT
 
 from hitchpoint.core import HitchpointError, Recording, Scenario, analyze, find_problems, simulate
-from hitchpoint.core.export.attachments import Attachments, load_attachments
+from hitchpoint.core.export.loading import read_attachments_file
 from hitchpoint.core.export.targets import TARGETS, export
 from hitchpoint.core.scenario.presets import Preset
 
@@ -96,7 +96,8 @@ def _scenario(path: Path, rng: random.Random) -> None:
 
 
 def _attachments(path: Path, rng: random.Random) -> None:
-    export(Attachments(load_attachments(path)), path.with_suffix(".out"), rng.choice(list(TARGETS)))
+    attachments = read_attachments_file(path).attachments
+    export(attachments, path.with_suffix(".out"), rng.choice(list(TARGETS)))
 
 
 READERS: dict[str, Callable[[Path, random.Random], None]] = {

@@ -27,7 +27,8 @@ from .ride.analysing import analyse
 def run(options: argparse.Namespace) -> list[Problem]:
     """Opens the command's .blend file, does the command, and returns the problems to print."""
     if not os.path.isfile(options.blend):
-        raise FileError(f"can't read {options.blend}: there is no such file")
+        cause = "it has no .blend file" if os.path.isdir(options.blend) else "there is no such file"
+        raise FileError(f"can't read {options.blend}: {cause}")
     try:
         # A pipeline mustn't run whatever Python a file carries.
         bpy.ops.wm.open_mainfile(
@@ -56,7 +57,8 @@ def run(options: argparse.Namespace) -> list[Problem]:
     findings = checks.find_at_start(context)
     reading = finish(read_scenario(context.scene, context.view_layer))
     check_previewable(to_be_shown(reading))
-    more = reading.problems + problems + attachments_document(attachments.bodies)[1]
+    more = reading.problems + problems + attachments_document(attachments)[1]
+    more += options.rules.broken_by(attachments)
     return list(dict.fromkeys([Problem(each.subject, each.message) for each in findings] + more))
 
 

@@ -11,7 +11,11 @@ from . import Problem, Scenario, analyze, find_problems, simulate
 from .analysis.guides import PRESETS, RideGuides
 from .analysis.report import check_name, check_riders
 from .errors import FileError, HitchpointError, RefusedError
-from .export.targets import TARGETS
+from .export.checking import check_files
+from .export.differences import differences
+from .export.loading import read_attachments_file
+from .export.rules import ProjectRules
+from .export.targets import KIT_TARGETS, TARGETS
 from .settings.declaration import read_value
 from .settings.value_types import Number
 
@@ -40,10 +44,25 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("--target", type=str.lower, choices=targets, default="blender")
     command.add_argument("--collection", metavar="NAME", help="only this collection")
     command.add_argument("-o", "--output", metavar="FILE", required=True, help="file to write")
-    command = commands.add_parser(
-        "check", help="list a .blend file's problems; exits 1 if it has any"
-    )
+    command = commands.add_parser("kit", help="write each of a .blend file's assets by itself")
     command.add_argument("blend", metavar="BLEND")
+    targets = [name.lower() for name in KIT_TARGETS]
+    command.add_argument("--target", type=str.lower, choices=targets, default="gltf")
+    command.add_argument("-o", "--output", metavar="FOLDER", required=True, help="where to write")
+    command = commands.add_parser("check", help="list files' problems; exits 1 if they have any")
+    command.add_argument(
+        "files",
+        metavar="FILE",
+        nargs="+",
+        help=".blend files, folders of them, or attachments files",
+    )
+    command.add_argument("--rules", metavar="RULES", help="the socket types and names to allow")
+    command.add_argument("--json", action="store_true", help="print the result as JSON")
+    command = commands.add_parser(
+        "diff", help="list what changed between two attachments files; exits 1 if anything did"
+    )
+    command.add_argument("old", metavar="A")
+    command.add_argument("new", metavar="B")
     command = commands.add_parser(
         "report", help="write what the riders feel and hit, as CSV or a page"
     )
@@ -62,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None, with_blender: BlendCommand = no_blender) -> int:
-    """Runs the command. Returns 0, or 1 if `check` found problems, or 2 after an error."""
+    """Runs the command. Returns 0, or 1 if `check` or `diff` found something, or 2 after an error."""
     options = _parser().parse_args(arguments)
     given = vars(options)
     if options.command == "report" and options.source.lower().endswith(".blend"):
@@ -70,6 +89,10 @@ def main(arguments: Sequence[str] | None = None, with_blender: BlendCommand = no
     source = given.get("blend") or given.get("scenario") or given.get("source", "")
     output = given.get("output", "")
     try:
+        if options.command == "check":
+            return _check(options, with_blender)
+        if options.command == "diff":
+            return _diff(options.old, options.new)
         if os.path.exists(source) and os.path.exists(output) and os.path.samefile(source, output):
             raise FileError(f"{output} is the input itself; choose another file to write")
         if options.command == "report":
@@ -88,7 +111,40 @@ def main(arguments: Sequence[str] | None = None, with_blender: BlendCommand = no
         return 2
     for problem in problems:
         print(f"hitchpoint: warning: {problem.message}", file=sys.stderr)
-    return int(options.command == "check" and bool(problems))
+    return 0
+
+
+def _check(options: argparse.Namespace, with_blender: BlendCommand) -> int:
+    rules = ProjectRules.load(options.rules) if options.rules is not None else ProjectRules()
+
+    def problems_of(path: str) -> list[Problem]:
+        if path.lower().endswith(".json"):
+            return rules.broken_by(read_attachments_file(path).attachments)
+        return with_blender(argparse.Namespace(command="check", blend=path, rules=rules))
+
+    return check_files(options.files, problems_of, options.json)
+
+
+def _diff(*paths: str) -> int:
+    old, new = map(read_attachments_file, paths)
+    notes = []
+    if old.space != new.space:
+        notes.append(
+            f"one file is for {old.space} and the other for {new.space}, which is allowed for"
+        )
+    if old.has_layout != new.has_layout:
+        notes.append(
+            f"{paths[old.has_layout]} is from version 0.1, so bodies' poses, grabbers and "
+            "connections aren't compared"
+        )
+    for note in notes:
+        print(f"hitchpoint: note: {note}", file=sys.stderr)
+    lines = differences(old, new)
+    # A pipe on Windows may have no way to write a name's letters.
+    encoding = sys.stdout.encoding or "utf-8"
+    for line in lines:
+        print(line.encode(encoding, "backslashreplace").decode(encoding))
+    return int(bool(lines))
 
 
 def _report(options: argparse.Namespace) -> list[Problem]:

@@ -73,6 +73,17 @@ TARGETS = dict(
     ),
 )
 
+# What a kit's models can be written for, with each one's label and help.
+KIT_TARGETS = {
+    "GODOT": (
+        "Godot",
+        "A .glb for each asset, and the runtime in the project that the folder is in",
+    ),
+    "GLTF": ("glTF", "A .glb for each asset"),
+    "UNREAL": ("Unreal", "An .fbx for each asset, with sockets and collision meshes"),
+    "UNITY": ("Unity", "An .fbx for each asset, with points and collision meshes"),
+}
+
 
 def export(attachments: Attachments, path: files.FilePath, target: str) -> list[Problem]:
     """Writes the file for one of `TARGETS`, with its companions, and returns the problems found."""

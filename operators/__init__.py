@@ -10,6 +10,7 @@ from . import (
     checks,
     cues,
     editors,
+    fbx,
     files,
     furniture,
     goals,
@@ -48,6 +49,7 @@ CLASSES = classes_in(
     rails,
     ride,
     play,
+    fbx,
     files,
 )
 

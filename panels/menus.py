@@ -73,6 +73,7 @@ def _selection_entry(self: Menu, context: Context) -> None:
 def _export_entries(self: Menu, context: Context) -> None:
     gltf.register()  # In case its add-on was enabled after ours.
     self.layout.operator("hitchpoint.export_attachments", text="Hitchpoint Attachments")
+    self.layout.operator("hitchpoint.export_fbx", text="Hitchpoint FBX for Unreal, Unity (.fbx)")
     self.layout.operator("hitchpoint.export_scenario", text="Hitchpoint Scenario (.json)")
     self.layout.operator(
         "hitchpoint.export_ride_report", text="Hitchpoint Ride Report (.html, .csv)"

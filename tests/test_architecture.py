@@ -38,7 +38,7 @@ LAYERS = [
     "addon.reading",
     "addon.preview",
     "addon.applying addon.edit_guard addon.editing",
-    "addon.cues addon.bake addon.exchange addon.exchange.gltf addon.kits",
+    "addon.cues addon.bake addon.exchange addon.exchange.fbx addon.exchange.gltf addon.kits",
     "addon.checks addon.ride addon.demos",
     "addon.overlay addon.handlers addon.command",
     "addon.playing addon.watch",

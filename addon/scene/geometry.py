@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 from bpy.types import ID, Collection, Mesh, Object
@@ -73,7 +73,7 @@ class Geometry:
             return []
         key = obj.data if obj.type == "MESH" and not obj.modifiers else obj
         if key not in self._read:
-            surfaces = _surfaces(self._sampler.evaluated(item))
+            surfaces = drawn_meshes(self._sampler.evaluated(item), surface_of)
             self._read[key] = [surface for surface in surfaces if len(surface.vertices)]
         return self._read[key]
 
@@ -90,27 +90,36 @@ class Geometry:
         ]
 
 
-def _surfaces(source: Any) -> Iterator[Surface]:
-    """Yields the surfaces of an evaluated object, or of whatever Geometry Nodes instanced."""
+class _Movable(Protocol):
+    def moved(self, matrix: Array) -> Self: ...
+
+
+_Read = TypeVar("_Read", bound=_Movable)
+
+
+def drawn_meshes(source: Any, read: Callable[[Mesh], _Read]) -> Iterator[_Read]:
+    """Yields what `read` makes of each mesh of an evaluated object, or that Geometry Nodes instanced."""
     if isinstance(source, Collection):
         back = np.eye(4)
         back[:3, 3] = -np.array(source.instance_offset)
         for obj in source.all_objects:
-            yield from (part.moved(back @ np.array(obj.matrix_world)) for part in _surfaces(obj))
+            matrix = back @ np.array(obj.matrix_world)
+            yield from (part.moved(matrix) for part in drawn_meshes(obj, read))
         return
     if isinstance(source, Object):
         if source.type not in SURFACE_TYPES:
             return
         if not any(modifier.type == "NODES" for modifier in source.modifiers):
             if mesh := source.to_mesh():
-                yield surface_of(mesh)
+                yield read(mesh)
             source.to_mesh_clear()
             return
         source = source.evaluated_geometry()  # type: ignore[func-returns-value]
     if source.mesh:
-        yield surface_of(source.mesh)
+        yield read(source.mesh)
     if cloud := source.instances_pointcloud():
-        shapes = [list(_surfaces(item)) if item else [] for item in source.instance_references()]
+        references = source.instance_references()
+        shapes = [list(drawn_meshes(item, read)) if item else [] for item in references]
         indices = cloud.attributes[".reference_index"].data
         transforms = cloud.attributes["instance_transform"].data
         for index, transform in zip(indices, transforms, strict=True):

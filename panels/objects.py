@@ -7,7 +7,8 @@ from bpy.types import Context, Object, UILayout
 
 from ..addon.preview.following import is_paused
 from ..addon.properties.generate import SettingsGroup
-from ..addon.properties.objects import actor_of, kind_of
+from ..addon.properties.objects import actor_of, body_of, collider_of, kind_of
+from ..addon.scene.geometry import SURFACE_TYPES
 from ..core.scenario.kinds import POINT_KINDS, Kind
 from .control import draw_control
 from .widgets import fields, form, paragraph
@@ -56,7 +57,18 @@ class HITCHPOINT_PT_object(_PhysicsTab):
             fields(layout, obj.hitchpoint.socket, "enabled", "polarity", "type")
         elif kind == Kind.GRABBER:
             fields(layout, obj.hitchpoint.grabber, "hand", "hold")
+        _draw_collider(layout, obj)
         paused_note(layout, context, obj)
+
+
+def _draw_collider(layout: UILayout, obj: Object) -> None:
+    """Shows the Collider of a mesh that is one, or whose body would use it."""
+    body = body_of(obj)
+    is_used = body is not None and body.hitchpoint.body.shape == "COLLIDERS"
+    if obj.type in SURFACE_TYPES and (is_used or collider_of(obj)):
+        row = layout.row()
+        row.active = is_used
+        row.prop(obj.hitchpoint, "collider")
 
 
 def paused_note(layout: UILayout, context: Context, obj: Object) -> None:

@@ -26,7 +26,7 @@ from ..scene.control import (
     check_no_cycle,
     is_keyed,
 )
-from ..scene.geometry import SURFACE_TYPES
+from ..scene.geometry import SURFACE_TYPES, colliders_of
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import check_matrices
 from ..scene.snapshot import SceneSnapshot
@@ -125,6 +125,10 @@ def _actor(snapshot: SceneSnapshot, item: ObjectInstance) -> Iterator[Finding]:
         message = f"{item.label} has no geometry to fit a shape to; parent a mesh to it, or give it no shape"
         motion = item.settings.motion.replace("DYNAMIC", "KINEMATIC")
         fix = setter(item, "Give It No Shape", shape="NONE", motion=motion)
+        yield Finding("NO_GEOMETRY", item.name, message, fix)
+    elif item.kind == Kind.BODY and item.settings.shape == "COLLIDERS" and not colliders_of(item):
+        message = f"{item.label} has no colliders; set Collider on a mesh under it, or choose another shape"
+        fix = setter(item, "Use Convex Hull", shape="HULL")
         yield Finding("NO_GEOMETRY", item.name, message, fix)
 
 

@@ -11,7 +11,7 @@ from bpy import types
 from ...core.scenario.kinds import Kind
 from ..blender.animation import tracks_of
 from ..blender.preview_parts import is_ours, is_preview_driver
-from ..properties.objects import kind_of
+from ..properties.objects import collider_of, kind_of
 from . import meshes
 from .keyed import is_live
 from .walk import LOOKS, Walk, column
@@ -103,6 +103,8 @@ class _Reader:
         walk.add(kind.value, obj.show_only_shape_key and obj.active_shape_key_index)
         if kind != Kind.NONE:
             walk.struct(getattr(obj.hitchpoint, kind.lower()))
+        if collider := collider_of(obj):  # Only if it is one, so that older digests still hold.
+            walk.add(collider)
         if obj.rigid_body and obj.rigid_body.type == "ACTIVE":
             self._types.add("RIGID_BODY")
         self._needs_scene |= obj.type == "META"  # It merges with others of its name.

@@ -36,6 +36,17 @@ SHAPES = [
     ("MESH", "Mesh", "Its own triangles; split into convex parts if dynamic", "MESH_MONKEY", 5),
     ("COMPOUND", "Compound", "A convex hull for its mesh and each one under it", "MESH_DATA", 6),
     ("NONE", "None", "No collision. Not for dynamic bodies", "EMPTY_AXIS", 7),
+    (
+        "COLLIDERS",
+        "Colliders",
+        "The meshes under it that are marked as colliders",
+        "MOD_WIREFRAME",
+        8,
+    ),
+]
+COLLIDER_TYPES = [
+    ("NONE", "None", "It isn't a collider", "BLANK1", 7),
+    *(item for item in SHAPES if item[0] not in ("COMPOUND", "NONE", "COLLIDERS")),
 ]
 CONTROLS = [
     ("SIMULATED", "Simulated", "Cues and gravity move it. Its bones still play, in place", 0),
@@ -229,6 +240,14 @@ class HitchpointObject(PropertyGroup):
         items=KIND_ITEMS,
         **{**STORED, "update": _kind_changed},
     )
+    collider: props.EnumProperty(
+        name="Collider",
+        description="The shape that is fitted to this mesh, in its own axes, if its body's shape is "
+        "Colliders",
+        items=COLLIDER_TYPES,
+        default="NONE",
+        **STORED,
+    )
     given_name: _naming("Given Name", "The export name that the point was given")
     named_as: _naming("Named As", "What the object was called then; empty if version 0.1 made it")
     named_on: _naming("Named On", "What its body was called then")
@@ -246,6 +265,12 @@ def kind_of(obj: Object) -> Kind:
     """Returns what an object is to Hitchpoint. A kind from a newer version reads as none."""
     # Merely reading `obj.hitchpoint` would store an empty group on every object in the file.
     return Kind(obj.hitchpoint.kind or "NONE") if obj.is_property_set("hitchpoint") else Kind.NONE
+
+
+def collider_of(obj: Object) -> str:
+    """Returns the type of collider that an object is marked as, or "" if it isn't one."""
+    marked = obj.hitchpoint.collider if obj.is_property_set("hitchpoint") else "NONE"
+    return "" if marked == "NONE" else str(marked)
 
 
 def is_hand(obj: Object) -> bool:

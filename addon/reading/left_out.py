@@ -8,7 +8,7 @@ from ...core.math.arrays import Array
 from ...core.scenario.kinds import Kind
 from ...core.scenario.problems import Problem
 from ..blender.animation import all_curves
-from ..scene.geometry import SURFACE_TYPES, Geometry
+from ..scene.geometry import SURFACE_TYPES, Geometry, colliders_of
 from ..scene.instances import ObjectInstance
 from .reader import SceneReader
 
@@ -54,6 +54,9 @@ def _may_deform(body: ObjectInstance) -> bool:
     shape = body.settings.shape
     if shape == "NONE":
         return False
+    if shape == "COLLIDERS":
+        colliders = colliders_of(body)
+        return any(_is_soft(c) or (c is not body and c.may_move(within=body)) for c in colliders)
     alone = body.obj.type in SURFACE_TYPES and shape != "COMPOUND"
     parts = [] if alone else [part for part in body.parts() if part.obj.type in SURFACE_TYPES]
     return any(part.may_move(within=body) for part in parts) or any(map(_is_soft, (body, *parts)))
@@ -77,7 +80,11 @@ def _boxes(reader: SceneReader, bodies: list[ObjectInstance], frame: int) -> Arr
     boxes = np.zeros((len(bodies), 2, 3))
     for row, body in enumerate(bodies):
         into = np.linalg.pinv(np.nan_to_num(reader.sampler.matrix(body)))
-        if surfaces := geometry.gather(body, into, body.settings.shape == "COMPOUND"):
+        if body.settings.shape == "COLLIDERS":
+            surfaces = geometry.placed(colliders_of(body), into)
+        else:
+            surfaces = geometry.gather(body, into, body.settings.shape == "COMPOUND")
+        if surfaces:
             points = np.concatenate([surface.vertices for surface in surfaces])
             boxes[row] = points.min(axis=0), points.max(axis=0)
     return boxes

@@ -2,32 +2,88 @@
 
 from __future__ import annotations
 
+import dataclasses
+from typing import NamedTuple
+
 import numpy as np
 from mathutils import geometry
 
 from ...core.errors import InvalidValueError
 from ...core.math import arrays
 from ...core.math.arrays import Array
-from ...core.math.transform import DOWN, Pose, vec
+from ...core.math.transform import DOWN, Pose, quat, vec
 from ...core.scenario import shapes
 from ...core.settings.value_types import within
-from .geometry import Geometry, Surface, joined
+from ..properties.objects import collider_of
+from .geometry import Geometry, Surface, colliders_of, joined
 from .instances import ObjectInstance
-from .matrices import world_to_local
+from .matrices import are_sound, decompose, world_to_local
+
+
+class Collider(NamedTuple):
+    """A surface on a body, and the type of shape to fit to it along the axes of `matrix`."""
+
+    type: str
+    surface: Surface
+    matrix: Array
 
 
 def shape_of(body: ObjectInstance, pose: Pose, unit: float, source: Geometry) -> shapes.Shape:
     """Returns the collision shape of a body that is at `pose`. `unit` is metres per scene unit."""
     into = world_to_local(pose, unit)
     shape_type = body.settings.shape
-    surfaces = [] if shape_type == "NONE" else source.gather(body, into, shape_type == "COMPOUND")
     down = arrays.normalised(into[:3, :3] @ DOWN)
-    if surfaces and body.settings.ground_clearance:
-        surfaces = _cleared(surfaces, down, body.settings.ground_clearance)
     try:
+        if shape_type == "COLLIDERS":
+            return fit_colliders(_colliders(body, into, down, source), down)
+        surfaces = (
+            [] if shape_type == "NONE" else source.gather(body, into, shape_type == "COMPOUND")
+        )
+        if surfaces and body.settings.ground_clearance:
+            surfaces = _cleared(surfaces, down, body.settings.ground_clearance)
         return fit(shape_type, surfaces, down)
     except InvalidValueError as error:
         raise within(body.label, error) from None
+
+
+def _colliders(body: ObjectInstance, into: Array, down: Array, source: Geometry) -> list[Collider]:
+    found = []
+    for part in filter(source.own, colliders_of(body)):
+        surface, matrix = joined(source.placed([part], into)), into @ source.matrix(part)
+        if not are_sound(matrix):
+            raise InvalidValueError(
+                f'its collider "{part.name}" is scaled to zero; give it a scale on every axis'
+            )
+        if collider_of(part.obj) == "MESH" and not len(surface.triangles):
+            raise InvalidValueError(
+                f'its collider "{part.name}" has no faces. Add some, or make it a Convex Hull'
+            )
+        found.append(Collider(collider_of(part.obj), surface, matrix))
+    if found and (clearance := body.settings.ground_clearance):
+        cleared = _cleared([each.surface for each in found], down, clearance)
+        return [each._replace(surface=new) for each, new in zip(found, cleared, strict=True)]
+    return found
+
+
+def fit_colliders(colliders: list[Collider], down: Array) -> shapes.Shape:
+    """Returns the shape of a body that has these colliders. `down` is as for `fit`."""
+    if not colliders:
+        raise InvalidValueError(
+            "its shape is Colliders, but it has none. Set Collider on a mesh under it, or choose "
+            "another shape"
+        )
+    pieces = tuple(_fit_collider(each, down) for each in colliders)
+    return pieces[0] if len(pieces) == 1 else shapes.Compound(shapes=pieces)
+
+
+def _fit_collider(collider: Collider, down: Array) -> shapes.Shape:
+    shape_type, surface, matrix = collider
+    if shape_type in ("HULL", "MESH"):
+        return fit(shape_type, [surface], down)
+    rotation = decompose(matrix, np.ones(3))[0]
+    axes = arrays.to_matrix(rotation)
+    shape = fit(shape_type, [Surface(surface.vertices @ axes, surface.triangles)], down @ axes)
+    return dataclasses.replace(shape, position=vec(axes @ shape.position), rotation=quat(rotation))
 
 
 def _cleared(surfaces: list[Surface], down: Array, fraction: float) -> list[Surface]:
@@ -44,7 +100,7 @@ def _cleared(surfaces: list[Surface], down: Array, fraction: float) -> list[Surf
 
 
 def fit(shape_type: str, surfaces: list[Surface], down: Array) -> shapes.Shape:
-    """Returns a shape of one of the types in `SHAPES`, fitted to the surfaces.
+    """Returns a shape of one of the types in `SHAPES` but Colliders, fitted to the surfaces.
 
     `down` is the world's, in the body's frame: the side on which a flat plane gets its depth.
     """

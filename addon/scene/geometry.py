@@ -10,6 +10,7 @@ from bpy.types import ID, Collection, Mesh, Object
 
 from ...core.math import arrays
 from ...core.math.arrays import Array
+from ..properties.objects import collider_of
 from .instances import ObjectInstance
 
 SURFACE_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
@@ -52,6 +53,16 @@ def has_geometry(obj: Object) -> bool:
     return any(o.type in SURFACE_TYPES or o.instance_type == "COLLECTION" for o in family)
 
 
+def colliders_of(body: ObjectInstance) -> list[ObjectInstance]:
+    """Returns those of a body and its parts that are marked as colliders."""
+    parts = (body, *body.parts())
+    return [part for part in parts if part.obj.type in SURFACE_TYPES and collider_of(part.obj)]
+
+
+def _only_collides(obj: Object) -> bool:
+    return obj.display_type == "WIRE" and bool(collider_of(obj))
+
+
 class SceneState(Protocol):
     """The scene at one moment, as a `Sampler` or a `SceneSnapshot` has it."""
 
@@ -80,11 +91,21 @@ class Geometry:
     def gather(self, item: ObjectInstance, into: Array, everything: bool = False) -> list[Surface]:
         """Returns its own surfaces and, if it has none or `everything` is wanted, its parts' too.
 
-        `into` takes them from world space to the space wanted.
+        `into` takes them from world space to the space wanted. Wire colliders count only if there is
+        nothing else.
         """
         sources = [item] if self.own(item) and not everything else [item, *item.parts()]
+        drawn = [source for source in sources if not _only_collides(source.obj)]
+        return self.placed(drawn, into) or self.placed(sources, into)
+
+    def matrix(self, item: ObjectInstance) -> Array:
+        """Returns the matrix from an object's own space to the world."""
+        return self._sampler.matrix(item)
+
+    def placed(self, sources: list[ObjectInstance], into: Array) -> list[Surface]:
+        """Returns these objects' own surfaces, taken from world space through `into`."""
         return [
-            surface.moved(into @ self._sampler.matrix(source))
+            surface.moved(into @ self.matrix(source))
             for source in sources
             for surface in self.own(source)
         ]

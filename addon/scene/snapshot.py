@@ -16,6 +16,7 @@ from ...core.scenario.shapes import Shape
 from ..blender.changes import Memo, clock
 from ..blender.preview_parts import in_force, is_ours
 from ..blender.units import metres_per_unit
+from ..properties.objects import collider_of
 from . import matrices
 from .character_metrics import CharacterMetrics, measure
 from .control import HIPS_SLACK
@@ -78,7 +79,7 @@ class SceneSnapshot:
     def authored(self, item: ObjectInstance) -> Array:
         """Returns an object's world matrix without the preview, whether or not it is hidden."""
         if item not in self._authored:
-            matrix = _authored(item.obj)
+            matrix = authored_matrix(item.obj)
             if item.instancer:
                 matrix = instanced(matrix, item.instancer.obj, self.authored(item.instancer))
             self._authored[item] = matrix
@@ -103,7 +104,8 @@ class SceneSnapshot:
         sizes = np.linalg.norm(self.matrix(body)[:3, :3], axis=0).round(5)
         edits = [clock.geometry.get(part.obj.session_uid) for part in parts]
         settings = body.settings.shape, body.settings.ground_clearance
-        stamp = *settings, *sizes, self.arrangement(body, [*parts]), *edits, self.unit
+        marks = [collider_of(part.obj) for part in parts]
+        stamp = *settings, *marks, *sizes, self.arrangement(body, [*parts]), *edits, self.unit
         return _shapes.get(body.key, stamp, lambda: self._fit(body))
 
     def _fit(self, body: ObjectInstance) -> Shape:
@@ -157,7 +159,8 @@ class SceneSnapshot:
         )
 
 
-def _authored(obj: Object | None) -> Array:
+def authored_matrix(obj: Object | None) -> Array:
+    """Returns an object's world matrix without the preview, whether or not it is hidden."""
     matrix = np.eye(4)
     while obj is not None:
         parent = obj.parent

@@ -1,238 +1,191 @@
-"""Reads our extras, OMI_seat and OMI physics as Blender's glTF importer makes the objects."""
+"""The hooks that Blender's glTF importer calls. They read our extras, OMI_seat, and OMI and KHR physics."""
 
 from __future__ import annotations
 
 import functools
-import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import bpy
-import numpy as np
-from bpy.types import Context, Object, Scene
+from bpy.types import Object, Scene
 
 from ....core.errors import InvalidValueError
-from ....core.export.spaces import SPACES
-from ....core.math import arrays
-from ....core.math import transform as tf
-from ....core.math.transform import Pose, Vec
-from ....core.scenario.bodies import BodySettings, Point
-from ....core.scenario.kinds import KIND_OF_NOUN, Kind
-from ....core.scenario.seats import SeatSettings
-from ....core.scenario.shapes import Sphere
-from ....core.settings.declaration import Settings, read_value
-from ....core.settings.value_types import Number, Vector, within
-from ...blender.objects import ancestors
+from ....core.scenario.bodies import Point
+from ....core.scenario.kinds import KIND_OF_NOUN
 from ...blender.units import metres_per_unit
-from ...editing import authoring
 from ...editing.storing import Writer
 from ...properties import export_names
-from ...properties.objects import body_of, kind_of
 from ...properties.scene import adopt_scene
 from ...scene.geometry import has_geometry
-from ...scene.matrices import as_array
 from . import extras
-from .reporting import reported
+from .import_building import Builder
+from .import_dialects import READ, UNREAD
+from .import_drifting import key_drift
+from .import_nodes import Document, FileNode
+from .import_physics import Physics, read_physics
+from .import_seats import add_seat, read_seat
+from .reporting import Omissions, reported
 
-_FROM_GLTF = SPACES["GLTF"].inverse()
-_SHAPES = {name: name.upper() for name in ("box", "sphere", "capsule", "cylinder")}
-_SHAPES |= {"convex": "HULL", "trimesh": "MESH"}
+_LEFT_OUT = "was left out of the import"
+
+
+class _Declared(NamedTuple):
+    """An extension that a file may require. The importer refuses any that no add-on declares."""
+
+    name: str
+    required: bool = True
 
 
 class ImportHooks:
     """The importer makes one of these for each import, and calls the methods that it knows."""
 
+    extensions = tuple(map(_Declared, (*READ, *UNREAD)))
+
     def __init__(self) -> None:
-        self._extras: dict[int, Any] = {}
-        # Each node and its object, by the index of the file's scene that it is in.
-        self._made: dict[int | None, list[tuple[Any, Object]]] = {}
+        self._ours: dict[int, object] = {}
+        self._after_animation: list[Callable[[], None]] = []
 
     def gather_import_gltf_before_hook(self, gltf: Any) -> None:
         """Takes our extras away, since Blender 4.5 would copy them raw over our stored properties."""
-        self._extras, self._made = {}, {}
-        for holder in (*(gltf.data.nodes or ()), *(gltf.data.scenes or ())):
-            if isinstance(holder.extras, dict) and extras.KEY in holder.extras:
-                self._extras[id(holder)] = holder.extras.pop(extras.KEY)
-
-    def gather_import_node_after_hook(self, vnode: Any, node: Any, obj: Object, gltf: Any) -> None:
-        """Notes the object that was made for a node."""
-        if node is not None and obj is not None:
-            self._made.setdefault(min(vnode.scenes, default=None), []).append((node, obj))
+        self._ours, self._after_animation = {}, []
+        for index, node in enumerate(gltf.data.nodes or ()):
+            if isinstance(node.extras, dict) and extras.KEY in node.extras:
+                self._ours[index] = node.extras.pop(extras.KEY) or {}
+        for scene in gltf.data.scenes or ():
+            if isinstance(scene.extras, dict):
+                scene.extras.pop(extras.KEY, None)
 
     def gather_import_scene_after_nodes_hook(
-        self, gltf_scene: Any, scene: Scene, gltf: Any
+        self, gltf_scene: object, scene: Scene, gltf: Any
     ) -> None:
         """Applies our data scene by scene, since each has its own copy of a shared body, under one name."""
-        for index, made in self._made.items():
+        used = {*(gltf.data.extensions_used or ()), *(gltf.data.extensions or ())}
+        used.update(name for node in gltf.data.nodes or () for name in node.extensions or ())
+        if self._ours or any(name in (*READ, *UNREAD) or name.startswith("OMI_") for name in used):
+            reported(gltf.log, None, _LEFT_OUT, functools.partial(self._apply_all, gltf, scene))
+
+    def gather_import_scene_after_animation_hook(
+        self, gltf_scene: object, scene: Scene, gltf: Any
+    ) -> None:
+        """Adds our own keys, which the importer would have taken off while it made the file's."""
+
+        def add_keys() -> list[str]:
+            for job in self._after_animation:
+                job()
+            return []
+
+        reported(gltf.log, None, "lacks its kinematic bodies' velocities", add_keys)
+
+    def _apply_all(self, gltf: Any, active: Scene) -> list[str]:
+        document = Document(gltf, self._ours, metres_per_unit(active))
+        scenes: dict[int | None, list[FileNode]] = {}
+        for node in document.nodes:
+            scenes.setdefault(node.scene, []).append(node)
+        for index, nodes in scenes.items():
             name = None
             if index is not None and len(gltf.data.scenes) > 1:
                 name = gltf.data.scenes[index].name or f"Scene {index}"
-            job = functools.partial(self._apply_at_home, gltf, made, scene)
-            reported(gltf.log, name, "was left out of the import", job)
+            job = functools.partial(self._apply_at_home, document, nodes, active)
+            reported(gltf.log, name, _LEFT_OUT, job)
+        return []
 
-    def _apply_at_home(self, gltf: Any, made: list[tuple[Any, Object]], active: Scene) -> list[str]:
+    def _apply_at_home(self, document: Document, nodes: list[FileNode], active: Scene) -> list[str]:
         """Applies our data in the scene that has the objects.
 
         The importer puts the file's other scenes in collections, or else in new scenes.
         """
-        homes = made[0][1].users_scene
+        homes = next((node.obj.users_scene for node in nodes if node.obj), ())
         if active in homes or not homes:
-            return self._apply(gltf, made)
+            return self._apply(document, nodes)
         home = homes[0]
         # The importer has sized the objects of every scene for the active one's unit.
         home.unit_settings.scale_length = active.unit_settings.scale_length
         with bpy.context.temp_override(scene=home, view_layer=home.view_layers[0]):
-            return self._apply(gltf, made)
+            return self._apply(document, nodes)
 
-    def _apply(self, gltf: Any, made: list[tuple[Any, Object]]) -> list[str]:
-        context = bpy.context
-        # Everything is read and checked before anything is changed.
-        ours = ((obj, self._extras[id(node)]) for node, obj in made if id(node) in self._extras)
-        stored = {obj: extras.read_extras(obj.name, data) for obj, data in ours}
-        others = {
-            obj: node.extensions for node, obj in made if node.extensions and obj not in stored
-        }
-        if not (stored or others):
-            return []
+    def _apply(self, document: Document, nodes: list[FileNode]) -> list[str]:
+        context, omissions = bpy.context, Omissions()
         context.view_layer.update()
-        physics = _Physics(gltf.data.extensions or {}, others, set(stored))
-        unit = metres_per_unit(context.scene)
-        described = {obj: each["OMI_seat"] for obj, each in others.items() if "OMI_seat" in each}
-        seats = {obj: _seat(obj, data, unit) for obj, data in described.items()}
-        bodies = {node.name: obj for node, obj in made}
-        # A point loses its .001 on export, so it may have the name of a body.
-        bodies |= {node.name: obj for node, obj in made if obj in stored and stored[obj].shape}
-        for obj, (settings, _) in stored.items():
-            for field, name, _ in settings.references():
-                if field != "body" and name not in bodies:
-                    raise InvalidValueError(
-                        f'"{obj.name}" refers to a body "{name}" that isn\'t in the file'
-                    )
+        # Everything is read and checked before anything is changed.
+        objects = {node: node.obj for node in nodes if node.obj}
+        ours = [node for node in objects if node.ours is not None]
+        frames = [node for node in ours if _is_joint_frame(node)]
+        stored = {n: extras.read_extras(n.name, n.ours) for n in ours if not _is_joint_frame(n)}
+        named = _named(objects, stored)
+        physics = read_physics(document, nodes, stored, omissions)
+        seats = {
+            obj: read_seat(obj, node.extensions["OMI_seat"], document.unit)
+            for node, obj in objects.items()
+            if "OMI_seat" in node.extensions and node not in stored
+        }
+        for node in nodes:
+            if node not in objects and (node.ours is not None or "OMI_seat" in node.extensions):
+                omissions.add("seats and settings on bones are left out", node.name)
         if stored or physics.bodies or seats:
             adopt_scene(context.scene)
-        writer = Writer(context, bodies)
-        entities = {**physics.bodies, **stored}.items()
-        for obj, (settings, shape) in sorted(entities, key=lambda each: each[1].shape is None):
-            writer.store(obj, KIND_OF_NOUN[settings.noun], settings)
-            if shape:
-                obj.hitchpoint.body.shape = shape
-        for node, obj in made:
-            if node.name and obj in stored and isinstance(stored[obj].settings, Point):
-                export_names.give(obj, node.name)
+        writer = Writer(context, named)
+        _restore(writer, objects, stored)
+        document.remove([node for node in frames if node.is_bare])
+        builder = Builder(document, writer)
+        builder.build(physics)
+        _refit_bodies_without_colliders(physics, builder, omissions)
+        if seats:
+            context.view_layer.update()
         for obj, (pose, settings) in seats.items():
-            _add_seat(context, writer, obj, pose, settings)
+            add_seat(context, writer, obj, pose, settings)
+        for body, obj in builder.objects.items():
+            if body.velocities and not body.is_dynamic:
+                job = functools.partial(key_drift, context.scene, obj, body.velocities, writer.unit)
+                self._after_animation.append(job)
         context.view_layer.update()
-        if not physics.bodies:
-            return []
-        refitted = ", ".join(f'"{obj.name}"' for obj in list(physics.bodies)[:5])
-        return [f"the shapes of {refitted} are fitted to their meshes, not taken from the file"]
+        return omissions.lines()
 
 
-def _section(data: Any, *keys: str | int) -> Mapping[str, Any]:
-    """Returns the JSON object at a path of keys and indices, or an empty one if there is none."""
-    for key in keys:
-        if isinstance(data, list) and isinstance(key, int) and 0 <= key < len(data):
-            data = data[key]
-        else:
-            data = data.get(key) if isinstance(data, Mapping) else None
-    return data if isinstance(data, Mapping) else {}
+def _is_joint_frame(node: FileNode) -> bool:
+    """Returns whether we wrote a node as one end of a joint, of which its sockets say all."""
+    return isinstance(node.ours, Mapping) and node.ours.get("kind") == "joint"
 
 
-class _Physics:
-    """The bodies that OMI physics describes.
-
-    Each node with a motion is a body. So is a collider that is under none, or its parent.
-    """
-
-    def __init__(self, root: Any, extensions: Mapping[Object, Any], ours: set[Object]) -> None:
-        self._root = root
-        self.bodies: dict[Object, extras.Stored] = {}
-        found = {obj: _section(each, "OMI_physics_body") for obj, each in extensions.items()}
-        motions = {obj: motion for obj in found if (motion := _section(found[obj], "motion"))}
-        colliders: dict[Object, list[Mapping[str, Any]]] = {obj: [] for obj in motions}
-        for obj, each in found.items():
-            if collider := _section(each, "collider"):
-                owner = next((o for o in (obj, *ancestors(obj)) if o in motions or o in ours), None)
-                owner = owner or (obj if has_geometry(obj) or not obj.parent else obj.parent)
-                colliders.setdefault(owner, []).append(collider)
-        for obj, parts in colliders.items():
-            if obj not in ours:
-                self.bodies[obj] = self._body(obj, motions.get(obj, {"type": "static"}), parts)
-
-    def _body(
-        self, obj: Object, motion: Mapping[str, Any], colliders: list[Mapping[str, Any]]
-    ) -> extras.Stored:
-        first = colliders[0] if colliders else {}
-        index = first.get("physicsMaterial", -1)
-        material = _section(self._root, "OMI_physics_body", "physicsMaterials", index)
-        values = {
-            "motion": motion.get("type"),
-            "mass": motion.get("mass") or 1.0,
-            "gravity_factor": motion.get("gravityFactor", 1.0),
-            "friction": material.get("dynamicFriction", 0.6),
-            "restitution": material.get("restitution", 0.0),
-        }
-        if "centerOfMass" in motion:
-            values["center_of_mass"] = _vector(obj, motion, "centerOfMass")
-        if motion.get("type") == "dynamic":
-            values["linear_velocity"] = _vector(obj, motion, "linearVelocity", tf.ZERO)
-            radians = _vector(obj, motion, "angularVelocity", tf.ZERO)
-            values["angular_velocity"] = tf.scaled(radians, 180 / math.pi)
-        # OMI can't tell a body that is at rest from one with no velocity of its own.
-        values = {k: v for k, v in values.items() if not k.endswith("_velocity") or any(v)}
-        described = _section(self._root, "OMI_physics_shape", "shapes", first.get("shape", -1))
-        shape = _SHAPES.get(str(described.get("type")), "HULL")
-        if len(colliders) > 1:
-            shape = "COMPOUND"
-        solid = has_geometry(obj) and (colliders or values["motion"] == "dynamic")
-        settings = BodySettings.from_dict({"name": obj.name, "shape": Sphere(radius=1.0), **values})
-        return extras.Stored(settings, shape if solid else "NONE")
+def _named(
+    objects: Mapping[FileNode, Object], stored: Mapping[FileNode, extras.Stored]
+) -> dict[str, Object]:
+    """Returns the object for each name that our extras may use, and checks those that they do."""
+    names = {node.name_in_file or "": obj for node, obj in objects.items()}
+    # A point loses its .001 on export, so it may have the name of a body.
+    names |= {node.name_in_file or "": objects[node] for node in stored if stored[node].shape}
+    for node, (settings, _) in stored.items():
+        for field, name, _ in settings.references():
+            if field != "body" and name not in names:
+                raise InvalidValueError(
+                    f'"{node.name}" refers to a body "{name}" that isn\'t in the file'
+                )
+    return names
 
 
-def _vector(obj: Object, data: Mapping[str, Any], key: str, default: Vec | None = None) -> Vec:
-    value = read_value(f'node "{obj.name}": {key}', Vector(), data.get(key, default))
-    return _FROM_GLTF.position(value)
-
-
-def _seat(obj: Object, data: Any, unit: float) -> tuple[Pose, SeatSettings]:
-    """Returns the pose in the world, in metres, and the settings of an OMI_seat.
-
-    OMI's node is often the whole chair, and its axes mean nothing: the three points say it all.
-    """
-    data = _section(data)
-    matrix = as_array(obj.matrix_world)
-    back, knee, foot = (
-        tf.vec(arrays.transformed(matrix, np.array(_vector(obj, data, key)) / unit) * unit)
-        for key in ("back", "knee", "foot")
-    )
-    forward = tf.unit(tf.sub(knee, back))
-    left = tf.unit(tf.cross(forward, tf.sub(foot, knee)))
-    left = left if left != tf.ZERO else tf.unit(tf.cross(tf.UP, forward))
-    if tf.ZERO in (forward, left):
-        raise InvalidValueError(
-            f'node "{obj.name}": OMI_seat\'s back and knee must be apart, and not one above the other'
-        )
-    axes = np.column_stack([left, tf.scaled(forward, -1), tf.cross(forward, left)])
-    hips = tf.add(back, forward, min(SeatSettings.back[1], math.dist(back, knee) / 2))
-    pose = Pose(hips, tf.quat(arrays.from_matrix(axes)))
-    angle = data.get("angle", math.pi / 2)
-    angle = read_value(f'node "{obj.name}": angle', Number(0, math.pi + 1e-6), angle)
-    values = {"name": obj.name, "body": obj.name, "back_angle": min(math.degrees(angle), 180)}
-    points = {"back": back, "knee": knee, "foot": foot}
-    points = {key: pose.inverse().point(at) for key, at in points.items()}
-    try:
-        return pose, SeatSettings.from_dict({**values, **points})
-    except InvalidValueError as error:
-        raise within("OMI_seat", error) from None
-
-
-def _add_seat(
-    context: Context, writer: Writer, obj: Object, pose: Pose, settings: Settings
+def _restore(
+    writer: Writer, objects: Mapping[FileNode, Object], stored: Mapping[FileNode, extras.Stored]
 ) -> None:
-    if body_of(obj) is None:
-        authoring.make_still_bodies(context.scene, [obj])
-    bare = obj.type == "EMPTY" and not obj.children and kind_of(obj) == Kind.NONE
-    empty = obj if bare else authoring.new_empty(context, f"{obj.name} Seat", obj)
-    base = writer.pose_of(body_of(obj))
-    writer.put(empty, base, base.inverse() @ pose, Kind.SEAT, is_new=True)
-    writer.store(empty, Kind.SEAT, settings)
+    """Stores the settings from our extras, bodies first."""
+    for node, (settings, shape) in sorted(stored.items(), key=lambda each: each[1].shape is None):
+        writer.store(objects[node], KIND_OF_NOUN[settings.noun], settings)
+        if shape:
+            objects[node].hitchpoint.body.shape = shape
+    for node, (settings, _) in stored.items():
+        if node.name_in_file and isinstance(settings, Point):
+            export_names.give(objects[node], node.name_in_file)
+
+
+def _refit_bodies_without_colliders(
+    physics: Physics, builder: Builder, omissions: Omissions
+) -> None:
+    """Gives another shape to bodies of ours whose colliders were exported without physics."""
+    for body in physics.bodies:
+        obj = builder.objects[body]
+        settings = obj.hitchpoint.body
+        if body.is_ours and settings.shape == "COLLIDERS" and not body.pieces:
+            omissions.add(
+                "colliders aren't in a file without physics, so the model is used", obj.name
+            )
+            settings.shape = "COMPOUND" if has_geometry(obj) else "NONE"
+            if body.is_dynamic and settings.shape == "NONE":
+                settings.motion = "KINEMATIC"

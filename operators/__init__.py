@@ -10,6 +10,7 @@ from . import (
     checks,
     cues,
     editors,
+    engines,
     fbx,
     files,
     furniture,
@@ -49,6 +50,7 @@ CLASSES = classes_in(
     rails,
     ride,
     play,
+    engines,
     fbx,
     files,
 )

@@ -15,7 +15,7 @@ def draw_export(context: Context, layout: UILayout) -> None:
     header.prop(options, "enabled", text="Hitchpoint")
     if body:
         body.active = options.enabled
-        for name in ("seats", "physics", "extras"):
+        for name in ("seats", "physics", "extras", "motion"):
             body.prop(options, name)
 
 

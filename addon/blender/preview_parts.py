@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -65,9 +65,10 @@ def are_muted() -> bool:
 
 
 @contextmanager
-def previews_muted() -> Iterator[None]:
+def previews_muted(but: Container[Object] = ()) -> Iterator[None]:
     """Turns every preview off for a while, so that reading the scene doesn't read its own output."""
-    active = [found for _, found in previewed(bpy.data.objects) if not found.mute]
+    objects = (obj for obj in bpy.data.objects if obj not in but)
+    active = [found for _, found in previewed(objects) if not found.mute]
     _mutings.append(None)
     try:
         for constraint in active:

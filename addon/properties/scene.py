@@ -26,8 +26,14 @@ class HitchpointGltf(PropertyGroup):
 
     enabled: _on_by_default("Hitchpoint", "Add Hitchpoint's data to glTF files")
     seats: _on_by_default("Seats", "Write OMI_seat on each seat")
-    physics: _on_by_default("Physics", "Write OMI_physics_body and OMI_physics_shape for each body")
+    physics: _on_by_default("Physics", "Write each body's shapes and joints as OMI physics")
     extras: _on_by_default("All Settings", "Write every setting under extras.hitchpoint")
+    motion: props.BoolProperty(
+        name="Simulated Motion",
+        description="Write the preview as one animation of the whole scene, with dynamic bodies as "
+        "kinematic ones. Off, the file has only the animation that you made",
+        **STORED,
+    )
 
 
 class HitchpointOverlay(PropertyGroup):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from bpy.types import Object, Scene, ViewLayer
 
+from ...core.export.attachments import listed
 from ...core.export.model import (
     AssetPart,
     Attachments,
@@ -22,7 +23,8 @@ from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.problems import Problem, fixed_exits
 from ...core.scenario.seats import SeatSettings
 from ...core.scenario.sockets import SocketSettings
-from ..properties.objects import kind_of
+from ..blender.animation import all_curves
+from ..properties.objects import MOTOR_TARGET, kind_of
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import aim_pose, check_matrices, point_pose
 from ..scene.snapshot import SceneSnapshot
@@ -108,7 +110,7 @@ def read_attachments(
         ]
     seats = [each for group in on_body.values() for each in group if isinstance(each, SeatSettings)]
     moving = {body.name for body in snapshot.of_kind(Kind.BODY) if body.settings.motion != "STATIC"}
-    problems = [*reader.problems, *fixed_exits(seats, moving)]
+    problems = [*reader.problems, *fixed_exits(seats, moving), *keyed_motors(points)]
     problems += map(train_left_out, sorted({body.train.name for body in bodies if body.train}))
     attachments = Attachments(found, on_bones, placed, connections)
     return attachments, problems + _left_out(snapshot, only or ())
@@ -135,6 +137,17 @@ def train_left_out(name: str) -> Problem:
         f'train "{name}" and its rail aren\'t exported, only its cars; press Apply to key its '
         "motion, or Export Scenario for the rail",
     )
+
+
+def keyed_motors(items: Iterable[ObjectInstance]) -> list[Problem]:
+    """Returns a warning if any of these has keys on its Motor Target, which no export carries."""
+    sockets = (item for item in items if item.kind == Kind.SOCKET)
+    keyed = [s.name for s in sockets if any(c.data_path == MOTOR_TARGET for c in all_curves(s.obj))]
+    message = (
+        f"the keys on the Motor Target of {listed(keyed)} aren't exported, only its first value; "
+        "set it from the game's code"
+    )
+    return [Problem(keyed[0], message)] if keyed else []
 
 
 def _left_out(snapshot: SceneSnapshot, asked_for: Collection[Object]) -> list[Problem]:

@@ -166,6 +166,10 @@ class ObjectInstances:
             instancer = instancer.instancer
         return self._by_object.get((instancer, obj))
 
+    def find_under(self, obj: Object, above: ObjectInstance | None) -> ObjectInstance | None:
+        """Returns an object's appearance in the collection that `above` shows, or else as `find` does."""
+        return self._by_object.get((above, obj)) or self.find(obj, above)
+
     def pointed_at(
         self, obj: Object, role: str, seen_from: ObjectInstance | None = None
     ) -> ObjectInstance:

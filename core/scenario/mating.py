@@ -119,3 +119,22 @@ class Tolerance(NamedTuple):
     def allows(self, distance: float, angle: float = 0.0) -> bool:
         """Returns whether sockets this far apart (m) and turned (degrees) connect."""
         return distance <= self.distance + DISTANCE_SLACK and angle <= self.angle + ANGLE_SLACK
+
+
+def joint_frames(
+    male: SocketSettings, female: SocketSettings, poses: tuple[Pose, Pose]
+) -> tuple[Pose, Pose]:
+    """Returns a joint's frames on the female's body and the male's, given the male's pose and the female's.
+
+    Its Z is the male's, and its zero the nearest turn that the pair allows. A pair that ignores
+    orientation keeps the rotation that it was found with.
+    """
+    mating, frame, joint_type = Mating.between(male, female), male.pose, male.connection_type
+    if Tolerance.between(male, female).angle >= 180 and joint_type in ("fixed", "hinge", "slider"):
+        found = mating.facing((poses[0].inverse() @ poses[1]).rotation)
+        if joint_type != "fixed":  # Only the twist is kept as it was found.
+            found = multiply(transform.swing(transform.rotate(found, UP), UP), found)
+        frame = frame @ Pose(rotation=found)
+    elif turn := mating.nearest_turn(mating.turn(poses[0].rotation, poses[1].rotation)):
+        frame = frame @ Pose(rotation=about_z(turn))
+    return Pose(female.position, mating.facing(female.rotation)), frame

@@ -26,6 +26,8 @@ _FROM_THE_SCENE: tuple[str, ...] = ("name", "body", "position", "rotation", "sha
 _FROM_THE_SCENE += ("export_name", "track", "local_track", "nodes", "node_tracks", "drawn_shape")
 _FROM_THE_SCENE += ("clips",)
 _FROM_THE_SCENE += ("posed", "flesh", "palms", "animation", "unbending", "ragdoll_shapes", "node")
+# What a node's extras may have for an engine's sake, and an import doesn't need.
+_NOT_SETTINGS = "version", "name", "asset", "feet", "hips"
 _SHAPE = Choice(**{item[0].lower(): "" for item in SHAPES})
 
 
@@ -36,10 +38,14 @@ class Stored(NamedTuple):
     shape: str | None
 
 
+def marker(kind: str) -> dict[str, object]:
+    """Returns the keys that all our extras start with."""
+    return {"version": files.FORMAT_VERSION, "kind": kind}
+
+
 def extras_of(settings: Named, space: CoordinateSpace, shape: str | None) -> dict[str, Any]:
     """Returns the JSON for an entity's settings, in the file's coordinate space."""
-    noun = settings.noun.replace(" ", "_")
-    head = {"version": files.FORMAT_VERSION, "kind": noun, "space": space.name}
+    head = {**marker(settings.noun.replace(" ", "_")), "space": space.name}
     if shape:
         head["shape"] = shape.lower()
     without = _FROM_THE_SCENE if getattr(settings, "bone", None) else (*_FROM_THE_SCENE, "bone")
@@ -55,7 +61,7 @@ def read_extras(name: str, data: Any) -> Stored:
                 f"version must be {files.FORMAT_VERSION}, not {shown(version)}; "
                 "if that is newer, update Hitchpoint"
             )
-        values = {key: value for key, value in data.items() if key != "version"}
+        values = {key: value for key, value in data.items() if key not in _NOT_SETTINGS}
         nouns = Choice(**dict.fromkeys(_CLASSES, ""))
         cls = _CLASSES[read_value("kind", nouns, values.pop("kind", None))]
         space = read_value("space", Choice(gltf="", blender=""), values.pop("space", "gltf"))

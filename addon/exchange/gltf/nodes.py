@@ -4,13 +4,28 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from ....core.math import arrays
 from ....core.math.arrays import Array
 from ...scene.matrices import decompose
+
+_FLOAT, _UNSIGNED_INT = 5126, 5125
+
+
+class Node(Protocol):
+    """One of the exporter's nodes."""
+
+    name: str
+    children: list[Node] | None
+    translation: list[float] | None
+    rotation: list[float] | None
+    scale: list[float] | None
+    mesh: object
+    skin: object
+    extras: dict[str, object] | None
 
 
 def exporter_module(name: str) -> Any:
@@ -24,7 +39,7 @@ def blank(cls: Any, **fields: Any) -> Any:
     return cls(**{**dict.fromkeys(code.co_varnames[1 : code.co_argcount]), **fields})
 
 
-def local_matrix(node: Any) -> Array:
+def local_matrix(node: Node) -> Array:
     matrix = np.eye(4)
     if node.rotation:
         matrix[:3, :3] = arrays.to_matrix(np.array(node.rotation, float))
@@ -33,9 +48,9 @@ def local_matrix(node: Any) -> Array:
     return matrix
 
 
-def set_local(node: Any, matrix: Array) -> bool:
+def set_local(node: Node, matrix: Array, signs: Array | None = None) -> bool:
     """Sets a node's transform. Returns whether that is exact, which it can't be if there is shear."""
-    rotation, scale = decompose(matrix, np.ones(3))
+    rotation, scale = decompose(matrix, np.ones(3) if signs is None else signs)
     node.translation, node.rotation = matrix[:3, 3].round(7).tolist(), rotation.round(8).tolist()
     node.scale = None if np.abs(scale - 1).max() < 1e-5 else scale.tolist()
     return bool(np.abs(local_matrix(node) - matrix).max() < 1e-4 * np.abs(scale).max())
@@ -75,6 +90,19 @@ class Tree:
     def is_animated(self, node: Any) -> bool:
         return id(node) in self._targets
 
+    def place(self, root: Node, matrix: Array) -> Node:
+        """Moves a root by a matrix. Returns it or, if its animation would undo that, its new parent."""
+        if np.allclose(matrix, np.eye(4), rtol=0, atol=1e-7):
+            return root
+        if not self.is_animated(root):
+            signs = np.sign(root.scale or np.ones(3))
+            set_local(root, matrix @ local_matrix(root), signs)
+            return root
+        holder: Node = blank(exporter_module("com.gltf2_io").Node, name=f"{root.name} Origin")
+        set_local(holder, matrix)
+        self._attach(root, holder)
+        return holder
+
     def new_child(self, parent: Any, name: str) -> Any:
         node = blank(exporter_module("com.gltf2_io").Node, name=name, children=[])
         self._attach(node, parent)
@@ -107,3 +135,20 @@ class Tree:
             if target.path in ("scale", "weights"):
                 target.node = inner
         return inner
+
+
+def accessor(values: Array, type: str, target: int | None = None) -> object:
+    """Returns the exporter's accessor for rows of numbers, in single precision or as indices."""
+    whole = values.dtype.kind in "iu"
+    values = values.astype(np.uint32 if whole else np.float32)
+    binary = exporter_module("exp.binary_data").BinaryData(values.tobytes(), target)
+    rows = values.reshape(len(values), -1)
+    bounds = {} if whole else {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()}
+    return blank(
+        exporter_module("com.gltf2_io").Accessor,
+        buffer_view=binary,
+        component_type=_UNSIGNED_INT if whole else _FLOAT,
+        count=len(values),
+        type=type,
+        **bounds,
+    )

@@ -1,4 +1,4 @@
-"""OMI_seat, OMI_physics_body and OMI_physics_shape, as the exporter's own objects."""
+"""OMI_seat and the OMI physics extensions, as the exporter's own objects."""
 
 from __future__ import annotations
 
@@ -11,13 +11,16 @@ import numpy as np
 from ....core.export.conversion import tidy
 from ....core.export.spaces import CoordinateSpace
 from ....core.math.arrays import Array
-from ....core.math.transform import ZERO, Vec, scaled
+from ....core.math.transform import UP, ZERO, Vec, scaled
 from ....core.scenario import shapes
 from ....core.scenario.bodies import BodySettings
+from ....core.scenario.joints import ONE_AXIS_TYPES, JointSettings
 from ....core.scenario.seats import SeatSettings
-from .nodes import blank, exporter_module
+from .nodes import Node, accessor, blank, exporter_module
 
-_FLOAT, _UNSIGNED_INT = 5126, 5125
+# OMI's drives are all springs. One that is damped this hard (1/s) keeps its speed, as a motor does.
+_FIRM = 1e4
+_CLOSING_RATE = 10.0  # How fast (1/s) a position motor closes its gap.
 
 
 def extend(node: Any, name: str, content: dict[str, Any]) -> None:
@@ -39,38 +42,43 @@ def seat(settings: SeatSettings, space: CoordinateSpace) -> dict[str, Any]:
     return {**points, "angle": math.radians(settings.back_angle)}
 
 
-def motion(body: BodySettings, space: CoordinateSpace, centre: Vec | None) -> dict[str, Any]:
-    """Returns a body's OMI_physics_body. `centre` is its centre of mass in its node's own space."""
-    content: dict[str, Any] = {"type": body.motion}
-    if body.motion == "dynamic":
-        angular_velocity = scaled(body.angular_velocity or ZERO, math.pi / 180)
-        content.update(
-            mass=body.mass,
-            gravityFactor=body.gravity_factor,
-            linearVelocity=tidy(space.position(body.linear_velocity or ZERO)),
-            angularVelocity=tidy(space.direction(angular_velocity)),
-            centerOfMass=centre and tidy(centre),
-        )
+def motion(
+    body: BodySettings, space: CoordinateSpace, centre: Vec, inertia: Vec | None
+) -> dict[str, object]:
+    """Returns a dynamic body's OMI_physics_body. Its centre of mass and inertia are in its node's space."""
+    angular_velocity = scaled(body.angular_velocity or ZERO, math.pi / 180)
+    content = {
+        "type": body.motion,
+        "mass": body.mass,
+        "gravityFactor": body.gravity_factor,
+        "linearVelocity": tidy(space.position(body.linear_velocity or ZERO)),
+        "angularVelocity": tidy(space.direction(angular_velocity)),
+        # Left out, it would be the node's origin, and not the middle of the shape.
+        "centerOfMass": tidy(centre),
+        "inertiaDiagonal": inertia and list(inertia),
+    }
     return {"motion": content}
 
 
-def collider(body: BodySettings, piece: shapes.Shape, space: CoordinateSpace) -> dict[str, Any]:
-    """Returns the OMI_physics_body for one piece of a body's shape."""
+def collider(body: BodySettings, shape: object) -> dict[str, object]:
+    """Returns the OMI_physics_body for one piece of a body, given what `shape_of` made of that."""
     material = {
         "staticFriction": body.friction,
         "dynamicFriction": body.friction,
         "restitution": body.restitution,
         "restitutionCombine": "maximum",
     }
-    type, content = _shape(piece, space, body.motion == "dynamic")
-    shape = _in_root("OMI_physics_shape", "shapes", {"type": type, type: content})
     physics_material = _in_root("OMI_physics_body", "physicsMaterials", material)
     return {"collider": {"shape": shape, "physicsMaterial": physics_material}}
 
 
-def _shape(
-    piece: shapes.Shape, space: CoordinateSpace, dynamic: bool
-) -> tuple[str, dict[str, Any]]:
+def shape_of(piece: shapes.Shape, space: CoordinateSpace) -> object:
+    """Returns a simple shape's entry in OMI_physics_shape, which any number of colliders can share."""
+    type, content = _shape(piece, space)
+    return _in_root("OMI_physics_shape", "shapes", {"type": type, type: content})
+
+
+def _shape(piece: shapes.Shape, space: CoordinateSpace) -> tuple[str, dict[str, Any]]:
     size = space.per_metre
     match piece:
         case shapes.Box():
@@ -85,11 +93,10 @@ def _shape(
             # Godot reads only the older "radius".
             radii = dict.fromkeys(("radiusBottom", "radiusTop", "radius"), piece.radius * size)
             return "cylinder", {"height": piece.height * size, **radii}
-        case shapes.Mesh() if not dynamic:
+        case shapes.Mesh():
             return "trimesh", {"mesh": _mesh(piece.vertices, piece.solid_triangles(), space)}
-    assert isinstance(piece, shapes.Hull | shapes.Mesh)
-    points = piece.points if isinstance(piece, shapes.Hull) else piece.vertices
-    return "convex", {"mesh": _mesh(*_wrapped(points), space)}
+    assert isinstance(piece, shapes.Hull)
+    return "convex", {"mesh": _mesh(*_wrapped(piece.points), space)}
 
 
 def _capsule_points(capsule: shapes.Capsule) -> Array:
@@ -118,25 +125,62 @@ def _wrapped(points: Array) -> tuple[Array, Array]:
 
 
 def _mesh(vertices: Array, triangles: Array, space: CoordinateSpace) -> Any:
-    io, binary = exporter_module("com.gltf2_io"), exporter_module("exp.binary_data").BinaryData
-    targets = exporter_module("com.constants").BufferViewTarget
+    io, targets = exporter_module("com.gltf2_io"), exporter_module("com.constants").BufferViewTarget
     converted = np.column_stack([vertices[:, source] * sign for source, sign in space.axes])
-    converted = (converted * space.per_metre).astype(np.float32)
-    positions = blank(
-        io.Accessor,
-        buffer_view=binary(converted.tobytes(), targets.ARRAY_BUFFER),
-        component_type=_FLOAT,
-        count=len(converted),
-        type="VEC3",
-        min=converted.min(0).tolist(),
-        max=converted.max(0).tolist(),
-    )
-    indices = blank(
-        io.Accessor,
-        buffer_view=binary(triangles.astype(np.uint32).tobytes(), targets.ELEMENT_ARRAY_BUFFER),
-        component_type=_UNSIGNED_INT,
-        count=triangles.size,
-        type="SCALAR",
-    )
+    positions = accessor(converted * space.per_metre, "VEC3", targets.ARRAY_BUFFER)
+    indices = accessor(triangles.ravel(), "SCALAR", targets.ELEMENT_ARRAY_BUFFER)
     primitive = blank(io.MeshPrimitive, attributes={"POSITION": positions}, indices=indices)
     return blank(io.Mesh, name="Collider", primitives=[primitive])
+
+
+def joint(
+    settings: JointSettings, other: Node, sign: int, space: CoordinateSpace
+) -> dict[str, object]:
+    """Returns a node's OMI_physics_joint. `sign` is 1 if the `other` end is the male, or else -1."""
+    axis = space.direction(UP).index(1.0)
+    across = [each for each in range(3) if each != axis]
+    slides = settings.connection_type == "slider"
+    factor = sign * (space.per_metre if slides else math.pi / 180)
+    limits = [_limit("linearAxes", across if slides else [0, 1, 2], 0.0, 0.0)]
+    span = settings.axis_limits
+    if settings.connection_type in ("fixed", "slider"):
+        limits.append(_limit("angularAxes", [0, 1, 2], 0.0, 0.0))
+    elif settings.connection_type == "hinge":
+        limits.append(_limit("angularAxes", across, 0.0, 0.0))
+    elif settings.connection_type == "swing_twist":
+        limits.append(_limit("angularAxes", across, 0.0, math.radians(settings.swing_limit)))
+        span = None if settings.twist_limits == (-180, 180) else settings.twist_limits
+    if span:
+        key = "linearAxes" if slides else "angularAxes"
+        limits.append(_limit(key, [axis], *(end * factor for end in span)))
+    along = {"type": "linear" if slides else "angular", "mode": "acceleration", "axis": axis}
+    drives = _drives(settings, factor) if settings.connection_type in ONE_AXIS_TYPES else []
+    content = {"limits": limits, "drives": [{**along, **each} for each in drives]}
+    return {
+        "joint": _in_root("OMI_physics_joint", "physicsJoints", content),
+        "connectedNode": other,
+        "enableCollision": settings.collision,
+    }
+
+
+def _limit(key: str, axes: list[int], *ends: float) -> dict[str, object]:
+    return {key: axes, "min": tidy(min(ends)), "max": tidy(max(ends))}
+
+
+def _drives(settings: JointSettings, factor: float) -> list[dict[str, float | None]]:
+    """Returns the motor, the spring and the friction, with their targets multiplied by `factor`."""
+    drives: list[dict[str, float | None]] = []
+    target = tidy(settings.motor_target * factor)
+    if settings.motor == "velocity":
+        drives.append({"velocityTarget": target, "damping": _FIRM, "maxForce": settings.motor_max})
+    elif settings.motor == "position":
+        gains = {"stiffness": _FIRM * _CLOSING_RATE, "damping": _FIRM, "velocityTarget": 0.0}
+        drives.append({"positionTarget": target, **gains, "maxForce": settings.motor_max})
+    if settings.spring_frequency:
+        rate = math.tau * settings.spring_frequency
+        gains = {"stiffness": rate**2, "damping": 2 * settings.spring_damping * rate}
+        rest = tidy(settings.spring_rest * factor)
+        drives.append({"positionTarget": rest, "velocityTarget": 0.0, **gains})
+    if friction := settings.joint_friction:
+        drives.append({"velocityTarget": 0.0, "damping": _FIRM, "maxForce": friction})
+    return drives

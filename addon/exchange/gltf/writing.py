@@ -9,34 +9,38 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ....core.export.attachments import export_names
-from ....core.export.spaces import SPACES
-from ....core.math import arrays
+from ....core.export.conversion import tidy
 from ....core.math.arrays import Array
-from ....core.math.transform import UP, Pose, Vec, X, Y, from_euler, vec
+from ....core.math.transform import Pose
 from ....core.scenario.bodies import BodySettings, Named, Point
+from ....core.scenario.characters import CharacterSettings
 from ....core.scenario.kinds import Kind
 from ....core.scenario.problems import Problem
 from ....core.scenario.seats import SeatSettings
-from ....core.scenario.shapes import Cylinder, Mesh
 from ...properties.objects import kind_of
-from ...reading.reader import SceneReader
+from ...reading.attachments import ExportReader, asset_of
 from ...scene.instances import ObjectInstance
-from ...scene.matrices import as_array, body_pose, point_pose, to_matrix
+from ...scene.matrices import as_array, body_pose, point_pose
 from . import extras, omi
-from .nodes import Tree, local_matrix, set_local
+from .file_space import FileSpace
+from .nodes import Node, Tree, local_matrix, set_local
+from .physics_writing import PhysicsWriter
 
 
 class Parts(NamedTuple):
     """Which parts of our data go in the file."""
 
-    seats: bool
-    physics: bool
-    extras: bool
+    seats: bool = True
+    physics: bool = True
+    extras: bool = True
+    motion: bool = False
 
     @classmethod
-    def chosen_in(cls, scene: Scene | None) -> Parts:
+    def chosen_in(cls, scene: Scene) -> Parts:
         """Returns the parts that a scene's glTF options ask for."""
-        options = scene.hitchpoint.gltf  # type: ignore[union-attr]
+        if not scene.is_property_set("hitchpoint"):  # Reading them would store them.
+            return cls()
+        options = scene.hitchpoint.gltf
         return cls(*(options.enabled and getattr(options, name) for name in cls._fields))
 
 
@@ -56,19 +60,20 @@ def _on_a_bone(item: ObjectInstance) -> bool:
 class NodeWriter:
     """Writes one scene's bodies and points onto the exporter's nodes."""
 
-    def __init__(self, reader: SceneReader, tree: Tree, y_up: bool, centre: Vec) -> None:
-        self._reader = reader
-        self._entities = reader.entities
-        self._tree = tree
-        # The exporter ignores the unit scale, and our numbers must agree with the mesh's.
-        space = SPACES["GLTF" if y_up else "BLENDER"]
-        self._space = dataclasses.replace(space, per_metre=1 / reader.unit)
-        self._shift = np.array(space.direction(centre))
-        self._axes = np.eye(4)
-        self._axes[:3, :3] = np.array([space.direction(axis) for axis in (X, Y, UP)]).T
+    def __init__(
+        self, reader: ExportReader, tree: Tree, file: FileSpace, physics: PhysicsWriter
+    ) -> None:
+        self._reader, self._entities = reader, reader.entities
+        self._tree, self._file, self._physics = tree, file, physics
+        self._space, self._axes, self._matrix = file.space, file.axes, file.matrix
         self._nodes: dict[ObjectInstance, Any] = {}
         self._displaced: set[ObjectInstance] = set()
         self.problems: list[Problem] = []
+
+    @property
+    def items(self) -> list[ObjectInstance]:
+        """The entities that have nodes."""
+        return list(self._nodes)
 
     def match(self, vnodes: list[Any]) -> None:
         """Gives each entity its node, and a new one to a point whose body alone was exported."""
@@ -151,28 +156,33 @@ class NodeWriter:
         for item in sorted(self._nodes, key=_depth):
             entity, node = self._entities[item], self._nodes[item]
             if isinstance(entity, BodySettings):
-                self._body(item, entity, points.get(item, []), options.physics)
+                self._body(item, entity, points.get(item, []), options)
             if item.kind == Kind.CHARACTER:
                 self._worn(item, points.get(item, []))
             if isinstance(entity, SeatSettings) and entity.persistent and options.seats:
                 omi.extend(node, "OMI_seat", omi.seat(entity, self._space))
             if options.extras and _is_kept(entity):
-                shape = item.settings.shape if item.kind == Kind.BODY else None
-                ours = extras.extras_of(entity, self._space, shape)
-                node.extras = {**(node.extras or {}), extras.KEY: ours}
+                node.extras = {**(node.extras or {}), extras.KEY: self._extras(item)}
+        for pairs in self._reader.joints() if options.physics else ():
+            self._physics.joint(pairs[0], options.extras)
 
-    def _matrix(self, pose: Pose) -> Array:
-        """Returns a pose in Blender's world as a matrix in the file's."""
-        space = self._space
-        matrix = to_matrix(Pose(space.position(pose.position), space.rotation(pose.rotation)), 1.0)
-        matrix[:3, 3] -= self._shift
-        return matrix
+    def _extras(self, item: ObjectInstance) -> dict[str, object]:
+        entity, node = self._entities[item], self._nodes[item]
+        shape = item.settings.shape if item.kind == Kind.BODY else None
+        ours = extras.extras_of(entity, self._space, shape)
+        # An engine changes nodes' names, and seats and grabbers refer to bodies by theirs.
+        ours["name"] = node.name if isinstance(entity, Point) else item.name
+        if not isinstance(entity, Point) and (asset := asset_of(item)):
+            ours["asset"] = asset._asdict()
+        if isinstance(entity, CharacterSettings):
+            feet = np.linalg.inv(self._tree.world(node)) @ self._matrix(entity.pose)
+            ours["feet"] = tidy(feet[:3].T.ravel().tolist())
+            ours["hips"] = tidy(entity.node("hips")[2] * entity.scale * self._space.per_metre)
+        return ours
 
-    def _in_scene(self, node: Any) -> Array:
+    def _in_scene(self, node: Node) -> Array:
         """Returns where the file has a node, as a matrix in Blender's world."""
-        matrix = self._tree.world(node)
-        matrix[:3, 3] += self._shift
-        return np.asarray(self._axes.T @ matrix @ self._axes)
+        return self._file.in_scene(self._tree.world(node))
 
     def _as_written(self, item: ObjectInstance) -> Pose:
         matrix = self._in_scene(self._nodes[item])
@@ -181,9 +191,9 @@ class NodeWriter:
         return body_pose(item, matrix, self._reader.unit)
 
     def _body(
-        self, item: ObjectInstance, body: BodySettings, points: list[ObjectInstance], physics: bool
+        self, item: ObjectInstance, body: BodySettings, points: list[ObjectInstance], parts: Parts
     ) -> None:
-        tree, node = self._tree, self._nodes[item]
+        tree, node, physics = self._tree, self._nodes[item], parts.physics
         # The exporter writes a rig at rest, so what hangs from a bone is taken from where it has put it.
         poses_now = {p: self._as_written(p) for p in points if _on_a_bone(p)}
         if _on_a_bone(item) or item in self._displaced:
@@ -191,7 +201,9 @@ class NodeWriter:
         children = (child for point in points for child in self._nodes[point].children or ())
         before = {id(child): tree.world(child) for child in children}
         if (physics and node.mesh) or (node.scale and (physics or points)):
-            inner = tree.push_down(node, {id(self._nodes[point]) for point in points})
+            # An animated point's keys are in the body's scaled space, so it goes along with that.
+            own = (self._nodes[point] for point in points)
+            inner = tree.push_down(node, {id(each) for each in own if not tree.is_animated(each)})
             authored = np.linalg.inv(tree.world(tree.parent(node))) @ self._matrix(body.pose)
             mirrored = inner.scale and inner.scale[0] < 0
             if mirrored and not tree.is_animated(node) and not tree.parent(node):
@@ -206,7 +218,11 @@ class NodeWriter:
             self._point(point, node, pose, before)
             self._nodes[point].name = names[point.name]
         if physics:
-            self._physics(body, node)
+            if parts.motion and body.motion == "dynamic":  # The file's animation moves it.
+                body = dataclasses.replace(
+                    body, motion="kinematic", linear_velocity=None, angular_velocity=None
+                )
+            self._physics.body(item, body, node)
 
     def _worn(self, character: ObjectInstance, points: list[ObjectInstance]) -> None:
         """Names a character's points and takes off their scale. They are under their bones already."""
@@ -235,23 +251,3 @@ class NodeWriter:
         for child in node.children or ():
             if id(child) in before and not tree.is_animated(child):
                 set_local(child, np.linalg.inv(tree.world(node)) @ before[id(child)])
-
-    def _physics(self, body: BodySettings, node: Any) -> None:
-        back = np.linalg.inv(self._tree.world(node))
-        centre = None
-        if body.center_of_mass:
-            in_file = self._matrix(body.pose @ Pose(body.center_of_mass))[:3, 3]
-            centre = vec(arrays.transformed(back, in_file))
-        omi.extend(node, "OMI_physics_body", omi.motion(body, self._space, centre))
-        for piece, pose in body.shape.pieces():
-            if isinstance(piece, Cylinder) and self._space.name == "BLENDER":
-                pose = pose @ Pose(rotation=from_euler((90.0, 0.0, 0.0)))  # OMI's is along Y.
-            if isinstance(piece, Mesh) and body.motion == "dynamic":
-                message = (
-                    f'body "{body.name}" is a dynamic mesh, so it is written as its convex hull; '
-                    "use Compound to keep its hollows"
-                )
-                self.problems.append(Problem(body.name, message))
-            collider = self._tree.new_child(node, f"{node.name} Collider")
-            set_local(collider, back @ self._matrix(body.pose @ pose))
-            omi.extend(collider, "OMI_physics_body", omi.collider(body, piece, self._space))

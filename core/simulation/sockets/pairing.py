@@ -6,7 +6,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...math.transform import UP, ZERO, Pose, Vec, about_z, add, multiply, rotate, scaled, swing
+from ...math.transform import ZERO, Pose, Vec, add, scaled
+from ...scenario import mating
 from ...scenario.mating import Mating, Tolerance
 from .socket import Socket
 
@@ -67,24 +68,9 @@ def pairs_that_go_with(pair: Pair, taken: Mapping[Socket, Pair]) -> list[Pair]:
 
 
 def joint_frames(pair: Pair) -> tuple[Pose, Pose]:
-    """Returns the joint's frames on the female's body and on the male's.
-
-    Its Z is the male's, and its zero the nearest turn that the pair allows. A pair that ignores
-    orientation keeps the rotation that it was found with.
-    """
+    """Returns the joint's frames on the female's body and on the male's."""
     male, female = pair.male, pair.female
-    joint_type, frame = male.settings.connection_type, male.settings.pose
-    mating = pair.mating
-    if pair.tolerance.angle >= 180 and joint_type in ("fixed", "hinge", "slider"):
-        found = mating.facing((male.transform.inverse() @ female.transform).rotation)
-        if joint_type != "fixed":  # Only the twist is kept as it was found.
-            found = multiply(swing(rotate(found, UP), UP), found)
-        frame = frame @ Pose(rotation=found)
-    elif turn := mating.nearest_turn(
-        mating.turn(male.transform.rotation, female.transform.rotation)
-    ):
-        frame = frame @ Pose(rotation=about_z(turn))
-    return _female_frame(pair), frame
+    return mating.joint_frames(male.settings, female.settings, (male.transform, female.transform))
 
 
 def _female_frame(pair: Pair) -> Pose:

@@ -4,6 +4,7 @@ import bpy
 
 from ..addon import classes_in
 from ..addon.blender.state import register_classes, teardown
+from ..addon.exchange.fbx import stock
 from . import (
     authoring,
     bake,
@@ -64,3 +65,4 @@ def register() -> None:
         shortcut = keymap.keymap_items.new("hitchpoint.drag_cue", "LEFTMOUSE", "PRESS")
         teardown.callback(keymap.keymap_items.remove, shortcut)
     teardown.callback(jobs.interrupt)
+    stock.register()

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Menu
 
+from ..addon.exchange.fbx import stock
 from ..core.scenario.kinds import KINDS, POINT_KINDS, Kind
 from . import gltf
 
@@ -71,7 +72,9 @@ def _selection_entry(self: Menu, context: Context) -> None:
 
 
 def _export_entries(self: Menu, context: Context) -> None:
-    gltf.register()  # In case its add-on was enabled after ours.
+    # In case their add-ons were enabled after ours.
+    gltf.register()
+    stock.register()
     self.layout.operator("hitchpoint.export_attachments", text="Hitchpoint Attachments")
     self.layout.operator("hitchpoint.export_fbx", text="Hitchpoint FBX for Unreal, Unity (.fbx)")
     self.layout.operator("hitchpoint.export_scenario", text="Hitchpoint Scenario (.json)")

@@ -17,7 +17,7 @@ from ...core.math.arrays import Array
 from ..blender.animation import write_curves
 from ..blender.preview_parts import PROXY_MARK
 from .links import SPAN
-from .proxies import Bags, new_proxy
+from .proxies import Bags, make_private, new_proxy
 
 # Fewer play fast enough through proxies, which blend rotations better between frames than Euler angles do.
 SIZE = 200
@@ -64,6 +64,7 @@ class Crowd:
         self._blank[PROXY_MARK] = self._blank.name
         strip: Any = self._blank.layers.new("Layer").strips.new(type="KEYFRAME")
         strip.channelbags.new(self._blank.slots.new("OBJECT", "Body"))
+        make_private(self._blank)
 
     def new_action(self, name: str) -> tuple[Action, ActionChannelbag]:
         """Returns a new action for a body, and where its curves go."""

@@ -13,6 +13,7 @@ from bpy.types import Object, Scene
 
 from ..blender.preview_parts import PROXY_MARK, previewed
 from ..properties.scene import data_of
+from .proxies import make_all_private
 
 
 def keep(scene: Scene, proxies: Iterable[Object]) -> None:
@@ -38,6 +39,7 @@ def keep_all() -> None:
     """
     if not any(obj.get(PROXY_MARK) for obj in bpy.data.objects):
         return
+    make_all_private()
     for scene in bpy.data.scenes:
         targets = [each.target for _, each in previewed(scene.objects) if each.target]
         if targets and scene.is_editable:

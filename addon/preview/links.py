@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import bpy
 from bpy.types import Action, ActionConstraint, Constraint, Driver, Object, PoseBone, Scene
 
-from ..blender.preview_parts import CONSTRAINT_NAME, PROXY_MARK, previewed, source_of
+from ..blender.preview_parts import (
+    CONSTRAINT_NAME,
+    PROXY_MARK,
+    is_preview_driver,
+    previewed,
+    source_of,
+)
 
 # On the target of a bone, or of an animated character: how much it holds that, and whether the object
 # had animation data of its own.
@@ -104,6 +111,31 @@ def unlink(links: Iterable[tuple[Owner, Any]]) -> None:
         data = obj.animation_data
         if data and not (data.action or data.drivers or data.nla_tracks):
             obj.animation_data_clear()
+
+
+@contextmanager
+def drivers_set_aside(objects: Iterable[Object]) -> Iterator[None]:
+    """Takes away, for a while, the animation data that objects have only for our drivers."""
+    driven = [
+        (owner.id_data, constraint)
+        for owner, constraint in previewed(filter(_has_only_our_drivers, objects))
+        if constraint.target and _is_driven(owner.id_data, constraint)
+    ]
+    try:
+        for obj, _ in driven:
+            obj.animation_data_clear()
+        yield
+    finally:
+        for obj, constraint in driven:
+            if not _is_driven(obj, constraint):
+                _drive_influence(constraint, constraint.target)
+
+
+def _has_only_our_drivers(obj: Object) -> bool:
+    data = obj.animation_data
+    if not data or data.action or data.nla_tracks or not obj.is_editable or obj.override_library:
+        return False
+    return all(map(is_preview_driver, data.drivers)) and not had_animation(obj)
 
 
 def _is_driven(obj: Object, constraint: Constraint) -> bool:

@@ -9,9 +9,12 @@ import bpy
 from bpy.types import ID, Action, ActionChannelbag, FCurve, Object
 
 from ..blender.animation import action_curves, all_curves
-from ..blender.preview_parts import PROXY_MARK
+from ..blender.preview_parts import PROXY_MARK, is_proxy
 
 _SLOTS = 40  # In one action. Blender finds each by going through the others.
+# Blender's FBX exporter plays each action on every object on which all of its paths resolve. This
+# one resolves on none.
+_PRIVATE_PATH = "hitchpoint_preview_only"
 
 
 def new_proxy(name: str) -> Object:
@@ -38,17 +41,33 @@ class Bags:
             data = proxy.animation_data_create()
             data.action = self._action
             # Making a slot by itself searches the whole file, and this doesn't.
-            first = self._action.fcurve_ensure_for_datablock(proxy, "location")
+            self._action.fcurve_ensure_for_datablock(proxy, _PRIVATE_PATH).mute = True
             self._bags[proxy] = self._action.layers[0].strips[0].channelbag(data.action_slot)
-            self._bags[proxy].fcurves.remove(first)
         return self._bags[proxy]
 
 
 def curves_of(source: Object | Action) -> Iterator[FCurve]:
     """Returns the F-curves that move a link's source: a proxy, or a crowd's action."""
     if isinstance(source, Action):
-        return action_curves(source, next(iter(source.slots), None))
-    return all_curves(source.parent or source)
+        curves = action_curves(source, next(iter(source.slots), None))
+    else:
+        curves = all_curves(source.parent or source)
+    return (curve for curve in curves if curve.data_path != _PRIVATE_PATH)
+
+
+def make_private(action: Action) -> None:
+    """Keeps one of our actions from being exported as a take of the artist's objects."""
+    for layer in action.layers:
+        for strip in layer.strips:
+            for bag in strip.channelbags:  # type: ignore[attr-defined]
+                if not bag.fcurves.find(_PRIVATE_PATH):
+                    bag.fcurves.new(_PRIVATE_PATH).mute = True
+
+
+def make_all_private() -> None:
+    """Does that for every preview's actions, since those of version 0.1 aren't yet."""
+    for action in filter(is_proxy, bpy.data.actions):
+        make_private(action)
 
 
 def name_plainly(block: ID) -> None:

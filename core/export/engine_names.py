@@ -9,10 +9,11 @@ _PUNCTUATION = re.compile(r"[.,/`%:]")
 _COLLISION_MARKS = re.compile("UCX|UBX|USP|UCP|MCDCX")
 
 
-def on_its_body(name: str, body: str) -> str:
+def on_its_body(name: str, body: str, is_instanced: bool = True) -> str:
     """Returns a point's export name without the collection instance that its body is, or is in."""
-    for prefix in (body + "/", body.rpartition("/")[0] + "/"):
-        if name.startswith(prefix) and name != prefix != "/":
+    instancer = body.rpartition("/")[0] if is_instanced else ""
+    for prefix in (owner + "/" for owner in (body, instancer) if owner):
+        if name.startswith(prefix) and name != prefix:
             return name.removeprefix(prefix)
     return name
 

@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..math.transform import UP, quat, rotate
+from ..scenario.grabs import GrabPointSettings
 from ..scenario.joints import ONE_AXIS_TYPES
 from ..scenario.problems import Problem
-from .attachments import Attachments, attachments_document, left_on_characters, listed
-from .conversion import tidy
+from ..scenario.seats import SeatSettings
+from ..scenario.sockets import SocketSettings
+from .attachments import Attachments, attachments_document, export_names, left_on_characters, listed
+from .gamemaker_seats import seat_line, seat_problems
+from .gml import literal, placed, text
+from .templates import template
 
 _MATCHING = ("enabled", "search_distance", "position_tolerance", "rotation_tolerance", "cooldown")
 _JOINT = ("connection_type", "collision", "max_force", "max_torque")
 # The library has these, but its manual doesn't say what they are called.
-_BY_HAND = ("attraction", "attraction_max_force", "attraction_max_torque", "group")
+_BY_HAND = ("attraction_max_force", "attraction_max_torque", "group")
 _LIMITS = {"hinge": ("hinge_limits",), "swing_twist": ("swing_limit", "twist_limits")}
 # The library has none of these. Each is written as a comment, if its first key is in use.
 _DRIVES = (
@@ -23,50 +27,6 @@ _DRIVES = (
     ("spring_frequency", "spring_damping", "spring_rest"),
     ("joint_friction",),
 )
-_START = """\
-// Written by Hitchpoint. Export again instead of editing.
-
-/// Seats a character, whose hips are hips_height above its origin. Returns whether it could.
-function hitchpoint_sit(character, seat, hips_height) {
-    return character.attachment_attach(seat.body, {
-        position: {
-            x: seat.position.x - seat.up.x * hips_height,
-            y: seat.position.y - seat.up.y * hips_height,
-            z: seat.position.z - seat.up.z * hips_height
-        },
-        rotation: seat.rotation
-    });
-}
-
-/// Takes a struct of JoltBody by name. Returns {sockets, seats} for each of those, by the same name.
-function hitchpoint_create(bodies) {
-    var made = {}, body, points;"""
-
-
-def text(value: str) -> str:
-    """Returns a string literal on one line. It avoids GML's \\u escape, which has no fixed length."""
-    escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
-    parts = (escapes.get(c) or (c if c.isprintable() else f'" + chr({ord(c)}) + "') for c in value)
-    return '"' + "".join(parts) + '"'
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, str):
-        return text(value)
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_literal, value)) + "]"
-    return f"{value:.7f}".rstrip("0").rstrip(".")  # GML has no exponents.
-
-
-def _struct(values: list[float]) -> str:
-    members = (f"{key}: {_literal(v)}" for key, v in zip("xyzw", values, strict=False))
-    return "{" + ", ".join(members) + "}"
-
-
-def _pose(point: dict[str, Any]) -> str:
-    return f"position: {_struct(point['position'])}, rotation: {_struct(point['rotation'])}"
 
 
 def _lacking(socket: Mapping[str, object]) -> dict[str, object]:
@@ -83,31 +43,61 @@ def _socket(socket: dict[str, Any]) -> list[str]:
     if socket["polarity"] == "neutral":
         name = text(socket["name"])
         place = f"body: body, type: {text(socket['type'])}, symmetry: {socket['symmetry']}"
-        return [f"points.neutrals[$ {name}] = {{{place}, {_pose(socket)}}};"]
+        return [f"points.neutrals[$ {name}] = {{{place}, {placed(socket)}}};"]
     male = socket["polarity"] == "male"
     known = [key for key in (*_MATCHING, *(_JOINT if male else ())) if socket[key] is not None]
+    known += ["attraction"] * socket["attraction"]
     limits = _LIMITS.get(socket["connection_type"], ()) if male else ()
-    others = [
-        key for key in (*_BY_HAND, *limits) if socket[key] is not None and socket[key] is not False
-    ]
+    others = [key for key in (*_BY_HAND, *limits) if socket[key] is not None]
     symmetry, lacking = socket["symmetry"], _lacking(socket)
     if socket["connection_type"] == "slider":
         socket = {**socket, "connection_type": "fixed"}
     call = f"jolt_socket(body, {text(socket['polarity'])}, {text(socket['type'])}, {{"
     return [
         *([f"// Not in the library: symmetry = {symmetry}"] if symmetry != 1 else []),
-        *(f"// Not in the library: {key} = {_literal(value)}" for key, value in lacking.items()),
-        *(f"// Set by hand: {key} = {_literal(socket[key])}" for key in others),
+        *(f"// Not in the library: {key} = {literal(value)}" for key, value in lacking.items()),
+        *(f"// Set by hand: {key} = {literal(socket[key])}" for key in others),
         f"points.sockets[$ {text(socket['name'])}] = {call}",
-        f"    {_pose(socket)},",
-        "    " + ", ".join(f"{key}: {_literal(socket[key])}" for key in known),
+        f"    {placed(socket)},",
+        "    " + ", ".join(f"{key}: {literal(socket[key])}" for key in known),
         "});",
+        f"hitchpoint_check(points.sockets, {text(socket['name'])});",
     ]
 
 
-def _seat(seat: dict[str, Any]) -> str:
-    up = _struct(tidy(rotate(quat(seat["rotation"]), UP)))
-    return f"points.seats[$ {text(seat['name'])}] = {{body: body, {_pose(seat)}, up: {up}}};"
+def _grab_point(point: Mapping[str, Any]) -> str:
+    place = f"body: body, hand: {text(point['hand'])}, {placed(point)}"
+    return f"points.grab_points[$ {text(point['name'])}] = {{{place}}};"
+
+
+def _is_limited(socket: SocketSettings) -> bool:
+    """Returns whether a socket has a group or a limit that is written only as a comment."""
+    limits = {"swing_twist": True, "hinge": socket.hinge_limits}
+    has_limit = socket.polarity == "male" and limits.get(socket.connection_type)
+    caps = socket.attraction and (socket.attraction_max_force or socket.attraction_max_torque)
+    return socket.polarity != "neutral" and bool(socket.group or caps or has_limit)
+
+
+def _others_lack(attachments: Attachments) -> Iterator[Problem]:
+    """Yields a warning for the grabbing, and one for the limits, that the library doesn't have."""
+    points = [
+        point for body in attachments.bodies if not body.is_character for point in body.points
+    ]
+    grabbing = [each.name for each in points if isinstance(each, GrabPointSettings)]
+    if names := sorted(grabbing + [each.settings.name for each in attachments.grabbers]):
+        yield Problem(
+            names[0],
+            f"GameMaker's Jolt has no grabbing, so of {listed(names)} only the grab points' frames "
+            "are written; the JSON has the grabbers",
+        )
+    if names := [
+        each.name for each in points if isinstance(each, SocketSettings) and _is_limited(each)
+    ]:
+        yield Problem(
+            names[0],
+            f"the library's manual has no option for the group, or for some limits, of {listed(names)}, "
+            "so those are only comments; set them in code",
+        )
 
 
 def _not_carried(sockets: list[dict[str, Any]], body: str) -> Iterator[Problem]:
@@ -134,19 +124,32 @@ def _not_carried(sockets: list[dict[str, Any]], body: str) -> Iterator[Problem]:
 
 
 def script(attachments: Attachments) -> tuple[str, list[Problem]]:
-    """Returns a script that creates the sockets and seats, and the problems found."""
+    """Returns a script that creates the sockets, seats and grab points, and the problems found."""
     document, problems = attachments_document(attachments.bodies)
     problems += left_on_characters(document, "GameMaker's Jolt", "the JSON has their bones")
-    lines = [_START]
+    bodies = {body.name: body for body in attachments.bodies if not body.is_character}
+    poses = {name: body.pose for name, body in bodies.items()}
+    lines, all_seats = [template("gamemaker_start.gml.txt").rstrip()], []
     for body in document["bodies"]:
+        kept = [p for p in bodies[body["name"]].points if getattr(p, "persistent", True)]
+        names = export_names(kept, body["name"], [])
+        seats = sorted(
+            (p for p in kept if isinstance(p, SeatSettings)), key=lambda p: names[p.name]
+        )
+        all_seats += seats
         inner = [line for socket in body["sockets"] for line in _socket(socket)]
-        inner += map(_seat, body["seats"])
+        inner += [seat_line(names[seat.name], seat, poses) for seat in seats]
+        inner += map(_grab_point, body["grab_points"])
         problems += _not_carried(body["sockets"], body["name"])
         if inner:
             name = text(body["name"])
             lines += [f"\n    body = bodies[$ {name}];", "    if (!is_undefined(body)) {"]
-            start = ["points = {sockets: {}, seats: {}};", f"made[$ {name}] = points;"]
+            start = [
+                "points = {sockets: {}, seats: {}, grab_points: {}};",
+                f"made[$ {name}] = points;",
+            ]
             if any(socket["polarity"] == "neutral" for socket in body["sockets"]):
                 start.append("points.neutrals = {};")
             lines += [*("        " + line for line in start + inner), "    }"]
+    problems += [*seat_problems(all_seats, poses), *_others_lack(attachments)]
     return "\n".join([*lines, "    return made;", "}", ""]), problems

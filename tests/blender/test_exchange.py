@@ -116,7 +116,8 @@ def test_a_point_on_a_bone_is_written_from_the_bones_head(tmp_path):
     lines = [line.strip() for line in (tmp_path / "bones.txt").read_text().splitlines()]
     assert lines[:2] == ["SocketCopyPasteBuffer", "NumSockets=1"]
     assert lines[4:8] == [
-        'SocketName="Grip \\"R\\""', 'BoneName="Bone"', "RelativeLocation=(X=10.0000,Y=-120.0000,Z=0.0000)",
+        'SocketName="Grip \\"R\\""', 'BoneName="Bone"',
+        "RelativeLocation=(X=0.100000,Y=-1.200000,Z=0.000000)",
         "RelativeRotation=(Pitch=0.0000,Yaw=0.0000,Roll=0.0000)",
     ]  # fmt: skip
 

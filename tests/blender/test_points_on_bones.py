@@ -140,12 +140,11 @@ def test_the_json_has_the_bone_and_brings_the_point_back(tmp_path, target):
     assert "Scabbard.001" not in bpy.data.objects
 
 
-@pytest.mark.parametrize("target", ["GAMEMAKER", "UNREAL_SCRIPT"])
-def test_a_target_with_no_bones_says_what_it_leaves_out(tmp_path, target):
+def test_a_target_with_no_bones_says_what_it_leaves_out(tmp_path):
     armed("mannequin")
     read = installed("addon.reading.attachments").read_attachments
     attachments, _ = read(bpy.context.scene, bpy.context.view_layer)
-    said = installed("core.export.targets").export(attachments, tmp_path / "out", target)
+    said = installed("core.export.targets").export(attachments, tmp_path / "out", "GAMEMAKER")
     assert 'leaves out "Scabbard", on "Ann"' in said[0].message
 
 

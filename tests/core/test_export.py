@@ -7,7 +7,13 @@ import jsonschema
 import pytest
 from builders import degrees_between, near
 
-from hitchpoint.core import Pose, SeatSettings, SocketSettings
+from hitchpoint.core import (
+    GrabberSettings,
+    GrabPointSettings,
+    Pose,
+    SeatSettings,
+    SocketSettings,
+)
 from hitchpoint.core.export.attachments import (
     Attachments,
     BodyPoints,
@@ -15,9 +21,11 @@ from hitchpoint.core.export.attachments import (
     attachments_document,
     load_attachments,
 )
+from hitchpoint.core.export.model import PlacedGrabber
 from hitchpoint.core.export.spaces import SPACES
 from hitchpoint.core.export.targets import TARGETS
 from hitchpoint.core.math.transform import from_euler, quat, rotate
+from hitchpoint.core.scenario.bodies import Place
 from hitchpoint.core.schemas.generate import schemas
 
 
@@ -107,7 +115,52 @@ def test_the_gamemaker_script_uses_the_documented_options_and_no_exponents():
     assert (
         'rotation_tolerance: 5, cooldown: 0.25, connection_type: "fixed", collision: true\n' in text
     )
-    assert "// Set by hand: group = " in text and "Set by hand: attraction" not in text
+    assert "// Set by hand: group = " in text and "attraction" not in text
+
+
+def gamemaker(*points, **more):
+    """The script for a car at the origin and a van that is 5 m along X and turned to the left."""
+    van = BodyPoints("van", (1, 1, 1), (), pose=Pose((5, 0, 0), from_euler((0, 0, 90))))
+    bodies = [BodyPoints("car", (1, 1, 1), points), van]
+    text, problems = TARGETS["GAMEMAKER"].write(Attachments(bodies, **more))
+    return text, " | ".join(problem.message for problem in problems)
+
+
+def test_gamemaker_gets_attraction_and_checks_each_socket():
+    plain = {"body": "car", "polarity": "male", "type": "peg"}
+    text, said = gamemaker(SocketSettings(name="a", attraction=True, **plain), seat())
+    assert 'attraction: true\n        });\n        hitchpoint_check(points.sockets, "a");' in text
+    assert said == ""
+    text, said = gamemaker(SocketSettings(name="a", connection_type="swing_twist", **plain))
+    assert "// Set by hand: swing_limit = 45" in text
+    assert 'limits, of "a"' in said
+
+
+def test_a_gamemaker_seat_is_at_its_references_on_its_parent_space():
+    references = {
+        "position_reference": Place(position=(4, 0, 1)),
+        "rotation_reference": Place(body="van"),
+    }
+    text, said = gamemaker(
+        seat(parent_space="van", position_node="feet", enabled=False, **references)
+    )
+    assert (
+        '= {body: bodies[$ "van"], position: {x: 0, y: 1, z: 1}, rotation: {x: 0, y: 0, z: 0, w: 1}, '
+        "up: {x: 0, y: 0, z: 1}, node: {x: 0, y: 0, z: 0}, enabled: false};"
+    ) in text
+    assert "won't follow a reference" in said and "leaves out" not in said
+    text, _ = gamemaker(seat(position_node="head", rotation=from_euler((90, 0, 0))))
+    assert "{body: body, " in text and "node: {x: 0, y: -1.875, z: 0}, enabled: true}" in text
+
+
+def test_gamemaker_gets_grab_points_and_hears_what_is_left_out():
+    text, said = gamemaker(
+        GrabPointSettings(name="handle", body="car"),
+        seat(ease=1, jump_to_exit=True),
+        grabbers=[PlacedGrabber(GrabberSettings(name="claw"))],
+    )
+    assert 'points.grab_points[$ "handle"] = {body: body, hand: "either", position' in text
+    assert 'leaves out ease, jump_to_exit of "seat"' in said and 'of "claw", "handle"' in said
 
 
 @pytest.mark.parametrize("target", SPACES)

@@ -22,7 +22,7 @@ def _point_names(attachments: Attachments) -> dict[str, str]:
     for body in attachments.bodies:
         kept = [point for point in body.points if getattr(point, "persistent", True)]
         for own, name in export_names(kept, body.name, []).items():
-            names[own] = on_its_body(name, body.name)
+            names[own] = on_its_body(name, body.name, body.asset is not None)
     return names
 
 

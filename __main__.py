@@ -13,9 +13,14 @@ from .core import Problem, cli
 def _with_blender(options: argparse.Namespace) -> list[Problem]:
     if importlib.util.find_spec("bpy") is None:
         return cli.no_blender(options)
+    import bpy
+
     from .addon import command, properties
 
-    properties.register()
+    if not hasattr(bpy.types.Object, "hitchpoint"):  # `check` comes here for each file.
+        properties.register()
+        # The glTF exporter looks for our hooks among the add-ons that are on.
+        bpy.context.preferences.addons.new().module = "hitchpoint"
     return command.run(options)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from pathlib import Path
 
 import bpy
 
@@ -17,6 +18,7 @@ from ..core.scenario.problems import Problem
 from . import checks
 from .bake.resting import to_be_shown
 from .blender.state import teardown
+from .exchange.kit import export_kit
 from .preview.writing import check_previewable
 from .properties.generate import values_of
 from .reading.attachments import read_attachments
@@ -46,6 +48,9 @@ def run(options: argparse.Namespace) -> list[Problem]:
         analysed = finish(analyse(context.scene, context.view_layer, guides))
         analysed.save(options.output, context.scene)
         return [Problem("", warning) for warning in analysed.warnings]
+    if options.command == "kit":
+        folder = Path(os.path.abspath(options.output))
+        return export_kit(context.scene, context.view_layer, folder, options.target.upper())[1]
     only = None
     if getattr(options, "collection", None):
         if options.collection not in bpy.data.collections:

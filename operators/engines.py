@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
-from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Context, Event
 
 from ..addon.exchange.godot import export_godot
+from ..addon.exchange.kit import export_kit
 from ..core.errors import FileError, RefusedError
-from .on_file import Export
+from ..core.export.attachments import listed
+from ..core.export.targets import KIT_TARGETS
+from .base import Operator, Result, count
+from .on_file import Export, absolute, path_property
 
 
 class HITCHPOINT_OT_export_godot(Export):
@@ -38,4 +42,37 @@ class HITCHPOINT_OT_export_godot(Export):
             only = {o for obj in context.selected_objects for o in (obj, *obj.children_recursive)}
         problems = export_godot(context.scene, context.view_layer, path.with_suffix(".glb"), only)
         self.report({"INFO"}, f"Wrote {path.with_suffix('.glb')}")
+        self.warn(problem.message for problem in problems)
+
+
+class HITCHPOINT_OT_export_kit(Operator):
+    """Write a model and an attachments file for each asset, at its own origin"""
+
+    bl_idname = "hitchpoint.export_kit"
+    bl_label = "Export Kit"
+    bl_options = set()
+    needs_object_mode = True
+
+    directory: path_property("Folder", "The folder to write into", "DIR_PATH")
+    filter_folder: BoolProperty(description="List folders", default=True, options={"HIDDEN"})
+    target: EnumProperty(
+        name="Target",
+        description="What the models are for",
+        items=[(key, *texts) for key, texts in KIT_TARGETS.items()],
+    )
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.prop(self, "target")
+
+    def run(self, context: Context) -> None:
+        if not self.directory:
+            raise FileError("no folder was chosen; give a directory")
+        folder = Path(absolute(self.directory))
+        names, problems = export_kit(context.scene, context.view_layer, folder, self.target)
+        self.report({"INFO"}, f"Wrote {count(len(names), 'asset')} to {folder}: {listed(names)}")
         self.warn(problem.message for problem in problems)

@@ -76,7 +76,9 @@ def _export_entries(self: Menu, context: Context) -> None:
     gltf.register()
     stock.register()
     self.layout.operator("hitchpoint.export_attachments", text="Hitchpoint Attachments")
+    self.layout.operator("hitchpoint.export_godot", text="Hitchpoint Model for Godot (.glb)")
     self.layout.operator("hitchpoint.export_fbx", text="Hitchpoint FBX for Unreal, Unity (.fbx)")
+    self.layout.operator("hitchpoint.export_kit", text="Hitchpoint Kit")
     self.layout.operator("hitchpoint.export_scenario", text="Hitchpoint Scenario (.json)")
     self.layout.operator(
         "hitchpoint.export_ride_report", text="Hitchpoint Ride Report (.html, .csv)"

@@ -82,6 +82,12 @@ class HITCHPOINT_PT_export(SidebarPanel):
 
     def draw(self, context: Context) -> None:
         layout = self.layout
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        row.operator("hitchpoint.export_godot", text="Godot")
+        for target in ("UNREAL", "UNITY"):
+            row.operator("hitchpoint.export_fbx", text=target.title()).target = target
+        column.operator("hitchpoint.export_kit", text="Whole Kit", icon="ASSET_MANAGER")
         row = layout.row(align=True)
         row.operator("hitchpoint.export_attachments", text="Attachments", icon="EXPORT")
         row.operator("hitchpoint.export_scenario", text="Scenario", icon="FILE")

@@ -43,7 +43,8 @@ def check_omi(document):
         if not os.path.exists(path):  # Core glTF's own, which aren't included.
             return {"type": "integer"} if "glTFid" in name else {}
         with open(path, encoding="utf-8") as file:
-            return json.load(file)
+            # The joints' schema requires a key from an earlier draft, which OMI's own samples lack.
+            return json.loads(file.read().replace('"constraints"', '"physicsJoints"'))
 
     registry = Registry(retrieve=lambda name: Resource(load(name), DRAFT202012))
     holders = [("glTF", document), *(("node", node) for node in document["nodes"])]

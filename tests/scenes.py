@@ -116,7 +116,7 @@ def assert_holds(new, old):
         for pair in zip(new, old, strict=True):
             assert_holds(*pair)
     else:
-        assert new == (near(old, 1e-3) if isinstance(old, float) else old)
+        assert new == (near(old, 1e-3) if isinstance(old, float) else old), (new, old)
 
 
 def furnished():

@@ -86,7 +86,7 @@ def test_pip_installs_core_and_the_command_with_no_blender(tmp_path):
     wanted = {
         p.relative_to(ROOT)
         for p in (*ROOT.glob("core/**/*"), *ROOT.glob("addon/**/*"))
-        if p.suffix in (".py", ".json", ".txt")
+        if p.suffix in (".py", ".json", ".txt", ".gd", ".tscn", ".cfg")
     }
     assert {path for path in wanted if not (target / "hitchpoint" / path).exists()} == set()
     (target / "bpy.py").write_text("raise ImportError('no Blender here')")

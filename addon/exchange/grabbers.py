@@ -9,7 +9,7 @@ from bpy.types import Object
 from ...core.export.model import PlacedGrabber
 from ...core.math.transform import NO_ROTATION, ZERO, Pose
 from ...core.scenario.kinds import Kind
-from ..blender.animation import moves_itself
+from ..blender.animation import TRANSFORM_PATHS, all_curves
 from ..editing import authoring, bones
 from ..editing.storing import Writer
 from ..properties.objects import actor_of, kind_of
@@ -62,7 +62,8 @@ class GrabberImport:
             if bone and bones.hung_from(obj) != bone:
                 bones.hang(obj, bone)
                 writer.context.view_layer.update()
-            if obj.type == "EMPTY" and not moves_itself(obj, None):
+            is_keyed = any(each.data_path.startswith(TRANSFORM_PATHS) for each in all_curves(obj))
+            if obj.type == "EMPTY" and not (is_keyed or obj.constraints):
                 base = writer.frame_of(obj) if bone else writer.pose_of(parent)
                 pose = Pose(settings.position or ZERO, settings.rotation or NO_ROTATION)
                 writer.put(obj, base, pose, Kind.GRABBER, is_new=old is None)

@@ -17,7 +17,7 @@ from ...core.export.model import (
     PlacedGrabber,
     SocketName,
 )
-from ...core.math.transform import Pose
+from ...core.math.transform import IDENTITY, Pose
 from ...core.scenario.bodies import Point
 from ...core.scenario.kinds import POINT_KINDS, Kind
 from ...core.scenario.problems import Problem, fixed_exits
@@ -64,14 +64,18 @@ class ExportReader(SceneReader):
 
 
 def read_attachments(
-    scene: Scene, view_layer: ViewLayer, only: Collection[Object] | None = None
+    scene: Scene,
+    view_layer: ViewLayer,
+    only: Collection[Object] | None = None,
+    origin: Pose = IDENTITY,
 ) -> tuple[Attachments, list[Problem]]:
     """Returns a scene's bodies with their points, and the problems that were found.
 
     With `only`, it has just the bodies that are, or have a point, among those objects or under them.
+    Poses in the world are measured from `origin`.
     """
     snapshot = SceneSnapshot(scene, view_layer)
-    reader = ExportReader(snapshot)
+    reader = ExportReader(snapshot, origin)
 
     def chosen(item: ObjectInstance) -> bool:
         return only is None or any(each.outermost.obj in only for each in (item, *item.ancestors()))

@@ -40,7 +40,9 @@ class OnCharacter(NamedTuple):
 class SceneReader:
     """Reads a snapshot at any frame. Use it inside `with reader.sampler:`, after `rewind()`."""
 
-    def __init__(self, snapshot: SceneSnapshot) -> None:
+    def __init__(self, snapshot: SceneSnapshot, origin: Pose = IDENTITY) -> None:
+        """What it takes for the world's origin is at `origin`."""
+        self._world = origin
         self.snapshot, self.scene = snapshot, snapshot.scene
         self.items, self.unit = snapshot.items, snapshot.unit
         self.problems: list[Problem] = []
@@ -73,7 +75,7 @@ class SceneReader:
         needed = [part for item in ours for part in (item, *item.parts(), *item.ancestors())]
         targets = (self.items.find(cue.target) for cue in self.scene.hitchpoint.cues)
         needed += [*self.places(Kind.SEAT, Kind.GRABBER), *filter(None, targets)]
-        return Sampler(self.scene, self.snapshot.view_layer, needed)
+        return Sampler(self.scene, self.snapshot.view_layer, needed, origin=self._world)
 
     @cached_property
     def geometry(self) -> Geometry:

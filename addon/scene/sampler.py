@@ -12,11 +12,13 @@ import numpy as np
 from bpy.types import Scene, ViewLayer
 
 from ...core.math.arrays import Array
+from ...core.math.transform import IDENTITY, Pose
 from ..blender.animation import all_curves
 from ..blender.preview_parts import previews_muted
+from ..blender.units import metres_per_unit
 from ..blender.unkeyed import UnkeyedValues
 from .instances import ObjectInstance
-from .matrices import as_array, instanced, world_matrix
+from .matrices import as_array, instanced, to_matrix, world_matrix
 
 Followed = ObjectInstance | tuple[ObjectInstance, str]  # An object, or a bone of one.
 
@@ -30,12 +32,19 @@ class Sampler(ExitStack):
         view_layer: ViewLayer,
         items: Iterable[ObjectInstance],
         preview: bool = False,
+        origin: Pose = IDENTITY,
     ) -> None:
-        """`items` are all that will be asked about. The `preview` is off unless it is wanted."""
+        """`items` are all that will be asked about. The `preview` is off unless it is wanted.
+
+        Its matrices are measured from `origin`, which is in metres.
+        """
         super().__init__()
         self.scene, self._view_layer = scene, view_layer
         self._objects = list(dict.fromkeys(item.obj for item in items))
         self._preview = preview
+        self._back = (
+            None if origin == IDENTITY else to_matrix(origin.inverse(), metres_per_unit(scene))
+        )
         self._start = scene.frame_current, scene.frame_subframe
         self._unkeyed: UnkeyedValues | None = None
         self._matrices: dict[ObjectInstance, Array] = {}
@@ -103,6 +112,8 @@ class Sampler(ExitStack):
             matrix = world_matrix(self.evaluated(item))
             if item.instancer:
                 matrix = instanced(matrix, item.instancer.obj, self.matrix(item.instancer))
+            elif self._back is not None:
+                matrix = self._back @ matrix
             self._matrices[item] = matrix
         return self._matrices[item]
 

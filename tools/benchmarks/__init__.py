@@ -17,6 +17,7 @@ NAMES = (
     "ragdolls",
     "rails",
     "export",
+    "shipping",
     "authoring",
     "analysis",
     "growth",

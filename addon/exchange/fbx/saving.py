@@ -12,6 +12,7 @@ from ....core import files
 from ....core.errors import FileError, InvalidValueError, RefusedError
 from ....core.export.attachments import attachments_document
 from ....core.export.left_out import only_frames
+from ....core.math.transform import IDENTITY, Pose
 from ....core.scenario.problems import Problem
 from ...blender.units import Timeline
 from ...reading.attachments import read_attachments
@@ -47,12 +48,26 @@ def save_fbx(
     With `only`, they have just those objects, what is under them, and the bodies of those that are
     points. Both files are written, or neither.
     """
+    contents, problems = make_fbx(scene, view_layer, Path(path), target, only)
+    files.write_files(dict(contents.items()))
+    return problems
+
+
+def make_fbx(
+    scene: Scene,
+    view_layer: ViewLayer,
+    path: Path,
+    target: str,
+    only: Collection[Object] | None = None,
+    origin: Pose = IDENTITY,
+) -> tuple[dict[Path, bytes], list[Problem]]:
+    """Returns the contents of the two files that `save_fbx` writes, measured from `origin`."""
     if target not in _TARGETS:
         raise InvalidValueError(f'target must be UNREAL or UNITY, not "{target}"')
     layout, axes = _TARGETS[target]
     beside = json_beside(path)
     only = None if only is None else set(only)
-    attachments, problems = read_attachments(scene, view_layer, only)
+    attachments, problems = read_attachments(scene, view_layer, only, origin)
     # A point on a bone needs no body here.
     on_bones = {point.name for point in attachments.on_bones}
     problems = [p for p in problems if not (p.subject in on_bones and p.message.endswith(NO_BODY))]
@@ -60,7 +75,7 @@ def save_fbx(
     snapshot, timeline = SceneSnapshot(scene, view_layer), Timeline.of(scene)
     items = chosen_items(snapshot, attachments, only)
     needed = [each for item in items for each in (item, *item.ancestors())]
-    with Sampler(scene, view_layer, needed) as sampler:
+    with Sampler(scene, view_layer, needed, origin=origin) as sampler:
         sampler.go(timeline.first)
         source = Source(snapshot, sampler, items)
         nodes = layout(source, attachments).build()
@@ -71,6 +86,6 @@ def save_fbx(
         raise RefusedError(f"{where} has no model to export; add one, or tick its collection")
     folder = os.path.dirname(os.path.abspath(path))
     content, missing = fbx_bytes(nodes, take, axes, timeline.fps, folder)
-    files.write_files({path: content, beside: files.readable_json(document).encode()})
+    contents = {path: content, beside: files.readable_json(document).encode()}
     settings = only_frames(attachments, "the FBX", f"they are in {beside.name}")
-    return [*problems, *clashes, *source.problems, *missing, *settings]
+    return contents, [*problems, *clashes, *source.problems, *missing, *settings]

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import dataclasses
+from typing import TypeVar
 
 import numpy as np
 
 from ....core.export.spaces import SPACES
 from ....core.math.arrays import Array
-from ....core.math.transform import UP, Pose, X, Y
+from ....core.math.transform import IDENTITY, UP, Pose, X, Y
+from ....core.scenario.bodies import Place
+from ....core.settings.declaration import Settings, settings_of
 from ...scene.matrices import to_matrix
+
+_Settings = TypeVar("_Settings", bound=Settings)
 
 
 class FileSpace:
@@ -39,6 +44,21 @@ class FileSpace:
         """Returns a pose in Blender's world, in metres, as a matrix in the file's."""
         position, rotation = self._back @ pose
         return to_matrix(Pose(self.space.position(position), self.space.rotation(rotation)), 1.0)
+
+    def with_places_moved(self, settings: _Settings) -> _Settings:
+        """Returns settings with each place that is fixed in the world measured from the file's origin."""
+        if self._back == IDENTITY:
+            return settings
+        if isinstance(settings, Place) and settings.body is None:
+            return settings.merged(settings, (self._back @ settings.pose)._asdict())
+        moved: dict[str, object] = {}
+        for name in settings_of(type(settings)):
+            value = getattr(settings, name)
+            if isinstance(value, Place):
+                moved[name] = self.with_places_moved(value)
+            elif name == "filters":
+                moved[name] = tuple(map(self.with_places_moved, value))
+        return settings.merged(settings, moved)
 
     def in_scene(self, matrix: Array) -> Array:
         """Returns a matrix in the file's world as one in Blender's."""

@@ -37,10 +37,6 @@ def make_glb(
         sampler = undo.enter_context(Sampler(scene, view_layer, items))
         if deforming or scene.frame_float != scene.frame_start:
             sampler.go(scene.frame_start)
-        window = bpy.context.window
-        if window and window.scene != scene:  # The exporter shows it there.
-            undo.callback(setattr, window, "view_layer", window.view_layer)
-            undo.callback(setattr, window, "scene", window.scene)
         orders.append(order)
         undo.callback(orders.clear)
         undo.enter_context(bpy.context.temp_override(scene=scene, view_layer=view_layer))

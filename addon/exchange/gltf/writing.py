@@ -169,7 +169,7 @@ class NodeWriter:
     def _extras(self, item: ObjectInstance) -> dict[str, object]:
         entity, node = self._entities[item], self._nodes[item]
         shape = item.settings.shape if item.kind == Kind.BODY else None
-        ours = extras.extras_of(entity, self._space, shape)
+        ours = extras.extras_of(self._file.with_places_moved(entity), self._space, shape)
         # An engine changes nodes' names, and seats and grabbers refer to bodies by theirs.
         ours["name"] = node.name if isinstance(entity, Point) else item.name
         if not isinstance(entity, Point) and (asset := asset_of(item)):

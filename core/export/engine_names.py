@@ -24,8 +24,8 @@ def as_node(name: str) -> str:
 
 
 def socket_name(name: str) -> str:
-    """Returns what Unreal calls the socket of a point in our FBX."""
-    return as_node(name.removeprefix(SOCKET) or name)
+    """Returns the name of a point's node. What comes before a colon would be cut off as a namespace."""
+    return SOCKET + (name.removeprefix(SOCKET) or name).replace(":", "_")
 
 
 def mesh_name(name: str) -> str:

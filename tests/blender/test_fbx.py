@@ -116,14 +116,14 @@ def test_odd_names_keep_their_own_collision(save):
     for x, name in enumerate(names):
         obj = body(cube(name, location=(3 * x, 0, 0)), "STATIC")
         point(f"P{x}", obj)
-    point("Grip.L", obj, kind="GRAB")
+    point("Grip.L:1", obj, kind="GRAB")
     fbx = save()
     meshes = static_meshes(fbx)
     assert len(meshes) == len(names) and '"wall.00" would have the name of' in fbx.said
     for mesh in meshes.values():
         [(_, box)] = mesh.collision
         assert_same_points(box, mesh.vertices, 0.01)
-    assert set(meshes["a_b__"].sockets) == {"P5", "Grip_L"} and '"Grip.L" have _' in fbx.said
+    assert set(meshes["a_b__"].sockets) == {"P5", "Grip.L_1"} and "at its colon" in fbx.said
     assert set(names) < {model.name for model in save("UNITY").models}
 
 
@@ -307,7 +307,8 @@ def test_a_failure_leaves_the_scene_and_both_files_as_they_were(scene, tmp_path)
         before = snapshot()
         with pytest.raises(RuntimeError, match=words):
             ops.export_fbx(**{"filepath": str(path), **options})
-        assert snapshot() == before and bpy.data.armatures[0].pose_position == "POSE"
+        # As text, since NaN isn't equal to itself.
+        assert repr(snapshot()) == repr(before) and bpy.data.armatures[0].pose_position == "POSE"
         assert path.read_text() == "old" and len(list(tmp_path.iterdir())) == 2
 
     refused("a.json")

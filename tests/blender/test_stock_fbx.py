@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from fbx_files import Fbx
+from fbx_files import Fbx, values
 from scenes import *
 
 
@@ -23,16 +23,14 @@ def stock(folder, **options):
 
 def keys(fbx):
     curves = (each for each in fbx.objects.values() if each.id == b"AnimationCurve")
-    return sorted(
-        list(row.props[0]) for c in curves for row in c.elems if row.id == b"KeyValueFloat"
-    )
+    return np.concatenate([values(curve, "KeyValueFloat") for curve in curves])
 
 
 @pytest.mark.parametrize("has_clip", [False, True])
 def test_the_file_is_as_if_there_were_no_preview_and_it_says_so(scene, tmp_path, capfd, has_clip):
     _, box, man = ride()
     if has_clip:
-        bone = man.pose.bones[man.hitchpoint.character.bones.left_thigh or 1]
+        bone = man.pose.bones["thigh.L"]
         animate(bone, "rotation_quaternion", {35: (1, 0, 0, 0), 45: (0.9, 0.1, 0, 0)})
     scene.frame_set(40)
     plain = stock(tmp_path)
@@ -45,7 +43,7 @@ def test_the_file_is_as_if_there_were_no_preview_and_it_says_so(scene, tmp_path,
     assert "preview isn't in the file" in "".join(capfd.readouterr())
     assert baked.names("AnimationStack") == plain.names("AnimationStack") != []
     assert all(baked[each.name].local == near(each.local, 1e-4) for each in plain.models)
-    assert keys(baked) == keys(plain)
+    assert keys(baked) == near(keys(plain), 1e-3)
     assert snapshot() == before and not scene.hitchpoint.is_out_of_date
     scene.frame_set(1)
     assert world(box, 40) == near(shown[0])
@@ -76,9 +74,7 @@ def test_our_actions_are_no_takes_even_without_the_extension(tmp_path, monkeypat
 
 
 def test_nor_are_those_of_a_released_file(tmp_path):
-    for path in (Path(__file__).parents[1] / "fixtures" / "v1").glob("*.blend"):
-        bpy.ops.wm.open_mainfile(filepath=str(path))
-        if any("Hitchpoint" in action.name for action in bpy.data.actions):
-            break
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "fixtures/v1/scene.blend"))
+    assert any("Hitchpoint" in action.name for action in bpy.data.actions)
     takes = stock(tmp_path).names("AnimationStack")
     assert takes and not any("Hitchpoint" in name for name in takes)

@@ -160,6 +160,13 @@ def test_points_in_collection_instances(player, tmp_path, exporter):
         assert_arrives(printed, end, copy.name + "/End", world(copy) @ inside[end])
 
 
+def test_a_point_may_have_the_name_of_the_root(player, tmp_path):
+    seat = point("Seat.001", body(cube("Seat")), (0, 1, 1))
+    printed = play(player, tmp_path, model(tmp_path, "ours"))
+    assert list(printed["added"]) == ["0"]
+    assert_arrives(printed, seat, "Seat")
+
+
 def test_blenders_fbx_in_centimetres(player, scene, tmp_path):
     scene.unit_settings.scale_length = 0.01
     crate = body(cube("Crate", (100, 100, 100), rotation_euler=(0, 0, 1)))

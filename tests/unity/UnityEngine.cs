@@ -109,6 +109,7 @@ namespace UnityEngine
         public Quaternion rotation => parent == null ? localRotation : parent.rotation * localRotation;
         public Vector3 lossyScale => new Vector3(
             TransformVector(Vector3.right).magnitude, TransformVector(Vector3.up).magnitude, TransformVector(Vector3.forward).magnitude);
+        public int childCount => children.Count;
         public IEnumerator GetEnumerator() => children.GetEnumerator();
         public Vector3 TransformPoint(Vector3 point) => position + TransformVector(point);
 

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....core.export.conversion import tidy
 from ....core.math import arrays
 from ....core.math.arrays import Array
+from ....core.math.transform import quat, to_euler
 from ....core.scenario.problems import Problem
 from ...scene.matrices import decompose
 from . import binary
-from .binary import Long, Record
+from .binary import Long, Record, Value
 from .geometry import write_mesh
 from .materials import Materials
 from .meshes import Polygons
@@ -46,8 +48,7 @@ def fbx_bytes(
 ) -> tuple[bytes, list[Problem]]:
     """Returns a file that will be saved in `folder`, and the problems found."""
     writer = _Writer(axes, folder)
-    for node in nodes:
-        writer.add_node(node)
+    writer.add_nodes(nodes)
     for node in nodes:
         if node.weights:
             writer.add_skin(node)
@@ -92,22 +93,21 @@ def _header(axes: Axes, fps: float) -> list[Record]:
     ]
 
 
-def _channels(matrices: Array) -> dict[str, Array]:
-    """Returns the positions, Euler angles in degrees, and scales of some matrices."""
+def _parts(matrices: Array) -> tuple[Array, Array, Array]:
+    """Returns the positions, rotations and scales of some matrices, which may have no size."""
     sizes = np.linalg.norm(matrices[:, :3, :3], axis=1)
     is_flat = np.abs(np.linalg.det(matrices[:, :3, :3])) <= 1e-9 * sizes.prod(axis=1)
     rotations, scales = decompose(np.where(is_flat[:, None, None], np.eye(4), matrices), np.ones(3))
-    angles = np.degrees(arrays.continuous_eulers(rotations, "XYZ"))
-    # The same turn can be had with X and Z half a turn further, which would look odd in an editor.
-    angles[:, 1] -= 360 * np.round(angles[0, 1] / 360)
-    if abs(angles[0, 1]) > 90.001:
-        angles = angles * [1, -1, 1] + 180
-    angles -= 360 * np.round(angles[0] / 360)
-    scales = np.where(is_flat[:, None], sizes, scales)
+    return matrices[:, :3, 3], rotations, np.where(is_flat[:, None], sizes, scales)
+
+
+def _channels(matrices: Array) -> dict[str, Array]:
+    """Returns the positions, Euler angles in degrees, and scales of one node from frame to frame."""
+    positions, rotations, scales = _parts(matrices)
     return {
-        "T": matrices[:, :3, 3].round(9) + 0.0,
-        "R": angles.round(7) + 0.0,
-        "S": scales.round(9),
+        "T": positions,
+        "R": np.degrees(arrays.continuous_eulers(rotations, "XYZ")),
+        "S": scales,
     }
 
 
@@ -125,7 +125,7 @@ class _Writer:
         """Returns a world matrix in the file's axes. A skeleton's own axes stay Blender's."""
         return self._turn @ world @ self._turn.T if node.role == "object" else self._turn @ world
 
-    def _local(self, node: Node, worlds: Array, parents: Array | None) -> dict[str, Array]:
+    def _local(self, node: Node, worlds: Array, parents: Array | None) -> Array:
         matrices = self._converted(node, worlds)
         if node.parent and parents is not None:
             above = self._converted(node.parent, parents)
@@ -134,17 +134,25 @@ class _Writer:
             matrices = (
                 np.linalg.inv(np.where(is_flat[..., None, None], np.eye(4), above)) @ matrices
             )
-        return _channels(matrices.reshape(-1, 4, 4))
+        return matrices
 
-    def add_node(self, node: Node) -> None:
+    def add_nodes(self, nodes: list[Node]) -> None:
+        matrices = [self._local(n, n.world, n.parent.world if n.parent else None) for n in nodes]
+        parts = (each.tolist() for each in _parts(np.reshape(matrices, (-1, 4, 4))))
+        for node, position, rotation, scale in zip(nodes, *parts, strict=True):
+            self._add_node(node, tidy([position, to_euler(quat(rotation)), scale], 9))
+
+    def _add_node(self, node: Node, local: list[list[float]]) -> None:
+        rows: list[tuple[Value, ...]] = [
+            (name, name, *row) for name, row in zip(_CHANNELS.values(), local, strict=True)
+        ]
         objects = self.objects
         subtype = "Mesh" if node.mesh else "LimbNode" if node.role == "bone" else "Null"
         model, record = objects.new("Model", node.name, subtype)
         self._models[node] = model
-        local = self._local(node, node.world, node.parent.world if node.parent else None)
         properties(
             record.fill(Version=232),
-            *((name, name, *local[key][0].tolist()) for key, name in _CHANNELS.items()),
+            *rows,
             ("Visibility", "Visibility", float(node.is_visible)),
             ("DefaultAttributeIndex", "int", 0),
             ("InheritType", "enum", 1),  # A parent's scale applies as in a product of matrices.
@@ -194,7 +202,7 @@ class _Writer:
         for node in (each for each in nodes if each in take.worlds):
             parents = take.worlds.get(node.parent, node.parent.world) if node.parent else None
             size = np.linalg.norm(node.parent.world[:3, 0]) if node.parent else 1.0
-            for key, values in self._local(node, take.worlds[node], parents).items():
+            for key, values in _channels(self._local(node, take.worlds[node], parents)).items():
                 factor = {"T": size, "R": 1.0, "S": 1 / (np.abs(values).max() or 1.0)}[key]
                 if np.ptp(values, axis=0).max() * factor > _STILL[key]:
                     moving.append((node, key, values))

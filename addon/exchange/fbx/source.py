@@ -17,7 +17,7 @@ from ....core.scenario.kinds import ACTOR_KINDS, POINT_KINDS
 from ....core.scenario.problems import Problem
 from ...scene.geometry import SURFACE_TYPES, drawn_meshes
 from ...scene.instances import ObjectInstance
-from ...scene.matrices import are_sound, body_pose, point_pose, to_matrix
+from ...scene.matrices import are_sound, body_frames, point_pose, to_matrix
 from ...scene.sampler import Sampler
 from ...scene.snapshot import SceneSnapshot
 from .meshes import Polygons, joined, polygons_of
@@ -70,6 +70,9 @@ class Source:
         self._made: dict[Hashable, Polygons | None] = {}
         flat = {item for item in items if not are_sound(sampler.matrix(item))}
         self.items = [item for item in items if item not in flat]
+        self._frames = body_frames(
+            self.items, sampler.matrices(self.items).reshape(-1, 4, 4), self.unit
+        )
         self.warn(
             [item for item in items if item in flat and item.obj.type != "EMPTY"],
             "the FBX leaves out {}, scaled to zero on the first frame; give it a scale",
@@ -87,10 +90,9 @@ class Source:
 
     def pose(self, item: ObjectInstance) -> Pose:
         """Returns an object's pose in metres, with the axes that the attachments file gives it."""
-        matrix = self.sampler.matrix(item)
         if item.kind in POINT_KINDS:
-            return point_pose(matrix, item.kind, self.unit)
-        return body_pose(item, matrix, self.unit)
+            return point_pose(self.sampler.matrix(item), item.kind, self.unit)
+        return self._frames[item][0]
 
     def frame(self, item: ObjectInstance) -> Array:
         """Returns the matrix of an object's node, which has no scale: that goes into the vertices."""

@@ -5,28 +5,42 @@ from __future__ import annotations
 import numpy as np
 
 from ...blender.animation import TRANSFORM_PATHS, all_curves, strips_of, tracks_of
-from ...blender.preview_parts import is_preview_driver
+from ...blender.preview_parts import is_ours, is_preview_driver
 from ...blender.units import Timeline
 from ...scene.instances import ObjectInstance
+from ...scene.sampler import Followed
 from .model import Node, Take, in_centimetres
 from .source import Source
 
 
-def _is_animated(item: ObjectInstance) -> bool:
-    curves = all_curves(item.obj) if item.obj.type == "ARMATURE" else ()
-    return any(not is_preview_driver(curve) for curve in curves) or item.may_move()
+def _is_posed(rig: ObjectInstance) -> bool:
+    """Returns whether keys, drivers or constraints of the artist's may move an armature or its bones."""
+    constraints = (each for bone in rig.obj.pose.bones for each in bone.constraints)
+    is_keyed = not all(map(is_preview_driver, all_curves(rig.obj)))
+    return is_keyed or rig.may_move() or not all(map(is_ours, constraints))
+
+
+def _following(nodes: list[Node]) -> dict[Node, Followed]:
+    """Returns the nodes that may move, each with the object or the bone that it follows."""
+    followed = {node: node.follows for node in nodes if node.follows}
+    rigs = {each[0] for each in followed.values() if isinstance(each, tuple)}
+    posed = set(filter(_is_posed, rigs))
+
+    def may_move(each: Followed) -> bool:
+        if isinstance(each, tuple):
+            return each[0] in posed
+        # Hanging from a bone counts as moving, whether or not the bone does.
+        if (hung := each.bone()) and hung[0] in rigs and hung[0] not in posed:
+            return any(_has_keys(up) or up.obj.constraints for up in (each, *each.ancestors()))
+        return each.may_move()
+
+    return {node: each for node, each in followed.items() if may_move(each)}
 
 
 def sampled_take(source: Source, nodes: list[Node]) -> Take | None:
     """Returns the motion of the nodes that follow something, or None if nothing can move."""
-    if not any(map(_is_animated, source.items)):
-        return None
     sampler, timeline = source.sampler, Timeline.of(source.snapshot.scene)
-    following = {
-        node: followed
-        for node in nodes
-        if (followed := node.follows) and (node.role == "bone" or followed.may_move())  # type: ignore[union-attr]
-    }
+    following = _following(nodes)
     if not following:
         return None
     frames, rows = timeline.frames(), []

@@ -81,7 +81,7 @@ class UnrealLayout(Layout):
         if parent is None:
             self._homeless.append(item)
             return
-        name = engine_names.SOCKET + engine_names.socket_name(name)
+        name = engine_names.socket_name(name)
         node = Node(name, self.source.frame(item), parent, follows=item if bone else None)
         self._sockets.append((item, self.add(node)))
 
@@ -174,8 +174,8 @@ class UnrealLayout(Layout):
         points = ((i, node) for i, node in self._sockets if i.name in self.point_names)
         source.warn(
             [i for i, node in points if not node.name.endswith(self.point_names[i.name])],
-            "in Unreal the sockets of {} have _ for any of . , / ` % and :, unlike in the JSON; "
-            "leave those out of the Export Name",
+            "Unreal would cut the name of {} at its colon, so the socket has _ there, unlike the "
+            "JSON; change the Export Name",
         )
         bones = [name for each in self.bones.values() for name in each]
         uses = Counter(engine_names.bone_name(name).casefold() for name in bones)

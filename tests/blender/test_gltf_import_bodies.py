@@ -300,3 +300,25 @@ def test_omis_samples_bake(name):
     load(asset(f"omi/{name}.gltf"))
     assert any(body["motion"] == "dynamic" for body in exported()["bodies"])
     bake(5)
+
+
+def test_a_body_that_is_a_bone_takes_the_bone_along(tmp_path):
+    file = File()
+    file.floor()
+    bone = file.moving(file.node("Hips", (0, 2, 0), file.node("Rig"), rotation=turn(1, 30)), mass=1)
+    file.solid(file.node("Belt", parent=bone, mesh=file.mesh()), "convex", mesh=0)
+    file.append("skins", {"joints": [bone]})
+    assert file.load(tmp_path) == ""
+    start = world(bpy.data.objects["Belt"], 1)
+    assert start[:3, 3] == near((0, 0, 2), 1e-4)
+    end = world(bake(25)["Belt"], 25)
+    assert (end[2, 3], end[:3, :3]) == (near(0.5, 0.01), near(start[:3, :3], 0.1))
+
+
+def test_an_animated_collider_of_a_level_moves(tmp_path):
+    file = File("OMI")
+    level = file.solid(file.moving(file.node("Level", (9, 0, 0)), type="static"))
+    file.animate(file.solid(file.node("Lift", (-9, 0, 0), level)), [(-9, 0, 0), (-9, 0.5, 0)])
+    file.crate("Crate", (0, 1, 0))
+    assert file.load(tmp_path) == ""
+    assert where(bake(37)["Crate"], 37) == near((0, 0, 1.5), 0.02)

@@ -19,7 +19,7 @@ from ....core.scenario.shapes import NoShape, Shape
 from ....core.settings.value_types import within
 from ...blender.objects import ancestors
 from ...scene.fitting import Collider, fit_colliders
-from ...scene.matrices import are_sound, decompose, signs_of, to_matrix
+from ...scene.matrices import are_sound, as_array, decompose, signs_of, to_matrix
 from ...scene.snapshot import authored_matrix
 from . import import_inertia
 from .extras import Stored
@@ -129,32 +129,27 @@ class BodyReader:
 
     def _owner(self, node: FileNode) -> FileNode:
         head = next((up for up in node.lineage() if up in self._heads), None)
-        model = next((up for up in node.lineage() if up in self._models), node)
-        return head or (node if node.moves(within=model) else model)
+        return head or next((up for up in node.lineage() if up in self._models), node)
 
     def _split(
         self, owned: dict[FileNode, list[FileCollider]]
     ) -> dict[FileNode, list[FileCollider]]:
-        """Makes a body of each static collider whose surface differs, since a body has only one."""
-        result: dict[FileNode, list[FileCollider]] = {}
+        """Makes bodies of the colliders that can't share one, where nothing falls and so none need."""
+        heads = set(owned)
         for node, colliders in owned.items():
-            result.setdefault(node, [])
-            is_static = self._motions.get(node, Motion("static")).type == "static"
-            first = self.colliders[node] if self.colliders.get(node) in colliders else None
-            surfaces = [
-                (material_of(c), filter_of(c)) for c in [*filter(None, [first]), *colliders]
-            ]
-            for collider in colliders:
-                differs = (material_of(collider), filter_of(collider)) != surfaces[0]
-                apart = differs and is_static and node not in self._stored
-                result.setdefault(collider.node if apart else node, []).append(collider)
-        # A collider can be on only the nearest body above it.
-        for node, colliders in list(result.items()):
-            for collider in list(colliders):
-                nearest = next(up for up in collider.node.lineage() if up in result)
-                if nearest is not node:
-                    colliders.remove(collider)
-                    result.setdefault(collider.node, []).append(collider)
+            motion = self._motions.get(node, Motion("static")).type
+            if node in self._stored or motion == "dynamic" or not colliders:
+                continue
+            main = next((each for each in colliders if each.node is node), colliders[0])
+            for each in colliders:
+                differs = (material_of(each), filter_of(each)) != (material_of(main), filter_of(main))
+                if each.node.moves(within=node) or (differs and motion == "static"):
+                    heads.add(each.node)
+        result: dict[FileNode, list[FileCollider]] = {node: [] for node in owned}
+        for each in (collider for colliders in owned.values() for collider in colliders):
+            # A collider can be on only the nearest body above it.
+            nearest = next(up for up in each.node.lineage() if up in heads)
+            result.setdefault(nearest, []).append(each)
         return result
 
     def holder_of(self, node: FileNode | None) -> Body | None:
@@ -164,11 +159,13 @@ class BodyReader:
 
     def _pose(self, node: FileNode) -> Pose:
         """Returns the pose that a bake will find for a body at this node."""
-        matrix, signs, unit = node.world, np.ones(3), 1.0
         if obj := node.obj:
             matrix, signs = authored_matrix(obj), signs_of([obj, *ancestors(obj)])
-            unit = self._document.unit
-        return Pose(tf.vec(matrix[:3, 3] * unit), tf.quat(decompose(matrix, signs)[0]))
+        else:
+            rig, bone = self._document.bone_of(node)
+            matrix, signs = authored_matrix(rig) @ as_array(rig.pose.bones[bone].matrix), np.ones(3)
+        position = matrix[:3, 3] * self._document.unit
+        return Pose(tf.vec(position), tf.quat(decompose(matrix, signs)[0]))
 
     def _body(self, node: FileNode, colliders: list[FileCollider]) -> Body:
         if node in self._stored:
@@ -226,8 +223,6 @@ class BodyReader:
             if not can_turn:
                 self._omissions.add("bodies of infinite mass are kinematic", node.name)
                 return "kinematic"
-        if motion.type == "dynamic" and node.obj is None:
-            self._omissions.add("bodies that are bones don't move their rig", node.name)
         return "kinematic" if motion.type == "static" and node.moves() else motion.type
 
     def _give_velocities(self, body: Body, node: FileNode, motion: Motion) -> None:

@@ -13,6 +13,7 @@ from ....core.scenario.sockets import SocketSettings
 from ...blender.objects import bone_mount
 from ...editing import authoring
 from ...editing.storing import Writer
+from ...properties.objects import body_of
 from ...scene.matrices import as_array, to_matrix
 from ...scene.snapshot import authored_matrix
 from .import_bodies import Body
@@ -42,7 +43,8 @@ class Builder:
             if settings:
                 self._writer.store(obj, Kind.BODY, settings)
                 obj.hitchpoint.body.shape = "COLLIDERS" if body.pieces or body.ball else "NONE"
-            if settings or obj.hitchpoint.body.shape == "COLLIDERS":
+        for body, obj in self.objects.items():
+            if obj.hitchpoint.body.shape == "COLLIDERS":
                 self._add_colliders(body, obj, spent)
         for link, ends in physics.links.items():
             self._add_sockets(link, ends)
@@ -56,7 +58,11 @@ class Builder:
         if node and not node.obj:
             parent, bone = self._document.bone_of(node)
         obj = self._new(body.name, body.home)
-        self._place(obj, parent, to_matrix(body.pose, 1.0), bone)
+        leads_bone = body.node is not None and body.is_dynamic
+        self._place(obj, parent, to_matrix(body.pose, 1.0), "" if leads_bone else bone)
+        if parent and leads_bone:
+            for kind in ("COPY_LOCATION", "COPY_ROTATION"):
+                parent.pose.bones[bone].constraints.new(kind).target = obj
         return obj
 
     def _new(self, name: str, beside: FileNode, mesh: Mesh | None = None) -> Object:
@@ -87,15 +93,13 @@ class Builder:
                 body, f"{obj.name} Collider", body.ball, obj, to_matrix(body.pose, 1.0)
             )
         for node, form, is_drawn in body.pieces:
-            if is_drawn and node.obj:
-                node.obj.hitchpoint.collider = form.type
+            parent = next((each.obj for each in node.lineage() if each.obj), None)
+            # The importer gives other parents to skinned meshes, and to what hangs from a bone.
+            if parent is None or body_of(parent) != obj:
+                parent = obj
+            if is_drawn and parent == node.obj:
+                parent.hitchpoint.collider = form.type
                 continue
-            parent = obj
-            for above in node.lineage():
-                if above.obj or above is body.node:
-                    # What hangs from a bone of the body's rig is still on the body.
-                    parent = above.obj if above.obj and body.node and body.node.obj else obj
-                    break
             name = node.name if node in spent else f"{node.name} Collider"
             self._add_collider(body, name, form, parent, node.world)
 

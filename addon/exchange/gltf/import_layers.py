@@ -43,7 +43,7 @@ def give_layers(bodies: list[Body], apart: set[frozenset[Body]], omissions: Omis
     for body in bodies:
         if 0 not in body.layers:
             omissions.add(
-                "filters leave these off the first layer, where new bodies are", body.name
+                "to keep some pairs from colliding, these are off the first layer", body.name
             )
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from builders import near
 from gltf_files import write
-from physics_files import LOCK, PINNED, File, about, along, bake, load, turn
-from scenes import asset, body, cube, messages, point, where
+from physics_files import LOCK, PINNED, File, about, along, bake, load, pieces, turn
+from scenes import asset, body, configure, cube, installed, messages, point, where, world
 
 both = pytest.mark.parametrize("dialect", ["KHR", "OMI"])
 
@@ -163,6 +163,15 @@ def test_two_pins_between_the_same_bodies_make_a_hinge(tmp_path):
     assert path("Flap", [15])[0, 2] < -0.8
 
 
+def test_a_load_stays_on_an_animated_hook(tmp_path):
+    file = File()
+    hook = file.node("Hook", (0, 5, 0))
+    file.animate(hook, [(0, 5, 0), (0, 7, 0), (0, 7, 0)])
+    file.join(file.node("Eye", (0, 1, 0), file.crate("Load", (0, 4, 0))), hook, [PINNED])
+    assert "animation has parted" in file.load(tmp_path)
+    assert where(bake(37)["Load"], 37) == near((0, 0, 6), 0.02)
+
+
 def test_a_second_import_in_the_same_place_keeps_its_own_joints(tmp_path):
     file = File()
     door(file, about(1))
@@ -225,6 +234,52 @@ def test_our_own_pair_comes_back_once(tmp_path):
     assert load(tmp_path / "a.glb") == ""
     names = {f"{name}{part}" for name in ("Frame", "Door") for part in ("", " Mesh", " Socket")}
     assert set(bpy.data.objects.keys()) == names
+
+
+MECHANISMS = [
+    {"connection_type": "HINGE", "hinge_limits": (-0.3, 0.6)},
+    {"connection_type": "HINGE", "motor": "POSITION", "motor_target": -50},
+    {"connection_type": "HINGE", "motor": "VELOCITY", "motor_target": 70, "motor_max": 40},
+    {"connection_type": "HINGE", "spring_frequency": 1, "spring_damping": 0.2, "spring_rest": 30},
+    {"connection_type": "SLIDER", "slider_limits": (-0.2, 0.4), "joint_friction": 1},
+    {"connection_type": "SWING_TWIST", "swing_limit": 0.4, "twist_limits": (-0.1, 0.3)},
+    {"connection_type": "POINT"},
+    {"connection_type": "FIXED"},
+]
+
+
+@pytest.mark.parametrize("extras", [True, False])
+def test_mechanisms_move_alike_after_an_export_and_an_import(tmp_path, scene, extras):
+    for i, settings in enumerate(MECHANISMS):
+        post = body(cube(f"Post{i}", (0.1, 0.1, 0.1), location=(5 * i, 0, 0)), "STATIC")
+        arm = body(cube(f"Arm{i}", (1, 0.2, 0.2), (0.6, 0, 0), location=(5 * i, 0, 0)))
+        for on, polarity in ((post, "FEMALE"), (arm, "MALE")):
+            socket = point("Socket", on, kind="SOCKET", rotation_euler=(1, 0.3, 0))
+            configure(socket, polarity=polarity, collision=False, **settings)
+    scene.hitchpoint.gltf.extras = extras
+    write(tmp_path / "a.glb")
+    objects = bake(19)
+    before = [world(objects[f"Arm{i}"], 19) for i in range(len(MECHANISMS))]
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert load(tmp_path / "a.glb") == ""
+    objects = bake(19)
+    assert len(sockets()) == 2 * len(MECHANISMS)
+    for i, wanted in enumerate(before):
+        assert world(objects[f"Arm{i}"], 19) == near(wanted, 0.02), MECHANISMS[i]
+
+
+def test_a_file_in_metres_from_a_scene_in_centimetres_comes_back(tmp_path, scene):
+    scene.unit_settings.scale_length = 0.01
+    file = File()
+    door(file, about(1, min=0, max=1), [drive(velocityTarget=3, damping=1e4)])
+    file.load(tmp_path)
+    data, _ = installed("addon.exchange.gltf.saving").make_glb(scene, bpy.context.view_layer)
+    (tmp_path / "a.glb").write_bytes(data)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert load(tmp_path / "a.glb") == ""
+    assert pieces("Door") == [("box", near(np.array([(0, -0.025, -1), (1, 0.025, 1)]), 1e-4))]
+    bake(13)
+    assert opening([13]) == near([math.degrees(1)], 1)
 
 
 @pytest.mark.parametrize("name", ["hanging_rope", "simple_joint", "weld_joint"])

@@ -142,7 +142,10 @@ class BodyReader:
                 continue
             main = next((each for each in colliders if each.node is node), colliders[0])
             for each in colliders:
-                differs = (material_of(each), filter_of(each)) != (material_of(main), filter_of(main))
+                differs = (material_of(each), filter_of(each)) != (
+                    material_of(main),
+                    filter_of(main),
+                )
                 if each.node.moves(within=node) or (differs and motion == "static"):
                     heads.add(each.node)
         result: dict[FileNode, list[FileCollider]] = {node: [] for node in owned}
@@ -163,6 +166,7 @@ class BodyReader:
             matrix, signs = authored_matrix(obj), signs_of([obj, *ancestors(obj)])
         else:
             rig, bone = self._document.bone_of(node)
+            assert rig.pose
             matrix, signs = authored_matrix(rig) @ as_array(rig.pose.bones[bone].matrix), np.ones(3)
         position = matrix[:3, 3] * self._document.unit
         return Pose(tf.vec(position), tf.quat(decompose(matrix, signs)[0]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import CopyLocationConstraint, CopyRotationConstraint, Mesh, Object
 from mathutils import Matrix
 
 from ....core.math.arrays import Array
@@ -33,6 +33,7 @@ class Builder:
         self._document, self._writer = document, writer
         self._meshes: dict[Form, Mesh] = {}
         self.objects: dict[Body, Object] = {}
+        self.sockets: dict[Link, list[Object]] = {}
 
     def build(self, physics: Physics) -> None:
         """Makes it all, but for the settings of bodies that carry our extras."""
@@ -61,8 +62,11 @@ class Builder:
         leads_bone = body.node is not None and body.is_dynamic
         self._place(obj, parent, to_matrix(body.pose, 1.0), "" if leads_bone else bone)
         if parent and leads_bone:
+            assert parent.pose
             for kind in ("COPY_LOCATION", "COPY_ROTATION"):
-                parent.pose.bones[bone].constraints.new(kind).target = obj
+                constraint = parent.pose.bones[bone].constraints.new(kind)
+                assert isinstance(constraint, CopyLocationConstraint | CopyRotationConstraint)
+                constraint.target = obj
         return obj
 
     def _new(self, name: str, beside: FileNode, mesh: Mesh | None = None) -> Object:
@@ -125,7 +129,7 @@ class Builder:
             hidden.objects.link(obj)
 
     def _add_sockets(self, link: Link, ends: tuple[SocketSettings, SocketSettings]) -> None:
-        empties = []
+        empties = self.sockets[link] = list[Object]()
         poses = link.stage.female, link.stage.male
         for body, pose, settings in zip(link.bodies, poses, ends, strict=True):
             parent = self.objects[body]

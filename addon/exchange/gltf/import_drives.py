@@ -13,8 +13,9 @@ from .import_limits import Stage
 _MOST_FREQUENCY, _MOST_DAMPING, _MOST_EFFORT = 100.0, 100.0, 1e12
 # A drive that takes up a difference in speed faster than this (1/s) is as good as one that keeps it.
 _FIRM = 30.0
-# A spring that reaches its cap within this (m or rad) is a motor that goes to a place.
-_NEAR = 0.1
+# A spring is a motor that goes to a place if it reaches its cap within this (m or rad), or if it can't
+# overshoot and is stiffer than this (rad/s), which sags by a millimetre.
+_NEAR, _STIFF = 0.1, 100.0
 
 
 class Drive(NamedTuple):
@@ -60,11 +61,12 @@ def drive_settings(
     if stiffness:
         rest = (drive.position + damping * drive.velocity / stiffness - stage.start) * unit
         rate = math.sqrt(stiffness / own)
-        if rate > math.tau * _MOST_FREQUENCY or stiffness * _NEAR > cap:
+        ratio = damping / (2 * rate * own)
+        is_servo = stiffness * _NEAR > cap or (ratio >= 1 and rate > _STIFF)
+        if is_servo or rate > math.tau * _MOST_FREQUENCY:
             return {"motor": "position", "motor_target": rest, "motor_max": strength}
         if strength:
             note("a spring's maxForce is left out")
-        ratio = damping / (2 * rate * own)
         if ratio > _MOST_DAMPING:
             note(f"a spring's damping ratio stops at {_MOST_DAMPING:g}")
         return _spring(rate, min(ratio, _MOST_DAMPING), rest)

@@ -31,6 +31,26 @@ _FILE_AXES = np.array([FROM_GLTF.direction(axis) for axis in (tf.X, tf.Y, tf.UP)
 _CARRIAGE_MASS = 0.05  # Of the lighter body that it is between.
 _CARRIAGE_RADIUS = 0.1  # Metres.
 _GAP, _TWIST = 0.01, 5.0  # The metres and degrees by which frames can be apart without a word.
+_HALF_TURN = 179.8
+
+
+def errors(female: Pose, male: Pose) -> tuple[float, float]:
+    """Returns how far two sockets are from each other, in metres and degrees."""
+    between = female.inverse() @ male
+    turn = tf.length(tf.rotation_vector(between.rotation))
+    return tf.length(between.position), math.degrees(turn)
+
+
+def tolerances(distance: float, angle: float) -> dict[str, float]:
+    """Returns the settings with which sockets mate from this many metres and degrees apart."""
+    reach = SocketSettings.position_tolerance + round(distance, 3)
+    # At 180° a pair keeps the rotation that it has, so that is only for one that needs it.
+    widest = 179.9 if angle < _HALF_TURN else 180.0
+    return {
+        "position_tolerance": reach,
+        "search_distance": max(SocketSettings.search_distance, reach),
+        "rotation_tolerance": min(SocketSettings.rotation_tolerance + round(angle), widest),
+    }
 
 
 @dataclass(eq=False)
@@ -41,25 +61,20 @@ class Link:
     bodies: tuple[Body, Body]
     stage: Stage
 
-    def errors(self) -> tuple[float, float]:
-        """Returns how far the sockets are from each other, in metres and degrees."""
-        between = self.stage.female.inverse() @ self.stage.male
-        turn = tf.length(tf.rotation_vector(between.rotation))
-        return tf.length(between.position), math.degrees(turn)
+    def reverse(self) -> None:
+        """Swaps its ends, and so the signs of its limits and targets."""
+        stage = self.stage
+        self.names, self.bodies = self.names[::-1], self.bodies[::-1]
+        stage.female, stage.male = stage.male, stage.female
+        for name, value in stage.values.items():
+            if isinstance(value, list):
+                stage.values[name] = [-end for end in reversed(value)]
+            elif isinstance(value, float) and name in ("motor_target", "spring_rest"):
+                stage.values[name] = -value
 
     def settings(self) -> tuple[SocketSettings, SocketSettings]:
         """Returns the sockets' checked settings, with tolerances that let them mate where they are."""
-        distance, angle = self.errors()
-        reach = SocketSettings.position_tolerance + round(distance, 3)
-        shared = {
-            "type": self.names[1],
-            "position_tolerance": reach,
-            "search_distance": max(SocketSettings.search_distance, reach),
-            # At 180° a pair keeps the rotation that it has, so that is only for one that needs it.
-            "rotation_tolerance": min(
-                SocketSettings.rotation_tolerance + round(angle), 179.9 if angle < 179.8 else 180
-            ),
-        }
+        shared = {"type": self.names[1], **tolerances(*errors(self.stage.female, self.stage.male))}
         joint = {"connection_type": self.stage.type, **self.stage.values}
         own: list[dict[str, object]] = [{"polarity": "female"}, {"polarity": "male", **joint}]
         female, male = (
@@ -88,6 +103,10 @@ class JointReader:
         for joint, links in found:
             if links:
                 self._add_drives(joint, links)
+        # As in a joint that is made here, the male is on the part that moves.
+        for link in self.links:
+            if not link.bodies[1].is_dynamic:
+                link.reverse()
 
     def _add_spindle(self, body: Body) -> None:
         centre = import_inertia.of_shape(body.shape, body.mass, body.centre).centre
@@ -127,10 +146,10 @@ class JointReader:
             if not (joint.collision or pair in self._joined):
                 self.apart.add(pair)
         for link in links:
-            distance, angle = link.errors()
+            distance, angle = errors(link.stage.female, link.stage.male)
             if distance > _GAP or (angle > _TWIST and link.stage.type != "swing_twist"):
                 note("joints whose frames start apart snap together on the first frame")
-            if angle >= 179.8 and link.stage.type != "swing_twist":
+            if angle >= _HALF_TURN and link.stage.type != "swing_twist":
                 note("joints whose frames start half a turn out stay so")
         return links
 

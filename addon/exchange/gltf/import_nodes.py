@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -133,6 +134,15 @@ class Document:
         vnode = self._gltf.vnodes[node.index]
         return self._gltf.vnodes[vnode.bone_arma].blender_object, vnode.blender_bone_name
 
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Removes the meshes that `surface` makes meanwhile. Removing them together is much the faster."""
+        before = set(bpy.data.meshes)
+        try:
+            yield
+        finally:
+            bpy.data.batch_remove(list(set(bpy.data.meshes) - before))
+
     def surface(self, index: int, where: str) -> Surface:
         """Returns one of the file's meshes, in metres. `where` is what errors call its user."""
         if not 0 <= index < self.mesh_count:
@@ -143,9 +153,9 @@ class Document:
         return self._meshes[index]
 
     def _decoded(self, index: int, where: str) -> Surface:
-        """Has the importer make a mesh, since it knows every encoding, and removes that again."""
+        """Has the importer make a mesh, since it knows every encoding."""
         primitives = self._gltf.data.meshes[index].primitives
-        materials, before = [each.material for each in primitives], set(bpy.data.meshes)
+        materials = [each.material for each in primitives]
         try:
             for each in primitives:
                 each.material = None
@@ -157,11 +167,11 @@ class Document:
         finally:
             for each, material in zip(primitives, materials, strict=True):
                 each.material = material
-            for mesh in set(bpy.data.meshes) - before:
-                bpy.data.meshes.remove(mesh)
 
     def remove(self, nodes: list[FileNode]) -> None:
         """Removes the objects of bare nodes, and has the importer pass them over from now on."""
+        if not nodes:
+            return
         bpy.data.batch_remove([node.obj for node in nodes if node.obj])
         for node in nodes:
             vnode = self._gltf.vnodes[node.index]

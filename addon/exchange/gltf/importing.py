@@ -18,9 +18,9 @@ from ...properties import export_names
 from ...properties.scene import adopt_scene
 from ...scene.geometry import has_geometry
 from . import extras
+from .import_animation import follow_animation
 from .import_building import Builder
 from .import_dialects import READ, UNREAD
-from .import_drifting import key_drift
 from .import_nodes import Document, FileNode
 from .import_physics import Physics, read_physics
 from .import_seats import add_seat, read_seat
@@ -43,7 +43,7 @@ class ImportHooks:
 
     def __init__(self) -> None:
         self._ours: dict[int, object] = {}
-        self._after_animation: list[Callable[[], None]] = []
+        self._after_animation: list[Callable[[], list[str]]] = []
 
     def gather_import_gltf_before_hook(self, gltf: Any) -> None:
         """Takes our extras away, since Blender 4.5 would copy them raw over our stored properties."""
@@ -67,14 +67,9 @@ class ImportHooks:
     def gather_import_scene_after_animation_hook(
         self, gltf_scene: object, scene: Scene, gltf: Any
     ) -> None:
-        """Adds our own keys, which the importer would have taken off while it made the file's."""
-
-        def add_keys() -> list[str]:
-            for job in self._after_animation:
-                job()
-            return []
-
-        reported(gltf.log, None, "lacks its kinematic bodies' velocities", add_keys)
+        """Does what had to wait until the importer had made the file's animation."""
+        for job in self._after_animation:
+            reported(gltf.log, None, "doesn't suit the file's animation", job)
 
     def _apply_all(self, gltf: Any, active: Scene) -> list[str]:
         document = Document(gltf, self._ours, metres_per_unit(active))
@@ -112,7 +107,8 @@ class ImportHooks:
         frames = [node for node in ours if _is_joint_frame(node)]
         stored = {n: extras.read_extras(n.name, n.ours) for n in ours if not _is_joint_frame(n)}
         named = _named(objects, stored)
-        physics = read_physics(document, nodes, stored, omissions)
+        with document.decoding():
+            physics = read_physics(document, nodes, stored, omissions)
         seats = {
             obj: read_seat(obj, node.extensions["OMI_seat"], document.unit)
             for node, obj in objects.items()
@@ -133,10 +129,8 @@ class ImportHooks:
             context.view_layer.update()
         for obj, (pose, settings) in seats.items():
             add_seat(context, writer, obj, pose, settings)
-        for body, obj in builder.objects.items():
-            if body.velocities and not body.is_dynamic:
-                job = functools.partial(key_drift, context.scene, obj, body.velocities, writer.unit)
-                self._after_animation.append(job)
+        job = functools.partial(follow_animation, context.scene, context.view_layer, builder)
+        self._after_animation.append(job)
         context.view_layer.update()
         return omissions.lines()
 

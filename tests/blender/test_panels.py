@@ -139,6 +139,17 @@ def test_every_setting_and_operator_is_on_a_panel(scene, unit_scale):
     assert operators - seen == by_pointer
 
 
+def test_a_mesh_shows_its_collider_if_its_body_uses_them():
+    crate = body(cube("Crate"))
+    select(cube("Lid", parent=crate))
+    for shape in ("BOX", "COLLIDERS"):
+        crate.hitchpoint.body.shape, seen = shape, set()
+        draw_everything(seen)
+        assert (("HitchpointObject", "collider") in seen) == (shape == "COLLIDERS")
+    [finding] = installed("addon.checks").find(bpy.context)
+    assert '"Crate" has no colliders' in finding.message
+
+
 def test_everything_has_a_tooltip():
     operators = [getattr(ops, name).get_rna_type() for name in dir(ops)]
     groups = [cls.bl_rna for cls in installed("addon.properties").CLASSES]

@@ -95,7 +95,8 @@ def _cover(meets: Array, matters: Array) -> list[set[int]]:
             if allowed[row, list(layer - {row})].all():
                 layer.add(row)
         layers.append(layer)
-        wanted[np.ix_(list(layer), list(layer))] = False
+        rows = np.array(list(layer), int)
+        wanted[rows[:, None], rows] = False
         if not wanted.any():
             break
         seed = np.argwhere(wanted)[0].tolist()

@@ -20,6 +20,18 @@ def start_again():
     bpy.context.scene.frame_end = 49
 
 
+def worn():
+    """A hat on a bone that is posed away from its rest."""
+    bpy.ops.object.armature_add()
+    rig = body(bpy.context.object, "KINEMATIC", "NONE")
+    rig.pose.bones[0].rotation_quaternion = (0.9, 0.3, 0.1, 0)
+    spot = point("Spot", rig, kind="SOCKET", parent_type="BONE", parent_bone="Bone")
+    configure(spot, polarity="FEMALE")
+    hat = body(cube("Hat", (0.2, 0.2, 0.2)))
+    hat.matrix_world = spot.matrix_world
+    point("Plug", hat, kind="SOCKET")
+
+
 def warnings_of(capfd, **options):
     capfd.readouterr()
     assert ops.export_godot(**options) == {"FINISHED"}
@@ -38,7 +50,7 @@ def game(tmp_path_factory):
     cube("Spare-wheel")
     scenario = exported()
     ops.export_godot(filepath=str(folder / "props" / "furnished.glb"))
-    for build in (replays.turntable, replays.door):
+    for build in (replays.turntable, replays.door, worn):
         start_again()
         build()
         ops.export_godot(filepath=str(folder / build.__name__))
@@ -120,6 +132,10 @@ def test_tags_auto_enter_and_restore_modes(game):
 
 def test_a_model_works_turned_and_scaled(game):
     assert game[0]["scaled door"] == [near(0, 0.005), near(math.degrees(1.2), 6)]
+
+
+def test_what_is_socketed_on_a_bone_goes_with_it(game):
+    assert game[0]["worn"] == [True, near((1, 0, 0), 0.02)]
 
 
 def test_things_can_be_freed_while_joined_or_held(game):

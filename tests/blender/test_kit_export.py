@@ -68,7 +68,7 @@ def test_the_pieces_of_a_level_are_written_once_each_at_their_origins(target, tm
     bpy.ops.wm.read_homefile(use_empty=True)
     importer = bpy.ops.import_scene.gltf if is_gltf else bpy.ops.import_scene.fbx
     importer(filepath=str(folder / f"Post.{'glb' if is_gltf else 'fbx'}"))
-    meshes = [obj for obj in bpy.data.objects if obj.type == "MESH"]
+    meshes = [obj for obj in bpy.data.objects if obj.type == "MESH" and obj.visible_get()]
     corners = np.array([where(obj, local=v.co) for obj in meshes for v in obj.data.vertices])
     assert np.array([corners.min(0), corners.max(0)]) == near([[-0.5] * 3, [0.5] * 3], 1e-4)
 

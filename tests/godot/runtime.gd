@@ -6,7 +6,7 @@ var seen := {}
 
 func _initialize() -> void:
 	await process_frame
-	for check: Callable in [arrivals, play, riders, scaled, removal]:
+	for check: Callable in [arrivals, play, riders, scaled, worn, removal]:
 		await check.call()
 		for child in root.get_children():
 			child.free()
@@ -136,6 +136,19 @@ func scaled() -> void:
 	HitchpointWorld.of(male).push(male.body, at.basis.orthonormalized() * Vector3(0, 0, -80))
 	await ticks(90)
 	seen["scaled door"] = [male.global_position.distance_to(male.partner.global_position), male.joint.travel]
+
+
+func worn() -> void:
+	var model := spawn("res://worn.glb")
+	var plug: HitchpointSocket3D = model.find_child("Plug")
+	await ticks(5)
+	var start := plug.global_position
+	var skeleton: Skeleton3D = model.find_child("Skeleton3D")
+	for each in 20:
+		skeleton.set_bone_pose_position(0, skeleton.get_bone_pose_position(0) + Vector3(0.05, 0, 0))
+		await ticks(1)
+	await ticks(20)
+	seen["worn"] = [plug.joint != null, row(plug.global_position - start)]
 
 
 func removal() -> void:

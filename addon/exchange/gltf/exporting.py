@@ -167,6 +167,8 @@ class ExportHooks:
             finish(read_entities(reader))
             writer = NodeWriter(reader, tree, file, physics)
             writer.match([each for each in ours if _kind_of(each) not in RAILWAY_KINDS])
+            if order:
+                writer.follow_rest_pose()
             writer.write(parts)
         found = [*problems, *reader.problems, *writer.problems, *physics.problems]
         if parts.motion:

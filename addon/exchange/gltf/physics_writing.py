@@ -56,10 +56,10 @@ class PhysicsWriter:
         """Writes the joint of a pair that starts connected, if both its bodies are in the file."""
         male, female = pair
         if not all(end.body in self._bodies for end in pair):
-            if any(end.body in self._bodies for end in pair):
+            if not with_extras and any(end.body in self._bodies for end in pair):
                 message = (
                     f"OMI has no joint for {male.item.label} and {female.item.label}, as one of them "
-                    "isn't on a body that is in the file"
+                    "isn't on a body that is in the file; tick All Settings, which has the sockets"
                 )
                 self.problems.append(Problem(male.item.name, message))
             return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from contextlib import ExitStack
+from itertools import filterfalse
 from pathlib import Path
 
 import bpy
@@ -14,6 +15,7 @@ from ....core.math.transform import IDENTITY, Pose
 from ....core.scenario.kinds import Kind
 from ....core.scenario.problems import Problem
 from ...blender.animation import all_curves
+from ...blender.preview_parts import is_ours, is_preview_driver, with_bones
 from ...scene.instances import ObjectInstance, ObjectInstances
 from ...scene.sampler import Sampler
 from .exporting import Order, orders
@@ -53,6 +55,8 @@ def make_glb(
                 export_animation_mode="SCENE" if order.with_rigs else "ACTIONS",
                 export_anim_scene_split_object=False,
                 export_anim_slide_to_zero=True,
+                # Sampling a rig's 70 clips takes a minute, and plain keys don't need it.
+                export_force_sampling=order.with_rigs or any(map(_is_solved, deforming)),
                 export_anim_single_armature=False,
             )
         except RuntimeError as error:
@@ -64,6 +68,15 @@ def make_glb(
 
 def _is_camera_grabber(item: ObjectInstance) -> bool:
     return item.kind == Kind.GRABBER and item.obj.type == "CAMERA"
+
+
+def _is_solved(item: ObjectInstance) -> bool:
+    """Returns whether an object's keys aren't the whole story, as with IK or drivers."""
+    obj = item.obj
+    constraints = (each for owner in with_bones(obj) for each in owner.constraints)
+    drivers = obj.animation_data.drivers if obj.animation_data else ()
+    own = [*filterfalse(is_ours, constraints), *filterfalse(is_preview_driver, drivers)]
+    return bool(own) or not obj.pose
 
 
 def _deforms(item: ObjectInstance) -> bool:

@@ -11,7 +11,7 @@ from bpy.types import Object, Scene
 from ....core.export.attachments import export_names
 from ....core.export.conversion import tidy
 from ....core.math.arrays import Array
-from ....core.math.transform import Pose
+from ....core.math.transform import IDENTITY, Pose
 from ....core.scenario.bodies import BodySettings, Named, Point
 from ....core.scenario.characters import CharacterSettings
 from ....core.scenario.kinds import Kind
@@ -144,6 +144,36 @@ class NodeWriter:
                 "Include > Visible Objects, and export again"
             )
             self.problems.append(Problem(unread[0].name, message))
+
+    def follow_rest_pose(self) -> None:
+        """Moves what is socketed on a posed bone to where the file has that socket: a rig is at rest there."""
+        joints = [pairs[0] for pairs in self._reader.joints()]
+        joints = [pair for pair in joints if all(end.item in self._nodes for end in pair)]
+        ends = (end for pair in joints for end in pair if _on_a_bone(end.item))
+        shifts = [(end, self._as_written(end.item) @ end.pose.inverse()) for end in ends]
+        placed = {end.body for end, _ in shifts}
+        for socket, shift in shifts:
+            other = next(a if b is socket else b for a, b in joints if socket in (a, b))
+            if (
+                other.body in placed
+                or other.body.kind != Kind.BODY
+                or other.body.settings.motion != "DYNAMIC"
+            ):
+                continue
+            placed.add(other.body)
+            node, matrix = self._nodes[other.body], self._matrix
+            change = matrix(shift) @ np.linalg.inv(matrix(IDENTITY))
+            back = np.linalg.inv(self._tree.world(self._tree.parent(node)))
+            set_local(
+                node, back @ change @ self._tree.world(node), np.sign(node.scale or np.ones(3))
+            )
+            self._displaced.add(other.body)
+            shifts += [
+                (e, shift)
+                for pair in joints
+                for e in pair
+                if e.body is other.body and e is not other
+            ]
 
     def write(self, options: Parts) -> None:
         """Adds the chosen parts to the nodes that `match` has found."""

@@ -287,11 +287,26 @@ func _mend(tracks: Array[Track]) -> void:
 			_rebase(track)
 	for player: AnimationPlayer in _root.find_children("*", "AnimationPlayer"):
 		if player.has_animation(TIMELINE):
-			# On drawn frames, a body's velocity would come and go from tick to tick.
-			player.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_PHYSICS
-			player.autoplay = TIMELINE
-			if _closes(player.get_animation(TIMELINE)):
-				player.get_animation(TIMELINE).loop_mode = Animation.LOOP_LINEAR
+			_play_timeline(player)
+
+
+## Gives the timeline a player of its own, so that playing a character's clip doesn't stop it.
+func _play_timeline(imported: AnimationPlayer) -> void:
+	var timeline := imported.get_animation(TIMELINE)
+	if _closes(timeline):
+		timeline.loop_mode = Animation.LOOP_LINEAR
+	var player := imported
+	if imported.get_animation_list().size() > 1:
+		player = AnimationPlayer.new()
+		player.name = "TimelinePlayer"
+		imported.get_parent().add_child(player, true)
+		player.owner = _root
+		player.add_animation_library(&"", AnimationLibrary.new())
+		player.get_animation_library(&"").add_animation(TIMELINE, timeline)
+		imported.get_animation_library(&"").remove_animation(TIMELINE)
+	# On drawn frames, a body's velocity would come and go from tick to tick.
+	player.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_PHYSICS
+	player.autoplay = TIMELINE
 
 
 func _rebase(track: Track) -> void:

@@ -347,6 +347,24 @@ def test_a_scene_that_is_not_the_windows(scene, save):
     assert np.ptp(mesh.vertices, axis=0) == near(np.array(wall.dimensions) * 100, 0.01)
 
 
+def test_another_scene_gets_no_preview_and_leaves_unkeyed_values(scene, save):
+    table, seat, _ = turntable_ride()
+    box = body(cube("Box", location=(9, 0, 5)))
+    tag = cube("Tag")
+    tag.constraints.new("COPY_LOCATION").target = box
+    ops.bake()
+    scene.frame_set(40)
+    table.rotation_euler.z = 1
+    other = bpy.data.scenes.new("Staging")
+    other.frame_start = other.frame_current = 40
+    for obj in table, seat, tag:
+        other.collection.objects.link(obj)
+    before = snapshot()
+    fbx = save(scene=other)
+    assert fbx["Tag"].world[:3, 3] == near((900, 0, 500), 1e-3)
+    assert table.rotation_euler.z == 1 and not box.constraints[0].mute and snapshot() == before
+
+
 @pytest.mark.parametrize("name", ["car.glb", "Knight.glb"])
 def test_real_models_come_back_as_they_are_drawn(scene, save, tmp_path, name):
     bpy.ops.import_scene.gltf(filepath=asset(name))

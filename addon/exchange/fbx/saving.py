@@ -6,6 +6,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
+import bpy
 from bpy.types import Object, Scene, ViewLayer
 
 from ....core import files
@@ -15,6 +16,7 @@ from ....core.export.left_out import only_frames
 from ....core.math.transform import IDENTITY, Pose
 from ....core.scenario.problems import Problem
 from ...blender.units import Timeline
+from ...blender.unkeyed import UnkeyedValues
 from ...reading.attachments import read_attachments
 from ...scene.control import NO_BODY
 from ...scene.sampler import Sampler
@@ -48,7 +50,13 @@ def save_fbx(
     With `only`, they have just those objects, what is under them, and the bodies of those that are
     points. Both files are written, or neither.
     """
-    contents, problems = make_fbx(scene, view_layer, Path(path), target, only)
+    # The first evaluation of another scene wipes what isn't keyed on the objects that it shares.
+    unkeyed = None if scene == bpy.context.scene else UnkeyedValues()
+    try:
+        contents, problems = make_fbx(scene, view_layer, Path(path), target, only)
+    finally:
+        if unkeyed:
+            unkeyed.restore()
     files.write_files(dict(contents.items()))
     return problems
 

@@ -106,6 +106,9 @@ def _is_loose(item: ObjectInstance) -> bool:
 
 def _of_collection(everything: SceneSnapshot, collection: Collection) -> Asset:
     objects = set(collection.all_objects)
+    # A body's points and parts are its own, in whichever collection they were made.
+    bodies = (everything.items.find(obj) for obj in list(objects) if kind_of(obj) in ACTOR_KINDS)
+    objects.update(p.obj for body in bodies if body for p in body.parts() if not p.instancer)
     origin = vec(np.array(collection.instance_offset) * everything.unit)
     # An instance is placed by the offset, even one that was never set.
     if not any(origin) and not collection.users_dupli_group:

@@ -77,7 +77,8 @@ def test_plain_collections_are_assets_in_metres_with_their_exits(tmp_path, scene
     scene.unit_settings.scale_length = 0.5
     bench, way_out = model("Bench Mesh", 10), add("Way Out", location=(10, 5, 0))
     configure(point("Seat", bench), restore_mode="EXIT_POINT", restore_reference=way_out)
-    gather("Bench", bench, way_out)
+    gather("Bench", bench, way_out).objects.unlink(bpy.data.objects["Seat"])
+    scene.collection.objects.link(bpy.data.objects["Seat"])
     gather("Pair", model("A", 20), model("B", 24), offset=(22, 7, 0))
     ops.export_kit(directory=str(tmp_path), target="GLTF")
     assert written(tmp_path) == ["Bench", "Pair"]

@@ -18,7 +18,7 @@ from ....core.scenario.kinds import RAILWAY_KINDS, Kind
 from ....core.scenario.problems import Problem
 from ...blender.preview_parts import previewed, previews_muted
 from ...blender.state import until_close
-from ...properties.objects import kind_of
+from ...properties.objects import collider_of, kind_of
 from ...reading.attachments import ExportReader, keyed_motors, train_left_out
 from ...reading.entities import read_entities
 from ...scene.snapshot import SceneSnapshot
@@ -93,7 +93,12 @@ class ExportHooks:
             layer.update()
 
     def gather_tree_filter_tag_hook(self, vtree: _VTree, settings: object) -> None:
-        """Leaves out the objects that one of our own exports doesn't want."""
+        """Leaves out meshes that are only colliders, and what one of our own exports doesn't want."""
+        for vnode in vtree.nodes.values():
+            obj = vnode.blender_object
+            if isinstance(obj, Object) and obj.hide_render and self._parts.physics:
+                is_shape = collider_of(obj) and _kind_of(vnode) == Kind.NONE
+                vnode.keep_tag = vnode.keep_tag and not is_shape
         if self._order is None:
             return
         wanted = self._order.objects

@@ -146,7 +146,7 @@ class NodeWriter:
             self.problems.append(Problem(unread[0].name, message))
 
     def follow_rest_pose(self) -> None:
-        """Moves what is socketed on a posed bone to where the file has that socket: a rig is at rest there."""
+        """Moves what is socketed on a posed bone to where the file, with the rig at rest, has that."""
         joints = [pairs[0] for pairs in self._reader.joints()]
         joints = [pair for pair in joints if all(end.item in self._nodes for end in pair)]
         ends = (end for pair in joints for end in pair if _on_a_bone(end.item))

@@ -14,7 +14,7 @@ ROOT = Path(__file__).parent.parent
 TOPS = ("core", "addon", "operators", "panels")
 # From the bottom up. Each may import only from the lines above it here, so there can be no ring.
 LAYERS = [
-    "core.errors core.jobs",
+    "core.caching core.errors core.jobs",
     "core.math",
     "core.settings",
     "core.files",

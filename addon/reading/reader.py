@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object
 
+from ...core.caching import Cache
 from ...core.errors import InvalidValueError
 from ...core.math import transform as tf
 from ...core.math.transform import IDENTITY, Pose, Vec
@@ -40,9 +41,11 @@ class OnCharacter(NamedTuple):
 class SceneReader:
     """Reads a snapshot at any frame. Use it inside `with reader.sampler:`, after `rewind()`."""
 
-    def __init__(self, snapshot: SceneSnapshot, origin: Pose = IDENTITY) -> None:
-        """What it takes for the world's origin is at `origin`."""
-        self._world = origin
+    def __init__(
+        self, snapshot: SceneSnapshot, origin: Pose = IDENTITY, cache: Cache | None = None
+    ) -> None:
+        """What it takes for the world's origin is at `origin`. A `cache` may have its shapes already."""
+        self._world, self._cache = origin, cache
         self.snapshot, self.scene = snapshot, snapshot.scene
         self.items, self.unit = snapshot.items, snapshot.unit
         self.problems: list[Problem] = []
@@ -79,7 +82,7 @@ class SceneReader:
 
     @cached_property
     def geometry(self) -> Geometry:
-        return Geometry(self.sampler)
+        return Geometry(self.sampler, self._cache)
 
     def places(self, *kinds: Kind) -> list[ObjectInstance]:
         """Returns the empties that entities of these kinds use as places."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from bpy.types import Scene, ViewLayer
 
+from ...core.caching import Cache
 from ...core.jobs import part
 from ...core.math.arrays import Array
 from ...core.math.transform import IDENTITY
@@ -21,6 +22,7 @@ from ...core.scenario.model import Scenario
 from ...core.scenario.problems import Problem, find_problems
 from ...core.scenario.seats import SeatSettings
 from ..blender.preview_parts import preview_constraint
+from ..blender.state import until_close
 from ..blender.units import Timeline, gravity
 from ..fingerprint import inputs
 from ..scene import applied
@@ -42,6 +44,9 @@ from .own_animation import read_animations
 from .own_motion import OwnMotion, left_to_stray, read_own_motions, without_travel
 from .rails import read_railways
 from .reader import SceneReader
+
+# The surfaces and shapes of the scene that was read last.
+_shapes = until_close.keep(Cache())
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +97,7 @@ def _read(
     if snapshot is None:
         snapshot = SceneSnapshot(scene, view_layer)
         inputs.forget()
-    reader = SceneReader(snapshot)
+    reader = SceneReader(snapshot, cache=_shapes)
     timeline, sampler, entities = reader.timeline, reader.sampler, reader.entities
     duration = timeline.last_tick / timeline.rate
     world = WorldSettings(rate=timeline.rate, duration=duration)
@@ -132,6 +137,7 @@ def _read(
             entities[item] = entities[item].merged(entities[item], {"animation": clip})
         cues += list(motor_cues(reader, cues))
         left_out.report_deforming(reader)
+    _shapes.sweep()
     left_out.report_background(reader)
     scenario = Scenario.of(
         world, [*entities.values(), *reader.mounts.values(), *railways.values()], cues

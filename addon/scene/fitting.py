@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import geometry
 
+from ...core.caching import Cache
 from ...core.errors import InvalidValueError
 from ...core.math import arrays
 from ...core.math.arrays import Array
@@ -36,14 +37,58 @@ def shape_of(body: ObjectInstance, pose: Pose, unit: float, source: Geometry) ->
     try:
         if shape_type == "COLLIDERS":
             return fit_colliders(_colliders(body, into, down, source), down)
-        surfaces = (
-            [] if shape_type == "NONE" else source.gather(body, into, shape_type == "COMPOUND")
-        )
-        if surfaces and body.settings.ground_clearance:
-            surfaces = _cleared(surfaces, down, body.settings.ground_clearance)
-        return fit(shape_type, surfaces, down)
+        parts = [] if shape_type == "NONE" else source.sources(body, shape_type == "COMPOUND")
+        matrices = (_tidied(into @ source.matrix(part)) for part in parts)
+        placed = [
+            _Placed(surface, matrix)
+            for part, matrix in zip(parts, matrices, strict=True)
+            for surface in source.own(part)
+        ]
+        return _kept_fit(shape_type, placed, down, body.settings.ground_clearance, source.cache)
     except InvalidValueError as error:
         raise within(body.label, error) from None
+
+
+class _Placed:
+    """A surface and its matrix on a body, as part of a key. Equal meshes have the very same surface."""
+
+    def __init__(self, surface: Surface, matrix: Array) -> None:
+        self.surface, self.matrix = surface, matrix
+        self._key = id(surface), matrix.tobytes()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Placed) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+
+def _tidied(matrix: Array) -> Array:
+    """Returns a matrix without the noise of single precision, so that copies of a model get one shape."""
+    sizes = np.abs(matrix[:3]).max(0)
+    steps = 10.0 ** (np.floor(np.log10(np.append(np.maximum(sizes[:3], 1e-30), 0.1))) - 6)
+    return np.asarray(np.round(matrix / steps) * steps + 0.0)
+
+
+def _kept_fit(
+    shape_type: str, placed: list[_Placed], down: Array, clearance: float, cache: Cache
+) -> shapes.Shape:
+    def surfaces() -> list[Surface]:
+        moved = [each.surface.moved(each.matrix) for each in placed]
+        return _cleared(moved, down, clearance) if moved and clearance else moved
+
+    # Which way is down matters only to what is pressed flat, or is flat already.
+    is_flat = cache.get((_is_thin, *placed), lambda: any(map(_is_thin, placed)))
+    key = shape_type, clearance, down.tobytes() if clearance or is_flat else None, *placed
+    return cache.get(key, lambda: fit(shape_type, surfaces(), down))
+
+
+def _is_thin(placed: _Placed) -> bool:
+    points = placed.surface.moved(placed.matrix).vertices
+    if not np.isfinite(points).all():
+        return False
+    spread = shapes.principal_extents(points)[1]
+    return bool(spread.min() < max(10 * shapes.MIN_SIZE, spread.max() * 2e-5))
 
 
 def _colliders(body: ObjectInstance, into: Array, down: Array, source: Geometry) -> list[Collider]:

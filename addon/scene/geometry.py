@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 from bpy.types import ID, Collection, Mesh, Object
 
+from ...core.caching import Cache
 from ...core.math import arrays
 from ...core.math.arrays import Array
 from ..properties.objects import collider_of
@@ -47,6 +49,26 @@ def surface_of(mesh: Mesh) -> Surface:
     return Surface(vertices.reshape(-1, 3).astype(float), triangles.reshape(-1, 3))
 
 
+def _digest(mesh: Mesh) -> bytes:
+    """Returns a digest of all that a mesh's triangles follow from, which is far quicker to read."""
+    digest = hashlib.sha256(repr((len(mesh.vertices), len(mesh.loops))).encode())
+    # An attribute is read as one block, and a mesh's own collections an item at a time.
+    places = _attribute(mesh, "position", "vector", len(mesh.vertices) * 3, np.float32)
+    digest.update(places.data)
+    digest.update(_attribute(mesh, ".corner_vert", "value", len(mesh.loops), np.int32).data)
+    starts = np.empty(len(mesh.polygons), np.int32)
+    mesh.polygons.foreach_get("loop_start", starts)
+    digest.update(starts.data)
+    return digest.digest()
+
+
+def _attribute(mesh: Mesh, name: str, field: str, count: int, dtype: type) -> Array:
+    values: Array = np.empty(count, dtype)
+    if count:
+        mesh.attributes[name].data.foreach_get(field, values)  # type: ignore[attr-defined]
+    return values
+
+
 def has_geometry(obj: Object) -> bool:
     """Guesses whether an object or a descendant draws a surface, without evaluating anything."""
     family = (obj, *obj.children_recursive)
@@ -73,8 +95,9 @@ class SceneState(Protocol):
 class Geometry:
     """Evaluated geometry, read once for each mesh however many objects share it."""
 
-    def __init__(self, sampler: SceneState) -> None:
-        self._sampler = sampler
+    def __init__(self, sampler: SceneState, cache: Cache | None = None) -> None:
+        """With a `cache` from an earlier reading, a mesh that is the same gives the very same `Surface`."""
+        self._sampler, self.cache = sampler, cache or Cache()
         self._read: dict[ID, list[Surface]] = {}
 
     def own(self, item: ObjectInstance) -> list[Surface]:
@@ -84,9 +107,12 @@ class Geometry:
             return []
         key = obj.data if obj.type == "MESH" and not obj.modifiers else obj
         if key not in self._read:
-            surfaces = drawn_meshes(self._sampler.evaluated(item), surface_of)
+            surfaces = drawn_meshes(self._sampler.evaluated(item), self._surface_of)
             self._read[key] = [surface for surface in surfaces if len(surface.vertices)]
         return self._read[key]
+
+    def _surface_of(self, mesh: Mesh) -> Surface:
+        return self.cache.get(_digest(mesh), lambda: surface_of(mesh))
 
     def gather(self, item: ObjectInstance, into: Array, everything: bool = False) -> list[Surface]:
         """Returns its own surfaces and, if it has none or `everything` is wanted, its parts' too.
@@ -94,9 +120,13 @@ class Geometry:
         `into` takes them from world space to the space wanted. Wire colliders count only if there is
         nothing else.
         """
+        return self.placed(self.sources(item, everything), into)
+
+    def sources(self, item: ObjectInstance, everything: bool) -> list[ObjectInstance]:
+        """Returns the objects whose surfaces `gather` takes."""
         sources = [item] if self.own(item) and not everything else [item, *item.parts()]
-        drawn = [source for source in sources if not _only_collides(source.obj)]
-        return self.placed(drawn, into) or self.placed(sources, into)
+        sources = [source for source in sources if self.own(source)]
+        return [source for source in sources if not _only_collides(source.obj)] or sources
 
     def matrix(self, item: ObjectInstance) -> Array:
         """Returns the matrix from an object's own space to the world."""

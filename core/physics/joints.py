@@ -32,6 +32,8 @@ _RIGID = rp.SpringCoefficients(1e6 / math.pi, 1000.0)
 _MOST_ITERATIONS = 250
 # Shared out between the joints, so that a few are solved very exactly and a thousand quickly.
 _SPARE_ITERATIONS = 200
+# From this many, if none can break, joints are solved to hold together, and not for their loads' sake.
+_CROWD = 100
 _FIRST_BOOST, _BOOST_TIME, _BOOST_BUDGET = 30.0, 0.1, 12_000
 
 
@@ -45,6 +47,7 @@ class Joints:
         self.revision = 0
         self._on: dict[RigidBody, list[Joint]] = {}
         self._unsettled: dict[RigidBody, None] = {}
+        self.are_a_crowd = False  # As of the last `tune`.
         self._tuned, self._boost = 0, 0.0
         self._listed, self._drives = 0, list["Drive"]()
         self._plans: list[tuple[list[RigidBody], float, bool]] = []
@@ -205,6 +208,10 @@ class Joints:
         it first takes the strain. So a new assembly gets more, and then less and less.
         """
         if self._tuned != self.revision:
+            self.are_a_crowd = len(self.measured) >= _CROWD and not any(
+                each.drive or min(each.max_force, each.max_torque) < math.inf
+                for each in self.measured
+            )
             self._tuned, self._boost, self._plans = self.revision, _FIRST_BOOST, self._planned()
         elif not self._boost:
             return
@@ -229,11 +236,14 @@ class Joints:
                 seen.update(members)
                 joints = _joints_of(self, members)
                 real = sum(joint.handle is not None for joint in joints)
-                ratio = total_mass(members) / min(member.group_inertia.mass for member in members)
-                needed = max(2 * ratio, real * real / 2) if real > 1 else 0
+                masses = [member.group_inertia.mass for member in members]
+                needed = max(2 * total_mass(members) / min(masses), real * real / 2)
+                if self.are_a_crowd:
+                    needed = max(2 * max(masses) / min(masses), real / 2)
+                needed = needed if real > 1 else 0
                 usual = min(max(needed, spare if real else 0), _MOST_ITERATIONS)
                 usual = max([usual, *(each.drive.iterations() for each in joints if each.drive)])
-                plans.append((members, usual, real > 1))
+                plans.append((members, usual, real > 1 and not self.are_a_crowd))
         return plans
 
 

@@ -30,8 +30,8 @@ class Limits:
         self._watched: list[Joint] = []
         self._revision = -1
 
-    def begin(self) -> None:
-        """Picks the joints that must be looked at before each step of the coming tick."""
+    def begin(self) -> bool:
+        """Picks the joints to look at before each step of the coming tick. Returns whether there are any."""
         joints, tick = self._physics.joints, 1 / self._physics.rate
         if self._revision != joints.revision:
             self._revision = joints.revision
@@ -44,6 +44,7 @@ class Limits:
             # It may well double its speed within the tick.
             if 2 * speed * tick > max(min(room, math.pi / 4), 4 * _OVERSHOOT):
                 self._watched.append(joint)
+        return bool(self._watched)
 
     def parts(self, dt: float) -> int:
         """Returns into how many parts the coming step must be split, so that no joint goes far past a

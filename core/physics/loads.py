@@ -30,6 +30,7 @@ class LoadMeter:
         # Substep, slot, then force and torque in the axes of the joint's first frame and of its second.
         self._history = np.zeros((1, 0, 12))
         self._substeps: list[int] = []  # Of each sample in this tick.
+        self._stands_for = 1
         self._limits = np.zeros((0, 2))
         self._centres = np.zeros((0, 3))
         # Force and torque, at their highest within the last tick.
@@ -81,8 +82,9 @@ class LoadMeter:
             self._rows.look_into(self._physics.engine)
 
     @contextmanager
-    def sampling(self, substep: int, dt: float) -> Iterator[None]:
-        """Goes round each step of the engine. Several may make up one of the tick's equal substeps."""
+    def sampling(self, substep: int, dt: float, stands_for: int = 1) -> Iterator[None]:
+        """Goes round a step of the engine, which may be part of a substep or stand for several steps."""
+        self._stands_for = stands_for
         self._substeps.append(substep)
         if self._rows:
             self._rows.note_poses()
@@ -103,6 +105,7 @@ class LoadMeter:
         if self._rows:
             slots = self._rows.slots
             impulses, to_second = self._rows.impulses()
+            impulses *= self._stands_for
             at_joints[slots] = impulses.sum(0) / (substeps * dt)
             impulses = self._about_centres(impulses, slots).reshape(len(sampled), -1, 2, 3)
             turned = arrays.rotate(to_second[:, :, None], impulses)

@@ -11,9 +11,10 @@ import rapier3d as rp
 
 from ..math.transform import IDENTITY, ZERO, Pose, Quat, Vec, add, cross, dot, multiply, sub, vec
 from ..scenario.bodies import BodySettings
-from . import colliders, engine, flat_faces, meshes
+from . import colliders, engine
 from .colliders import Inertia, Piece
 from .engine import DYNAMIC_BIT, QUERY_BIT, from_engine, isometry, pose_of, to_engine
+from .solids import Solid
 
 if TYPE_CHECKING:
     from .world import PhysicsWorld
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 # The engine's own thresholds (5 cm/s and 29°/s) would freeze a slow drift or a small swing.
 _SLEEP_SPEED = 0.002
 _SLEEP_ANGULAR_SPEED = 0.005
-_SMALL, _CLOSE = 0.05, 0.04  # Metres.
 
 
 class Smoothed(NamedTuple):
@@ -55,22 +55,25 @@ class RigidBody:
 
     def build(self, settings: BodySettings) -> None:
         """Works out its pieces and its mass, for `insert`. An error leaves it as it was."""
-        dynamic = settings.motion == "dynamic"
-        pieces = colliders.build(settings.shape, dynamic)
+        dynamic, cache = settings.motion == "dynamic", self.physics.cache
+        solid = cache.get((settings.shape, dynamic), lambda: Solid(settings.shape, dynamic))
         inertia = Inertia(0.0, ZERO, np.zeros((3, 3)))
         if dynamic:
-            inertia = colliders.inertia_of(pieces, settings.mass, settings.center_of_mass)
-        self.settings, self.dynamic, self.pieces = settings, dynamic, pieces
+            weight = settings.mass, settings.center_of_mass
+            inertia = cache.get(
+                (solid, *weight), lambda: colliders.inertia_of(solid.pieces, *weight)
+            )
+        self.settings, self.dynamic, self.solid, self.pieces = (
+            settings,
+            dynamic,
+            solid,
+            solid.pieces,
+        )
+        self.thickness, self.reach = solid.thickness, solid.reach
         self.inertia = self.group_inertia = self.own_inertia = inertia
-        self.burdens: dict[
-            object, Inertia
-        ] = {}  # What it bears, by owner. `inertia` includes them.
-        self.thickness, self.reach = colliders.extents(pieces)
-        # By a piece's number, what bodies meet in its place. Rays and sweeps still meet the piece.
-        steadied = (flat_faces.steadied(piece, dynamic) for piece in pieces)
-        self._steadied = {index: found for index, found in enumerate(steadied) if found}
+        # What it bears, by owner. `inertia` includes them.
+        self.burdens: dict[object, Inertia] = {}
         self._smoothed: dict[int, Smoothed] = {}
-        self._bridges = dynamic and colliders.has_wide_flat_piece(pieces)
 
     def insert(self, pose: Pose, centre_velocity: Vec, angular_velocity: Vec) -> None:
         settings, world = self.settings, self.physics.engine
@@ -97,7 +100,7 @@ class RigidBody:
         member_of = layers
         if self.dynamic and layers:
             member_of |= DYNAMIC_BIT | (
-                engine.BRIDGING_BIT if self._bridges else engine.DROPPING_BIT
+                engine.BRIDGING_BIT if self.solid.bridges else engine.DROPPING_BIT
             )
         self.forget_colliders()
         for (shape, pose), meets in self._colliders(layers):
@@ -122,7 +125,7 @@ class RigidBody:
     def _colliders(self, layers: int) -> Iterator[tuple[Piece, int]]:
         """Yields each piece to collide as, with the groups that it meets."""
         for index, piece in enumerate(self.pieces):
-            usual = self._steadied.get(index, [piece])
+            usual = self.solid.steadied.get(index, [piece])
             over_cracks, over_grooves = self._smoothed.get(index, (None, None))
             usual = [over_cracks] if over_cracks else usual
             meets = engine.DROPPING_BIT if over_grooves else layers
@@ -175,14 +178,6 @@ class RigidBody:
         """Keeps its last pose, for after the engine has let go of it."""
         self._pose, self._velocity, self._angular_velocity = self.pose, ZERO, ZERO
         self.alive = False
-
-    @property
-    def is_thin(self) -> bool:
-        """Whether it is a small prop, or has a mesh with faces so close that a body could touch both."""
-        if self.dynamic:
-            return self.thickness < _SMALL
-        hollow = (shape for shape, _ in self.pieces if shape.shape_type == rp.ShapeType.TRIMESH)
-        return any(meshes.has_close_faces(*colliders.mesh_of(shape), _CLOSE) for shape in hollow)
 
     @property
     def simulated(self) -> bool:

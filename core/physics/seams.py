@@ -77,10 +77,20 @@ class Seams:
         self._covered = reach + np.array([[-_LOOK_AHEAD], [_LOOK_AHEAD]])
         due = np.flatnonzero(self._waiting & self._touching(self._covered))
         self._waiting[due] = False
-        bodies = [self._bodies[index] for index in due if self._bodies[index].alive]
         # All are worked out first, since each change has the engine index its colliders again.
-        for body, surfaces in [(body, self._surfaces(body)) for body in bodies]:
-            body.resurface(surfaces)
+        found = {index: self._kept_surfaces(index) for index in due if self._bodies[index].alive}
+        for index, surfaces in found.items():
+            self._bodies[index].resurface(surfaces)
+
+    def _kept_surfaces(self, index: int) -> dict[int, Smoothed]:
+        """Returns a body's `_surfaces`, from an earlier run if all that is near it was the same there."""
+        physics, body = self._physics, self._bodies[index]
+        near = (self._bodies[row] for row in np.flatnonzero(self._touching(self._boxes[index])))
+        placed = [
+            (each.solid, each.pose, each.settings.layers) for each in (body, *near) if each.alive
+        ]
+        key = physics.origin, physics.gravity, *placed
+        return physics.cache.get(key, lambda: self._surfaces(body))
 
     def _take_in_added(self) -> None:
         if not self._added:
@@ -110,12 +120,10 @@ class Seams:
     def _surfaces(self, body: RigidBody) -> dict[int, Smoothed]:
         """Returns, for each of its pieces that has a seam, by number, what that should collide as."""
         surfaces = {}
-        for index, (shape, pose) in enumerate(body.pieces):
-            vertices, triangles = colliders.mesh_of(shape)
-            if not len(triangles):
-                continue
+        outlines = self._physics.cache.get((body.solid, _Edges), lambda: _outlines(body.pieces))
+        for index, (vertices, triangles, edges) in outlines.items():
+            pose = body.pieces[index][1]
             placed = body.pose @ pose
-            edges = _sharp_edges(vertices, triangles)
             gaps = self._gaps(body, placed, vertices, edges)
             cracks, seams = gaps <= _CRACK, np.isfinite(gaps)
             overhang = (edges.drop * edges.outward).sum(1)
@@ -155,6 +163,12 @@ class Seams:
                     found[row] = gaps[number // count]
                     break
         return found
+
+
+def _outlines(pieces: list[Piece]) -> dict[int, tuple[Array, Array, _Edges]]:
+    """Returns the vertices, triangles and sharp edges of each piece that has flat faces, by its number."""
+    found = enumerate(colliders.mesh_of(shape) for shape, _ in pieces)
+    return {index: (*mesh, _sharp_edges(*mesh)) for index, mesh in found if len(mesh[1])}
 
 
 def _sharp_edges(vertices: Array, triangles: Array) -> _Edges:

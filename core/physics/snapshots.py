@@ -8,11 +8,14 @@ from typing import Any
 
 import rapier3d as rp
 
+from ..caching import Cache
 from ..math.rail_curve import RailCurve
 from ..settings.declaration import Settings
 from .engine import guarded
+from .solids import Solid
 from .world import PhysicsWorld
 
+_UNCHANGING = (Settings, RailCurve, Solid, Cache)
 _VIEWS = (rp.PhysicsWorld, rp.RigidBody, rp.ImpulseJoint)
 
 
@@ -29,8 +32,8 @@ class _Freezer(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, _VIEWS):
             return _shared, (0,)
-        # Settings, curves, shapes and handles never change, so the copy can use the same ones.
-        if isinstance(value, Settings | RailCurve) or type(value).__module__.startswith("rapier"):
+        # What these hold never changes, like shapes and handles, so the copy can use the same ones.
+        if isinstance(value, _UNCHANGING) or type(value).__module__.startswith("rapier"):
             self.shared.append(value)
             return _shared, (len(self.shared) - 1,)
         return NotImplemented

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import os
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import rapier3d as rp
 
+from ..caching import Cache
 from ..errors import EngineError
 from ..math.transform import ZERO, Pose, Vec, add, cross, sub, vec
 from ..scenario.bodies import BodySettings, WorldSettings
@@ -36,6 +38,7 @@ _MANY_JOINTS = 400
 _ORIGIN_GRID = 64.0
 # Metres a second, beyond anything that a setting or a cue can ask for.
 _RUNAWAY_SPEED = 5e4
+_THREADS = min(os.cpu_count() or 1, 4)
 
 
 class PhysicsWorld:
@@ -43,6 +46,7 @@ class PhysicsWorld:
 
     def __init__(self, settings: WorldSettings) -> None:
         self.rate = settings.rate
+        self.cache = Cache()  # A run may put an earlier one's here, before it adds any body.
         self.engine = rp.PhysicsWorld(gravity=to_engine(settings.gravity))
         self.engine.set_num_threads(1)
         self.engine.integration_parameters.length_unit = SCALE
@@ -115,7 +119,7 @@ class PhysicsWorld:
 
     def _insert(self, body: RigidBody, pose: Pose, velocity: Vec, angular_velocity: Vec) -> None:
         body.insert(pose, velocity, angular_velocity)
-        if body.is_thin:
+        if body.solid.is_thin:
             # Merging the contacts of a mesh's triangles is faster, but can rest a body on the far face.
             self.engine.integration_parameters.contact_clustering = False
         for part in (self._pace, self._seams, self.stiffness):
@@ -182,7 +186,7 @@ class PhysicsWorld:
         substeps = math.ceil(solver_rate / self.rate - 1e-9)
         with guarded(f"stepping to {time:.3f} s"):
             if measuring:
-                self._step_measured(max(substeps, looks), time)
+                self._step_measured(max(substeps, looks), looks, time)
             else:
                 dt = 1 / (self.rate * looks)
                 for done in range(1, looks + 1):
@@ -200,10 +204,17 @@ class PhysicsWorld:
         self.paths, self.forced, self._motors, self.motor_driven = [], [], [], set()
         self.moved_from, self.driven_from = self.driven_from, {}
 
-    def _step_measured(self, substeps: int, time: float) -> None:
+    def _step_measured(self, substeps: int, looks: int, time: float) -> None:
         """Runs each substep as a step of its own, since the engine reports only its last substep's load."""
         dt = 1 / (self.rate * substeps)
-        self._limits.begin()
+        if not self._limits.begin() and self.joints.are_a_crowd and substeps > 1:
+            # Nothing can break, so the last substep's load stands for them all.
+            ends = [substeps * look // looks for look in range(looks)] + [substeps - 1]
+            for start, end in itertools.pairwise(dict.fromkeys(ends)):
+                self._solve(end / substeps, dt * (end - start), end - start, time)
+            with self.meter.sampling(0, dt, stands_for=substeps):
+                self._solve(1.0, dt, 1, time)
+            return
         for substep in range(substeps):
             parts = self._limits.parts(dt)
             for part in range(1, parts + 1):
@@ -241,7 +252,7 @@ class PhysicsWorld:
     def _choose_threads(self) -> None:
         """Uses threads only in a large scene, where they pay. The result is the same with any number."""
         worthwhile = len(self.owners) > 200 and not self.contacts.ignored
-        wanted = min(os.cpu_count() or 1, 4) if worthwhile else 1
+        wanted = _THREADS if worthwhile else 1
         if wanted != self.engine.num_threads:
             self.engine.set_num_threads(wanted)
 

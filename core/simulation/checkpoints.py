@@ -9,6 +9,8 @@ from ..physics.world import PhysicsWorld
 _FRACTIONS = (0.25, 0.5, 0.7, 0.8, 0.899, 0.95)
 _FEWEST_TICKS = 1000
 _MOST_BYTES = 128 << 20
+# The engine copies its meshes into each snapshot, which for more takes longer than resuming saves.
+_MOST_TRIANGLES = 200_000
 
 
 class Checkpoints:
@@ -20,6 +22,9 @@ class Checkpoints:
     def offer(self, tick: int, physics: PhysicsWorld, contents: object) -> None:
         """Keeps a snapshot if this tick is one that is wanted. Call it at the end of each tick."""
         if tick not in self._wanted:
+            return
+        if sum(body.solid.triangles for body in physics.states.bodies) > _MOST_TRIANGLES:
+            self._wanted = set()
             return
         try:
             self._kept[tick] = Snapshot(physics, contents)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from ..caching import Cache
 from ..physics.engine import guarded
 from ..recording.model import Recording
 from ..scenario.copies import MOST_SIMULATED, piled_copies
@@ -30,9 +31,11 @@ ADDERS: Mapping[Kind, Callable[[World, Any], Entity]] = {
 }
 
 
-def build_world(scenario: Scenario) -> World:
+def build_world(scenario: Scenario, cache: Cache | None = None) -> World:
     """Returns a scenario's world at tick 0, before any cue."""
     world = World(scenario.world, center=scenario.center())
+    if cache:
+        world.context.physics.cache = cache
     for entity in scenario.entities():
         ADDERS[KIND_OF_NOUN[entity.noun]](world, entity)
     reported = set()
@@ -50,7 +53,8 @@ class Run:
     """A simulation that can be done a little at a time. Iterating gives the fraction done.
 
     With `checkpoints`, a later run that differs only in its cues can take this one as `earlier`, and
-    start from just before the first difference. The result is the same as from the start.
+    start from just before the first difference. Any later run reuses the shapes that are the same.
+    The result is the same as from the start.
     """
 
     def __init__(
@@ -58,6 +62,7 @@ class Run:
     ) -> None:
         self.scenario = scenario
         self._earlier = earlier
+        self._cache: Cache = earlier._cache if earlier else Cache()
         self._due = cues_by_tick(scenario)
         self._checkpoints = Checkpoints(scenario.world.last_tick if checkpoints else 0)
         self.resumed_at = 0
@@ -80,6 +85,8 @@ class Run:
         self.recording = recorder.finish()
         self._recorder = recorder
         world.context.dismantle()
+        if not self.resumed_at:
+            self._cache.sweep()
 
     def _start(self, ticks: int) -> tuple[World, Recorder]:
         earlier, self._earlier = self._earlier, None
@@ -91,5 +98,5 @@ class Run:
                 recorder.resume(earlier._recorder)
                 self.resumed_at = world.tick + 1
                 return world, recorder
-        world = build_world(self.scenario)
+        world = build_world(self.scenario, self._cache)
         return world, Recorder(world, ticks)

@@ -9,7 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 NAMES = (
+    "contests",
     "pile",
+    "levels",
     "sockets",
     "crowds",
     "riders",

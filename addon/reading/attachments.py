@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Collection, Iterable
 
+import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
 from ...core.export.attachments import listed
@@ -17,6 +18,7 @@ from ...core.export.model import (
     PlacedGrabber,
     SocketName,
 )
+from ...core.math.arrays import Array
 from ...core.math.transform import IDENTITY, Pose
 from ...core.scenario.bodies import Point
 from ...core.scenario.kinds import POINT_KINDS, Kind
@@ -100,6 +102,7 @@ def read_attachments(
                 item.kind == Kind.CHARACTER,
                 reader.body_frame(item)[0],
                 asset_of(item),
+                _to_asset(reader, item),
             )
             for item in bodies
         ]
@@ -125,6 +128,14 @@ def asset_of(item: ObjectInstance) -> AssetPart | None:
     if item.instancer is None:
         return None
     return AssetPart(item.instancer.obj.instance_collection.name, item.obj.name)
+
+
+def _to_asset(reader: SceneReader, item: ObjectInstance) -> Array | None:
+    if item.instancer is None:
+        return None
+    matrix = np.linalg.inv(reader.sampler.matrix(item.instancer))
+    matrix[:3, 3] *= reader.unit
+    return matrix
 
 
 def _grabber(reader: ExportReader, item: ObjectInstance) -> PlacedGrabber:
@@ -181,7 +192,8 @@ def _bone_point(
     reader: SceneReader, item: ObjectInstance, rig: ObjectInstance, bone: str
 ) -> BonePoint:
     pose = pose_on_bone(reader, item, rig, bone)
-    return BonePoint(rig=rig.name, bone=bone, pose=pose, **reader.names_of(item))
+    unit = reader.unit * float(abs(np.linalg.det(reader.sampler.matrix(rig)))) ** (1 / 3)
+    return BonePoint(rig=rig.name, bone=bone, pose=pose, rig_unit=unit, **reader.names_of(item))
 
 
 def pose_on_bone(reader: SceneReader, item: ObjectInstance, rig: ObjectInstance, bone: str) -> Pose:

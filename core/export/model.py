@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..math.arrays import Array
 from ..math.transform import IDENTITY, Pose, Vec
 from ..scenario.bodies import Point
 from ..scenario.grabs import GrabberSettings, GrabPointSettings
@@ -40,6 +41,8 @@ class BodyPoints:
     is_character: bool = False
     pose: Pose = IDENTITY  # In the world.
     asset: AssetPart | None = None
+    # With `asset`: the matrix from the world to that asset's own space, in metres. No file has it.
+    to_asset: Array | None = field(default=None, compare=False)
 
 
 class BonePoint(NamedTuple):
@@ -50,6 +53,7 @@ class BonePoint(NamedTuple):
     bone: str
     pose: Pose
     export_name: str | None = None
+    rig_unit: float = 1.0  # Metres in one of its rig's own units. No file has it.
 
 
 class PlacedGrabber(NamedTuple):

@@ -7,15 +7,19 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..errors import RefusedError
-from ..math.transform import Pose
+from ..math import arrays
+from ..math.transform import Pose, quat, vec
 from ..scenario.bodies import Point
+from ..scenario.kinds import KIND_OF_NOUN, KINDS
 from ..scenario.problems import Problem
 from .attachments import export_names, listed
 from .conversion import tidy
 from .engine_names import bone_name, on_its_body
 from .left_out import only_frames
-from .model import LISTS, AssetPart, Attachments, BodyPoints, BonePoint
+from .model import LISTS, Attachments, BodyPoints, BonePoint
 from .spaces import SPACES
 from .templates import template
 
@@ -55,17 +59,19 @@ def _sockets(body: BodyPoints, problems: list[Problem]) -> list[tuple[str, Point
     return [(names[point.name], point) for point in kept]
 
 
-def _assets(bodies: Sequence[BodyPoints]) -> dict[AssetPart, BodyPoints]:
-    """Returns each body that instances show: the first of the copies that have the commonest scale."""
-    copies: dict[AssetPart, list[BodyPoints]] = {}
-    for body in bodies:
-        if body.asset:
-            copies.setdefault(body.asset, []).append(body)
-    found = {}
-    for part, group in copies.items():
-        sizes = Counter(tuple(tidy(body.scale, 4)) for body in group)
-        found[part] = max(group, key=lambda body: sizes[tuple(tidy(body.scale, 4))])
-    return found
+def _in_asset(body: BodyPoints, point: Point) -> Pose:
+    """Returns the pose in its asset of a point on an instance, which may be scaled or mirrored."""
+    if body.to_asset is None:
+        return point.pose
+    pose, linear = body.pose @ point.pose, body.to_asset[:3, :3]
+    first, second = KINDS[KIND_OF_NOUN[point.noun]].axes
+    axes = (linear @ arrays.to_matrix(np.array(pose.rotation))).T
+    axes[first] = arrays.normalised(axes[first])
+    axes[second] = arrays.normalised(axes[second] - axes[first] * (axes[first] @ axes[second]))
+    third = 3 - first - second
+    axes[third] = arrays.cross(axes[(third + 1) % 3], axes[(third + 2) % 3])
+    position = arrays.transformed(body.to_asset, np.array(pose.position))
+    return Pose(vec(position), quat(arrays.from_matrix(axes.T)))
 
 
 def _table(rows: Mapping[str, Sequence[object]]) -> str:
@@ -87,19 +93,14 @@ def script(attachments: Attachments) -> tuple[str, list[Problem]]:
         for body in bodies
     }
     names = {body.name: [body.name] for body in bodies}
-    assets = _assets(bodies)
+    assets = {body.asset: body for body in reversed(bodies) if body.asset}
     sizes, keys = Counter(part.name for part in assets), []
     for part, body in assets.items():
         keys.append(key := f"{part.name}/{part.body} (asset)")
-        local[key] = baked[key] = local[body.name]
+        local[key] = local[body.name]
+        baked[key] = [_socket(n, p.noun, _in_asset(body, p)) for n, p in points[body.name]]
         choices = [f"{part.name}/{part.body}", part.body, *[part.name] * (sizes[part.name] == 1)]
         names[key] = [name for name in dict.fromkeys(choices) if name not in points]
-    if used := [part.name for part, body in assets.items() if points[body.name]]:
-        message = (
-            f"the script takes each body of the assets {listed(used)} to be at its asset's origin, "
-            "and the size of most of its instances; for others, export the kit as FBX"
-        )
-        problems.append(Problem(used[0], message))
     loners = list(points) if len(bodies) == 1 else [b.name for b in bodies if not b.asset] + keys
     loners = [name for name in loners if local[name]]
     rigs: dict[str, list[BonePoint]] = {}
@@ -144,13 +145,6 @@ def _quoted(name: str) -> str:
     return '"' + "".join(c if c.isprintable() else " " for c in escaped) + '"'
 
 
-def _bone_scale(attachments: Attachments, point: BonePoint) -> float:
-    """Returns the scale of a bone in Unreal: FBX scales the armature, and leaves its bones in its units."""
-    scales = (body.scale for body in attachments.bodies if body.name == point.rig)
-    x, y, z = next(scales, (1.0, 1.0, 1.0))
-    return float(100 * abs(x * y * z) ** (1 / 3))
-
-
 def bone_sockets(attachments: Attachments) -> tuple[str, list[Problem]]:
     """Returns one rig's bone points as text for Unreal's clipboard, and the problems found."""
     points = sorted(attachments.on_bones)
@@ -165,7 +159,8 @@ def bone_sockets(attachments: Attachments) -> tuple[str, list[Problem]]:
         )
     lines = ["SocketCopyPasteBuffer", f"NumSockets={len(points)}"]
     for number, (name, bone, location, angles) in enumerate(_on_bones(points, problems)):
-        scale = _bone_scale(attachments, points[number])
+        # FBX scales the armature to centimetres, and leaves its bones in its own units.
+        scale = 100 * points[number].rig_unit
         (x, y, z), (roll, pitch, yaw) = (side / scale for side in location), angles
         lines += [
             "IsOnSkeleton=1",

@@ -56,6 +56,9 @@ def test_a_lone_mesh_has_its_files_name(tmp_path):
 
 def test_instances_and_their_asset_get_sockets(tmp_path):
     _, end, copies, inside = instanced_walls()
+    copies[0].scale, copies[0].rotation_euler = (-1, 2, 3), (0.3, 0, 1)
+    bpy.data.collections["Kit wall"].instance_offset.x -= 2
+    inside[end][0, 3] += 2
     wanted = {
         ("Level_W_001_wall", "Level"): world(copies[1]) @ inside[end],
         ("Level_W_002_wall_Dupli_", "Level"): world(copies[2]) @ inside[end],
@@ -97,12 +100,10 @@ def test_the_script_finds_renamed_bones_and_undoes_their_scale(scene, tmp_path, 
     assert list(Editor.sockets(mesh)) == ["Badge"]
 
 
-@pytest.mark.parametrize(("size", "unit"), [(1, 1), (0.01, 1)])
+@pytest.mark.parametrize(("size", "unit"), [(1, 1), (0.01, 1), (2, 0.01)])
 def test_pasted_sockets_land_on_their_points(scene, tmp_path, size, unit):
     scene.unit_settings.scale_length = unit
-    rig, points = rig_with_two_points(size)
-    select(rig)
-    ops.make_character()
+    _, points = rig_with_two_points(size)
     ops.export_attachments(filepath=str(tmp_path / "bones.txt"), target="UNREAL_BONES")
     pasted = (tmp_path / "bones.txt").read_text().split("Begin Object")[1:]
     for bones in skeletons(tmp_path):

@@ -14,9 +14,9 @@ _SHADED = ("materials", "worlds", "node_groups")
 class UnkeyedValues:
     """The present value of every animated property in the file, keyed or not."""
 
-    def __init__(self) -> None:
+    def __init__(self, remember: bool = True) -> None:
         self._values: list[tuple[ID, str, object]] = []
-        for name in (*_ANIMATED, *_SHADED):
+        for name in (*_ANIMATED, *_SHADED) if remember else ():
             for owner in getattr(bpy.data, name):
                 self._remember(owner)
                 if tree := getattr(owner, "node_tree", None):

@@ -49,7 +49,7 @@ def export_kit(
                 "the scene has no assets; make each model a body, or use Mark as Asset on its collection"
             )
         stems = file_stems(asset.name for asset in assets)
-        with _stage(scene) as stage:
+        with _stage(scene) as stage, sampler.covering():
             for asset, stem in zip(assets, stems, strict=True):
                 made, found = _files_of(stage, asset, folder / stem, target)
                 contents.update(made)

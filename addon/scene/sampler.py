@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, Self
 
 import bpy
@@ -15,12 +15,15 @@ from ...core.math.arrays import Array
 from ...core.math.transform import IDENTITY, Pose
 from ..blender.animation import all_curves
 from ..blender.preview_parts import previews_muted
+from ..blender.state import until_close
 from ..blender.units import metres_per_unit
 from ..blender.unkeyed import UnkeyedValues
 from .instances import ObjectInstance
 from .matrices import as_array, instanced, to_matrix, world_matrix
 
 Followed = ObjectInstance | tuple[ObjectInstance, str]  # An object, or a bone of one.
+
+_covering: list[None] = until_close.keep([])
 
 
 class Sampler(ExitStack):
@@ -51,13 +54,26 @@ class Sampler(ExitStack):
 
     def __enter__(self) -> Self:
         with ExitStack() as undo:
-            if not self._preview:
+            if not (self._preview or _covering):
                 undo.enter_context(previews_muted())
             undo.callback(self.rest)
             self._pull_in_hidden(undo)
             self._view_layer.update()
             self.push(undo.pop_all())
         return self
+
+    @contextmanager
+    def covering(self) -> Iterator[None]:
+        """Spares other samplers their search of the whole file for previews and unkeyed values.
+
+        This one has muted those and will put these back, so it must have gone to a frame.
+        """
+        assert self._unkeyed and not self._preview
+        _covering.append(None)
+        try:
+            yield
+        finally:
+            _covering.pop()
 
     def rest(self) -> None:
         """Goes back to the frame and the pose that it found."""
@@ -98,7 +114,7 @@ class Sampler(ExitStack):
 
     def go(self, frame: float) -> None:
         """Goes to a frame, which may be fractional."""
-        self._unkeyed = self._unkeyed or UnkeyedValues()
+        self._unkeyed = self._unkeyed or UnkeyedValues(remember=not _covering)
         whole = math.floor(frame)
         self.scene.frame_set(whole, subframe=frame - whole)
         self._matrices = {}

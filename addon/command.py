@@ -7,13 +7,16 @@ import os
 from pathlib import Path
 
 import bpy
+from bpy.types import Context
 
 from ..core import cli
 from ..core.analysis.guides import PRESETS, RideGuides
 from ..core.errors import FileError, RefusedError
 from ..core.export.attachments import attachments_document
+from ..core.export.rules import ProjectRules
 from ..core.export.targets import export
 from ..core.jobs import finish
+from ..core.scenario.kinds import Kind
 from ..core.scenario.problems import Problem
 from . import checks
 from .bake.resting import to_be_shown
@@ -21,6 +24,7 @@ from .blender.state import teardown
 from .exchange.kit import export_kit
 from .preview.writing import check_previewable
 from .properties.generate import values_of
+from .properties.objects import kind_of
 from .reading.attachments import read_attachments
 from .reading.scenario import read_scenario
 from .ride.analysing import analyse
@@ -56,14 +60,27 @@ def run(options: argparse.Namespace) -> list[Problem]:
         if options.collection not in bpy.data.collections:
             raise RefusedError(f'{options.blend} has no collection "{options.collection}"')
         only = set(bpy.data.collections[options.collection].all_objects)
-    attachments, problems = read_attachments(context.scene, context.view_layer, only)
     if options.command == "export":
+        attachments, problems = read_attachments(context.scene, context.view_layer, only)
         return problems + export(attachments, options.output, options.target.upper())
+    problems = _check(context, options.rules)
+    for scene in bpy.data.scenes:
+        if scene != context.scene and any(kind_of(obj) != Kind.NONE for obj in scene.objects):
+            with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+                found = _check(context, options.rules)
+            problems += (
+                Problem(each.subject, f'scene "{scene.name}": {each.message}') for each in found
+            )
+    return problems
+
+
+def _check(context: Context, rules: ProjectRules) -> list[Problem]:
+    attachments, problems = read_attachments(context.scene, context.view_layer)
     findings = checks.find_at_start(context)
     reading = finish(read_scenario(context.scene, context.view_layer))
     check_previewable(to_be_shown(reading))
     more = reading.problems + problems + attachments_document(attachments)[1]
-    more += options.rules.broken_by(attachments)
+    more += rules.broken_by(attachments)
     return list(dict.fromkeys([Problem(each.subject, each.message) for each in findings] + more))
 
 

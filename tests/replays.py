@@ -119,7 +119,16 @@ def door():
     cue("PUSH", 3, "Door", impulse=(0, 25, 0))
 
 
-@case("The same door, in centimetres", steady=True, seconds=3)
+@case("A free door, slammed against each stop", steady=True, seconds=6)
+def slammed():
+    post = box("Post", (0.1, 0.1, 2), (-0.1, 0, 1.1), "STATIC")
+    for name, z, push in (("Open", 1.1, 60), ("Shut", 4, -60)):
+        leaf = box(name, (0.9, 0.05, 2), (0.45, 0, z), mass=20)
+        join(post, leaf, (0, 0, z), f"{name} Hinge", connection_type="HINGE", hinge_limits=(0, 1.9))
+        cue("PUSH", 3, name, impulse=(0, push, 0))
+
+
+@case("A hinged door, in centimetres", steady=True, seconds=3)
 def centimetres():
     bpy.context.scene.unit_settings.scale_length = 0.01
     post = box("Post", (10, 10, 200), (-10, 0, 110), "STATIC")

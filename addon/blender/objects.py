@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from bpy.types import Collection, Context, Curve, Object, PoseBone
+from collections.abc import Iterator
+
+from bpy.types import Collection, Context, Curve, LayerCollection, Object, PoseBone
 from mathutils import Matrix
 
 from .preview_parts import is_ours
@@ -75,3 +77,11 @@ def _own_pose(bone: PoseBone) -> Matrix:
         parent_matrix=_own_pose(parent),
         parent_matrix_local=parent.bone.matrix_local,
     )
+
+
+def rendered_objects(layer: LayerCollection) -> Iterator[Object]:
+    """Yields the objects in a layer's collection and those under it, unless that is disabled in renders."""
+    if not layer.collection.hide_render:
+        yield from layer.collection.objects
+        for child in layer.children:
+            yield from rendered_objects(child)

@@ -20,6 +20,7 @@ from ..kits.pieces import instanced_by, shown_in
 from ..properties.generate import values_of
 from ..properties.objects import kind_of
 from ..reading.socket_pairs import sockets_of, starting_joints
+from ..scene.geometry import SURFACE_TYPES
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
 
@@ -43,18 +44,22 @@ def find_assets(scene: Scene, view_layer: ViewLayer) -> tuple[list[Asset], list[
     assets += [_of_model(everything, [item]) for item in marked]
     taken.update(obj for asset in assets for obj in asset.objects)
     models = [group for group in _models(everything) if taken.isdisjoint(i.obj for i in group)]
-    if assets:
-        message = (
-            f"the kit leaves out {listed([group[0].name for group in models])}, in no asset; "
-            "give a model its own collection, or use Mark as Asset"
-        )
-        problems = [Problem(models[0][0].name, message)] if models else []
-    else:
+    problems = []
+    if not assets:
         unique = {_likeness(group): group for group in reversed(models)}
         assets = [_of_model(everything, group) for group in unique.values()]
         copies = sorted({g[0].name for g in models} - {g[0].name for g in unique.values()})
         message = f"no files are written for {listed(copies)}, being copies of other assets"
         problems = [Problem(copies[0], message)] if copies else []
+        taken.update(item.obj for group in models for item in _family(group))
+    drawn = (item for item in items if item.kind in ACTOR_KINDS or item.obj.type in SURFACE_TYPES)
+    others = (item for item in drawn if item.obj not in taken and not item.actor())
+    if names := [item.name for item in others if not item.obj.hide_render]:
+        message = (
+            f"the kit leaves out {listed(names)}, in no asset; make a model a body in a collection "
+            "of its own, or use Mark as Asset"
+        )
+        problems.append(Problem(names[0], message))
     return sorted(assets, key=lambda asset: asset.name), problems
 
 

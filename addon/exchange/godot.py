@@ -16,8 +16,10 @@ from ...core.scenario.kinds import Kind
 from ...core.scenario.problems import Problem
 from ..blender.units import Timeline, gravity
 from ..reading.attachments import read_attachments
+from ..reading.socket_pairs import sockets_of, starting_joints
+from ..scene.control import is_simulated, simulated_leader
 from ..scene.snapshot import SceneSnapshot
-from .gltf.saving import make_glb
+from .gltf.saving import has_keyed_visibility, make_glb
 
 
 def export_godot(
@@ -34,7 +36,13 @@ def export_godot(
     project = GodotProject(folder)
     attachments, problems = read_attachments(scene, view_layer, only)
     model, more = make_glb(scene, view_layer, only=only)
-    problems += [*more, *left_out(attachments), *_differences(SceneSnapshot(scene, view_layer))]
+    snapshot = SceneSnapshot(scene, view_layer)
+    problems += [
+        *more,
+        *left_out(attachments),
+        *_differences(snapshot),
+        *_not_carried(snapshot, only),
+    ]
     problems += project.save({path: model}, world_of(scene))
     return list(dict.fromkeys(problems))
 
@@ -42,6 +50,32 @@ def export_godot(
 def world_of(scene: Scene) -> WorldSettings:
     """Returns a scene's rate and gravity."""
     return WorldSettings(rate=Timeline.of(scene).rate, duration=0.0, gravity=gravity(scene))
+
+
+def _not_carried(snapshot: SceneSnapshot, only: set[Object] | None) -> Iterator[Problem]:
+    items = [item for item in snapshot.items.all if only is None or item.outermost.obj in only]
+    followers = (item for item in items if item.obj.constraints and not is_simulated(item))
+    pairs = (pairs[0] for pairs in starting_joints(sockets_of(snapshot))) if only else ()
+    ends = ([end for end in pair if end.item.outermost.obj in (only or ())] for pair in pairs)
+    found = {
+        "lights and cameras aren't exported, so there is no {}; add them in Godot": [
+            item
+            for item in items
+            if item.obj.type in ("LIGHT", "CAMERA") and item.kind == Kind.NONE
+        ],
+        "{} will always show, as keys on visibility aren't exported; hide it from code": [
+            item for item in items if has_keyed_visibility(item.obj)
+        ],
+        "{} won't follow what is simulated, as constraints aren't exported; parent it instead": [
+            item for item in followers if simulated_leader(item, snapshot.items)
+        ],
+        "{} will be loose, as what it is joined to isn't selected; select that too": [
+            inside[0].body for inside in ends if len(inside) == 1
+        ],
+    }
+    for message, named in found.items():
+        if names := [item.name for item in named]:
+            yield Problem(names[0], message.replace("{}", listed(names)))
 
 
 def _differences(snapshot: SceneSnapshot) -> Iterator[Problem]:

@@ -52,21 +52,19 @@ def surface_of(mesh: Mesh) -> Surface:
 def _digest(mesh: Mesh) -> bytes:
     """Returns a digest of all that a mesh's triangles follow from, which is far quicker to read."""
     digest = hashlib.sha256(repr((len(mesh.vertices), len(mesh.loops))).encode())
-    # An attribute is read as one block, and a mesh's own collections an item at a time.
-    places = _attribute(mesh, "position", "vector", len(mesh.vertices) * 3, np.float32)
-    digest.update(places.data)
-    digest.update(_attribute(mesh, ".corner_vert", "value", len(mesh.loops), np.int32).data)
-    starts = np.empty(len(mesh.polygons), np.int32)
-    mesh.polygons.foreach_get("loop_start", starts)
-    digest.update(starts.data)
+    for items, field, width, dtype, attribute, its_field in (
+        (mesh.vertices, "co", 3, np.float32, "position", "vector"),
+        (mesh.loops, "vertex_index", 1, np.int32, ".corner_vert", "value"),
+        (mesh.polygons, "loop_start", 1, np.int32, "", ""),
+    ):
+        values = np.empty(len(items) * width, dtype)
+        # An attribute is read many times faster, but a mesh in Edit Mode may not have it.
+        if block := mesh.attributes.get(attribute):
+            block.data.foreach_get(its_field, values)
+        else:
+            items.foreach_get(field, values)
+        digest.update(values.data)
     return digest.digest()
-
-
-def _attribute(mesh: Mesh, name: str, field: str, count: int, dtype: type) -> Array:
-    values: Array = np.empty(count, dtype)
-    if count:
-        mesh.attributes[name].data.foreach_get(field, values)  # type: ignore[attr-defined]
-    return values
 
 
 def has_geometry(obj: Object) -> bool:

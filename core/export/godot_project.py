@@ -200,7 +200,9 @@ class _Settings:
             self.text = f"{self.text.rstrip()}{gap}[{section}]{gap}{key}={value}{self._newline}"
 
     def _section(self, section: str) -> tuple[int, int] | None:
-        headings = list(re.finditer(r"^\ufeff?\[(\w+)\](?=\s*$)", self.text, re.MULTILINE))
+        # Comments and strings are matched too, so that a heading isn't seen inside one.
+        pattern = r'^\ufeff?\[(\w+)\](?=\s*$)|;.*|"(?:[^"\\]|\\.)*"'
+        headings = [each for each in re.finditer(pattern, self.text, re.MULTILINE) if each[1]]
         ends = [*(each.start() for each in headings[1:]), len(self.text)]
         spans = zip(headings, ends, strict=False)
         return next(((each.end(), end) for each, end in spans if each[1] == section), None)

@@ -239,7 +239,7 @@ class Joints:
                 masses = [member.group_inertia.mass for member in members]
                 needed = max(2 * total_mass(members) / min(masses), real * real / 2)
                 if self.are_a_crowd:
-                    needed = max(2 * max(masses) / min(masses), real / 2)
+                    needed = max(2 * max(masses) / min(masses), real / 4)
                 needed = needed if real > 1 else 0
                 usual = min(max(needed, spare if real else 0), _MOST_ITERATIONS)
                 usual = max([usual, *(each.drive.iterations() for each in joints if each.drive)])

@@ -32,6 +32,24 @@ def worn():
     point("Plug", hat, kind="SOCKET")
 
 
+def scatter(obj):
+    """Has Geometry Nodes put a cube on each of its vertices, as instances."""
+    tree = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    names = (
+        "NodeGroupInput",
+        "GeometryNodeMeshCube",
+        "GeometryNodeInstanceOnPoints",
+        "NodeGroupOutput",
+    )
+    given, post, placing, result = map(tree.nodes.new, names)
+    tree.links.new(given.outputs[0], placing.inputs["Points"])
+    tree.links.new(post.outputs[0], placing.inputs["Instance"])
+    tree.links.new(placing.outputs[0], result.inputs[0])
+    obj.modifiers.new("Scatter", "NODES").node_group = tree
+
+
 def warnings_of(capfd, **options):
     capfd.readouterr()
     assert ops.export_godot(**options) == {"FINISHED"}
@@ -60,6 +78,11 @@ def game(tmp_path_factory):
     )
     configure(point("Seat", bench, (0, 0, 0.45)), stand_clear=True)
     body(cube("Crate", (0.3, 0.3, 0.3), location=(9, 9, 0.15)))
+    scatter(cube("Fence", location=(0, 20, 2)))
+    blockout = bpy.data.collections.new("Blockout")
+    blockout.hide_render = True
+    bpy.context.scene.collection.children.link(blockout)
+    blockout.objects.link(bpy.data.objects.new("Grey", bench.data))
     ops.export_godot(filepath=str(folder / "room.glb"))
     said = run_in(folder, "runtime.gd")
     return json.loads(said.split("SEEN")[1].splitlines()[0]), scenario
@@ -138,9 +161,35 @@ def test_what_is_socketed_on_a_bone_goes_with_it(game):
     assert game[0]["worn"] == [True, near((1, 0, 0), 0.02)]
 
 
+def test_an_open_door_stays_on_its_hinge_when_it_is_reparented_or_copied(game):
+    before, *after = game[0]["reparented"]
+    assert before > 30 and after == near([before] * 3, 1)
+
+
+def test_no_one_lifts_their_own_seat_or_sits_through_a_wall(game):
+    assert game[0]["lifts itself"] == [True, False, False]
+    assert game[0]["invited"] == [True, False, False]
+
+
+def test_it_has_the_meshes_that_a_render_has(game):
+    assert game[0]["meshes"] == 2 + 8
+
+
+def test_a_body_keeps_the_motion_of_a_parent_that_is_left_out(tmp_path):
+    replays.wheel()
+    wanted = where(bpy.data.objects["Car"], 25)
+    path = str(new_project(tmp_path) / "a.glb")
+    select(bpy.data.objects["Car"])
+    ops.export_godot(filepath=path, use_selection=True)
+    start_again()
+    bpy.ops.import_scene.gltf(filepath=path)
+    assert where(bpy.data.objects["Car"], 24) == near(wanted, 1e-3)
+
+
 def test_things_can_be_freed_while_joined_or_held(game):
     seen = game[0]
     assert seen["joints"] == [2, 0] and seen["took the door"]
+    assert seen["snapped"] == near((5, 0, 0), 0.01)
     assert seen["after removal"][0] and seen["after removal"][1] < 0.2
 
 
@@ -181,6 +230,9 @@ def test_a_projects_own_settings_stay_as_they_are(newline, tmp_path, capfd):
 
 [application]
 
+config/description="Notes on
+[physics]
+and so on"
 run/main_scene="res://mine.tscn"
 
 [editor_plugins]
@@ -214,7 +266,19 @@ def test_it_says_what_the_runtime_leaves_out(tmp_path, capfd):
     plug = configure(bpy.data.objects["Plug"], motor="VELOCITY")
     plug.keyframe_insert("hitchpoint.socket.motor_target", frame=1)
     ops.add_cue(action="DISCONNECT", frame=3, subject="Plug")
-    said = warnings_of(capfd, filepath=str(new_project(tmp_path) / "a.glb"))
+    add("Sun", bpy.data.lights.new("Sun", "SUN"))
+    cube("Ghost").keyframe_insert("hide_render", frame=1)
+    cube("Tail").constraints.new("COPY_LOCATION").target = bpy.data.objects["Car"]
+    replays.door()
+    select(*(obj for obj in bpy.data.objects if obj.name not in ("Post", "Male Hole")))
+    said = warnings_of(capfd, filepath=str(new_project(tmp_path) / "a.glb"), use_selection=True)
+    for words in (
+        'no "Sun"',
+        '"Ghost" will always',
+        '"Tail" won\'t follow',
+        '"Door" will be loose',
+    ):
+        assert words in said
     for words in ("Weighted", "Min Scale", "pose filters", "Motor Target", "Cues", "frictions"):
         assert words in said
 

@@ -145,6 +145,9 @@ def test_the_commands_of_a_pipeline(tmp_path):
         for end in "AB":
             configure(bpy.data.objects[f"{end} End"], type=type if end == "B" else "wall")
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "art" / f"{name}.blend"))
+    bpy.data.scenes.new("Other").collection.objects.link(bpy.data.objects.new("Lost", None))
+    bpy.data.objects["Lost"].hitchpoint.kind = "SEAT"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "art" / "typo.blend"))
     (tmp_path / "rules.json").write_text('{"socket_types": ["wall"]}')
     assert command("kit", "art/good.blend", "-o", "out").returncode == 0
     assert "extras" in placed(glb_document(tmp_path / "out" / "Wall.glb"))["A End"][0]
@@ -152,3 +155,4 @@ def test_the_commands_of_a_pipeline(tmp_path):
     good, typo, gone = json.loads(result.stdout)["files"]
     assert result.returncode == 2 and "no such file" in gone["error"] and good["problems"] == []
     assert any('did you mean "wall"' in each["message"] for each in typo["problems"])
+    assert typo["problems"][-1]["message"].startswith('scene "Other": seat "Lost"')

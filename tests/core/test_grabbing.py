@@ -254,3 +254,16 @@ def test_random_edits_never_leave_anything_doubled_or_behind(seed):
         body.rigid_body.engine_body.gravity_scale == 1 and not body.rigid_body.filters
         for body in world.bodies
     )
+
+
+def test_someone_who_sits_on_what_they_hold_lets_go_of_it():
+    world = world_with()
+    world.add_body(motion="static", shape=box(20, 20, 1), position=(0, 0, -0.5))
+    stool = world.add_body(name="stool", shape=box(0.4), position=(0, -1, 0.2))
+    seat, someone = world.add_seat(body="stool"), world.add_character(name="someone")
+    grabber = world.add_grabber(parent="someone")
+    grabber.grab(stool)
+    world.step(30)
+    seat.enter(someone)
+    world.step(120)
+    assert grabber.held_body is None and stool.position[2] == near(0.2, 0.1)

@@ -6,7 +6,7 @@ var seen := {}
 
 func _initialize() -> void:
 	await process_frame
-	for check: Callable in [arrivals, play, riders, scaled, worn, removal]:
+	for check: Callable in [arrivals, play, riders, scaled, worn, moved_in_the_tree, bootstraps, removal]:
 		await check.call()
 		for child in root.get_children():
 			child.free()
@@ -151,6 +151,58 @@ func worn() -> void:
 	seen["worn"] = [plug.joint != null, row(plug.global_position - start)]
 
 
+func moved_in_the_tree() -> void:
+	var door := spawn("res://door.glb")
+	var male: HitchpointSocket3D = door.find_child("Male")
+	HitchpointWorld.of(male).push(male.body, Vector3(0, 0, -15))
+	await ticks(150)
+	var room := Node3D.new()
+	root.add_child(room)
+	var copy := door.duplicate() as Node3D
+	copy.position.x = 9
+	root.add_child(copy)
+	seen["reparented"] = [male.joint.travel]
+	for node: Node in [door, male.body]:
+		node.reparent(room)
+		await ticks(20)
+		seen["reparented"].append(male.joint.travel if male.joint else null)
+	var copied: HitchpointJoint = copy.find_child("Male", true, false).joint
+	seen["reparented"].append(copied.travel if copied else null)
+
+
+func bootstraps() -> void:
+	var room := spawn("res://room.glb")
+	var crate: RigidBody3D = room.find_child("Crate")
+	var seat := HitchpointSeat3D.new()
+	crate.add_child(seat)
+	var someone := Node3D.new()
+	var hand := HitchpointGrabber3D.new()
+	someone.add_child(hand)
+	someone.position = crate.position + Vector3.LEFT
+	root.add_child(someone)
+	seen["lifts itself"] = [hand.grab(crate) != null]
+	seat.enter(someone)
+	await ticks(3)
+	seen["lifts itself"] += [hand.held != null, hand.grab(crate) != null]
+	seat.release()
+	var bench: HitchpointSeat3D = room.find_child("Seat")
+	someone.global_transform = bench.global_transform * Transform3D(Basis(Vector3.UP, PI), Vector3(0, -0.45, 1.2))
+	var rider := HitchpointRider3D.of(someone)
+	seen["invited"] = [bench.invites(rider)]
+	room.hide()
+	seen["invited"].append(bench.invites(rider))
+	room.show()
+	var wall := StaticBody3D.new()
+	wall.add_child(CollisionShape3D.new())
+	wall.get_child(0).shape = BoxShape3D.new()
+	wall.get_child(0).shape.size = Vector3(3, 5, 0.1)
+	wall.transform = bench.global_transform.translated_local(Vector3.BACK * 0.6)
+	root.add_child(wall)
+	await ticks(2)
+	seen["invited"].append(bench.invites(rider))
+	seen["meshes"] = room.find_children("*", "MeshInstance3D").size()
+
+
 func removal() -> void:
 	var doors := [spawn("res://door.glb"), spawn("res://door.glb")]
 	doors[1].position.x = 5
@@ -158,6 +210,8 @@ func removal() -> void:
 	root.add_child(hand)
 	await ticks(3)
 	var world := HitchpointWorld.of(hand)
+	var male: HitchpointSocket3D = doors[0].find_child("Male")
+	seen["snapped"] = row(male.mated_transform(doors[0], doors[1].find_child("Male Hole")).origin)
 	seen["joints"] = [world.joints.size()]
 	hand.grab_any_object_with_size = 3
 	seen["took the door"] = hand.grab(doors[0].find_child("Door")) != null

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable
 from dataclasses import replace
 
 import numpy as np
-from bpy.types import LayerCollection, Object
+from bpy.types import Object
 
 from ....core.errors import InvalidValueError
 from ....core.export.attachments import listed
@@ -15,6 +15,7 @@ from ....core.math.arrays import Array
 from ....core.math.transform import Pose
 from ....core.scenario.kinds import ACTOR_KINDS, POINT_KINDS
 from ....core.scenario.problems import Problem
+from ...blender.objects import rendered_objects
 from ...scene.geometry import SURFACE_TYPES, drawn_meshes
 from ...scene.instances import ObjectInstance
 from ...scene.matrices import are_sound, body_frames, point_pose, to_matrix
@@ -50,13 +51,6 @@ def chosen_items(
     return sorted(items, key=lambda item: sum(1 for _ in item.ancestors()))
 
 
-def _rendered(layer: LayerCollection) -> Iterator[Object]:
-    if not layer.collection.hide_render:
-        yield from layer.collection.objects
-        for child in layer.children:
-            yield from _rendered(child)
-
-
 class Source:
     """Reads the chosen objects through an open sampler, and gathers the warnings about them."""
 
@@ -65,7 +59,7 @@ class Source:
     ) -> None:
         self.snapshot, self.sampler, self.unit = snapshot, sampler, snapshot.unit
         self.problems: list[Problem] = []
-        self._rendered = set(_rendered(snapshot.view_layer.layer_collection))
+        self._rendered = set(rendered_objects(snapshot.view_layer.layer_collection))
         self._read: dict[Hashable, list[Polygons]] = {}
         self._made: dict[Hashable, Polygons | None] = {}
         flat = {item for item in items if not are_sound(sampler.matrix(item))}

@@ -37,6 +37,7 @@ class Order:
 
     objects: set[Object]
     origin: Pose
+    unrendered: set[Object] = field(default_factory=set)  # Those whose meshes are left out.
     with_rigs: bool = False  # Whether the exporter's own animation is of the whole timeline.
     problems: list[Problem] = field(default_factory=list)
     error: Exception | None = None
@@ -69,6 +70,7 @@ class ExportHooks:
     def __init__(self) -> None:
         self._muting = ExitStack()
         self._gathered: list[_Gathered] = []
+        self._unrendered: list[VNode] = []
         self._order = orders[-1] if orders else None
         # If the exporter fails part of the way, no last hook comes.
         weakref.finalize(self, self._muting.close)
@@ -101,16 +103,22 @@ class ExportHooks:
                 vnode.keep_tag = vnode.keep_tag and not is_shape
         if self._order is None:
             return
-        wanted = self._order.objects
-        pending = [(vtree.nodes[root], False) for root in vtree.roots]
-        for vnode, is_instanced in pending:
+        # Each with whether what instances it, if anything does, is wanted and is unrendered.
+        pending = [(vtree.nodes[root], False, False) for root in vtree.roots]
+        for vnode, *inherited in pending:
             obj = vnode.blender_object
-            is_wanted = is_instanced or (isinstance(obj, Object) and obj.original in wanted)
+            original = obj.original if isinstance(obj, Object) else None
+            is_wanted = inherited[0] or original in self._order.objects
+            is_unrendered = inherited[1] or original in self._order.unrendered
             vnode.keep_tag = vnode.keep_tag and is_wanted
+            if is_unrendered:
+                self._unrendered.append(vnode)
             for child in (vtree.nodes[each] for each in vnode.children):
                 own = child.blender_object
-                is_child = isinstance(own, Object) and own.parent is not None and own.parent == obj
-                pending.append((child, is_instanced or (is_wanted and not is_child)))
+                if isinstance(own, Object) and obj in (own, own.parent):  # A bone, or a true child.
+                    pending.append((child, inherited[0], inherited[1]))
+                else:
+                    pending.append((child, is_wanted, is_unrendered))
 
     def gather_scene_hook(self, written: Any, scene: Scene, settings: Any) -> None:
         """Notes a scene's nodes, for when the whole file has been gathered. Its animation comes next."""
@@ -163,9 +171,8 @@ class ExportHooks:
         tree = Tree(written.nodes, animations)
         if order:
             written.nodes = [tree.place(root, file.placing) for root in written.nodes]
-        for vnode in vnodes if order else ():
-            if vnode.blender_bone is None and getattr(vnode.blender_object, "hide_render", False):
-                vnode.node.mesh = vnode.node.skin = None
+        for vnode in (each for each in self._unrendered if getattr(each, "node", None)):
+            vnode.node.mesh = vnode.node.skin = None
         physics = PhysicsWriter(tree, file, split_meshes=bool(order))
         with reader.sampler:
             reader.rewind(frame)

@@ -15,6 +15,7 @@ from ....core.math.transform import IDENTITY, Pose
 from ....core.scenario.kinds import Kind
 from ....core.scenario.problems import Problem
 from ...blender.animation import all_curves
+from ...blender.objects import rendered_objects
 from ...blender.preview_parts import is_ours, is_preview_driver, with_bones
 from ...scene.instances import ObjectInstance, ObjectInstances
 from ...scene.sampler import Sampler
@@ -31,6 +32,7 @@ def make_glb(
     items = ObjectInstances(view_layer).all
     items = [item for item in items if only is None or item.outermost.obj in only]
     order = Order({item.outermost.obj for item in items}, origin)
+    order.unrendered = _unrendered(items, view_layer)
     deforming = [item for item in items if _deforms(item)]
     # A character's clips are for the game to play, but a machine's rig is part of the timeline.
     order.with_rigs = not all(item.owner(Kind.CHARACTER) for item in deforming)
@@ -48,6 +50,7 @@ def make_glb(
                 export_format="GLB",
                 use_active_scene=True,
                 export_apply=True,
+                export_gn_mesh=True,
                 export_extras=True,
                 export_current_frame=True,
                 export_cameras=any(_is_camera_grabber(item) for item in items),
@@ -64,6 +67,18 @@ def make_glb(
         if order.error:
             raise order.error
         return path.read_bytes(), order.problems
+
+
+def _unrendered(items: list[ObjectInstance], view_layer: ViewLayer) -> set[Object]:
+    """Returns the objects that are disabled in renders, other than by keys."""
+    shown = set(rendered_objects(view_layer.layer_collection))
+    off = (i for i in items if i.obj.hide_render or not (i.instancer or i.obj in shown))
+    return {item.obj for item in off if not has_keyed_visibility(item.obj)}
+
+
+def has_keyed_visibility(obj: Object) -> bool:
+    """Returns whether an object comes and goes in renders."""
+    return any(curve.data_path == "hide_render" for curve in all_curves(obj))
 
 
 def _is_camera_grabber(item: ObjectInstance) -> bool:

@@ -14,8 +14,6 @@ from bpy.types import Object
 
 from ....core.math.arrays import Array
 from ....core.scenario.kinds import Kind
-from ...blender.animation import moves_itself
-from ...blender.preview_parts import preview_constraint
 from ...blender.units import Timeline
 from ...scene.instances import ObjectInstance
 from ...scene.matrices import are_sound, decompose
@@ -63,20 +61,20 @@ class _Mover(NamedTuple):
     node: Node
 
 
-def moves(item: ObjectInstance) -> bool:
-    """Returns whether an object has motion of its own, for an engine to play."""
-    obj = item.obj
+def _moves(mover: _Mover) -> bool:
+    """Returns whether an object moves on its parent in the file, for an engine to play."""
+    item, obj = mover.item, mover.item.obj
     if item.kind == Kind.BODY and item.settings.motion != "KINEMATIC":
         return False
-    on_a_bone = obj.parent and obj.parent_type == "BONE"
-    return not on_a_bone and moves_itself(obj, preview_constraint(obj))
+    on_a_bone = obj.parent_type == "BONE" and mover.parent and mover.parent.obj == obj.parent
+    return not on_a_bone and item.may_move(within=mover.parent)
 
 
 def add_motion(
     snapshot: SceneSnapshot, vnodes: Mapping[str, VNode], file: FileSpace, into: Animation | None
 ) -> Animation | None:
     """Returns an animation of all that moves, or None if it is empty. It replaces their keys in `into`."""
-    movers = [each for each in _objects(snapshot, vnodes) if moves(each.item)]
+    movers = list(filter(_moves, _objects(snapshot, vnodes)))
     io = exporter_module("com.gltf2_io")
     animation: Animation = into or blank(io.Animation, channels=[], samplers=[])
     animation.name = NAME

@@ -47,6 +47,8 @@ func _physics_process(delta: float) -> void:
 			grab()
 	if throw_action and Input.is_action_just_pressed(throw_action):
 		throw(Vector3.RIGHT * throw_speed)
+	if _hold and _sits_on(held):  # It would lift itself, for ever.
+		drop()
 	if _hold and not _hold.advance(delta):
 		var body := held
 		drop()
@@ -86,6 +88,8 @@ func grab(target: Node3D = null, ease_time := 0.5) -> RigidBody3D:
 		return _refuse("it holds %s already" % held.name)
 	if not Frames.is_dynamic(body) or body in holders():
 		return _refuse("%s isn't a body that it can move" % body.name if body else "it points at nothing")
+	if _sits_on(body):
+		return _refuse("it sits on %s" % body.name)
 	if world.is_held(body) and target == null:
 		return _refuse("%s is held already" % body.name)
 	var points: Array[HitchpointGrabPoint3D] = []
@@ -131,6 +135,15 @@ func throw(velocity: Vector3) -> void:
 func _refuse(reason: String) -> RigidBody3D:
 	refusal = reason
 	return null
+
+
+## Returns whether whoever has it is seated on a body, or on anything joined to that.
+func _sits_on(body: RigidBody3D) -> bool:
+	var above := get_parent()
+	while above and not above.has_meta(HitchpointRider3D.SEAT):
+		above = above.get_parent()
+	var under := Frames.body_of(above.get_meta(HitchpointRider3D.SEAT)) if above else null
+	return under is RigidBody3D and under in HitchpointWorld.of(self).assembly(body)
 
 
 func _aimed_at() -> PhysicsBody3D:

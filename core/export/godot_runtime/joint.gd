@@ -22,6 +22,8 @@ var travel: float:
 	get:
 		return _at if type == "slider" else rad_to_deg(_at)
 var pairs: Array
+## The rotation from the male's frame to its own.
+var turn: Quaternion
 ## Where the male's body was from the female's, when they connected.
 var found_at: Transform3D
 ## Up to this tick, nothing counts as a load.
@@ -31,10 +33,12 @@ var _rid := PhysicsServer3D.joint_create()
 var _frames: Array[Transform3D] = []
 var _at := 0.0
 var _limited_at := 0.0
+var _remade := 0
 var _drive: Drive
 
 
-func _init(mated: Array) -> void:
+func _init(mated: Array, male_turn: Quaternion) -> void:
+	turn = male_turn
 	pairs = mated
 	var first: Pair = pairs[0]
 	male = first.male
@@ -42,9 +46,13 @@ func _init(mated: Array) -> void:
 	type = male.connection_type
 	bodies = [female.body, male.body]
 	found_at = bodies[0].global_transform.affine_inverse() * bodies[1].global_transform
-	var frames := first.joint_frames()
+	var frames: Array[Transform3D] = [first.facing(), male.frame() * Transform3D(Basis(turn))]
 	for end in 2:
 		_frames.append(Frames.of(bodies[end]).inverse() * frames[end])
+	if type == "hinge" and limits().is_finite():
+		var middle := (limits().x + limits().y) / 2.0
+		var twist := Frames.twist(frames[0].basis.transposed() * frames[1].basis)
+		_at = twist if absf(twist) < 0.5 else middle + wrapf(twist - middle, -PI, PI)
 	_make(frames)
 	# Faces that only touch would rattle a fixed joint.
 	PhysicsServer3D.joint_disable_collisions_between_bodies(_rid, type == "fixed" or not male.collision)
@@ -83,6 +91,7 @@ func advance(world: HitchpointWorld) -> void:
 	_at = between.origin.z if type == "slider" else _at + wrapf(Frames.twist(between.basis) - _at, -PI, PI)
 	if type == "hinge" and absf(_at - _limited_at) > 1.0:
 		_limit_hinge(false)
+	_stop_dead()
 	if _drive == null and (male.motor != "off" or male.spring_frequency or male.joint_friction):
 		_drive = Drive.new()
 	if _drive:
@@ -97,6 +106,21 @@ func remove() -> void:
 	for body in bodies:
 		if Frames.is_dynamic(body):
 			(body as RigidBody3D).sleeping = false
+
+
+## Jolt starts each step from the last one's impulse, which after a blow would throw a door back off its stop.
+## A joint that is made anew starts from none.
+func _stop_dead() -> void:
+	var unsolved := 0.0
+	if _at >= limits().y - 0.002 or _at <= limits().x + 0.002:
+		# A blow that the solver hasn't finished with leaves the two ends moving apart.
+		var at := frame(1).origin
+		unsolved = Frames.velocity_at(bodies[1], at).distance_to(Frames.velocity_at(bodies[0], at))
+	if unsolved <= 0.001:
+		_remade = 0
+	elif _remade < 4:  # Beyond that it is a steady load, which needs the last impulse.
+		_remade += 1
+		_make([frame(0), frame(1)])
 
 
 func _make(frames: Array[Transform3D]) -> void:

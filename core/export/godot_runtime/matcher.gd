@@ -6,6 +6,8 @@ const Grid := preload("grid.gd")
 const Pair := preload("pair.gd")
 ## Held this long (s) where it fits, an item that was pulled off a magnet is being put back.
 const DWELL := 0.25
+## Sockets that come back to the tree further apart than this (m) have been moved apart on purpose.
+const STRAY := 0.1
 
 var _count := 0
 var _grids: Dictionary[String, Grid] = {}
@@ -33,7 +35,7 @@ func add(socket: HitchpointSocket3D) -> void:
 
 func remove(world: HitchpointWorld, socket: HitchpointSocket3D) -> void:
 	if socket.joint:
-		part(world, socket.joint, false)
+		part(world, socket.joint, false, true)
 	_withdraw(socket, false)
 	for listed: Dictionary in [_new, _moved, _cooling, _withdrawing]:
 		listed.erase(socket)
@@ -56,6 +58,7 @@ func candidate_of(socket: HitchpointSocket3D) -> HitchpointSocket3D:
 func match_new(world: HitchpointWorld) -> Array[HitchpointJoint]:
 	if _new.is_empty():
 		return []
+	_resume(world)
 	var made := _match(world, _new)
 	_new = {}
 	return made
@@ -84,14 +87,18 @@ func advance(world: HitchpointWorld) -> void:
 			_attracting.append(pair)
 
 
-## Removes a joint, and starts its sockets' cooldown.
-func part(world: HitchpointWorld, joint: HitchpointJoint, broke: bool) -> void:
+## Removes a joint, and starts its sockets' cooldown, unless one is only leaving the tree.
+func part(world: HitchpointWorld, joint: HitchpointJoint, broke: bool, may_resume := false) -> void:
 	world.remove_joint(joint)
 	for pair: Pair in joint.pairs:
 		var cooldown := maxf(pair.male.cooldown, pair.female.cooldown)
 		for socket: HitchpointSocket3D in [pair.male, pair.female]:
 			socket.joint = null
 			socket.partner = null
+			_moved[socket] = true
+			if may_resume:
+				continue
+			socket.remember(null)
 			_cooling[socket] = world.tick + maxi(ceili(cooldown / world.step - 1e-4), 1)
 			socket.leaving_until = _cooling[socket] + 1
 			if world.is_held(socket.body):
@@ -101,6 +108,39 @@ func part(world: HitchpointWorld, joint: HitchpointJoint, broke: bool) -> void:
 			if broke:
 				ends[0].broke.emit(ends[1], joint.force, joint.torque)
 			ends[0].disconnected.emit(ends[1])
+
+
+## Joins new sockets to those that they left the tree with, if they are still where that joint allows.
+func _resume(world: HitchpointWorld) -> void:
+	for socket in _new:
+		var first := _former_pair(socket)
+		if first == null or not first.male.mating["turn"] is Quaternion:
+			continue
+		var gap := first.male.frame().inverse() * first.female.global_position
+		if (Vector2(gap.x, gap.y).length() if first.male.connection_type == "slider" else gap.length()) > STRAY:
+			continue
+		var pairs := [first]
+		for member: HitchpointSocket3D in _on_body[first.male.body]:
+			var pair := _former_pair(member)
+			if pair and member != first.male and first.female.body in [pair.male.body, pair.female.body]:
+				pairs.append(pair)
+		_join(world, HitchpointJoint.new(pairs, first.male.mating["turn"]))
+		for pair: Pair in pairs:
+			pair.male.connected.emit.call_deferred(pair.female)
+			pair.female.connected.emit.call_deferred(pair.male)
+
+
+func _former_pair(socket: HitchpointSocket3D) -> Pair:
+	var other := socket.former_partner()
+	if other == null or socket.joint or other.joint or other.former_partner() != socket:
+		return null
+	if other.body not in _on_body:  # It is in another world.
+		return null
+	var pair := Pair.new(socket, other)
+	if pair.female.mating["turn"] is Quaternion:  # Of two neutrals, the one that was older then.
+		pair.female = pair.male
+		pair.male = other if pair.female == socket else socket
+	return pair
 
 
 func _match(world: HitchpointWorld, only: Dictionary) -> Array[HitchpointJoint]:
@@ -222,12 +262,18 @@ func _connect(world: HitchpointWorld, first: Pair, made: Array[HitchpointJoint],
 	var pairs := [] if _are_joined(world, first) else _with_groups(first)
 	if pairs.is_empty():
 		return
-	var joint := HitchpointJoint.new(pairs)
+	var joint := HitchpointJoint.new(pairs, pairs[0].turn())
 	if not at_start and pairs.any(func(pair: Pair) -> bool: return pair.attracts()):
 		joint.spared_until = world.tick + 1  # Stopping what the attraction set moving is no load.
-	world.add_joint(joint)
+	_join(world, joint)
 	made.append(joint)
-	for pair: Pair in pairs:
+
+
+func _join(world: HitchpointWorld, joint: HitchpointJoint) -> void:
+	world.add_joint(joint)
+	for pair: Pair in joint.pairs:
+		pair.male.remember(pair.female, joint.turn if pair.male == joint.male else null)
+		pair.female.remember(pair.male)
 		pair.male.partner = pair.female
 		pair.female.partner = pair.male
 		for socket: HitchpointSocket3D in [pair.male, pair.female]:

@@ -55,18 +55,13 @@ func measure() -> void:
 	angle = rad_to_deg(Frames.turn_between(male.frame().basis, _mated()).length())
 
 
-## Returns the joint's frames in the world: the one that goes with the female, then the male's.
-func joint_frames() -> Array[Transform3D]:
-	var first := _facing()
-	var second := male.frame()
-	var found := second.basis.transposed() * first.basis
+## Returns the rotation from the male's frame to that of the joint that they would make now.
+func turn() -> Quaternion:
+	var found := male.frame().basis.transposed() * facing().basis
 	if ignores_orientation() and male.connection_type == "fixed":
-		second.basis = first.basis
-	elif ignores_orientation() and male.connection_type in ["hinge", "slider"]:
-		second.basis *= Basis(Vector3.BACK, Frames.twist(found))
-	else:
-		second.basis *= Basis(Vector3.BACK, _nearest_turn(Frames.twist(found)))
-	return [first, second]
+		return found.get_rotation_quaternion()
+	var keeps_twist := ignores_orientation() and male.connection_type in ["hinge", "slider"]
+	return Quaternion(Vector3.BACK, Frames.twist(found) if keeps_twist else _nearest_turn(Frames.twist(found)))
 
 
 ## Draws the two together through the coming tick.
@@ -100,8 +95,8 @@ func attract(world: HitchpointWorld) -> void:
 	if ignores_orientation():
 		return
 	var turning := Frames.state(male.body).angular_velocity - Frames.state(female.body).angular_velocity
-	var turn := Frames.turn_between(male.frame().basis, _mated())
-	var spin := _approach(turn, turning, rate, torque / inertia, ANGULAR_ACCELERATION * world.step)
+	var out := Frames.turn_between(male.frame().basis, _mated())
+	var spin := _approach(out, turning, rate, torque / inertia, ANGULAR_ACCELERATION * world.step)
 	var twist := (spin - turning) * inertia / world.step + (Frames.centre(mover) - there).cross(need)
 	for axis in 3:
 		_motor.keep_speed(true, axis, spin[axis], _shared_out(torque, twist)[axis])
@@ -112,23 +107,23 @@ func stop_attracting() -> void:
 
 
 ## Returns the frame that the male has when mated, with no turn.
-func _facing() -> Transform3D:
+func facing() -> Transform3D:
 	var frame := female.frame()
 	return Transform3D(frame.basis * ABOUT_FACE, frame.origin) if male.polarity == "neutral" else frame
 
 
 ## Returns the mated basis that the male turns least to reach.
 func _mated() -> Basis:
-	var facing := _facing().basis
-	return facing * Basis(Vector3.BACK, _nearest_turn(Frames.twist(facing.transposed() * male.frame().basis)))
+	var basis := facing().basis
+	return basis * Basis(Vector3.BACK, _nearest_turn(Frames.twist(basis.transposed() * male.frame().basis)))
 
 
-func _nearest_turn(turn: float) -> float:
+func _nearest_turn(twist: float) -> float:
 	if male.symmetry == 0 or female.symmetry == 0:
-		return turn
-	var first := snappedf(turn, TAU / male.symmetry)
-	var second := snappedf(turn, TAU / female.symmetry)
-	return first if absf(first - turn) <= absf(second - turn) else second
+		return twist
+	var first := snappedf(twist, TAU / male.symmetry)
+	var second := snappedf(twist, TAU / female.symmetry)
+	return first if absf(first - twist) <= absf(second - twist) else second
 
 
 func _cap(setting: StringName, otherwise: float) -> float:

@@ -8,6 +8,8 @@ signal left(seat: HitchpointSeat3D, velocity: Vector3)
 signal invited(seat: HitchpointSeat3D)
 
 const Frames := preload("frames.gd")
+## While its parent is seated, that has the seat as metadata of this name.
+const SEAT := &"_hitchpoint_seat"
 
 ## How tall it is, in m.
 @export var height := 1.8
@@ -105,6 +107,7 @@ func is_blocked_at(pose: Transform3D) -> bool:
 ## Stops its parent from moving itself and from striking its vehicle. A seat calls this.
 func hand_over(to: HitchpointSeat3D) -> void:
 	seat = to
+	body.set_meta(SEAT, to)
 	_visited.append(to)
 	if inviting:
 		inviting = null
@@ -123,6 +126,7 @@ func hand_over(to: HitchpointSeat3D) -> void:
 ## Undoes [method hand_over].
 func take_back() -> void:
 	seat = null
+	body.remove_meta(SEAT)
 	for property in _before:
 		body.set(property, _before[property])
 	_before.clear()

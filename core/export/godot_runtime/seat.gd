@@ -154,14 +154,32 @@ func distance_to(someone: HitchpointRider3D) -> float:
 	return global_position.distance_to(someone.feet() * someone.node_offset("hips"))
 
 
-## Returns whether someone could enter it, and is near it and facing it within 60°.
+## Returns whether someone could enter it, and is near it, facing it within 60°, and not behind a wall.
 func invites(someone: HitchpointRider3D) -> bool:
 	var toward := global_position - someone.global_position
 	if toward.length() > enter_distance + someone.height or someone.get_world_3d() != get_world_3d():
 		return false
 	toward.y = 0.0
 	var faces := toward.length() < 0.05 or toward.normalized().dot(someone.feet().basis.z) >= 0.5
-	return faces and distance_to(someone) <= enter_distance and not refusal_for(someone)
+	var is_on := can_process() and is_visible_in_tree()
+	var is_near := distance_to(someone) <= enter_distance
+	return faces and is_on and is_near and not refusal_for(someone) and not _is_walled_off(someone)
+
+
+func _is_walled_off(someone: HitchpointRider3D) -> bool:
+	var eyes := someone.feet() * someone.node_offset("view")
+	var ray := PhysicsRayQueryParameters3D.create(eyes, Frames.of(self) * (Vector3.UP * 0.5))
+	var passed: Array[RID] = []
+	while true:
+		ray.exclude = passed
+		var hit := get_world_3d().direct_space_state.intersect_ray(ray)
+		if hit.is_empty():
+			break
+		var other: Object = hit["collider"]
+		if other is StaticBody3D and not other is AnimatableBody3D and not other.is_ancestor_of(self):
+			return true
+		passed.append(hit["rid"])
+	return false
 
 
 func _changed() -> void:

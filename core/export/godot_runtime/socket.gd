@@ -15,6 +15,9 @@ const Frames := preload("frames.gd")
 ## On a male: work out [member HitchpointJoint.force] even if it has no break limit.
 @export var measures_load := false
 
+## How it was last connected, so that a scene that is moved in the tree, copied or saved stays joined.
+@export_storage var mating := {}
+
 ## The body that it is on.
 var body: PhysicsBody3D
 ## What it is connected to, and by which joint. Both are null while it is free.
@@ -27,6 +30,7 @@ var candidate: HitchpointSocket3D:
 var age := 0
 var leaving_until := -1
 
+var _former: WeakRef
 var _world: HitchpointWorld
 var _anchor: AnimatableBody3D
 
@@ -51,6 +55,7 @@ func _ready() -> void:
 func _exit_tree() -> void:
 	_world.matcher.remove(_world, self)
 	_world = null
+	request_ready()
 
 
 func _notification(what: int) -> void:
@@ -62,6 +67,26 @@ func _notification(what: int) -> void:
 func release() -> void:
 	if joint:
 		_world.matcher.part(_world, joint, false)
+
+
+## Returns where a node that it is under must be in the world, for it to mate with another socket.
+func mated_transform(of_node: Node3D, other: HitchpointSocket3D) -> Transform3D:
+	var turn := Basis(Vector3.UP, PI if polarity == "neutral" else 0.0)
+	return other.frame() * Transform3D(turn) * frame().inverse() * of_node.global_transform
+
+
+## Notes its partner, or null for none. The male that made the joint notes its [param turn] too.
+func remember(other: HitchpointSocket3D, turn: Variant = null) -> void:
+	mating = {"partner": get_path_to(other), "turn": turn} if other else {}
+	_former = weakref(other) if other else null
+
+
+## Returns the socket that it was connected to when one of them left the tree, if that is there again.
+func former_partner() -> HitchpointSocket3D:
+	var other: Node = _former.get_ref() if _former else null
+	if other == null and mating:
+		other = get_node_or_null(mating["partner"])
+	return other as HitchpointSocket3D if other and other.is_inside_tree() else null
 
 
 ## Returns its transform in the world as its joint sees it, with Z forward and Y up.

@@ -247,9 +247,14 @@ class Grabber(Entity):
             )
         self._check_not_under(body)
 
-    def _check_not_under(self, body: Body) -> None:
+    def _is_on(self, body: Body) -> bool:
+        """Returns whether its character stands or rides on a body, or on anything joined to that."""
         under = self.parent.support() if self.parent else None
-        if under and under in self._context.physics.joints.assembly(body.rigid_body):
+        joints = self._context.physics.joints
+        return bool(under and under.dynamic and under in joints.assembly(body.rigid_body))
+
+    def _check_not_under(self, body: Body) -> None:
+        if self._is_on(body):
             raise RefusedError(f'{self.label} can\'t take "{body.name}", which its character is on')
         if body is self.parent:
             raise RefusedError(f'{self.label} can\'t take "{body.name}", which it is on')
@@ -341,6 +346,8 @@ class Grabber(Entity):
 
     def prepare(self) -> None:
         """Gets ready for a tick, before the clock moves on."""
+        if self.hold and self.hold.carries and self._is_on(self.hold.body):
+            self._release("drop")  # Or it would lift itself, for ever.
         if self.hold:
             self.hold.prepare()
 

@@ -24,7 +24,11 @@ def read_geometry(walk: Walk, mesh: Mesh) -> None:
     """Hashes a mesh's vertices, topology and attributes."""
     with _as_edited(mesh) as edited:
         # In Edit Mode the vertices are those of the active shape key.
-        walk.table((mesh if mesh.shape_keys else edited).vertices, skip=("groups",))
+        placed = mesh if mesh.shape_keys else edited
+        if position := placed.attributes.get("position"):  # Many times faster than the vertices.
+            walk.array(column(position.data, "vector", 3, np.float32))
+        else:
+            walk.array(column(placed.vertices, "co", 3, np.float32))
         walk.array(column(edited.polygons, "loop_start", 0, np.int32))
         walk.table(edited.skin_vertices)
         for name, attribute in sorted(edited.attributes.items()):

@@ -33,7 +33,7 @@ class Walk:
         self.watched: set[ID] = set()  # Those that `at` has read from.
         self.keyed = Keyed(block)
         self._others = {block: self.keyed}
-        self._hash = hashlib.blake2b(digest_size=16)
+        self._hash = hashlib.sha256()  # Processors have it built in, which a large mesh needs.
         self._values: list[object] = []
         self._open: list[bpy_struct] = []
 
@@ -41,7 +41,7 @@ class Walk:
         """Returns the hash of all that has been taken in so far."""
         self._hash.update(repr(self._values).encode(errors="replace"))
         self._values.clear()
-        return self._hash.digest()
+        return self._hash.digest()[:16]
 
     def add(self, *values: object) -> None:
         """Takes in plain values, whose `repr` says all about them."""

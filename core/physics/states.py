@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
+from operator import attrgetter
 
 import numpy as np
 import rapier3d as rp
@@ -22,8 +24,10 @@ _WELDED, _DYNAMIC, _REACH = 24, 25, 26
 FEW = 8
 
 
-def _vectors(raw: list[bytes]) -> Array:
-    return np.asarray(np.frombuffer(b"".join(raw), _RAW_VECTOR)["value"], dtype=float)
+def _vectors(bodies: Iterable[rp.RigidBody], name: str) -> Array:
+    # The engine has no way to read many at once, and `map` is the fastest way to ask for each.
+    raw = b"".join(map(rp.Vec3.to_bytes, map(attrgetter(name), bodies)))
+    return np.asarray(np.frombuffer(raw, _RAW_VECTOR)["value"], dtype=float)
 
 
 class States:
@@ -117,26 +121,28 @@ class States:
             self._stepped, self.lively = False, np.zeros(0, int)
             if reading:
                 few = len(reading) <= FEW
-                lively += self._read_few(reading) if few else self._read(reading, origin)
+                self.lively = self._read_few(reading) if few else self._read(reading, origin)
         else:
             self._awake += woken
-        self.lively = np.concatenate([self.lively, np.array(lively, dtype=int)])
+        if lively:
+            self.lively = np.concatenate([self.lively, lively])
 
-    def _read_few(self, bodies: list[RigidBody]) -> list[int]:
+    def _read_few(self, bodies: list[RigidBody]) -> Array:
         for body in bodies:
             (position, rotation), row = body.pose, self._rows[body.index]
             if [*position, *rotation] != row[_POSE].tolist():
                 self._moved[body.index] = True
             row[:13] = *position, *rotation, *body.velocity_at(position), *body.angular_velocity
-        return [body.index for body in bodies]
+        return np.array([body.index for body in bodies])
 
     def top_speed(self) -> float:
         """Returns the speed of the fastest dynamic body's origin, in m/s."""
-        rows = self._rows.take(self.lively, axis=0)
-        if len(rows) <= FEW:
-            speeds = (math.hypot(*row[_VELOCITY]) for row in rows.tolist() if row[_DYNAMIC])
-            return max(speeds, default=0.0)
-        return float((np.linalg.norm(rows[:, _VELOCITY], axis=1) * rows[:, _DYNAMIC]).max())
+        if len(self.lively) <= FEW:
+            rows = self._rows.take(self.lively, axis=0).tolist()
+            return max((math.hypot(*row[_VELOCITY]) for row in rows if row[_DYNAMIC]), default=0.0)
+        velocity = self._rows[self.lively, _VELOCITY]
+        squares = np.einsum("ij,ij->i", velocity, velocity) * self._rows[self.lively, _DYNAMIC]
+        return math.sqrt(squares.max())
 
     def faster_than(self, speed: float) -> list[RigidBody]:
         """Returns the dynamic bodies that are faster than a speed, in m/s."""
@@ -157,15 +163,15 @@ class States:
         reach = rows[:, _REACH, None] + np.abs(rows[:, _VELOCITY]) * time
         return np.array([(rows[:, :3] - reach).min(0), (rows[:, :3] + reach).max(0)])
 
-    def _read(self, bodies: list[RigidBody], origin: Vec) -> list[int]:
-        index = [body.index for body in bodies]
-        rows = self._rows.take(index, axis=0)
-        packed = b"".join([body.engine_body.position.to_bytes() for body in bodies])
+    def _read(self, bodies: list[RigidBody], origin: Vec) -> Array:
+        index = np.fromiter(map(attrgetter("index"), bodies), int, len(bodies))
+        rows, views = self._rows.take(index, axis=0), [body.engine_body for body in bodies]
+        packed = b"".join(map(rp.Isometry3.to_bytes, map(attrgetter("position"), views)))
         raw = np.frombuffer(packed, RAW_POSES)
-        velocity = _vectors([body.engine_body.linvel.to_bytes() for body in bodies]) / SCALE
+        velocity = _vectors(views, "linvel") / SCALE
         position = raw["position"].astype(float) / SCALE + np.array(origin)
         rotation = raw["rotation"].astype(float)
-        rotation /= np.sqrt((rotation * rotation).sum(1))[:, None]
+        rotation /= np.sqrt(np.einsum("ij,ij->i", rotation, rotation))[:, None]
         if rows[:, _OFFSET.start : _ROTATION.stop - 1].any():
             position += arrays.rotate(rotation, rows[:, _OFFSET])
             rotation = arrays.multiply(rotation, rows[:, _ROTATION])
@@ -173,7 +179,7 @@ class States:
         # Angular velocity matters only where the origin isn't the centre of mass, and for welds.
         turning = np.flatnonzero(rows[:, _CENTRE].any(axis=1) | (rows[:, _WELDED] > 0))
         if len(turning):
-            angular = _vectors([bodies[i].engine_body.angvel.to_bytes() for i in turning.tolist()])
+            angular = _vectors(map(views.__getitem__, turning.tolist()), "angvel")
             rows[turning, _ANGULAR] = angular
             arms = arrays.rotate(rotation[turning], rows[turning, _CENTRE])
             velocity[turning] -= arrays.cross(angular, arms)

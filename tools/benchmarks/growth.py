@@ -133,43 +133,45 @@ def _hundred_bakes() -> list[Result]:
 
 def _among_scenery() -> Result:
     start()
-    train(481)
+    train(241)
     alone = min(_from_scratch() for _ in range(5))
     mesh = kit.box("Rock", (1, 1, 1), (0, 0, -9), "steel").data
     for n in range(2000):
         rock = kit.empty("Rock", (n % 50 * 2 + 40, n // 50 * 2, 0), data=mesh)
         rock.modifiers.new("Smooth", "SUBSURF")
         if n % 10 == 0:
-            kit.keys(rock, "rotation_euler", {1: (0, 0, 0), 481: (0, 0, 3)})
+            kit.keys(rock, "rotation_euler", {1: (0, 0, 0), 241: (0, 0, 3)})
     bpy.context.view_layer.update()
     among = min(_from_scratch() for _ in range(5))
     return Result(
-        "A 20 s ride among 2,000 objects with modifiers ÷ alone",
+        "A 10 s ride among 2,000 objects with modifiers ÷ alone",
         among / alone,
         f"{among:.2f} s against {alone:.2f} s",
         at_most=1.5,
     )
 
 
-def _late_change() -> Result:
+def _late_changes() -> list[Result]:
+    """A cue is moved at several places in the ride, each from scratch and then again."""
     start()
     train(4320)
-    ops.bake()
-    cue, last, resumed = kit.scene().hitchpoint.cues[-1], module("addon.bake.baking").last_run, []
-    for frame in (3900, 3910, 3890):
-        cue.frame = frame
-        resumed.append(seconds(ops.bake))
-    tracks = last[kit.scene().session_uid].recording.tracks
-    afresh = _from_scratch()
-    for name, track in last[kit.scene().session_uid].recording.tracks.items():
-        if not np.array_equal(track.position, tracks[name].position):
-            raise AssertionError(f"{name} moved differently after a resumed bake")
-    return Result(
-        "A three-minute ride from scratch ÷ after changing a cue in its last tenth",
-        afresh / min(resumed),
-        f"{afresh:.1f} s against {min(resumed):.1f} s, with identical tracks",
-        at_least=4,
-    )
+    cue, last = kit.scene().hitchpoint.cues[-1], module("addon.bake.baking").last_run
+    results = []
+    for percent in (40, 63, 78, 90, 94, 99):
+        cue.frame = 4320 * percent // 100
+        afresh = _from_scratch()
+        wanted = last[kit.scene().session_uid].recording.tracks
+        resumed = []
+        for step in (10, -10):
+            cue.frame += step
+            resumed.append(seconds(ops.bake))
+        for name, track in last[kit.scene().session_uid].recording.tracks.items():
+            if not np.array_equal(track.position, wanted[name].position):
+                raise AssertionError(f"{name} moved differently after a resumed bake")
+        title = f"A three-minute ride from scratch ÷ after moving a cue at {percent}%"
+        detail = f"{afresh:.1f} s against {min(resumed):.1f} s, with identical tracks"
+        results.append(Result(title, afresh / min(resumed), detail, 4 if percent >= 90 else None))
+    return results
 
 
 def run() -> list[Result]:
@@ -177,5 +179,5 @@ def run() -> list[Result]:
         *(result for what in SIZES for result in _tenfold(what)),
         *_hundred_bakes(),
         _among_scenery(),
-        _late_change(),
+        *_late_changes(),
     ]

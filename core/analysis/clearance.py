@@ -13,7 +13,7 @@ from ..math import arrays
 from ..math.arrays import Array
 from ..math.transform import Vec, lerp, vec
 from ..recording.model import Recording, Ride
-from ..recording.poses import held_poses
+from ..recording.poses import held_moves
 from ..scenario.characters import CharacterSettings
 from ..scenario.model import Scenario
 from ..skeleton.limbs import TRUNK
@@ -64,20 +64,23 @@ def balls_of(
     track = recording.tracks[ride.character]
     settled = min(ride.first + math.ceil(ride.ease * recording.rate), ride.last)
     ticks, scale = np.arange(settled, ride.last + 1), track.scale_at(ride.last)
-    # The limbs move neither ball, and may change at every tick.
     segments = recording.poses.get(ride.character, {})
-    trunk = {name: keys for name, keys in segments.items() if name in (*TRUNK, "head")}
-    poses, which = held_poses(rider, trunk, ticks)
     offset, radius = head_of(rider)
-    heads = [pose.node("head").point(offset) for pose in poses]
-    shoulders = [(pose.node("left_shoulder"), pose.node("right_shoulder")) for pose in poses]
-    chests = [lerp(left.position, right.position, 0.5) for left, right in shoulders]
+    moves = held_moves(rider, segments, ticks, (*TRUNK, "head"))
+    heads = _moved(moves["head"], np.add(rider.node("head"), offset))
+    # An arm turns about its shoulder, which so goes with the chest.
+    shoulders = np.add(rider.node("left_shoulder"), rider.node("right_shoulder")) / 2
+    chests = _moved(moves["chest"], shoulders)
     balls, joined = [], ~np.isin(ticks[1:], cuts)
     for part, size, points in (("head", radius * scale, heads), ("reach", reach, chests)):
         if size > 0:
-            arms = arrays.rotate(track.rotation[ticks], np.array(points)[which] * scale)
+            arms = arrays.rotate(track.rotation[ticks], points * scale)
             balls.append(Ball(part, size, ticks, track.position[ticks] + arms, joined))
     return balls
+
+
+def _moved(move: tuple[Array, Array], point: Array) -> Array:
+    return np.asarray(move[0] + arrays.rotate(move[1], point))
 
 
 class Sweeper:

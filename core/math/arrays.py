@@ -89,25 +89,56 @@ def _unwrapped(angles: Array, period: float) -> Array:
 
 def to_matrix(q: Array) -> Array:
     """Returns each rotation as a 3 × 3 matrix."""
-    return np.swapaxes(rotate(q[..., None, :], np.eye(3)), -1, -2)
+    x, y, z, w = np.moveaxis(q, -1, 0)
+    xx, yy, zz, xy, xz, yz, wx, wy, wz = (
+        x * x,
+        y * y,
+        z * z,
+        x * y,
+        x * z,
+        y * z,
+        w * x,
+        w * y,
+        w * z,
+    )
+    halves = (
+        0.5 - yy - zz, xy - wz, xz + wy,
+        xy + wz, 0.5 - xx - zz, yz - wx,
+        xz - wy, yz + wx, 0.5 - xx - yy,
+    )  # fmt: skip
+    return 2 * np.stack(halves, axis=-1, dtype=float).reshape(*q.shape[:-1], 3, 3)
 
 
 def from_matrix(m: Array) -> Array:
     """Returns the quaternion of each rotation matrix, with w at least zero."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(m, (-2, -1), (0, 1))
     # Each row is the answer times four of one component; the longest row is the most exact.
-    rows = np.stack(
-        [
-            np.stack([1 + xx - yy - zz, xy + yx, xz + zx, zy - yz], -1),
-            np.stack([xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx], -1),
-            np.stack([xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy], -1),
-            np.stack([zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz], -1),
-        ],
-        -2,
-    )
-    best = np.argmax(np.diagonal(rows, axis1=-2, axis2=-1), axis=-1)
-    q = normalised(np.take_along_axis(rows, best[..., None, None], axis=-2)[..., 0, :])
+    xs, ys, zs, ws = 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz, 1 + xx + yy + zz
+    a, b, c, d, e, f = xy + yx, xz + zx, yz + zy, zy - yz, xz - zx, yx - xy
+    rows = (xs, a, b, d), (a, ys, c, e), (b, c, zs, f), (d, e, f, ws)
+    best = np.argmax([xs, ys, zs, ws], axis=0)
+    q = normalised(np.stack([np.choose(best, row) for row in rows], -1))
     return np.where(q[..., 3:] < 0, -q, q)
+
+
+def volumes(matrices: Array) -> Array:
+    """Returns the determinant of each matrix's first three rows and columns."""
+    x, y, z = (matrices[..., :3, axis] for axis in range(3))
+    return np.asarray(np.einsum("...i,...i", x, cross(y, z)))
+
+
+def inverted(matrices: Array) -> Array:
+    """Returns the inverse of each 4 × 4 transform, which must have some volume.
+
+    NumPy's general way is several times slower, and wakes threads even for one matrix.
+    """
+    x, y, z = (matrices[..., :3, axis] for axis in range(3))
+    found = np.zeros(matrices.shape)
+    found[..., 0, :3], found[..., 1, :3], found[..., 2, :3] = cross(y, z), cross(z, x), cross(x, y)
+    found /= np.einsum("...i,...i", x, found[..., 0, :3])[..., None, None]
+    found[..., :3, 3] = -np.einsum("...ij,...j", found[..., :3, :3], matrices[..., :3, 3])
+    found[..., 3, 3] = 1
+    return found
 
 
 def transformed(matrix: Array, points: Array) -> Array:

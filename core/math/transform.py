@@ -213,7 +213,22 @@ class Pose(NamedTuple):
 
     def __matmul__(self, local: Pose) -> Pose:
         """Returns `local`, which is relative to this pose, in the space that this pose is in."""
-        return Pose(self.point(local.position), multiply(self.rotation, local.rotation))
+        # Written out, since a bake does this more than anything else.
+        (px, py, pz), (x, y, z, w) = self
+        (a, b, c), (i, j, k, m) = local
+        tx, ty, tz = 2.0 * (y * c - z * b), 2.0 * (z * a - x * c), 2.0 * (x * b - y * a)
+        position = (
+            px + (a + w * tx + y * tz - z * ty),
+            py + (b + w * ty + z * tx - x * tz),
+            pz + (c + w * tz + x * ty - y * tx),
+        )
+        rotation = (
+            w * i + x * m + y * k - z * j,
+            w * j - x * k + y * m + z * i,
+            w * k + x * j - y * i + z * m,
+            w * m - x * i - y * j - z * k,
+        )
+        return tuple.__new__(Pose, (position, rotation))
 
     def point(self, local: Vec) -> Vec:
         """Returns a point that is relative to this pose, in the space that this pose is in."""

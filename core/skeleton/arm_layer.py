@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..math import transform as tf
 from ..math.transform import ZERO, Pose, smoothstep
 from ..scenario.characters import CharacterSettings
-from .blending import Fade, SegmentKey
+from .blending import Fade, Keys, SegmentKey
 from .hands import CLOSED, FINGERS
 from .limbs import TRUNK
 from .pose import LocalPose
@@ -112,9 +112,7 @@ class ArmLayer:
             local, goal.stoop_to, on_feet and self._can_squat and not goal.from_waist
         )
 
-    def over(
-        self, keys: dict[str, SegmentKey], local: LocalPose, time: float, on_feet: bool
-    ) -> dict[str, SegmentKey]:
+    def over(self, keys: Keys, local: LocalPose, time: float, on_feet: bool) -> Keys:
         """Returns the keys with the arms' moves in them. `local` is the pose that they draw without."""
         for move in self.moves:
             name = FINGERS[move.reacher.arm]
@@ -130,7 +128,7 @@ class ArmLayer:
             for name, key in self._fingers.items()
             if name not in keys or key.fade.at(time) >= keys[name].fade.at(time)
         }
-        result = self._spent | keys | closed
+        result = {**self._spent, **keys, **closed}
         for segment, (turn, weight) in held.items():
             result[segment] = _steady(turn, max(weight, _weight_of(keys, segment, time)))
             self._spent.setdefault(segment, _steady(turn, 0.0))
@@ -141,7 +139,7 @@ class ArmLayer:
         return result
 
     def _held(
-        self, keys: dict[str, SegmentKey], local: LocalPose, time: float, on_feet: bool
+        self, keys: Keys, local: LocalPose, time: float, on_feet: bool
     ) -> dict[str, tuple[Pose, float]]:
         """Returns the turn and the weight of each segment that the moves hold."""
         character = self._character
@@ -187,7 +185,7 @@ class ArmLayer:
         return end if factor == 1 else {part: start[part].blend(end[part], factor) for part in end}
 
 
-def _weight_of(keys: dict[str, SegmentKey], segment: str, time: float) -> float:
+def _weight_of(keys: Keys, segment: str, time: float) -> float:
     return keys[segment].fade.at(time) if segment in keys else 0.0
 
 

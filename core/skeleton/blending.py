@@ -7,6 +7,7 @@ it gives the pose between ticks too.
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from ..math.arrays import Array
 from ..math.transform import ZERO, Pose, Vec
 from ..scenario.characters import CharacterSettings
 from .pose import LocalPose, pelvis_of
+from .sway import Leaning
 
 RELEASE_TIME = 0.3  # Seconds for a segment to go back to its own animation, as in standing up.
 _FURTHEST_RISE = 0.75  # As a factor of the height. Further than this is a teleport.
@@ -37,6 +39,8 @@ class PoseSource:
     cut: LocalPose | None = field(default=None, kw_only=True)
     # What it takes over from the source before by itself, and so mustn't be crossfaded.
     seamless: frozenset[str] = field(default=frozenset(), kw_only=True)
+    # What `local` would be solved from, if it is a rider's that sways.
+    leaning: Leaning | None = field(default=None, kw_only=True)
 
     def advance(self, dt: float) -> None:
         """Lets some seconds pass for a character that is carried. Only a clip moves by itself."""
@@ -80,6 +84,33 @@ class SegmentKey(NamedTuple):
     cut: bool = False  # Whether it mustn't be blended with the tick before.
 
 
+Keys = Mapping[str, SegmentKey]
+
+
+class LeanedKeys(Keys):
+    """The keys of an earlier tick with another lean. Most are never read, and so never solved."""
+
+    __slots__ = "_solved", "base", "leaning"
+
+    def __init__(self, earlier: Keys, leaning: Leaning) -> None:
+        self.base: Keys = earlier.base if type(earlier) is LeanedKeys else earlier
+        self.leaning = leaning
+        self._solved: dict[str, SegmentKey] | None = None
+
+    def __getitem__(self, segment: str) -> SegmentKey:
+        if self._solved is None:
+            local, self._solved = self.leaning.local, dict(self.base)
+            for each in self.leaning.leaner.segments:
+                self._solved[each] = SegmentKey(local[each], self.base[each].fade)
+        return self._solved[segment]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.base)
+
+    def __len__(self) -> int:
+        return len(self.base)
+
+
 class _Crossfade(NamedTuple):
     """What was held when a source took over, when that was, and how long that takes (s)."""
 
@@ -96,10 +127,11 @@ class PoseBlender:
         self._rate = rate
         # All as the last tick ended.
         self.tick = -1
-        self.keys: dict[str, SegmentKey] = {}
+        self.keys: Keys = {}
         self._root = Root(Pose(), ZERO, 1.0)
         self._source: PoseSource | None = None
-        self._held: LocalPose = {}
+        self._held: LocalPose = {}  # While only the lean changes, it keeps an earlier one.
+        self._leaning: Leaning | None = None
         self._crossfade: _Crossfade | None = None
         self._release: float | None = None
 
@@ -109,18 +141,32 @@ class PoseBlender:
 
     def end_tick(self, tick: int, root: Root, source: PoseSource | None) -> None:
         """Takes in the state that a tick ended with. While there is a source, no tick may be left out."""
-        self.keys, self._crossfade = self._next(tick, root, source)
+        if (leaned := self._leaned(source)) is not None:
+            self.keys = leaned
+        else:
+            self.keys, self._crossfade = self._next(tick, root, source)
+            self._held = source.local if source else {}
         self.tick, self._root, self._source = tick, root, source
-        self._held = source.local if source else {}
+        self._leaning = source.leaning if source else None
         self._release = None
 
-    def keys_at(self, tick: int, root: Root, source: PoseSource | None) -> dict[str, SegmentKey]:
+    def keys_at(self, tick: int, root: Root, source: PoseSource | None) -> Keys:
         """Returns the keys if a tick were to end in this state. Changes nothing."""
-        return self._next(tick, root, source)[0]
+        leaned = self._leaned(source)
+        return self._next(tick, root, source)[0] if leaned is None else leaned
+
+    def _leaned(self, source: PoseSource | None) -> Keys | None:
+        """Returns the next keys if no more than a rider's lean has changed, and otherwise None."""
+        if source is None or source is not self._source or self._crossfade:
+            return None
+        before, now = self._leaning, source.leaning
+        if not (before and now and now.leaner is before.leaner):
+            return None
+        return self.keys if now is before else LeanedKeys(self.keys, now)
 
     def _next(
         self, tick: int, root: Root, source: PoseSource | None
-    ) -> tuple[dict[str, SegmentKey], _Crossfade | None]:
+    ) -> tuple[Keys, _Crossfade | None]:
         time, crossfade = tick / self._rate, self._crossfade
         held, changed = source.local if source else {}, source is not self._source
         if not changed and not crossfade and (source is None or held is self._held):

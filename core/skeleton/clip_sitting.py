@@ -15,6 +15,7 @@ from .hands import FINGERS
 from .ik import pose_limb
 from .limbs import LIMBS, TRUNK, Limb
 from .pose import LocalPose, NodeTarget, SkeletonPose
+from .sway import Leaning
 
 _TRUNK_NODES = {"hips", "chest", "head"}
 _HALVINGS = 6
@@ -66,6 +67,10 @@ class ClipSitting(Sitting):
     @local.setter
     def local(self, own: LocalPose) -> None:
         self._own, self._shown = own, None
+
+    def _show(self, leaning: Leaning) -> None:
+        """Solves the lean at once, since the clip goes over it."""
+        self.local = leaning.local
 
     @property
     def pose(self) -> SkeletonPose:

@@ -16,9 +16,9 @@ from .hands import CLOSED, FINGERS, SIDES, take_hold
 from .lap import Lap
 from .legroom import is_lying
 from .limbs import ARMS, Limb
-from .pose import NodeTarget, SkeletonPose
+from .pose import LocalPose, NodeTarget, SkeletonPose
 from .sitting import solve
-from .sway import Leaner, is_visible
+from .sway import Leaner, Leaning, is_visible
 
 # A pin that is missed by more than this (m) is reported.
 PIN_TOLERANCE = 0.01
@@ -80,6 +80,15 @@ class Sitting(PoseSource):
         self._pose: SkeletonPose | None = self._plain
         self._leans = 0j, 0j
         self._leaner: Leaner | None = None
+
+    @property
+    def local(self) -> LocalPose:
+        """Its pose now, as a turn at each joint."""
+        return self.leaning.local if self.leaning else self._local
+
+    @local.setter
+    def local(self, local: LocalPose) -> None:
+        self._local, self.leaning = local, None
 
     @property
     def pose(self) -> SkeletonPose:
@@ -178,7 +187,10 @@ class Sitting(PoseSource):
             held = [arm for arm in ARMS if arm.nodes[2] in self.targets]
             free = self.swaying_parts()
             self._leaner = Leaner(self._upright, self._upright_local, free, held, self._seat)
-        self.local, self._pose = self._leaner.leaned(*self._leans), None
+        self._show(Leaning(self._leaner, self._leans))
+
+    def _show(self, leaning: Leaning) -> None:
+        self.leaning, self._pose = leaning, None
 
     def _target(
         self, node: str, time: float, dt: float, locate: Callable[[Place], Pose]

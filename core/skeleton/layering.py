@@ -8,7 +8,7 @@ from functools import cached_property
 from ..math.transform import Pose
 from ..scenario.characters import CharacterSettings
 from .arm_layer import ArmLayer
-from .blending import PoseBlender, PoseSource, Root, SegmentKey
+from .blending import Keys, PoseBlender, PoseSource, Root
 from .own_pose import OwnPose
 from .pose import LocalPose, SkeletonPose
 
@@ -20,7 +20,7 @@ class Posture:
     character: CharacterSettings
     own: OwnPose
     time: float
-    keys: dict[str, SegmentKey]
+    keys: Keys
 
     @cached_property
     def local(self) -> LocalPose:
@@ -60,7 +60,7 @@ class PoseLayers:
         self._character, self._rate = character, rate
         self.blender, self.arms = PoseBlender(character, rate), ArmLayer(character)
         self._own = OwnPose(character)
-        self.keys: dict[str, SegmentKey] = {}
+        self.keys: Keys = {}
         self._under: tuple[object, LocalPose | None, Posture] | None = None
         self._whole: tuple[object, Posture] | None = None
 
@@ -96,5 +96,5 @@ class PoseLayers:
         self.blender.end_tick(tick, root, source)
         self.keys = self.blender.keys if whole is None else whole
 
-    def _posture(self, tick: int, keys: dict[str, SegmentKey]) -> Posture:
+    def _posture(self, tick: int, keys: Keys) -> Posture:
         return Posture(self._character, self._own, tick / self._rate, keys)

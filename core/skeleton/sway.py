@@ -1,7 +1,8 @@
 """A rider gives to the forces that it feels: its back leans on a spring, and its head lags on another.
 
-A lean is a complex number: radians toward the rider's X, and toward its Y as the imaginary part. This
-runs for each rider at every tick, so it turns only the joints that it must.
+A lean is a complex number: radians toward the rider's X, and toward its Y as the imaginary part. The
+springs run at every tick, and the pose is solved only when it is asked for. `sway_arrays` solves the
+same for a recording.
 """
 
 from __future__ import annotations
@@ -23,10 +24,10 @@ _SLUMP = 0.4  # Weight bows the back this much as far as the same pull forward d
 _HEAD = 1.8  # The head settles at this many times the chest's lean.
 # The most that the back leans sideways, forward and backward, and the same for the neck.
 _BACK_LIMITS = math.radians(24), math.radians(28), math.radians(14)
-_NECK_LIMITS = math.radians(22), math.radians(25), math.radians(12)
+NECK_LIMITS = math.radians(22), math.radians(25), math.radians(12)
 _INTO_BACKREST = math.radians(1)
 _UNSEEN = 2e-4  # A change of less than this (radians) isn't shown, so that a pose comes to rest.
-_REACHING = 0.5  # How far taut arms draw it forward, as a factor of the lean that they deny it.
+REACHING = 0.5  # How far taut arms draw it forward, as a factor of the lean that they deny it.
 _TAUT = 0.99  # As much of a pinned arm's length as a lean may take up.
 
 
@@ -77,7 +78,7 @@ def is_visible(before: tuple[complex, complex], after: tuple[complex, complex]) 
     return abs(after[0] - before[0]) + abs(after[1] - before[1]) > _UNSEEN
 
 
-class _Arm(NamedTuple):
+class HeldArm(NamedTuple):
     """An arm whose hand stays where it is. Places are in the torso's axes, from the waist."""
 
     segments: tuple[str, str, str]
@@ -103,48 +104,69 @@ class Leaner:
     ) -> None:
         """`free` has "trunk" and "head", where those may be turned."""
         self._local = dict.fromkeys(TRUNK, IDENTITY) | local
-        self._bends, self._nods = "trunk" in free, "head" in free
+        self.bends, self.nods = "trunk" in free, "head" in free
         is_seated = seat.position_node == "hips"
         has_backrest = is_seated and not is_astride(seat)
-        self._limits = (*_BACK_LIMITS[:2], _INTO_BACKREST) if has_backrest else _BACK_LIMITS
-        self._chest = sub(pose.character.node("chest"), pose.character.node("waist"))
+        self.limits = (*_BACK_LIMITS[:2], _INTO_BACKREST) if has_backrest else _BACK_LIMITS
+        self.chest = sub(pose.character.node("chest"), pose.character.node("waist"))
         held = (arm for arm in ARMS if arm.segments[0] in pose.segments)
         # An arm that only hangs from a standing rider goes with the chest.
         stays = (arm for arm in held if arm in pinned or is_seated)
-        self._arms = [found for arm in stays if (found := _arm(pose, arm, arm in pinned))]
-        self._upright = [add(self._chest, arm.shoulder) for arm in self._arms]
+        self.arms = [found for arm in stays if (found := _arm(pose, arm, arm in pinned))]
+        self.upright = [add(self.chest, arm.shoulder) for arm in self.arms]
         if any(is_one_bone([*map(pose.character.node, arm.nodes)]) for arm in pinned):
-            self._bends = False
+            self.bends = False
+        # Those that a lean turns.
+        self.segments = ["head"] if self.nods else []
+        if self.bends:
+            self.segments += ["spine", "chest", *(s for arm in self.arms for s in arm.segments)]
 
     def leaned(self, back: complex, neck: complex) -> LocalPose:
         """Returns the pose with these leans, as far as its limits and its pins allow."""
         local = self._local.copy()
-        if self._nods:
-            local["head"] = Pose(ZERO, _turn(_limited(neck, _NECK_LIMITS)))
-        if not self._bends:
+        if self.nods:
+            local["head"] = Pose(ZERO, _turn(_limited(neck, NECK_LIMITS)))
+        if not self.bends:
             return local
-        back = _limited(back, self._limits)
+        back = _limited(back, self.limits)
         half, whole, shoulders = self._bent(back)
         if (allowed := self._allowed(shoulders)) < 1:
             # Leaning toward the pins a little makes slack for leaning sideways.
-            back -= 1j * _REACHING * (1 - allowed) * abs(back.real)
+            back -= 1j * REACHING * (1 - allowed) * abs(back.real)
             half, whole, shoulders = self._bent(back * self._allowed(self._bent(back)[2]))
         local["spine"] = local["chest"] = Pose(ZERO, half)
-        for arm, shoulder in zip(self._arms, shoulders, strict=True):
+        for arm, shoulder in zip(self.arms, shoulders, strict=True):
             _follow(local, arm, shoulder, whole)
         return local
 
     def _allowed(self, shoulders: list[Vec]) -> float:
-        return min(map(_allowed, self._arms, shoulders, self._upright), default=1.0)
+        return min(map(_allowed, self.arms, shoulders, self.upright), default=1.0)
 
     def _bent(self, lean: complex) -> tuple[Quat, Quat, list[Vec]]:
         """Returns the turn at each of the back's two joints, both together, and where the shoulders are."""
         half = _turn(lean / 2)
-        whole, chest = multiply(half, half), rotate(half, self._chest)
-        return half, whole, [add(chest, rotate(whole, arm.shoulder)) for arm in self._arms]
+        whole, chest = multiply(half, half), rotate(half, self.chest)
+        return half, whole, [add(chest, rotate(whole, arm.shoulder)) for arm in self.arms]
 
 
-def _arm(pose: SkeletonPose, arm: Limb, is_pinned: bool) -> _Arm | None:
+class Leaning:
+    """A pose with the leans of one moment."""
+
+    __slots__ = "_local", "leaner", "leans"
+
+    def __init__(self, leaner: Leaner, leans: tuple[complex, complex]) -> None:
+        self.leaner, self.leans = leaner, leans
+        self._local: LocalPose | None = None
+
+    @property
+    def local(self) -> LocalPose:
+        """The pose, which is solved the first time."""
+        if self._local is None:
+            self._local = self.leaner.leaned(*self.leans)
+        return self._local
+
+
+def _arm(pose: SkeletonPose, arm: Limb, is_pinned: bool) -> HeldArm | None:
     character, back = pose.character, pose.move_of("torso").inverse()
     waist = character.node("waist")
     joints = [sub(back.point(pose.node(node).position), waist) for node in arm.nodes]
@@ -156,7 +178,7 @@ def _arm(pose: SkeletonPose, arm: Limb, is_pinned: bool) -> _Arm | None:
     slack = max(_TAUT * sum(lengths), math.dist(shoulder, wrist)) if is_pinned else None
     on_chest = sub(character.node(arm.nodes[0]), character.node("chest"))
     bones = tf.unit(sub(elbow, shoulder)), tf.unit(sub(wrist, elbow))
-    return _Arm(arm.segments, on_chest, wrist, *bones, lengths, (upper, lower, hand), slack)
+    return HeldArm(arm.segments, on_chest, wrist, *bones, lengths, (upper, lower, hand), slack)
 
 
 def _limited(lean: complex, limits: tuple[float, float, float]) -> complex:
@@ -171,7 +193,7 @@ def _turn(lean: complex) -> Quat:
     return -lean.imag * factor, lean.real * factor, 0.0, math.cos(angle / 2)
 
 
-def _allowed(arm: _Arm, shoulder: Vec, upright: Vec) -> float:
+def _allowed(arm: HeldArm, shoulder: Vec, upright: Vec) -> float:
     """Returns how much of the way from `upright` to `shoulder` an arm lets its shoulder go."""
     if arm.slack is None or math.dist(shoulder, arm.wrist) <= arm.slack + 1e-9:
         return 1.0
@@ -180,7 +202,7 @@ def _allowed(arm: _Arm, shoulder: Vec, upright: Vec) -> float:
     return max(math.sqrt(max(b * b - a * c, 0.0)) - b, 0.0) / a
 
 
-def _follow(local: LocalPose, arm: _Arm, shoulder: Vec, chest: Quat) -> None:
+def _follow(local: LocalPose, arm: HeldArm, shoulder: Vec, chest: Quat) -> None:
     """Bends an arm from a shoulder that has moved, with its elbow pointing as it did."""
     (sx, sy, sz), (wx, wy, wz) = shoulder, arm.wrist
     (upper, lower), distance = arm.lengths, math.dist(shoulder, arm.wrist) or 1e-9

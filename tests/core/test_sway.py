@@ -6,6 +6,7 @@ from builders import *
 from hitchpoint.core import Scenario, analyze
 from hitchpoint.core.math import transform as tf
 from hitchpoint.core.scenario.presets import BUILT_IN
+from hitchpoint.core.simulation.recorder import Recorder
 
 DRIVER = {
     key: value
@@ -155,3 +156,28 @@ def test_the_rides_figures_are_still_the_seats():
     assert figures(1).tolist() == figures(0).tolist() and abs(figures(1)[60, 1]) == near(
         10 / G, 0.01
     )
+
+
+@pytest.mark.parametrize("seat", [{}, DRIVER, {"position_node": "none"}])
+@pytest.mark.parametrize("ticks", [12, 150])
+def test_the_recorded_sway_is_the_live_one_whether_or_not_that_is_looked_at(seat, ticks):
+    def shaken(time):
+        return (0.5 * math.sin(6 * time), 0.6 * math.sin(5 * time), 0), about_z(time)
+
+    def run(look):
+        world, rider = riding(shaken, seat, sway=2)
+        recorder, live = Recorder(world, ticks), []
+        for tick in range(ticks):
+            world.step(1 if tick else 0)
+            recorder.record()
+            if look:
+                live.append(rider.local_pose()[0])
+        return recorder.finish().poses["rider"], live
+
+    (tracks, live), (unseen, _) = run(look=True), run(look=False)
+    assert len(tracks["head"].ticks) > ticks / 2
+    for segment, track in tracks.items():
+        assert track.to_dict() == unseen[segment].to_dict()
+        held = np.arange(track.ticks[0], ticks)
+        wanted = [[*live[tick][segment].position, *live[tick][segment].rotation] for tick in held]
+        assert track.moves[track.keys_at(held)] == near(np.array(wanted), 1e-9)

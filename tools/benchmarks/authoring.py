@@ -61,7 +61,7 @@ def _many_markers() -> Result:
 
 def run() -> list[Result]:
     start()
-    cars = train(_FRAMES)
+    cars = train(_FRAMES, riders=8)
     ops.bake()
     taken = []
     for _ in range(3):
@@ -71,7 +71,7 @@ def run() -> list[Result]:
     detail = f"{min(taken):.2f} s for {length:.0f} s"
     return [
         Result(
-            "Real time ÷ re-baking 10 bodies and 4 riders", length / min(taken), detail, at_least=25
+            "Real time ÷ re-baking 10 bodies and 8 riders", length / min(taken), detail, at_least=25
         ),
         _many_markers(),
         *_redraw(),

@@ -64,6 +64,10 @@ class Attachment:
         """Returns the rider's scale at a time (s)."""
         return self.passage.scale_at(time) if self.passage else self.scale
 
+    def feet_at(self, time: float) -> Pose:
+        """Returns the pose of the feet in the world, with the body where it is now."""
+        return self.body.transform @ self.local_at(time)
+
     def local_at(self, time: float) -> Pose:
         """Returns the pose of the feet on the body at a time (s), part of the way there while easing in."""
         if self.passage:

@@ -12,7 +12,7 @@ from ...scenario.bodies import Point
 from ...scenario.characters import AIM_AHEAD, CharacterSettings
 from ...scenario.nodes import ANY_NODE
 from ...skeleton.arm_layer import ArmLayer
-from ...skeleton.blending import PoseSource, Root, SegmentKey
+from ...skeleton.blending import Keys, PoseSource, Root
 from ...skeleton.filters import Sitting
 from ...skeleton.layering import PoseLayers, Posture
 from ...skeleton.pose import LocalPose, SkeletonPose, about_node
@@ -70,7 +70,7 @@ class CharacterState(Carrier):
         if self._ragdoll:
             return self._ragdoll.feet
         if self.attachment:
-            return self.attachment.body.transform @ self.attachment.local_at(self._context.time)
+            return self.attachment.feet_at(self._context.time)
         pose, righting = self._controller.pose, self._righting
         return righting.applied_to(pose, self._context.time) if righting else pose
 
@@ -310,6 +310,10 @@ class CharacterState(Carrier):
         return self._ragdoll or self._rising or self._locomotion.source
 
     def _root(self) -> Root:
+        ride, time = self.attachment, self._context.time
+        if ride and not (self._last or self._follower or self._ragdoll):
+            feet = ride.feet_at(time)
+            return Root(feet, ride.body.point_velocity(feet.position), ride.scale_at(time))
         feet = self.transform
         return Root(feet, self.point_velocity(feet.position), self.scale)
 
@@ -318,7 +322,7 @@ class CharacterState(Carrier):
         if not (self.attachment or self._follower or self._ragdoll):
             self._locomotion.begin()
 
-    def end_tick(self) -> tuple[Root, dict[str, SegmentKey]]:
+    def end_tick(self) -> tuple[Root, Keys]:
         """Fixes its pose for this tick, once nothing more can happen in it. Returns what to record."""
         self.find_footing()
         root = self._root()

@@ -39,8 +39,9 @@ class Swaying:
 
     def _felt(self, acceleration: Vec, rotation: Quat) -> Vec:
         """Returns the pull on it besides its usual weight, in g and its own axes."""
-        pull = tf.sub(self._context.settings.gravity, acceleration)
-        x, y, z = tf.rotate(tf.inverse(rotation), pull)
+        (gx, gy, gz), (ax, ay, az) = self._context.settings.gravity, acceleration
+        i, j, k, w = rotation
+        x, y, z = tf.rotate((-i, -j, -k, w), (gx - ax, gy - ay, gz - az))
         return x / _G, y / _G, z / _G + self._weight
 
     def advance(self) -> None:
@@ -52,9 +53,10 @@ class Swaying:
         self._velocity = now = (
             None if body.is_teleporting() else body.point_velocity(feet.point(self._chest))
         )
-        if before and now and (math.dist(before, now) < _CUT or body.motion == "dynamic"):
-            change = tf.capped(tf.sub(now, before), _HARDEST_BLOW)
-            self._pull = self._felt(tf.scaled(change, 1 / context.dt), feet.rotation)
+        if before and now and ((blow := math.dist(before, now)) < _CUT or body.motion == "dynamic"):
+            rate = (_HARDEST_BLOW / blow if blow > _HARDEST_BLOW else 1.0) / context.dt
+            (x, y, z), (u, v, w) = now, before
+            self._pull = self._felt(((x - u) * rate, (y - v) * rate, (z - w) * rate), feet.rotation)
             if (age := context.time - self._start) < _SETTLING:
                 self._pull = tf.lerp(self._first, self._pull, tf.smoothstep(age / _SETTLING))
         self._springs.advance(self._pull)

@@ -46,17 +46,24 @@ def read_geometry(walk: Walk, mesh: Mesh) -> None:
 def read_weights(walk: Walk, mesh: Mesh) -> None:
     """Hashes a mesh's vertex weights. A BMesh is several times faster than each vertex's groups."""
     edited = bmesh.from_edit_mesh(mesh) if mesh.is_editmode else bmesh.new()
+    counts: list[int] = []
+    parts: list[float] = []
     try:
         if not mesh.is_editmode:
             edited.from_mesh(mesh, face_normals=False, vertex_normals=False)
         layer = edited.verts.layers.deform.active
-        rows = [vertex[layer].items() for vertex in edited.verts] if layer else []
+        # Only numbers are kept: a list for each vertex would keep the garbage collector busy.
+        for vertex in edited.verts if layer else ():
+            pairs = vertex[layer].items()
+            counts.append(len(pairs))
+            for pair in pairs:
+                parts += pair
     finally:
         if not mesh.is_editmode:
             edited.free()
-    if any(rows):
-        walk.array(np.array([len(row) for row in rows], np.int32))
-        walk.array(np.array([part for row in rows for pair in row for part in pair], np.float32))
+    if parts:
+        walk.array(np.array(counts, np.int32))
+        walk.array(np.array(parts, np.float32))
 
 
 @contextmanager

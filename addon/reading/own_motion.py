@@ -130,7 +130,7 @@ class _Sampler:
                 rest = rig.to_character
                 if isinstance(part, tuple):
                     rest = rest @ as_array(rig.item.obj.data.bones[part[1]].matrix_local)
-                moves[role] = np.nan_to_num(into @ matrices[role]) @ np.linalg.inv(rest)
+                moves[role] = np.nan_to_num(into @ matrices[role]) @ arrays.inverted(rest)
         if rig.item.may_move(self.item):
             check_path(rig.item, matrices["rig"], self._reader.unit)
             self._rig_moves = moves["rig"]

@@ -61,7 +61,7 @@ def decompose(matrices: Array, signs: Array, shear: float = 1e-6) -> tuple[Array
     """
     linear = matrices[..., :3, :3]
     signs = np.broadcast_to(signs, linear.shape[:-1]).copy()
-    signs[..., 0] *= np.sign(np.linalg.det(linear)) * signs.prod(-1)
+    signs[..., 0] *= np.sign(arrays.volumes(linear)) * signs.prod(-1)
     scale = np.linalg.norm(linear, axis=-2) * signs
     axes = linear / scale[..., None, :]
     if np.abs(np.swapaxes(axes, -1, -2) @ axes - np.eye(3)).max(initial=0) > shear:

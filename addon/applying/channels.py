@@ -41,12 +41,12 @@ def object_channels(
     local, stretch = world[rows], 1.0
     if obj.parent and shown.parent is not None:
         parent = shown.parent[rows].astype(float)
-        if not _volumes(parent).all():
+        if not arrays.volumes(parent).all():
             raise InvalidValueError(
                 f'"{obj.name}" outlasts its parent "{obj.parent.name}", which is destroyed or has no '
                 "size, and keys can't hold that. Clear its parent, and bake again"
             )
-        local, stretch = _inverted(parent) @ local, _largest_scale(parent)
+        local, stretch = arrays.inverted(parent) @ local, _largest_scale(parent)
     rotation, scale = decompose(local, np.sign(np.multiply(obj.scale[:], obj.delta_scale[:])))
     rebuilt = arrays.to_matrix(rotation) * scale[:, None, :]
     if np.abs(rebuilt - local[:, :3, :3])[hold.held].max() > 1e-3 * np.abs(scale).max():
@@ -88,17 +88,17 @@ class BoneChannels:
         bone, pose = self._bones[index], self._pose
         own = pose.matrix[:, index].astype(float)
         local = _in_own_space(bone, own, self._above(bone))
-        sound = np.abs(_volumes(local)) > 1e-12
+        sound = np.abs(arrays.volumes(local)) > 1e-12
         location, own_scale = pose.location[:, index], pose.scale[:, index]
         whole = np.where(sound[:, None, None], local, np.eye(4))
-        rotation, scale = decompose(whole, np.where(own_scale < 0, -1.0, 1.0))
+        rotation, scale = decompose(whole, np.where(own_scale < 0, -1.0, 1.0), _BONE_SLACK / 10)
         axes = whole[:, :3, :3] / scale[:, None, :]
         skew = np.abs(axes - arrays.to_matrix(rotation)).max(axis=(1, 2))
         if skew.max() > _BONE_SLACK:
             hold.skew, rotation = skew, _aimed(rotation, axes[:, :, 1])
             rebuilt = whole.copy()
             rebuilt[:, :3, :3] = arrays.to_matrix(rotation) * scale[:, None, :]
-            self._shifts[bone.name] = own @ _inverted(whole) @ rebuilt @ np.linalg.pinv(own)
+            self._shifts[bone.name] = own @ arrays.inverted(whole) @ rebuilt @ np.linalg.pinv(own)
         elif self._shifts:
             self._shifts[bone.name] = np.eye(4)
         scale = np.where(sound[:, None], scale, np.linalg.norm(local[:, :3, :3], axis=1))
@@ -115,8 +115,9 @@ class BoneChannels:
         if bone.parent is None:
             return np.tile(np.eye(4), (len(self._pose.matrix), 1, 1))
         shifts = (self._shifts.get(each.name) for each in bone.parent_recursive)
-        shift = next((each for each in shifts if each is not None), np.eye(4))
-        return np.asarray(shift @ self._pose.matrix[:, self._bones.find(bone.parent.name)])
+        shift = next((each for each in shifts if each is not None), None)
+        shown = self._pose.matrix[:, self._bones.find(bone.parent.name)].astype(float)
+        return shown if shift is None else np.asarray(shift @ shown)
 
 
 def _aimed(rotations: Array, directions: Array) -> Array:
@@ -124,21 +125,6 @@ def _aimed(rotations: Array, directions: Array) -> Array:
     axes = arrays.rotate(rotations, np.array([0.0, 1.0, 0.0]))
     swings = np.column_stack([arrays.cross(axes, directions), 1 + (axes * directions).sum(axis=1)])
     return arrays.multiply(arrays.normalised(swings), rotations)
-
-
-def _volumes(matrices: Array) -> Array:
-    x, y, z = matrices[:, :3, :3].transpose(2, 0, 1)
-    return np.asarray((x * arrays.cross(y, z)).sum(axis=1))
-
-
-def _inverted(matrices: Array) -> Array:
-    """Returns the inverses of many transforms, several times faster than NumPy's general way."""
-    x, y, z = matrices[:, :3, :3].transpose(2, 0, 1)
-    rows = np.stack([arrays.cross(y, z), arrays.cross(z, x), arrays.cross(x, y)], axis=1)
-    found = np.tile(np.eye(4), (len(matrices), 1, 1))
-    found[:, :3, :3] = rows / _volumes(matrices)[:, None, None]
-    found[:, :3, 3:] = -found[:, :3, :3] @ matrices[:, :3, 3:]
-    return found
 
 
 def _largest_scale(matrices: Array) -> float:
@@ -149,10 +135,12 @@ def _in_own_space(posed: PoseBone, own: Array, above: Array) -> Array:
     bone = posed.bone
     rest = as_array(bone.matrix_local)
     above_rest = as_array(bone.parent.matrix_local) if bone.parent else np.eye(4)
-    unscaled = np.allclose(np.linalg.norm(above[:, :3, :3], axis=1), 1, atol=1e-5)
-    inherits = bone.use_inherit_rotation and (bone.inherit_scale == "FULL" or unscaled)
-    if inherits and bone.use_local_location and _volumes(above).all():
-        return np.asarray(np.linalg.inv(rest) @ above_rest @ _inverted(above) @ own)
+    inherits = bone.use_inherit_rotation and (
+        bone.inherit_scale == "FULL"
+        or np.allclose(np.linalg.norm(above[:, :3, :3], axis=1), 1, atol=1e-5)
+    )
+    if inherits and bone.use_local_location and arrays.volumes(above).all():
+        return np.asarray(arrays.inverted(rest) @ above_rest @ arrays.inverted(above) @ own)
     convert = functools.partial(
         bone.convert_local_to_pose, parent_matrix_local=Matrix(above_rest.tolist()), invert=True
     )

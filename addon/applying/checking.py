@@ -11,9 +11,10 @@ from bpy.types import Object, Scene, ViewLayer
 from ...core.errors import InvalidValueError, RefusedError
 from ...core.math.arrays import Array
 from ..blender.units import Timeline, metres_per_unit
+from ..reading.paths import others_watch_the_frame
 from ..scene.instances import ObjectInstance, ObjectInstances
 from ..scene.snapshot import SceneSnapshot
-from . import loose
+from . import keyed_objects, loose
 from .holds import Hold
 from .planning import Plan
 from .watching import Shown, Watcher
@@ -41,6 +42,7 @@ class Preview(ExitStack):
             among = self._loose if loose.is_loose(obj, holds) else self._others
             among.append(_item_for(instances, obj))
         self._rigs = {obj for obj, own in holds.items() if any(hold.owner != obj for hold in own)}
+        self._holds = holds
         self._watcher: Watcher | None = None
         self._watched: dict[Object, Shown] = {}
         self._spotted: dict[Object, Shown] = {}
@@ -53,10 +55,38 @@ class Preview(ExitStack):
             watcher = Watcher(self._scene, self._view_layer, self._others, self._rigs)
             self._watcher = self.enter_context(watcher)
             watcher.start(frames[int(len(frames) * 0.618)])
-            self._watched = watcher.sample(frames)
+            self._watched = self._watch_others(watcher)
         times = frames * self._timeline.remap
         keyed = {obj: loose.from_keys(obj, spot, times) for obj, spot in self._spotted.items()}
         return self._watched | keyed
+
+    def _watch_others(self, watcher: Watcher) -> dict[Object, Shown]:
+        """Has Blender evaluate those that can't be read from the preview's keys."""
+        frames, keyed = self._frames, self._keyed(watcher)
+        if not keyed:
+            return watcher.sample(frames)
+        if not (left := [item for item in self._others if item.obj not in keyed]):
+            return keyed
+        with Watcher(self._scene, self._view_layer, left, self._rigs) as rest:
+            rest.start(frames[int(len(frames) * 0.618)])
+            return keyed | rest.sample(frames)
+
+    def _keyed(self, watcher: Watcher) -> dict[Object, Shown]:
+        """Returns those that are read from keys, and come out as Blender shows them on some frames."""
+        times = self._frames * self._timeline.remap
+        keyed = {
+            item.obj: shown
+            for item in (() if others_watch_the_frame() else self._others)
+            if (shown := keyed_objects.from_keys(item.obj, item.obj in self._rigs, times))
+        }
+        if not keyed:
+            return {}
+        # A blend is the likeliest to differ, and one follows the start of each hold.
+        held = (hold.held for obj in keyed for hold in self._holds[obj])
+        blends = np.unique([min(each.argmax() + 2, len(times) - 1) for each in held])
+        rows = np.union1d(self._spread(_SPREAD), blends[:: len(blends) // _SPREAD + 1])
+        seen = watcher.sample(self._frames[rows])
+        return {obj: own for obj, own in keyed.items() if keyed_objects.agree(own, rows, seen[obj])}
 
     def check_unchanged(self, plans: Sequence[Plan]) -> None:
         """Refuses if an object, or any of its bones, is no longer where it was watched to be."""

@@ -9,12 +9,11 @@ import numpy as np
 from bpy.types import Constraint, FCurve, KinematicConstraint, Object, PoseBone, SplineIKConstraint
 
 from ...core.math.arrays import Array
-from ..blender.animation import CONSTANT, all_curves
+from ..blender.animation import CONSTANT
 from ..blender.preview_parts import is_ours, source_of
 from ..preview import links
 from ..preview.proxies import curves_of
-
-_WEIGHT_PATH = f'["{links.WEIGHT}"]'
+from .proxy_keys import weights_of
 
 
 @dataclass(eq=False)
@@ -48,7 +47,7 @@ def find_holds(
         if constraint.type == "COPY_SCALE":
             held = _values(curves_of(source), "scale", times, target.scale[0]) == 0
         else:
-            held = _values(all_curves(target), _WEIGHT_PATH, times, target.get(links.WEIGHT, 1)) > 0
+            held = weights_of(target, times) > 0
         if held.any():
             hold = _hold_of(holds.setdefault(owner.id_data, {}), owner, len(times))
             hold.held |= held

@@ -19,6 +19,7 @@ from ..preview.proxies import curves_of
 from ..scene.instances import ObjectInstance, may_move
 from ..scene.matrices import as_array
 from ..scene.sampler import Sampler
+from .proxy_keys import sampled
 from .watching import Shown
 
 
@@ -68,11 +69,7 @@ def from_keys(obj: Object, spot: Shown, times: Array) -> Shown:
     }
     for curve in curves_of(source):
         if curve.data_path in values:
-            points = np.empty(len(curve.keyframe_points) * 2, np.float32)
-            curve.keyframe_points.foreach_get("co", points)
-            # A step has a key on the frame after it, so on whole frames every curve is lines.
-            column = np.interp(times.astype(np.float32), points[::2], points[1::2])
-            values[curve.data_path][:, curve.array_index] = column
+            values[curve.data_path][:, curve.array_index] = sampled(curve, times)
     if mode == "QUATERNION":
         rotation = arrays.normalised(values["rotation_quaternion"][:, [1, 2, 3, 0]])
     else:

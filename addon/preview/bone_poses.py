@@ -26,7 +26,7 @@ _ROUNDING = 2e-5  # The shear that single precision gives a rest matrix at the e
 
 
 class BonePose(NamedTuple):
-    """What a bone is given, with a row for each moment."""
+    """What a bone is given, with a row for each moment, or one for all."""
 
     segment: str  # Whose weight it has.
     rotation: Array
@@ -44,8 +44,8 @@ def bone_poses(
 ) -> dict[str, BonePose]:
     """Returns the pose of each bone that is held, by its name.
 
-    `local` is a `LocalPose` with rows of a position and a rotation, one for each moment, and
-    `weights` has the weight of each of its keys.
+    `local` is a `LocalPose` with rows of a position and a rotation, one for each moment or just
+    one for all, and `weights` has the weight of each of its keys.
     """
     if not local:
         return {}
@@ -56,7 +56,7 @@ def bone_poses(
         if segment in local
         for binding in bindings
     }
-    to_armature, poses = np.linalg.inv(rig.to_character), {}
+    to_armature, poses = arrays.inverted(rig.to_character), {}
     for name, (segment, binding) in held.items():
         bone, move = bones[name], moves[binding.follows]
         rest = rig.rest(name)
@@ -64,9 +64,9 @@ def bone_poses(
         if parent and bone.use_inherit_rotation and not binding.placed:
             # A move is rigid, so its rotation is undone by its transpose.
             on_parent = moves[parent[1].follows][:, :3, :3].transpose(0, 2, 1) @ move[:, :3, :3]
-            turn = np.linalg.inv(rest[:3, :3]) @ on_parent @ rest[:3, :3]
+            turn = arrays.inverted(rest)[:3, :3] @ on_parent @ rest[:3, :3]
             # Its own location keys would take it off the joint that the pose was solved for.
-            location = None if bone.use_connect else np.zeros((len(turn), 3))
+            location: Array | None = None if bone.use_connect else np.zeros((len(turn), 3))
             poses[name] = BonePose(segment, _rotations(turn), location, is_local=True)
         else:
             posed = to_armature @ move @ rest

@@ -18,7 +18,8 @@ from ..blender.preview_parts import (
 )
 
 # On the target of a bone, or of an animated character: how much it holds that, and whether the object
-# had animation data of its own.
+# had animation data of its own. Bones that come in and out together have one weight, on a parent that
+# their targets share. With no weight, the hold is complete.
 WEIGHT, HAD_ANIMATION = "weight", "had_animation"
 SPACE = (
     "space"  # On a bone's proxy: the space that it poses the bone in. Without it, the armature's.
@@ -46,6 +47,12 @@ def had_animation(armature: Object) -> bool:
     return armature.animation_data is not None
 
 
+def weight_holder(target: Object) -> Object | None:
+    """Returns the proxy that has the weight of a constraint's target, or None if that is always 1."""
+    lineage = filter(None, (target, target.parent))
+    return next((each for each in lineage if each.get(WEIGHT) is not None), None)
+
+
 def link(wanted: Iterable[Link]) -> None:
     """Makes the constraints, and leaves each owner's active one active."""
     first: dict[str, Any] = {}
@@ -70,7 +77,7 @@ def link(wanted: Iterable[Link]) -> None:
             constraint.action_slot = action.slots[0]
         if isinstance(owner, PoseBone):
             constraint.owner_space = proxy.get(SPACE, "POSE")
-        if proxy.get(WEIGHT) is not None:
+        if weight_holder(proxy):
             _drive_influence(constraint, proxy)
         if active:
             owner.constraints.active = active
@@ -91,7 +98,7 @@ def _drive_influence(constraint: Constraint, proxy: Object) -> None:
     driver: Driver = constraint.driver_add("influence").driver  # type: ignore[union-attr, assignment]
     driver.type = "AVERAGE"
     source = driver.variables.new().targets[0]
-    source.id, source.data_path = proxy, f'["{WEIGHT}"]'
+    source.id, source.data_path = weight_holder(proxy), f'["{WEIGHT}"]'
 
 
 def unlink(links: Iterable[tuple[Owner, Any]]) -> None:

@@ -51,7 +51,8 @@ def curves_of(source: Object | Action) -> Iterator[FCurve]:
     if isinstance(source, Action):
         curves = action_curves(source, next(iter(source.slots), None))
     else:
-        curves = all_curves(source.parent or source)
+        lineage = filter(None, (source, source.parent))
+        curves = (curve for proxy in lineage for curve in all_curves(proxy))
     return (curve for curve in curves if curve.data_path != _PRIVATE_PATH)
 
 

@@ -106,7 +106,7 @@ def to_matrix(q: Array) -> Array:
         xy + wz, 0.5 - xx - zz, yz - wx,
         xz - wy, yz + wx, 0.5 - xx - yy,
     )  # fmt: skip
-    return 2 * np.stack(halves, axis=-1, dtype=float).reshape(*q.shape[:-1], 3, 3)
+    return np.asarray(2 * np.stack(halves, axis=-1, dtype=float)).reshape(*q.shape[:-1], 3, 3)
 
 
 def from_matrix(m: Array) -> Array:

@@ -488,3 +488,30 @@ def test_an_export_has_the_applied_motion(target, tmp_path):
         strip = rig.animation_data.nla_tracks[0].strips[0]
         rig.animation_data.action = strip.action
     assert_near(joints(rig), preview, 2e-3)
+
+
+@pytest.mark.parametrize("own_keys", [False, True])
+def test_a_rig_that_only_the_preview_moves_is_read_from_its_keys(own_keys):
+    rig = ride()
+    rig.pose.bones["thigh_l"].rotation_quaternion = (0.9, 0.3, 0, 0.1)
+    rig.pose.bones["thigh_l"].location = (0.02, 0, 0)
+    if own_keys:
+        kick(rig)
+    ops.bake()
+    read = installed("addon.applying.keyed_objects").from_keys(rig, True, np.array(INSIDE, float))
+    if own_keys:
+        assert read is None
+    else:
+        world = read.world[:, None]
+        assert_near(np.hstack([world, world @ read.pose.matrix]), shown(rig), 2e-4)
+
+
+def test_a_bone_is_held_on_its_joint_only_if_something_could_move_it_off():
+    rig = ride()
+    rig.pose.bones["thigh_l"].location = (0.1, 0, 0)
+    ops.bake()
+    left, right = ([c.type for c in rig.pose.bones[f"thigh_{s}"].constraints] for s in "lr")
+    assert (left, right) == (["COPY_ROTATION", "COPY_LOCATION"], ["COPY_ROTATION"])
+    assert (
+        len({bone.constraints[0].target.parent for bone in rig.pose.bones if bone.constraints}) <= 2
+    )

@@ -26,6 +26,7 @@ NAMES = (
     "building",
     "kit",
     "applying",
+    "seated",
 )
 
 

@@ -11,14 +11,14 @@ from . import Result, seconds
 _FRAMES, _RIDERS = 720, 12
 
 
-def build() -> None:
+def build(riders: int = _RIDERS, frames: int = _FRAMES) -> None:
     """A ship swings and yaws. Every other rider has its hands and feet pinned, and the rest sit freely."""
     start()
     scene = bpy.context.scene
-    scene.frame_end = _FRAMES
+    scene.frame_end = frames
     ship = kit.box("Ship", (4, 6, 0.2), (0, 0, 0), "steel")
     kit.body(ship, "KINEMATIC")
-    for index in range(_RIDERS):
+    for index in range(riders):
         x, y = index % 3 - 1, index // 3 * 1.2 - 1.8
         seat = kit.point(f"Seat {index}", "SEAT", (x, y, 0.55), ship, ease=0.5)
         rider = kit.mannequin(f"Rider {index}", (x, y - 0.6, 0.1), 1.8, "wood")
@@ -27,7 +27,7 @@ def build() -> None:
                 ops.apply_preset(name="DRIVER")
             assert seat.hitchpoint.seat.filters
         ops.add_cue(action="SIT", frame=1, subject=rider.name, target=seat.name)
-    angles = {frame: math.sin((frame - 1) / 16) for frame in range(1, _FRAMES + 5, 4)}
+    angles = {frame: math.sin((frame - 1) / 16) for frame in range(1, frames + 5, 4)}
     kit.keys(ship, "rotation_euler", {f: (a, 0, a / 2) for f, a in angles.items()})
     places = {f: (0, 8 * math.sin(a), 8 - 8 * math.cos(a)) for f, a in angles.items()}
     kit.keys(ship, "location", places)

@@ -23,6 +23,7 @@ from .editing.sections import follow_curves
 from .preview import following, keeping, unrecorded
 from .properties import export_names, markers
 from .properties.scene import choose_job
+from .properties.usage import usage
 
 _PAUSE_SECONDS = 0.35
 _MARKER_EDITORS: tuple[type[Space], ...] = (
@@ -46,7 +47,7 @@ _BUSY = (
 )
 
 auto_update = until_undo.keep(AutoUpdate())
-_seen: dict[str, object] = until_close.keep({})
+_seen: dict[str, object] = until_undo.keep({})
 
 
 def _settle_soon() -> None:
@@ -89,21 +90,23 @@ def _settle() -> float | None:
 def settle(context: Context) -> bool:
     """Brings the markers, the problems and the preview up to date. Returns whether there is more to do."""
     scene, view_layer = context.scene, context.view_layer
-    if markers.were_edited(scene):
-        markers.sync(scene)
+    if not usage.is_in_use():
+        if context.window_manager.hitchpoint.problems:  # They are the last file's.
+            checks.show(context, [])
+        return False
+    view_layer.update()
+    changes.note_outlines(bpy.data.objects)
+    markers.settle(scene)
     view_layer.update()
     animating = context.screen and context.screen.is_animation_playing
     if _seen.get("frame") != scene.frame_current and not animating:
         _seen["frame"] = scene.frame_current
         changes.suspect(view_layer.objects.selected)
-    at_start = scene.frame_current == scene.frame_start
-    state = scene.session_uid, view_layer.name, clock.edits, at_start
+    state = scene.session_uid, view_layer.name, checks.stamp(context)
     if _seen.get("state") != state:
         _seen["state"] = state
         following.release_copies(scene)
         export_names.settle()
-        if scene.is_property_set("hitchpoint") and any(cue.uid for cue in scene.hitchpoint.cues):
-            markers.sync(scene)
         checks.refresh(context)
     if not scene.is_property_set("hitchpoint"):
         return False
@@ -113,17 +116,22 @@ def settle(context: Context) -> bool:
 
 @persistent  # type: ignore[untyped-decorator]
 def _updated(scene: Scene, depsgraph: Depsgraph) -> None:
-    if depsgraph.mode == "VIEWPORT":
-        updated = changes.note_updates(depsgraph)
-        guard.updated(depsgraph.view_layer, updated)
-        follow_curves(scene, depsgraph.view_layer, updated)
-        _settle_soon()
+    if depsgraph.mode != "VIEWPORT":
+        return
+    usage.note_updates(depsgraph)
+    if not usage.is_in_use():
+        changes.lose_track()
+        return
+    updated = changes.note_updates(depsgraph)
+    guard.updated(depsgraph.view_layer, updated)
+    follow_curves(scene, depsgraph.view_layer, updated)
+    _settle_soon()
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _frame_changed(scene: Scene, depsgraph: Depsgraph | None) -> None:
     clock.tick()
-    if depsgraph and depsgraph.mode == "VIEWPORT":
+    if depsgraph and depsgraph.mode == "VIEWPORT" and usage.is_in_use():
         guard.frame_changed(depsgraph.view_layer)
         # One that is due isn't put off, or playback would put it off for ever.
         if not bpy.app.timers.is_registered(_settle):
@@ -151,27 +159,33 @@ def _reloaded() -> None:
 @persistent  # type: ignore[untyped-decorator]
 def _undone(*_: object) -> None:
     _reloaded()
-    if bpy.context.view_layer:
+    if bpy.context.view_layer and usage.is_in_use():
         guard.undone(bpy.context.view_layer)
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _opened(*_: object) -> None:
-    keeping.keep_all()
+    usage.clear()
     _reloaded()
+    if not usage.is_in_use():
+        return
+    keeping.keep_all()
     export_names.settle()
     choose_job(bpy.context, bpy.context.scene)
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _imported(*_: object) -> None:
-    if bpy.context.scene:
+    usage.search_again()
+    if bpy.context.scene and usage.is_in_use():
         keeping.take_in_appended(bpy.context.scene)
     _reloaded()
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _saving(*_: object) -> None:
+    if not usage.is_in_use():
+        return
     keeping.keep_all()
     export_names.settle()
     for scene in bpy.data.scenes:
@@ -179,7 +193,9 @@ def _saving(*_: object) -> None:
 
 
 def _watch_markers() -> None:
-    if not bpy.app.timers.is_registered(_settle) and markers.were_edited(bpy.context.scene):
+    if bpy.app.timers.is_registered(_settle) or not usage.is_in_use():
+        return
+    if markers.were_edited(bpy.context.scene):
         _settle_soon()
 
 

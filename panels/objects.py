@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, Object, UILayout
 
 from ..addon.preview.following import is_paused
+from ..addon.properties.cue_index import cues_that
 from ..addon.properties.generate import SettingsGroup
 from ..addon.properties.objects import actor_of, body_of, collider_of, kind_of
 from ..addon.scene.geometry import SURFACE_TYPES
@@ -101,8 +102,8 @@ class HITCHPOINT_PT_dynamics(Section):
     kinds = (Kind.BODY,)
 
     def draw_settings(self, layout: UILayout, settings: SettingsGroup) -> None:
-        cues = bpy.context.scene.hitchpoint.cues
-        is_freed = any(c.action == "MAKE_DYNAMIC" and c.subject == settings.id_data for c in cues)
+        cues = cues_that(bpy.context.scene, "MAKE_DYNAMIC")
+        is_freed = any(cue.subject == settings.id_data for _, cue in cues)
         layout.active = settings.motion == "DYNAMIC" or is_freed
         fields(layout, settings, "mass", "gravity_factor")
         fields(layout, settings, "linear_damping", text="Damping")

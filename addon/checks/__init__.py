@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 from bpy.types import Context
 
 from ...core.errors import HitchpointError, RefusedError
 from ..bake.results import sentence
+from ..blender.changes import clock
+from ..blender.units import gravity
+from ..properties import cue_index
 from ..properties.results import HitchpointProblem
 from ..reading.kit_sources import KitSources
+from ..scene.involvement import last_related_edit
 from ..scene.sampler import Sampler
 from ..scene.snapshot import SceneSnapshot
 from . import mobility, objects, railways, rigs, seats, sockets, stacked
@@ -60,6 +66,27 @@ def fix(context: Context, listed: HitchpointProblem) -> None:
     if found and found[0].fix:
         found[0].fix.apply(context)
     show(context, find(context))
+
+
+def stamp(context: Context) -> Hashable:
+    """Returns a stamp that stays the same through edits that can't change the problems."""
+    scene, view_layer = context.scene, context.view_layer
+    try:
+        snapshot = SceneSnapshot(scene, view_layer, fresh=False)
+    except HitchpointError as error:
+        return str(error), clock.edits
+    # Blender doesn't tell of hiding an object, or of what is done to it while it is hidden.
+    objects = dict.fromkeys(item.outermost.obj for item in snapshot.ours)
+    hidden = [obj for obj in objects if not obj.visible_get(view_layer=view_layer)]
+    return (
+        last_related_edit(view_layer, snapshot.items),
+        cue_index.list_stamp(scene),
+        *((obj.session_uid, obj.name, obj.matrix_basis.copy().freeze()) for obj in hidden),
+        snapshot.unit,
+        gravity(scene),
+        scene.render.fps / scene.render.fps_base,
+        (scene.frame_start, scene.frame_end, scene.frame_current == scene.frame_start),
+    )
 
 
 def refresh(context: Context) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import importlib.util
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 import bpy
 import numpy as np
@@ -14,8 +14,10 @@ from bpy.types import Context
 from ...core.errors import InvalidValueError
 from ...core.math import arrays
 from ...core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, RAILWAY_KINDS, Kind
+from ..blender.changes import Memo
 from ..cues import cue_list
 from ..editing import authoring
+from ..properties import cue_index
 from ..reading.cues import cue_title, resolve_roles
 from ..reading.local import local_settings
 from ..scene.control import (
@@ -35,6 +37,8 @@ from .finding import Finding, Fix, fix_for, setter
 # A loose point belongs to a body whose box is this near (m), and clearly the nearest.
 _NEAR, _MOST_COMPARED = 0.5, 200
 _SHAPES = {"CONVEX_HULL": "HULL", "CONE": "HULL"}
+
+_broken: Memo[list[Finding]] = Memo()
 
 
 def check(snapshot: SceneSnapshot) -> Iterator[Finding]:
@@ -149,11 +153,21 @@ def _convert(context: Context, item: ObjectInstance) -> None:
 
 
 def _cues(snapshot: SceneSnapshot) -> Iterator[Finding]:
+    scene = snapshot.scene
+    # Whether a cue is sound goes by the cue, and by the scene's structure.
+    stamp = cue_index.list_stamp(scene), snapshot.items
+    yield from _broken.get(scene.session_uid, stamp, lambda: list(_broken_cues(snapshot)))
+
+
+def _broken_cues(snapshot: SceneSnapshot) -> Iterator[Finding]:
+    sound: set[Hashable] = set()
     for index, cue in enumerate(snapshot.scene.hitchpoint.cues):
-        if cue.mute:
+        roles = cue.action, cue.subject, cue.subject_part, cue.target, cue.target_part, cue.aimed
+        if roles in sound or cue.mute:
             continue
         try:
             resolve_roles(snapshot.items, cue)
+            sound.add(roles)
         except InvalidValueError as error:
             fix = Fix("Remove Cue", functools.partial(_remove_cue, index))
             subject = cue.subject.name if cue.subject else ""

@@ -12,6 +12,7 @@ from ..blender.changes import Memo, clock
 from ..blender.objects import ancestors
 from ..blender.units import metres_per_unit
 from ..editing.surfaces import hit_along
+from ..properties.cue_index import cues_that
 from ..properties.objects import actor_of, kind_of
 
 _MOST_PASSED = 16  # Faces of characters that a ray goes through.
@@ -34,7 +35,7 @@ _draggable: Memo[list[Goal]] = Memo()
 def goals_of(scene: Scene) -> list[Goal]:
     """Returns the goal of each cue that has one, and a subject, and isn't muted."""
     unit, found = metres_per_unit(scene), []
-    for index, cue in enumerate(scene.hitchpoint.cues):
+    for index, cue in cues_that(scene, "WALK_TO", "THROW", "PUT_DOWN"):
         is_aimed = cue.aimed and (
             cue.action == "THROW" or (cue.action == "PUT_DOWN" and not cue.target)
         )

@@ -150,8 +150,9 @@ class Guard:
         self._structure = _structure()
         suspects = bpy.data.objects if _may_have_previews() else ()
         owners = {owner.id_data for owner, _ in previewed(suspects)}
-        objects = bpy.data.objects if owners else ()
-        self._family = [obj for obj in objects if not owners.isdisjoint((obj, *ancestors(obj)))]
+        children = [obj for obj in bpy.data.objects if obj.parent] if owners else ()
+        under = (obj for obj in children if not owners.isdisjoint(ancestors(obj)))
+        self._family = [*owners.union(under)]
 
     def _take(self, view_layer: ViewLayer, updated: Iterable[Object]) -> None:
         """Brings the placements up to date."""

@@ -10,8 +10,9 @@ import numpy as np
 from bpy.types import ID, Curve, Mesh, Object, Scene
 
 from ...core.scenario.kinds import ACTOR_KINDS
-from ..blender.changes import Memo, clock
+from ..blender.changes import Dependence, Memo, clock
 from ..blender.units import metres_per_unit
+from ..properties import cue_index
 from ..scene.geometry import SURFACE_TYPES
 from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
@@ -25,8 +26,29 @@ _RENDER = ("fps", "frame_map_", "use_simplify", "simplify_")
 
 Source = tuple[Callable[[Any], Block], Any]  # A way of reading, and the block that it reads.
 
+
+class _Whole:
+    """A fingerprint, what went into it, and the edits that would change it."""
+
+    def __init__(self) -> None:
+        self.digest = ""
+        self.found: dict[Source, Block] = {}
+        self._dependence, self._edits = Dependence(), -1
+        self._needs_scene = False
+
+    def is_current(self) -> bool:
+        # What needs the scene can be changed by any object, as by one that becomes a force field.
+        edited = self._needs_scene and self._edits != clock.edits
+        return not (edited or self._dependence.is_edited())
+
+    def take(self, digest: str, found: dict[Source, Block]) -> None:
+        self.digest, self.found, self._edits = digest, found, clock.edits
+        self._needs_scene = any(block.needs_scene for block in found.values())
+        self._dependence.depend_on(block for _, block in found)
+
+
 _blocks: Memo[Block] = Memo()
-_wholes: Memo[tuple[str, dict[Source, Block]]] = Memo()
+_wholes: Memo[_Whole] = Memo()
 # By session_uid, each block's digest when Blender was last made to evaluate it.
 _evaluated: Memo[dict[int, bytes]] = Memo()
 
@@ -118,7 +140,10 @@ def _whole(snapshot: SceneSnapshot) -> tuple[str, dict[Source, Block]]:
         own.block(scene, always=True)
 
     def whole() -> tuple[str, dict[Source, Block]]:
-        cues = _cues_and_takes(scene)
+        key = _cues_and_takes, scene.session_uid
+        played = (take.subject for take in data.takes)
+        stamp = cue_index.stamp(scene), *(obj and (obj.session_uid, obj.name) for obj in played)
+        cues = _blocks.get(key, stamp, lambda: _cues_and_takes(scene))
         roots = [item.obj for item in taking_part(snapshot.ours)]
         found = {(_cues_and_takes, scene): cues, **_closure([*roots, *cues.uses, *own.uses])}
         while not found.keys() >= (more := _surroundings(snapshot, own, found.values())).keys():
@@ -131,8 +156,11 @@ def _whole(snapshot: SceneSnapshot) -> tuple[str, dict[Source, Block]]:
         )
         return own.digest().hex(), found
 
-    stamp = own.digest(), len(data.cues), len(data.takes), clock.edits
-    return _wholes.get((scene.session_uid, snapshot.view_layer.name), stamp, whole)
+    stamp = own.digest(), cue_index.list_stamp(scene), len(data.takes)
+    known = _wholes.get((scene.session_uid, snapshot.view_layer.name), stamp, _Whole)
+    if not known.is_current():
+        known.take(*whole())
+    return known.digest, known.found
 
 
 def _cues_and_takes(scene: Scene) -> Block:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Hashable
 
 import numpy as np
-from bpy.types import Object, SpaceView3D
+from bpy.types import Object, Scene, SpaceView3D, ViewLayer
 
-from ...core.errors import InvalidValueError
+from ...core.errors import HitchpointError, InvalidValueError
 from ...core.math.arrays import Array
 from ...core.scenario import shapes
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
+from ..blender.changes import Memo, clock
+from ..cues.goals import goals_of
+from ..scene.involvement import last_related_edit
 from ..reading.kit_sources import KitSources
 from ..reading.local import local_settings
 from ..reading.socket_pairs import socket_of
@@ -36,6 +40,8 @@ MOST_IN_FULL, MOST_GHOSTS, MOST_SHAPES = 120, 24, 60
 _MOST_EDGES = 20_000
 _SHAPE: Colour = (0.45, 1.0, 0.75, 1)
 
+_stamps: Memo[Hashable] = Memo()
+
 
 def size_of(obj: Object, matrix: Array, unit: float) -> float:
     """Returns how large a point is drawn, in metres: as large as its empty is."""
@@ -48,6 +54,20 @@ def size_of(obj: Object, matrix: Array, unit: float) -> float:
 def compose(snapshot: SceneSnapshot, viewport: SpaceView3D | None = None) -> DrawList:
     """Returns the overlay, for the objects that are visible in a viewport or in the view layer."""
     return _Builder(snapshot, viewport).build() if snapshot.ours else DrawList()
+
+
+def stamp(scene: Scene, view_layer: ViewLayer) -> Hashable:
+    """Returns a stamp for the overlay, which stays the same while something unrelated is edited."""
+
+    def find() -> Hashable:
+        try:
+            items = SceneSnapshot(scene, view_layer, fresh=False).items
+        except HitchpointError:  # The list of problems has it.
+            return clock.anything
+        goals = (goal.position[:] for goal in goals_of(scene) if goal.has_target)
+        return clock.general, last_related_edit(view_layer, items), *goals
+
+    return _stamps.get((scene.session_uid, view_layer.name), clock.anything, find)
 
 
 def _at_most(

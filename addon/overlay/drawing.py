@@ -14,9 +14,10 @@ from gpu_extras.batch import batch_for_shader
 from ...core.errors import HitchpointError
 from ..blender.changes import Memo, clock
 from ..blender.state import add_draw_handler
+from ..properties.usage import usage
 from ..scene.snapshot import SceneSnapshot
 from . import ride
-from .build import compose
+from .build import compose, stamp
 from .draw_list import BOLD, FACE_LAYERS, PATH, SOLID, WIRE, Colour, DrawList, Label
 
 _MOST_LABELS = 40
@@ -72,6 +73,8 @@ def _current(context: Context) -> Drawing | None:
     scene, space = context.scene, cast(SpaceView3D, context.space_data)
     hidden = scene.is_property_set("hitchpoint") and not scene.hitchpoint.overlay.enabled
     status = context.window_manager.hitchpoint
+    if not usage.is_in_use():
+        return None
     if hidden or not space.overlay.show_overlays or status.baking or status.playing:
         return None
 
@@ -83,7 +86,7 @@ def _current(context: Context) -> Drawing | None:
 
     own_view = space.as_pointer() if space.local_view or space.use_local_collections else None
     key = scene.session_uid, context.view_layer.name, own_view
-    return _drawings.get(key, clock.anything, make)
+    return _drawings.get(key, stamp(scene, context.view_layer), make)
 
 
 def _draw_shapes() -> None:
@@ -99,8 +102,8 @@ def _draw_labels() -> None:
         write_labels(context, drawing.labels)
     scene = context.scene
     if drawing and scene.is_property_set("hitchpoint") and scene.hitchpoint.overlay.readout:
-        stamp = scene.session_uid, clock.anything
-        draw_panel(context, _readouts.get(None, stamp, lambda: ride.readout(scene)), ride.WIDTH)
+        now = scene.session_uid, clock.anything
+        draw_panel(context, _readouts.get(None, now, lambda: ride.readout(scene)), ride.WIDTH)
 
 
 def draw_panel(context: Context, draw_list: DrawList | None, width: float) -> None:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import contextlib
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from bpy.types import Scene, TimelineMarker, bpy_prop_collection
+from bpy.types import Scene, TimelineMarker
 
 from ...core.scenario.cues import cue_label
-from ..blender.changes import Memo
+from ..blender.changes import Memo, clock
+from ..blender.columns import integers
+from . import cue_index
 from .generate import SHOWN
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ class _Seen:
 
 
 _seen: Memo[_Seen] = Memo()
+_dragged: Memo[bool] = Memo()
+_synced: Memo[None] = Memo()
 
 
 def title(cue: HitchpointCue) -> str:
@@ -45,15 +49,10 @@ def _is_shown(scene: Scene) -> bool:
     return bool(scene.hitchpoint.show_markers and scene.is_editable)
 
 
-def _ids(items: bpy_prop_collection[Any], name: str) -> list[int]:
-    values = np.empty(len(items), np.int32)
-    items.foreach_get(name, values)
-    return list(values.tolist())
-
-
 def _highest_id(scene: Scene) -> int:
     cues, markers = scene.hitchpoint.cues, scene.timeline_markers
-    return max(_ids(cues, "uid") + _ids(markers, "hitchpoint_cue"), default=0)
+    ids = integers(cues, "uid"), integers(markers, "hitchpoint_cue")
+    return int(np.concatenate(ids).max(initial=0))
 
 
 def add(cue: HitchpointCue) -> None:
@@ -87,14 +86,23 @@ def _marker_of(cue: HitchpointCue) -> TimelineMarker | None:
                 return marker
     elif seen.count == len(markers):
         return None
-    ids = _ids(markers, "hitchpoint_cue")
+    ids = integers(markers, "hitchpoint_cue").tolist()
     seen.count, seen.indices = len(ids), {ids[at]: at for at in reversed(range(len(ids)))}
     return markers[seen.indices[cue.uid]] if cue.uid in seen.indices else None
 
 
 def were_dragged(scene: Scene) -> bool:
     """Returns whether any of our markers has left the frame at which it last agreed with its cue."""
-    return any(marker.frame != marker.hitchpoint_frame for marker in _ours(scene))
+    markers = scene.timeline_markers
+    frames = integers(markers, "frame")
+
+    def look() -> bool:
+        moved = frames != integers(markers, "hitchpoint_frame")
+        return bool(integers(markers, "hitchpoint_cue")[moved].any())
+
+    # Panels ask at each redraw. Our own fields are slow to read, and change only along with a cue.
+    stamp = frames.tobytes(), clock.settings.get(scene.session_uid)
+    return _dragged.get(scene.session_uid, stamp, look) and look()
 
 
 def were_edited(scene: Scene) -> bool:
@@ -102,7 +110,10 @@ def were_edited(scene: Scene) -> bool:
     if were_dragged(scene):
         return True
     shown = scene.is_property_set("hitchpoint") and _is_shown(scene)
-    return shown and len(_ours(scene)) != sum(bool(cue.uid) for cue in scene.hitchpoint.cues)
+    if not shown:
+        return False
+    marked = np.count_nonzero(integers(scene.timeline_markers, "hitchpoint_cue"))
+    return bool(marked != np.count_nonzero(integers(scene.hitchpoint.cues, "uid")))
 
 
 def take_drags(scene: Scene) -> None:
@@ -144,6 +155,22 @@ def _copy_cue(scene: Scene, index: int) -> HitchpointCue:
         if name not in ("rna_type", "uid") and not name.endswith(SHOWN):
             setattr(copy, name, getattr(source, name))
     return copy
+
+
+def settle(scene: Scene) -> None:
+    """Syncs the markers if they have been edited, or if they or the cues have changed since last time."""
+
+    def sync_if_marked() -> None:
+        if integers(scene.hitchpoint.cues, "uid").any():
+            sync(scene)
+
+    if were_edited(scene):
+        sync(scene)
+    elif scene.is_property_set("hitchpoint"):
+        names = scene.timeline_markers.keys()
+        _synced.get(scene.session_uid, (cue_index.stamp(scene), *names), sync_if_marked)
+        if names != scene.timeline_markers.keys():  # Or the same renaming again would go unseen.
+            _synced.clear()
 
 
 def sync(scene: Scene) -> None:

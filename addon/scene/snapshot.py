@@ -23,6 +23,7 @@ from .control import HIPS_SLACK
 from .fitting import shape_of
 from .geometry import Geometry
 from .instances import ObjectInstance, ObjectInstances
+from .involvement import last_related_edit
 from .matrices import as_array, body_pose, check_matrices, instanced
 
 _items: Memo[ObjectInstances] = Memo()
@@ -123,7 +124,7 @@ class SceneSnapshot:
             feet = matrices.to_matrix(metrics.feet, self.unit)
             return np.linalg.inv(self.matrix(character)) @ feet, metrics
 
-        return _metrics.get(character.key, clock.edits, measured)
+        return _metrics.get(character.key, last_related_edit(self.view_layer, self.items), measured)
 
     def capsule(self, character: ObjectInstance) -> tuple[Array, float, float]:
         """Returns the matrix of a character's feet as drawn, and its height and radius in metres."""

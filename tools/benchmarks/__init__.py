@@ -27,6 +27,7 @@ NAMES = (
     "kit",
     "applying",
     "seated",
+    "edits",
 )
 
 

@@ -49,7 +49,7 @@ def bone_poses(
     """
     if not local:
         return {}
-    moves, bones = _moves(character, local), rig.item.obj.data.bones
+    turns, bones = _turns(local), rig.item.obj.data.bones
     held = {
         binding.bone: (segment, binding)
         for segment, bindings in rig.bindings.items()
@@ -58,18 +58,16 @@ def bone_poses(
     }
     to_armature, poses = arrays.inverted(rig.to_character), {}
     for name, (segment, binding) in held.items():
-        bone, move = bones[name], moves[binding.follows]
-        rest = rig.rest(name)
+        bone, rest = bones[name], rig.rest(name)
         parent = held.get(bone.parent.name) if bone.parent else None
         if parent and bone.use_inherit_rotation and not binding.placed:
-            # A move is rigid, so its rotation is undone by its transpose.
-            on_parent = moves[parent[1].follows][:, :3, :3].transpose(0, 2, 1) @ move[:, :3, :3]
-            turn = arrays.inverted(rest)[:3, :3] @ on_parent @ rest[:3, :3]
+            above = arrays.inverse(turns[parent[1].follows])
+            turn = _in_axes_of(rest, arrays.multiply(above, turns[binding.follows]))
             # Its own location keys would take it off the joint that the pose was solved for.
             location: Array | None = None if bone.use_connect else np.zeros((len(turn), 3))
-            poses[name] = BonePose(segment, _rotations(turn), location, is_local=True)
+            poses[name] = BonePose(segment, turn, location, is_local=True)
         else:
-            posed = to_armature @ move @ rest
+            posed = to_armature @ _move(character, local, binding.follows) @ rest
             location = posed[:, :3, 3] if binding.placed else None
             poses[name] = BonePose(segment, _rotations(posed), location, is_local=False)
     poses |= _finger_poses(rig, local)
@@ -114,14 +112,34 @@ def _finger_poses(rig: Rig, local: Mapping[str, Array]) -> dict[str, BonePose]:
     return poses
 
 
-def _moves(character: CharacterSettings, local: Mapping[str, Array]) -> dict[str, Array]:
-    """Returns each segment's moves from rest, as matrices in the character's space."""
-    moves = {"torso": _about(np.array(pelvis_of(character)), local["torso"])}
-    for segment, (parent, node) in JOINED_AT.items():
-        moves[segment] = moves[parent]
+def _turns(local: Mapping[str, Array]) -> dict[str, Array]:
+    """Returns each segment's rotations from rest, in the character's space."""
+    turns = {"torso": local["torso"][:, 3:]}
+    for segment, (parent, _) in JOINED_AT.items():
+        turns[segment] = turns[parent]
         if segment in local:
-            moves[segment] = moves[parent] @ _about(np.array(character.node(node)), local[segment])
-    return moves
+            turns[segment] = arrays.multiply(turns[parent], local[segment][:, 3:])
+    return turns
+
+
+def _in_axes_of(rest: Array, turns: Array) -> Array:
+    """Returns rotations in the character's space as rotations of a bone with this rest matrix."""
+    axes = rest[:3, :3] / np.cbrt(arrays.volumes(rest))  # Signed, since a mirror reverses a turn.
+    if np.abs(axes.T @ axes - np.eye(3)).max() > _ROUNDING:
+        return _rotations(arrays.inverted(rest)[:3, :3] @ arrays.to_matrix(turns) @ rest[:3, :3])
+    own = arrays.normalised(np.hstack([turns[:, :3] @ axes, turns[:, 3:]]))
+    return arrays.continuous(-own if own[0, 3] < 0 else own)
+
+
+def _move(character: CharacterSettings, local: Mapping[str, Array], segment: str) -> Array:
+    """Returns a segment's moves from rest, as matrices in the character's space."""
+    if segment == "torso":
+        return _about(np.array(pelvis_of(character)), local["torso"])
+    parent, node = JOINED_AT[segment]
+    above = _move(character, local, parent)
+    if segment not in local:
+        return above
+    return np.asarray(above @ _about(np.array(character.node(node)), local[segment]))
 
 
 def _about(joint: Array, rows: Array) -> Array:

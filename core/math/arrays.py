@@ -27,10 +27,15 @@ def cross(a: Array, b: Array) -> Array:
 
 def multiply(a: Array, b: Array) -> Array:
     """Returns the rotations `b` followed by the rotations `a`."""
-    av, aw, bv, bw = a[..., :3], a[..., 3:], b[..., :3], b[..., 3:]
-    return np.concatenate(
-        [aw * bv + bw * av + cross(av, bv), aw * bw - (av * bv).sum(-1, keepdims=True)], axis=-1
+    ax, ay, az, aw = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
+    bx, by, bz, bw = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
+    parts = (
+        aw * bx + bw * ax + (ay * bz - az * by),
+        aw * by + bw * ay + (az * bx - ax * bz),
+        aw * bz + bw * az + (ax * by - ay * bx),
+        aw * bw - (ax * bx + ay * by + az * bz),
     )
+    return np.stack(parts, axis=-1)
 
 
 def inverse(q: Array) -> Array:

@@ -44,7 +44,8 @@ class SegmentTrack:
         Before it is first held it has its first move.
         """
         before = np.maximum(self.keys_at(ticks), 0)
-        after = np.where(np.isin(ticks + 1, self.cuts), before, self.keys_at(ticks + 1))
+        after = self.keys_at(ticks + 1)
+        after = np.where(self._cuts_up_to(ticks + 1) > self._cuts_up_to(ticks), before, after)
         first, second = self.moves[before], self.moves[np.maximum(after, 0)]
         factors = factors[:, None]
         position = first[:, :3] + (second[:, :3] - first[:, :3]) * factors
@@ -52,7 +53,10 @@ class SegmentTrack:
 
     def cuts_after(self, ticks: Array) -> Array:
         """Returns, for each of some rising ticks, whether there is a cut on the way to the next."""
-        return np.append(np.diff(np.searchsorted(self.cuts, ticks, "right")) > 0, False)
+        return np.append(np.diff(self._cuts_up_to(ticks)) > 0, False)
+
+    def _cuts_up_to(self, ticks: Array) -> Array:
+        return np.searchsorted(self.cuts, ticks, "right")
 
     def to_dict(self) -> dict[str, Any]:
         """Returns its entry in a file."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from ...math import transform as tf
@@ -59,6 +59,7 @@ class Attachment:
     passage: Passage | None = None  # While the rider is getting in or out.
     # Starts it getting out, over so many seconds or in its own time. Returns whether it can.
     step_out: Callable[[float | None], bool] | None = None
+    _last_placed: tuple[Pose, Pose, Pose] | None = field(default=None, init=False, compare=False)
 
     def scale_at(self, time: float) -> float:
         """Returns the rider's scale at a time (s)."""
@@ -66,7 +67,14 @@ class Attachment:
 
     def feet_at(self, time: float) -> Pose:
         """Returns the pose of the feet in the world, with the body where it is now."""
-        return self.body.transform @ self.local_at(time)
+        return self.in_world(self.local_at(time))
+
+    def in_world(self, local: Pose) -> Pose:
+        """Returns a pose on the body in the world. The sway and the recorder ask for the same one."""
+        body, last = self.body.transform, self._last_placed
+        if last is None or last[0] is not body or last[1] is not local:
+            last = self._last_placed = body, local, body @ local
+        return last[2]
 
     def local_at(self, time: float) -> Pose:
         """Returns the pose of the feet on the body at a time (s), part of the way there while easing in."""

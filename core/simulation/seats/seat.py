@@ -259,10 +259,12 @@ class Seat(OnBody):
             if self._swaying:
                 self._swaying.advance()
             self.on_stay.send(self._rider)
-        if self._rider and self._rider.attachment:
-            advance_passage(self._context, self._rider, self._rider.attachment)
-        self._weigh()
-        self._feel()
+        if self._rider and (ride := self._rider.attachment) and ride.passage:
+            advance_passage(self._context, self._rider, ride)
+        if self.settings.weighted or self._weight:
+            self._weigh()
+        if self.settings.max_g:
+            self._feel()
 
     def _weigh(self) -> None:
         """Loads the body with its rider, who stands on other ground while getting in or out."""

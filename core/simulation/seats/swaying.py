@@ -48,7 +48,7 @@ class Swaying:
         """Follows the tick that has just been run."""
         context, attachment = self._context, self._attachment
         body, before = attachment.body, self._velocity
-        feet = body.transform @ attachment.local
+        feet = attachment.in_world(attachment.local)
         # Across a teleport it goes on feeling what it last felt.
         self._velocity = now = (
             None if body.is_teleporting() else body.point_velocity(feet.point(self._chest))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import rapier3d as rp
 
-from ..math.transform import IDENTITY, ZERO, Pose, Quat, Vec, add, cross, dot, multiply, sub, vec
+from ..math.transform import IDENTITY, ZERO, Pose, Quat, Vec, dot, multiply, vec
 from ..scenario.bodies import BodySettings
 from . import colliders, engine
 from .colliders import Inertia, Piece
@@ -230,7 +230,11 @@ class RigidBody:
             return from_engine(self.engine_body.velocity_at_point(at))
         if self._angular_velocity == ZERO:
             return self._velocity
-        return add(self._velocity, cross(self._angular_velocity, sub(point, self._pose.position)))
+        # Written out, since each rider asks twice in every tick.
+        (u, v, w), (i, j, k) = self._velocity, self._angular_velocity
+        (a, b, c), (x, y, z) = self._pose.position, point
+        x, y, z = x - a, y - b, z - c
+        return u + (j * z - k * y), v + (k * x - i * z), w + (i * y - j * x)
 
     def set_velocity(self, velocity: Vec, angular_velocity: Vec) -> None:
         """Sets the velocity (m/s) of a dynamic body's centre of mass, or of any other's origin, and rad/s."""

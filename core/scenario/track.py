@@ -104,6 +104,11 @@ class Track(HasTables, Settings):
         return bool(spans) and any(a < end - 1e-9 and b > start + 1e-9 for a, b in spans)
 
     @cached_property
+    def has_teleports(self) -> bool:
+        """Whether it ever cuts to another place."""
+        return bool(self._teleport_spans)
+
+    @cached_property
     def _times(self) -> list[float]:
         return list(self.times.tolist())
 

@@ -62,15 +62,17 @@ class Recorder:
             self._body_states[tick] = self._world.context.motion_of(self._rows)
         for column, train in enumerate(self._trains):
             self._train_states[tick, column] = train.progress.distance, train.speed
-        for column, character in enumerate(self._characters):
-            (feet, velocity, scale), keys = character.end_tick()
-            self._character_states[tick, column] = *feet.position, *feet.rotation, *velocity, scale
+        states: list[float] = []
+        for character in self._characters:
+            ((position, rotation), velocity, scale), keys = character.end_tick()
+            states += *position, *rotation, *velocity, scale
             self._poses[character.name].record(tick, keys)
             self._follow_ride(character, tick)
             if character.is_on_track and character.is_valid and not character.is_resuming:
                 spans = self._on_track[character.name]
                 first = spans.pop()[0] if spans and spans[-1][1] == tick - 1 else tick
                 spans.append((first, tick))
+        self._character_states[tick].flat = states
 
     def _follow_ride(self, character: Character, tick: int) -> None:
         attachment, current = character.attachment, self._open.get(character.name)

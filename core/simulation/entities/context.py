@@ -53,7 +53,9 @@ class SimulationContext:
 
     def teleports_now(self, track: Track | None) -> bool:
         """Returns whether a track goes somewhere at once in the step that ends at this tick."""
-        return track is not None and track.teleports_between(self.time - self.dt, self.time)
+        if track is None or not track.has_teleports:
+            return False
+        return track.teleports_between(self.time - self.dt, self.time)
 
     def mark_teleport(self, name: str) -> None:
         """Notes that an entity's transform at this tick doesn't follow on from the one before."""

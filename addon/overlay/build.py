@@ -14,11 +14,11 @@ from ...core.scenario import shapes
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ..blender.changes import Memo, clock
 from ..cues.goals import goals_of
-from ..scene.involvement import last_related_edit
 from ..reading.kit_sources import KitSources
 from ..reading.local import local_settings
 from ..reading.socket_pairs import socket_of
 from ..scene.instances import ObjectInstance
+from ..scene.involvement import last_related_edit
 from ..scene.matrices import aiming, are_sound, body_pose, point_matrices, to_matrix
 from ..scene.outlines import creases_of, surfaces_of
 from ..scene.snapshot import SceneSnapshot

@@ -105,7 +105,10 @@ def test_what_is_kept_shows_the_same_as_working_it_all_out_again(baked, edit):
 
 
 def test_a_file_is_followed_only_from_its_first_use(scene, tmp_path):
-    usage, clock = installed("addon.properties.usage").usage, installed("addon.blender.changes").clock
+    usage, clock = (
+        installed("addon.properties.usage").usage,
+        installed("addon.blender.changes").clock,
+    )
     cube("Rock")
     paused()
     assert not usage.is_in_use() and not clock.blocks

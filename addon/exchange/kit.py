@@ -24,6 +24,7 @@ from .fbx.saving import make_fbx
 from .gltf.saving import make_glb
 from .godot import world_of
 
+MAX_ASSETS = 10_000
 _SHARED = ("frame_start", "frame_end", "frame_current", "use_gravity", "gravity")
 
 
@@ -47,6 +48,11 @@ def export_kit(
         if not assets:
             raise RefusedError(
                 "the scene has no assets; make each model a body, or use Mark as Asset on its collection"
+            )
+        if len(assets) > MAX_ASSETS:
+            raise RefusedError(
+                f"the scene has {len(assets):,} assets, and the limit is {MAX_ASSETS:,}; split it into "
+                "several files"
             )
         stems = file_stems(asset.name for asset in assets)
         with _stage(scene) as stage, sampler.covering():

@@ -11,6 +11,7 @@ from ..errors import InvalidValueError
 from ..math.transform import Pose
 from ..scenario.bodies import Point
 from ..scenario.grabs import GrabberSettings
+from ..scenario.limits import MOST
 from ..settings.declaration import Posed, Settings, read_value
 from ..settings.value_types import Text, Vector, WrongValueError, shown, suggestion, within
 from .conversion import read_back
@@ -85,6 +86,10 @@ def _entries(data: _Entry, key: str, required: bool = False) -> list[_Entry]:
     entries = data.get(key, None if required else [])
     if not (isinstance(entries, list) and all(isinstance(entry, Mapping) for entry in entries)):
         raise within(key, WrongValueError("a list of objects", entries))
+    if key in _LAYOUT and len(entries) > (most := MOST.get(key, MOST["sockets"])):
+        raise InvalidValueError(
+            f"there are {len(entries):,} {key}, and the limit is {most:,}; split the file"
+        )
     return entries
 
 

@@ -25,7 +25,7 @@ class _Patterns(ListOf):
         return super().read([value] if isinstance(value, str) else value)
 
 
-_PATTERNS = _Patterns(Text())
+_PATTERNS = _Patterns(Text(), 10_000)
 
 
 @dataclass(frozen=True, kw_only=True)

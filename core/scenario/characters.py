@@ -96,7 +96,7 @@ class CharacterSettings(Named):
     )
     unbending: tuple[str, ...] = setting(
         (),
-        ListOf(Choice(**dict.fromkeys(SEGMENTS[1:], ""))),
+        ListOf(Choice(**dict.fromkeys(SEGMENTS[1:], "")), len(SEGMENTS)),
         "Segments that its rig has no bone for, which go with the one above",
     )
     ragdoll_shapes: dict[str, Shape] = setting(

@@ -31,6 +31,7 @@ _LIMBS = [
 ]
 _ALWAYS = ["torso", "spine", "chest", *_LIMBS[0], *_LIMBS[1]]
 SEGMENTS = (*_ALWAYS, "head", *_LIMBS[2], *_LIMBS[3])
+MAX_CHANNELS, MAX_SAMPLES = 10_000, 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -48,6 +49,10 @@ class Channel(HasTables, Settings):
     def _check(self) -> None:
         if self.key not in SEGMENTS and not self.key.startswith(BONE):
             raise InvalidValueError(f'unknown key "{self.key}"{suggestion(self.key, SEGMENTS)}')
+        if len(self.moves) > MAX_SAMPLES:
+            raise InvalidValueError(
+                f"moves has {len(self.moves):,} samples, and the limit is {MAX_SAMPLES:,}; shorten the clip"
+            )
         if np.linalg.norm(self.moves[:, 3:], axis=1).min() < 1e-6:
             raise InvalidValueError("each of moves must end in a quaternion that isn't near zero")
 
@@ -58,13 +63,15 @@ class Clip(HasTables, Settings):
 
     duration: float = setting(REQUIRED, Number(0, 1e4, "s"), "How long it lasts; 0 for one pose")
     channels: tuple[Channel, ...] = setting(
-        REQUIRED, ListOf(Nested(Channel)), "The trunk, the legs, and whatever else it poses"
+        REQUIRED,
+        ListOf(Nested(Channel), MAX_CHANNELS),
+        "The trunk, the legs, and whatever else it poses",
     )
     ankles: Array | None = setting(
         None, Table(6), "Both ankles at each sample, if they aren't where the turns put them"
     )
     balls: tuple[Vec, ...] = setting(
-        (), ListOf(Vector()), "The balls of the left and the right foot at rest"
+        (), ListOf(Vector(), 2), "The balls of the left and the right foot at rest"
     )
 
     def _check(self) -> None:

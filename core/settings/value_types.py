@@ -232,10 +232,15 @@ class ListOf(ValueType):
     """A list of values of one type, kept as a tuple."""
 
     item: ValueType
+    most: int | None = None
 
     def read(self, value: Any) -> tuple[Any, ...]:
         if not is_list(value):
             raise WrongValueError("a list", value)
+        if self.most is not None and len(value) > self.most:
+            raise InvalidValueError(
+                f"it has {len(value):,} items, and the limit is {self.most:,}; remove some"
+            )
         items = []
         for index, item in enumerate(value):
             try:
@@ -248,7 +253,8 @@ class ListOf(ValueType):
         return [self.item.write(item) for item in value]
 
     def schema(self) -> Schema:
-        return {"type": "array", "items": self.item.schema()}
+        most = {} if self.most is None else {"maxItems": self.most}
+        return {"type": "array", "items": self.item.schema(), **most}
 
 
 @dataclass(frozen=True)

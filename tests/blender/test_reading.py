@@ -277,3 +277,19 @@ def test_a_path_that_cannot_be_written_is_a_clear_error(tmp_path):
     ):
         with pytest.raises(RuntimeError, match=words):
             ops.export_attachments(filepath=path)
+
+
+def test_shapes_are_kept_by_their_data_and_shared_by_copies(scene):
+    def shapes():
+        read = installed("addon.reading.scenario").read_scenario(scene, bpy.context.view_layer)
+        return [each.shape for each in installed("core.jobs").finish(read).scenario.bodies]
+
+    first = body(cube("A", (1, 2, 3)), shape="HULL")
+    second = body(cube("B", (1, 2, 3), location=(9, 4, 1), rotation_euler=(1, 2, 3)), shape="HULL")
+    a, b = shapes()
+    assert a is b and shapes()[0] is a
+    first.data.vertices.foreach_set("co", [2 * x for v in first.data.vertices for x in v.co])
+    second.scale.z = 3
+    assert np.array([each.bounds()[1] for each in shapes()]) == near(
+        [(1, 2, 3), (0.5, 1, 4.5)], 1e-5
+    )

@@ -5,6 +5,7 @@ from clips import all_clips, clip, seated, stepping
 
 from hitchpoint.core import CharacterSettings, InvalidValueError
 from hitchpoint.core.math import transform as tf
+from hitchpoint.core.scenario.clips import Clip
 from hitchpoint.core.skeleton.strides import Stride
 
 BALL = 0.126  # A foot pivots there.
@@ -208,3 +209,8 @@ def test_a_broken_clip_is_refused(change, message):
     change(broken["channels"])
     with pytest.raises(InvalidValueError, match=f'character "a": clips: walk: .*{message}'):
         CharacterSettings(name="a", clips={"walk": broken})
+
+
+def test_a_list_beyond_its_limit_is_refused_before_it_is_read():
+    with pytest.raises(InvalidValueError, match="10,001 items, and the limit is 10,000"):
+        Clip.from_dict({"duration": 1, "channels": [None] * 10_001})

@@ -156,8 +156,9 @@ def test_a_damaged_recording_is_refused():
 
 @pytest.mark.parametrize("sort", fuzz.files.READERS)
 def test_no_damage_to_a_file_gets_past_our_own_errors(tmp_path, sort):
-    outcomes = Counter(fuzz.files.try_one(sort, seed, tmp_path) for seed in range(400))
-    assert outcomes["read"] > 10 and outcomes["refused"] > 100
+    count = 40 if sort == "people" else 400  # Each of those that is read takes half a second.
+    outcomes = Counter(fuzz.files.try_one(sort, seed, tmp_path) for seed in range(count))
+    assert outcomes["read"] > count / 40 and outcomes["refused"] > count / 4
 
 
 def test_too_many_bodies_are_refused_before_any_is_read():

@@ -39,7 +39,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _file_case(seed: int, folder: Path) -> Counter[str]:
-    sorts = ["scenario"] * 5 + ["attachments"] * 3 + ["recording", "preset"]
+    sorts = ["scenario"] * 4 + ["people"] + ["attachments"] * 3 + ["recording", "preset", "rules"]
     sort = sorts[seed % len(sorts)]
     return Counter([f"{sort} {files.try_one(sort, seed, folder)}"])
 

@@ -15,7 +15,9 @@ from typing import Any
 from environment import ROOT
 
 from hitchpoint.core import HitchpointError, Recording, Scenario, analyze, find_problems, simulate
-from hitchpoint.core.export.loading import read_attachments_file
+from hitchpoint.core.export.differences import differences
+from hitchpoint.core.export.loading import AttachmentsFile, read_attachments_file
+from hitchpoint.core.export.rules import ProjectRules
 from hitchpoint.core.export.targets import TARGETS, export
 from hitchpoint.core.scenario.presets import Preset
 
@@ -30,11 +32,9 @@ JUNK: list[Any] = [
 
 @functools.cache
 def _sound(sort: str) -> str:
-    path = (
-        Path(__file__).with_name("scenario.json")
-        if sort == "scenario"
-        else ROOT / "tests/fixtures/v1" / f"{sort}.json"
-    )
+    """The file beside this one has all that is new. Any other sort is as it was released."""
+    path = Path(__file__).with_name(f"{sort}.json")
+    path = path if path.exists() else ROOT / "tests/fixtures/v1" / path.name
     return path.read_text(encoding="utf-8")
 
 
@@ -95,14 +95,26 @@ def _scenario(path: Path, rng: random.Random) -> None:
             analyze(scenario, recording).save(path.with_suffix(rng.choice((".csv", ".html"))))
 
 
+@functools.cache
+def _sound_attachments() -> AttachmentsFile:
+    return read_attachments_file(Path(__file__).with_name("attachments.json"))
+
+
 def _attachments(path: Path, rng: random.Random) -> None:
-    attachments = read_attachments_file(path).attachments
-    export(attachments, path.with_suffix(".out"), rng.choice(list(TARGETS)))
+    found = read_attachments_file(path)
+    differences(_sound_attachments(), found)
+    export(found.attachments, path.with_suffix(".out"), rng.choice(list(TARGETS)))
+
+
+def _obeyed(rules: ProjectRules) -> None:
+    rules.broken_by(_sound_attachments().attachments)
 
 
 READERS: dict[str, Callable[[Path, random.Random], None]] = {
     "scenario": _scenario,
+    "people": _scenario,
     "attachments": _attachments,
+    "rules": lambda path, _: _obeyed(ProjectRules.load(path)),
     "recording": lambda path, _: Recording.load(path).save(path.with_suffix(".out")),
     "preset": lambda path, _: Preset.load(path).save(path.with_suffix(".out")),
 }

@@ -17,6 +17,7 @@ _STEPS = 25
 # So many sequences finish over half of the operators, and more than one bake each on average.
 ENOUGH = 25
 # They are slow, or write outside the scratch folder.
+_ALWAYS_GIVEN = ("filepath", "directory", "name", "action", "piece")
 _LEFT_OUT = ("add_demo", "save_preset", "remove_preset")
 _NUMBERS = (0, 0, 1, -1, 2, 0.3, 1e-5, 7, 90, 1e4)
 
@@ -62,6 +63,7 @@ def _walls() -> None:
 class _Artist:
     def __init__(self, seed: int, folder: Path) -> None:
         self.rng, self._folder = random.Random(seed), folder
+        (folder / "project.godot").touch()
         self.finished: list[str] = []
 
     def object(self) -> Any:
@@ -73,6 +75,8 @@ class _Artist:
         rng = self.rng
         if prop.identifier == "filepath":
             return str(self._folder / rng.choice(("a.json", "b.json", "c.html", "no/d.json")))
+        if prop.identifier == "directory":
+            return str(self._folder / rng.choice(("", "kit", "a.json")))
         if prop.identifier == "piece":
             return rng.choice(("Wall", "Tile", "Tile", "Kit", "Nothing"))
         if prop.type == "ENUM":
@@ -107,17 +111,13 @@ class _Artist:
             p for p in operator.get_rna_type().properties if p.type != "POINTER" and not p.is_hidden
         ]
         share = 0.1 if len(props) > 8 else 0.4
-        wanted = (
-            p
-            for p in props
-            if p.identifier in ("filepath", "name", "action", "piece") or self.rng.random() < share
-        )
+        wanted = (p for p in props if p.identifier in _ALWAYS_GIVEN or self.rng.random() < share)
         if operator(**{prop.identifier: self.value(prop) for prop in wanted}) == {"FINISHED"}:
             self.finished.append(name)
 
     def setting(self) -> None:
         data, obj = bpy.context.scene.hitchpoint, self.object()
-        groups = [*data.cues, data.ride, data.overlay]
+        groups = [*data.cues, data.ride, data.overlay, data.gltf]
         if obj and (own := getattr(obj.hitchpoint, obj.hitchpoint.kind.lower(), None)):
             groups += [own] * 8 + [obj.hitchpoint, *getattr(own, "filters", ())]
             groups += [*getattr(own, "sections", ()), *getattr(own, "cars", ())]

@@ -2,19 +2,20 @@
 
 from pathlib import Path
 
+import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event
 
 from ..addon.exchange.godot import export_godot
 from ..addon.exchange.kit import export_kit
-from ..core.errors import FileError, RefusedError
+from ..core.errors import FileError
 from ..core.export.attachments import listed
 from ..core.export.targets import KIT_TARGETS
 from .base import Operator, Result, count
-from .on_file import Export, absolute, path_property
+from .on_file import PartialExport, absolute, path_property
 
 
-class HITCHPOINT_OT_export_godot(Export):
+class HITCHPOINT_OT_export_godot(PartialExport):
     """Write the scene into a Godot project, with working bodies, joints, seats and grabbers"""
 
     bl_idname = "hitchpoint.export_godot"
@@ -25,9 +26,6 @@ class HITCHPOINT_OT_export_godot(Export):
     filter_glob: StringProperty(
         description="The files that are listed", default="*.glb", options={"HIDDEN"}
     )
-    use_selection: BoolProperty(
-        name="Selected Only", description="Only the selected objects, and what is under them"
-    )
 
     def run(self, context: Context) -> None:
         path = Path(self.path())
@@ -35,11 +33,7 @@ class HITCHPOINT_OT_export_godot(Export):
             raise FileError(f"{path} is a folder; add a name for the model, such as level.glb")
         if path.suffix.lower() != self.filename_ext:
             path = path.with_name(path.name + self.filename_ext)
-        only = None
-        if self.use_selection:
-            if not context.selected_objects:
-                raise RefusedError("nothing is selected; select a model, or turn off Selected Only")
-            only = {o for obj in context.selected_objects for o in (obj, *obj.children_recursive)}
+        only = self.chosen(context)
         problems = export_godot(context.scene, context.view_layer, path.with_suffix(".glb"), only)
         self.report({"INFO"}, f"Wrote {path.with_suffix('.glb')}")
         self.warn(problem.message for problem in problems)
@@ -76,3 +70,11 @@ class HITCHPOINT_OT_export_kit(Operator):
         names, problems = export_kit(context.scene, context.view_layer, folder, self.target)
         self.report({"INFO"}, f"Wrote {count(len(names), 'asset')} to {folder}: {listed(names)}")
         self.warn(problem.message for problem in problems)
+
+
+class HITCHPOINT_FH_godot(bpy.types.FileHandler):
+    """Makes the export available as a collection's exporter."""
+
+    bl_label = "Hitchpoint Godot"
+    bl_export_operator = "hitchpoint.export_godot"
+    bl_file_extensions = ".glb"

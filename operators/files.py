@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Context, Event, Object
+from bpy.props import EnumProperty, StringProperty
+from bpy.types import Context, Event
 
 from ..addon.exchange import importing
 from ..addon.properties import markers
@@ -15,12 +15,11 @@ from ..addon.reading.attachments import read_attachments
 from ..addon.reading.scenario import read_scenario
 from ..addon.ride import analysing
 from ..core.analysis.report import check_name
-from ..core.errors import RefusedError
 from ..core.export.loading import read_attachments_file
 from ..core.export.targets import TARGETS, export
 from ..core.jobs import finish
-from .base import FRESH, Operator, Result, count
-from .on_file import Export, OnFile
+from .base import Operator, Result, count
+from .on_file import Export, OnFile, PartialExport
 
 
 @contextmanager
@@ -35,7 +34,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-class HITCHPOINT_OT_export_attachments(Export):
+class HITCHPOINT_OT_export_attachments(PartialExport):
     """Write each body's seats, sockets and grab points for a game engine"""
 
     bl_idname = "hitchpoint.export_attachments"
@@ -49,22 +48,10 @@ class HITCHPOINT_OT_export_attachments(Export):
             for number, (key, each) in enumerate(TARGETS.items())
         ],
     )
-    use_selection: BoolProperty(
-        name="Selected Only",
-        description="Only the bodies that are selected, or have a selected point",
-    )
-    collection: StringProperty(name="Collection", description="Only this collection", **FRESH)
 
     def check(self, context: Context) -> bool:  # type: ignore[override]
         self.filename_ext = TARGETS[self.target].suffix
         return super().check(context)
-
-    def draw(self, context: Context) -> None:
-        layout = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        layout.prop(self, "target")
-        if context.space_data.type == "FILE_BROWSER":  # And not a collection's exporter.
-            layout.prop(self, "use_selection")
 
     @_collector_paused()
     def run(self, context: Context) -> None:
@@ -73,7 +60,7 @@ class HITCHPOINT_OT_export_attachments(Export):
             # A collection's exporter always offers this ending, whatever its target.
             path = path.removesuffix(".json") + target.suffix
         attachments, problems = read_attachments(
-            context.scene, context.view_layer, self._only(context)
+            context.scene, context.view_layer, self.chosen(context)
         )
         points = sum(
             getattr(p, "persistent", True) for body in attachments.bodies for p in body.points
@@ -87,15 +74,6 @@ class HITCHPOINT_OT_export_attachments(Export):
         else:
             self.report({"INFO"}, f"Wrote {path}")
         self.warn(problem.message for problem in problems)
-
-    def _only(self, context: Context) -> set[Object] | None:
-        if self.collection:
-            if self.collection not in bpy.data.collections:
-                raise RefusedError(f'there is no collection "{self.collection}"')
-            return set(bpy.data.collections[self.collection].all_objects)
-        if self.use_selection and not context.selected_objects:
-            raise RefusedError("nothing is selected; select a body, or turn off Selected Only")
-        return set(context.selected_objects) if self.use_selection else None
 
 
 class HITCHPOINT_OT_export_scenario(Export):

@@ -19,6 +19,7 @@ from ..reading.attachments import read_attachments
 from ..reading.socket_pairs import sockets_of, starting_joints
 from ..scene.control import is_simulated, simulated_leader
 from ..scene.snapshot import SceneSnapshot
+from .fbx.source import chosen_items
 from .gltf.saving import has_keyed_visibility, make_glb
 
 
@@ -35,8 +36,10 @@ def export_godot(
     check_imported(folder, path.parent)
     project = GodotProject(folder)
     attachments, problems = read_attachments(scene, view_layer, only)
-    model, more = make_glb(scene, view_layer, only=only)
     snapshot = SceneSnapshot(scene, view_layer)
+    if only is not None:
+        only = {item.outermost.obj for item in chosen_items(snapshot, attachments, only)}
+    model, more = make_glb(scene, view_layer, only=only)
     problems += [
         *more,
         *left_out(attachments),

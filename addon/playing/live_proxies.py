@@ -111,7 +111,9 @@ class LiveProxies:
             if bone not in bones:
                 proxy = self._proxy(f"{character.name} {bone}")
                 proxy[links.SPACE] = "LOCAL" if pose.is_local else "POSE"
-                types = ["COPY_ROTATION"] + ["COPY_LOCATION"] * (pose.location is not None)
+                types = ["COPY_ROTATION"]
+                if pose.location is not None:
+                    types.append("COPY_LOCATION")
                 owner = rig.item.obj.pose.bones[bone]
                 bones[bone] = proxy, self._link([links.Link(owner, each, proxy) for each in types])
             proxy = bones[bone][0]

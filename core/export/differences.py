@@ -116,8 +116,11 @@ def _movement(label: str, old: Pose, new: Pose) -> Iterator[str]:
     distance = math.dist(old.position, new.position)
     angle = math.degrees(tf.length(tf.rotation_between(old.rotation, new.rotation)))
     length = f"{distance:,.2f} m" if distance >= 1 else f"{distance * 100:.3g} cm"
-    parts = [f"moved {length}"] * (distance >= _NO_MOVE)
-    parts += [f"turned {angle:.4g} degrees"] * (angle >= _NO_TURN)
+    parts = []
+    if distance >= _NO_MOVE:
+        parts.append(f"moved {length}")
+    if angle >= _NO_TURN:
+        parts.append(f"turned {angle:.4g} degrees")
     if parts:
         yield f"{label} {' and '.join(parts)}"
 

@@ -22,7 +22,6 @@ _BY_HAND = ("attraction_max_force", "attraction_max_torque", "group")
 _LIMITS = {"hinge": ("hinge_limits",), "swing_twist": ("swing_limit", "twist_limits")}
 # The library has none of these. Each is written as a comment, if its first key is in use.
 _DRIVES = (
-    ("slider_limits",),
     ("motor", "motor_target", "motor_max"),
     ("spring_frequency", "spring_damping", "spring_rest"),
     ("joint_friction",),
@@ -34,8 +33,8 @@ def _lacking(socket: Mapping[str, object]) -> dict[str, object]:
     joint = socket["connection_type"]
     if socket["polarity"] != "male" or joint not in ONE_AXIS_TYPES:
         return {}
-    used = [keys for keys in _DRIVES[joint == "hinge" :] if socket[keys[0]] not in (None, 0, "off")]
-    keys = ["connection_type"] * (joint == "slider") + [key for keys in used for key in keys]
+    keys = ["connection_type", "slider_limits"] if joint == "slider" else []
+    keys += (key for drive in _DRIVES if socket[drive[0]] not in (None, 0, "off") for key in drive)
     return {key: socket[key] for key in keys if socket[key] is not None}
 
 

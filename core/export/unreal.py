@@ -99,7 +99,9 @@ def script(attachments: Attachments) -> tuple[str, list[Problem]]:
         keys.append(key := f"{part.name}/{part.body} (asset)")
         local[key] = local[body.name]
         baked[key] = [_socket(n, p.noun, _in_asset(body, p)) for n, p in points[body.name]]
-        choices = [f"{part.name}/{part.body}", part.body, *[part.name] * (sizes[part.name] == 1)]
+        choices = [f"{part.name}/{part.body}", part.body]
+        if sizes[part.name] == 1:
+            choices.append(part.name)
         names[key] = [name for name in dict.fromkeys(choices) if name not in points]
     loners = list(points) if len(bodies) == 1 else [b.name for b in bodies if not b.asset] + keys
     loners = [name for name in loners if local[name]]

@@ -14,7 +14,7 @@ from ..scenario.bodies import BodySettings
 from . import colliders, engine
 from .colliders import Inertia, Piece
 from .engine import DYNAMIC_BIT, QUERY_BIT, from_engine, isometry, pose_of, to_engine
-from .solids import Solid
+from .prepared import PreparedShape
 
 if TYPE_CHECKING:
     from .world import PhysicsWorld
@@ -56,20 +56,18 @@ class RigidBody:
     def build(self, settings: BodySettings) -> None:
         """Works out its pieces and its mass, for `insert`. An error leaves it as it was."""
         dynamic, cache = settings.motion == "dynamic", self.physics.cache
-        solid = cache.get((settings.shape, dynamic), lambda: Solid(settings.shape, dynamic))
+        prepared = cache.get(
+            (settings.shape, dynamic), lambda: PreparedShape(settings.shape, dynamic)
+        )
         inertia = Inertia(0.0, ZERO, np.zeros((3, 3)))
         if dynamic:
             weight = settings.mass, settings.center_of_mass
             inertia = cache.get(
-                (solid, *weight), lambda: colliders.inertia_of(solid.pieces, *weight)
+                (prepared, *weight), lambda: colliders.inertia_of(prepared.pieces, *weight)
             )
-        self.settings, self.dynamic, self.solid, self.pieces = (
-            settings,
-            dynamic,
-            solid,
-            solid.pieces,
-        )
-        self.thickness, self.reach = solid.thickness, solid.reach
+        self.settings, self.dynamic = settings, dynamic
+        self.prepared, self.pieces = prepared, prepared.pieces
+        self.thickness, self.reach = prepared.thickness, prepared.reach
         self.inertia = self.group_inertia = self.own_inertia = inertia
         # What it bears, by owner. `inertia` includes them.
         self.burdens: dict[object, Inertia] = {}
@@ -100,7 +98,7 @@ class RigidBody:
         member_of = layers
         if self.dynamic and layers:
             member_of |= DYNAMIC_BIT | (
-                engine.BRIDGING_BIT if self.solid.bridges else engine.DROPPING_BIT
+                engine.BRIDGING_BIT if self.prepared.bridges else engine.DROPPING_BIT
             )
         self.forget_colliders()
         for (shape, pose), meets in self._colliders(layers):
@@ -125,7 +123,7 @@ class RigidBody:
     def _colliders(self, layers: int) -> Iterator[tuple[Piece, int]]:
         """Yields each piece to collide as, with the groups that it meets."""
         for index, piece in enumerate(self.pieces):
-            usual = self.solid.steadied.get(index, [piece])
+            usual = self.prepared.steadied.get(index, [piece])
             over_cracks, over_grooves = self._smoothed.get(index, (None, None))
             usual = [over_cracks] if over_cracks else usual
             meets = engine.DROPPING_BIT if over_grooves else layers

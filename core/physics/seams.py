@@ -87,7 +87,7 @@ class Seams:
         physics, body = self._physics, self._bodies[index]
         near = (self._bodies[row] for row in np.flatnonzero(self._touching(self._boxes[index])))
         placed = [
-            (each.solid, each.pose, each.settings.layers) for each in (body, *near) if each.alive
+            (each.prepared, each.pose, each.settings.layers) for each in (body, *near) if each.alive
         ]
         key = physics.origin, physics.gravity, *placed
         return physics.cache.get(key, lambda: self._surfaces(body))
@@ -120,7 +120,7 @@ class Seams:
     def _surfaces(self, body: RigidBody) -> dict[int, Smoothed]:
         """Returns, for each of its pieces that has a seam, by number, what that should collide as."""
         surfaces = {}
-        outlines = self._physics.cache.get((body.solid, _Edges), lambda: _outlines(body.pieces))
+        outlines = self._physics.cache.get((body.prepared, _Edges), lambda: _outlines(body.pieces))
         for index, (vertices, triangles, edges) in outlines.items():
             pose = body.pieces[index][1]
             placed = body.pose @ pose

@@ -12,10 +12,10 @@ from ..caching import Cache
 from ..math.rail_curve import RailCurve
 from ..settings.declaration import Settings
 from .engine import guarded
-from .solids import Solid
+from .prepared import PreparedShape
 from .world import PhysicsWorld
 
-_UNCHANGING = (Settings, RailCurve, Solid, Cache)
+_UNCHANGING = (Settings, RailCurve, PreparedShape, Cache)
 _VIEWS = (rp.PhysicsWorld, rp.RigidBody, rp.ImpulseJoint)
 
 

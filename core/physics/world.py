@@ -119,7 +119,7 @@ class PhysicsWorld:
 
     def _insert(self, body: RigidBody, pose: Pose, velocity: Vec, angular_velocity: Vec) -> None:
         body.insert(pose, velocity, angular_velocity)
-        if body.solid.is_thin:
+        if body.prepared.is_thin:
             # Merging the contacts of a mesh's triangles is faster, but can rest a body on the far face.
             self.engine.integration_parameters.contact_clustering = False
         for part in (self._pace, self._seams, self.stiffness):

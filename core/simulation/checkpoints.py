@@ -23,7 +23,7 @@ class Checkpoints:
         """Keeps a snapshot if this tick is one that is wanted. Call it at the end of each tick."""
         if tick not in self._wanted:
             return
-        if sum(body.solid.triangles for body in physics.states.bodies) > _MOST_TRIANGLES:
+        if sum(body.prepared.triangles for body in physics.states.bodies) > _MOST_TRIANGLES:
             self._wanted = set()
             return
         try:

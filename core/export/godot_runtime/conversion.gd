@@ -3,8 +3,8 @@ extends RefCounted
 ## Turns the extras of an imported glTF scene into working bodies, points and animation.
 
 const Frames := preload("frames.gd")
+const Tracks := preload("tracks.gd")
 const DONE := &"hitchpoint_converted"
-const TIMELINE := &"Timeline"
 const SCRIPTS: Dictionary[String, String] = {
 	"seat": "seat.gd",
 	"socket": "socket.gd",
@@ -36,7 +36,7 @@ func convert(scene: Node) -> void:
 	if ours.is_empty():
 		return
 	_root.set_meta(DONE, true)
-	var tracks := _tracks()
+	var tracks := Tracks.new(_root)
 	for node in ours:
 		var data := _data(node)
 		if data["kind"] in ["body", "character"]:
@@ -51,7 +51,7 @@ func convert(scene: Node) -> void:
 			_add_rider(node, data)
 		elif data["kind"] == "joint":
 			node.free()
-	_mend(tracks)
+	tracks.mend()
 
 
 static func _data(node: Node) -> Dictionary:
@@ -60,14 +60,11 @@ static func _data(node: Node) -> Dictionary:
 	return data if data is Dictionary else {}
 
 
-## The scene isn't in a tree yet, so its nodes have no global transforms.
 func _placed(node: Node) -> Transform3D:
-	if node == _root or not node is Node3D:
-		return Transform3D.IDENTITY
-	return _placed(node.get_parent()) * (node as Node3D).transform
+	return Frames.under(_root, node)
 
 
-func _set_up_body(body: PhysicsBody3D, data: Dictionary, tracks: Array[Track]) -> void:
+func _set_up_body(body: PhysicsBody3D, data: Dictionary, tracks: Tracks) -> void:
 	var layers := _bits(data["layers"])
 	body.collision_layer = layers
 	body.collision_mask = layers
@@ -104,14 +101,14 @@ static func _bits(layers: Array) -> int:
 
 
 ## A rigid body is dragged along by a parent that moves, and bent by one that is scaled.
-func _is_carried(body: Node3D, tracks: Array[Track]) -> bool:
+func _is_carried(body: Node3D, tracks: Tracks) -> bool:
 	if not _placed(body.get_parent()).basis.get_scale().is_equal_approx(Vector3.ONE):
 		return true
 	var above := body.get_parent()
 	while above != _root:
 		if above is RigidBody3D or above is AnimatableBody3D or above is BoneAttachment3D:
 			return true
-		if tracks.any(func(track: Track) -> bool: return track.node == above):
+		if tracks.move(above):
 			return true
 		above = above.get_parent()
 	return false
@@ -240,105 +237,3 @@ func _add_rider(character: Node3D, data: Dictionary) -> void:
 
 static func _vector(numbers: Array, first := 0) -> Vector3:
 	return Vector3(numbers[first], numbers[first + 1], numbers[first + 2])
-
-
-## One track of an animation, and how its node stood when the scene was imported.
-class Track:
-	var player: AnimationPlayer
-	var animation: Animation
-	var index: int
-	var node: Node3D
-	var transform: Transform3D
-	var parent: Transform3D
-
-
-func _tracks() -> Array[Track]:
-	var found: Array[Track] = []
-	for player: AnimationPlayer in _root.find_children("*", "AnimationPlayer"):
-		var base := player.get_node(player.root_node)
-		for name in player.get_animation_list():
-			var animation := player.get_animation(name)
-			for index in animation.get_track_count():
-				var track := Track.new()
-				track.player = player
-				track.animation = animation
-				track.index = index
-				var path := String(animation.track_get_path(index).get_concatenated_names())
-				track.node = base.get_node_or_null(path) as Node3D
-				if track.node:
-					track.transform = track.node.transform
-					track.parent = _placed(track.node.get_parent())
-					found.append(track)
-	return found
-
-
-## Points each track at its node again, and allows for any scale that was taken off that or its parent.
-func _mend(tracks: Array[Track]) -> void:
-	tracks.reverse()  # So that removing one leaves the indices of the rest as they are.
-	for track in tracks:
-		var animation := track.animation
-		var inner := animation.track_get_path(track.index).get_concatenated_subnames()
-		if track.node is RigidBody3D:
-			animation.remove_track(track.index)
-			continue
-		var path := String(track.player.get_node(track.player.root_node).get_path_to(track.node))
-		animation.track_set_path(track.index, path + (":" + inner if inner else ""))
-		if not inner:
-			_rebase(track)
-	for player: AnimationPlayer in _root.find_children("*", "AnimationPlayer"):
-		if player.has_animation(TIMELINE):
-			_play_timeline(player)
-
-
-## Gives the timeline a player of its own, so that playing a character's clip doesn't stop it.
-func _play_timeline(imported: AnimationPlayer) -> void:
-	var timeline := imported.get_animation(TIMELINE)
-	if _closes(timeline):
-		timeline.loop_mode = Animation.LOOP_LINEAR
-	var player := imported
-	if imported.get_animation_list().size() > 1:
-		player = AnimationPlayer.new()
-		player.name = "TimelinePlayer"
-		imported.get_parent().add_child(player, true)
-		player.owner = _root
-		player.add_animation_library(&"", AnimationLibrary.new())
-		player.get_animation_library(&"").add_animation(TIMELINE, timeline)
-		imported.get_animation_library(&"").remove_animation(TIMELINE)
-	# On drawn frames, a body's velocity would come and go from tick to tick.
-	player.callback_mode_process = AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_PHYSICS
-	player.autoplay = TIMELINE
-
-
-func _rebase(track: Track) -> void:
-	var change := _placed(track.node.get_parent()).affine_inverse() * track.parent
-	if change.is_equal_approx(Transform3D.IDENTITY) and track.transform == track.node.transform:
-		return
-	var animation := track.animation
-	var was := track.transform.basis.get_rotation_quaternion()
-	var was_scale := track.transform.basis.get_scale()
-	for key in animation.track_get_key_count(track.index):
-		var value: Variant = animation.track_get_key_value(track.index, key)
-		match animation.track_get_type(track.index):
-			Animation.TYPE_POSITION_3D:
-				value = change * (value as Vector3)
-			Animation.TYPE_ROTATION_3D:
-				var turn := Basis((value as Quaternion) * was.inverse())
-				var axes := change.basis.orthonormalized()
-				var turned := axes * turn * axes.transposed()
-				value = turned.get_rotation_quaternion() * track.node.quaternion
-			Animation.TYPE_SCALE_3D:
-				value = (value as Vector3) * track.node.scale / was_scale
-		animation.track_set_key_value(track.index, key, value)
-
-
-## Returns whether everything ends as it starts.
-static func _closes(animation: Animation) -> bool:
-	for index in animation.get_track_count():
-		var last := animation.track_get_key_count(index) - 1
-		var start: Variant = animation.track_get_key_value(index, 0)
-		var end: Variant = animation.track_get_key_value(index, last)
-		if start is Quaternion and absf(start.dot(end)) < 0.999999:
-			return false
-		if start is Vector3 and start.distance_to(end) > 0.002:
-			return false
-	return true

@@ -20,6 +20,13 @@ static func of(node: Node3D) -> Transform3D:
 	return rigid(node.global_transform)
 
 
+## Returns a node's transform on the root of a scene that isn't in a tree, and so has no global ones.
+static func under(root: Node, node: Node) -> Transform3D:
+	if node == root or not node is Node3D:
+		return Transform3D.IDENTITY
+	return under(root, node.get_parent()) * (node as Node3D).transform
+
+
 ## Returns the axis of the shortest turn from one basis to another, as long as its angle in radians.
 static func turn_between(from: Basis, to: Basis) -> Vector3:
 	var turn := (to * from.transposed()).get_rotation_quaternion()

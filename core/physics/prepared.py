@@ -10,7 +10,7 @@ from . import colliders, flat_faces, meshes
 _SMALL, _CLOSE = 0.05, 0.04  # Metres.
 
 
-class Solid:
+class PreparedShape:
     """A shape's pieces and measures. It never changes."""
 
     def __init__(self, shape: Shape, dynamic: bool) -> None:

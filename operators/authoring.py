@@ -20,6 +20,12 @@ def _candidates(context: Context) -> list[Object]:
     return [obj for obj in context.selected_objects if kind_of(obj) not in POINT_KINDS]
 
 
+def _named(objects: list[Object]) -> str:
+    """Returns the start of a sentence about some objects, with its verb."""
+    others = f" and {count(len(objects) - 1, 'other')} are" if objects[1:] else " is"
+    return f'"{objects[0].name}"{others}'
+
+
 class _OnSelection(Operator):
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
@@ -62,10 +68,13 @@ class HITCHPOINT_OT_make_body(_OnSelection):
         objects = _candidates(context)
         ground = authoring.make_bodies(context.scene, objects, self.motion, self.shape)
         made = f"Made {count(len(objects), 'body', 'bodies')}"
+        loose = [obj for obj in objects if obj.hitchpoint.body.motion == "DYNAMIC"]
         if ground:
-            others = f" and {count(len(ground) - 1, 'other')} are" if ground[1:] else " is"
-            made += f'. "{ground[0].name}"{others} static, as ground; '
-            made += "set Motion to Dynamic for what should fall"
+            made += f". {_named(ground)} static, as ground"
+        if loose and self.motion == "AUTO":
+            made += f". {_named(loose)} dynamic; set Motion to Static for what should stay put"
+        elif ground:
+            made += "; set Motion to Dynamic for what should fall"
         self.report({"INFO"}, made)
 
 

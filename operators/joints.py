@@ -5,7 +5,14 @@ from bpy.types import Context
 
 from ..addon.editing import mechanisms
 from ..addon.properties.generate import enum_items
+from ..core.scenario.presets import BUILT_IN
 from .base import FRESH, Operator
+
+# A joint that is also a preset goes by the preset's name.
+_JOINTS = [
+    (key, BUILT_IN[key].name if key in BUILT_IN else name, text, number)
+    for key, name, text, number in enum_items(mechanisms.JOINTS)
+]
 
 
 class HITCHPOINT_OT_make_joint(Operator):
@@ -18,7 +25,7 @@ class HITCHPOINT_OT_make_joint(Operator):
     type: EnumProperty(
         name="Type",
         description="What joint to make",
-        items=enum_items(mechanisms.JOINTS),
+        items=_JOINTS,
         default="HINGE",
         **FRESH,
     )

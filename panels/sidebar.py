@@ -63,7 +63,7 @@ def _draw_active(box: UILayout, context: Context, obj: Object) -> None:
     row = box.row()
     row.label(text=obj.name, icon=KINDS[kind].icon, translate=False)
     if kind in (Kind.SEAT, Kind.SOCKET):
-        row.popover("HITCHPOINT_PT_presets", text="", icon="PRESET")
+        row.popover("HITCHPOINT_PT_presets", text="Presets")
     row.operator("hitchpoint.show_settings", text="", icon="PROPERTIES")
     if kind == Kind.BODY:
         fields(form(box), obj.hitchpoint.body, "motion", "shape")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import icon
 from environment import ROOT
+from labels import labels
 
 from hitchpoint.core import RideGuides
 from hitchpoint.core.files import readable_json
@@ -22,10 +23,29 @@ from hitchpoint.core.settings.declaration import REQUIRED, Nested, Setting, Sett
 _INTRODUCTION = """\
 # Settings
 
-These names are the same in scenario files, in Python and in Blender. Wherever `rotation` is accepted, so is
-`rotation_euler`. Lengths, positions and times can be at most 1,000,000. This page is written by
-`python3 tools/dev.py schemas`.
+The **Label** column says where a setting is in Blender: its panel, and then its field. An object's panels
+are under Physics > Hitchpoint in the Properties editor. Those for the scene, cues and ride guides are in the
+sidebar. A setting with no label is read from the scene, as an object's position is, or exists only in files.
+
+The **Name** is the same in scenario files, in Python and in [Blender scripts](scripting.md#properties).
+Defaults are those of a scenario file. Wherever `rotation` is accepted, so is `rotation_euler`. Lengths,
+positions and times can be at most 1,000,000. This page is written by `python3 tools/dev.py schemas`.
 """
+# Settings that Blender keeps in a panel of their own, or on the object.
+_ELSEWHERE = {
+    "clips": "Clips",
+    "filters": "Pose Filters",
+    "sections": "Sections",
+    "cars": "Train",
+    "export_name": "Export Name",
+}
+# Settings whose field in Blender has another name.
+_FIELDS: dict[tuple[type[Settings], str], str] = {
+    (Cue, "do"): "action",
+    (Cue, "time"): "frame",
+    (Cue, "rotation"): "rotation_euler",
+    (PoseFilter, "rotation"): "rotation_euler",
+}
 
 
 def files() -> dict[Path, bytes]:
@@ -46,11 +66,24 @@ def files() -> dict[Path, bytes]:
 
 def _table(title: str, cls: type[Settings]) -> str:
     rows = [
-        f"| `{name}` | {_default(entry)} | {_values(entry.value_type)} | {entry.help} |"
+        f"| {_label(cls, name)} | `{name}` | {_default(entry)} | {_values(entry.value_type)} "
+        f"| {entry.help} |"
         for name, entry in settings_of(cls).items()
     ]
-    head = [f"## {title}", "", "| Setting | Default | Values | Meaning |", "|---|---|---|---|"]
+    head = [f"## {title}", "", "| Label | Name | Default | Values | Meaning |", "|---" * 5 + "|"]
     return "\n".join([*head, *rows, ""])
+
+
+def _label(cls: type[Settings], name: str) -> str:
+    fields = labels().fields.get(PoseFilter.__name__ if cls is NodeFilters else cls.__name__, {})
+    places = fields.get(name) or fields.get(_FIELDS.get((cls, name), ""), [])
+    if not places:
+        return f"**{_ELSEWHERE[name]}**" if name in _ELSEWHERE and cls is not NodeFilters else ""
+    panel = places[0][0]
+    text = " or ".join(f"**{label}**" for where, label in places if where == panel)
+    text += ", sustained" if name.endswith("_sustained") else ""
+    # These two are the top of the Physics tab and of the sidebar.
+    return text if panel in ("Hitchpoint", "Set Up") else f"{panel} > {text}"
 
 
 def _default(entry: Setting) -> str:

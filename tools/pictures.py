@@ -1,4 +1,4 @@
-"""Each demo as a .blend, a picture and its exported JSON."""
+"""Each demo as a .blend, a picture and its exported JSON, or as a film."""
 
 from __future__ import annotations
 
@@ -25,6 +25,21 @@ def main(arguments: list[str], folder: Path) -> int:
         bpy.ops.wm.save_as_mainfile(filepath=str(blend), compress=True, check_existing=False)
         render(shot, picture)
     return 0
+
+
+def film(name: str, folder: Path, step: int) -> tuple[list[Path], float]:
+    """Renders every `step`th frame of a demo, small. Returns the files, and the seconds that each lasts."""
+    start()
+    demos.build(name)
+    ops.bake()
+    light()
+    scene = bpy.context.scene
+    scene.render.resolution_x, scene.render.resolution_y = 720, 360
+    scene.cycles.samples, scene.cycles.max_bounces, scene.render.use_persistent_data = 6, 2, True
+    scene.cycles.denoising_prefilter, scene.cycles.denoising_quality = "FAST", "FAST"
+    scene.frame_step, scene.render.filepath = step, str(folder / "frame")
+    bpy.ops.render.render(animation=True)
+    return sorted(folder.glob("frame*.png")), step / scene.render.fps
 
 
 def light() -> None:

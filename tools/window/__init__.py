@@ -40,7 +40,7 @@ def run(script: Path, archive: Path, folder: Path) -> str:
     """Returns what Blender printed, which ends with `PASSED` if the script's `steps` ran to their end."""
     shutil.copy(archive, folder / "hitchpoint.zip")
     shutil.copy(script, folder / "script.py")
-    for name in ("driver.py", "models.py", "kit_tool.py"):
+    for name in ("driver.py", "models.py", "kit_tool.py", "screen.py"):
         shutil.copy(Path(__file__).with_name(name), folder)
     command = (
         'BLENDER_USER_RESOURCES="$PWD/user" timeout 1200 blender --factory-startup --enable-event-simulate '

@@ -1,4 +1,4 @@
-"""Inside Blender: the manual's pictures of a rail, a stall, and a door and a drawer."""
+"""Inside Blender: docs/guides/run-a-coaster.md, acted out."""
 
 from __future__ import annotations
 
@@ -6,23 +6,23 @@ import importlib
 from typing import Any
 
 models: Any = importlib.import_module("models")
-bpy, ops = models.bpy, models.bpy.ops.hitchpoint
+bpy = models.bpy
 
 
 def steps(window: Any) -> Any:
-    space = window.area().spaces.active
+    scene, space = bpy.context.scene, window.area().spaces.active
     overlay, space.shading.color_type = space.overlay, "MATERIAL"
     overlay.show_relationship_lines = overlay.show_cursor = overlay.show_extras = False
     track, cars = models.coaster()
-    models.select(track)
-    yield from window.call(ops.make_rail)
-    models.select(*cars, track)
-    yield from window.call(ops.make_train)
-    yield from window.call(ops.bank_rail)
     yield from window.open_sidebar("RIDE")
-    window.window.scene.frame_end = 500
-    yield from window.call(ops.bake)
-    window.window.scene.frame_set(420)
+    models.select(track)
+    yield from window.button("Rail", "Rail")
+    models.select(*cars, track)
+    yield from window.button("Rail", "Train")
+    scene.frame_end = 700
+    yield from window.button("Bake")
+    window.events()
+    scene.frame_set(420)
     yield from window.look((-40, -30, 34), (16, 8, 2))
     yield from window.screenshot("coaster-rail")
 
@@ -31,28 +31,26 @@ def steps(window: Any) -> Any:
         point.select = tuple(point.co[:2]) == (35, 6)
     yield from window.call(bpy.ops.transform.translate, value=(0, 0, 18))
     yield from window.screenshot("coaster-stall")
+    yield from window.call(bpy.ops.transform.translate, value=(0, 0, -18))
     yield from window.call(bpy.ops.object.editmode_toggle)
+    yield from window.button("Bank Rail")
 
-    models.clear()
-    yield from window.call(ops.clear_bake)
-    kit = models.kit()
-    wall = kit.box("Wall", (1.6, 0.15, 2.4), (-1.25, 0, 1.2), "white")
-    door = kit.box("Door", (0.9, 0.05, 2), (0, 0, 1), "wood")
-    cabinet = kit.box("Cabinet", (0.8, 0.5, 0.9), (1.2, 0, 0.45), "steel")
-    drawer = kit.box("Drawer", (0.7, 0.48, 0.2), (1.2, -0.03, 0.7), "yellow")
-    joints = []
-    for kind, pair in (("DRAWER", (drawer, cabinet)), ("SELF_CLOSING_DOOR", (door, wall))):
-        models.select(*pair)
-        yield from window.call(ops.make_joint, type=kind)
-        joints.append(bpy.context.object)
-    kit.cue("PUSH", 1, door, impulse=(0, -3, 0))
-    kit.cue("PUSH", 1, drawer, impulse=(0, -1.5, 0))
-    window.window.scene.frame_end = 60
-    yield from window.call(ops.bake)
-    window.window.scene.frame_set(10)
-    models.select(*joints)
-    window.window.scene.hitchpoint.overlay.ranges = False
-    window.area("PROPERTIES").spaces.active.context = "PHYSICS"
+    yield from window.button("Preview", "Clear")
+    scene.frame_set(1)
     yield from window.open_sidebar("PLACE")
-    yield from window.look((1.9, -3, 2.6), (0.3, -0.2, 0.9))
-    yield from window.screenshot("mechanisms")
+    yield from window.look((21, -1, 4), (18, 2.6, 0.8))
+    yield from window.button("Set Up", "Seat")
+    yield from window.click(window.pixel((18, 1.8, 0.85)))
+    yield from window.button("Set Up", "Seat")
+    seat = bpy.context.object
+    yield from window.open_sidebar("ANIMATE")
+    yield from window.button("Mannequin")
+    models.select(bpy.context.object, seat)
+    yield from window.button("Sit Here Now")
+    yield from window.open_sidebar("RIDE")
+    yield from window.button("Bake")
+    yield from window.button("Analyze")
+    yield from window.until(lambda: scene.hitchpoint.ride.riders)
+    assert "attach" in window.events() and len(scene.hitchpoint.ride.riders) == 1
+    yield from window.button("Ride It")
+    assert space.region_3d.view_perspective == "CAMERA"

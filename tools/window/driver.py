@@ -50,6 +50,34 @@ class Window:
             operator(how, True, **options)
         yield from self.wait()
 
+    def find(self, *labels: str) -> Any:
+        """Returns the first button or field on our panels whose labels end with these."""
+        with self.context():
+            items = importlib.import_module("screen").shown(installed("panels").CLASSES)
+        found = [item for item in items if item.path[-len(labels) :] == labels]
+        assert found, f"{' > '.join(labels)} isn't on the screen"
+        return found[0]
+
+    def button(self, *labels: str, **options: Any) -> Steps:
+        """Runs the button that has these labels now, and waits for any bake that it starts."""
+        item = self.find(*labels)
+        print("PRESSED", " > ".join(labels), flush=True)
+        yield from self.call(item.operator, "INVOKE_DEFAULT", **vars(item.options), **options)
+        yield from self.until(lambda: not bpy.context.window_manager.hitchpoint.baking)
+
+    def fill(self, *labels: str, value: object) -> Steps:
+        """Sets the field that has these labels now."""
+        item = self.find(*labels)
+        setattr(item.group, item.name, value)
+        yield from self.wait()
+
+    def events(self) -> dict[str, int]:
+        """Returns the last frame of each type of event in a bake, which must have had no warning."""
+        data = self.window.scene.hitchpoint
+        print(*(f"EVENT {each.frame} {each.text}" for each in data.events), sep="\n")
+        assert not data.messages, [each.text for each in data.messages]
+        return {each.type: each.frame for each in data.events}
+
     def wait(self, seconds: float = 0.0) -> Steps:
         end = time.monotonic() + seconds
         for _ in range(3):

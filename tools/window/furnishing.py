@@ -1,4 +1,4 @@
-"""Inside Blender: docs/furniture.md, acted out."""
+"""Inside Blender: docs/guides/furnish-a-room.md, acted out."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import importlib
 from typing import Any
 
 models: Any = importlib.import_module("models")
-bpy, ops = models.bpy, models.bpy.ops.hitchpoint
+bpy = models.bpy
 Part = tuple[tuple[float, float, float], tuple[float, float, float], str]
 
 
@@ -61,23 +61,26 @@ def steps(window: Any) -> Any:
     yield from window.open_sidebar("PLACE")
     yield from window.look((1.6, -6.4, 4.2), (-0.1, -0.2, 0.4))
     models.select(*pieces)
-    yield from window.call(ops.find_seats)
+    yield from window.button("Find Seats")
     assert [sum(seat.parent == each for seat in _seats()) for each in pieces] == [3, 1, 0, 1, 1, 0]
     yield from window.screenshot("furniture-found")
 
     on_chest = window.pixel((1.6, -1.2, 0.46))
-    yield from window.call(ops.use_tool, kind="SEAT")
+    yield from window.button("Set Up", "Seat")
     yield from window.move(on_chest)
     yield from window.screenshot("furniture-click")
     yield from window.click(on_chest)
-    yield from window.call(ops.use_tool, kind="SEAT")
+    yield from window.button("Set Up", "Seat")
     assert len(_seats()) == 7
 
     scene.cursor.location = 0.55, -2.1, 0
-    yield from window.call(ops.add_mannequin, height=1.1)
-    scene.hitchpoint.overlay.sitter = child = bpy.context.view_layer.objects.active
+    yield from window.open_sidebar("ANIMATE")
+    yield from window.button("Mannequin", height=1.1)
+    child = bpy.context.view_layer.objects.active
     child.name = "Child"
+    yield from window.open_sidebar("PLACE")
     models.select(_seats()[0])
+    yield from window.fill("Set Up", "Sitter", value=child)
     yield from window.move((200, 800))
     yield from window.screenshot("furniture-sitter")
 
@@ -89,5 +92,5 @@ def steps(window: Any) -> Any:
         lambda: [each.code for each in status.problems] == ["SEAT_CLIPS"] * 3, 20
     )
     yield from window.screenshot("furniture-clips")
-    yield from window.call(ops.fit_seats)
+    yield from window.button("Fit Seats")
     yield from window.until(lambda: not status.problems, 20)

@@ -1,4 +1,4 @@
-"""Inside Blender: the walkthrough in docs/kits.md, acted out."""
+"""Inside Blender: docs/guides/build-with-a-kit.md, acted out."""
 
 from __future__ import annotations
 
@@ -16,13 +16,12 @@ def steps(window: Any) -> Any:
     bpy.context.window_manager.hitchpoint.job = "KIT"
     kit_tool.demo_models()
     yield from window.open_sidebar()
-    yield from window.call(ops.add_side_sockets)
+    yield from window.button("Set Up", "Add Side Sockets")
     yield from window.look((8, -9, 13), (0.5, 12, 0.5))
     yield from window.screenshot("kits-sockets")
 
-    yield from window.call(ops.make_pieces, use_assets=True)
-    yield from window.until(lambda: not bpy.app.is_job_running("RENDER_PREVIEW"))
-    yield from window.call(ops.use_build_tool)
+    yield from window.button("Set Up", "Make Pieces")
+    yield from window.button("Build")
     yield from window.look((-1, -14, 9), (2.8, -1, 0))
     yield from kit_tool.add(window, (0, 0, 0), "Window")
     yield from window.click(window.pixel((1.5, 0, 0)), shift=True)
@@ -46,3 +45,9 @@ def steps(window: Any) -> Any:
     yield from window.screenshot("kits-drag")
     yield from window.send("LEFTMOUSE", "RELEASE")
     assert kit_tool.open_ends() == []
+
+    yield from window.click(window.pixel((3, 0, 2.6)))
+    yield from window.button("Swap")
+    yield from window.click(kit_tool.card(window, "Doorway"))
+    names = [each.instance_collection.name for each in kit_tool.pieces()]
+    assert names.count("Doorway") == 2 and kit_tool.open_ends() == []

@@ -38,6 +38,16 @@ def select(*objects: Any) -> None:
     kit().authoring.select_only(bpy.context, *objects)
 
 
+def bare(*objects: Any) -> None:
+    """Takes a demo's models back to how an artist would bring them."""
+    for obj in objects:
+        obj.property_unset("hitchpoint")
+
+
+def demo(name: str) -> Any:
+    return importlib.import_module(f"bl_ext.user_default.hitchpoint.addon.demos.{name}")
+
+
 def playground() -> None:
     """A mannequin, a seat on a slow turntable, and a crate on a table."""
     clear()

@@ -145,7 +145,7 @@ func _set_up_point(found: Node3D, data: Dictionary) -> void:
 	var wanted := String(data.get("name", node.name)).get_file().validate_node_name()
 	if is_bare and wanted and not node.get_parent().has_node(wanted):
 		node.name = wanted  # Godot numbers the names that repeat anywhere in a file.
-	for property in node.get_script().get_script_property_list():
+	for property: Dictionary in node.get_script().get_script_property_list():
 		var key: String = property["name"]
 		var value: Variant = data.get(key)
 		if value == null:

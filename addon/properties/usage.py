@@ -35,8 +35,8 @@ class _Usage:
         self._searched = False
 
     def note_updates(self, depsgraph: Depsgraph) -> None:
-        """Looks at the objects that have come into the scene, as when a library is reloaded."""
-        if not self._found and depsgraph.id_type_updated("COLLECTION"):
+        """Looks at the objects that have come into the scene, in case a library has been reloaded."""
+        if not self._found and bpy.data.libraries and depsgraph.id_type_updated("COLLECTION"):
             blocks = (update.id for update in depsgraph.updates)
             self._found = _any_is_ours(each for each in blocks if isinstance(each, Object))
 

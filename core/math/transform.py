@@ -232,8 +232,13 @@ class Pose(NamedTuple):
 
     def point(self, local: Vec) -> Vec:
         """Returns a point that is relative to this pose, in the space that this pose is in."""
-        (x, y, z), (a, b, c) = self.position, rotate(self.rotation, local)
-        return x + a, y + b, z + c
+        ((px, py, pz), (x, y, z, w)), (a, b, c) = self, local
+        tx, ty, tz = 2.0 * (y * c - z * b), 2.0 * (z * a - x * c), 2.0 * (x * b - y * a)
+        return (
+            px + (a + w * tx + y * tz - z * ty),
+            py + (b + w * ty + z * tx - x * tz),
+            pz + (c + w * tz + x * ty - y * tx),
+        )
 
     def inverse(self) -> Pose:
         """Returns the pose that undoes this one."""

@@ -183,6 +183,7 @@ class PoseBlender:
         if crossfade and time >= crossfade.start + crossfade.duration - 1e-9:
             crossfade = None
         factor = tf.smoothstep((time - crossfade.start) / crossfade.duration) if crossfade else 1.0
+        is_cut = held is source.cut
         for segment, move in held.items():
             if crossfade and segment in crossfade.outgoing and segment not in source.seamless:
                 move = crossfade.outgoing[segment].blend(move, factor)
@@ -194,7 +195,8 @@ class PoseBlender:
                 jumps = key is not None and key is not self.keys[segment] and key.cut
                 keys[segment] = SegmentKey(move, fade, jumps or not (source.ease and weight))
             elif move != key.move:
-                keys[segment] = SegmentKey(move, key.fade, held is source.cut)
+                # Every segment of every walker comes here at every tick, and this way is twice as fast.
+                keys[segment] = tuple.__new__(SegmentKey, (move, key.fade, is_cut))
         return keys, crossfade
 
     def _hand_over(

@@ -39,6 +39,11 @@ def _about(axis: Vec, angle: float) -> Quat:
     return axis[0] * sine, axis[1] * sine, axis[2] * sine, math.cos(angle / 2)
 
 
+def _joint(rotation: Quat) -> Pose:
+    """Returns `Pose(ZERO, rotation)`, in half the time."""
+    return tuple.__new__(Pose, (ZERO, rotation))
+
+
 class Carriage(NamedTuple):
     """How the body is held above the pelvis."""
 
@@ -97,8 +102,8 @@ class Leg:
         thigh = multiply(multiply(aim, turned(-lift, 0.0, yaw)), self._hang)
         shin = _about(self._hinge, bend)
         first, second, third = self._segments
-        local[first], local[second] = Pose(ZERO, thigh), Pose(ZERO, shin)
-        local[third] = Pose(ZERO, multiply(tf.inverse(multiply(thigh, shin)), foot))
+        local[first], local[second] = _joint(thigh), _joint(shin)
+        local[third] = _joint(multiply(tf.inverse(multiply(thigh, shin)), foot))
 
 
 class Arm:
@@ -121,11 +126,14 @@ class Arm:
         """Adds its turns to a pose."""
         forward = -self._side * carriage.arm_swing
         spread = -self._side * (self._spread + carriage.arm_spread)
-        swing = multiply(_about(X, -forward - carriage.arm_reach), _about(tf.Y, spread))
+        # About Y by the spread, and then about X.
+        raised = (-forward - carriage.arm_reach) / 2
+        a, i, b, j = math.sin(raised), math.cos(raised), math.sin(spread / 2), math.cos(spread / 2)
+        swing = a * j, i * b, a * b, i * j
         bend = _EASY_ELBOW + carriage.elbow + 0.45 * forward if self._bends else 0.0
         first, second, third = self._segments
-        local[first] = Pose(ZERO, multiply(swing, self._hang))
-        local[second] = Pose(ZERO, multiply(_about(self._hinge, -max(bend, 0.0)), self._straighten))
+        local[first] = _joint(multiply(swing, self._hang))
+        local[second] = _joint(multiply(_about(self._hinge, -max(bend, 0.0)), self._straighten))
         local[third] = IDENTITY
 
 
@@ -151,12 +159,12 @@ class Figure:
         """Returns the pose with the pelvis and each ankle there, turned that far from rest."""
         if not self._twists:
             carriage = carriage._replace(side_bend=0.0, twist=0.0)
-        half = Pose(ZERO, turned(carriage.bend / 2, carriage.side_bend / 2, carriage.twist / 2))
+        half = _joint(turned(carriage.bend / 2, carriage.side_bend / 2, carriage.twist / 2))
         local = {
             "torso": Pose(sub(pelvis.position, self.pelvis), pelvis.rotation),
             "spine": half,
             "chest": half,
-            "head": Pose(ZERO, turned(carriage.nod, 0.0, carriage.glance)),
+            "head": _joint(turned(carriage.nod, 0.0, carriage.glance)),
         }
         back = tf.inverse(pelvis.rotation)
         for leg, ankle in zip(self.legs, ankles, strict=True):

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import statistics
+import tempfile
+from pathlib import Path
 
 import bpy
 from installed import kit, module, ops
@@ -13,11 +16,11 @@ from .riders import build
 _FRAMES, _RIDERS = 1440, 50
 
 
-def _frame_time() -> float:
+def _frame_time(path: str) -> float:
+    bpy.ops.wm.open_mainfile(filepath=path)
     scene = kit.scene()
-    return statistics.median(
-        seconds(lambda: scene.frame_set(scene.frame_current + 1)) for _ in range(100)
-    )
+    frames = range(600, 640)
+    return statistics.median(seconds(functools.partial(scene.frame_set, each)) for each in frames)
 
 
 def _as_ordinary_keys() -> None:
@@ -35,12 +38,15 @@ def _as_ordinary_keys() -> None:
 def run() -> list[Result]:
     build(_RIDERS, _FRAMES)
     bake, analyze = seconds(ops.bake), seconds(ops.analyze_ride)
-    kit.scene().frame_set(600)
-    preview = _frame_time()
-    apply = seconds(ops.apply_bake)
-    _as_ordinary_keys()
-    kit.scene().frame_set(600)
-    keys = _frame_time()
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = [str(Path(scratch, name)) for name in ("preview.blend", "keys.blend")]
+        bpy.ops.wm.save_as_mainfile(filepath=paths[0], copy=True)
+        apply = seconds(ops.apply_bake)
+        _as_ordinary_keys()
+        bpy.ops.wm.save_as_mainfile(filepath=paths[1], copy=True)
+        # By turns, so that both meet the same load on the machine.
+        times = [_frame_time(path) for path in paths * 3]
+    preview, keys = min(times[::2]), min(times[1::2])
     return [
         Result(
             "The frame rate of 50 seated rigs ÷ theirs with ordinary keys",

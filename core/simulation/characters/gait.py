@@ -248,9 +248,12 @@ class Gait:
         """Returns the pose for a pelvis whose position is in the world, lowered until the legs reach."""
         footwork, shrink = self._footwork, 1 / self._scale
         back = tf.about_z(-movement.heading)
+        sine, cosine = math.sin(movement.heading) * shrink, math.cos(movement.heading) * shrink
+        origin = movement.feet
 
         def seen(point: Vec) -> Vec:
-            return tf.scaled(tf.rotate(back, sub(point, movement.feet)), shrink)
+            x, y, z = sub(point, origin)
+            return cosine * x + sine * y, cosine * y - sine * x, z * shrink
 
         centre, ankles, needed = seen(pelvis.position), [], 0.0
         for foot, leg in zip(footwork.feet, self._figure.legs, strict=True):

@@ -15,7 +15,7 @@ from ...core.math.arrays import Array
 from ..blender.animation import all_curves
 from ..blender.changes import Memo, clock
 from ..rigs.skeleton import SkinPoints
-from .geometry import Geometry, SceneState, surface_of
+from .geometry import Geometry, SceneState
 from .instances import ObjectInstance
 from .matrices import as_array
 
@@ -48,7 +48,7 @@ class Body:
                     self._flesh[hung[0]].append(points[_sample(points)])
 
     def _add_skin(self, obj: Object, matrix: Array) -> None:
-        own = surface_of(obj.data).vertices
+        own = _vertices_of(obj.data)
         self.skins.append(points := arrays.transformed(matrix, own))
         bones, mesh = self._armature.data.bones, obj.data
         groups = (group.name for group in obj.vertex_groups)
@@ -82,6 +82,12 @@ class Body:
         spans = np.ptp(joints or [(0, 0, 0)], axis=0)
         is_covered = np.ptp(np.concatenate(parts), axis=0) >= _ENOUGH * spans
         return bool(is_covered[spans.argsort()[1:]].all())
+
+
+def _vertices_of(mesh: Mesh) -> Array:
+    points = np.empty(len(mesh.vertices) * 3, np.float32)
+    mesh.vertices.foreach_get("co", points)
+    return points.reshape(-1, 3).astype(float)
 
 
 def _rows_by_bone(mesh: Mesh, points: Array, names: tuple[str, ...]) -> dict[str, list[int]]:

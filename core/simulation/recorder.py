@@ -66,31 +66,32 @@ class Recorder:
         for character in self._characters:
             ((position, rotation), velocity, scale), keys = character.end_tick()
             states += *position, *rotation, *velocity, scale
-            self._poses[character.name].record(tick, keys)
-            self._follow_ride(character, tick)
+            name = character.name
+            self._poses[name].record(tick, keys)
+            self._follow_ride(character, name, tick)
             if character.is_on_track and character.is_valid and not character.is_resuming:
-                spans = self._on_track[character.name]
+                spans = self._on_track[name]
                 first = spans.pop()[0] if spans and spans[-1][1] == tick - 1 else tick
                 spans.append((first, tick))
         self._character_states[tick].flat = states
 
-    def _follow_ride(self, character: Character, tick: int) -> None:
-        attachment, current = character.attachment, self._open.get(character.name)
+    def _follow_ride(self, character: Character, name: str, tick: int) -> None:
+        attachment, current = character.attachment, self._open.get(name)
         if current and current[0] is not attachment:
-            self._close(character.name, tick - 1)
+            self._close(name, tick - 1)
         if attachment is None:
             return
-        seat = character.seat
-        if character.name not in self._open:
-            self._open[character.name] = attachment, len(self._rides), {}
-            names = character.name, attachment.body.name, seat.name if seat else None
+        if name not in self._open:
+            seat = character.seat
+            self._open[name] = attachment, len(self._rides), {}
+            names = name, attachment.body.name, seat.name if seat else None
             self._rides.append(Ride(*names, tick, tick, attachment.ease))
         if attachment.passage and attachment.passage.duration < 0:
-            index = self._open[character.name][1]
+            index = self._open[name][1]
             ride = self._rides[index]
             self._rides[index] = dataclasses.replace(ride, leaving=ride.leaving + 1)
-        if attachment.sitting:
-            rows = self._open[character.name][2]
+        if attachment.sitting and attachment.sitting.targets:
+            rows = self._open[name][2]
             for node, (position, rotation) in attachment.sitting.targets.items():
                 rows.setdefault(node, []).append((*position, *(rotation or ())))
 

@@ -301,7 +301,7 @@ class World:
         for grabber in grabbers:
             grabber.prepare()
         # Kinematic bodies go first, so that a grabber on one pulls toward where it will be.
-        context.tick += 1
+        context.next_tick()
         self._traffic.advance()
         for body in (*self._kinematic, *(p for each in characters for p in each.parts.values())):
             body.drive()

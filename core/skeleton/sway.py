@@ -62,10 +62,10 @@ class Springs:
     def _goal(self, pull: Vec) -> complex:
         return complex(pull[0], pull[1] + _SLUMP * pull[2]) * self._gain
 
-    def advance(self, pull: Vec) -> None:
-        """Moves through one tick."""
-        before = self._back.value
-        self._head.follow((before + self._back.follow(self._goal(pull))) / 2)
+    def advance(self, pull: Vec) -> tuple[complex, complex]:
+        """Moves through one tick, and returns the new `leans`."""
+        before, back = self._back.value, self._back.follow(self._goal(pull))
+        return back, _HEAD * self._head.follow((before + back) / 2) - back
 
     @property
     def leans(self) -> tuple[complex, complex]:

@@ -325,8 +325,9 @@ class CharacterState(Carrier):
     def end_tick(self) -> tuple[Root, Keys]:
         """Fixes its pose for this tick, once nothing more can happen in it. Returns what to record."""
         self.find_footing()
-        root = self._root()
-        self._layers.end_tick(self._context.tick, root, self._source, self.is_on_feet)
+        root, layers = self._root(), self._layers
+        on_feet = bool(layers.arms.moves) and self.is_on_feet  # Only its arms need to know.
+        layers.end_tick(self._context.tick, root, self._source, on_feet)
         return (root._replace(velocity=self.velocity) if self._ragdoll else root), self._layers.keys
 
     def prepare(self) -> None:
@@ -348,8 +349,8 @@ class CharacterState(Carrier):
             self._ragdoll.advance(context.dt)
             self._controller.capsule.place(self._ragdoll.pelvis.pose.position, ZERO)
             return
-        if self.attachment and self._source:
-            self._source.advance(context.dt)
+        if self.attachment and (source := self._source):
+            source.advance(context.dt)
         if self.attachment or self._follower:
             if self.is_teleporting():
                 context.mark_teleport(self.name)

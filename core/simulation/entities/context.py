@@ -23,6 +23,7 @@ class SimulationContext:
         self.settings = settings
         self.dt = 1 / settings.rate
         self.tick = 0
+        self.time = 0.0  # The current tick's, in seconds.
         self.physics = PhysicsWorld(settings)
         self.entities: dict[str, Entity] = {}
         self.made = 0
@@ -33,10 +34,10 @@ class SimulationContext:
         self.teleports: dict[str, list[int]] = {}
         self.problems: dict[object, Problem] = {}
 
-    @property
-    def time(self) -> float:
-        """The current tick's time, in seconds."""
-        return self.tick / self.settings.rate
+    def next_tick(self) -> None:
+        """Moves the clock on."""
+        self.tick += 1
+        self.time = self.tick / self.settings.rate
 
     def motion_of(self, indices: Array) -> Array:
         """Returns a row of position (m), rotation and velocity (m/s) for each rigid body's `index`."""

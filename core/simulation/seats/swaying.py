@@ -59,5 +59,4 @@ class Swaying:
             self._pull = self._felt(((x - u) * rate, (y - v) * rate, (z - w) * rate), feet.rotation)
             if (age := context.time - self._start) < _SETTLING:
                 self._pull = tf.lerp(self._first, self._pull, tf.smoothstep(age / _SETTLING))
-        self._springs.advance(self._pull)
-        self._sitting.lean(self._springs.leans)
+        self._sitting.lean(self._springs.advance(self._pull))

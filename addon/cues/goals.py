@@ -29,13 +29,15 @@ class Goal(NamedTuple):
     action: str
 
 
+GOAL_ACTIONS = "WALK_TO", "THROW", "PUT_DOWN"
+
 _draggable: Memo[list[Goal]] = Memo()
 
 
 def goals_of(scene: Scene) -> list[Goal]:
     """Returns the goal of each cue that has one, and a subject, and isn't muted."""
     unit, found = metres_per_unit(scene), []
-    for index, cue in cues_that(scene, "WALK_TO", "THROW", "PUT_DOWN"):
+    for index, cue in cues_that(scene, *GOAL_ACTIONS):
         is_aimed = cue.aimed and (
             cue.action == "THROW" or (cue.action == "PUT_DOWN" and not cue.target)
         )
@@ -66,7 +68,7 @@ def draggable_goals(context: Context) -> list[Goal]:
         ]
 
     # The handles ask on every redraw.
-    stamp = scene.session_uid, context.view_layer.name, active, clock.anything
+    stamp = scene.session_uid, context.view_layer.name, active, clock.general, clock.structure
     return _draggable.get(None, stamp, find)
 
 

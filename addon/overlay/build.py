@@ -13,7 +13,8 @@ from ...core.math.arrays import Array
 from ...core.scenario import shapes
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
 from ..blender.changes import Memo, clock
-from ..cues.goals import goals_of
+from ..cues.goals import GOAL_ACTIONS
+from ..properties.cue_index import cues_that
 from ..reading.kit_sources import KitSources
 from ..reading.local import local_settings
 from ..reading.socket_pairs import socket_of
@@ -41,6 +42,7 @@ _MOST_EDGES = 20_000
 _SHAPE: Colour = (0.45, 1.0, 0.75, 1)
 
 _stamps: Memo[Hashable] = Memo()
+_aimed_at: Memo[set[int]] = Memo()
 
 
 def size_of(obj: Object, matrix: Array, unit: float) -> float:
@@ -64,8 +66,13 @@ def stamp(scene: Scene, view_layer: ViewLayer) -> Hashable:
             items = SceneSnapshot(scene, view_layer, fresh=False).items
         except HitchpointError:  # The list of problems has it.
             return clock.anything
-        goals = (goal.position[:] for goal in goals_of(scene) if goal.has_target)
-        return clock.general, last_related_edit(view_layer, items), *goals
+        # A goal may be any object, which is no relative of ours.
+        aimed = _aimed_at.get(scene.session_uid, (clock.general, clock.structure), targets)
+        return clock.general, last_related_edit(view_layer, items), *map(clock.blocks.get, aimed)
+
+    def targets() -> set[int]:
+        cues = cues_that(scene, *GOAL_ACTIONS)
+        return {cue.target.session_uid for _, cue in cues if cue.target}
 
     return _stamps.get((scene.session_uid, view_layer.name), clock.anything, find)
 

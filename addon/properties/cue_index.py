@@ -26,7 +26,7 @@ def list_stamp(scene: Scene) -> Hashable:
 
     def read() -> Hashable:
         # A script can reorder the list, or set it with `foreach_set`, with no word to anyone.
-        return tuple(integers(cues, name).tobytes() for name in ("frame", "action", "mute"))
+        return tuple(integers(cues, name).tobytes() for name in ("uid", "frame", "action", "mute"))
 
     told = clock.settings.get(uid), len(cues)
     return told, _lists.get(uid, (told, clock.edits), read)
@@ -59,5 +59,6 @@ def cues_that(scene: Scene, *actions: str) -> list[tuple[int, HitchpointCue]]:
         return found
 
     known = _by_action.get(scene.session_uid, list_stamp(scene), sort)
-    indices = sorted(index for action in actions for index in known.get(action, ()))
-    return [(index, cues[index]) for index in indices]
+    wanted = {index for action in actions for index in known.get(action, ())}
+    # Blender finds a cue by its index only by counting, so this goes through them once.
+    return [(index, cue) for index, cue in enumerate(cues) if index in wanted] if wanted else []

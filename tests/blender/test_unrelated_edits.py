@@ -2,7 +2,7 @@
 
 import bpy
 import pytest
-from scenes import add, animate, body, cube, floor, installed, point
+from scenes import add, animate, body, character, cube, floor, installed, point
 
 ops = bpy.ops.hitchpoint
 
@@ -69,6 +69,15 @@ def test_moving_or_keying_something_else_has_nothing_read_again(baked):
         paused()
         assert all(now != was for now, was in zip(stamps(), before, strict=True))
         before = stamps()
+
+
+def test_the_overlay_follows_a_goal_that_is_a_plain_object(baked):
+    ops.add_cue(action="WALK_TO", frame=1, subject=character().name, target="Rock")
+    paused()
+    before = stamps()[1]
+    nudge()
+    paused()
+    assert stamps()[1] != before
 
 
 def rename_marker():

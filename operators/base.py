@@ -10,7 +10,7 @@ from ..addon.bake.results import explanation, sentence
 from ..addon.edit_guard.guard import guard
 from ..addon.preview.unrecorded import undo_holds_objects
 from ..addon.properties import export_names
-from ..core.errors import HitchpointError
+from ..core.errors import HitchpointError, RefusedError
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 
@@ -27,6 +27,8 @@ class Operator(bpy.types.Operator):
     # What makes objects or actions can't run where an undo step wouldn't hold them.
     makes_data = False
     needs_object_mode = False
+    # Blender hides the redo panel unless `poll` passes, which it wouldn't with the selection gone.
+    uses_up_selection = False
 
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
@@ -45,6 +47,8 @@ class Operator(bpy.types.Operator):
             reason = "Wait for Hitchpoint, or press Esc to stop it"
         elif cls.needs_object_mode and context.mode != "OBJECT":
             reason = SWITCH_MODE
+        elif cls.uses_up_selection and isinstance(context.active_operator, cls):
+            reason = None
         else:
             reason = cls.poll_reason(context)
         if not reason and cls.makes_data and not undo_holds_objects(context):
@@ -55,6 +59,8 @@ class Operator(bpy.types.Operator):
 
     def execute(self, context: Context) -> Result:
         try:
+            if self.uses_up_selection and (reason := self.poll_reason(context)):
+                raise RefusedError(reason)
             with guard.ignoring(context.view_layer):
                 self.run(context)
                 export_names.settle()

@@ -21,6 +21,7 @@ class HITCHPOINT_OT_make_joint(Operator):
     bl_idname = "hitchpoint.make_joint"
     bl_label = "Make Joint"
     needs_object_mode = True
+    uses_up_selection = True
 
     type: EnumProperty(
         name="Type",

@@ -24,6 +24,7 @@ class HITCHPOINT_OT_make_pieces(Operator):
     bl_idname = "hitchpoint.make_pieces"
     bl_label = "Make Pieces"
     needs_object_mode = True
+    uses_up_selection = True
 
     use_assets: BoolProperty(
         name="Mark as Assets",

@@ -140,7 +140,7 @@ class Approach:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """Everything that a simulation did, at `rate` ticks a second. docs/files.md describes each field."""
+    """Everything that a simulation did, at `rate` ticks a second. docs/reference/files.md has the fields."""
 
     rate: float
     ticks: int  # How many entries each track has.

@@ -32,6 +32,7 @@ def find_problems(scenario: Scenario) -> list[Problem]:
         *map(copies_problem, piled_copies(scenario)),
         *_far_bodies(scenario),
         *_late_cues(scenario),
+        *_empty_pushes(scenario),
         *_idle_drives(scenario),
         *_cut_sections(scenario),
     ]
@@ -92,6 +93,14 @@ def _late_cues(scenario: Scenario) -> Iterator[Problem]:
                 "end, so it never happens; "
                 "move it earlier or lengthen the run",
             )
+
+
+def _empty_pushes(scenario: Scenario) -> Iterator[Problem]:
+    pushes = (cue for cue in scenario.cues if cue.do == "push" and not any(cue.impulse or ()))
+    for name in dict.fromkeys(cue.subject for cue in pushes):
+        yield Problem(
+            name, f'a push cue for "{name}" has no impulse, so it does nothing; set its Impulse'
+        )
 
 
 def _idle_drives(scenario: Scenario) -> Iterator[Problem]:

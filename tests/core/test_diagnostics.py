@@ -70,3 +70,11 @@ def test_a_body_that_starts_inside_another_is_reported(hollow, layer, count, mot
     car = crate("car", motion=motion, shape=tray if hollow else hull(2, 2, 2))
     messages = told(run(0.1, bodies=[car, crate("bag", shape=box(0.3), layers=[layer])]))
     assert ['"bag" starts inside the shape of "car"' in each for each in messages] == [True] * count
+
+
+def test_a_push_with_no_impulse_is_reported():
+    cues = [{"time": 0, "do": "push", "subject": "a", "impulse": (0, 0, z)} for z in (0, 0, 1)]
+    scenario = Scenario.from_dict({"bodies": [{"name": "a", "shape": box(1)}], "cues": cues})
+    assert [problem.message for problem in find_problems(scenario)] == [
+        'a push cue for "a" has no impulse, so it does nothing; set its Impulse'
+    ]

@@ -25,6 +25,8 @@ def steps(window):
     yield from window.open_sidebar("KIT")
     yield from window.call(ops.add_side_sockets)
     yield from window.call(ops.make_pieces)
+    with window.context():
+        assert ops.make_pieces.poll(), "Blender shows its redo panel only if it can run"
     yield from window.call(ops.attach_piece, piece="Wall", use_cursor=True)
     name, count = bpy.context.scene.name, len(bpy.context.scene.objects)
     folder = os.path.abspath("game")

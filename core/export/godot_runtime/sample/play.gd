@@ -1,5 +1,5 @@
 extends Node3D
-## Stands the player in front of the model's first seat, on a floor of its own if the model has none there.
+## Stands the player near the model's first seat, on a floor of its own if the model has none there.
 
 @onready var _player: CharacterBody3D = $Player
 @onready var _floor: StaticBody3D = $Floor
@@ -13,11 +13,12 @@ func _ready() -> void:
 	_floor.position.y = minf(box.position.y, 0.0) - 0.002
 	var goal := Transform3D(Basis(), box.get_center() * Vector3(1, 0, 1))
 	var nearest := minf(box.size.z / 2.0 + 2.0, 6.0)
-	var seat := get_tree().get_first_node_in_group(HitchpointSeat3D.ALL) as Node3D
+	var seat := get_tree().get_first_node_in_group(HitchpointSeat3D.ALL) as HitchpointSeat3D
 	if seat:
 		goal = seat.global_transform
 		nearest = 2.5
-	_stand_near(goal, nearest)
+	if not _stand_near(goal, nearest, seat):
+		_stand_near(goal, nearest, null)
 
 
 func _physics_process(_delta: float) -> void:
@@ -25,7 +26,8 @@ func _physics_process(_delta: float) -> void:
 		get_tree().reload_current_scene()
 
 
-func _stand_near(goal: Transform3D, nearest: float) -> void:
+## Looks for a free spot, from which a straight walk comes near enough to any [param seat] to sit.
+func _stand_near(goal: Transform3D, nearest: float, seat: HitchpointSeat3D) -> bool:
 	var ahead := atan2(goal.basis.z.x, goal.basis.z.z)
 	for factor: float in [1.0, 0.5, 2.0, 4.0, 8.0]:
 		for eighths: int in [0, 1, -1, 2, -2, 3, -3, 4]:
@@ -35,5 +37,11 @@ func _stand_near(goal: Transform3D, nearest: float) -> void:
 			ray.exclude = [_player.get_rid()]
 			var ground: Vector3 = get_world_3d().direct_space_state.intersect_ray(ray).get("position", above)
 			_player.global_transform = Transform3D(heading, ground + Vector3.UP * 0.05)
-			if not _player.test_move(_player.global_transform, Vector3.ZERO, null, 0.001, true):
-				return
+			if _player.test_move(_player.global_transform, Vector3.ZERO, null, 0.001, true):
+				continue
+			var walk := -heading.z * nearest * factor
+			var hit := _player.move_and_collide(walk, true)
+			var hips := _player.global_position + (hit.get_travel() if hit else walk) + Vector3.UP * 0.85
+			if seat == null or hips.distance_to(goal.origin) < seat.enter_distance - 0.1:
+				return true
+	return false

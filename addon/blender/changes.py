@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import ClassVar, Generic, TypeVar
 
-from bpy.types import ID, Context, Depsgraph, LayerCollection, Object, ViewLayer, bpy_struct
+from bpy.types import ID, Context, Depsgraph, DepsgraphUpdate, LayerCollection, Object, ViewLayer, bpy_struct
 
 from ...core.errors import InvalidValueError
 from .state import Lifetime, until_undo
@@ -170,10 +170,8 @@ def note_updates(depsgraph: Depsgraph) -> list[Object]:
         if block.id_type == "COLLECTION" or clock.outlines.get(uid) != outline:
             clock.outlines[uid] = outline
             clock.structure = clock.edits = now
-        # Blender counts all the objects of a collection that has gained or lost one as shaded anew.
-        moved = update.is_updated_transform or update.is_updated_geometry
-        if regrouped and update.is_updated_shading and not moved and isinstance(block, Object):
-            continue
+        elif regrouped and isinstance(block, Object) and _is_only_shaded(update):
+            continue  # Blender says so of every object in a collection that has gained or lost one.
         if block.id_type != "SCENE":  # Which a mere click updates.
             clock.edit(uid, now)
         if update.is_updated_geometry:
@@ -181,6 +179,11 @@ def note_updates(depsgraph: Depsgraph) -> list[Object]:
         if isinstance(block, Object):
             objects.append(block)
     return objects
+
+
+def _is_only_shaded(update: DepsgraphUpdate) -> bool:
+    moved = update.is_updated_transform or update.is_updated_geometry
+    return update.is_updated_shading and not moved
 
 
 def _outline(block: ID, view_layer: ViewLayer | None) -> Hashable:

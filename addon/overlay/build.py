@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
 import numpy as np
-from bpy.types import Object, Scene, SpaceView3D, ViewLayer
+from bpy.types import ID, Object, Scene, SpaceView3D, ViewLayer
 
 from ...core.errors import HitchpointError, InvalidValueError
 from ...core.math.arrays import Array
 from ...core.scenario import shapes
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
-from ..blender.changes import Memo, clock
+from ..blender.changes import Dependence, Memo, clock
 from ..cues.goals import GOAL_ACTIONS
 from ..properties.cue_index import cues_that
 from ..reading.kit_sources import KitSources
 from ..reading.local import local_settings
 from ..reading.socket_pairs import socket_of
 from ..scene.instances import ObjectInstance
-from ..scene.involvement import last_related_edit
+from ..scene.involvement import related_blocks
 from ..scene.matrices import aiming, are_sound, body_pose, point_matrices, to_matrix
 from ..scene.outlines import creases_of, surfaces_of
 from ..scene.snapshot import SceneSnapshot
@@ -41,8 +41,7 @@ MOST_IN_FULL, MOST_GHOSTS, MOST_SHAPES = 120, 24, 60
 _MOST_EDGES = 20_000
 _SHAPE: Colour = (0.45, 1.0, 0.75, 1)
 
-_stamps: Memo[Hashable] = Memo()
-_aimed_at: Memo[set[int]] = Memo()
+_dependence: Memo[Dependence] = Memo()
 
 
 def size_of(obj: Object, matrix: Array, unit: float) -> float:
@@ -61,20 +60,16 @@ def compose(snapshot: SceneSnapshot, viewport: SpaceView3D | None = None) -> Dra
 def stamp(scene: Scene, view_layer: ViewLayer) -> Hashable:
     """Returns a stamp for the overlay, which stays the same while something unrelated is edited."""
 
-    def find() -> Hashable:
-        try:
-            items = SceneSnapshot(scene, view_layer, fresh=False).items
-        except HitchpointError:  # The list of problems has it.
-            return clock.anything
+    def blocks() -> Iterator[ID]:
+        yield from related_blocks(view_layer, SceneSnapshot(scene, view_layer, fresh=False).items)
         # A goal may be any object, which is no relative of ours.
-        aimed = _aimed_at.get(scene.session_uid, (clock.general, clock.structure), targets)
-        return clock.general, last_related_edit(view_layer, items), *map(clock.blocks.get, aimed)
+        yield from filter(None, (cue.target for _, cue in cues_that(scene, *GOAL_ACTIONS)))
 
-    def targets() -> set[int]:
-        cues = cues_that(scene, *GOAL_ACTIONS)
-        return {cue.target.session_uid for _, cue in cues if cue.target}
-
-    return _stamps.get((scene.session_uid, view_layer.name), clock.anything, find)
+    key = scene.session_uid, view_layer.name
+    try:
+        return clock.general, _dependence.get(key, None, Dependence).last_edit(blocks)
+    except HitchpointError:  # The list of problems has it.
+        return clock.anything
 
 
 def _at_most(

@@ -18,16 +18,18 @@ def last_related_edit(view_layer: ViewLayer, items: ObjectInstances) -> Hashable
 
     Blender counts an object as edited when something that it follows is, as by a constraint.
     """
-
-    def blocks() -> Iterator[ID]:
-        yield view_layer.id_data
-        for obj in {item.obj for item in relatives(items)}:
-            yield from _blocks_of(obj)
-
-    return items, _dependence.get(None, items, Dependence).last_edit(blocks)
+    dependence = _dependence.get(None, items, Dependence)
+    return items, dependence.last_edit(lambda: related_blocks(view_layer, items))
 
 
-def relatives(items: ObjectInstances) -> set[ObjectInstance]:
+def related_blocks(view_layer: ViewLayer, items: ObjectInstances) -> Iterator[ID]:
+    """Yields the scene, and the blocks of our objects and their relatives."""
+    yield view_layer.id_data
+    for obj in {item.obj for item in _relatives(items)}:
+        yield from _blocks_of(obj)
+
+
+def _relatives(items: ObjectInstances) -> set[ObjectInstance]:
     """Returns our objects, and all that is above or under them."""
     found: set[ObjectInstance] = set()
     pending = [*items.ours, *(item.outermost for item in items.ours)]

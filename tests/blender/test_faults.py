@@ -51,7 +51,7 @@ def out_of_memory(*_, **__):
         ),
         ("core.simulation.recorder", "Recorder", "finish", 0, out_of_memory, "Out of memory"),
         ("addon.preview.clips", "", "write_curves", 2, out_of_memory, "Out of memory"),
-        ("addon.preview.links", "", "_drive_influence", 3, out_of_memory, "Out of memory"),
+        ("addon.preview.links", "", "_drive_influence", 1, out_of_memory, "Out of memory"),
     ],
 )
 def test_a_fault_in_a_bake(scene, monkeypatch, module, owner, name, skip, fault, words):

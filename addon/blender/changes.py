@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import ClassVar, Generic, TypeVar
 
-from bpy.types import ID, Context, Depsgraph, DepsgraphUpdate, LayerCollection, Object, ViewLayer, bpy_struct
+from bpy.types import (
+    ID,
+    Context,
+    Depsgraph,
+    DepsgraphUpdate,
+    LayerCollection,
+    Object,
+    ViewLayer,
+    bpy_struct,
+)
 
 from ...core.errors import InvalidValueError
 from .state import Lifetime, until_undo

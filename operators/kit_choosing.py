@@ -6,7 +6,7 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Event, Region
 
 from ..addon.kits import cards
-from ..addon.kits.chooser import Box, Chooser
+from ..addon.kits.chooser import Chooser, Rectangle
 from ..addon.kits.pieces import likely_pieces
 from ..addon.overlay import building
 from ..addon.overlay import chooser as shelf
@@ -77,7 +77,7 @@ class ChoosesPiece(Operator):
         """Returns the chooser's title, what places each piece, and the part that is built on."""
         raise NotImplementedError
 
-    def take(self, placement: cards.Placement) -> None:
+    def take(self, placement: cards.PiecePlacement) -> None:
         """Sets the arguments that give the chosen placement."""
         self.next_socket = placement.next_socket
 
@@ -161,7 +161,7 @@ class ChoosesPiece(Operator):
         self._region.tag_redraw()
 
 
-def _room(context: Context, region: Region, scale: float) -> Box:
+def _room(context: Context, region: Region, scale: float) -> Rectangle:
     """Returns the part of a viewport that its toolbar, sidebar and other regions don't cover."""
     left, bottom, right, top = 0, 0, region.width, region.height
     for other in context.area.regions:
@@ -177,4 +177,6 @@ def _room(context: Context, region: Region, scale: float) -> Box:
         else:
             bottom = max(bottom, y + other.height)
     margin = _MARGIN * scale
-    return Box(left + margin, bottom + margin, right - left - 2 * margin, top - bottom - 2 * margin)
+    return Rectangle(
+        left + margin, bottom + margin, right - left - 2 * margin, top - bottom - 2 * margin
+    )

@@ -17,7 +17,7 @@ class _OnPieces(Operator):
     needs_object_mode = True
     makes_data = True
 
-    def tell(self, outcome: kit_sockets.Outcome) -> None:
+    def tell(self, outcome: kit_sockets.SocketsAdded) -> None:
         """Reports what was done."""
         text = f"Added {count(outcome.added, 'socket')} to {count(outcome.models, 'piece')}"
         self.report({"INFO"}, text + (f"; {outcome.kept:,} there already" if outcome.kept else ""))

@@ -109,7 +109,7 @@ class _Attaches(Operator):
     def add(self, context: Context, piece: Piece, next_socket: int) -> None:
         """Adds the run, and reports it."""
         site = self.site(context, Level(SceneSnapshot(context.scene, context.view_layer)))
-        run = attaching.Run(self.count, self.turn, next_socket, self.next_target)
+        run = attaching.AttachOptions(self.count, self.turn, next_socket, self.next_target)
         added, notes = attaching.attach(context, site, piece, run)
         where = f'to "{site.part.name}"' if site.part else "at the 3D cursor"
         self.report({"INFO"}, f'Added {len(added):,} × "{piece.name}" {where}')
@@ -134,7 +134,7 @@ class HITCHPOINT_OT_attach_piece(ChoosesPiece, _Attaches):
         title = f"Add to {site.part.name}" if site.part else "Add at the 3D cursor"
         return title, functools.partial(cards.for_attaching, site), site.part
 
-    def take(self, placement: cards.Placement) -> None:
+    def take(self, placement: cards.PiecePlacement) -> None:
         self.next_socket, self.turn = placement.next_socket, placement.turn
 
 

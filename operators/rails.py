@@ -8,7 +8,7 @@ from ..addon.blender import changes
 from ..addon.blender.units import Timeline
 from ..addon.editing import authoring, banking, railways, sections
 from ..addon.editing.surfaces import item_of
-from ..addon.overlay.section_ends import Drag
+from ..addon.overlay.section_ends import SectionEndDrag
 from ..addon.properties.generate import SHOWN, enum_items, make, value_of
 from ..addon.reading.laps import OVERTURNED, live_lap
 from ..addon.scene.snapshot import SceneSnapshot
@@ -201,7 +201,7 @@ class HITCHPOINT_OT_drag_section(_OnRail):
         if not (is_there and self.end in ("start", "end") and context.region_data):
             return {"CANCELLED"}
         try:
-            self._drag = Drag(context, rail, self.section, self.end)
+            self._drag = SectionEndDrag(context, rail, self.section, self.end)
         except HitchpointError as error:
             return self.fail(error)
         rail.hitchpoint.rail.active_section_index = self.section

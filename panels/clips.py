@@ -8,11 +8,11 @@ from ..addon.properties.generate import SettingsGroup
 from ..addon.reading.clips import measured_speed
 from ..core.scenario.clips import CLIPS, GAITS
 from ..core.scenario.kinds import Kind
-from .objects import Section
+from .objects import Subpanel
 from .widgets import fields
 
 
-class HITCHPOINT_PT_clips(Section):
+class HITCHPOINT_PT_clips(Subpanel):
     bl_label = "Clips"
     bl_options = {"DEFAULT_CLOSED"}
     kinds = (Kind.CHARACTER,)

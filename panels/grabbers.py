@@ -6,11 +6,11 @@ from bpy.types import UILayout
 
 from ..addon.properties.generate import SettingsGroup
 from ..core.scenario.kinds import Kind
-from .objects import Section
+from .objects import Subpanel
 from .widgets import fields
 
 
-class HITCHPOINT_PT_grip(Section):
+class HITCHPOINT_PT_grip(Subpanel):
     bl_label = "Grip"
     kinds = (Kind.GRAB,)
 
@@ -18,7 +18,7 @@ class HITCHPOINT_PT_grip(Section):
         fields(layout, settings, "hand")
 
 
-class HITCHPOINT_PT_reach(Section):
+class HITCHPOINT_PT_reach(Subpanel):
     bl_label = "Reach"
     kinds = (Kind.GRABBER,)
 
@@ -33,7 +33,7 @@ class HITCHPOINT_PT_reach(Section):
         fields(layout, settings, "grab_any_object_with_size", text="Max Size")
 
 
-class HITCHPOINT_PT_hold(Section):
+class HITCHPOINT_PT_hold(Subpanel):
     bl_label = "Hold"
     kinds = (Kind.GRABBER,)
 

@@ -78,7 +78,7 @@ def paused_note(layout: UILayout, context: Context, obj: Object) -> None:
         paragraph(layout, context, "Moved since the bake, so it is shown where it starts.", "INFO")
 
 
-class Section(_PhysicsTab):
+class Subpanel(_PhysicsTab):
     """A subpanel for the objects of some `kinds`."""
 
     bl_parent_id = "HITCHPOINT_PT_object"
@@ -97,7 +97,7 @@ class Section(_PhysicsTab):
         raise NotImplementedError
 
 
-class HITCHPOINT_PT_dynamics(Section):
+class HITCHPOINT_PT_dynamics(Subpanel):
     bl_label = "Dynamics"
     kinds = (Kind.BODY,)
 
@@ -112,7 +112,7 @@ class HITCHPOINT_PT_dynamics(Section):
         fields(layout, settings, "center_of_mass", active=settings.use_center_of_mass)
 
 
-class HITCHPOINT_PT_start(Section):
+class HITCHPOINT_PT_start(Subpanel):
     bl_label = "Starting Velocity"
     bl_options = {"DEFAULT_CLOSED"}
     kinds = (Kind.BODY,)
@@ -124,7 +124,7 @@ class HITCHPOINT_PT_start(Section):
             fields(layout, settings, name, text=text)
 
 
-class HITCHPOINT_PT_surface(Section):
+class HITCHPOINT_PT_surface(Subpanel):
     bl_label = "Surface Response"
     kinds = (Kind.BODY,)
 
@@ -132,7 +132,7 @@ class HITCHPOINT_PT_surface(Section):
         fields(layout, settings, "friction", "restitution")
 
 
-class HITCHPOINT_PT_movement(Section):
+class HITCHPOINT_PT_movement(Subpanel):
     bl_label = "Movement"
     kinds = (Kind.CHARACTER,)
 
@@ -143,7 +143,7 @@ class HITCHPOINT_PT_movement(Section):
         )
 
 
-class HITCHPOINT_PT_layers(Section):
+class HITCHPOINT_PT_layers(Subpanel):
     bl_label = "Layers"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 9

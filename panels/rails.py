@@ -16,7 +16,7 @@ from ..addon.scene.snapshot import SceneSnapshot
 from ..core.errors import HitchpointError
 from ..core.scenario.kinds import Kind
 from .lists import ListRows, list_view
-from .objects import Section
+from .objects import Subpanel
 from .widgets import SidebarPanel, button_grid, fields, form, paragraph
 
 _ICONS = {"LIFT": "SORT_DESC", "LAUNCH": "FF", "BRAKE": "PAUSE", "STATION": "HOME"}
@@ -140,7 +140,7 @@ class HITCHPOINT_PT_railway_trains(_OfRail):
             _draw_train(form(self.layout), train.obj)
 
 
-class HITCHPOINT_PT_sections(Section):
+class HITCHPOINT_PT_sections(Subpanel):
     bl_label = "Sections"
     kinds = (Kind.RAIL,)
 
@@ -149,7 +149,7 @@ class HITCHPOINT_PT_sections(Section):
         _draw_sections(layout, settings)
 
 
-class HITCHPOINT_PT_train(Section):
+class HITCHPOINT_PT_train(Subpanel):
     bl_label = "Train"
     kinds = (Kind.TRAIN,)
 

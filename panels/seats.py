@@ -10,7 +10,7 @@ from ..addon.properties.objects import HitchpointFilter, is_moved_pin
 from ..core.scenario.kinds import Kind
 from ..core.skeleton.limbs import ROLES
 from .lists import ListRows, list_view
-from .objects import Section
+from .objects import Subpanel
 from .widgets import fields, paragraph
 
 _FILTER_FIELDS = {
@@ -23,7 +23,7 @@ _FILTER_FIELDS = {
 }
 
 
-class _SeatSection(Section):
+class _SeatSection(Subpanel):
     bl_options = {"DEFAULT_CLOSED"}
     kinds = (Kind.SEAT,)
 
@@ -92,7 +92,7 @@ class HITCHPOINT_UL_filters(ListRows):
         layout.label(text=text, icon="ERROR" if layout.alert else icon)
 
 
-class HITCHPOINT_PT_filters(Section):
+class HITCHPOINT_PT_filters(Subpanel):
     bl_label = "Pose Filters"
     kinds = (Kind.SEAT,)
 
@@ -113,7 +113,7 @@ class HITCHPOINT_PT_filters(Section):
                 paragraph(layout, bpy.context, note, "INFO")
 
 
-class HITCHPOINT_PT_bones(Section):
+class HITCHPOINT_PT_bones(Subpanel):
     bl_label = "Bones"
     kinds = (Kind.CHARACTER,)
 
@@ -138,7 +138,7 @@ class HITCHPOINT_PT_bones(Section):
             column.prop_search(settings.bones, role, rig.data, "bones", text=text)
 
 
-class HITCHPOINT_PT_riding(Section):
+class HITCHPOINT_PT_riding(Subpanel):
     bl_label = "Riding"
     kinds = (Kind.CHARACTER,)
 
@@ -146,7 +146,7 @@ class HITCHPOINT_PT_riding(Section):
         fields(layout, settings, "sway", "grip")
 
 
-class HITCHPOINT_PT_tracked(Section):
+class HITCHPOINT_PT_tracked(Subpanel):
     bl_label = "Animated by Hand"
     bl_options = {"DEFAULT_CLOSED"}
     kinds = (Kind.CHARACTER,)

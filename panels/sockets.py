@@ -10,11 +10,11 @@ from ..addon.properties.results import HitchpointJoint
 from ..core.scenario.joints import ONE_AXIS_TYPES
 from ..core.scenario.kinds import Kind
 from .lists import ListRows, list_view
-from .objects import Section
+from .objects import Subpanel
 from .widgets import SidebarPanel, fields, form
 
 
-class HITCHPOINT_PT_matching(Section):
+class HITCHPOINT_PT_matching(Subpanel):
     bl_label = "Matching"
     kinds = (Kind.SOCKET,)
 
@@ -28,7 +28,7 @@ class HITCHPOINT_PT_matching(Section):
         fields(layout, settings, "attraction_max_torque", text="Turn (N·m)")
 
 
-class HITCHPOINT_PT_joint(Section):
+class HITCHPOINT_PT_joint(Subpanel):
     bl_label = "Joint"
     kinds = (Kind.SOCKET,)
 
@@ -56,7 +56,7 @@ class HITCHPOINT_PT_joint(Section):
             fields(row, settings, "max_torque", text="Torque (N·m)")
 
 
-class HITCHPOINT_PT_drive(Section):
+class HITCHPOINT_PT_drive(Subpanel):
     bl_label = "Motor and Spring"
     kinds = (Kind.SOCKET,)
 

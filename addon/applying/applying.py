@@ -28,7 +28,7 @@ from .writing import StripWriter
 _SKEW_TO_REPORT = 1e-3
 
 
-class Outcome(NamedTuple):
+class ApplyResult(NamedTuple):
     """What Apply made, and what else had to change for it to show."""
 
     objects: int
@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
     notes: list[str]
 
 
-def apply_preview(scene: Scene, view_layer: ViewLayer) -> Outcome:
+def apply_preview(scene: Scene, view_layer: ViewLayer) -> ApplyResult:
     """Puts the preview on NLA strips, in place of those of an earlier Apply.
 
     The preview is left for the caller to clear. After an error, everything is as it was.
@@ -80,7 +80,7 @@ def apply_preview(scene: Scene, view_layer: ViewLayer) -> Outcome:
     for action, name in writer.names.items():
         if action.name != name:  # An earlier one had it.
             action.name = name
-    return Outcome(len(plans), writer.keys, notes)
+    return ApplyResult(len(plans), writer.keys, notes)
 
 
 def remove_applied(scene: Scene) -> int:

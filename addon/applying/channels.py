@@ -13,7 +13,7 @@ from ...core.math import arrays
 from ...core.math.arrays import Array
 from ..preview.links import Owner
 from ..scene.matrices import as_array, decompose
-from .holds import Hold
+from .holds import KeyedOwner
 from .watching import Shown
 
 # How far (m) a location's keys may stray. Three such errors together stay under 0.1 mm.
@@ -27,7 +27,7 @@ Channels = dict[str, tuple[Array, float]]
 
 
 def object_channels(
-    hold: Hold, shown: Shown, animated: set[str], reach: float, unit: float
+    hold: KeyedOwner, shown: Shown, animated: set[str], reach: float, unit: float
 ) -> Channels:
     """Returns an object's channels. `reach` is how far (m) from its origin it carries anything."""
     obj: Object = hold.owner.id_data
@@ -82,7 +82,7 @@ class BoneChannels:
         # For each bone that was skewed: from where it is shown to where its keys put it.
         self._shifts: dict[str, Array] = {}
 
-    def of(self, hold: Hold) -> Channels:
+    def of(self, hold: KeyedOwner) -> Channels:
         """Returns a bone's rotation and, if they aren't what it has anyway, its location and scale."""
         index = self._bones.find(hold.owner.name)
         bone, pose = self._bones[index], self._pose

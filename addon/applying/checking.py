@@ -15,7 +15,7 @@ from ..reading.paths import others_watch_the_frame
 from ..scene.instances import ObjectInstance, ObjectInstances
 from ..scene.snapshot import SceneSnapshot
 from . import keyed_objects, loose
-from .holds import Hold
+from .holds import KeyedOwner
 from .planning import Plan
 from .watching import Shown, Watcher
 
@@ -29,7 +29,7 @@ class Preview(ExitStack):
     """A context in which to `watch` the preview, swap it for keys, and `check_unchanged`."""
 
     def __init__(
-        self, scene: Scene, view_layer: ViewLayer, holds: Mapping[Object, list[Hold]]
+        self, scene: Scene, view_layer: ViewLayer, holds: Mapping[Object, list[KeyedOwner]]
     ) -> None:
         super().__init__()
         self._scene, self._view_layer = scene, view_layer

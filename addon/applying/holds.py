@@ -17,7 +17,7 @@ from .proxy_keys import weights_of
 
 
 @dataclass(eq=False)
-class Hold:
+class KeyedOwner:
     """An object or bone that gets keys. The arrays have a row for each frame."""
 
     owner: links.Owner
@@ -39,9 +39,9 @@ class Hold:
 
 def find_holds(
     found: Iterable[tuple[links.Owner, Constraint]], times: Array
-) -> dict[Object, list[Hold]]:
+) -> dict[Object, list[KeyedOwner]]:
     """Returns the holds of each object, from the preview's constraints."""
-    holds: dict[Object, dict[links.Owner, Hold]] = {}
+    holds: dict[Object, dict[links.Owner, KeyedOwner]] = {}
     for owner, constraint in found:
         target, source = constraint.target, source_of(constraint)  # type: ignore[attr-defined]
         if constraint.type == "COPY_SCALE":
@@ -77,13 +77,13 @@ def rivals_of(owner: links.Owner, animated: set[str]) -> dict[str, bool]:
     return switches
 
 
-def _hold_of(holds: dict[links.Owner, Hold], owner: links.Owner, count: int) -> Hold:
+def _hold_of(holds: dict[links.Owner, KeyedOwner], owner: links.Owner, count: int) -> KeyedOwner:
     if owner not in holds:
-        holds[owner] = Hold(owner, np.zeros(count, bool), np.zeros(count, bool))
+        holds[owner] = KeyedOwner(owner, np.zeros(count, bool), np.zeros(count, bool))
     return holds[owner]
 
 
-def _hold_chains(rig: Object, holds: dict[links.Owner, Hold], count: int) -> None:
+def _hold_chains(rig: Object, holds: dict[links.Owner, KeyedOwner], count: int) -> None:
     """Holds the whole of each IK chain that has a held bone.
 
     The keys are of the solved pose, and solving that again could move it.

@@ -15,7 +15,7 @@ from ..blender.preview_parts import is_ours, is_preview_driver
 from ..scene.applied import applied_curves
 from ..scene.matrices import as_array
 from .proxy_keys import rotations_of, values_of, weights_of
-from .watching import Pose
+from .watching import RigFrames
 
 # Of an axis, which Blender blends loosely through a small angle, and of a place, by the rig's size.
 _TURN_ROUNDING, _ROUNDING = 2e-4, 3e-5
@@ -35,7 +35,7 @@ def is_plain(rig: Object) -> bool:
     )
 
 
-def from_keys(rig: Object, times: Array) -> Pose:
+def from_keys(rig: Object, times: Array) -> RigFrames:
     """Returns a plain rig's pose at these times. Check it against Blender's with `agree`."""
     assert rig.pose is not None
     bones = rig.pose.bones
@@ -59,10 +59,10 @@ def from_keys(rig: Object, times: Array) -> Pose:
     shape = len(times), len(bones), 3
     locations = np.broadcast_to([posed.location[:] for posed in bones], shape)
     scales = np.broadcast_to([posed.scale[:] for posed in bones], shape)
-    return Pose(matrices.swapaxes(0, 1), locations, scales)
+    return RigFrames(matrices.swapaxes(0, 1), locations, scales)
 
 
-def agree(worked_out: Pose, rows: Array, shown: Pose) -> bool:
+def agree(worked_out: RigFrames, rows: Array, shown: RigFrames) -> bool:
     """Returns whether those rows of a pose are what Blender has shown, to within rounding."""
     off = np.abs(worked_out.matrix[rows] - shown.matrix)
     size = np.abs(shown.matrix[..., :3, 3]).max()

@@ -16,7 +16,7 @@ from ..blender.preview_parts import is_preview_driver
 from ..scene.applied import applied_curves
 from ..scene.instances import may_move
 from .channels import BoneChannels, object_channels
-from .holds import Hold, rivals_of
+from .holds import KeyedOwner, rivals_of
 from .watching import Shown
 
 
@@ -24,7 +24,7 @@ class Strip(NamedTuple):
     """A strip that is to be made, over some rows of the frames."""
 
     rows: slice
-    holds: list[Hold]
+    holds: list[KeyedOwner]
     extrapolation: str
 
 
@@ -33,7 +33,7 @@ class Plan:
     """All that one object is given."""
 
     obj: Object
-    holds: list[Hold]
+    holds: list[KeyedOwner]
     strips: list[Strip] = field(default_factory=list)
     paths: set[str] = field(default_factory=set)
     # The artist's constraints that the strips switch off while they play, by name.
@@ -46,7 +46,7 @@ class Plan:
 
 
 def plan(
-    obj: Object, holds: list[Hold], shown: Shown, reach: float, unit: float, is_animated: bool
+    obj: Object, holds: list[KeyedOwner], shown: Shown, reach: float, unit: float, is_animated: bool
 ) -> Plan:
     """Works out the holds' channels, and puts those that are held on the same frames together.
 
@@ -75,7 +75,7 @@ def plan(
     # Where there is nothing of the artist's to hide, fewer strips matter more than shorter ones.
     masks = {hold: _with_lead_ins(hold) for hold in holds}
     whole = np.any(list(masks.values()), axis=0)
-    groups: dict[bytes, list[Hold]] = {whole.tobytes(): []}
+    groups: dict[bytes, list[KeyedOwner]] = {whole.tobytes(): []}
     for hold in holds:
         groups.setdefault((masks[hold] if hold in contested else whole).tobytes(), []).append(hold)
     placed = any(hold.is_placed for hold in holds)
@@ -106,7 +106,7 @@ def _own_curves(obj: Object) -> list[FCurve]:
     return [each for each in all_curves(obj) if each not in ours and not is_preview_driver(each)]
 
 
-def _with_lead_ins(hold: Hold) -> Array:
+def _with_lead_ins(hold: KeyedOwner) -> Array:
     """Returns the held frames, and those next to them from which the preview blends."""
     held = hold.held.copy()
     if hold.is_placed:

@@ -20,7 +20,7 @@ from ..scene.sampler import Sampler
 _NAME = ".Hitchpoint Watching"
 
 
-class Pose(NamedTuple):
+class RigFrames(NamedTuple):
     """A rig's bones, by frame and then by bone."""
 
     matrix: Array  # In the armature's space, after constraints.
@@ -33,7 +33,7 @@ class Shown(NamedTuple):
 
     world: Array
     parent: Array | None  # What its own transform is relative to.
-    pose: Pose | None
+    pose: RigFrames | None
 
 
 class Watcher(ExitStack):
@@ -132,10 +132,10 @@ def _column(rig: Object, name: str, width: int) -> Array:
     return values
 
 
-def _pose(rows: list[list[Array]]) -> Pose:
+def _pose(rows: list[list[Array]]) -> RigFrames:
     matrix, location, scale = (np.array(each) for each in zip(*rows, strict=True))
     count = len(rows)
-    return Pose(
+    return RigFrames(
         matrix.reshape(count, -1, 4, 4).swapaxes(2, 3),
         location.reshape(count, -1, 3),
         scale.reshape(count, -1, 3),

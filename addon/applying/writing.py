@@ -16,7 +16,7 @@ from ...core.math import splines
 from ...core.math.arrays import Array
 from ..blender.animation import BEZIER, CONSTANT, LINEAR, animation_of
 from ..scene import applied
-from ..scene.applied import Changes, Note
+from ..scene.applied import AppliedRecord, Changes
 from . import stacking
 from .planning import Plan, Strip
 
@@ -67,7 +67,7 @@ class StripWriter(ExitStack):
         """Puts an object's strips on top of its stack, and adds their tracks to `made`."""
         obj = plan.obj
         values = applied.authored_values(obj, plan.paths)
-        note = Note(applied.role_of(obj), values, changes)
+        note = AppliedRecord(applied.role_of(obj), values, changes)
         if made and not self._write_rest(obj, note, made[0]):
             animation_of(obj).nla_tracks.remove(made.pop())
         for strip in plan.strips:
@@ -83,7 +83,7 @@ class StripWriter(ExitStack):
         if self._samples > _BATCH:
             self.flush()
 
-    def _write_rest(self, obj: Object, note: Note, track: NlaTrack) -> bool:
+    def _write_rest(self, obj: Object, note: AppliedRecord, track: NlaTrack) -> bool:
         """Keeps unkeyed values, which the NLA would reset off the strips. Returns whether any."""
         keyed = {(c.data_path, c.array_index) for c in stacking.playing_curves(animation_of(obj))}
         wanted = [
@@ -103,7 +103,7 @@ class StripWriter(ExitStack):
             strip.extrapolation = "HOLD"
         return bool(wanted)
 
-    def _new_action(self, name: str, note: Note) -> tuple[Action, ActionChannelbag]:
+    def _new_action(self, name: str, note: AppliedRecord) -> tuple[Action, ActionChannelbag]:
         # Making a slot searches the whole file, and copying one doesn't.
         action = self._blank.copy()
         action.name = self.names[action] = name

@@ -62,7 +62,7 @@ def _kit() -> dict[str, Piece]:
 
 def _attach(piece: Piece, to: Object | None, next_socket: int) -> Object:
     level = Level(SceneSnapshot(parts.scene(), bpy.context.view_layer))
-    run = attaching.Run(next_socket=next_socket)
+    run = attaching.AttachOptions(next_socket=next_socket)
     return attaching.attach(bpy.context, sites.on_object(level, to), piece, run)[0][-1]
 
 

@@ -86,7 +86,7 @@ def _placement(obj: Object) -> Hashable:
 
 
 def _shape(obj: Object) -> Hashable:
-    shape = geometry.Shape.of(obj)
+    shape = geometry.DataExtent.of(obj)
     if isinstance(shape.data, Mesh):
         return hash(geometry.coordinates(shape.data.vertices).tobytes())
     return shape.samples

@@ -12,7 +12,7 @@ from ...core.math.arrays import Array
 from ..blender.objects import ancestors, bone_mount
 from . import matrices
 from .corrections import Corrections
-from .geometry import Shape
+from .geometry import DataExtent
 from .matrices import array, inverse
 from .placement import Placement
 
@@ -119,7 +119,7 @@ class Edit:
             return np.eye(4)
         mount, authored = array(was.mount), self.authored_before(parent)
         if (unposed := _unposed_mount(parent, was)) is not None:
-            shift = parent.shape.shift_to(Shape.of(parent.obj))
+            shift = parent.shape.shift_to(DataExtent.of(parent.obj))
             if shift is not None:
                 mount = matrices.translation(-shift) @ unposed
             else:  # Apply has left its bones in the same place, but not at the same size.
@@ -148,7 +148,7 @@ class Edit:
         if mount is None:
             mount = array(now.mount)
             # Its bones have moved again if their origin has been corrected.
-            shift = self.now(parent).shape.shift_to(Shape.of(parent)) if now.mount else None
+            shift = self.now(parent).shape.shift_to(DataExtent.of(parent)) if now.mount else None
             mount = mount if shift is None else matrices.translation(shift) @ mount
         return _hung(self.authored_after(parent), mount, now)
 

@@ -15,7 +15,7 @@ from ...core.math.arrays import Array
 _SAMPLES = 4
 
 
-class Shape(NamedTuple):
+class DataExtent(NamedTuple):
     """Enough of an object's data to tell whether an edit has moved it."""
 
     data: ID | None  # For an instancer, its collection.
@@ -24,7 +24,7 @@ class Shape(NamedTuple):
     vertices: Array | None = None  # All of a mesh's, where an edit might leave none of them.
 
     @classmethod
-    def of(cls, obj: Object, whole: bool = False) -> Shape:
+    def of(cls, obj: Object, whole: bool = False) -> DataExtent:
         """Samples an object's data. With `whole`, all of a mesh's vertices are kept too."""
         data = obj.data or obj.instance_collection
         if isinstance(data, Collection):
@@ -36,7 +36,7 @@ class Shape(NamedTuple):
         kept = coordinates(data.vertices) if whole and isinstance(data, Mesh) else None
         return cls(data, count, samples, kept)
 
-    def shift_to(self, later: Shape) -> Array | None:
+    def shift_to(self, later: DataExtent) -> Array | None:
         """Returns how far all its points have moved since, or None if they haven't moved alike."""
         if not self.samples or self.size != later.size:
             return None if self.size or later.size else np.zeros(3)

@@ -31,7 +31,7 @@ class Placement:
     constrained: bool  # By the artist.
     animated: bool
     instanced: Collection | None
-    shape: geometry.Shape
+    shape: geometry.DataExtent
 
     @classmethod
     def of(cls, obj: Object) -> Placement:
@@ -53,7 +53,7 @@ class Placement:
             not all(ours),
             obj.animation_data is not None,
             obj.instance_collection if obj.instance_type == "COLLECTION" else None,
-            geometry.Shape.of(obj, whole=is_hidden(shown)),
+            geometry.DataExtent.of(obj, whole=is_hidden(shown)),
         )
 
     def follow_frame(self) -> None:
@@ -66,7 +66,7 @@ class Placement:
         if self.mount:
             self.mount = mount_of(obj)
         if self.parent and self.shape.vertices is None and is_hidden(shown):
-            self.shape = geometry.Shape.of(obj, whole=True)
+            self.shape = geometry.DataExtent.of(obj, whole=True)
 
 
 def foreseen(old: Placement, parent_was: Placement | None, parent: Placement | None) -> Placement:

@@ -40,18 +40,20 @@ class PlacementOptions:
         return self.polarity != "NEUTRAL" and self.preset in (*DOORS, TOW_BALL)
 
 
-class Aim(NamedTuple):
+class PointPlacement(NamedTuple):
     """A new point's matrix in the world and, for a seat that is to be fitted, its measures."""
 
     matrix: Matrix
     fit: SeatFit | None = None
 
 
-def aim(context: Context, hit: SurfaceHit, options: PlacementOptions) -> Aim:
+def aim(context: Context, hit: SurfaceHit, options: PlacementOptions) -> PointPlacement:
     """Returns how a point is placed at a hit. It is safe while drawing."""
     fit = _fit(context, hit, options) if options.kind == Kind.SEAT else None
     rotation = fit.rotation if fit else _rotation(context, hit, options)
-    return Aim(Matrix.Translation(hit.location) @ rotation.to_4x4(), fit if options.fit else None)
+    return PointPlacement(
+        Matrix.Translation(hit.location) @ rotation.to_4x4(), fit if options.fit else None
+    )
 
 
 def _fit(context: Context, hit: SurfaceHit, options: PlacementOptions) -> SeatFit:

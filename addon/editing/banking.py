@@ -93,7 +93,10 @@ def _check(rail: ObjectInstance) -> None:
 
 
 def _best(
-    snapshot: SceneSnapshot, item: ObjectInstance, train: ObjectInstance, controls: splines.Controls
+    snapshot: SceneSnapshot,
+    item: ObjectInstance,
+    train: ObjectInstance,
+    controls: splines.ControlPoints,
 ) -> Banking | None:
     """Returns the best tilts for an untilted spline, or None if it is too steep for Z-Up."""
     matrix = snapshot.authored(item)

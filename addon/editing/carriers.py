@@ -28,7 +28,7 @@ _TOUCHING = 0.02  # Metres.
 _MOST_PARTS = 500
 
 
-class Box(NamedTuple):
+class Bounds(NamedTuple):
     """An axis-aligned box, in metres."""
 
     low: Array
@@ -106,10 +106,10 @@ def corners_of(snapshot: SceneSnapshot, meshes: Iterable[ObjectInstance]) -> Arr
     return np.asarray(np.concatenate(boxes) * snapshot.unit)
 
 
-def box_of(snapshot: SceneSnapshot, meshes: Iterable[ObjectInstance]) -> Box:
+def box_of(snapshot: SceneSnapshot, meshes: Iterable[ObjectInstance]) -> Bounds:
     """Returns the box round one or more objects."""
     corners = corners_of(snapshot, meshes)
-    return Box(corners.min(0), corners.max(0))
+    return Bounds(corners.min(0), corners.max(0))
 
 
 def are_touching(snapshot: SceneSnapshot, meshes: list[ObjectInstance]) -> bool:

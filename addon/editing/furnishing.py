@@ -12,7 +12,7 @@ from mathutils import Matrix
 from ...core.errors import RefusedError
 from ...core.math.arrays import Array
 from ...core.scenario.kinds import ACTOR_KINDS, Kind
-from ..furniture.finding import Place, places_on
+from ..furniture.finding import FoundSeat, places_on
 from ..furniture.measuring import SeatFit, store_fit
 from ..furniture.model import Model, Models
 from ..furniture.names import model_named
@@ -86,7 +86,7 @@ def find_seats(context: Context, objects: list[Object], width: float) -> Furnish
     for seat in snapshot.of_kind(Kind.SEAT):
         for above in seat.ancestors():
             seated.setdefault(above, []).append(snapshot.matrix(seat)[:3, 3])
-    plan: list[tuple[Object, Place]] = []
+    plan: list[tuple[Object, FoundSeat]] = []
     taken, bare = 0, []
     for root, model in pieces.items():
         places = places_on(model, width, model_named(root))
@@ -112,7 +112,7 @@ def _pieces(models: Models, item: ObjectInstance) -> Iterator[Model]:
         yield model
 
 
-def _free(places: list[Place], seats: list[Array], room: float) -> list[Place]:
+def _free(places: list[FoundSeat], seats: list[Array], room: float) -> list[FoundSeat]:
     """Returns the places that have no seat: each seat takes the one nearest to it, and any that it crowds."""
     if not (places and seats):
         return places
@@ -136,7 +136,9 @@ def _carrier(root: ObjectInstance) -> Object:
     return carrier_for((part or outer).obj)
 
 
-def _make(context: Context, plan: list[tuple[Object, Place]], plain: list[Object]) -> list[Object]:
+def _make(
+    context: Context, plan: list[tuple[Object, FoundSeat]], plain: list[Object]
+) -> list[Object]:
     adopt_scene(context.scene)
     authoring.make_still_bodies(context.scene, plain)
     writer, seats = Writer(context, {}), []

@@ -42,7 +42,7 @@ class SideOptions(NamedTuple):
     bumps: float  # Metres.
 
 
-class Outcome(NamedTuple):
+class SocketsAdded(NamedTuple):
     """How many sockets were added, how many were there already, on how many models; and warnings."""
 
     added: int
@@ -60,7 +60,7 @@ class _Planned(NamedTuple):
     drawn_size: float  # In scene units, for a new one.
 
 
-def add_side_sockets(context: Context, options: SideOptions) -> Outcome:
+def add_side_sockets(context: Context, options: SideOptions) -> SocketsAdded:
     """Puts a neutral socket on these sides of each selected model, unless one is there."""
     if not options.type.strip():
         raise RefusedError('the sockets need a type; type one, such as "wall"')
@@ -107,7 +107,7 @@ def add_side_sockets(context: Context, options: SideOptions) -> Outcome:
             if planned := _plan_side(_Planned(model, settings, None, size), present):
                 plan.append(planned)
     added = _carry_out(context, models, plan)
-    return Outcome(added, count - added, len(models), notes)
+    return SocketsAdded(added, count - added, len(models), notes)
 
 
 def _plan_side(new: _Planned, present: dict[ObjectInstance, SocketSettings]) -> _Planned | None:
@@ -128,7 +128,7 @@ def _plan_side(new: _Planned, present: dict[ObjectInstance, SocketSettings]) -> 
     return new
 
 
-def copy_sockets(context: Context, active: Object) -> Outcome:
+def copy_sockets(context: Context, active: Object) -> SocketsAdded:
     """Gives the selected models the active one's sockets, at the same offsets from their origins."""
     snapshot = SceneSnapshot(context.scene, context.view_layer)
     item = snapshot.items.find(active)
@@ -154,7 +154,7 @@ def copy_sockets(context: Context, active: Object) -> Outcome:
                 size = original.obj.empty_display_size * stretch
                 plan.append(_Planned(model, named, old.obj if old else None, size))
     added = _carry_out(context, models, plan)
-    return Outcome(added, len(models) * len(originals) - added, len(models), notes)
+    return SocketsAdded(added, len(models) * len(originals) - added, len(models), notes)
 
 
 def _is_twin(a: SocketSettings, b: SocketSettings) -> bool:

@@ -48,9 +48,9 @@ class _Site:
         self.up = self.unit(self.vertical, self.axes[2, self.vertical])
         self.level = [axis for axis in range(3) if axis != self.vertical]
 
-    def _box(self, corners: Array) -> carriers.Box:
+    def _box(self, corners: Array) -> carriers.Bounds:
         local = (corners - self.origin) @ self.axes
-        return carriers.Box(local.min(0), local.max(0))
+        return carriers.Bounds(local.min(0), local.max(0))
 
     @staticmethod
     def unit(axis: int, way: float = 1.0) -> Array:

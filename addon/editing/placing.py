@@ -19,7 +19,7 @@ from ..reading.socket_pairs import SceneSocket, sockets_of
 from ..scene.matrices import as_array, point_pose, to_matrix
 from ..scene.snapshot import SceneSnapshot
 from . import authoring, bones, carriers, couplings, joining, surfaces
-from .aiming import DOORS, Aim, PlacementOptions, aim
+from .aiming import DOORS, PlacementOptions, PointPlacement, aim
 from .bones import Bone
 from .carriers import carrier_for
 from .outcome import Outcome
@@ -58,7 +58,7 @@ def place_on_bones(context: Context, chosen: list[Bone], options: PlacementOptio
     context.view_layer.update()
     for bone in chosen:
         bone.check_scale()
-    aims = [Aim(bones.head_matrix(bone, options.kind)) for bone in chosen]
+    aims = [PointPlacement(bones.head_matrix(bone, options.kind)) for bone in chosen]
     return _place(context, [*chosen], aims, options, name_for_bones=True)
 
 
@@ -75,7 +75,7 @@ def _home(context: Context, hit: SurfaceHit, options: PlacementOptions) -> Objec
 def _place(
     context: Context,
     homes: list[Object | Bone],
-    aims: list[Aim],
+    aims: list[PointPlacement],
     options: PlacementOptions,
     name_for_bones: bool = False,
 ) -> Outcome:
@@ -173,7 +173,7 @@ def _join(context: Context, hit: SurfaceHit, carrier: Object, options: Placement
     if other:
         matrix = Matrix(to_matrix(other.pose, snapshot.unit).tolist())
     if options.polarity == "FEMALE":
-        return _place(context, [carrier], [Aim(matrix)], options)
+        return _place(context, [carrier], [PointPlacement(matrix)], options)
     find = couplings.door_and_frame if is_door else couplings.trailer_and_vehicle
     coupling = find(snapshot, meant)
     if other and other.body is not coupling.swinging:

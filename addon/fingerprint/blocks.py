@@ -14,7 +14,7 @@ from ..blender.preview_parts import is_ours, is_preview_driver
 from ..properties.objects import collider_of, kind_of
 from . import meshes
 from .keyed import is_live
-from .walk import LOOKS, Walk, column
+from .walk import LOOKS, StructHasher, column
 
 # Modifiers, constraints and nodes that Blender simulates from one frame to the next.
 _SIMULATED = {
@@ -52,7 +52,7 @@ def read_block(block: types.ID) -> Block:
 
 def read_weights(mesh: types.Mesh) -> Block:
     """Reads a mesh's vertex weights, which count only if an object has vertex groups."""
-    walk = Walk(mesh)
+    walk = StructHasher(mesh)
     walk.add(mesh.name)
     meshes.read_weights(walk, mesh)
     return Block(walk.digest(), [])
@@ -63,7 +63,7 @@ class _Reader:
 
     def __init__(self, block: types.ID) -> None:
         self._block = block
-        self._walk = Walk(block)
+        self._walk = StructHasher(block)
         self._types: set[str] = set()
         self._needs_scene = False
         self._context_paths: list[tuple[str, str]] = []

@@ -18,7 +18,7 @@ from ..scene.instances import ObjectInstance
 from ..scene.snapshot import SceneSnapshot
 from .blocks import Block, read_block, read_weights
 from .fields import Field, fields_of
-from .walk import Walk
+from .walk import StructHasher
 
 # A scene is mostly settings for rendering and for tools. These are the ones that evaluation reads.
 _SCENE = ("frame_start", "frame_end", "gravity", "use_gravity")
@@ -71,7 +71,7 @@ def render_fields(scene: Scene) -> list[Field]:
 
 def needs_scene(scene: Scene, objects: Iterable[ID]) -> bool:
     """Returns whether the objects' motion may come out differently in another scene."""
-    if type(scene.render) in Walk(scene).keyed.by_type:
+    if type(scene.render) in StructHasher(scene).keyed.by_type:
         return True
     return any(block.needs_scene for block in _closure(objects).values())
 
@@ -131,7 +131,7 @@ def taking_part(ours: list[ObjectInstance]) -> Iterator[ObjectInstance]:
 def _whole(snapshot: SceneSnapshot) -> tuple[str, dict[Source, Block]]:
     scene, data = snapshot.scene, snapshot.scene.hitchpoint
     # Blender's word that a scene has changed comes with every click, so these are read each time.
-    own = Walk(scene)
+    own = StructHasher(scene)
     own.fields(scene, [field for field in fields_of(scene) if field.name in _SCENE])
     own.fields(scene.render, render_fields(scene))
     own.add(metres_per_unit(scene), data.rate)
@@ -164,7 +164,7 @@ def _whole(snapshot: SceneSnapshot) -> tuple[str, dict[Source, Block]]:
 
 
 def _cues_and_takes(scene: Scene) -> Block:
-    walk = Walk(scene)
+    walk = StructHasher(scene)
     for cue in scene.hitchpoint.cues:
         walk.struct(cue)
     for take in scene.hitchpoint.takes:
@@ -174,7 +174,7 @@ def _cues_and_takes(scene: Scene) -> Block:
 
 
 def _surroundings(
-    snapshot: SceneSnapshot, own: Walk, blocks: Collection[Block]
+    snapshot: SceneSnapshot, own: StructHasher, blocks: Collection[Block]
 ) -> dict[Source, Block]:
     """Reads what acts on those blocks by being in the scene, with no pointer to it."""
     scene, start = snapshot.scene, len(own.uses)

@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 from bpy.types import Mesh
 
-from .walk import Walk, column
+from .walk import StructHasher, column
 
 # The fields that `read_geometry` stands for.
 GEOMETRY = ("vertices", "edges", "loops", "polygons", "attributes", "skin_vertices")
@@ -20,7 +20,7 @@ _TOPOLOGY = (".edge_verts", ".corner_vert")
 _OPTIONAL = ("sharp_face", "sharp_edge", "uv_seam", "material_index")
 
 
-def read_geometry(walk: Walk, mesh: Mesh) -> None:
+def read_geometry(walk: StructHasher, mesh: Mesh) -> None:
     """Hashes a mesh's vertices, topology and attributes."""
     with _as_edited(mesh) as edited:
         # In Edit Mode the vertices are those of the active shape key.
@@ -43,7 +43,7 @@ def read_geometry(walk: Walk, mesh: Mesh) -> None:
                 walk.table(attribute.data, skip=("color_srgb",))
 
 
-def read_weights(walk: Walk, mesh: Mesh) -> None:
+def read_weights(walk: StructHasher, mesh: Mesh) -> None:
     """Hashes a mesh's vertex weights. A BMesh is several times faster than each vertex's groups."""
     edited = bmesh.from_edit_mesh(mesh) if mesh.is_editmode else bmesh.new()
     counts: list[int] = []

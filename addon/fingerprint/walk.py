@@ -25,7 +25,7 @@ _COLUMN_TYPES = {"FLOAT": np.float32, "INT": np.int32, "ENUM": np.int32, "BOOLEA
 _FEWEST_ROWS = 4  # Fewer are read faster one by one.
 
 
-class Walk:
+class StructHasher:
     """Takes in a block's values, except those that its animation sets, and notes the blocks it uses."""
 
     def __init__(self, block: ID) -> None:

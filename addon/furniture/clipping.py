@@ -13,7 +13,7 @@ from ...core.math.arrays import Array
 from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.seats import SeatSettings
 from ...core.skeleton.seat_placement import try_seat
-from .model import Shape
+from .model import ModelMesh
 
 # Each part, and the nodes that its bone runs between.
 _BONES = (
@@ -42,7 +42,7 @@ def bones_on(rider: CharacterSettings, seat: SeatSettings) -> Array:
     return np.array(ends)
 
 
-def buried_parts(shape: Shape, seat_matrix: Array, bones: Array) -> tuple[str, ...]:
+def buried_parts(shape: ModelMesh, seat_matrix: Array, bones: Array) -> tuple[str, ...]:
     """Returns the parts whose bones pass through a shape. `seat_matrix` is from the seat to the shape.
 
     Flesh that presses into a cushion doesn't count.

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .probe import LEVEL, Probe
+from .probe import LEVEL, SeatProbe
 
 # As fractions of the model's size.
 _STRIDE, _BUMP, _GAP, _GROOVE, _FURTHEST = 0.025, 0.07, 0.11, 0.04, 6.0
 _LANES, _HEIGHTS = 7, 12
 
 
-class Run(NamedTuple):
+class CushionSpan(NamedTuple):
     """The cushion from a probe toward its +Y."""
 
     points: list[tuple[float, float]]  # Y and Z, on the cushion.
@@ -33,26 +33,26 @@ class Run(NamedTuple):
         return self.points[-1][1] if self.points else 0.0
 
 
-def bump(probe: Probe) -> float:
+def bump(probe: SeatProbe) -> float:
     """Returns the highest step (m) that is still the same cushion, as the fold of a blanket is."""
     return max(_BUMP * probe.size, probe.shape.bedding)
 
 
-def top_at(probe: Probe, y: float, near: float) -> float | None:
+def top_at(probe: SeatProbe, y: float, near: float) -> float | None:
     """Returns the Z of the level surface that is within a bump of `near`, bridging any groove."""
     step, aside = bump(probe), _GROOVE * probe.size
     touches = (probe.below(x, y, near + step, 2 * step) for x in (0.0, -aside, aside))
     return max((each.at for each in touches if each and each.flatness > LEVEL), default=None)
 
 
-def _next_top(probe: Probe, y: float, last: float) -> float | None:
+def _next_top(probe: SeatProbe, y: float, last: float) -> float | None:
     """Does what `top_at` does, but looks for no groove while the surface keeps its height."""
     step = bump(probe)
     touch = probe.below(0, y, last + step, step + 1e-3 * probe.size)
     return touch.at if touch and touch.flatness > LEVEL else top_at(probe, y, last)
 
 
-def run_of(probe: Probe, furthest: float = _FURTHEST) -> Run:
+def run_of(probe: SeatProbe, furthest: float = _FURTHEST) -> CushionSpan:
     """Follows the cushion over slats and seams, for up to `furthest` times the model's size."""
     points: list[tuple[float, float]] = []
     y = z = last = 0.0
@@ -65,24 +65,24 @@ def run_of(probe: Probe, furthest: float = _FURTHEST) -> Run:
             last, z = y, top
             points.append((y, z))
         elif y - last > _GAP * probe.size:
-            return Run(points, None, False)
+            return CushionSpan(points, None, False)
         stride = step * (1 if y < 2 * probe.size else 2) if y else first
         if wall := probe.behind(0, y, z + bump(probe), stride):
-            return Run(points, wall.at, False)
+            return CushionSpan(points, wall.at, False)
         y += stride
-    return Run(points, None, True)
+    return CushionSpan(points, None, True)
 
 
 class Cushion:
     """The surface around a probe. Its sides are numbered by quarter turns: back, right, front, left."""
 
-    def __init__(self, probe: Probe, furthest: float = _FURTHEST) -> None:
+    def __init__(self, probe: SeatProbe, furthest: float = _FURTHEST) -> None:
         self.probe = probe
         self.probes = [probe.turned(side * math.pi / 2) for side in range(4)]
         self.runs = [run_of(each, furthest) for each in self.probes]
 
     @classmethod
-    def around(cls, probe: Probe) -> Cushion:
+    def around(cls, probe: SeatProbe) -> Cushion:
         """Returns the cushion as seen from a point that is near the probe, but well in from the rim."""
         first = cls(probe, 0.6)
         back, right, front, left = (run.length for run in first.runs)

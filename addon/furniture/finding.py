@@ -15,10 +15,10 @@ from .cushion import Cushion, bump, run_of, top_at
 from .heading import Facing
 from .judging import Candidate, is_a_step, is_bed, is_seat
 from .lanes import profile_of
-from .measuring import Posture, SeatFit, fit_of, ground_under
+from .measuring import SeatFit, SeatUse, fit_of, ground_under
 from .model import Model
-from .names import Named
-from .probe import LEVEL, Probe
+from .names import NameHints
+from .probe import LEVEL, SeatProbe
 from .profile import Profile
 
 MOST_IN_A_ROW = 200
@@ -27,20 +27,20 @@ _HEADROOM = 0.6  # Between two bunks, in m.
 _DEEPER = 1.5  # A part of a sofa that is this many times deeper is its corner, or a chaise.
 
 
-class Place(NamedTuple):
+class FoundSeat(NamedTuple):
     """A seat that was found."""
 
     location: Array  # In the world.
     fit: SeatFit
 
 
-def places_on(model: Model, width: float, named: Named) -> list[Place]:
+def places_on(model: Model, width: float, named: NameHints) -> list[FoundSeat]:
     """Returns a model's seats, each with at least `width` (m) of a bench to itself."""
-    if named == Named.OTHER:
+    if named == NameHints.OTHER:
         return []
     sky = arrays.normalised(model.matrix[:3, :3].T)[:, 2]
     room = 0.8 * width * np.linalg.norm(model.matrix[:3, 2])
-    places: list[Place] = []
+    places: list[FoundSeat] = []
     for base in heading.ways_up(model.shape, sky):
         for place in _places(model, list(_candidates(model, base, named)), width, named):
             if all(np.linalg.norm(place.location - each.location) > room for each in places):
@@ -50,7 +50,9 @@ def places_on(model: Model, width: float, named: Named) -> list[Place]:
     return places
 
 
-def _places(model: Model, found: list[Candidate], width: float, named: Named) -> Iterator[Place]:
+def _places(
+    model: Model, found: list[Candidate], width: float, named: NameHints
+) -> Iterator[FoundSeat]:
     """Yields the places on a model's beds or, if it has none, on its seats."""
     beds: list[Cushion] = []
     found = sorted(found, key=lambda each: not each.facing.backrest)
@@ -66,7 +68,7 @@ def _places(model: Model, found: list[Candidate], width: float, named: Named) ->
             yield from _row(model, seat, width)
 
 
-def _candidates(model: Model, base: Probe, named: Named) -> Iterator[Candidate]:
+def _candidates(model: Model, base: SeatProbe, named: NameHints) -> Iterator[Candidate]:
     """Yields each level surface, the largest first."""
     points = _level_points(base)
     near = 0.2 * base.size, 0.2 * base.size, bump(base)
@@ -74,7 +76,7 @@ def _candidates(model: Model, base: Probe, named: Named) -> Iterator[Candidate]:
         if not len(points):
             return
         facing = heading.facing(base.moved(*points[0]))
-        facing = _from_middle(facing if named == Named.BED else _out_of_corner(facing))
+        facing = _from_middle(facing if named == NameHints.BED else _out_of_corner(facing))
         cushion = facing.cushion
         is_tried = (np.abs(points - points[0]) < near).all(1)
         points = points[~(is_tried | _covers(cushion, base, points))]
@@ -122,7 +124,7 @@ def _is_another_seat(first: Candidate, second: Candidate) -> bool:
     return is_alike and narrowest[1] > 0.6 * narrowest[0]
 
 
-def _level_points(probe: Probe) -> Array:
+def _level_points(probe: SeatProbe) -> Array:
     """Returns points on the model's level surfaces, those in the middle of the largest first."""
     low, high = probe.bounds()
     stride = max(0.11 * probe.size, float(np.sqrt(np.prod((high - low)[:2]) / _MOST_SAMPLES)))
@@ -145,7 +147,7 @@ def _level_points(probe: Probe) -> Array:
     return np.asarray(points[np.argsort(-company, kind="stable")])
 
 
-def _covers(cushion: Cushion, base: Probe, points: Array) -> Array:
+def _covers(cushion: Cushion, base: SeatProbe, points: Array) -> Array:
     """Returns a mask of the points, in the frame of `base`, that are on a cushion."""
     probe = cushion.probe
     x, y, z = ((base.origin + points @ base.axes.T - probe.origin) @ probe.axes).T
@@ -154,7 +156,7 @@ def _covers(cushion: Cushion, base: Probe, points: Array) -> Array:
     return np.asarray(inside & (np.abs(z) < 1.5 * bump(probe)))
 
 
-def _berths(model: Model, facing: Facing, width: float) -> Iterator[Place]:
+def _berths(model: Model, facing: Facing, width: float) -> Iterator[FoundSeat]:
     """Yields one place on a single bed, and two on a double."""
     cushion = facing.cushion
     length = float(np.ptp(np.array(cushion.probe.bounds())[:, 1]))
@@ -162,10 +164,10 @@ def _berths(model: Model, facing: Facing, width: float) -> Iterator[Place]:
     for probe in _spread(cushion, 2 if is_double else 1):
         berth = heading.facing_ahead(probe)
         profile = profile_of(berth, 0.0, True, ground_under(model, probe))
-        yield _place(model, berth, _under_hips(profile, True), Posture.LYING)
+        yield _place(model, berth, _under_hips(profile, True), SeatUse.LYING)
 
 
-def _row(model: Model, candidate: Candidate, width: float) -> Iterator[Place]:
+def _row(model: Model, candidate: Candidate, width: float) -> Iterator[FoundSeat]:
     """Yields the seats on one cushion."""
     cushion, backrest = candidate.facing
     count = min(max(int(cushion.span(1) / width + 0.05), 1), MOST_IN_A_ROW)
@@ -177,7 +179,7 @@ def _row(model: Model, candidate: Candidate, width: float) -> Iterator[Place]:
         lane = Candidate(seat, profile_of(seat, 0.0, False, ground_under(model, probe)))
         if lane.depth < _DEEPER * candidate.depth or _is_chaise(lane):
             origin = _under_hips(lane.profile, bool(seat.backrest))
-            yield _place(model, seat, origin, Posture.SITTING)
+            yield _place(model, seat, origin, SeatUse.SITTING)
 
 
 def _is_chaise(lane: Candidate) -> bool:
@@ -187,14 +189,16 @@ def _is_chaise(lane: Candidate) -> bool:
     return not end.backrest or bool(end.cushion.probe.axes[:, 1] @ probe.axes[:, 1] > 0.9)
 
 
-def _spread(cushion: Cushion, count: int) -> list[Probe]:
+def _spread(cushion: Cushion, count: int) -> list[SeatProbe]:
     """Returns a probe in the middle of each of some equal shares of a cushion's width."""
     share, right = cushion.span(1) / count, cushion.runs[1].length
     return [cushion.probe.moved((index + 0.5) * share - right, 0, 0) for index in range(count)]
 
 
-def _place(model: Model, facing: Facing, origin: Array, posture: Posture) -> Place:
-    return Place(arrays.transformed(model.matrix, origin), fit_of(model, facing, origin, posture))
+def _place(model: Model, facing: Facing, origin: Array, posture: SeatUse) -> FoundSeat:
+    return FoundSeat(
+        arrays.transformed(model.matrix, origin), fit_of(model, facing, origin, posture)
+    )
 
 
 def _from_middle(facing: Facing) -> Facing:

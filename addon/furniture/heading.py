@@ -10,8 +10,8 @@ import numpy as np
 from ...core.math import arrays
 from ...core.math.arrays import Array
 from .cushion import Cushion, bump, has_pillow, pillow_end, run_of
-from .model import Shape
-from .probe import LEVEL, Probe
+from .model import ModelMesh
+from .probe import LEVEL, SeatProbe
 from .symmetry import mirror_of
 
 _X, _Y, _Z = np.eye(3)
@@ -30,7 +30,7 @@ class Facing(NamedTuple):
     backrest: float  # Its height in m, or 0 for none.
 
 
-def upright(shape: Shape, point: Array, sky: Array, normal: Array | None) -> Probe:
+def upright(shape: ModelMesh, point: Array, sky: Array, normal: Array | None) -> SeatProbe:
     """Returns a probe at a point, with the model's own up and front. All are in the shape's space.
 
     Up is the model's Z, unless that is on its side and it was modelled with another axis up.
@@ -44,26 +44,26 @@ def upright(shape: Shape, point: Array, sky: Array, normal: Array | None) -> Pro
     return _with_up(shape, point, standing)
 
 
-def ways_up(shape: Shape, sky: Array) -> list[Probe]:
+def ways_up(shape: ModelMesh, sky: Array) -> list[SeatProbe]:
     """Returns a probe in the middle of a model for each axis that may be its up, the likeliest first."""
     standing = max(_AXES, key=lambda axis: float(axis @ sky))
     axes = [_Z] if standing is _Z else [standing, _Z]
     return [_with_up(shape, (shape.low + shape.high) / 2, axis) for axis in axes]
 
 
-def _with_up(shape: Shape, point: Array, up: Array) -> Probe:
+def _with_up(shape: ModelMesh, point: Array, up: Array) -> SeatProbe:
     back = _Y if up[1] == 0 else -_Z * up[1]  # A model with Y up faces its +Z.
-    return Probe(shape, point, np.column_stack([arrays.cross(back, up), back, up]))
+    return SeatProbe(shape, point, np.column_stack([arrays.cross(back, up), back, up]))
 
 
-def _is_level(probe: Probe) -> bool:
+def _is_level(probe: SeatProbe) -> bool:
     radius, step = 0.08 * probe.size, bump(probe)
     ring = ((radius * math.cos(turn), radius * math.sin(turn)) for turn in range(9))
     touches = (probe.below(x, y, step, 2 * step) for x, y in ring)
     return sum(bool(each and each.flatness > LEVEL) for each in touches) >= 4
 
 
-def facing(probe: Probe) -> Facing:
+def facing(probe: SeatProbe) -> Facing:
     """Returns how one sits at an upright probe: away from the backrest, or else toward a front edge."""
     angle, is_square = _grain(probe)
     if found := _from_symmetry(probe, angle if is_square else None):
@@ -83,14 +83,14 @@ def facing(probe: Probe) -> Facing:
     return Facing(Cushion.around(probe) if angle else cushion, 0.0)
 
 
-def facing_ahead(probe: Probe) -> Facing:
+def facing_ahead(probe: SeatProbe) -> Facing:
     """Returns how one sits at a probe that has been turned already."""
     cushion = Cushion.around(probe)
     rise, _ = cushion.rise(0)
     return Facing(cushion, rise if rise > _LOWEST_BACKREST * probe.size else 0.0)
 
 
-def along_bed(cushion: Cushion, like: Probe | None = None) -> Facing:
+def along_bed(cushion: Cushion, like: SeatProbe | None = None) -> Facing:
     """Returns how one lies on a mattress: from its pillow, or else as `like` does, or else lengthwise."""
     is_broad = cushion.span(0) < cushion.span(1) < 2 * cushion.span(0)
     head = 0 if is_broad and has_pillow(cushion, 0) else pillow_end(cushion)
@@ -101,7 +101,7 @@ def along_bed(cushion: Cushion, like: Probe | None = None) -> Facing:
     return facing_ahead(cushion.probes[head or 0])
 
 
-def _from_symmetry(probe: Probe, grain: float | None) -> Facing | None:
+def _from_symmetry(probe: SeatProbe, grain: float | None) -> Facing | None:
     """Faces along the plane that a model is mirrored in, if that halves a cushion with a backrest."""
     if (mirror := mirror_of(probe)) is None:
         return None
@@ -126,7 +126,7 @@ def _seen_from(cushion: Cushion, side: int) -> Cushion:
     return Cushion(cushion.probes[side]) if side else cushion
 
 
-def _grain(probe: Probe) -> tuple[float, bool]:
+def _grain(probe: SeatProbe) -> tuple[float, bool]:
     """Returns the turn (radians) that squares a probe with the model's sides, and whether it has any.
 
     A model's own axes say nothing once its rotation has been applied.
@@ -204,7 +204,7 @@ def _wall_length(cushion: Cushion, side: int, height: float) -> float:
     return (left + right) * sum(met) / len(lanes)
 
 
-def _beside_armrest(probe: Probe) -> Facing | None:
+def _beside_armrest(probe: SeatProbe) -> Facing | None:
     """Finds the cushion below an armrest or a backrest that was clicked."""
     size, bottom = probe.size, float(probe.bounds()[0][2])
     for distance in (0.25, 0.5, 0.75):
@@ -241,7 +241,7 @@ def _from_curve(found: Facing) -> Facing:
     return Facing(Cushion(cushion.probe.turned(turn)), found.backrest)
 
 
-def _far_edge(cushion: Cushion, side: int, click: Probe) -> int:
+def _far_edge(cushion: Cushion, side: int, click: SeatProbe) -> int:
     """Returns which of a side and its opposite is further from the click. In the middle, the first."""
     probe = cushion.probes[side]
     y = float((click.origin - probe.origin) @ probe.axes[:, 1])

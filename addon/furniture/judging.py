@@ -8,8 +8,8 @@ import numpy as np
 
 from .cushion import bump, pillow_end
 from .heading import Facing
-from .names import Named
-from .probe import LEVEL, Probe
+from .names import NameHints
+from .probe import LEVEL, SeatProbe
 from .profile import Profile
 
 
@@ -30,10 +30,12 @@ class Candidate(NamedTuple):
         return self.profile.knee[1] - self.profile.foot[1]
 
 
-def is_bed(candidate: Candidate, named: Named) -> bool:
+def is_bed(candidate: Candidate, named: NameHints) -> bool:
     """Returns whether a surface is a mattress. Without a name, it must have a pillow or a headboard."""
     cushion, backrest = candidate.facing
-    if Named.SEAT in named and Named.BED not in named:  # A sofa, unless it has been folded out.
+    if (
+        NameHints.SEAT in named and NameHints.BED not in named
+    ):  # A sofa, unless it has been folded out.
         sides = max(cushion.rise(1)[0], cushion.rise(3)[0])
         if candidate.depth < max(1.5, 5 * backrest) or sides > backrest:
             return False
@@ -42,7 +44,7 @@ def is_bed(candidate: Candidate, named: Named) -> bool:
     width, length = sorted((cushion.span(0), cushion.span(1)))
     if any(run.is_endless for run in cushion.runs) or probe.above(0, 0, bump(probe), 0.3):
         return False
-    if named == Named.BED:
+    if named == NameHints.BED:
         return bool(width > 0.28 * length and length > min(0.45 * (high - low)[:2].max(), 1.4))
     if backrest and not cushion.rise(0)[0]:
         return False  # The view along a sofa, from its rim.
@@ -55,11 +57,11 @@ def is_bed(candidate: Candidate, named: Named) -> bool:
     return bool(is_deep and has_head and high[2] < 2.5 and _is_steady(probe))
 
 
-def is_seat(candidate: Candidate, named: Named) -> bool:
+def is_seat(candidate: Candidate, named: NameHints) -> bool:
     """Returns whether a surface can be sat on. What is named as a seat may be of any size."""
     (cushion, backrest), profile = candidate
     probe, span, depth, drop = cushion.probe, cushion.span(1), candidate.depth, candidate.drop
-    is_named = bool(named) and Named.OTHER not in named
+    is_named = bool(named) and NameHints.OTHER not in named
     low, high = probe.bounds()
     height, over = -float(low[2]), float(high[2])
     is_narrow = min(span, cushion.span(0)) < 0.25 * probe.size or span < 0.3 * depth
@@ -71,7 +73,7 @@ def is_seat(candidate: Candidate, named: Named) -> bool:
     # The heels reach past the model, as they don't from a pillow or an armrest.
     is_on_floor = profile.foot[1] + height < 0.5 * height
     if not backrest:
-        if over > 0.5 * height or not is_on_floor or Named.OTHER in named:
+        if over > 0.5 * height or not is_on_floor or NameHints.OTHER in named:
             return False
         if is_named:
             return True
@@ -121,7 +123,7 @@ def _is_even(candidate: Candidate) -> bool:
     return level > 0.7 * max(len(met), 18)
 
 
-def _is_steady(probe: Probe) -> bool:
+def _is_steady(probe: SeatProbe) -> bool:
     """Returns whether a model's feet are on all sides of a point, as a wall shelf's brackets aren't."""
     points = (probe.shape.corners.reshape(-1, 3) - probe.origin) @ probe.axes
     feet = points[points[:, 2] < 0.94 * points[:, 2].min(), :2]

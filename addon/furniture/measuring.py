@@ -24,13 +24,13 @@ from . import heading
 from .cushion import Cushion
 from .lanes import profile_of
 from .model import Model, Models
-from .probe import Probe
+from .probe import SeatProbe
 from .profile import Profile
 
 _SKY = np.array(transform.UP)
 
 
-class Posture(Enum):
+class SeatUse(Enum):
     """How a seat is used, which decides what is measured for it."""
 
     SITTING = auto()
@@ -39,7 +39,7 @@ class Posture(Enum):
     FREE = auto()  # Standing or astride: there is no cushion and edge to measure.
 
     @classmethod
-    def of(cls, seat: SeatSettings | None) -> Posture:
+    def of(cls, seat: SeatSettings | None) -> SeatUse:
         """Returns the posture that a seat's or a preset's settings are for."""
         if seat is None:
             return cls.SITTING
@@ -100,13 +100,13 @@ def measure_seat(
     if model is None:
         axes = arrays.normalised(as_array(obj.matrix_world)[:3, :3].T)
         return SeatFit(_frame(axes[2], axes[1] if way is None else -way), None)
-    point, posture = np.array(location[:]), Posture.of(settings)
+    point, posture = np.array(location[:]), SeatUse.of(settings)
     given = (None if each is None else each.tobytes() for each in (point, outward, way))
     stamp = model.shape, model.matrix.tobytes(), posture, *given
     return _last.get(None, stamp, lambda: measure_on(model, point, outward, posture, way))
 
 
-def probe_at(model: Model, point: Array, normal: Array | None) -> Probe:
+def probe_at(model: Model, point: Array, normal: Array | None) -> SeatProbe:
     """Returns an upright probe at a point in the world."""
     axes = arrays.normalised(model.matrix[:3, :3].T)
     local = arrays.transformed(np.linalg.inv(model.matrix), point)
@@ -115,7 +115,7 @@ def probe_at(model: Model, point: Array, normal: Array | None) -> Probe:
 
 
 def measure_on(
-    model: Model, point: Array, normal: Array | None, posture: Posture, facing: Array | None
+    model: Model, point: Array, normal: Array | None, posture: SeatUse, facing: Array | None
 ) -> SeatFit:
     """Does what `measure_seat` does, on a model that has been read."""
     click = probe_at(model, point, normal)
@@ -125,39 +125,39 @@ def measure_on(
     else:
         found = heading.facing(click)
         cushion = found.cushion
-        if posture is Posture.FREE and not found.backrest:
+        if posture is SeatUse.FREE and not found.backrest:
             found = heading.Facing(Cushion(click, 0), 0.0)  # A horse is no bench.
-        elif posture is Posture.LYING and cushion.span(1) > heading.BENCH * cushion.span(0):
+        elif posture is SeatUse.LYING and cushion.span(1) > heading.BENCH * cushion.span(0):
             found = heading.along_bed(cushion)
     return fit_of(model, found, click.origin, posture)
 
 
-def fit_of(model: Model, facing: heading.Facing, origin: Array, posture: Posture) -> SeatFit:
+def fit_of(model: Model, facing: heading.Facing, origin: Array, posture: SeatUse) -> SeatFit:
     """Measures a seat that is at `origin`, in the shape's space, for a cushion that has been found."""
     probe = facing.cushion.probe
     axes = model.matrix[:3, :3] @ probe.axes
     rotation = _frame(axes[:, 2], axes[:, 1])
-    if posture is Posture.FREE or not any(run.points for run in facing.cushion.runs):
+    if posture is SeatUse.FREE or not any(run.points for run in facing.cushion.runs):
         return SeatFit(rotation, None)
     x = float((origin - probe.origin) @ probe.axes[:, 0])
-    profile = profile_of(facing, x, posture is Posture.LYING, ground_under(model, probe))
+    profile = profile_of(facing, x, posture is SeatUse.LYING, ground_under(model, probe))
     return SeatFit(rotation, _surface(profile, origin, posture, bool(facing.backrest)))
 
 
-def ground_under(model: Model, probe: Probe) -> float:
+def ground_under(model: Model, probe: SeatProbe) -> float:
     """Returns the height of the world's Z = 0 in a probe's frame, in m."""
     metre = float(np.linalg.norm(model.matrix[:3, 2]))
     return -float(arrays.transformed(model.matrix, probe.origin)[2]) / metre
 
 
-def _surface(profile: Profile, origin: Array, posture: Posture, has_backrest: bool) -> SeatSurface:
+def _surface(profile: Profile, origin: Array, posture: SeatUse, has_backrest: bool) -> SeatSurface:
     x, y, z = ((profile.probe.origin - origin) @ profile.probe.axes).tolist()
     back, knee, foot = (
         vec((0.0, round(y + point[0], 4), round(z + point[1], 4)))
         for point in (profile.back, profile.knee, profile.foot)
     )
-    is_free = posture is not Posture.PINNED
-    sits_back = is_free and (has_backrest or posture is Posture.LYING)
+    is_free = posture is not SeatUse.PINNED
+    sits_back = is_free and (has_backrest or posture is SeatUse.LYING)
     aside = round(x, 4) if is_free else 0.0
     return SeatSurface(back, knee, foot, round(profile.back_angle, 2), aside, sits_back, True)
 

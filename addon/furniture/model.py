@@ -19,7 +19,7 @@ from ..scene.geometry import SURFACE_TYPES, Geometry, Surface, joined
 from ..scene.instances import ObjectInstance
 from ..scene.matrices import are_sound, point_matrices
 from ..scene.snapshot import SceneSnapshot
-from .names import Named, model_named
+from .names import NameHints, model_named
 
 # A parent with more parts than this, or so much larger than its child, is a room or a ride.
 _MOST_PARTS, _MOST_METRES, _MOST_GROWTH = 200, 6.0, 4.0
@@ -31,7 +31,7 @@ _MOST_SHAPES = 256
 _LARGEST = 1.6
 
 
-class Shape:
+class ModelMesh:
     """A model's triangles, in metres and its own axes. Copies of a model share one."""
 
     def __init__(self, surface: Surface, scales: Array) -> None:
@@ -79,7 +79,7 @@ class Model(NamedTuple):
     """A piece of furniture. `matrix` takes its shape's metres to the world, and never mirrors."""
 
     root: ObjectInstance
-    shape: Shape
+    shape: ModelMesh
     matrix: Array
 
 
@@ -92,8 +92,8 @@ class _Whole(NamedTuple):
 
 
 _roots: Memo[_Whole] = Memo()
-_read: Memo[Shape | None] = Memo()
-_shapes: dict[bytes, Shape] = until_undo.keep({})
+_read: Memo[ModelMesh | None] = Memo()
+_shapes: dict[bytes, ModelMesh] = until_undo.keep({})
 
 
 class Models:
@@ -154,7 +154,9 @@ class Models:
         ]
         # The parts of one sofa are named alike, and face alike.
         return any(
-            name in (Named.SEAT, Named.BED) and other and (other != name or back @ way < 0.99)
+            name in (NameHints.SEAT, NameHints.BED)
+            and other
+            and (other != name or back @ way < 0.99)
             for name, back in standing
             for other, way in standing
         )
@@ -197,7 +199,7 @@ class Models:
         )
         return Model(root, shape, matrix) if shape else None
 
-    def _shape(self, parts: list[ObjectInstance], matrix: Array, scales: Array) -> Shape | None:
+    def _shape(self, parts: list[ObjectInstance], matrix: Array, scales: Array) -> ModelMesh | None:
         into = np.linalg.inv(matrix)
         surfaces = [
             surface.moved((into @ self._snapshot.matrix(part)).round(5) + 0.0)
@@ -212,7 +214,7 @@ class Models:
         if key not in _shapes:
             if len(_shapes) >= _MOST_SHAPES:
                 del _shapes[next(iter(_shapes))]
-            _shapes[key] = Shape(whole, scales)
+            _shapes[key] = ModelMesh(whole, scales)
         return _shapes[key] if _shapes[key].size > 1e-4 else None
 
 

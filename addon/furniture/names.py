@@ -8,7 +8,7 @@ from enum import Flag, auto
 from ..scene.instances import ObjectInstance
 
 
-class Named(Flag):
+class NameHints(Flag):
     """The sorts of thing that a name speaks of."""
 
     NOTHING = 0
@@ -35,27 +35,33 @@ _OTHERS = re.compile(
 )
 
 
-def named(name: str) -> Named:
+def named(name: str) -> NameHints:
     """Returns what the words of a name speak of."""
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
     stems = [stem for word in words for stem in (word, word.removesuffix("s"))]
-    found = Named.NOTHING
-    for pattern, sort in ((_SEATS, Named.SEAT), (_BEDS, Named.BED), (_FURNITURE, Named.OTHER)):
+    found = NameHints.NOTHING
+    for pattern, sort in (
+        (_SEATS, NameHints.SEAT),
+        (_BEDS, NameHints.BED),
+        (_FURNITURE, NameHints.OTHER),
+    ):
         if any(map(pattern.fullmatch, stems)):
             found |= sort
-    return Named.OTHER if not found and any(map(_OTHERS.fullmatch, stems)) else found
+    return NameHints.OTHER if not found and any(map(_OTHERS.fullmatch, stems)) else found
 
 
-def model_named(root: ObjectInstance) -> Named:
+def model_named(root: ObjectInstance) -> NameHints:
     """Goes by the name of a model or its collection, or else by those of its parts and their meshes."""
     collection = root.obj.instance_collection
     own = named(f"{root.obj.name} {collection.name if collection else ''}")
     objects = (part.obj for part in root.parts() if part.obj.data)
     parts = {named(obj.name) or named(obj.data.name) for obj in objects}
-    if own & ~Named.OTHER:
+    if own & ~NameHints.OTHER:
         return own
     if not own and len(parts) == 1:
         return parts.pop()
     # Chairs may be parented to their table, and a vehicle has seats among its parts.
-    seats = Named(sum({each.value for each in parts if each in (Named.SEAT, Named.BED)}))
-    return own | seats if own else Named.NOTHING
+    seats = NameHints(
+        sum({each.value for each in parts if each in (NameHints.SEAT, NameHints.BED)})
+    )
+    return own | seats if own else NameHints.NOTHING

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .cushion import Cushion, Run, bump, has_pillow
+from .cushion import Cushion, CushionSpan, bump, has_pillow
 from .heading import Facing
-from .probe import LEVEL, Probe
+from .probe import LEVEL, SeatProbe
 
 Point = tuple[float, float]  # Y and Z, in m.
 
@@ -26,7 +26,7 @@ _STEEPEST_PILLOW = math.radians(29)
 class Profile(NamedTuple):
     """A seat's surface, in the axes of `probe`, which is in the middle of the rider."""
 
-    probe: Probe
+    probe: SeatProbe
     back: Point
     knee: Point
     foot: Point
@@ -69,7 +69,7 @@ def _slope(points: list[Point]) -> tuple[float, float]:
     return statistics.median(z - slope * y for y, z in points), slope
 
 
-def _edge(probe: Probe, run: Run) -> float:
+def _edge(probe: SeatProbe, run: CushionSpan) -> float:
     """Returns the Y where a run ends: at its wall, or at the outside of its rounded rim."""
     if run.wall is not None:
         return run.wall
@@ -164,7 +164,7 @@ def _pillow(cushion: Cushion, end: float, level: float, is_raised: bool) -> Poin
     return y, math.pi / 2 - min(tilt, _STEEPEST_PILLOW)
 
 
-def _leg_rest(probe: Probe, knee: Point) -> Point | None:
+def _leg_rest(probe: SeatProbe, knee: Point) -> Point | None:
     """Returns the end of a board that slopes down from the cushion's edge, as a recliner's does."""
     stride, end = 0.005 * probe.size, None
     for step in range(10, 200):

@@ -15,9 +15,9 @@ from ..scene.instances import ObjectInstance
 from ..scene.matrices import as_array, point_matrices
 from ..scene.snapshot import SceneSnapshot
 from .cushion import bump
-from .measuring import Posture, SeatFit, measure_on, probe_at
+from .measuring import SeatFit, SeatUse, measure_on, probe_at
 from .model import Model
-from .probe import LEVEL, Probe
+from .probe import LEVEL, SeatProbe
 
 
 class Refit(NamedTuple):
@@ -53,7 +53,7 @@ def refit(
     location = arrays.transformed(model.matrix, probe.origin + probe.axes[:, 2] * z)
     up = model.matrix[:3, :3] @ probe.axes[:, 2]
     facing = -axes[:, 1] if keep_heading or not moves else None
-    fit = measure_on(model, location, up, Posture.of(settings), facing)
+    fit = measure_on(model, location, up, SeatUse.of(settings), facing)
     if moves or fit.surface is None:
         return Refit(location, fit, moves)
     surface, fitted = fit.surface, as_array(fit.rotation)
@@ -67,7 +67,7 @@ def refit(
     )
 
 
-def _cushion_height(probe: Probe) -> float | None:
+def _cushion_height(probe: SeatProbe) -> float | None:
     """Returns the Z of the cushion that a seat is on, over or sunk in."""
     size, tiny = probe.size, 1e-3 * probe.size
     if probe.below(0, 0, tiny, 2 * tiny) and not probe.above(0, 0, tiny, 0.3 * size):

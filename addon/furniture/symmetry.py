@@ -11,8 +11,8 @@ from mathutils import Vector
 
 from ...core.math import arrays
 from ...core.math.arrays import Array
-from .model import Shape
-from .probe import Probe
+from .model import ModelMesh
+from .probe import SeatProbe
 
 _SAMPLES = 60
 # As fractions of the model's size.
@@ -28,7 +28,7 @@ class Mirror(NamedTuple):
     point: Array  # In the shape's space.
 
 
-def mirror_of(probe: Probe) -> Mirror | None:
+def mirror_of(probe: SeatProbe) -> Mirror | None:
     """Returns a model's one plane of symmetry, or None if it has none or is alike all round."""
     found = _plane(probe.shape, tuple(probe.axes[:, 2].tolist()))
     if found is None:
@@ -40,7 +40,7 @@ def mirror_of(probe: Probe) -> Mirror | None:
 
 
 @functools.lru_cache(maxsize=8)
-def _plane(shape: Shape, up: tuple[float, ...]) -> tuple[Array, Array] | None:
+def _plane(shape: ModelMesh, up: tuple[float, ...]) -> tuple[Array, Array] | None:
     """Returns the level direction in which a shape rises, and its middle, if it is mirrored about those."""
     corners = shape.corners
     sides = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])

@@ -28,7 +28,7 @@ _MOST_IN_A_RUN = 5000
 _last: list[int] = until_close.keep([])
 
 
-class Run(NamedTuple):
+class AttachOptions(NamedTuple):
     """What to add: how many, each one's turn in radians, and the steps round each side's sockets."""
 
     count: int = 1  # type: ignore[assignment]
@@ -37,7 +37,9 @@ class Run(NamedTuple):
     next_target: int = 0
 
 
-def attach(context: Context, site: Site, piece: Piece, run: Run) -> tuple[list[Object], list[str]]:
+def attach(
+    context: Context, site: Site, piece: Piece, run: AttachOptions
+) -> tuple[list[Object], list[str]]:
     """Adds a run of a piece and makes the last one active. Returns the instances, and warnings."""
     poses, notes = plan(site, piece, run)
     collection = libraries.collection_of(piece)
@@ -55,7 +57,7 @@ def last_piece(context: Context) -> Collection | None:
     return next(last, instanced_by(context.active_object) if context.active_object else None)
 
 
-def plan(site: Site, piece: Piece, run: Run) -> tuple[list[Pose], list[str]]:
+def plan(site: Site, piece: Piece, run: AttachOptions) -> tuple[list[Pose], list[str]]:
     """Returns the pose of each piece in a run, and warnings. It stops where it can't go on."""
     if run.count > _MOST_IN_A_RUN:
         raise InvalidValueError(f"a run has at most {_MOST_IN_A_RUN:,} pieces; lower the count")

@@ -24,7 +24,7 @@ from .sites import Site
 _MOST_CARDS_A_PIECE = 4
 
 
-class Placement(NamedTuple):
+class PiecePlacement(NamedTuple):
     """One way to put a piece: its world matrix, and the operator's arguments that give it."""
 
     matrix: Array
@@ -39,11 +39,11 @@ class Card(NamedTuple):
 
     piece: Piece
     look: Look
-    placements: list[Placement]
+    placements: list[PiecePlacement]
 
 
 # Returns the placements of each card that a piece gets, which is none if it doesn't fit.
-Placer = Callable[[Piece], list[list[Placement]]]
+Placer = Callable[[Piece], list[list[PiecePlacement]]]
 
 
 def offers(
@@ -76,16 +76,16 @@ def offers(
         )
 
 
-def for_attaching(site: Site, piece: Piece) -> list[list[Placement]]:
+def for_attaching(site: Site, piece: Piece) -> list[list[PiecePlacement]]:
     """Returns a card's placements for each set of open ends that a piece could leave at a site."""
     if site.part is None:
-        return [[Placement(site.matrix(site.frame))]]
+        return [[PiecePlacement(site.matrix(site.frame))]]
     try:
         target = site.target(piece)
     except RefusedError:  # It doesn't fit, which is why it has no card.
         return []
     ends = site.sockets_of(piece)
-    placements: list[Placement] = []
+    placements: list[PiecePlacement] = []
     firsts: dict[frozenset[tuple[float, ...]], int] = {}
     for step, best in enumerate(ways(site.level, ends, target, site.frame)):
         for turn in SocketPair(ends[best.entry], target).mating.turns():
@@ -97,7 +97,7 @@ def for_attaching(site: Site, piece: Piece) -> list[list[Placement]]:
             caption = (
                 f"Joins {way.mates} ends" if way.mates > 1 else _leads(target, left, site.frame)
             )
-            placements.append(Placement(site.matrix(way.move), caption, step, turn, way.mates))
+            placements.append(PiecePlacement(site.matrix(way.move), caption, step, turn, way.mates))
     starts = list(firsts.values())[:_MOST_CARDS_A_PIECE]
     return [placements[start:] + placements[:start] for start in starts]
 
@@ -108,9 +108,9 @@ def for_swapping(level: Level, part: ObjectInstance) -> Placer:
     rest.remove(swapping.own_sockets(level, part))
     matrix, unit = level.snapshot.authored(part), level.snapshot.unit
 
-    def place(piece: Piece) -> list[list[Placement]]:
+    def place(piece: Piece) -> list[list[PiecePlacement]]:
         placements = [
-            Placement(
+            PiecePlacement(
                 to_matrix(fit.move, unit) @ matrix,
                 f"Keeps {min(fit.mates, len(mates))} of {len(mates)}" if mates else "",
                 step,

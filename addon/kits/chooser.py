@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .cards import Card, Placement
+from .cards import Card, PiecePlacement
 
 # In pixels, at an interface scale of 1.
 CARD_WIDTH, CARD_HEIGHT, GAP, LINE = 104, 132, 6, 20
@@ -15,7 +15,7 @@ _MOST_COLUMNS, _MOST_ROWS = 10, 2
 _SLICE_SECONDS = 0.05
 
 
-class Box(NamedTuple):
+class Rectangle(NamedTuple):
     """A rectangle in the region's pixels, from its lower left corner."""
 
     x: float
@@ -34,7 +34,7 @@ class Chooser:
         self,
         title: str,
         offers: Iterator[tuple[list[Card], list[str]]],
-        room: Box,
+        room: Rectangle,
         pointer: tuple[float, float],
         scale: float,
     ) -> None:
@@ -70,22 +70,22 @@ class Chooser:
         ]
 
     @property
-    def placement(self) -> Placement | None:
+    def placement(self) -> PiecePlacement | None:
         """How the piece under the pointer would be put."""
         card = self.hovered
         return card.placements[self._step % len(card.placements)] if card else None
 
     @property
-    def box(self) -> Box:
+    def box(self) -> Rectangle:
         """The whole shelf: a line of text, the cards, and another line."""
         room, (x, y) = self._room, self._opened_at
         width = (self._columns * (CARD_WIDTH + GAP) + GAP) * self.scale
         height = (self._rows * (CARD_HEIGHT + GAP) + 2 * LINE + GAP) * self.scale
         left = max(min(x - width / 2, room.x + room.width - width), room.x)
         is_low = y < room.y + room.height * 0.4
-        return Box(left, room.y + room.height - height if is_low else room.y, width, height)
+        return Rectangle(left, room.y + room.height - height if is_low else room.y, width, height)
 
-    def shown(self) -> list[tuple[Card, Box]]:
+    def shown(self) -> list[tuple[Card, Rectangle]]:
         """Returns the cards that are scrolled into view, each with its place."""
         box, scale, columns = self.box, self.scale, self._columns
         cards = self.matching[self._top_row * columns :][: self._rows * columns]
@@ -94,7 +94,7 @@ class Chooser:
             row, column = divmod(index, columns)
             x = box.x + (GAP + column * (CARD_WIDTH + GAP)) * scale
             y = box.y + box.height - (LINE + (row + 1) * (CARD_HEIGHT + GAP)) * scale
-            places.append(Box(x, y, CARD_WIDTH * scale, CARD_HEIGHT * scale))
+            places.append(Rectangle(x, y, CARD_WIDTH * scale, CARD_HEIGHT * scale))
         return list(zip(cards, places, strict=True))
 
     def point_at(self, x: float, y: float) -> None:

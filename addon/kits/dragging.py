@@ -19,7 +19,7 @@ from ..editing import moving
 from ..editing.authoring import check_editable
 from ..reading.socket_pairs import SceneSocket, SocketPair
 from ..scene.instances import ObjectInstance
-from .fitting import Way, moved, seat, tidied, way_at
+from .fitting import MatingChoice, moved, seat, tidied, way_at
 from .level import Level, part_of, positions_of
 from .sites import check_open, socket_named
 
@@ -66,7 +66,7 @@ class Drag:
         self.offset: Vec = ZERO  # In metres.
         self.heading = 0.0  # In radians, about the world's Z.
         self.snap: Snap | None = None
-        self._ways: list[Way] = []
+        self._ways: list[MatingChoice] = []
 
     @property
     def move(self) -> Pose:
@@ -173,7 +173,7 @@ class Drag:
         self._ways = sorted(found, key=lambda way: -way.mates)
         self._use(self._ways[0], target)
 
-    def _use(self, way: Way, target: SceneSocket) -> None:
+    def _use(self, way: MatingChoice, target: SceneSocket) -> None:
         self.snap = Snap(self.ends[way.entry], target, way.turn, way.mates)
 
 

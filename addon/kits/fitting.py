@@ -19,7 +19,7 @@ from .level import Level
 _LENGTH_NOISE, _ANGLE_NOISE = 4e-6, 1e-4
 
 
-class Way(NamedTuple):
+class MatingChoice(NamedTuple):
     """A piece mated by one of its sockets, `entry`, at a turn in radians."""
 
     entry: int
@@ -41,19 +41,21 @@ def moved(sockets: list[SceneSocket], move: Pose) -> list[SceneSocket]:
 
 def way_at(
     level: Level, sockets: list[SceneSocket], entry: int, target: SceneSocket, turn: float
-) -> Way:
+) -> MatingChoice:
     """Returns the way with that entry and turn."""
     move = seat(sockets[entry], target, turn)
-    return Way(entry, turn, move, level.mates(moved(sockets, move)))
+    return MatingChoice(entry, turn, move, level.mates(moved(sockets, move)))
 
 
-def ways(level: Level, sockets: list[SceneSocket], target: SceneSocket, frame: Pose) -> list[Way]:
+def ways(
+    level: Level, sockets: list[SceneSocket], target: SceneSocket, frame: Pose
+) -> list[MatingChoice]:
     """Returns a way for each of a piece's sockets that suits the target, the best first.
 
     The sockets are those of the piece at the origin, and `frame` is the pose of the target's piece.
     """
 
-    def rank(way: Way) -> tuple[float, ...]:
+    def rank(way: MatingChoice) -> tuple[float, ...]:
         own, step = sockets[way.entry], frame.inverse() @ way.move
         ahead = max(straightness(own, other) for other in sockets)
         # A piece keeps its neighbour's heading if it can. But the ways of a corner or a T are in a

@@ -24,7 +24,7 @@ from .level import Level, part_of
 from .pieces import Piece, shown_in
 
 
-class Fit(NamedTuple):
+class SwapCandidate(NamedTuple):
     """A move for a swapped piece, and how many mates it then has."""
 
     move: Pose
@@ -84,7 +84,7 @@ def fits(
     piece: Piece,
     settled: list[SceneSocket],
     pending: list[SceneSocket],
-) -> list[Fit]:
+) -> list[SwapCandidate]:
     """Returns the places that a piece could take instead of a part, the best first.
 
     The part's sockets must have been removed from the level. It may mate with the `settled`
@@ -100,13 +100,13 @@ def fits(
                 step = tidied(pose.inverse() @ seat(own, target, turn) @ pose)
                 steps.setdefault(_rounded(step), step)
 
-    def ranked(step: Pose) -> tuple[tuple[float, ...], Fit]:
+    def ranked(step: Pose) -> tuple[tuple[float, ...], SwapCandidate]:
         move = IDENTITY if step is IDENTITY else pose @ step @ pose.inverse()
         placed = moved(ends, move)
         pairs = (SocketPair(end, other) for end in placed for other in pending if end.suits(other))
         mates, hoped = level.mates(placed), sum(pair.connects for pair in pairs)
         rank = -mates, -hoped, tilt(step), rotation(step), round(math.hypot(*step.position), 4)
-        return rank, Fit(move, mates + hoped)
+        return rank, SwapCandidate(move, mates + hoped)
 
     found = [fit for _, fit in sorted(map(ranked, steps.values()), key=lambda pair: pair[0])]
     return [fit for fit in found if fit.mates > 0] or found[:1]

@@ -14,7 +14,7 @@ from gpu_extras.presets import draw_texture_2d
 from ..bake.results import sentence
 from ..blender.changes import Memo
 from ..blender.state import add_draw_handler, until_undo
-from ..kits.chooser import GAP, LINE, Box, Chooser
+from ..kits.chooser import GAP, LINE, Chooser, Rectangle
 from ..kits.looks import Look
 from .draw_list import Colour, DrawList
 from .drawing import Drawing, write
@@ -49,7 +49,7 @@ def _texture(look: Look) -> gpu.types.GPUTexture:
     return _textures.get(id(look), None, make)[1]
 
 
-def _write(text: str, line: Box, colour: Colour, scale: float, centred: bool = False) -> None:
+def _write(text: str, line: Rectangle, colour: Colour, scale: float, centred: bool = False) -> None:
     """Writes a line of text. If it is too long it loses its middle, since names differ at the end."""
     blf.size(0, 11 * scale)
     kept, shown = len(text), text
@@ -86,7 +86,7 @@ def _draw() -> None:
     for card, place in shown:
         plates.plate(*place, _HOVERED if card is chooser.hovered else _CARD)
     Drawing(plates).draw(scale, depth=False)
-    row = Box(box.x + gap, box.y + gap / 3, box.width - 2 * gap, line)
+    row = Rectangle(box.x + gap, box.y + gap / 3, box.width - 2 * gap, line)
     text, colour = _footer(chooser)
     _write(text, row, colour, scale)
     title = f"{chooser.title}: {chooser.search}" if chooser.search else chooser.title
@@ -98,7 +98,7 @@ def _draw() -> None:
         gpu.state.blend_set("ALPHA")
         draw_texture_2d(_texture(card.look), (x + gap, y + height - side - gap / 2), side, side)
         placement = (card is chooser.hovered and chooser.placement) or card.placements[0]
-        row = Box(x + gap / 2, y, width - gap, line)
+        row = Rectangle(x + gap / 2, y, width - gap, line)
         _write(placement.caption, row, _QUIET, scale, centred=True)
         _write(card.piece.name, row._replace(y=y + line * 0.75), WHITE, scale, centred=True)
     gpu.state.blend_set("NONE")

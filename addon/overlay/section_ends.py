@@ -49,7 +49,7 @@ def ends_of(context: Context) -> list[End]:
     ]
 
 
-class Drag:
+class SectionEndDrag:
     """Moves one end along its rail, as far as its neighbours. A train that waits there goes along."""
 
     def __init__(self, context: Context, rail: Object, section: int, name: str) -> None:

@@ -66,7 +66,7 @@ class Clips:
         self._bags = Bags()
         moving = sum(is_simulated(actor.item) for actor in reading.actors.values())
         frames = self._coarse.frames
-        self._crowd = crowd.Crowd(frames) if crowd.is_crowd(moving, frames) else None
+        self._crowd = crowd.CrowdActions(frames) if crowd.is_crowd(moving, frames) else None
         self._destroyed = self._dense.playback.destroyed
         # For each body that is handed to the simulation: whether it has been, at each of the dense frames.
         times = timeline.time_of(timeline.frames_and_ticks())

@@ -49,7 +49,7 @@ def rotation_channels(obj: Object, rotations: Array) -> dict[str, Array]:
     }
 
 
-class Crowd:
+class CrowdActions:
     """The clock of one crowd, and the maker of its actions."""
 
     def __init__(self, frames: Array) -> None:

@@ -14,7 +14,7 @@ from ...core.export.model import (
     Attachments,
     BodyPoints,
     BonePoint,
-    Connection,
+    ConnectedPair,
     PlacedGrabber,
     SocketName,
 )
@@ -111,7 +111,7 @@ def read_attachments(
         on_bones = [_bone_point(reader, p, *bone) for p in persistent if (bone := _bone_of(p))]
         placed = [_grabber(reader, item) for item in grabbers]
         connections = [
-            Connection(*(SocketName(end.body.name, end.item.name) for end in pair))
+            ConnectedPair(*(SocketName(end.body.name, end.item.name) for end in pair))
             for pairs in reader.joints()
             for pair in pairs
         ]

@@ -8,7 +8,7 @@ from bpy.types import Action
 
 from ...core.scenario.characters import CharacterSettings
 from ...core.scenario.clips import CLIPS, GAITS, Clip
-from ...core.skeleton.strides import Stride
+from ...core.skeleton.strides import ClipStride
 from ..blender.state import until_close
 from ..blender.units import Timeline
 from ..rigs.actions import RigAction
@@ -70,7 +70,7 @@ def misfit(action: RigAction, rig: Rig) -> str:
 
 def _measure(character: CharacterSettings, clip: Clip, action: Action) -> Iterator[str]:
     """Notes a walk's or a run's speed, and yields the end of a sentence if it has none."""
-    speed = Stride(character, clip).speed
+    speed = ClipStride(character, clip).speed
     _speeds[character.name, action.session_uid] = speed * character.scale
     if not speed:
         yield "takes no steps, so it is played by time and the feet slide; choose a cycle"

@@ -30,7 +30,7 @@ _STILL = 5e-4
 
 
 @dataclass(frozen=True, eq=False)
-class Mount:
+class MountMotion:
     """The motion of an empty on its body, or in the world if it has none."""
 
     body: ObjectInstance | None
@@ -89,7 +89,7 @@ def moving_mark(reader: SceneReader, item: ObjectInstance) -> BodySettings | Non
         still = Track(
             times=np.zeros(1), positions=np.array([position]), rotations=np.array([rotation])
         )
-        reader.mounts[item] = Mount(body, still).settings(item, reader.snapshot.by_name)
+        reader.mounts[item] = MountMotion(body, still).settings(item, reader.snapshot.by_name)
     return reader.mounts.get(item)
 
 

@@ -32,11 +32,11 @@ _IGNORED = {
 
 
 @dataclass
-class Movement:
+class SampledAnimation:
     """All the animation that a bake follows."""
 
     tracks: dict[ObjectInstance, Track] = field(default_factory=dict)
-    mounted: dict[ObjectInstance, mounts.Mount] = field(default_factory=dict)
+    mounted: dict[ObjectInstance, mounts.MountMotion] = field(default_factory=dict)
     # Each grabber that moves and each bone asked for, at every tick, as if its parent stood still.
     hands: dict[Followed, Array] = field(default_factory=dict)
     # Kinematic bodies' poses, in metres, at each of `Timeline.frames_and_ticks()`.
@@ -45,7 +45,7 @@ class Movement:
 
 def read_movement(
     reader: SceneReader, bones: Mapping[Followed, ObjectInstance]
-) -> Generator[float, None, Movement]:
+) -> Generator[float, None, SampledAnimation]:
     """Samples all that may move, and yields the progress, from 0 to 1.
 
     `bones` are followed too, each relative to its character.
@@ -77,10 +77,10 @@ def read_movement(
 
 
 class _Samples:
-    """World matrices at the frames `at`, sorted into a `Movement`."""
+    """World matrices at the frames `at`, sorted into a `SampledAnimation`."""
 
     def __init__(self, reader: SceneReader, at: Array, matrices: dict[Followed, Array]) -> None:
-        self.movement = Movement()
+        self.movement = SampledAnimation()
         self._reader, self._matrices = reader, matrices
         self._moments = len(at)
         self._ticks = np.searchsorted(at, reader.timeline.tick_frames())
@@ -136,7 +136,7 @@ class _Samples:
                 if reason := mounts.why_unmountable(item, body):
                     reader.warn(item, reason)
                 else:
-                    self.movement.mounted[item] = mounts.Mount(body, self._track(*found))
+                    self.movement.mounted[item] = mounts.MountMotion(body, self._track(*found))
 
     def add_hand(self, hand: Followed, parent: ObjectInstance | None, always: bool) -> None:
         """Keeps the path of a grabber or bone on its parent, if it moves or is `always` wanted."""

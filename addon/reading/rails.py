@@ -33,7 +33,7 @@ class DrawnRail(NamedTuple):
     """A rail with no sections, and the samples of the spline that it was made from."""
 
     settings: RailSettings
-    samples: splines.Samples
+    samples: splines.SplineSamples
 
 
 _drawn: Memo[DrawnRail] = Memo()
@@ -69,7 +69,7 @@ def sections_of(rail: ObjectInstance) -> list[Section]:
 
 def controls_of(
     snapshot: SceneSnapshot, item: ObjectInstance, twist_mode: str = ""
-) -> splines.Controls:
+) -> splines.ControlPoints:
     """Returns the first spline of a rail's curve, as its hooks and shape keys have it.
 
     A `twist_mode` is taken in place of its own.
@@ -93,7 +93,7 @@ def controls_of(
     return controls
 
 
-def _deformed(obj: Object, depsgraph: Depsgraph) -> splines.Controls | None:
+def _deformed(obj: Object, depsgraph: Depsgraph) -> splines.ControlPoints | None:
     evaluated = obj.evaluated_get(depsgraph)
     if not evaluated.is_evaluated:
         return None
@@ -104,7 +104,7 @@ def _deformed(obj: Object, depsgraph: Depsgraph) -> splines.Controls | None:
 
 
 def drawn_rail(
-    item: ObjectInstance, controls: splines.Controls, matrix: Array, unit: float
+    item: ObjectInstance, controls: splines.ControlPoints, matrix: Array, unit: float
 ) -> DrawnRail:
     """Returns the rail that a spline makes. It is worked out again only when one of these has changed."""
 
@@ -128,7 +128,7 @@ def drawn_rail(
 
 
 def _check_length(
-    item: ObjectInstance, controls: splines.Controls, samples: splines.Samples
+    item: ObjectInstance, controls: splines.ControlPoints, samples: splines.SplineSamples
 ) -> None:
     """Refuses a NURBS that Blender draws otherwise, as it does one that came with knots of its own."""
     spline = item.obj.data.splines[0]

@@ -39,7 +39,7 @@ from .cues import read_cues
 from .entities import read_entities, read_into
 from .grabbers import grabber_track
 from .motor_keys import motor_cues
-from .movement import Movement, read_movement
+from .movement import SampledAnimation, read_movement
 from .own_animation import read_animations
 from .own_motion import OwnMotion, left_to_stray, read_own_motions, without_travel
 from .rails import read_railways
@@ -75,7 +75,7 @@ class Reading:
     timeline: Timeline
     unit: float
     actors: dict[str, Actor]
-    exact: dict[str, Poses]  # See `Movement.exact`.
+    exact: dict[str, Poses]  # See `SampledAnimation.exact`.
     items: dict[str, ObjectInstance]
 
 
@@ -200,7 +200,7 @@ def _add_motion(
 
 def _add_movement(
     reader: SceneReader, motions: dict[ObjectInstance, OwnMotion]
-) -> Generator[float, None, Movement]:
+) -> Generator[float, None, SampledAnimation]:
     """Gives each body, grabber and node that is animated its track."""
     entities = reader.entities
 

@@ -36,14 +36,14 @@ class Knuckle(NamedTuple):
     share: float  # Of the angle by which the hand is closed.
 
 
-class Hand(NamedTuple):
+class HandBones(NamedTuple):
     """A hand that has fingers."""
 
     palm: Vec  # Which way that faces at rest.
     knuckles: list[Knuckle]
 
 
-def find_hands(skeleton: Skeleton, roles: Roles) -> dict[str, Hand]:
+def find_hands(skeleton: Skeleton, roles: Roles) -> dict[str, HandBones]:
     """Returns each hand that has fingers, by their name in a pose. The skeleton stands facing -Y."""
     hands = {}
     for arm in ARMS:
@@ -57,7 +57,7 @@ def find_hands(skeleton: Skeleton, roles: Roles) -> dict[str, Hand]:
     return hands
 
 
-def _hand(skeleton: Skeleton, hand: str, along: Array, side: float) -> Hand | None:
+def _hand(skeleton: Skeleton, hand: str, along: Array, side: float) -> HandBones | None:
     chains, heads = _chains(skeleton, hand), skeleton.heads
     thumb = _thumb(skeleton, chains, heads[hand], along)
     fingers = [chain for chain in chains if chain is not thumb]
@@ -81,7 +81,9 @@ def _hand(skeleton: Skeleton, hand: str, along: Array, side: float) -> Hand | No
         for name, (way, toward), bend in zip(thumb, ways, _THUMB_BENDS, strict=False):
             axis = vec(arrays.normalised(arrays.cross(way, toward)))
             knuckles.append(Knuckle(name, axis, math.radians(bend) / CLOSED_ANGLE))
-    return Hand(vec(palm), [each._replace(bone=_control(skeleton, each.bone)) for each in knuckles])
+    return HandBones(
+        vec(palm), [each._replace(bone=_control(skeleton, each.bone)) for each in knuckles]
+    )
 
 
 def _chains(skeleton: Skeleton, hand: str) -> list[list[str]]:

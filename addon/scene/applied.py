@@ -44,7 +44,7 @@ class Changes:
 
 
 @dataclass
-class Note:
+class AppliedRecord:
     """What an applied action remembers."""
 
     role: str
@@ -52,7 +52,7 @@ class Note:
     changes: Changes
 
     @classmethod
-    def on(cls, action: Action) -> Note:
+    def on(cls, action: Action) -> AppliedRecord:
         stored = json.loads(action[_NOTE])
         return cls(stored["role"], stored["values"], Changes(**stored["changes"]))
 
@@ -60,11 +60,11 @@ class Note:
         action[_NOTE] = json.dumps({**vars(self), "changes": asdict(self.changes)})
 
 
-def notes_on(track: NlaTrack) -> Iterator[tuple[NlaStrip, Action, Note]]:
+def notes_on(track: NlaTrack) -> Iterator[tuple[NlaStrip, Action, AppliedRecord]]:
     """Yields each of a track's strips that Apply made, with its action and its note."""
     for strip in track.strips:
         if strip.action and strip.action.get(_NOTE):
-            yield strip, strip.action, Note.on(strip.action)
+            yield strip, strip.action, AppliedRecord.on(strip.action)
 
 
 def role_of(obj: Object) -> str:
@@ -76,7 +76,7 @@ def role_of(obj: Object) -> str:
 def is_applied(obj: Object, strip: NlaStrip) -> bool:
     """Returns whether a strip is one that the next Apply would replace."""
     action = strip.action
-    return bool(action and action.get(_NOTE) and Note.on(action).role == role_of(obj))
+    return bool(action and action.get(_NOTE) and AppliedRecord.on(action).role == role_of(obj))
 
 
 def applied_tracks(obj: Object) -> list[NlaTrack]:
@@ -231,7 +231,7 @@ def _moved(obj: Object, tracks: list[NlaTrack]) -> dict[str, Value]:
     return moved
 
 
-def _mute_drivers(obj: Object, note: Note, mute: bool) -> None:
+def _mute_drivers(obj: Object, note: AppliedRecord, mute: bool) -> None:
     for path, index in note.changes.muted_drivers:
         if driver := animation_of(obj).drivers.find(path, index=index):
             driver.mute = mute

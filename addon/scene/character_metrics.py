@@ -18,13 +18,13 @@ from ...core.skeleton.limbs import LIMBS, ROLES
 from ..properties.generate import values_of
 from ..rigs import detection, doubts, segments, stance
 from ..rigs.bindings import BoneBinding, bindings_for, spine_of
-from ..rigs.fingers import Hand, find_hands
+from ..rigs.fingers import HandBones, find_hands
 from ..rigs.flesh import measure_flesh, measure_sole
 from ..rigs.skeleton import Roles, Skeleton
 from .geometry import Geometry, SceneState, Surface
 from .instances import ObjectInstance
 from .matrices import as_array, check_matrices, point_pose, world_to_local
-from .rig_rest import Body, raising, resizings
+from .rig_rest import RestSurface, raising, resizings
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Rig:
     skeleton: Skeleton  # Upright, facing -Y, and in metres.
     moves: dict[str, Array]  # From each bone's rest, if the pose resizes the rig or stands it up.
     refusal: str  # Why it is no humanoid, if it isn't.
-    hands: dict[str, Hand] = field(default_factory=dict)  # By their fingers' name in a pose.
+    hands: dict[str, HandBones] = field(default_factory=dict)  # By their fingers' name in a pose.
 
     def rest(self, bone: str) -> Array:
         """Returns a bone's matrix at rest, in metres from the feet."""
@@ -139,7 +139,7 @@ def measure(
         return _unrigged(origin, geometry.gather(item, into, everything=True))
     world = sampler.matrix(rig)
     check_matrices(rig, world)
-    body, moves = Body(item, rig, sampler, geometry), resizings(rig.obj)
+    body, moves = RestSurface(item, rig, sampler, geometry), resizings(rig.obj)
     bare = Skeleton.of(rig.obj, body.flesh())
     skeleton, mirrored = bare.moved(into @ world, moves), bool(np.linalg.det(world) < 0)
     stored = {} if afresh else _stored(item.obj)

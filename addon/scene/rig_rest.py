@@ -27,7 +27,7 @@ _ENOUGH = 0.6  # Of the skeleton, for a skin to be the body and not a part of it
 _weighted: Memo[dict[str, list[int]]] = Memo()
 
 
-class Body:
+class RestSurface:
     """What a character shows, at rest and in its armature's space."""
 
     def __init__(

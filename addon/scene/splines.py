@@ -20,7 +20,7 @@ _SPACING = 0.25  # Metres.
 _CARDINAL_TENSION = 0.71
 
 
-class Controls(NamedTuple):
+class ControlPoints(NamedTuple):
     """All that gives a spline its shape. Two that are equal give the same samples."""
 
     type: str
@@ -49,7 +49,7 @@ class Controls(NamedTuple):
         return 3 if self.cyclic and self.type != "BEZIER" else 2
 
 
-class Samples(NamedTuple):
+class SplineSamples(NamedTuple):
     """Points along a spline, in its object's space. A row's tilt is `weights` of the tilts at `columns`."""
 
     points: Array
@@ -65,7 +65,7 @@ class Samples(NamedTuple):
         )
 
 
-def controls_of(spline: Spline) -> Controls:
+def controls_of(spline: Spline) -> ControlPoints:
     """Reads a spline. It is safe while drawing."""
     curve, is_bezier = spline.id_data, spline.type == "BEZIER"
     points = spline.bezier_points if is_bezier else spline.points
@@ -81,7 +81,7 @@ def controls_of(spline: Spline) -> Controls:
         else [column("co", 4)]
     )
     handles = ((each.handle_left_type, each.handle_right_type) for each in spline.bezier_points)
-    return Controls(
+    return ControlPoints(
         spline.type,
         spline.use_cyclic_u,
         "FLAT" if curve.dimensions == "2D" else curve.twist_mode,
@@ -93,13 +93,13 @@ def controls_of(spline: Spline) -> Controls:
     )
 
 
-def tilts_of(controls: Controls) -> Array:
+def tilts_of(controls: ControlPoints) -> Array:
     """Returns each control point's tilt, in radians."""
     tilts = np.frombuffer(controls.tilts, np.float32).astype(float)
     return np.zeros(len(tilts)) if controls.twist_mode == "FLAT" else tilts
 
 
-def sample(controls: Controls, metres: float) -> Samples:
+def sample(controls: ControlPoints, metres: float) -> SplineSamples:
     """Returns a spline's samples, given how many metres one of its units is.
 
     A cyclic Bézier starts at its last control point, as it does for Follow Path.
@@ -122,14 +122,14 @@ def sample(controls: Controls, metres: float) -> Samples:
         ups = _untilted(controls, np.vstack([arrays.normalised(lead), tangents]), shares)[1:]
     else:
         ups = _untilted(controls, tangents, shares)
-    return Samples(points, tangents, ups, columns, weights)
+    return SplineSamples(points, tangents, ups, columns, weights)
 
 
 # Points, tangents, the columns and weights of their tilts, and each step's share of a lap's twist.
 _Raw = tuple[Array, Array, Array, Array, Array]
 
 
-def _bezier(controls: Controls, rows: Array, steps: int) -> _Raw:
+def _bezier(controls: ControlPoints, rows: Array, steps: int) -> _Raw:
     count, cyclic = controls.size, controls.cyclic
     at = np.arange(-steps, (count - 1) * steps) if cyclic else np.arange((count - 1) * steps + 1)
     first = np.minimum(at // steps, count - 2)
@@ -167,7 +167,7 @@ def _tilt_weights(interpolation: str, way: Array) -> Array:
     return np.asarray(way ** np.arange(4) @ np.array(powers[interpolation]))
 
 
-def _nurbs(controls: Controls, rows: Array, steps: int) -> _Raw:
+def _nurbs(controls: ControlPoints, rows: Array, steps: int) -> _Raw:
     order = min(controls.knots[0], controls.size)
     knots = _knots(controls, order)
     low, high = knots[order - 1], knots[len(knots) - order]
@@ -186,7 +186,7 @@ def _nurbs(controls: Controls, rows: Array, steps: int) -> _Raw:
     return blended(columns, weights), tangents, columns, weights, np.ones(len(at))
 
 
-def _knots(controls: Controls, order: int) -> Array:
+def _knots(controls: ControlPoints, order: int) -> Array:
     """Returns Blender's knots: evenly spaced, but repeated at end points and at Bézier joins."""
     _, has_ends, is_bezier = controls.knots
     cyclic, inner = controls.cyclic, order - 1 if is_bezier else 1
@@ -223,7 +223,7 @@ def _basis(knots: Array, order: int, at: Array, pulls: Array) -> tuple[Array, Ar
     return columns, weights / np.maximum(weights.sum(1, keepdims=True), 1e-12)
 
 
-def _poly(controls: Controls, rows: Array, steps: int) -> _Raw:
+def _poly(controls: ControlPoints, rows: Array, steps: int) -> _Raw:
     """Takes its points as samples of a smooth curve, as a track from a coaster program is."""
     points, count = rows[:, :3].copy(), controls.size
     ends = np.pad(points, ((1, 1), (0, 0)), "wrap" if controls.cyclic else "edge")
@@ -237,7 +237,7 @@ def _poly(controls: Controls, rows: Array, steps: int) -> _Raw:
     )
 
 
-def _untilted(controls: Controls, tangents: Array, shares: Array) -> Array:
+def _untilted(controls: ControlPoints, tangents: Array, shares: Array) -> Array:
     level = curves.square_to(np.array([0.0, 0.0, 1.0]), tangents)
     is_vertical = np.linalg.norm(level, axis=1, keepdims=True) < 1e-6
     level = arrays.normalised(np.where(is_vertical, tangents[:, 2:] * (0, -1, 0), level))

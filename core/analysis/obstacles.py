@@ -15,7 +15,7 @@ from ..scenario.model import Scenario
 from ..scenario.shapes import Shape
 
 if TYPE_CHECKING:
-    from ..physics.distances import Field
+    from ..physics.distances import DistanceField
 
 
 @dataclass(eq=False)
@@ -37,11 +37,11 @@ class Obstacle:
         return self.shape.bounds()
 
     @functools.cached_property
-    def field(self) -> Field:
+    def field(self) -> DistanceField:
         """The distances to its shape. Made only for what comes near enough to matter."""
-        from ..physics.distances import Field
+        from ..physics.distances import DistanceField
 
-        return Field(self.name, self.shape)
+        return DistanceField(self.name, self.shape)
 
     def rows(self, ticks: Array) -> Array:
         return ticks if self.moves else np.zeros(1, int)

@@ -14,7 +14,7 @@ from ..scenario.joints import AXIS_VALUE
 from ..scenario.seats import NodeFilters
 from ..settings.declaration import Settings, settings_of
 from .loading import AttachmentsFile
-from .model import BodyPoints, BonePoint, Connection, PlacedGrabber
+from .model import BodyPoints, BonePoint, ConnectedPair, PlacedGrabber
 
 _Item = TypeVar("_Item")
 # Less than these (m, degrees, and a fraction of a number) is the noise of single precision.
@@ -75,7 +75,7 @@ def _contents(body: BodyPoints) -> str:
     return f", with {names}" if names else ""
 
 
-def _ends(pair: Connection) -> str:
+def _ends(pair: ConnectedPair) -> str:
     return " and ".join(f'socket "{end.socket}" on "{end.body}"' for end in pair)
 
 

@@ -22,7 +22,7 @@ from .model import (
     Attachments,
     BodyPoints,
     BonePoint,
-    Connection,
+    ConnectedPair,
     PlacedGrabber,
     SocketName,
 )
@@ -156,10 +156,10 @@ def _bone_point(entry: _Entry, space: CoordinateSpace) -> BonePoint:
         raise within(f'bone point "{name}"', error) from None
 
 
-def _connection(entry: _Entry) -> Connection:
-    _check_keys(entry, Connection._fields)
+def _connection(entry: _Entry) -> ConnectedPair:
+    _check_keys(entry, ConnectedPair._fields)
     male, female = (
         SocketName(*_texts(entry.get(role), f"connections: {role}", SocketName._fields))
-        for role in Connection._fields
+        for role in ConnectedPair._fields
     )
-    return Connection(male, female)
+    return ConnectedPair(male, female)

@@ -70,7 +70,7 @@ class SocketName(NamedTuple):
     socket: str
 
 
-class Connection(NamedTuple):
+class ConnectedPair(NamedTuple):
     """Two sockets that start connected. Of two neutrals, `male` is the one that makes the joint."""
 
     male: SocketName
@@ -84,4 +84,4 @@ class Attachments:
     bodies: Sequence[BodyPoints]
     on_bones: Sequence[BonePoint] = field(default_factory=tuple)
     grabbers: Sequence[PlacedGrabber] = field(default_factory=tuple)
-    connections: Sequence[Connection] = field(default_factory=tuple)
+    connections: Sequence[ConnectedPair] = field(default_factory=tuple)

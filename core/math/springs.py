@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 
 @dataclass(slots=True)
-class Follower:
+class CriticalSpring:
     """A critically damped spring. It is solved exactly, so any time step will do."""
 
     value: float = 0.0

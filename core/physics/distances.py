@@ -16,7 +16,7 @@ from .engine import SCALE, from_engine, guarded, isometry, to_engine
 _LONGEST_EDGE = 64.0
 
 
-class Field:
+class DistanceField:
     """Answers queries in a shape's own frame. A mesh is a surface, and any other shape is solid."""
 
     def __init__(self, name: str, shape: shapes.Shape) -> None:

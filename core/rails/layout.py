@@ -23,14 +23,14 @@ _MOST_TRIES = 30
 _SHORTEST = 0.01  # Metres.
 
 
-class Layout(NamedTuple):
+class SectionPlan(NamedTuple):
     """Sections for a rail, and where its train's front car starts: at the station's end."""
 
     sections: tuple[Section, ...]
     start: float
 
 
-def lay_out(rail: RailSettings, train: TrainSettings, gravity: Vec) -> Layout:
+def lay_out(rail: RailSettings, train: TrainSettings, gravity: Vec) -> SectionPlan:
     """Returns a station, a lift from there to the highest point, and another wherever it would stall."""
     bare = rail.with_sections(())
     train = dataclasses.replace(train, start=None, speed=0.0)
@@ -44,7 +44,7 @@ def lay_out(rail: RailSettings, train: TrainSettings, gravity: Vec) -> Layout:
         if lap.stall is None or not plan.boost(lap, lap.stall.crest):
             break
     plan.make_room_to_stop()
-    return Layout(plan.sections(), plan.on_rail(stop))
+    return SectionPlan(plan.sections(), plan.on_rail(stop))
 
 
 def _foot_and_top(course: Course) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import files
 from ..export import attachments
-from ..export.model import AssetPart, Connection, SocketName
+from ..export.model import AssetPart, ConnectedPair, SocketName
 from ..export.spaces import FORWARD, SPACES
 from ..recording import model as recording
 from ..recording.events import EVENT_TYPES
@@ -173,7 +173,7 @@ def _attachments() -> Schema:
     added = {
         "characters": characters,
         "grabbers": _list(_object({**fields, "bone": _TEXT_OR_NULL})),
-        "connections": _list(_object(dict.fromkeys(Connection._fields, end))),
+        "connections": _list(_object(dict.fromkeys(ConnectedPair._fields, end))),
         "bone_points": _list(_object({**dict.fromkeys(("name", "rig", "bone"), _TEXT), **pose})),
     }
     return _file(attachments.FORMAT, {"space": space, "bodies": bodies}, added)

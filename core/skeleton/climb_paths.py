@@ -24,7 +24,7 @@ _THROUGH = 20.0  # What going through a surface costs, in heights.
 _WIDENING = 0.6
 
 
-class Space(Protocol):
+class Obstacles(Protocol):
     """What there is to bump into. Lengths are in m."""
 
     def gap(self, point: Vec, within: float) -> float:
@@ -78,7 +78,7 @@ _ORDER = sorted(range(1, len(_WEIGHTS)), key=lambda row: abs(row - len(_WEIGHTS)
 
 
 def find_path(
-    space: Space, start: Vec, end: Vec, radius: float, height: float, bound: float = math.inf
+    space: Obstacles, start: Vec, end: Vec, radius: float, height: float, bound: float = math.inf
 ) -> Path | None:
     """Returns the easiest path for a ball, or None if none costs less than `bound`.
 
@@ -129,7 +129,7 @@ def _candidates(start: Vec, end: Vec, height: float) -> Array:
     return np.array(found)
 
 
-def _crossings(space: Space, points: list[Vec], enough: float) -> int:
+def _crossings(space: Obstacles, points: list[Vec], enough: float) -> int:
     """Returns how many of a line's stretches meet a surface, counting no further than `enough`."""
     count = 0
     for start, end in itertools.pairwise(points):
@@ -140,7 +140,7 @@ def _crossings(space: Space, points: list[Vec], enough: float) -> int:
 
 
 def _lacking(
-    space: Space, points: list[Vec], ends: list[tuple[Vec, float]], radius: float, enough: float
+    space: Obstacles, points: list[Vec], ends: list[tuple[Vec, float]], radius: float, enough: float
 ) -> float:
     """Returns the most room (m) that is lacking along a path, or the first figure of `enough` or more."""
     worst = 0.0

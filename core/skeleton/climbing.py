@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..math import transform as tf
 from ..math.transform import DOWN, FACING, IDENTITY, UP, ZERO, Pose, Vec, X, add, scaled, sub
-from .climb_paths import Path, Space, find_path, sampled
+from .climb_paths import Obstacles, Path, find_path, sampled
 from .ducking import leans_along
 from .ik import pose_limb
 from .limbs import ARMS, LEGS, Limb
@@ -62,7 +62,7 @@ def _through(span: Span, progress: float) -> float:
 
 
 def pelvis_path(
-    space: Space, standing: Stand, seated: Stand, pose: SkeletonPose, bound: float = math.inf
+    space: Obstacles, standing: Stand, seated: Stand, pose: SkeletonPose, bound: float = math.inf
 ) -> Path | None:
     """Returns the pelvis's way into the seated `pose`, or None if that would cost `bound` or more."""
     pelvis, height = pelvis_of(pose.character), pose.character.height * seated.scale
@@ -73,7 +73,9 @@ def pelvis_path(
 class Climb:
     """One character's way between standing and a seated `pose`."""
 
-    def __init__(self, space: Space, standing: Stand, seated: Stand, pose: SkeletonPose) -> None:
+    def __init__(
+        self, space: Obstacles, standing: Stand, seated: Stand, pose: SkeletonPose
+    ) -> None:
         self._character = character = pose.character
         self.standing, self._seated = standing, seated
         self._height = character.height * seated.scale
@@ -113,7 +115,7 @@ class Climb:
             (1.1 if self._rim else 0.6) + 1.9 * self.path.length / self._height
         )
 
-    def _foot_path(self, space: Space, leg: Limb, pose: SkeletonPose, from_front: bool) -> Path:
+    def _foot_path(self, space: Obstacles, leg: Limb, pose: SkeletonPose, from_front: bool) -> Path:
         start = self.standing.point(self._character.node(leg.nodes[2]))
         end = self._seated.point(pose.node(leg.nodes[2]).position)
         if self._timing is _SHUFFLING_BACK:
@@ -124,7 +126,7 @@ class Climb:
         assert path
         return path
 
-    def _rim_under(self, space: Space) -> Vec | None:
+    def _rim_under(self, space: Obstacles) -> Vec | None:
         """Returns the top of the side that the pelvis goes over, if that is high enough to lean on."""
         floor = max(self.standing.feet.position[2] + 0.3 * self._height, self.path.at(1)[2])
         tops = []

@@ -12,7 +12,7 @@ from .climbing import Climb
 from .clip_legs import ClipLegs, FootGoal
 from .limbs import LEGS
 from .pose import LocalPose, SkeletonPose
-from .strides import Stride
+from .strides import ClipStride
 
 _SETTLING = 0.75  # The progress from which it goes over to the seat's pose.
 
@@ -24,7 +24,7 @@ class ClipClimb:
         self, character: CharacterSettings, clip: Clip, climb: Climb, is_inward: bool
     ) -> None:
         self._character, self._climb, self._is_inward = character, climb, is_inward
-        self._player, self._legs = Stride(character, clip, steps=False), ClipLegs(character)
+        self._player, self._legs = ClipStride(character, clip, steps=False), ClipLegs(character)
         self._standing, seated = (self._clip_at(end)["torso"] for end in (0.0, 1.0))
         # The climb turns the whole character, so any turn that the clip makes is taken out.
         self._heading = tf.heading(self._standing.rotation)

@@ -9,7 +9,7 @@ import numpy as np
 from ..math import transform as tf
 from ..math.arrays import Array
 from ..math.transform import ZERO, Vec
-from .climb_paths import Space
+from .climb_paths import Obstacles
 
 _ANGLES, _DIRECTIONS = (15, 30, 45, 60, 75), 12
 _LEANS = [ZERO] + [
@@ -21,7 +21,7 @@ _LEANS = [ZERO] + [
 _CHANGE, _SQUEEZE, _THROUGH = 6.0, 4.0, 8.0
 
 
-def leans_along(space: Space, trunks: list[tuple[Vec, Vec]], radius: float) -> Array:
+def leans_along(space: Obstacles, trunks: list[tuple[Vec, Vec]], radius: float) -> Array:
     """Returns a rotation vector for each pelvis and head in turn, which are level and zero at the ends."""
     costs = np.array([_costs(space, *trunk, radius) for trunk in trunks])
     costs[[0, -1], 1:] = np.inf
@@ -40,7 +40,7 @@ def leans_along(space: Space, trunks: list[tuple[Vec, Vec]], radius: float) -> A
     return np.asarray(found)
 
 
-def _costs(space: Space, pelvis: Vec, head: Vec, radius: float) -> list[float]:
+def _costs(space: Obstacles, pelvis: Vec, head: Vec, radius: float) -> list[float]:
     """Returns how bad each lean would be."""
     back, costs = tf.sub(head, pelvis), []
     for lean in _LEANS:

@@ -13,7 +13,7 @@ from ..scenario.seats import PoseFilter, SeatSettings
 from .adapting import adapted
 from .blending import PoseSource
 from .hands import CLOSED, FINGERS, SIDES, take_hold
-from .lap import Lap
+from .lap import ArmRest
 from .legroom import is_lying
 from .limbs import ARMS, Limb
 from .pose import LocalPose, NodeTarget, SkeletonPose
@@ -73,8 +73,8 @@ class Sitting(PoseSource):
         ]
         self._last: dict[tuple[str, int], Pose] = {}
         self.targets: dict[str, NodeTarget] = {}
-        self._plain = self._upright = self._solved(Lap(character, seat))
-        self._lap = Lap(character, seat)  # Afresh, since filters may move the legs.
+        self._plain = self._upright = self._solved(ArmRest(character, seat))
+        self._lap = ArmRest(character, seat)  # Afresh, since filters may move the legs.
         self._upright_local = self._plain.local()
         super().__init__(self._upright_local, ease)
         self._pose: SkeletonPose | None = self._plain
@@ -133,7 +133,7 @@ class Sitting(PoseSource):
         }
         return {node: gap for node, gap in gaps.items() if gap > PIN_TOLERANCE}
 
-    def _solved(self, lap: Lap) -> SkeletonPose:
+    def _solved(self, lap: ArmRest) -> SkeletonPose:
         """Returns the pose for the targets, with idle arms at rest and pinned hands turned to grip."""
         character, targets = self._character, self.targets
         pose = solve(character, self._seat, self._scale, targets)

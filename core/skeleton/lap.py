@@ -35,7 +35,7 @@ class _Beside(NamedTuple):
     spread: float  # Degrees out from the body.
 
 
-class Lap:
+class ArmRest:
     """Rests one rider's arms. Each keeps the way of resting that first suited it, so it never jumps."""
 
     def __init__(self, character: CharacterSettings, seat: SeatSettings) -> None:

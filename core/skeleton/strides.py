@@ -38,7 +38,7 @@ class FootState(NamedTuple):
         )
 
 
-class Stride(ClipPlayer):
+class ClipStride(ClipPlayer):
     """A clip on its feet.
 
     `speed` (m/s, before scale) and `direction` are those at which its feet would stay put. It is 0

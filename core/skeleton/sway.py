@@ -31,7 +31,7 @@ REACHING = 0.5  # How far taut arms draw it forward, as a factor of the lean tha
 _TAUT = 0.99  # As much of a pinned arm's length as a lean may take up.
 
 
-class Spring:
+class SwaySpring:
     """A damped spring, stepped by its exact solution so that it is alike at any rate."""
 
     def __init__(self, hertz: float, damping: float, dt: float, value: complex) -> None:
@@ -56,8 +56,8 @@ class Springs:
     def __init__(self, amount: float, dt: float, pull: Vec) -> None:
         """Starts at rest under a `pull`: what it feels besides its usual weight, in g and its own axes."""
         self._gain = amount * _LEAN
-        self._back = Spring(1.45, 0.5, dt, self._goal(pull))
-        self._head = Spring(2.0, 0.45, dt, self._back.value)
+        self._back = SwaySpring(1.45, 0.5, dt, self._goal(pull))
+        self._head = SwaySpring(2.0, 0.45, dt, self._back.value)
 
     def _goal(self, pull: Vec) -> complex:
         return complex(pull[0], pull[1] + _SLUMP * pull[2]) * self._gain

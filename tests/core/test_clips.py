@@ -6,7 +6,7 @@ from clips import all_clips, clip, seated, stepping
 from hitchpoint.core import CharacterSettings, InvalidValueError
 from hitchpoint.core.math import transform as tf
 from hitchpoint.core.scenario.clips import Clip
-from hitchpoint.core.skeleton.strides import Stride
+from hitchpoint.core.skeleton.strides import ClipStride
 
 BALL = 0.126  # A foot pivots there.
 CLIPS = CharacterSettings(name="a", clips=all_clips()).clips
@@ -50,7 +50,7 @@ def test_a_clips_speed_is_measured_from_its_feet(speed, duration, duty, cycles):
     once = stepping(speed, duration, duty, start=0.2)
     made = clip(lambda f: once(f * cycles), duration * cycles, count=60 * cycles + 1)
     character = CharacterSettings(name="a", clips={"walk": made})
-    stride = Stride(character, character.clips["walk"])
+    stride = ClipStride(character, character.clips["walk"])
     assert stride.speed == near(speed, 0.01 * speed) and stride.cycles == cycles
     assert stride.direction == near((0, -1, 0))
     # The phase starts with the left foot down, under the body.

@@ -12,7 +12,7 @@ from hitchpoint.core.export.model import (
     AssetPart,
     Attachments,
     BodyPoints,
-    Connection,
+    ConnectedPair,
     PlacedGrabber,
     SocketName,
 )
@@ -20,7 +20,7 @@ from hitchpoint.core.export.targets import export
 from hitchpoint.core.scenario.bodies import Place
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "v1" / "attachments.json"
-JOINED = Connection(SocketName("Car", "Plug"), SocketName("Van", "Hole"))
+JOINED = ConnectedPair(SocketName("Car", "Plug"), SocketName("Van", "Hole"))
 
 
 def scene(seat=(), plug=(), car=(), reach=2.0, connections=(JOINED,)):

@@ -17,7 +17,7 @@ from .binary import Long, Record, Value
 from .geometry import write_mesh
 from .materials import Materials
 from .meshes import Polygons
-from .model import Node, Take
+from .model import FbxNode, Take
 from .objects import ROOT, Objects, properties
 
 # Unreal leaves a root called Armature out of a skeleton only if the creator starts with Blender.
@@ -44,7 +44,7 @@ Y_UP = Axes(np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]]
 
 
 def fbx_bytes(
-    nodes: list[Node], take: Take | None, axes: Axes, fps: float, folder: str
+    nodes: list[FbxNode], take: Take | None, axes: Axes, fps: float, folder: str
 ) -> tuple[bytes, list[Problem]]:
     """Returns a file that will be saved in `folder`, and the problems found."""
     writer = _Writer(axes, folder)
@@ -118,14 +118,14 @@ class _Writer:
         self.objects = Objects()
         self.materials = Materials(self.objects, folder)
         self._turn = axes.turn
-        self._models: dict[Node, Long] = {}
+        self._models: dict[FbxNode, Long] = {}
         self._meshes: dict[Polygons, Long] = {}
 
-    def _converted(self, node: Node, world: Array) -> Array:
+    def _converted(self, node: FbxNode, world: Array) -> Array:
         """Returns a world matrix in the file's axes. A skeleton's own axes stay Blender's."""
         return self._turn @ world @ self._turn.T if node.role == "object" else self._turn @ world
 
-    def _local(self, node: Node, worlds: Array, parents: Array | None) -> Array:
+    def _local(self, node: FbxNode, worlds: Array, parents: Array | None) -> Array:
         matrices = self._converted(node, worlds)
         if node.parent and parents is not None:
             above = self._converted(node.parent, parents)
@@ -136,13 +136,13 @@ class _Writer:
             )
         return matrices
 
-    def add_nodes(self, nodes: list[Node]) -> None:
+    def add_nodes(self, nodes: list[FbxNode]) -> None:
         matrices = [self._local(n, n.world, n.parent.world if n.parent else None) for n in nodes]
         parts = (each.tolist() for each in _parts(np.reshape(matrices, (-1, 4, 4))))
         for node, position, rotation, scale in zip(nodes, *parts, strict=True):
             self._add_node(node, tidy([position, to_euler(quat(rotation)), scale], 9))
 
-    def _add_node(self, node: Node, local: list[list[float]]) -> None:
+    def _add_node(self, node: FbxNode, local: list[list[float]]) -> None:
         rows: list[tuple[Value, ...]] = [
             (name, name, *row) for name, row in zip(_CHANNELS.values(), local, strict=True)
         ]
@@ -171,7 +171,7 @@ class _Writer:
             record.fill(TypeFlags="Skeleton" if node.role == "bone" else "Null")
             objects.connect(attribute, model)
 
-    def add_skin(self, node: Node) -> None:
+    def add_skin(self, node: FbxNode) -> None:
         assert node.mesh
         objects, world = self.objects, self._converted(node, node.world)
         skin, record = objects.new("Deformer", node.name, "Skin")
@@ -194,9 +194,9 @@ class _Writer:
         _, record = objects.new("Pose", node.name, "BindPose")
         record.fill(Type="BindPose", Version=100, NbPoseNodes=len(bound))
         for each, matrix in bound.items():
-            record.add("PoseNode").fill(Node=self._models[each], Matrix=matrix.T)
+            record.add("PoseNode").fill(FbxNode=self._models[each], Matrix=matrix.T)
 
-    def add_take(self, take: Take, nodes: list[Node], takes: Record) -> None:
+    def add_take(self, take: Take, nodes: list[FbxNode], takes: Record) -> None:
         """Adds the channels that change, if any do, and lists the take in `takes`."""
         moving = []
         for node in (each for each in nodes if each in take.worlds):
@@ -220,7 +220,9 @@ class _Writer:
         entry.add("LocalTime", *span)
         entry.add("ReferenceTime", *span)
 
-    def _add_curves(self, layer: Long, node: Node, key: str, times: Array, values: Array) -> None:
+    def _add_curves(
+        self, layer: Long, node: FbxNode, key: str, times: Array, values: Array
+    ) -> None:
         objects, axes = self.objects, ("d|X", "d|Y", "d|Z")
         group, record = objects.new("AnimationCurveNode", key, label="AnimCurveNode")
         properties(record, *((axis, "Number", v) for axis, v in zip(axes, values[0], strict=True)))

@@ -10,7 +10,7 @@ from ...scene.geometry import SURFACE_TYPES, Geometry
 from ...scene.instances import ObjectInstance
 from . import rigs
 from .colliders import is_collision
-from .model import Node
+from .model import FbxNode
 from .source import Source, rig_of
 
 
@@ -26,12 +26,12 @@ def _point_names(attachments: Attachments) -> dict[str, str]:
     return names
 
 
-class Layout:
+class NodeBuilder:
     """Builds a file's nodes. A subclass gives `place`, which is called for each object, parents first."""
 
     def __init__(self, source: Source, attachments: Attachments) -> None:
         self.source = source
-        self.nodes: list[Node] = []
+        self.nodes: list[FbxNode] = []
         self.geometry = Geometry(source.sampler)
         self.point_names = _point_names(attachments)
         self.bones: dict[ObjectInstance, rigs.Bones] = {}
@@ -40,7 +40,7 @@ class Layout:
         self.skins = {
             i: rig for i in shown if (rig := rig_of(source.snapshot, i)) and rig in chosen
         }
-        self._skin_nodes: dict[ObjectInstance, Node] = {}
+        self._skin_nodes: dict[ObjectInstance, FbxNode] = {}
 
     def place(self, item: ObjectInstance) -> None:
         """Adds an object's nodes."""
@@ -49,7 +49,7 @@ class Layout:
     def finish(self) -> None:
         """Does what needs every node to be there."""
 
-    def build(self) -> list[Node]:
+    def build(self) -> list[FbxNode]:
         """Returns the nodes, with each parent before its children."""
         for item in self.source.items:
             self.place(item)
@@ -62,22 +62,22 @@ class Layout:
         self.finish()
         return self.nodes
 
-    def add(self, node: Node) -> Node:
+    def add(self, node: FbxNode) -> FbxNode:
         self.nodes.append(node)
         return node
 
-    def add_rig(self, item: ObjectInstance, parent: Node | None) -> Node:
+    def add_rig(self, item: ObjectInstance, parent: FbxNode | None) -> FbxNode:
         """Adds an armature's node, which it returns, and its bones."""
         root, self.bones[item] = rigs.skeleton(self.source, item, parent)
         self.nodes += [root, *self.bones[item].values()]
         return root
 
-    def add_skin(self, item: ObjectInstance) -> Node:
+    def add_skin(self, item: ObjectInstance) -> FbxNode:
         """Adds a skin's node, which gets its mesh later. Its bones move it, so it has no parent."""
-        self._skin_nodes[item] = self.add(Node(item.obj.name, self.source.frame(item)))
+        self._skin_nodes[item] = self.add(FbxNode(item.obj.name, self.source.frame(item)))
         return self._skin_nodes[item]
 
-    def bone_above(self, item: ObjectInstance) -> Node | None:
+    def bone_above(self, item: ObjectInstance) -> FbxNode | None:
         """Returns the node of the bone that an object hangs from, with no body between."""
         hung = item.bone()
         return self.bones[hung[0]][hung[1]] if hung and hung[0] in self.bones else None

@@ -13,19 +13,19 @@ from .meshes import Polygons
 
 
 @dataclass(eq=False)
-class Node:
+class FbxNode:
     """An empty, a mesh, an armature or a bone, where it is on the scene's first frame."""
 
     name: str
     world: Array
-    parent: Node | None = None
+    parent: FbxNode | None = None
     role: Literal["object", "rig", "bone"] = "object"
     mesh: Polygons | None = None
     is_visible: bool = True
     follows: Followed | None = None  # Without it, it keeps its place on its parent.
     offset: Array | None = None  # From what it follows, if not as on the first frame.
     rest: Array | None = None  # A bone's world matrix in the rest pose.
-    weights: dict[Node, tuple[Array, Array]] = field(default_factory=dict)  # A skin's, by bone.
+    weights: dict[FbxNode, tuple[Array, Array]] = field(default_factory=dict)  # A skin's, by bone.
 
 
 class Take(NamedTuple):
@@ -33,7 +33,7 @@ class Take(NamedTuple):
 
     name: str
     times: Array
-    worlds: dict[Node, Array]
+    worlds: dict[FbxNode, Array]
 
 
 def in_centimetres(matrices: Array, unit: float) -> Array:

@@ -18,19 +18,19 @@ from ....core.scenario.kinds import Kind
 from ...scene.instances import ObjectInstance
 from ...scene.matrices import are_sound, as_array, point_matrices
 from .meshes import Polygons, column, joined, polygons_of
-from .model import Node, in_centimetres
+from .model import FbxNode, in_centimetres
 from .source import Source, finished
 
-Bones = dict[str, Node]
+Bones = dict[str, FbxNode]
 
 
-def skeleton(source: Source, rig: ObjectInstance, parent: Node | None) -> tuple[Node, Bones]:
+def skeleton(source: Source, rig: ObjectInstance, parent: FbxNode | None) -> tuple[FbxNode, Bones]:
     """Returns an armature's node, and its bones' nodes by name, with parents first."""
     matrix = in_centimetres(source.sampler.matrix(rig), source.unit)
     # A stretch or a mirror goes into where the bones are, since a skeleton can't hold one.
     size = 100 * source.unit * abs(np.linalg.det(matrix)) ** (1 / 3)
     world = source.frame(rig) * [size, size, size, 1]
-    root = Node(rig.obj.name, world, parent, "rig", follows=rig)
+    root = FbxNode(rig.obj.name, world, parent, "rig", follows=rig)
     bones: Bones = {}
     for bone in rig.obj.data.bones:
         at_rest = matrix @ in_centimetres(as_array(bone.matrix_local), source.unit)
@@ -39,7 +39,7 @@ def skeleton(source: Source, rig: ObjectInstance, parent: Node | None) -> tuple[
         growth = np.linalg.norm(np.linalg.solve(matrix, posed)[:3, :3], axis=0)
         rest, now = point_matrices(np.array([at_rest, posed]), Kind.SEAT, 1 / size)
         now = now * [*growth, 1]
-        bones[bone.name] = Node(
+        bones[bone.name] = FbxNode(
             bone.name,
             now,
             bones[bone.parent.name] if bone.parent else root,
@@ -78,7 +78,7 @@ def at_rest(source: Source, skins: dict[ObjectInstance, ObjectInstance]) -> Iter
         source.snapshot.view_layer.update()
 
 
-def bind(source: Source, item: ObjectInstance, node: Node, into: Array, bones: Bones) -> None:
+def bind(source: Source, item: ObjectInstance, node: FbxNode, into: Array, bones: Bones) -> None:
     """Gives a skin's node its mesh and its weights. Call it inside `at_rest`."""
     evaluated = source.sampler.evaluated(item)
     depsgraph = source.snapshot.view_layer.depsgraph
@@ -102,7 +102,7 @@ def _with_shapes(mesh: Mesh) -> Polygons:
     return replace(polygons_of(mesh), shapes=moves)
 
 
-def _weights(obj: Object, mesh: Mesh, bones: Bones) -> dict[Node, tuple[Array, Array]]:
+def _weights(obj: Object, mesh: Mesh, bones: Bones) -> dict[FbxNode, tuple[Array, Array]]:
     """Returns each bone's vertices and its share of each. A bone with none still needs its rest pose."""
     rows = [(each.group, v.index, each.weight) for v in mesh.vertices for each in v.groups]
     groups, vertices, weights = np.array(rows, float).reshape(-1, 3).T

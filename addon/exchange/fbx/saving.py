@@ -24,10 +24,10 @@ from ...scene.snapshot import SceneSnapshot
 from . import takes
 from .document import Y_UP, Z_UP, fbx_bytes
 from .source import Source, chosen_items
-from .unity import UnityLayout
-from .unreal import UnrealLayout
+from .unity import UnityNodes
+from .unreal import UnrealNodes
 
-_TARGETS = {"UNREAL": (UnrealLayout, Z_UP), "UNITY": (UnityLayout, Y_UP)}
+_TARGETS = {"UNREAL": (UnrealNodes, Z_UP), "UNITY": (UnityNodes, Y_UP)}
 
 
 def json_beside(path: files.FilePath) -> Path:

@@ -9,7 +9,7 @@ from ...blender.preview_parts import is_ours, is_preview_driver
 from ...blender.units import Timeline
 from ...scene.instances import ObjectInstance
 from ...scene.sampler import Followed
-from .model import Node, Take, in_centimetres
+from .model import FbxNode, Take, in_centimetres
 from .source import Source
 
 
@@ -20,7 +20,7 @@ def _is_posed(rig: ObjectInstance) -> bool:
     return is_keyed or rig.may_move() or not all(map(is_ours, constraints))
 
 
-def _following(nodes: list[Node]) -> dict[Node, Followed]:
+def _following(nodes: list[FbxNode]) -> dict[FbxNode, Followed]:
     """Returns the nodes that may move, each with the object or the bone that it follows."""
     followed = {node: node.follows for node in nodes if node.follows}
     rigs = {each[0] for each in followed.values() if isinstance(each, tuple)}
@@ -37,7 +37,7 @@ def _following(nodes: list[Node]) -> dict[Node, Followed]:
     return {node: each for node, each in followed.items() if may_move(each)}
 
 
-def sampled_take(source: Source, nodes: list[Node]) -> Take | None:
+def sampled_take(source: Source, nodes: list[FbxNode]) -> Take | None:
     """Returns the motion of the nodes that follow something, or None if nothing can move."""
     sampler, timeline = source.sampler, Timeline.of(source.snapshot.scene)
     following = _following(nodes)
@@ -54,7 +54,7 @@ def sampled_take(source: Source, nodes: list[Node]) -> Take | None:
     return Take(source.snapshot.scene.name, timeline.time_of(frames), worlds)
 
 
-def report_left_out(source: Source, nodes: list[Node]) -> None:
+def report_left_out(source: Source, nodes: list[FbxNode]) -> None:
     """Warns of the animation that the take doesn't have."""
     written = {node.follows for node in nodes}
     keyed = (item for item in source.items if item not in written and _has_keys(item))

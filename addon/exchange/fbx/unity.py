@@ -6,17 +6,17 @@ from ....core.export.model import Attachments
 from ....core.scenario.kinds import POINT_KINDS, Kind
 from ...scene.instances import ObjectInstance
 from .colliders import collision_meshes, is_collision
-from .layout import Layout
-from .model import Node
+from .layout import NodeBuilder
+from .model import FbxNode
 from .source import Source
 
 
-class UnityLayout(Layout):
+class UnityNodes(NodeBuilder):
     """Gives each object a node, under that of its parent or its bone."""
 
     def __init__(self, source: Source, attachments: Attachments) -> None:
         super().__init__(source, attachments)
-        self._of: dict[ObjectInstance, Node] = {}
+        self._of: dict[ObjectInstance, FbxNode] = {}
 
     def place(self, item: ObjectInstance) -> None:
         source = self.source
@@ -32,13 +32,13 @@ class UnityLayout(Layout):
             mesh = source.mesh(frame, [item], share=True) if is_wanted else None
             if not (mesh or item.children or item.obj.type == "EMPTY" or item.kind != Kind.NONE):
                 return
-            node = self.add(Node(name, frame, self._parent_of(item), mesh=mesh, follows=item))
+            node = self.add(FbxNode(name, frame, self._parent_of(item), mesh=mesh, follows=item))
             node.is_visible = not mesh or (source.is_rendered(item) and not is_collision(item))
         self._of[item] = node
         if item.kind == Kind.BODY and not any(map(is_collision, item.parts())):
             for number, (prefix, mesh) in enumerate(collision_meshes(source, self.geometry, item)):
                 name = f"{prefix}_{item.obj.name}_{number:02}"
-                self.add(Node(name, source.frame(item), node, mesh=mesh, is_visible=False))
+                self.add(FbxNode(name, source.frame(item), node, mesh=mesh, is_visible=False))
 
     def finish(self) -> None:
         bodies = (item for item in self.source.items if item.kind == Kind.BODY)
@@ -47,7 +47,7 @@ class UnityLayout(Layout):
             "your own collision meshes stand in for the shape of {}; rename them to export that",
         )
 
-    def _parent_of(self, item: ObjectInstance) -> Node | None:
+    def _parent_of(self, item: ObjectInstance) -> FbxNode | None:
         for child in (item, *item.ancestors()):
             if (above := child.parent) in self._of:
                 on_bone = child.obj.parent_type == "BONE" and child.obj.parent == above.obj

@@ -16,20 +16,20 @@ from ....core.scenario.kinds import ACTOR_KINDS, POINT_KINDS, Kind
 from ....core.scenario.problems import Problem
 from ...scene.instances import ObjectInstance
 from .colliders import TRIANGLES, collision_meshes, is_collision
-from .layout import Layout
-from .model import Node
+from .layout import NodeBuilder
+from .model import FbxNode
 from .source import Source
 
 
-class UnrealLayout(Layout):
+class UnrealNodes(NodeBuilder):
     """Joins each body's parts into one mesh, and names things as Unreal's importer looks for them."""
 
     def __init__(self, source: Source, attachments: Attachments) -> None:
         super().__init__(source, attachments)
         self._chosen = set(source.items)
-        self._static: dict[ObjectInstance, Node] = {}
-        self._meshes: list[tuple[ObjectInstance, Node]] = []
-        self._sockets: list[tuple[ObjectInstance, Node]] = []
+        self._static: dict[ObjectInstance, FbxNode] = {}
+        self._meshes: list[tuple[ObjectInstance, FbxNode]] = []
+        self._sockets: list[tuple[ObjectInstance, FbxNode]] = []
         self._homeless: list[ObjectInstance] = []
 
     def place(self, item: ObjectInstance) -> None:
@@ -64,12 +64,14 @@ class UnrealLayout(Layout):
         return part is actor or not (is_collision(part) or (hung and hung[0] in self._chosen))
 
     def _add_mesh(
-        self, item: ObjectInstance, parts: list[ObjectInstance], bone: Node | None
-    ) -> Node | None:
+        self, item: ObjectInstance, parts: list[ObjectInstance], bone: FbxNode | None
+    ) -> FbxNode | None:
         frame = self.source.frame(item)
         # Unreal gathers the sockets of all the nodes that share a mesh.
         if mesh := self.source.mesh(frame, parts, share=False):
-            node = self.add(Node(item.name, frame, bone, mesh=mesh, follows=item if bone else None))
+            node = self.add(
+                FbxNode(item.name, frame, bone, mesh=mesh, follows=item if bone else None)
+            )
             self._meshes.append((item, node))
             return node
         return None
@@ -82,13 +84,13 @@ class UnrealLayout(Layout):
             self._homeless.append(item)
             return
         name = engine_names.socket_name(name)
-        node = Node(name, self.source.frame(item), parent, follows=item if bone else None)
+        node = FbxNode(name, self.source.frame(item), parent, follows=item if bone else None)
         self._sockets.append((item, self.add(node)))
 
-    def _add_own_collision(self, item: ObjectInstance, name: str, parent: Node | None) -> None:
+    def _add_own_collision(self, item: ObjectInstance, name: str, parent: FbxNode | None) -> None:
         frame = self.source.frame(item)
         if mesh := self.source.mesh(frame, [item], share=False):
-            self.add(Node(name, frame, parent, mesh=mesh))
+            self.add(FbxNode(name, frame, parent, mesh=mesh))
 
     def finish(self) -> None:
         taken = self._name_meshes()
@@ -144,7 +146,7 @@ class UnrealLayout(Layout):
                 if prefix == TRIANGLES:
                     concave.append(item)
                 else:
-                    self.add(Node(f"{prefix}_{next(names)}", node.world, node, mesh=mesh))
+                    self.add(FbxNode(f"{prefix}_{next(names)}", node.world, node, mesh=mesh))
         source.warn(
             bare,
             "Unreal takes collision only for a static mesh, and there is none for {}; add it there",

@@ -23,7 +23,7 @@ from ...scene.matrices import are_sound, as_array, decompose, signs_of, to_matri
 from ...scene.snapshot import authored_matrix
 from . import import_inertia
 from .extras import Stored
-from .import_dialects import FileCollider, Motion, collider_on, motion_of
+from .import_dialects import FileCollider, FileMotion, collider_on, motion_of
 from .import_nodes import Document, FileNode
 from .import_shapes import Form, Piece, ShapeReader, ball
 from .import_surfaces import filter_of, material_of
@@ -35,7 +35,7 @@ _BALL = 0.25  # Metres: the radius over which a body with no collider has its ma
 
 
 @dataclass(eq=False)
-class Body:
+class ImportedBody:
     """A body to be made at a node or, as a joint's carriage or anchor, on a new empty."""
 
     name: str
@@ -99,7 +99,7 @@ class BodyReader:
         """`stored` has the settings of the nodes that carry our extras."""
         self._document, self._stored, self._omissions = document, stored, omissions
         self._shapes = ShapeReader(document, omissions)
-        self.bodies: dict[FileNode, Body] = {}
+        self.bodies: dict[FileNode, ImportedBody] = {}
         motions = {node: motion_of(node) for node in nodes if node not in stored}
         self._motions = {node: motion for node, motion in motions.items() if motion}
         found = (collider_on(document, node) for node in nodes)
@@ -137,7 +137,7 @@ class BodyReader:
         """Makes bodies of the colliders that can't share one, where nothing falls and so none need."""
         heads = set(owned)
         for node, colliders in owned.items():
-            motion = self._motions.get(node, Motion("static")).type
+            motion = self._motions.get(node, FileMotion("static")).type
             if node in self._stored or motion == "dynamic" or not colliders:
                 continue
             main = next((each for each in colliders if each.node is node), colliders[0])
@@ -155,7 +155,7 @@ class BodyReader:
             result.setdefault(nearest, []).append(each)
         return result
 
-    def holder_of(self, node: FileNode | None) -> Body | None:
+    def holder_of(self, node: FileNode | None) -> ImportedBody | None:
         """Returns the body that a node is on, or None if it is in the world."""
         lineage = node.lineage() if node else ()
         return next((self.bodies[up] for up in lineage if up in self.bodies), None)
@@ -171,11 +171,13 @@ class BodyReader:
         position = matrix[:3, 3] * self._document.unit
         return Pose(tf.vec(position), tf.quat(decompose(matrix, signs)[0]))
 
-    def _body(self, node: FileNode, colliders: list[FileCollider]) -> Body:
+    def _body(self, node: FileNode, colliders: list[FileCollider]) -> ImportedBody:
         if node in self._stored:
             return self._ours(node, colliders)
-        motion = self._motions.get(node, Motion("static", centre=None))
-        body = Body(node.name, node, node, self._pose(node), self._motion_type(node, motion))
+        motion = self._motions.get(node, FileMotion("static", centre=None))
+        body = ImportedBody(
+            node.name, node, node, self._pose(node), self._motion_type(node, motion)
+        )
         self.give_shape(body, colliders)
         if body.is_dynamic and not body.pieces:
             self._omissions.add(
@@ -188,9 +190,9 @@ class BodyReader:
             self._give_mass(body, node, motion)
         return body
 
-    def _ours(self, node: FileNode, colliders: list[FileCollider]) -> Body:
+    def _ours(self, node: FileNode, colliders: list[FileCollider]) -> ImportedBody:
         settings, shape = self._stored[node]
-        body = Body(node.name, node, node, self._pose(node), "kinematic", is_ours=True)
+        body = ImportedBody(node.name, node, node, self._pose(node), "kinematic", is_ours=True)
         if isinstance(settings, BodySettings):
             body.motion, body.mass = settings.motion, settings.mass
             body.centre, body.gravity_factor = settings.center_of_mass, settings.gravity_factor
@@ -199,7 +201,7 @@ class BodyReader:
             self.give_shape(body, colliders)
         return body
 
-    def give_shape(self, body: Body, colliders: list[FileCollider]) -> None:
+    def give_shape(self, body: ImportedBody, colliders: list[FileCollider]) -> None:
         """Gives a body the pieces of these colliders, and the shape that a bake will fit to them."""
         found = [(collider, self._shapes.piece(collider)) for collider in colliders]
         body.colliders = [collider for collider, piece in found if piece]
@@ -216,7 +218,7 @@ class BodyReader:
         except InvalidValueError as error:
             raise within(f'the shape of node "{body.name}"', error) from None
 
-    def _motion_type(self, node: FileNode, motion: Motion) -> str:
+    def _motion_type(self, node: FileNode, motion: FileMotion) -> str:
         if motion.type == "dynamic" and node.is_keyed:
             self._omissions.add(
                 "animated bodies are kinematic, as their keys come first", node.name
@@ -229,7 +231,7 @@ class BodyReader:
                 return "kinematic"
         return "kinematic" if motion.type == "static" and node.moves() else motion.type
 
-    def _give_velocities(self, body: Body, node: FileNode, motion: Motion) -> None:
+    def _give_velocities(self, body: ImportedBody, node: FileNode, motion: FileMotion) -> None:
         linear = np.array(FROM_GLTF.direction(motion.linear_velocity))
         angular = np.array(FROM_GLTF.direction(motion.angular_velocity))
         if not (linear.any() or angular.any()):
@@ -243,7 +245,7 @@ class BodyReader:
             linear, angular = axes @ linear, axes @ angular * np.linalg.det(axes)
         body.velocities = tf.vec(linear), tf.vec(angular)
 
-    def _give_mass(self, body: Body, node: FileNode, motion: Motion) -> None:
+    def _give_mass(self, body: ImportedBody, node: FileNode, motion: FileMotion) -> None:
         body.gravity_factor = motion.gravity_factor
         if motion.centre is not None:
             local = np.array(FROM_GLTF.direction(motion.centre)) * self._document.scale
@@ -262,7 +264,7 @@ class BodyReader:
             what = f"masses of 0 become 1 kg, and the rest are kept from {MASS.low:g} to {MASS.high:g} kg"
             self._omissions.add(what, node.name)
 
-    def _on_a_spindle(self, body: Body, node: FileNode, motion: Motion) -> float:
+    def _on_a_spindle(self, body: ImportedBody, node: FileNode, motion: FileMotion) -> float:
         """Notes the axes that an immovable body turns about. Returns a mass that gives its inertia."""
         assert motion.inertia is not None
         self._omissions.add(

@@ -16,8 +16,8 @@ from ...editing.storing import Writer
 from ...properties.objects import body_of
 from ...scene.matrices import as_array, to_matrix
 from ...scene.snapshot import authored_matrix
-from .import_bodies import Body
-from .import_joints import Link
+from .import_bodies import ImportedBody
+from .import_joints import PlannedPair
 from .import_nodes import Document, FileNode
 from .import_physics import Physics
 from .import_shapes import Form
@@ -32,8 +32,8 @@ class Builder:
     def __init__(self, document: Document, writer: Writer) -> None:
         self._document, self._writer = document, writer
         self._meshes: dict[Form, Mesh] = {}
-        self.objects: dict[Body, Object] = {}
-        self.sockets: dict[Link, list[Object]] = {}
+        self.objects: dict[ImportedBody, Object] = {}
+        self.sockets: dict[PlannedPair, list[Object]] = {}
 
     def build(self, physics: Physics) -> None:
         """Makes it all, but for the settings of bodies that carry our extras."""
@@ -50,7 +50,7 @@ class Builder:
         for link, ends in physics.links.items():
             self._add_sockets(link, ends)
 
-    def _object(self, body: Body, spent: set[FileNode]) -> Object:
+    def _object(self, body: ImportedBody, spent: set[FileNode]) -> Object:
         if body.node and body.node.obj:
             return body.node.obj
         lineage = above.lineage() if (above := body.node or body.under) else ()
@@ -91,7 +91,7 @@ class Builder:
             obj.matrix_basis = Matrix.Identity(4)
             obj.matrix_parent_inverse = Matrix(local.tolist())
 
-    def _add_colliders(self, body: Body, obj: Object, spent: set[FileNode]) -> None:
+    def _add_colliders(self, body: ImportedBody, obj: Object, spent: set[FileNode]) -> None:
         if body.ball:
             self._add_collider(
                 body, f"{obj.name} Collider", body.ball, obj, to_matrix(body.pose, 1.0)
@@ -108,7 +108,7 @@ class Builder:
             self._add_collider(body, name, form, parent, node.world)
 
     def _add_collider(
-        self, body: Body, name: str, form: Form, parent: Object, world: Array
+        self, body: ImportedBody, name: str, form: Form, parent: Object, world: Array
     ) -> None:
         if form not in self._meshes:
             mesh = self._meshes[form] = bpy.data.meshes.new(name)
@@ -128,7 +128,7 @@ class Builder:
         if hidden.is_editable:
             hidden.objects.link(obj)
 
-    def _add_sockets(self, link: Link, ends: tuple[SocketSettings, SocketSettings]) -> None:
+    def _add_sockets(self, link: PlannedPair, ends: tuple[SocketSettings, SocketSettings]) -> None:
         empties = self.sockets[link] = list[Object]()
         poses = link.stage.female, link.stage.male
         for body, pose, settings in zip(link.bodies, poses, ends, strict=True):

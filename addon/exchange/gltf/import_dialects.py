@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ....core.errors import InvalidValueError
 from ....core.math.transform import ZERO, Vec
 from ....core.settings.value_types import ListOf, Number
-from .import_json import HUGE, Section
+from .import_json import HUGE, JsonObject
 from .import_nodes import Document, FileNode
 from .reporting import Omissions
 
@@ -25,7 +25,7 @@ _MOTIONS = {name: name for name in ("static", "kinematic", "dynamic")}
 _MOTIONS |= {"rigid": "dynamic", "vehicle": "dynamic", "character": "kinematic"}
 
 
-class Motion(NamedTuple):
+class FileMotion(NamedTuple):
     """How a body moves. Its vectors are as in the file."""
 
     type: str
@@ -36,7 +36,7 @@ class Motion(NamedTuple):
     linear_velocity: Vec = ZERO
     angular_velocity: Vec = ZERO
     gravity_factor: float = 1.0
-    source: Section = Section("", None)
+    source: JsonObject = JsonObject("", None)
 
 
 class FileCollider(NamedTuple):
@@ -44,12 +44,12 @@ class FileCollider(NamedTuple):
 
     node: FileNode
     is_khr: bool
-    shape: Section | None = None
+    shape: JsonObject | None = None
     mesh: int | None = None
     mesh_node: FileNode | None = None
     is_convex: bool = False
-    material: Section | None = None
-    filter: Section | None = None
+    material: JsonObject | None = None
+    filter: JsonObject | None = None
 
     @property
     def is_empty(self) -> bool:
@@ -74,7 +74,7 @@ class FileJoint(NamedTuple):
     frames: tuple[FileNode, FileNode]
     holders: tuple[FileNode | None, FileNode | None]
     limits: list[Limit]
-    drives: list[Section]
+    drives: list[JsonObject]
     collision: bool
 
 
@@ -104,18 +104,18 @@ def _old_type(node: FileNode) -> str | None:
     return body.choice("type", *_MOTIONS, "trigger") if "type" in body else None
 
 
-def _old_shape(document: Document, node: FileNode) -> Section | None:
+def _old_shape(document: Document, node: FileNode) -> JsonObject | None:
     own, root = node.extensions, document.extensions
     shape = own[_SHAPE].lookup("shape", root[_SHAPE], "shapes")
     return shape or own[_OLD_COLLIDER].lookup("collider", root[_OLD_COLLIDER], "colliders")
 
 
-def motion_of(node: FileNode) -> Motion | None:
+def motion_of(node: FileNode) -> FileMotion | None:
     """Returns a node's motion, if it has one. Where it has both, KHR's is taken."""
     khr, omi = node.extensions[KHR], node.extensions[BODY]
     if "motion" in khr:
         data = khr["motion"]
-        motion = Motion(
+        motion = FileMotion(
             "kinematic" if data.flag("isKinematic") else "dynamic",
             is_khr=True,
             mass=(data.number("mass", 0.0, low=0) or math.inf) if "mass" in data else None,
@@ -127,7 +127,7 @@ def motion_of(node: FileNode) -> Motion | None:
         # Zeros ask the engine to work it out. The older form has a whole tensor.
         tensor = data.value("inertiaTensor", ListOf(Number(-HUGE, HUGE)), (0.0,) * 9)
         inertia = _inertia(data) if len(tensor) != 9 or not any(tensor) else tensor[::4]
-        motion = Motion(
+        motion = FileMotion(
             # The type is required, but one of OMI's own samples leaves it out of a falling cube.
             _MOTIONS[data.choice("type", *_MOTIONS)] if "type" in data else "dynamic",
             mass=data.number("mass", 1.0, low=0),
@@ -144,7 +144,7 @@ def motion_of(node: FileNode) -> Motion | None:
     )
 
 
-def _inertia(data: Section) -> Vec:
+def _inertia(data: JsonObject) -> Vec:
     moments = data.value("inertiaDiagonal", ListOf(Number(0, HUGE)), [0.0] * 3)
     if len(moments) != 3:
         raise InvalidValueError(f"{data.where}: inertiaDiagonal must be three numbers")
@@ -203,7 +203,9 @@ def joint_on(document: Document, node: FileNode) -> FileJoint | None:
     return FileJoint(node, is_khr, ends, ends, limits, drives, data.flag("enableCollision"))
 
 
-def _old_joint(document: Document, node: FileNode, data: Section, lists: Section) -> FileJoint:
+def _old_joint(
+    document: Document, node: FileNode, data: JsonObject, lists: JsonObject
+) -> FileJoint:
     """Reads the form in which one node is both frames, and names the two bodies."""
     known = lists.sections("constraints")
     chosen = data.value("constraints", ListOf(Number(0, len(known) - 1, whole=True)), list[int]())
@@ -212,7 +214,7 @@ def _old_joint(document: Document, node: FileNode, data: Section, lists: Section
     return FileJoint(node, False, (node, node), holders, limits, [], collision=False)
 
 
-def _limit(data: Section, low_key: str, high_key: str, reach: float) -> Limit:
+def _limit(data: JsonObject, low_key: str, high_key: str, reach: float) -> Limit:
     low, high = data.number(low_key, -reach), data.number(high_key, reach)
     if low > high:
         raise InvalidValueError(

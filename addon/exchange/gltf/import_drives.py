@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ....core.settings.value_types import Number
-from .import_json import Section
-from .import_limits import Stage
+from .import_json import JsonObject
+from .import_limits import JointStage
 
 _MOST_FREQUENCY, _MOST_DAMPING, _MOST_EFFORT = 100.0, 100.0, 1e12
 # A drive that takes up a difference in speed faster than this (1/s) is as good as one that keeps it.
@@ -18,7 +18,7 @@ _FIRM = 30.0
 _NEAR, _STIFF = 0.1, 100.0
 
 
-class Drive(NamedTuple):
+class FileDrive(NamedTuple):
     """Exerts `stiffness × (position − x) + damping × (velocity − v)`, up to `cap`."""
 
     type: str  # The type of our joint that it acts on.
@@ -31,10 +31,10 @@ class Drive(NamedTuple):
     cap: float
 
 
-def read_drive(data: Section) -> Drive:
+def read_drive(data: JsonObject) -> FileDrive:
     """Returns a checked drive, in metres or radians."""
     cap = data.number("maxForce", -1.0)
-    return Drive(
+    return FileDrive(
         "slider" if data.choice("type", "linear", "angular") == "linear" else "hinge",
         data.value("axis", Number(0, 2, whole=True), 0),
         "mode" in data and data.choice("mode", "force", "acceleration") == "acceleration",
@@ -47,7 +47,7 @@ def read_drive(data: Section) -> Drive:
 
 
 def drive_settings(
-    drive: Drive, stage: Stage, moved: float, own: float, note: Callable[[str], None]
+    drive: FileDrive, stage: JointStage, moved: float, own: float, note: Callable[[str], None]
 ) -> dict[str, object]:
     """Returns the male's settings for a drive.
 

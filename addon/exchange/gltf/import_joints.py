@@ -16,10 +16,10 @@ from ....core.scenario.bodies import MASS
 from ....core.scenario.sockets import SocketSettings
 from ...scene.matrices import are_sound
 from . import import_inertia
-from .import_bodies import FROM_GLTF, Body, BodyReader, axes_of
+from .import_bodies import FROM_GLTF, BodyReader, ImportedBody, axes_of
 from .import_dialects import FileJoint
 from .import_drives import drive_settings, read_drive
-from .import_limits import Stage, stages_of
+from .import_limits import JointStage, stages_of
 from .import_nodes import FileNode
 from .reporting import Omissions
 
@@ -54,12 +54,12 @@ def tolerances(distance: float, angle: float) -> dict[str, float]:
 
 
 @dataclass(eq=False)
-class Link:
+class PlannedPair:
     """A pair of sockets to be made. Each tuple has the female's, and then the male's."""
 
     names: tuple[str, str]
-    bodies: tuple[Body, Body]
-    stage: Stage
+    bodies: tuple[ImportedBody, ImportedBody]
+    stage: JointStage
 
     def reverse(self) -> None:
         """Swaps its ends, and so the signs of its limits and targets."""
@@ -89,12 +89,12 @@ class JointReader:
 
     def __init__(self, bodies: BodyReader, joints: list[FileJoint], omissions: Omissions) -> None:
         self._bodies, self._omissions = bodies, omissions
-        self.links: list[Link] = []
-        self.added: list[Body] = []  # Carriages and anchors.
+        self.links: list[PlannedPair] = []
+        self.added: list[ImportedBody] = []  # Carriages and anchors.
         # Bodies that mustn't collide, though no one link joins them.
-        self.apart: set[frozenset[Body]] = set()
-        self._joined: set[frozenset[Body]] = set()
-        self._welds: dict[Body, list[Body]] = {}
+        self.apart: set[frozenset[ImportedBody]] = set()
+        self._joined: set[frozenset[ImportedBody]] = set()
+        self._welds: dict[ImportedBody, list[ImportedBody]] = {}
         for body in [each for each in bodies.bodies.values() if each.spindle]:
             self._add_spindle(body)
         found = [(joint, self._add(joint)) for joint in joints]
@@ -108,18 +108,20 @@ class JointReader:
             if not link.bodies[1].is_dynamic:
                 link.reverse()
 
-    def _add_spindle(self, body: Body) -> None:
+    def _add_spindle(self, body: ImportedBody) -> None:
         centre = import_inertia.of_shape(body.shape, body.mass, body.centre).centre
         frame = Pose(body.pose.point(centre), tf.swing(tf.UP, body.spindle[0]))
-        anchor = Body(f"{body.name} Anchor", None, body.home, Pose(frame.position), "static")
+        anchor = ImportedBody(
+            f"{body.name} Anchor", None, body.home, Pose(frame.position), "static"
+        )
         anchor.under = body.node.parent if body.node else None
         self.added.append(anchor)
-        stage = Stage("hinge" if len(body.spindle) == 1 else "point", frame, frame)
+        stage = JointStage("hinge" if len(body.spindle) == 1 else "point", frame, frame)
         self.links.append(
-            Link((f"{body.name} Bearing", f"{body.name} Axle"), (anchor, body), stage)
+            PlannedPair((f"{body.name} Bearing", f"{body.name} Axle"), (anchor, body), stage)
         )
 
-    def _add(self, joint: FileJoint) -> list[Link]:
+    def _add(self, joint: FileJoint) -> list[PlannedPair]:
         note = functools.partial(self._omissions.add, name=joint.node.name)
         held = [self._bodies.holder_of(node) for node in joint.holders]
         if reason := _unusable(joint, held):
@@ -137,7 +139,7 @@ class JointReader:
         if len(stages) == 1 and pair in self._joined:
             # Two bodies have only one joint, so this one goes to a carriage that is fixed to one.
             end = stages[0].male if second.is_dynamic else stages[0].female
-            stages.insert(int(second.is_dynamic), Stage("fixed", end, end))
+            stages.insert(int(second.is_dynamic), JointStage("fixed", end, end))
         links = self._chain(joint, first, second, stages)
         if len(links) == 1:
             self._joined.add(pair)
@@ -153,16 +155,16 @@ class JointReader:
                 note("joints whose frames start half a turn out stay so")
         return links
 
-    def _anchor(self, node: FileNode, home: FileNode) -> Body:
+    def _anchor(self, node: FileNode, home: FileNode) -> ImportedBody:
         """Returns a new body with no shape, which stands for the world at a node."""
         pose, motion = Pose(tf.vec(node.world[:3, 3])), "kinematic" if node.moves() else "static"
-        self.added.append(Body(f"{node.name} Anchor", None, home, pose, motion))
+        self.added.append(ImportedBody(f"{node.name} Anchor", None, home, pose, motion))
         self.added[-1].under = node if node.scene == home.scene else None
         return self.added[-1]
 
     def _chain(
-        self, joint: FileJoint, first: Body, second: Body, stages: list[Stage]
-    ) -> list[Link]:
+        self, joint: FileJoint, first: ImportedBody, second: ImportedBody, stages: list[JointStage]
+    ) -> list[PlannedPair]:
         name, other = (node.name for node in joint.frames)
         other = f"{name} End" if other == name else other
         mover = second if second.is_dynamic else first
@@ -170,7 +172,7 @@ class JointReader:
         is_welded = any(stage.type == "fixed" for stage in stages)
         row = [first]
         for stage in stages[:-1]:
-            carriage = Body(
+            carriage = ImportedBody(
                 f"{name} Carriage", None, mover.home, Pose(stage.male.position), "dynamic"
             )
             carriage.give_ball(_CARRIAGE_RADIUS)
@@ -187,14 +189,14 @@ class JointReader:
             stage.values["collision"] = joint.collision
             suffix = f" {number + 1}" if len(stages) > 1 else ""
             a, b = row[number : number + 2]
-            links.append(Link((name + suffix, other + suffix), (a, b), stage))
+            links.append(PlannedPair((name + suffix, other + suffix), (a, b), stage))
             if stage.type == "fixed":
                 self._welds.setdefault(a, []).append(b)
                 self._welds.setdefault(b, []).append(a)
         self.links += links
         return links
 
-    def _add_drives(self, joint: FileJoint, links: list[Link]) -> None:
+    def _add_drives(self, joint: FileJoint, links: list[PlannedPair]) -> None:
         note = functools.partial(self._omissions.add, name=joint.node.name)
         ends = links[0].bodies[0], links[-1].bodies[1]
         by_axis = {(link.stage.type, link.stage.axis): link for link in links}
@@ -212,7 +214,7 @@ class JointReader:
             else:
                 note("a second motor or spring on one axis is left out")
 
-    def _inertia(self, bodies: tuple[Body, Body], stage: Stage) -> float:
+    def _inertia(self, bodies: tuple[ImportedBody, ImportedBody], stage: JointStage) -> float:
         """Returns how hard it is to move a stage, for two bodies and what is fixed to them."""
         sides: dict[bool, list[list[Inertia]]] = {}  # By whether they are free to move.
         for body in (each for each in bodies if each.is_dynamic):
@@ -233,7 +235,7 @@ class JointReader:
         )
 
 
-def _unusable(joint: FileJoint, held: list[Body | None]) -> str | None:
+def _unusable(joint: FileJoint, held: list[ImportedBody | None]) -> str | None:
     """Returns what sort of joint it is, if it is one that can do nothing."""
     if not all(are_sound(node.world) for node in joint.frames):
         return "that are scaled to zero"

@@ -25,7 +25,7 @@ T = TypeVar("T")
 HUGE = sys.float_info.max
 
 
-class Section:
+class JsonObject:
     """A JSON object. One that isn't in the file reads as empty, and null reads as left out."""
 
     def __init__(self, where: str, data: object) -> None:
@@ -38,10 +38,10 @@ class Section:
     def __contains__(self, key: str) -> bool:
         return self._data.get(key) is not None
 
-    def __getitem__(self, key: str) -> Section:
-        return Section(f"{self.where}: {key}", self._data.get(key))
+    def __getitem__(self, key: str) -> JsonObject:
+        return JsonObject(f"{self.where}: {key}", self._data.get(key))
 
-    def inner(self, key: str) -> Section:
+    def inner(self, key: str) -> JsonObject:
         """Returns the object under a key or, as older forms have those values directly, itself."""
         return self[key] if self._data.get(key) is not None else self
 
@@ -91,12 +91,14 @@ class Section:
             raise InvalidValueError(f"{self.where}: {key} must be a list, not {shown(found)}")
         return found
 
-    def sections(self, key: str) -> list[Section]:
+    def sections(self, key: str) -> list[JsonObject]:
         """Returns the objects in a list."""
-        return [Section(f"{self.where}: {key} {i}", each) for i, each in enumerate(self._list(key))]
+        return [
+            JsonObject(f"{self.where}: {key} {i}", each) for i, each in enumerate(self._list(key))
+        ]
 
-    def lookup(self, key: str, holder: Section, list_key: str) -> Section | None:
+    def lookup(self, key: str, holder: JsonObject, list_key: str) -> JsonObject | None:
         """Returns the object that an index picks from one of `holder`'s lists, or None."""
         found = holder._list(list_key)
         index = self.index(key, len(found), list_key)
-        return None if index is None else Section(f"{self.where}: {key} {index}", found[index])
+        return None if index is None else JsonObject(f"{self.where}: {key} {index}", found[index])

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....core.math.arrays import Array
 from ....core.settings.value_types import LAYER_COUNT
-from .import_bodies import Body
+from .import_bodies import ImportedBody
 from .import_surfaces import Filter, filter_of
 from .reporting import Omissions
 
@@ -20,10 +20,12 @@ class _Group(NamedTuple):
 
     filters: frozenset[Filter]
     is_dynamic: bool
-    alone: Body | None
+    alone: ImportedBody | None
 
 
-def give_layers(bodies: list[Body], apart: set[frozenset[Body]], omissions: Omissions) -> None:
+def give_layers(
+    bodies: list[ImportedBody], apart: set[frozenset[ImportedBody]], omissions: Omissions
+) -> None:
     """Sets the layers of those that collide. The pairs in `apart` mustn't, whatever their filters."""
     bodies = [body for body in bodies if body.colliders and not body.is_ours]
     filters = {body: frozenset(map(filter_of, body.colliders)) for body in bodies}
@@ -52,10 +54,12 @@ def _meet(first: frozenset[Filter], second: frozenset[Filter]) -> bool:
 
 
 def _assign(
-    filters: dict[Body, frozenset[Filter]], alone: set[Body], apart: set[frozenset[Body]]
+    filters: dict[ImportedBody, frozenset[Filter]],
+    alone: set[ImportedBody],
+    apart: set[frozenset[ImportedBody]],
 ) -> bool:
     """Sets the bodies' layers, and returns True, if there are enough."""
-    members: dict[_Group, list[Body]] = {}
+    members: dict[_Group, list[ImportedBody]] = {}
     for body, own in filters.items():
         group = _Group(own, body.is_dynamic, body if body in alone else None)
         members.setdefault(group, []).append(body)

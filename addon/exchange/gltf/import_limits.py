@@ -22,7 +22,7 @@ _Z_TO = [Pose(rotation=q) for q in ((0.5, 0.5, 0.5, 0.5), (-0.5, -0.5, -0.5, 0.5
 
 
 @dataclass
-class Stage:
+class JointStage:
     """One of our joints, with its sockets' poses in the world."""
 
     type: str
@@ -35,7 +35,7 @@ class Stage:
 
 def stages_of(
     joint: FileJoint, first: Pose, second: Pose, sign: float, note: Callable[[str], None]
-) -> list[Stage]:
+) -> list[JointStage]:
     """Returns the joints that lead from the first frame to the second: sliders, then one that turns.
 
     Hinges and sliders mate as they stand, and their limits are shifted to match. `sign` is -1 if
@@ -61,7 +61,7 @@ def stages_of(
     if turning:
         return [*stages, _hinge(pivot @ turned, second, turning[0], angular[turning[0]], note)]
     if not stages:
-        return [Stage("fixed", pivot @ turned, second)]
+        return [JointStage("fixed", pivot @ turned, second)]
     last = stages[-1]
     last.male = second @ turned.inverse() @ pivot.inverse() @ last.female
     return stages
@@ -123,23 +123,25 @@ def _wrapped(low: float, high: float) -> Range:
     return _FREE if is_whole_turn else (low, max(low, high))
 
 
-def _slider(pivot: Pose, axis: int, span: Range, start: float, sign: float) -> Stage:
+def _slider(pivot: Pose, axis: int, span: Range, start: float, sign: float) -> JointStage:
     frame = pivot @ _Z_TO[axis]
     if sign < 0:
         frame = frame @ Pose(rotation=(1.0, 0.0, 0.0, 0.0))
-    stage = Stage("slider", frame, frame, axis, start)
+    stage = JointStage("slider", frame, frame, axis, start)
     limits = np.clip(np.subtract(span, start), -_LONGEST, _LONGEST).tolist()
     if limits != [-_LONGEST, _LONGEST]:
         stage.values["slider_limits"] = limits
     return stage
 
 
-def _hinge(pivot: Pose, second: Pose, axis: int, span: Range, note: Callable[[str], None]) -> Stage:
+def _hinge(
+    pivot: Pose, second: Pose, axis: int, span: Range, note: Callable[[str], None]
+) -> JointStage:
     female, male = pivot @ _Z_TO[axis], second @ _Z_TO[axis]
     *_, z, w = (female.inverse() @ male).rotation
     middle = 0.0 if span == _FREE else sum(span) / 2
     start = middle + math.remainder(2 * math.atan2(z, w) - middle, math.tau)
-    stage = Stage("hinge", female, male @ Pose(rotation=tf.about_z(-start)), axis, start)
+    stage = JointStage("hinge", female, male @ Pose(rotation=tf.about_z(-start)), axis, start)
     if span != _FREE:
         limits = np.degrees(np.subtract(span, start))
         if np.abs(limits).max() > 360.001:
@@ -150,10 +152,10 @@ def _hinge(pivot: Pose, second: Pose, axis: int, span: Range, note: Callable[[st
 
 def _ball(
     pivot: Pose, second: Pose, ranges: list[Range], cone: int | None, note: Callable[[str], None]
-) -> Stage:
+) -> JointStage:
     """Returns a point joint or, if any angle is limited, the swing-twist that is nearest."""
     if ranges == [_FREE] * 3:
-        return Stage("point", pivot, Pose(second.position, pivot.rotation))
+        return JointStage("point", pivot, Pose(second.position, pivot.rotation))
     halves = [min((high - low) / 2, math.pi) for low, high in ranges]
     # The twist is about the odd one out.
     axis = min(range(3), key=lambda i: abs(halves[i - 1] - halves[i - 2])) if cone is None else cone
@@ -163,7 +165,7 @@ def _ball(
         note("limits on two or three angles become a cone, as wide as the wider, and a twist")
     middle = (sum(ranges[i]) / 2 if i != axis and ranges[i] != _FREE else 0.0 for i in range(3))
     centred = pivot @ Pose(rotation=tf.from_rotation_vector(tf.vec(middle)))
-    stage = Stage("swing_twist", centred @ _Z_TO[axis], second @ _Z_TO[axis])
+    stage = JointStage("swing_twist", centred @ _Z_TO[axis], second @ _Z_TO[axis])
     stage.values["swing_limit"] = math.degrees(max(swings))
     stage.values["twist_limits"] = np.degrees(ranges[axis]).clip(-180, 180).tolist()
     return stage

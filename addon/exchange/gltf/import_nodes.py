@@ -17,7 +17,7 @@ from ....core.errors import InvalidValueError
 from ....core.math.arrays import Array
 from ...scene.geometry import Surface, surface_of
 from ...scene.matrices import as_array
-from .import_json import Section
+from .import_json import JsonObject
 
 _MOVING_PATHS = ("translation", "rotation", "scale")
 
@@ -29,7 +29,7 @@ class FileNode:
     index: int
     name: str  # Its object's, which may have gained a number.
     name_in_file: str | None
-    extensions: Section
+    extensions: JsonObject
     local: Array
     obj: Object | None  # A bone has none.
     mesh: int | None
@@ -73,7 +73,7 @@ class Document:
         """`ours` has our extras, by the node's index. `unit` is metres per scene unit."""
         self._gltf, self.unit = gltf, unit
         self._meshes: dict[int, Surface] = {}
-        self.extensions = Section("the file", gltf.data.extensions)
+        self.extensions = JsonObject("the file", gltf.data.extensions)
         self.extensions_used: list[str] = gltf.data.extensions_used or []
         self.mesh_count = len(gltf.data.meshes or ())
         # The importer divides by the scene's unit scale even where the scene has no unit system.
@@ -108,7 +108,7 @@ class Document:
             index=index,
             name=name,
             name_in_file=source.name,
-            extensions=Section(f'node "{name}"', source.extensions),
+            extensions=JsonObject(f'node "{name}"', source.extensions),
             local=local,
             obj=obj,
             mesh=source.mesh,
@@ -119,7 +119,7 @@ class Document:
             is_bare=bool(obj and obj.type == "EMPTY" and not has_more),
         )
 
-    def node_at(self, section: Section, key: str) -> FileNode | None:
+    def node_at(self, section: JsonObject, key: str) -> FileNode | None:
         """Returns the node that an index refers to, or None if it is left out."""
         index = section.index(key, len(self.nodes), "nodes")
         return None if index is None else self.nodes[index]

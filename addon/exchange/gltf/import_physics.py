@@ -9,9 +9,9 @@ from ....core.math.transform import ZERO
 from ....core.scenario.bodies import BodySettings
 from ....core.scenario.sockets import SocketSettings
 from .extras import Stored
-from .import_bodies import Body, BodyReader
+from .import_bodies import BodyReader, ImportedBody
 from .import_dialects import joint_on, report_unread
-from .import_joints import JointReader, Link
+from .import_joints import JointReader, PlannedPair
 from .import_layers import give_layers
 from .import_nodes import Document, FileNode
 from .import_surfaces import report_materials
@@ -21,8 +21,10 @@ from .reporting import Omissions
 class Physics(NamedTuple):
     """What is to be made."""
 
-    bodies: dict[Body, BodySettings | None]  # Our extras have the settings of those with none.
-    links: dict[Link, tuple[SocketSettings, SocketSettings]]
+    bodies: dict[
+        ImportedBody, BodySettings | None
+    ]  # Our extras have the settings of those with none.
+    links: dict[PlannedPair, tuple[SocketSettings, SocketSettings]]
     # Empties that only held a collider or a joint's frame, and whose places ours take.
     spent: list[FileNode]
 

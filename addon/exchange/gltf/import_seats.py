@@ -20,10 +20,10 @@ from ...editing.storing import Writer
 from ...properties.objects import body_of, kind_of
 from ...scene.matrices import as_array
 from .import_bodies import FROM_GLTF
-from .import_json import Section
+from .import_json import JsonObject
 
 
-def read_seat(obj: Object, data: Section, unit: float) -> tuple[Pose, SeatSettings]:
+def read_seat(obj: Object, data: JsonObject, unit: float) -> tuple[Pose, SeatSettings]:
     """Returns the pose in the world, in metres, and the settings of an OMI_seat.
 
     OMI's node is often the whole chair, and its axes mean nothing: the three points say it all.

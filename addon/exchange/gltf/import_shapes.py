@@ -15,7 +15,7 @@ from ....core.settings.value_types import MAX_MAGNITUDE, Text, Vector
 from ...scene.geometry import Surface, joined
 from ...scene.matrices import are_sound
 from .import_dialects import FileCollider
-from .import_json import Section
+from .import_json import JsonObject
 from .import_nodes import Document, FileNode
 from .reporting import Omissions
 
@@ -131,7 +131,7 @@ class ShapeReader:
                 )
         return [(node.mesh, matrix) for node, matrix in matrices.items() if node.mesh is not None]
 
-    def _plane(self, data: Section, node: FileNode) -> Form:
+    def _plane(self, data: JsonObject, node: FileNode) -> Form:
         """Returns a slab whose top is the plane."""
         scale = np.linalg.norm(node.world[:3, :3], axis=0)
         size = np.array([_PLANE_WIDTH, _PLANE_WIDTH, _PLANE_DEPTH]) / scale
@@ -153,17 +153,17 @@ class ShapeReader:
         return Form(box.type, Surface(vertices, _NO_TRIANGLES), box.edges)
 
 
-def _length(data: Section, key: str, default: float) -> float:
+def _length(data: JsonObject, key: str, default: float) -> float:
     return data.number(key, default, 0, MAX_MAGNITUDE)
 
 
-def _box_size(data: Section) -> Array:
+def _box_size(data: JsonObject) -> Array:
     halves = data.value("extents", Vector(low=0), (0.5, 0.5, 0.5))
     x, y, z = data.value("size", Vector(low=0), tuple(2 * half for half in halves))
     return np.array([x, z, y])
 
 
-def _round_sizes(name: str, data: Section, is_khr: bool) -> tuple[float, float, float]:
+def _round_sizes(name: str, data: JsonObject, is_khr: bool) -> tuple[float, float, float]:
     """Returns the bottom radius, the top radius and the distance between their centres."""
     if name == "sphere":
         radius = _length(data, "radius", 0.5)

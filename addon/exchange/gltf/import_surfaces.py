@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ....core.settings.value_types import ListOf, Text
 from .import_dialects import FileCollider
-from .import_json import Section
+from .import_json import JsonObject
 from .reporting import Omissions
 
 # Of two materials' modes, the earlier here is used.
@@ -47,7 +47,7 @@ class Filter(NamedTuple):
 
 def material_of(collider: FileCollider) -> Material:
     """Returns a collider's material, or the default one."""
-    data, usual = collider.material or Section("", None), None if collider.is_khr else "average"
+    data, usual = collider.material or JsonObject("", None), None if collider.is_khr else "average"
     friction, bounce = data.number("dynamicFriction", 0.6, 0), data.number("restitution", 0.0, 0)
     friction_mode, restitution_mode = (
         data.choice(key, *_MODES) if key in data else usual
@@ -65,7 +65,7 @@ def material_of(collider: FileCollider) -> Material:
 
 def filter_of(collider: FileCollider) -> Filter:
     """Returns a collider's filter, or one that meets everything."""
-    data = collider.filter or Section("", None)
+    data = collider.filter or JsonObject("", None)
     systems, only, never = (
         frozenset(data.value(key, ListOf(Text()), list[str]()))
         for key in ("collisionSystems", "collideWithSystems", "notCollideWithSystems")

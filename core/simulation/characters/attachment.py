@@ -26,7 +26,7 @@ class Exit(NamedTuple):
     body: Body | None
 
 
-class Errand(Protocol):
+class CharacterTask(Protocol):
     """Something that a character on its feet is doing over many ticks, on its way to a `target`."""
 
     @property

@@ -10,7 +10,7 @@ from ...scenario.characters import CharacterSettings
 from ...skeleton.blending import PoseSource
 from ...skeleton.clips import ClipPlayer, TimedClip
 from ...skeleton.pose import pelvis_of
-from ...skeleton.strides import Stride
+from ...skeleton.strides import ClipStride
 from .clip_walking import ClipWalking
 from .ground import Terrain
 from .movement import Movement
@@ -31,11 +31,11 @@ class ClipMotion:
     def __init__(self, character: CharacterSettings, terrain: Terrain) -> None:
         self._character, self._terrain = character, terrain
         clips = character.clips
-        self._strides: dict[str, Stride] = {}
+        self._strides: dict[str, ClipStride] = {}
         self._timed: dict[str, ClipPlayer] = {}
         for name in ("idle", "walk", "run"):
             if name in clips:
-                stride = Stride(character, clips[name], steps=name != "idle")
+                stride = ClipStride(character, clips[name], steps=name != "idle")
                 # A walk that takes no steps has no distance to be played by.
                 (self._strides if stride.speed or name == "idle" else self._timed)[name] = stride
         if "fall" in clips:

@@ -13,7 +13,7 @@ from ...skeleton.clip_legs import ClipLegs
 from ...skeleton.clips import mixed
 from ...skeleton.limbs import LEGS
 from ...skeleton.pose import LocalPose, SkeletonPose
-from ...skeleton.strides import FootState, Stride
+from ...skeleton.strides import ClipStride, FootState
 from .ground import Terrain
 from .planted_feet import Frame, PlantedFoot, pose_of
 
@@ -42,7 +42,7 @@ class ClipWalking(PoseSource):
     def __init__(
         self,
         character: CharacterSettings,
-        strides: dict[str, Stride],
+        strides: dict[str, ClipStride],
         terrain: Terrain,
         ease: float,
     ) -> None:
@@ -170,7 +170,7 @@ class ClipWalking(PoseSource):
             feet = [a.blend(b, factor) for a, b in zip(feet, found[1][1], strict=True)]
         return local, feet, min(length / max(speed, 1e-6), 2.0)
 
-    def _stepping(self, stride: Stride, way: Vec) -> tuple[LocalPose, list[FootState]]:
+    def _stepping(self, stride: ClipStride, way: Vec) -> tuple[LocalPose, list[FootState]]:
         """Returns a clip at the phase, with its steps turned and stretched to go by `way`."""
         fraction, feet = stride.fraction_at(self._phase), []
         for foot in stride.feet_through(fraction):

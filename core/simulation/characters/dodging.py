@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...math.transform import UP, ZERO, Vec, add, dot, length, level, scaled, sub
 from ...physics.rigid_body import RigidBody
-from ..routes.survey import Spot, Survey
+from ..routes.survey import Foothold, WalkTester
 from .crowd import Pedestrian
 
 HORIZON = 2.0  # How far ahead (s) it looks.
@@ -56,7 +56,7 @@ def person_threat(other: Pedestrian, offset: Vec, velocity: Vec, radius: float) 
     return Threat(other, velocity, time_to)
 
 
-def body_threat(survey: Survey, body: RigidBody, feet: Vec, velocity: Vec) -> Threat:
+def body_threat(survey: WalkTester, body: RigidBody, feet: Vec, velocity: Vec) -> Threat:
     """Returns the threat of a body that has a velocity (m/s) over the walker's ground."""
     # Raised, so that a platform that it could step onto is no threat.
     lifted = add(feet, UP, 0.0 if body.dynamic else min(survey.step, survey.height / 4))
@@ -71,7 +71,12 @@ def body_threat(survey: Survey, body: RigidBody, feet: Vec, velocity: Vec) -> Th
 
 
 def dodge(
-    survey: Survey, spot: Spot, wanted: Vec, before: Vec, threats: list[Threat], horizon: float
+    survey: WalkTester,
+    spot: Foothold,
+    wanted: Vec,
+    before: Vec,
+    threats: list[Threat],
+    horizon: float,
 ) -> tuple[Vec, Threat] | None:
     """Returns a safer velocity than the one wanted, and the reason; or None if that is safe for `horizon`."""
     times = [threat.time_to(wanted) for threat in threats]
@@ -103,7 +108,7 @@ def dodge(
     return best, threats[times.index(soonest)]
 
 
-def _has_room(survey: Survey, spot: Spot, velocity: Vec, wanted: Vec) -> bool:
+def _has_room(survey: WalkTester, spot: Foothold, velocity: Vec, wanted: Vec) -> bool:
     if velocity == ZERO or dot(velocity, wanted) > 0.9999 * length(velocity) * length(wanted):
         return True
     time = min(_FREE_FOR, 2 * survey.radius / length(wanted))

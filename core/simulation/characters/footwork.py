@@ -25,7 +25,7 @@ _TOE_OFF, _HEEL_STRIKE = math.radians(52), math.radians(12)
 _HIGHEST_HEEL = 0.2  # A foot that is long for its leg rolls less, to raise its ankle no more.
 
 
-class Course(NamedTuple):
+class BodyCourse(NamedTuple):
     """Where the body is and where it is going, in the world."""
 
     feet: Vec
@@ -56,7 +56,7 @@ class Footwork:
         self.is_stepping = False
         self._next, self._last = self.feet
 
-    def step(self, course: Course, ground: RigidBody, dt: float) -> None:
+    def step(self, course: BodyCourse, ground: RigidBody, dt: float) -> None:
         """Moves the feet through a tick on the ground."""
         self.rate = self._rate_for(course)
         if self._next.print is None:
@@ -73,7 +73,7 @@ class Footwork:
         if self.phase >= 1:
             self._lift_next(course, ground, min(self.phase - 1, 0.5))
 
-    def fly(self, course: Course, moved: Vec, tuck: float, dt: float) -> None:
+    def fly(self, course: BodyCourse, moved: Vec, tuck: float, dt: float) -> None:
         """Carries the feet through a tick in the air, drawn up by `tuck`, from 0 to 1."""
         share, facing = 1 - math.exp(-3.5 * dt / self._beat), tf.about_z(course.hips)
         split = tf.scaled(tf.unit(course.velocity), self._leg * course.stride.vigour)
@@ -86,7 +86,7 @@ class Footwork:
             foot.turn_toward(facing, share)
             foot.pitch += (0.3 - 0.4 * ahead * course.stride.vigour - foot.pitch) * share
 
-    def roll(self, course: Course, slope: float, dt: float) -> float:
+    def roll(self, course: BodyCourse, slope: float, dt: float) -> float:
         """Rolls each foot from heel to toe. Returns how far the left is ahead of the right, in legs."""
         stride, lead = course.stride, 0.0
         forward = math.sin(course.hips), -math.cos(course.hips), 0.0
@@ -112,7 +112,7 @@ class Footwork:
     def _other(self, foot: Foot) -> Foot:
         return self._last if foot is self._next else self._next
 
-    def _rate_for(self, course: Course) -> float:
+    def _rate_for(self, course: BodyCourse) -> float:
         stride, foot = course.stride, self._next
         rate = 1 / (stride.period * self._beat)
         if abs(course.aim - course.hips) > 0.5:
@@ -126,7 +126,7 @@ class Footwork:
             rate = max(rate, min(needed, max(1.4 * rate, 1 / (_QUICKEST_STEP * self._beat))))
         return rate
 
-    def _place_for(self, foot: Foot, course: Course, share: float) -> tuple[Vec, float]:
+    def _place_for(self, foot: Foot, course: BodyCourse, share: float) -> tuple[Vec, float]:
         """Returns the point and heading for a foot that has that share of a swing still to go."""
         stride = course.stride
         other = course.hips + math.remainder(self._other(foot).heading - course.hips, math.tau)
@@ -145,7 +145,7 @@ class Footwork:
         beside = other.print.pose.position if other.print else other.sole
         return self._footholds.near(place, heading, beside, ground)
 
-    def _error(self, foot: Foot, course: Course) -> float:
+    def _error(self, foot: Foot, course: BodyCourse) -> float:
         """Returns how badly a planted foot needs to step. Below 1, it doesn't."""
         assert foot.print
         if not foot.print.body.alive:
@@ -154,7 +154,7 @@ class Footwork:
         askew = abs(math.remainder(heading - foot.heading, math.tau)) / _ASKEW
         return max(foot.print.distance_from(place) / (_OUT_OF_PLACE * self._leg), askew)
 
-    def _lift_next(self, course: Course, ground: RigidBody, late: float) -> None:
+    def _lift_next(self, course: BodyCourse, ground: RigidBody, late: float) -> None:
         self.phase = 1.0
         if self._next.start:
             return
@@ -176,13 +176,13 @@ class Footwork:
             self._next, self._last = self._last, self._next
         self._lift(self._next, course, ground, late)
 
-    def _is_stranded(self, foot: Foot, course: Course) -> bool:
+    def _is_stranded(self, foot: Foot, course: BodyCourse) -> bool:
         """Returns whether the body has left a planted foot so far behind that it can't wait its turn."""
         away = tf.level(sub(course.feet, foot.sole))
         limit = max(course.stride.behind + 0.15, _STRANDED) * self._leg + abs(foot.home[0]) / 2
         return tf.length(away) > limit and dot(away, course.velocity) > 0
 
-    def _lift(self, foot: Foot, course: Course, ground: RigidBody, late: float) -> None:
+    def _lift(self, foot: Foot, course: BodyCourse, ground: RigidBody, late: float) -> None:
         """Starts a step, which was due so many periods ago."""
         stride = course.stride
         place, heading = self._place_for(foot, course, 1 - late / stride.swing)
@@ -197,7 +197,7 @@ class Footwork:
         self._next, self._last = self._other(foot), foot
         self.phase, self.is_stepping = late, True
 
-    def _steer(self, foot: Foot, course: Course, ground: RigidBody, dt: float) -> None:
+    def _steer(self, foot: Foot, course: BodyCourse, ground: RigidBody, dt: float) -> None:
         """Sends a swinging foot to where it is now needed, as far as there is time for that."""
         assert foot.print
         left = 1 - foot.progress
@@ -218,7 +218,7 @@ class Footwork:
             if foot.print.pose.position[2] - target.pose.position[2] < _RISER * self._leg:
                 foot.redirect(target)
 
-    def _land(self, course: Course, ground: RigidBody) -> None:
+    def _land(self, course: BodyCourse, ground: RigidBody) -> None:
         """Gets both feet down quickly or, if it is going on, the leading one."""
         going = course.stride.vigour > 0.5
         for foot, beats in ((self._last, 0.25), (self._next, 1.0 if going else 0.25)):
@@ -232,7 +232,7 @@ class Footwork:
         if going:
             self._next, self._last, self.phase = self._last, self._next, 0.3
 
-    def stand(self, course: Course, ground: RigidBody) -> None:
+    def stand(self, course: BodyCourse, ground: RigidBody) -> None:
         """Plants both feet at once."""
         self.rate = self._rate_for(course)
         for foot in self.feet:

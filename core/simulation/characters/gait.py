@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 
 from ...math import transform as tf
-from ...math.springs import Follower
+from ...math.springs import CriticalSpring
 from ...math.transform import UP, ZERO, Pose, Vec, add, level, smoothstep, sub
 from ...skeleton.cadence import Stride, beat_of, hip_turn, stride_for
 from ...skeleton.figure import Carriage, Figure, turned
 from ...skeleton.pose import LocalPose
 from .controller import CharacterController
-from .footwork import Course, Footwork
+from .footwork import BodyCourse, Footwork
 from .movement import Movement
 
 # In legs and beats, as in `cadence`, and in radians.
@@ -47,12 +47,19 @@ class Gait:
         self._ground_velocity = controller.velocity  # Of what it last stood on.
         self._capsule_velocity = self._velocity = ZERO  # Over the ground: as it is, and smoothed.
         self._room = math.inf  # How far off the goal is that it is closing on.
-        self._lag = Follower(), Follower()
-        self._floor, self._sag, self._give = Follower(), Follower(), Follower()
-        self._hips, self._head = Follower(), Follower()  # Their headings, from the capsule's.
-        self._crouch, self._flight, self._slope = Follower(), Follower(), Follower()
-        self._vigour, self._running = Follower(), Follower()
-        self._lead, self._sway, self._bob = Follower(), Follower(), Follower()
+        self._lag = CriticalSpring(), CriticalSpring()
+        self._floor, self._sag, self._give = CriticalSpring(), CriticalSpring(), CriticalSpring()
+        self._hips, self._head = (
+            CriticalSpring(),
+            CriticalSpring(),
+        )  # Their headings, from the capsule's.
+        self._crouch, self._flight, self._slope = (
+            CriticalSpring(),
+            CriticalSpring(),
+            CriticalSpring(),
+        )
+        self._vigour, self._running = CriticalSpring(), CriticalSpring()
+        self._lead, self._sway, self._bob = CriticalSpring(), CriticalSpring(), CriticalSpring()
 
     @property
     def is_level(self) -> bool:
@@ -147,7 +154,7 @@ class Gait:
         self._room = max(movement.room, 0.0) if is_closing else math.inf
         self._velocity = tf.lerp(velocity, self._velocity, math.exp(-6 * dt / self._beat))
 
-    def _course(self, movement: Movement) -> Course:
+    def _course(self, movement: Movement) -> BodyCourse:
         velocity, heading = self._velocity, movement.heading
         pace, bearing = tf.length(velocity) * self._beat / self._leg, 0.0
         if pace > _CREEP:
@@ -157,7 +164,7 @@ class Gait:
         turn = hip_turn(pace, bearing)
         stride = stride_for(pace, bearing - turn, abs(self._slope.value), self._crouch.value)
         hips = heading + self._hips.value
-        return Course(movement.feet, velocity, hips, heading + turn, stride, self._room)
+        return BodyCourse(movement.feet, velocity, hips, heading + turn, stride, self._room)
 
     def _floor_under(self, movement: Movement) -> float:
         """Returns how far the ground that the feet are on is above the capsule's foot, in m."""
@@ -167,7 +174,7 @@ class Gait:
         ahead = self._slope.value * tf.length(self._velocity) * self._beat / 6
         return floor + ahead - movement.feet[2]
 
-    def _pose(self, movement: Movement, course: Course, dt: float) -> LocalPose:
+    def _pose(self, movement: Movement, course: BodyCourse, dt: float) -> LocalPose:
         footwork, leg, tempo = self._footwork, self._leg, 1 / self._beat
         left, right = footwork.feet
         crouch = self._crouch.follow(movement.crouching, 4 * tempo, dt)
@@ -221,7 +228,7 @@ class Gait:
         )
         return self._solve(movement, course, Pose(centre, rotation), carriage, dt)
 
-    def _turn_hips(self, movement: Movement, course: Course, dt: float) -> float:
+    def _turn_hips(self, movement: Movement, course: BodyCourse, dt: float) -> float:
         """Turns the hips toward their aim, as far as the feet allow. Returns their heading."""
         turn = course.aim - course.hips
         if movement.ground:
@@ -243,7 +250,7 @@ class Gait:
         return walking + (running - walking) * stride.running
 
     def _solve(
-        self, movement: Movement, course: Course, pelvis: Pose, carriage: Carriage, dt: float
+        self, movement: Movement, course: BodyCourse, pelvis: Pose, carriage: Carriage, dt: float
     ) -> LocalPose:
         """Returns the pose for a pelvis whose position is in the world, lowered until the legs reach."""
         footwork, shrink = self._footwork, 1 / self._scale

@@ -10,7 +10,7 @@ from ...physics.rigid_body import RigidBody
 from ..entities.context import SimulationContext
 from ..routes.destination import UNDERFOOT, level_distance
 from ..routes.route import Route
-from ..routes.survey import Spot, Stop, Survey
+from ..routes.survey import Foothold, Stop, WalkTester
 from .controller import CharacterController, Stance
 from .crowd import Crowd, Pedestrian
 from .dodging import HORIZON, Threat, body_threat, dodge, person_threat
@@ -79,12 +79,12 @@ class Navigator:
         self._velocity = wanted if self._dodge is None or wanted == ZERO else self._dodge
         return self._velocity
 
-    def _spot(self, survey: Survey, stance: Stance) -> Spot:
+    def _spot(self, survey: WalkTester, stance: Stance) -> Foothold:
         feet, radius = self._controller.feet, survey.radius
         under = survey.spot_under(add(feet, UP, radius), 2 * radius)
         if under and abs(under.feet[2] - feet[2]) < radius / 20:
             return under._replace(feet=feet)
-        return Spot(feet, stance.body.pose.point(stance.contact)[2], stance.body)
+        return Foothold(feet, stance.body.pose.point(stance.contact)[2], stance.body)
 
     def _end(self) -> Vec:
         """Returns where the route should end, now that the goal may have moved."""
@@ -119,7 +119,7 @@ class Navigator:
             return scaled(unit(level(sub(aim, feet))), speed)
         return capped(add(carried, unit(level(sub(aim, feet))), braking), goal.speed)
 
-    def _look_out(self, survey: Survey, spot: Spot, wanted: Vec, left: float) -> None:
+    def _look_out(self, survey: WalkTester, spot: Foothold, wanted: Vec, left: float) -> None:
         speed = length(wanted)
         threats = self._threats(survey, spot, wanted) if speed else []
         found = None
@@ -129,7 +129,7 @@ class Navigator:
         self._dodge = found[0] if found and found[0] != wanted else None
         self._own.held_by = found[1].who if found else None
 
-    def _threats(self, survey: Survey, spot: Spot, wanted: Vec) -> list[Threat]:
+    def _threats(self, survey: WalkTester, spot: Foothold, wanted: Vec) -> list[Threat]:
         feet, ground, threats = spot.feet, spot.ground, []
         reach = 2 * HORIZON * self._goal.speed + survey.radius
         for other, at in self._crowd.near(self._own, feet, reach):
@@ -145,7 +145,7 @@ class Navigator:
                     threats.append(body_threat(survey, body, feet, velocity))
         return threats
 
-    def _reconsider(self, survey: Survey, spot: Spot) -> None:
+    def _reconsider(self, survey: WalkTester, spot: Foothold) -> None:
         own, now = self._own, self._context.time
         asker, own.asked_by = own.asked_by, None
         if own.route is None:
@@ -174,7 +174,7 @@ class Navigator:
         if left < self._least_ever - enough and not self._own.gives_way_to:
             self._least_ever, self._gained_at = left, now
 
-    def _plan(self, survey: Survey, spot: Spot) -> None:
+    def _plan(self, survey: WalkTester, spot: Foothold) -> None:
         own, goal, now = self._own, self._goal, self._context.time
         chasing = own.route and not own.gives_way_to and self._has_goal_moved(own.route)
         route, self._short = self._planner.route_to_goal(survey, spot)
@@ -206,7 +206,7 @@ class Navigator:
             return self._own.gives_way_to.route is None
         return self._has_goal_moved(route) or self._planner.has_a_gate_moved()
 
-    def _is_passable(self, survey: Survey, spot: Spot, route: Route) -> bool:
+    def _is_passable(self, survey: WalkTester, spot: Foothold, route: Route) -> bool:
         for point, toll in route.ahead(max(3 * survey.radius, self._goal.speed)):
             leg = survey.walk(spot, point)
             is_short = leg.stop and level_distance(leg.end.feet, point) > survey.radius / 2
@@ -216,7 +216,7 @@ class Navigator:
             spot = leg.end
         return True
 
-    def _wait(self, survey: Survey, spot: Spot) -> None:
+    def _wait(self, survey: WalkTester, spot: Foothold) -> None:
         """Stands at the end of a route that is short of the goal, until it goes on or gives up."""
         own, now = self._own, self._context.time
         assert own.route is not None
@@ -239,7 +239,7 @@ class Navigator:
             return goal.body.settings.motion != "static"
         return bool(goal.target or goal.place)
 
-    def _get_unstuck(self, survey: Survey, spot: Spot, route: Route) -> None:
+    def _get_unstuck(self, survey: WalkTester, spot: Foothold, route: Route) -> None:
         own, planner, held_for = self._own, self._planner, self._context.time - self._headway_at
         holder, obstacle = own.held_by, self._obstacle()
         if isinstance(holder, Pedestrian) and holder.route:
@@ -267,7 +267,7 @@ class Navigator:
         if self._context.time >= self._next_plan:
             self._plan(planner.survey(spot.ground), spot)
 
-    def _go_round_jam(self, spot: Spot, route: Route) -> bool:
+    def _go_round_jam(self, spot: Foothold, route: Route) -> bool:
         """Takes a way past all the others as they stand now, if there is one that is little longer."""
         own, now = self._own, self._context.time
         if own.gives_way_to or self._short or now < self._next_detour:
@@ -280,7 +280,7 @@ class Navigator:
             self._headway_at = now
         return detour is not None
 
-    def _give_way(self, spot: Spot, other: Pedestrian) -> bool:
+    def _give_way(self, spot: Foothold, other: Pedestrian) -> bool:
         """Makes for a place that is out of another's way or, with none, asks the other to."""
         own = self._own
         route = self._planner.route_out_of_way(spot, other)

@@ -14,7 +14,7 @@ from ..routes.destination import Destination, level_distance
 from ..routes.route import Route
 from ..routes.search import find_lay_by, find_way, find_way_quickly
 from ..routes.shaping import shaped, shortened
-from ..routes.survey import Spot, Stop, Survey
+from ..routes.survey import Foothold, Stop, WalkTester
 from .controller import CharacterController
 from .crowd import Crowd, Pedestrian
 from .steering import AT_HAND, MoveGoal
@@ -57,7 +57,7 @@ class Planner:
 
     def survey(
         self, ground: RigidBody, also: Pedestrian | None = None, everyone: bool = False
-    ) -> Survey:
+    ) -> WalkTester:
         """Returns a survey for this tick. It meets those who stand still, and `also` one, or `everyone`."""
         controller = self._controller
 
@@ -70,7 +70,7 @@ class Planner:
         probe = Probe(self._physics, controller.capsule, counts)
         snags = [(body.pose.point(at), obstacle) for body, at, obstacle in self._snags]
         toll = functools.partial(self._toll_through, ground)
-        return Survey(probe, controller.capsule, controller.settings, toll, snags)
+        return WalkTester(probe, controller.capsule, controller.settings, toll, snags)
 
     def _toll_through(self, ground: RigidBody, obstacle: Obstacle) -> float | None:
         if not isinstance(obstacle, RigidBody) or obstacle in self.firm:
@@ -95,7 +95,7 @@ class Planner:
         self._snags.append((ground, ground.pose.inverse().point(point), obstacle))
         return len(self._snags)
 
-    def route_to_goal(self, survey: Survey, start: Spot) -> tuple[Route, Stop | None]:
+    def route_to_goal(self, survey: WalkTester, start: Foothold) -> tuple[Route, Stop | None]:
         """Returns a route and, if it ends short of the goal, why."""
         goal, radius = self._destination(start.ground), survey.radius
         legs, stop = find_way(survey, start, goal)
@@ -112,7 +112,9 @@ class Planner:
         self.gates = [(each, _pose_of(each)) for each in loose]
         return Route(legs, self._controller.settings.acceleration), stop
 
-    def detour(self, survey: Survey, start: Spot, route: Route, slack: float) -> Route | None:
+    def detour(
+        self, survey: WalkTester, start: Foothold, route: Route, slack: float
+    ) -> Route | None:
         """Returns another route all the way to the goal, if one is at most `slack` (m) longer."""
         way = find_way_quickly(survey, start, self._destination(start.ground))
         if way is None:
@@ -120,7 +122,7 @@ class Planner:
         found = Route(shaped(survey, way.legs), self._controller.settings.acceleration)
         return found if found.left < route.left + slack else None
 
-    def _floor_of(self, survey: Survey, goal: Destination) -> RigidBody | None:
+    def _floor_of(self, survey: WalkTester, goal: Destination) -> RigidBody | None:
         """Returns what a goal is on, if the walker could get only over or under it."""
         spot = survey.spot_under(add(goal.point, UP, survey.height / 4), survey.height)
         return spot.ground if spot else None
@@ -149,7 +151,7 @@ class Planner:
                 return True
         return False
 
-    def route_out_of_way(self, start: Spot, other: Pedestrian) -> Route | None:
+    def route_out_of_way(self, start: Foothold, other: Pedestrian) -> Route | None:
         """Returns a route to the nearest place that is clear of another's, if there is one."""
         height = self._controller.capsule.height
         apart = 1.3 * (self._controller.capsule.radius + other.capsule.radius)

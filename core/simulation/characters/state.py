@@ -20,14 +20,14 @@ from ..bodies.body import Body, Carrier, OnBody
 from ..entities.context import SimulationContext
 from ..ragdolls.ragdoll import Ragdoll
 from ..ragdolls.rising import Rising
-from .attachment import Attachment, Errand, Righting
+from .attachment import Attachment, CharacterTask, Righting
 from .controller import CharacterController
 from .crowd import Crowd
 from .ground import Terrain
 from .locomotion import Locomotion
 from .parts import Part
 from .tracking import TrackFollower
-from .walker import Walker
+from .walker import GoalFollower
 
 
 class CharacterState(Carrier):
@@ -43,9 +43,9 @@ class CharacterState(Carrier):
         if track := settings.track:
             context.physics.centre_on(track.pose_at(context.time, NO_ROTATION).position)
         self._controller = CharacterController(context.physics, settings, context.settings.gravity)
-        self._walker = Walker(context, self, self._controller, crowd)
+        self._walker = GoalFollower(context, self, self._controller, crowd)
         self.attachment: Attachment | None = None
-        self.errand: Errand | None = None
+        self.errand: CharacterTask | None = None
         self.waiting: list[Callable[[], None]] = []  # What it is to do once it has got in or out.
         self._crowd = crowd
         self._layers = PoseLayers(settings, context.settings.rate)

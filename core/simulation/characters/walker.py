@@ -22,7 +22,7 @@ _LONGEST_FALL = 5.0  # s
 _TURN_ON_AVOID = "turn on Avoid in its Walk To cue"
 
 
-class Walker:
+class GoalFollower:
     """Takes one character to its goals. Each that isn't replaced ends in one `arrive` or `blocked`."""
 
     def __init__(

@@ -42,22 +42,22 @@ class Purpose(Protocol):
     def effort(self) -> Effort:
         """How much of the body helps."""
 
-    def palm(self, arm: Arm) -> Pose:
+    def palm(self, arm: ArmMount) -> Pose:
         """Returns where the palm is wanted now, in the world."""
 
 
-class Touch(NamedTuple):
+class PalmContact(NamedTuple):
     """A palm at a place on a body."""
 
     body: Body
     local: Pose
     effort: Effort
 
-    def palm(self, arm: Arm) -> Pose:
+    def palm(self, arm: ArmMount) -> Pose:
         return self.body.transform @ self.local
 
 
-class Arm(Mount):
+class ArmMount(Mount):
     """The mount of a grabber that is a hand. It holds in its palm, wherever `attach_to` says."""
 
     parent: Character
@@ -132,7 +132,7 @@ class Arm(Mount):
         """How much of its move is done, from 0 to 1."""
         return self._move.progress(self._context.time)
 
-    def touching(self, body: Body, local: Pose) -> Touch:
+    def touching(self, body: Body, local: Pose) -> PalmContact:
         """Returns the purpose of having its palm on a body. It can't stoop toward what it wears."""
         joints = self._context.physics.joints
         parts = joints.assembly(body.rigid_body)
@@ -144,15 +144,15 @@ class Arm(Mount):
             node for (node, _), part in self.character.parts.items() if part.rigid_body in under
         ]
         if not nodes:
-            return Touch(body, local, Effort.BODY)
+            return PalmContact(body, local, Effort.BODY)
         is_low = all(SEGMENT_OF.get(node, "torso") in _BELOW_THE_WAIST for node in nodes)
-        return Touch(body, local, Effort.WAIST if is_low else Effort.ARM)
+        return PalmContact(body, local, Effort.WAIST if is_low else Effort.ARM)
 
     def shortfall(self, purpose: Purpose, time: float | None = None) -> float:
         """Returns how far (m) short the palm would stop, now or at a later time (s)."""
         character, palm = self.character, purpose.palm(self)
         feet = character.transform
-        if time is not None and isinstance(purpose, Touch):
+        if time is not None and isinstance(purpose, PalmContact):
             feet, palm = character.forecast(time), purpose.body.forecast(time) @ purpose.local
         own = (feet.inverse() @ palm).scaled(1 / character.scale)
         goal, local = _goal(own, own, purpose.effort), character.posture_under_arms().local

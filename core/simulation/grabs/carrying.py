@@ -9,8 +9,8 @@ from ...math import transform as tf
 from ...math.transform import DOWN, FACING, UP, Pose, Quat, Vec, X, add, dot, rotate, sub, unit
 from ...scenario.characters import AIM_AHEAD
 from ..entities.context import SimulationContext
-from .arm import Arm, Effort
-from .flight import Aim
+from .arm import ArmMount, Effort
+from .flight import ThrowTarget
 from .grips import Grip
 from .mount import Mount
 
@@ -26,11 +26,11 @@ class Carrying(NamedTuple):
     offset: Pose
     effort: Effort = Effort.ARM
 
-    def palm(self, arm: Arm) -> Pose:
+    def palm(self, arm: ArmMount) -> Pose:
         return Pose(arm.shoulder, arm.facing) @ self.offset.scaled(arm.character.scale)
 
 
-def in_one_hand(arm: Arm, grip: Grip) -> Carrying | None:
+def in_one_hand(arm: ArmMount, grip: Grip) -> Carrying | None:
     """Returns the forearm held level. An arm with its own animation, or a bag to hang, is left alone."""
     is_handle = dot(rotate(grip.local.rotation, X), DOWN) > 0.7
     if arm.is_posed or arm.character.settings.clips or is_handle:
@@ -39,7 +39,7 @@ def in_one_hand(arm: Arm, grip: Grip) -> Carrying | None:
     return Carrying(Pose(tf.scaled((0.1 * side, -0.6, -0.5), reach), AIM_AHEAD))
 
 
-def in_both_hands(arm: Arm, first: Grip, second: Grip) -> Carrying:
+def in_both_hands(arm: ArmMount, first: Grip, second: Grip) -> Carrying:
     """Returns where the leading palm is, with the item in front of the body and both grips in reach."""
     character, side, scale = arm.character, arm.reacher.side, arm.character.scale
     settings, reach = character.settings, arm.length / scale
@@ -81,13 +81,13 @@ class Offering(NamedTuple):
     effort: Effort = Effort.BODY
 
     @classmethod
-    def of(cls, arm: Arm, own: Grip, taker: Mount, taken: Grip) -> Offering:
+    def of(cls, arm: ArmMount, own: Grip, taker: Mount, taken: Grip) -> Offering:
         """Returns the offer that turns the item so that both wrists are at ease."""
         seen, start = own.local.inverse() @ taken.local, arm.transform.rotation
         # A hand that hangs comes up level.
         rotation = arm.facing
         start = tf.multiply(rotation, AIM_AHEAD) if rotate(start, UP)[2] < 0.7 else start
-        if isinstance(taker, Arm):
+        if isinstance(taker, ArmMount):
             meeting = _meeting(arm, taker)
             ways = [_easy_way(each, meeting) for each in (arm, taker)]
 
@@ -98,8 +98,8 @@ class Offering(NamedTuple):
             start = max((tf.multiply(turn, start) for turn in _TURNS), key=ease)
         return cls(taker, seen, tf.multiply(tf.inverse(rotation), start))
 
-    def palm(self, arm: Arm) -> Pose:
-        if not isinstance(self.taker, Arm):
+    def palm(self, arm: ArmMount) -> Pose:
+        if not isinstance(self.taker, ArmMount):
             return self.taker.hold_point @ self.taken.inverse()
         rotation = tf.multiply(arm.facing, self.rotation)
         return Pose(
@@ -107,7 +107,7 @@ class Offering(NamedTuple):
         )
 
 
-def _meeting(first: Arm, second: Arm) -> Vec:
+def _meeting(first: ArmMount, second: ArmMount) -> Vec:
     """Returns where two hands meet, each having come as far for its length as the other."""
     share, least = first.length / (first.length + second.length), min(first.length, second.length)
     middle = add(tf.lerp(first.shoulder, second.shoulder, share), UP, -0.35 * least)
@@ -116,7 +116,7 @@ def _meeting(first: Arm, second: Arm) -> Vec:
     return middle
 
 
-def _easy_way(arm: Arm, place: Vec) -> Vec:
+def _easy_way(arm: ArmMount, place: Vec) -> Vec:
     """Returns where fingers point with least strain at a place: away from the shoulder, and inward."""
     inward = rotate(arm.facing, (-arm.reacher.side, 0.0, 0.0))
     return unit(add(unit(tf.level(sub(place, arm.shoulder))), inward, 0.3))
@@ -126,12 +126,12 @@ class Tossing(NamedTuple):
     """A palm that swings back and then toward an aim, to let go at the time `end` (s)."""
 
     context: SimulationContext
-    aim: Aim
+    aim: ThrowTarget
     end: float
     duration: float
     effort: Effort = Effort.ARM
 
-    def palm(self, arm: Arm) -> Pose:
+    def palm(self, arm: ArmMount) -> Pose:
         late = (self.context.time - self.end) / self.duration
         if late < -_FORWARD:
             drawing = tf.smoothstep((late + 1) / (1 - _FORWARD))

@@ -20,7 +20,7 @@ from ..entities.entity import Entity
 _STEERING, _KNOCKED = 5.0, 0.25
 
 
-class Aim:
+class ThrowTarget:
     """Where something is to be thrown: at a `target` that may move, or else a `position` in the world."""
 
     def __init__(self, target: Entity | None, position: Vec = ZERO) -> None:
@@ -42,7 +42,11 @@ class Flight:
     """Launches an item and all that is joined to it, and keeps that on course."""
 
     def __init__(
-        self, context: SimulationContext, item: RigidBody, aim: Aim, flight_time: float | None
+        self,
+        context: SimulationContext,
+        item: RigidBody,
+        aim: ThrowTarget,
+        flight_time: float | None,
     ) -> None:
         """Raises `RefusedError` if that can't be done. Nothing moves until `launch`."""
         self._context, self.item, self.aim = context, item, aim

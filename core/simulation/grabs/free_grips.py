@@ -8,14 +8,14 @@ from ...math import transform as tf
 from ...math.arrays import Array
 from ...math.transform import DOWN, FACING, UP, Pose, Vec, add, cross, dot, rotate, sub, unit
 from ..bodies.body import Body
-from .arm import Arm
+from .arm import ArmMount
 
 # As factors of the height: from the middle of a fist to its palm, and to its wrist.
 _FIST, _PALM = 0.012, 0.045
 _ROD = 3.0  # So many times as long as it is wide, it is held round, like a stick.
 
 
-def free_grip(arm: Arm, body: Body, is_shared: bool = False) -> Pose:
+def free_grip(arm: ArmMount, body: Body, is_shared: bool = False) -> Pose:
     """Returns a place on a body for a palm: round it if it is thin, and otherwise flat on that side.
 
     If it `is_shared` with another hand, a stick is held further along.

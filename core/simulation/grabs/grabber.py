@@ -18,7 +18,7 @@ from ..entities.context import SimulationContext
 from ..entities.entity import Entity, command
 from ..entities.grabber_parent import GrabberParent
 from .choice import best_point, generated_points
-from .flight import Aim, Flight, speed_up
+from .flight import Flight, ThrowTarget, speed_up
 from .grips import GrabPoint, Grip
 from .holdings import Holdings
 from .holds import HandleHold, Hold, RigidHold, SpringHold
@@ -184,12 +184,14 @@ class Grabber(Entity):
         self._release_all("throw")
         speed_up(parts, change)
 
-    def _aim(self, target: Target, position: Vec | None) -> Aim:
+    def _aim(self, target: Target, position: Vec | None) -> ThrowTarget:
         if target is None:
-            return Aim(None, self._read("position", Vector(), position))
-        return Aim(Entity.find_in(self._context, target, f"{self.label}: what it throws at"))
+            return ThrowTarget(None, self._read("position", Vector(), position))
+        return ThrowTarget(
+            Entity.find_in(self._context, target, f"{self.label}: what it throws at")
+        )
 
-    def _throw_at(self, aim: Aim, flight_time: float | None) -> None:
+    def _throw_at(self, aim: ThrowTarget, flight_time: float | None) -> None:
         if flight_time is not None:
             flight_time = self._read("flight_time", FLIGHT_TIME, flight_time)
         body, physics = self._holding("throw").body, self._context.physics

@@ -19,14 +19,14 @@ from ..entities.context import SimulationContext
 from ..entities.entity import Entity, command
 from ..sockets.socket import Socket
 from . import carrying
-from .arm import Arm, Effort, Purpose, Touch
-from .flight import Aim
+from .arm import ArmMount, Effort, PalmContact, Purpose
+from .flight import ThrowTarget
 from .free_grips import free_grip
 from .grabber import Grabber, Target
 from .grips import GrabPoint, Grip
 from .holdings import Holdings
 from .holds import SETTLING, RigidHold, Slip
-from .setting_down import Place, Surfaces, in_socket
+from .setting_down import RestingPlace, Surfaces, in_socket
 
 _RECOVERY = 0.6  # Seconds for an arm to come back from a reach.
 _SLIPPING = 0.35  # The last part of a put-down, in which the item makes up for a stiff wrist.
@@ -36,14 +36,14 @@ _FOLLOW_THROUGH = 0.2  # Seconds.
 class Hand(Grabber):
     """Each `begin_` method starts the reach that its command ends, so many seconds later."""
 
-    mount: Arm
+    mount: ArmMount
 
     def __init__(
         self, context: SimulationContext, settings: GrabberSettings, holdings: Holdings
     ) -> None:
-        super().__init__(context, settings, holdings, Arm(context, settings))
+        super().__init__(context, settings, holdings, ArmMount(context, settings))
         self._wanted: Grip | None = None  # What it is reaching for.
-        self._place: Place | None = None  # Where it is taking what it holds.
+        self._place: RestingPlace | None = None  # Where it is taking what it holds.
         self._due: tuple[int, Callable[[], object]] | None = None
         self._sharing: Purpose | None = None  # Its purpose, if that is to carry with both hands.
         self.mount.character.on_limp.append(self._go_limp)
@@ -148,7 +148,7 @@ class Hand(Grabber):
                 f"for {self.label}; move the grab points closer together"
             )
 
-    def _check_shortfall(self, touch: Touch, what: str) -> None:
+    def _check_shortfall(self, touch: PalmContact, what: str) -> None:
         arm = self.mount
         if arm.character.is_ragdoll:
             raise RefusedError(f"{arm.character.label} is limp; have it get up first")
@@ -162,9 +162,9 @@ class Hand(Grabber):
         self._wanted, self._place, self._due = grip, None, None
         self.mount.go(self._touch(grip), duration)
 
-    def _touch(self, grip: Grip) -> Touch:
+    def _touch(self, grip: Grip) -> PalmContact:
         if self._partner(grip.body):
-            return Touch(grip.body, grip.local, Effort.ARM)
+            return PalmContact(grip.body, grip.local, Effort.ARM)
         return self.mount.touching(grip.body, grip.local)
 
     def _partner(self, body: Body) -> Hand | None:
@@ -200,7 +200,7 @@ class Hand(Grabber):
             arm.character.scale
         )
         palm = arm.character.transform @ own @ hold.grip.local.inverse() @ other.local
-        touch = Touch(hold.body, hold.body.transform.inverse() @ palm, Effort.ARM)
+        touch = PalmContact(hold.body, hold.body.transform.inverse() @ palm, Effort.ARM)
         if not arm.is_posed or second.mount.shortfall(touch) > 1e-4:
             arm.go(carrying.in_both_hands(arm, hold.grip, other), duration)
             self._sharing = arm.purpose
@@ -264,7 +264,7 @@ class Hand(Grabber):
             self._head_for(place, 0.0)
         self._set_down(hold.body, place)
 
-    def _set_down(self, item: Body, place: Place) -> None:
+    def _set_down(self, item: Body, place: RestingPlace) -> None:
         self.aim()
         self.follow()
         self._release_all("drop")
@@ -284,11 +284,11 @@ class Hand(Grabber):
         else:
             self._head_for(self._place_for(duration, target, position), duration)
 
-    def _head_for(self, place: Place, duration: float) -> None:
+    def _head_for(self, place: RestingPlace, duration: float) -> None:
         self._place = place
         self.mount.go(self.mount.touching(place.body, place.local), duration)
 
-    def _place_for(self, duration: float, target: Target, position: Vec | None) -> Place:
+    def _place_for(self, duration: float, target: Target, position: Vec | None) -> RestingPlace:
         context, grip = self._context, self._holding("put down").grip
         if target is not None and position is not None:
             raise InvalidValueError(
@@ -320,7 +320,7 @@ class Hand(Grabber):
             )
             arm.go(swing, 0.4 * duration)
 
-    def _throw_at(self, aim: Aim, flight_time: float | None) -> None:
+    def _throw_at(self, aim: ThrowTarget, flight_time: float | None) -> None:
         try:
             super()._throw_at(aim, flight_time)
         except RefusedError:

@@ -15,7 +15,7 @@ from ...scenario.mating import Mating, are_compatible
 from ..bodies.body import Body
 from ..entities.context import SimulationContext
 from ..sockets.socket import Socket
-from .arm import Arm
+from .arm import ArmMount
 from .grips import Grip
 
 # The places that are tried, best first, as factors of the arm's length: ahead of the shoulder, and outward.
@@ -27,7 +27,7 @@ _TOPPLES = 4.0  # What is so many times as tall as it is wide is laid on its sid
 _CLEARANCE = 0.0005  # Metres.
 
 
-class Place(NamedTuple):
+class RestingPlace(NamedTuple):
     """Where a grip is to end up, on the body that takes the item."""
 
     body: Body
@@ -40,7 +40,7 @@ class Place(NamedTuple):
         return self.body.transform @ self.local
 
 
-def in_socket(grip: Grip, socket: Socket, sockets: list[Socket]) -> Place:
+def in_socket(grip: Grip, socket: Socket, sockets: list[Socket]) -> RestingPlace:
     """Returns the place that mates a held item to a socket."""
     item = grip.body
     if socket.is_connected or not socket.enabled:
@@ -61,14 +61,19 @@ def in_socket(grip: Grip, socket: Socket, sockets: list[Socket]) -> Place:
         )
     now = grip.transform.rotation
     best = min(places, key=lambda place: tf.length(tf.rotation_between(now, place.rotation)))
-    return Place(socket.body, socket.body.transform.inverse() @ best, socket)
+    return RestingPlace(socket.body, socket.body.transform.inverse() @ best, socket)
 
 
 class Surfaces:
     """Looks for where one held item could be set down at a time (s). It lay turned by `rested`, if known."""
 
     def __init__(
-        self, context: SimulationContext, arm: Arm, grip: Grip, rested: Quat | None, time: float
+        self,
+        context: SimulationContext,
+        arm: ArmMount,
+        grip: Grip,
+        rested: Quat | None,
+        time: float,
     ) -> None:
         self._context, self._arm, self._grip, self._time = context, arm, grip, time
         character = arm.character
@@ -76,7 +81,7 @@ class Surfaces:
         self._shoulder = (self._feet @ character.transform.inverse()).point(arm.shoulder)
         self._lying = rested or _steadiest(grip.body)
 
-    def at(self, position: Vec) -> Place:
+    def at(self, position: Vec) -> RestingPlace:
         """Returns the place on the surface at a position, or under it."""
         top = add(position, UP, self._grip.body.rigid_body.reach + 0.05 * self._arm.height)
         if place := self._under(top, must_balance=False):
@@ -85,7 +90,7 @@ class Surfaces:
             f'there is nothing under that position to set "{self._grip.body.name}" on'
         )
 
-    def within_reach(self, surface: Body | None) -> Place:
+    def within_reach(self, surface: Body | None) -> RestingPlace:
         """Returns the highest place in reach, on one body or on any; failing that, the nearest."""
         arm, tried = self._arm, list(self._tried(surface))
         found = (self._under(top, must_balance=True) for top in tried)
@@ -105,7 +110,7 @@ class Surfaces:
                 return place
         return places[int(np.argmin(gaps))]
 
-    def _then(self, place: Place) -> Pose:
+    def _then(self, place: RestingPlace) -> Pose:
         return place.body.forecast(self._time) @ place.local
 
     def _tried(self, surface: Body | None) -> Iterator[Vec]:
@@ -124,7 +129,7 @@ class Surfaces:
                 x, y, _ = surface.transform.point(tf.vec(nearest))
                 yield x, y, self._shoulder[2]
 
-    def _under(self, top: Vec, must_balance: bool) -> Place | None:
+    def _under(self, top: Vec, must_balance: bool) -> RestingPlace | None:
         """Returns where the item would land, if its centre were lowered from a point."""
         item, physics = self._grip.body.rigid_body, self._context.physics
         rotation = self._facing(top)
@@ -139,7 +144,7 @@ class Surfaces:
         body = Body.find_in(self._context, under.name, "a surface")
         if must_balance and not self._balances(pose, top, body):
             return None
-        return Place(body, body.transform.inverse() @ pose @ self._grip.local)
+        return RestingPlace(body, body.transform.inverse() @ pose @ self._grip.local)
 
     def _balances(self, pose: Pose, top: Vec, surface: Body) -> bool:
         """Returns whether there is surface all round under its centre, level with its underside."""

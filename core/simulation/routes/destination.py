@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...math.transform import Vec, lerp
 from ...physics.probe import Obstacle
-from .survey import Leg, Spot, Survey
+from .survey import Foothold, RouteLeg, WalkTester
 
 _SLIDES = 4
 # In radii. A point that is this near is under the character, with no room for a wall between.
@@ -39,19 +39,19 @@ class Destination:
         climb = max(self.low - feet[2], feet[2] - self.high, 0.0)
         return level_distance(feet, self.point) + 2 * climb
 
-    def is_met_by(self, leg: Leg, radius: float) -> bool:
+    def is_met_by(self, leg: RouteLeg, radius: float) -> bool:
         """Returns whether a walk ends there, or as near as there is room to stand."""
         near = level_distance(leg.end.feet, self.point) <= self.reach + UNDERFOOT * radius
         return (near and self._is_level_with(leg.end)) or self.is_touched_by(leg)
 
-    def is_touched_by(self, leg: Leg) -> bool:
+    def is_touched_by(self, leg: RouteLeg) -> bool:
         """Returns whether a walk was stopped by what it was meant to come up to."""
         if leg.stop is None or leg.stop.obstacle not in self.touching:
             return False
         near = level_distance(leg.end.feet, self.point) < self.touch_reach
         return near and self._is_level_with(leg.end)
 
-    def _is_level_with(self, spot: Spot) -> bool:
+    def _is_level_with(self, spot: Foothold) -> bool:
         return self.low <= spot.floor <= self.high
 
     def aim_from(self, feet: Vec) -> Vec:
@@ -59,7 +59,7 @@ class Destination:
         distance = level_distance(feet, self.point)
         return lerp(self.point, feet, self.reach / distance) if distance > self.reach else feet
 
-    def approach(self, survey: Survey, start: Spot) -> list[Leg]:
+    def approach(self, survey: WalkTester, start: Foothold) -> list[RouteLeg]:
         """Returns the legs that get as near as sliding along obstacles does."""
         aim = self.aim_from(start.feet)
         legs = [survey.walk(start, aim)]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ...math.transform import Vec, lerp
 from ...physics.rigid_body import RigidBody
 from .destination import level_distance
-from .survey import Leg
+from .survey import RouteLeg
 
 # How much of its acceleration it uses for turning and for slowing down.
 _EFFORT = 0.5
@@ -18,7 +18,7 @@ _EFFORT = 0.5
 class Route:
     """Points to walk through, and how far along them the walker is. Lengths are in m."""
 
-    def __init__(self, legs: list[Leg], acceleration: float) -> None:
+    def __init__(self, legs: list[RouteLeg], acceleration: float) -> None:
         legs = legs if len(legs) > 1 else legs * 2
         points = [leg.end.feet for leg in legs]
         self._anchored: list[tuple[RigidBody | None, Vec]] = [

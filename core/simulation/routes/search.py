@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...math.transform import UP, Vec, add
 from ...physics.capsule import level_directions
 from .destination import UNDERFOOT, Destination, level_distance
-from .survey import Leg, Spot, Stop, Survey
+from .survey import Foothold, RouteLeg, Stop, WalkTester
 
 _CELL = 1.25  # Radii.
 _NEIGHBOURS = (1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)
@@ -23,16 +23,16 @@ _WORTH_A_METRE = 0.25
 
 
 class _Node(NamedTuple):
-    leg: Leg
+    leg: RouteLeg
     cost: float
     parent: _Node | None
 
-    def then(self, leg: Leg) -> _Node:
+    def then(self, leg: RouteLeg) -> _Node:
         cost = self.cost + level_distance(self.leg.end.feet, leg.end.feet) + leg.toll
         return _Node(leg, cost, self)
 
-    def legs(self) -> list[Leg]:
-        found: list[Leg] = []
+    def legs(self) -> list[RouteLeg]:
+        found: list[RouteLeg] = []
         node: _Node | None = self
         while node:
             found.append(node.leg)
@@ -43,7 +43,7 @@ class _Node(NamedTuple):
 class Way(NamedTuple):
     """Straight legs, after a first that is only the start. With a `stop`, they end short of the goal."""
 
-    legs: list[Leg]
+    legs: list[RouteLeg]
     stop: Stop | None = None
 
 
@@ -52,8 +52,8 @@ class _Flood:
 
     def __init__(
         self,
-        survey: Survey,
-        start: Spot,
+        survey: WalkTester,
+        start: Foothold,
         cell: float,
         left: Callable[[Vec], float],
         finish: Callable[[_Node], _Node | None],
@@ -64,7 +64,7 @@ class _Flood:
         # Each entry is a walk to try from a node to a cell or, with no cell, a node that is waiting.
         self._open: list[tuple[float, int, _Node, tuple[int, int] | None]] = []
         self._count = 0
-        self.nearest = _Node(Leg(start), 0.0, None)
+        self.nearest = _Node(RouteLeg(start), 0.0, None)
         self._nearness = math.inf
         self._wait(self.nearest)
 
@@ -127,12 +127,12 @@ class _Flood:
         return True
 
 
-def find_way(survey: Survey, start: Spot, goal: Destination) -> Way:
+def find_way(survey: WalkTester, start: Foothold, goal: Destination) -> Way:
     """Returns a way to a destination or, if none is found, to the nearest place that is worth the walk."""
     straight = survey.walk(start, goal.aim_from(start.feet))
     is_whole = not straight.stop or goal.is_touched_by(straight)
     if is_whole and not straight.toll and goal.is_met_by(straight, survey.radius):
-        return Way([Leg(start), straight])
+        return Way([RouteLeg(start), straight])
     cell = _CELL * survey.radius
     fine = _toward(survey, start, goal, cell)
     found = fine.run(_FIRST)
@@ -148,13 +148,13 @@ def find_way(survey: Survey, start: Spot, goal: Destination) -> Way:
     return Way(fine.nearest.then(last).legs(), last.stop or Stop(None))
 
 
-def find_way_quickly(survey: Survey, start: Spot, goal: Destination) -> Way | None:
+def find_way_quickly(survey: WalkTester, start: Foothold, goal: Destination) -> Way | None:
     """Returns a way to a destination, if a short search finds one."""
     found = _toward(survey, start, goal, _CELL * survey.radius).run(_QUICK)
     return Way(found.legs()) if found else None
 
 
-def find_lay_by(survey: Survey, start: Spot, is_clear: Callable[[Vec], bool]) -> Way | None:
+def find_lay_by(survey: WalkTester, start: Foothold, is_clear: Callable[[Vec], bool]) -> Way | None:
     """Returns a way to the nearest place that `is_clear`, if there is one close by."""
 
     def finish(node: _Node) -> _Node | None:
@@ -164,7 +164,7 @@ def find_lay_by(survey: Survey, start: Spot, is_clear: Callable[[Vec], bool]) ->
     return Way(found.legs()) if found else None
 
 
-def _toward(survey: Survey, start: Spot, goal: Destination, cell: float) -> _Flood:
+def _toward(survey: WalkTester, start: Foothold, goal: Destination, cell: float) -> _Flood:
     def finish(node: _Node) -> _Node | None:
         if goal.is_touched_by(node.leg):
             return node
@@ -177,7 +177,7 @@ def _toward(survey: Survey, start: Spot, goal: Destination, cell: float) -> _Flo
     return _Flood(survey, start, cell, goal.distance, finish)
 
 
-def _is_shut_off(survey: Survey, goal: Destination, start: Spot) -> bool:
+def _is_shut_off(survey: WalkTester, goal: Destination, start: Foothold) -> bool:
     """Returns whether there is no room at a goal, or it is in a small space with no way out."""
     if goal.touching or goal.reach:
         return False

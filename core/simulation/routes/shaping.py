@@ -7,7 +7,7 @@ import math
 
 from ...math.transform import ZERO, Vec, add, lerp, level, sub, unit
 from .destination import level_distance
-from .survey import Leg, Spot, Survey
+from .survey import Foothold, RouteLeg, WalkTester
 
 # In radii: the room that it likes beside it, and how far apart a route's points are.
 _ELBOW_ROOM, _SPACING = 0.8, 1.25
@@ -15,7 +15,7 @@ _MOST_POINTS = 400
 _ROUNDS, _SMOOTHINGS = 2, 8
 
 
-def shaped(survey: Survey, legs: list[Leg]) -> list[Leg]:
+def shaped(survey: WalkTester, legs: list[RouteLeg]) -> list[RouteLeg]:
     """Returns short legs between the same ends. As in a `Way`, the first is only the start."""
     legs = _divided(survey, _taut(survey, legs))
     for _ in range(_ROUNDS):
@@ -26,7 +26,7 @@ def shaped(survey: Survey, legs: list[Leg]) -> list[Leg]:
     return legs
 
 
-def shortened(legs: list[Leg], distance: float) -> list[Leg]:
+def shortened(legs: list[RouteLeg], distance: float) -> list[RouteLeg]:
     """Returns the legs without their last `distance` (m)."""
     legs = list(legs)
     while len(legs) > 1 and distance > 0:
@@ -39,7 +39,7 @@ def shortened(legs: list[Leg], distance: float) -> list[Leg]:
     return legs
 
 
-def _joins(survey: Survey, start: Spot, to: Vec, toll: float) -> Leg | None:
+def _joins(survey: WalkTester, start: Foothold, to: Vec, toll: float) -> RouteLeg | None:
     """Returns the straight walk to a point, if it gets to that floor for no more than `toll`."""
     leg = survey.walk(start, to)
     there = not leg.stop or level_distance(leg.end.feet, to) < survey.radius / 20
@@ -47,7 +47,7 @@ def _joins(survey: Survey, start: Spot, to: Vec, toll: float) -> Leg | None:
     return leg if there and same_floor and leg.toll <= 1.5 * toll else None
 
 
-def _taut(survey: Survey, legs: list[Leg]) -> list[Leg]:
+def _taut(survey: WalkTester, legs: list[RouteLeg]) -> list[RouteLeg]:
     """Leaves out the corners that can be cut."""
     tolls = list(itertools.accumulate(leg.toll for leg in legs))
     kept, at, last = [legs[0]], 0, len(legs) - 1
@@ -58,7 +58,7 @@ def _taut(survey: Survey, legs: list[Leg]) -> list[Leg]:
             trial = min(2 * good - at, last) if bad > last else (good + bad) // 2
             end = legs[trial].end
             if leg := _joins(survey, legs[at].end, end.feet, tolls[trial] - tolls[at]):
-                good, best = trial, Leg(end, leg.toll)
+                good, best = trial, RouteLeg(end, leg.toll)
             else:
                 bad = trial
         kept.append(best)
@@ -66,7 +66,7 @@ def _taut(survey: Survey, legs: list[Leg]) -> list[Leg]:
     return kept
 
 
-def _divided(survey: Survey, legs: list[Leg]) -> list[Leg]:
+def _divided(survey: WalkTester, legs: list[RouteLeg]) -> list[RouteLeg]:
     """Cuts long legs into short ones, and leaves out those of no length."""
     pairs = list(itertools.pairwise(legs))
     lengths = [level_distance(a.end.feet, b.end.feet) for a, b in pairs]
@@ -81,11 +81,11 @@ def _divided(survey: Survey, legs: list[Leg]) -> list[Leg]:
             found.append(part)
             toll = max(toll - part.toll, 0.0)
         if length > 1e-6:
-            found.append(Leg(leg.end, toll))
+            found.append(RouteLeg(leg.end, toll))
     return found
 
 
-def _room(survey: Survey, spot: Spot, side: Vec, wanted: float) -> float:
+def _room(survey: WalkTester, spot: Foothold, side: Vec, wanted: float) -> float:
     """Returns how far (m) it could step sideways, up to `wanted`. Over a drop, that is less than nothing."""
     radius = survey.radius
     leg = survey.walk(spot, add(spot.feet, side, wanted + radius))
@@ -97,7 +97,7 @@ def _room(survey: Survey, spot: Spot, side: Vec, wanted: float) -> float:
     return min(room - radius if leg.stop and leg.stop.obstacle is None else room, wanted)
 
 
-def _eased(survey: Survey, legs: list[Leg]) -> list[Leg] | None:
+def _eased(survey: WalkTester, legs: list[RouteLeg]) -> list[RouteLeg] | None:
     """Moves the points sideways, away from obstacles and into a curve. Returns None if none would move."""
     points = [leg.end.feet for leg in legs]
     gone = [0.0, *itertools.accumulate(map(level_distance, points, points[1:]))]
@@ -125,17 +125,17 @@ def _eased(survey: Survey, legs: list[Leg]) -> list[Leg] | None:
     return _retraced(survey, legs, moved)
 
 
-def _retraced(survey: Survey, legs: list[Leg], moved: list[Vec]) -> list[Leg]:
+def _retraced(survey: WalkTester, legs: list[RouteLeg], moved: list[Vec]) -> list[RouteLeg]:
     """Returns legs through the moved points, falling back on the old ones where those can't be walked."""
     found, pinned, n = [legs[0]], {0, len(legs) - 1}, 1
     while n < len(legs):
         toll = sum(leg.toll for leg in legs[n - 1 : n + 2])
         if n in pinned and n - 1 in pinned:
-            leg: Leg | None = legs[n]
+            leg: RouteLeg | None = legs[n]
         else:
             leg = _joins(survey, found[-1].end, legs[n].end.feet if n in pinned else moved[n], toll)
         if leg:
-            found.append(Leg(legs[n].end if n in pinned else leg.end, leg.toll))
+            found.append(RouteLeg(legs[n].end if n in pinned else leg.end, leg.toll))
             n += 1
         elif n in pinned:
             found.pop()

@@ -20,7 +20,7 @@ _TALL_STEP, _HOP = 1 / 7, 0.45
 _TALL_STEP_TOLL, _HOP_TOLL = 10.0, 3.0
 
 
-class Spot(NamedTuple):
+class Foothold(NamedTuple):
     """A place to stand."""
 
     feet: Vec
@@ -36,15 +36,15 @@ class Stop(NamedTuple):
     normal: Vec = ZERO  # Level, out of the obstacle. Zero if there is no sliding along it.
 
 
-class Leg(NamedTuple):
+class RouteLeg(NamedTuple):
     """How far a straight walk gets. Its `toll` is the detour (m) that would be as much trouble."""
 
-    end: Spot
+    end: Foothold
     toll: float = 0.0
     stop: Stop | None = None
 
 
-class Survey:
+class WalkTester:
     """Tries walks in the world as it is in this tick.
 
     `toll_through` gives the toll for a stride through an obstacle that will give way, or else None.
@@ -67,7 +67,7 @@ class Survey:
         self.hops = True
         self.met: dict[Obstacle, None] = {}  # All that has stopped a walk, in order.
 
-    def walk(self, start: Spot, to: Vec) -> Leg:
+    def walk(self, start: Foothold, to: Vec) -> RouteLeg:
         """Walks straight toward a point, whose height doesn't matter."""
         x, y, _ = start.feet
         dx, dy = to[0] - x, to[1] - y
@@ -81,10 +81,10 @@ class Survey:
             if stop:
                 if stop.obstacle:
                     self.met[stop.obstacle] = None
-                return Leg(spot, total, stop)
-        return Leg(spot, total)
+                return RouteLeg(spot, total, stop)
+        return RouteLeg(spot, total)
 
-    def slide(self, leg: Leg, to: Vec) -> Leg | None:
+    def slide(self, leg: RouteLeg, to: Vec) -> RouteLeg | None:
         """Goes on from a walk that was stopped, along the obstacle. Returns None if that leads nowhere."""
         if leg.stop is None or leg.stop.normal == ZERO:
             return None
@@ -95,7 +95,7 @@ class Survey:
         out = self._skin / 4
         return self.walk(leg.end, (x - ny * along + nx * out, y + nx * along + ny * out, z))
 
-    def spot_under(self, point: Vec, depth: float) -> Spot | None:
+    def spot_under(self, point: Vec, depth: float) -> Foothold | None:
         """Returns the floor at most `depth` (m) below a point, whether or not there is room on it."""
         found = self.probe.ray(point, (0.0, 0.0, -depth))
         if not (found and found.fraction and isinstance(found.obstacle, RigidBody)):
@@ -105,13 +105,13 @@ class Survey:
             return None
         x, y, z = found.point
         slope = math.sqrt(max(1 - flat * flat, 0.0)) / flat
-        return Spot((x, y, z + self.radius * (1 / flat - 1)), z, found.obstacle, slope)
+        return Foothold((x, y, z + self.radius * (1 / flat - 1)), z, found.obstacle, slope)
 
-    def _stride_through(self, spot: Spot, x: float, y: float) -> Leg:
+    def _stride_through(self, spot: Foothold, x: float, y: float) -> RouteLeg:
         for snag, obstacle in self._snags:
             gap = math.dist(snag, (x, y, spot.feet[2]))
             if gap < self.radius and gap < math.dist(snag, spot.feet):
-                return Leg(spot, 0.0, Stop(obstacle))
+                return RouteLeg(spot, 0.0, Stop(obstacle))
         leg = self._stride(spot, x, y)
         if leg.stop is None:
             return leg
@@ -124,7 +124,7 @@ class Survey:
         skipped.clear()
         return leg._replace(toll=leg.toll + total)
 
-    def _stride(self, spot: Spot, x: float, y: float) -> Leg:
+    def _stride(self, spot: Foothold, x: float, y: float) -> RouteLeg:
         feet, radius = spot.feet, self.radius
         run = math.hypot(x - feet[0], y - feet[1])
         reach = min(run * self._steepest, self.height / 2) + radius / 2
@@ -135,7 +135,7 @@ class Survey:
         end = ahead.feet if ahead else (x, y, feet[2])
         touch = self.probe.sweep(feet, sub(end, feet))
         if touch is None and ahead:
-            return Leg(ahead)
+            return RouteLeg(ahead)
         if touch is None or not self._is_wall(touch, spot.floor):
             return self._clamber(spot, x, y)
         stop = Stop(touch.obstacle, unit(level(touch.normal)))
@@ -143,7 +143,7 @@ class Survey:
         short = lerp(feet, end, part)
         if ahead or not part:
             floor = spot.floor + short[2] - feet[2]
-            return Leg(Spot(short, floor, spot.ground, spot.slope), 0.0, stop)
+            return RouteLeg(Foothold(short, floor, spot.ground, spot.slope), 0.0, stop)
         leg = self._clamber(spot, short[0], short[1])
         return leg if leg.stop else leg._replace(stop=stop)
 
@@ -160,17 +160,17 @@ class Survey:
         above = touch.point[0] + out[0], touch.point[1] + out[1], floor + self.step + self._skin
         return self.probe.ray(above, scaled(out, -2.0)) is not None
 
-    def _clamber(self, spot: Spot, x: float, y: float) -> Leg:
+    def _clamber(self, spot: Foothold, x: float, y: float) -> RouteLeg:
         start, total = spot.feet, 0.0
         count = math.ceil(math.hypot(x - start[0], y - start[1]) / (_SHORT_STRIDE * self.radius))
         for done in range(1, count + 1):
             spot, toll, stop = self._step(spot, lerp(start, (x, y, 0.0), done / count))
             total += toll
             if stop:
-                return Leg(spot, total, stop)
-        return Leg(spot, total)
+                return RouteLeg(spot, total, stop)
+        return RouteLeg(spot, total)
 
-    def _step(self, spot: Spot, to: Vec) -> Leg:
+    def _step(self, spot: Foothold, to: Vec) -> RouteLeg:
         """Goes up, forward and down, as the character does."""
         probe, radius, feet = self.probe, self.radius, spot.feet
         motion = level(sub(to, feet))
@@ -180,29 +180,29 @@ class Survey:
             rise = max(rise * roof.fraction - self._skin, 0.0)
         above = add(feet, UP, rise)
         if wall := probe.sweep(above, motion):
-            return Leg(spot, 0.0, Stop(wall.obstacle, unit(level(wall.normal))))
+            return RouteLeg(spot, 0.0, Stop(wall.obstacle, unit(level(wall.normal))))
         deepest = max(self.step, _HOP * self.height if self.hops else 0.0)
         above, fall = add(above, motion), rise + deepest + radius
         touch = probe.sweep(above, (0.0, 0.0, -fall))
         if touch is None:
-            return Leg(spot, 0.0, Stop(None))
+            return RouteLeg(spot, 0.0, Stop(None))
         outward, climb = unit(level(touch.normal)), touch.point[2] - spot.floor
         top = self.spot_under(add(add(touch.point, outward, -self._skin), UP, 2 * lift), 4 * lift)
         incline = (run + radius) * max(top.slope, spot.slope) if top else 0.0
         if top is None or climb > max(self.step, incline):
-            return Leg(spot, 0.0, Stop(touch.obstacle, outward) if climb > 0 else Stop(None))
+            return RouteLeg(spot, 0.0, Stop(touch.obstacle, outward) if climb > 0 else Stop(None))
         height = above[2] - fall * touch.fraction + lift - self._skin / 2
-        end = Spot((to[0], to[1], height), touch.point[2], top.ground, top.slope)
+        end = Foothold((to[0], to[1], height), touch.point[2], top.ground, top.slope)
         under = self._bearing(end, deepest + incline)
         drop = max(end.floor - under, -climb) - incline
         if drop > deepest:
-            return Leg(spot, 0.0, Stop(None))
+            return RouteLeg(spot, 0.0, Stop(None))
         if drop > self.step:
-            return Leg(end, _HOP_TOLL * self.height)
+            return RouteLeg(end, _HOP_TOLL * self.height)
         is_tall = abs(climb) - incline > _TALL_STEP * self.height
-        return Leg(end, _TALL_STEP_TOLL * abs(climb) if is_tall else 0.0)
+        return RouteLeg(end, _TALL_STEP_TOLL * abs(climb) if is_tall else 0.0)
 
-    def _bearing(self, spot: Spot, depth: float) -> float:
+    def _bearing(self, spot: Foothold, depth: float) -> float:
         """Returns the height of the floor under the middle of a spot, or on both sides of a crack there."""
         start, depth = add(spot.feet, UP, self.radius), depth + 2 * self.radius
         under = self.spot_under(start, depth)

@@ -18,7 +18,7 @@ from ..characters.character import Character
 from ..characters.passage import Passage
 from ..characters.steering import MoveGoal
 from ..entities.context import SimulationContext
-from .entries import Spot, find_entry, spot_at
+from .entries import StandingSpot, find_entry, spot_at
 from .surroundings import Surroundings
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Doorway:
         pelvis = self._seated.point((hips[0], *hip[1:]))
         self._space = Surroundings(seat.body, rider.collider(), pelvis)
 
-    def entry(self) -> Spot | None:
+    def entry(self) -> StandingSpot | None:
         """Returns where to stand: at or by the seat's own entry, or else wherever is best."""
         rider = self._rider
         if (place := self._seat.entry_place()) is not None:
@@ -59,7 +59,7 @@ class Doorway:
             return f'"{name}" has no floor or no room at the entry of {seat.label}; move the entry'
         return f'"{name}" has nowhere to stand beside {seat.label}; make room, or give it an entry'
 
-    def passage(self, spot: Spot, ease: float | None, is_inward: bool) -> Passage:
+    def passage(self, spot: StandingSpot, ease: float | None, is_inward: bool) -> Passage:
         """Plans the way between a spot and the seat. With no `ease` (s), it takes its own time."""
         rider, seat, context = self._rider, self._seat, self._context
         standing = Stand(spot.feet, rider.settings.scale)
@@ -131,7 +131,7 @@ class Boarding:
                 self._refuse(reason)
                 return
             attachment = seat.attachment_for(rider, 0.0)
-            spot = Spot(rider.transform, rider.support())
+            spot = StandingSpot(rider.transform, rider.support())
             doorway = Doorway(self._context, seat, rider, attachment)
             attachment.passage = doorway.passage(spot, self._ease, is_inward=True)
             attachment.ease = attachment.passage.duration

@@ -27,14 +27,14 @@ _RISE, _OWN_RISE, _WALK = 2.0, 12.0, 0.05
 _SEAT_HEIGHT, _LAP, _OVER_THE_END = 0.2, 0.12, 0.5
 
 
-class Spot(NamedTuple):
+class StandingSpot(NamedTuple):
     """Somewhere to stand: the pose of the feet in the world, and what they are on."""
 
     feet: Pose
     ground: RigidBody | None
 
 
-def spot_at(terrain: Terrain, wanted: Pose) -> Spot | None:
+def spot_at(terrain: Terrain, wanted: Pose) -> StandingSpot | None:
     """Returns the free spot on the floor that is nearest to a place, if there is one close by."""
     height, rotation = terrain.capsule.height, tf.about_z(tf.heading(wanted.rotation))
     ways = [tf.rotate(tf.about_z(turn * math.tau / 12), tf.X) for turn in range(12)]
@@ -55,7 +55,7 @@ def find_entry(
     pose: SkeletonPose,
     scale: float,
     near: Vec,
-) -> Spot | None:
+) -> StandingSpot | None:
     """Returns the spot from which a seat is easiest to get into. Of two alike, the one `near` a point."""
     height = terrain.capsule.height
     hips = seated.point(pose.node("hips").position)
@@ -81,7 +81,9 @@ def find_entry(
     return best
 
 
-def _spots_along(terrain: Terrain, hips: Vec, way: Vec, rotation: tf.Quat) -> Iterator[Spot]:
+def _spots_along(
+    terrain: Terrain, hips: Vec, way: Vec, rotation: tf.Quat
+) -> Iterator[StandingSpot]:
     """Yields the nearest free spot in one direction, and each further one that is lower than those."""
     height, lowest = terrain.capsule.height, math.inf
     for step in range(1, round(_FURTHEST / _STRIDE)):
@@ -91,7 +93,7 @@ def _spots_along(terrain: Terrain, hips: Vec, way: Vec, rotation: tf.Quat) -> It
             yield (
                 spot
                 if terrain.capsule.overlaps(roomy, None)
-                else Spot(Pose(roomy, rotation), spot.ground)
+                else StandingSpot(Pose(roomy, rotation), spot.ground)
             )
             lowest = spot.feet.position[2] - _STRIDE * height
             break
@@ -99,10 +101,10 @@ def _spots_along(terrain: Terrain, hips: Vec, way: Vec, rotation: tf.Quat) -> It
 
 def _free_floors(
     terrain: Terrain, top: Vec, depth: float, rotation: tf.Quat, below: float = math.inf
-) -> Iterator[Spot]:
+) -> Iterator[StandingSpot]:
     capsule = terrain.capsule
     for floor in floors_under(terrain, top, depth):
         # On a slope the capsule's round end rests a little higher.
         feet = add(floor.point, UP, capsule.radius * (1 / floor.normal[2] - 1))
         if feet[2] < below and not capsule.overlaps(feet, None):
-            yield Spot(Pose(feet, rotation), floor.body)
+            yield StandingSpot(Pose(feet, rotation), floor.body)

@@ -7,19 +7,19 @@ import math
 from ...math import transform as tf
 from ...math.transform import Vec
 from ...physics.capsule import CharacterProxy
-from ...physics.distances import Field
+from ...physics.distances import DistanceField
 from ..bodies.body import Body
 
 
 class Surroundings:
-    """A `Space`, for one moment. The seat's body is taken as it is drawn, and the rest as they collide."""
+    """The `Obstacles` of one moment. The seat's body is taken as it is drawn, and the rest as they collide."""
 
     def __init__(self, body: Body, capsule: CharacterProxy, seated: Vec) -> None:
         """`seated` is where the rider's pelvis will be."""
         settings, self._capsule = body.settings, capsule
         self._back = body.transform.inverse()
         shape = settings.drawn_shape or settings.shape
-        self._own = Field(body.name, shape) if any(shape.pieces()) else None
+        self._own = DistanceField(body.name, shape) if any(shape.pieces()) else None
         self.own_body = body.rigid_body
         # A seat inside a solid, such as a plain box, has no way in to look for.
         if self._own and self._own.distance(self._back.point(seated)) == 0:

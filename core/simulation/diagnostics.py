@@ -80,7 +80,13 @@ class Diagnostics:
             return []
         motion = physics.states.motion[[body.index for body in awake]]
         below = (motion[:, :3] @ self._down > self._bottom()) & (motion[:, 7:] @ self._down > 0)
-        return [awake[row] for row in np.flatnonzero(below) if self._is_loose(awake[row])]
+        low = [awake[row] for row in np.flatnonzero(below)]
+        is_loose: dict[RigidBody, bool] = {}
+        for body in low:
+            if body not in is_loose:
+                parts = physics.joints.assembly(body)
+                is_loose |= dict.fromkeys([body, *parts], self._are_loose(parts))
+        return [body for body in low if is_loose[body]]
 
     def _bottom(self) -> float:
         """Returns the depth (m), along gravity, beyond which nothing can catch a body."""
@@ -93,10 +99,8 @@ class Diagnostics:
         lowest = max([self._lowest_static, *(each.extent(self._down) for each in moving)])
         return lowest + _PAST_SCENERY
 
-    def _is_loose(self, body: RigidBody) -> bool:
-        """Returns whether it feels gravity, and neither it nor what it is joined to hangs from anything."""
-        joints = self._context.physics.joints
-        parts = joints.assembly(body)
-        return not joints.is_anchored(parts) and all(
+    def _are_loose(self, parts: list[RigidBody]) -> bool:
+        """Returns whether all of an assembly's parts feel gravity, and none hangs from anything."""
+        return not self._context.physics.joints.is_anchored(parts) and all(
             part.engine_body.gravity_scale > 0 for part in parts
         )

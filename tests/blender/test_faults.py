@@ -60,6 +60,7 @@ def test_a_fault_in_a_bake(scene, monkeypatch, module, owner, name, skip, fault,
     ops.add_cue(action="SIT", frame=30, target="Seat")
     ops.bake()
     installed("addon.bake.baking").last_run.clear()
+    installed("addon.reading.scenario")._shapes.clear()
     seat.location.x = 3
     before, was = snapshot(), where(rider, 20)
     scene.frame_set(1)

@@ -407,7 +407,7 @@ def test_the_chooser_scrolls_and_searches(kit):
     attach("Wall")
     cards, _ = offered()
     chooser = installed("addon.kits.chooser")
-    shelf = chooser.Chooser("", iter([(cards, [])]), chooser.Box(0, 0, 350, 300), (0, 290), 1)
+    shelf = chooser.Chooser("", iter([(cards, [])]), chooser.Rectangle(0, 0, 350, 300), (0, 290), 1)
     shelf.scroll(1)
     assert [card.piece.name for card, _ in shelf.shown()] == [c.piece.name for c in cards[3:6]]
     assert all(shelf.box.holds(box.x + box.width, box.y) for _, box in shelf.shown())

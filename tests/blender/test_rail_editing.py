@@ -112,7 +112,7 @@ def test_an_end_is_dragged_along_the_rail_as_far_as_its_neighbour():
     ends, (station, lift) = installed("addon.overlay.section_ends"), track.hitchpoint.rail.sections
     assert [each.name for each in ends.ends_of(bpy.context)] == ["start", "end"] * 2
     ours, first = live(obj).lap.course.rail.curve, station.end
-    drag = ends.Drag(bpy.context, track, 0, "end")
+    drag = ends.SectionEndDrag(bpy.context, track, 0, "end")
     for goal, reached in ((first - 3, first - 3), (first + 30, lift.start)):
         drag.follow(np.add(ours.pose(goal).position, (0, 0, 50)), (0, 0, -1))
         assert obj.hitchpoint.train.start == station.end == near(reached, 0.02)

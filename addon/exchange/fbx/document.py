@@ -194,7 +194,7 @@ class _Writer:
         _, record = objects.new("Pose", node.name, "BindPose")
         record.fill(Type="BindPose", Version=100, NbPoseNodes=len(bound))
         for each, matrix in bound.items():
-            record.add("PoseNode").fill(FbxNode=self._models[each], Matrix=matrix.T)
+            record.add("PoseNode").fill(Node=self._models[each], Matrix=matrix.T)
 
     def add_take(self, take: Take, nodes: list[FbxNode], takes: Record) -> None:
         """Adds the channels that change, if any do, and lists the take in `takes`."""

@@ -9,7 +9,6 @@ import numpy as np
 
 from ....core.math import arrays
 from ....core.math.transform import ZERO, Pose, from_euler, rotate, vec
-from ....core.physics import colliders
 from ....core.scenario.bodies import BodySettings
 from ....core.scenario.mating import joint_frames
 from ....core.scenario.problems import Problem
@@ -99,6 +98,8 @@ class PhysicsWriter:
             if not isinstance(piece, Mesh):
                 parts.append(dataclasses.replace(piece, **pose._asdict()))
             elif self._split_meshes:
+                from ....core.physics import colliders  # Only now is the engine needed.
+
                 placed = dataclasses.replace(piece, **pose._asdict())
                 built = colliders.build(placed, dynamic=True)
                 parts += (Hull(points=colliders.mesh_of(s)[0], **at._asdict()) for s, at in built)
@@ -107,6 +108,8 @@ class PhysicsWriter:
         return Compound(shapes=tuple(parts))
 
     def _dynamic(self, body: BodySettings, node: Node) -> dict[str, object]:
+        from ....core.physics import colliders  # Only now is the engine needed.
+
         pieces = colliders.build(body.shape, dynamic=True)
         inertia = colliders.inertia_of(pieces, body.mass, body.center_of_mass)
         file, back = self._file, np.linalg.inv(self._tree.world(node))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +46,16 @@ class _Grid(NamedTuple):
     playback: Playback
 
 
+class _Turning(NamedTuple):
+    """The rotations of one of a crowd, which have yet to be put in its own rotation mode."""
+
+    bag: ActionChannelbag
+    samples: Samples
+    tolerance: float
+
+
 class Clips:
-    """Writes the keys of each actor's motion. Call `flush` after the last one."""
+    """Writes the keys of actors' motion, a batch at a time: `begin`, `link_for` each, then `flush`."""
 
     def __init__(self, reading: Reading, recording: Recording) -> None:
         timeline = reading.timeline
@@ -63,6 +72,8 @@ class Clips:
         )
         # Each with its bag and its holds.
         self._waiting: list[tuple[ActionChannelbag, _Channel, Array]] = []
+        self._turning: dict[str, list[_Turning]] = {}  # By rotation mode.
+        self._sampled: dict[str, Samples] = {}
         self._bags = Bags()
         moving = sum(is_simulated(actor.item) for actor in reading.actors.values())
         frames = self._coarse.frames
@@ -83,6 +94,12 @@ class Clips:
         scenario = reading.scenario
         self._start = {each.name: each for each in (*scenario.bodies, *scenario.characters)}
 
+    def begin(self, actors: Mapping[str, Actor]) -> None:
+        """Samples a batch's loose bodies, all at once."""
+        simulated = (name for name, actor in actors.items() if is_simulated(actor.item))
+        loose = (name for name in simulated if name not in self._fine)
+        self._sampled = self._coarse.playback.sample_free(loose)
+
     def link_for(self, name: str, actor: Actor) -> Link | None:
         """Writes an actor's keys, and returns the constraint that it needs to follow them, if any."""
         item = actor.item
@@ -98,7 +115,8 @@ class Clips:
         frames, playback = self._dense if dense else self._coarse
         if is_simulated(item):
             exact = self._exact if name in self._fine else {}
-            return self._follower(actor, frames, playback.sample(name, exact))
+            samples = self._sampled.get(name) or playback.sample(name, exact)
+            return self._follower(actor, frames, samples)
         if orphaned:
             samples = self._still(self._start[name].pose, playback, name, len(frames))
             return self._follower(actor, frames, samples)
@@ -163,23 +181,23 @@ class Clips:
         quaternions = samples.rotation[:, [3, 0, 1, 2]]
         rotation = _Channel("rotation_quaternion", quaternions, slack / size)
         stretch = _Channel("scale", samples.scale[:, None] * (np.ones(3) if offset else scale), 0.0)
-        moving = [channel for channel in (place, rotation, stretch) if channel.changes()]
-        if self._crowd and moving and slack and not offset and crowd.can_join(owner):
+        channels = place, rotation, stretch
+        can_join = slack and not offset and crowd.can_join(owner)
+        if self._crowd and can_join and any(each.changes() for each in channels):
             action, bag = self._crowd.new_action(name)
-            rotations = crowd.rotation_channels(owner, samples.rotation).items()
-            channels = [place, *(_Channel(*each, rotation.tolerance) for each in rotations)]
-            if (stretch.values != 1).any():
-                channels.append(stretch)
-            self._write(bag, channels, frames, samples.hold)
+            is_scaled = (stretch.values != 1).any()
+            self._write(bag, [place, stretch] if is_scaled else [place], frames, samples.hold)
+            turning = _Turning(bag, samples, rotation.tolerance)
+            self._turning.setdefault(owner.rotation_mode, []).append(turning)
             return Link(owner, "ACTION", self._crowd.clock, action)
         proxy = target = new_proxy(name)
         proxy.rotation_mode = "QUATERNION"
         if offset:
             target = new_proxy(name + " Offset")
             target.parent, target.matrix_parent_inverse = proxy, Matrix(actor.offset.tolist())
-        for channel in (place, rotation, stretch):
+        for channel in channels:
             setattr(proxy, channel.path, channel.values[0])
-        if moving:
+        if moving := [channel for channel in channels if channel.changes()]:
             self._write(self._bags.of(proxy), moving, frames, samples.hold)
         return Link(owner, "COPY_TRANSFORMS", target)
 
@@ -194,7 +212,12 @@ class Clips:
 
     def flush(self) -> None:
         """Writes the curves that have been waiting, since many are thinned as fast as one."""
-        waiting, self._waiting = self._waiting, []
+        for mode, bodies in self._turning.items():
+            rotations = np.array([each.samples.rotation for each in bodies])
+            for path, rows in crowd.rotation_channels(mode, rotations).items():
+                for (bag, samples, tolerance), values in zip(bodies, rows, strict=True):
+                    self._waiting.append((bag, _Channel(path, values, tolerance), samples.hold))
+        waiting, self._waiting, self._turning = self._waiting, [], {}
         frames = self._coarse.frames
         if not waiting:
             return

@@ -38,14 +38,14 @@ def can_join(obj: Object) -> bool:
     return obj.rotation_mode != "AXIS_ANGLE" and obj.animation_data is None
 
 
-def rotation_channels(obj: Object, rotations: Array) -> dict[str, Array]:
-    """Returns the channels that give an object these rotations, in its own rotation mode."""
-    if obj.rotation_mode != "QUATERNION":
-        return {"rotation_euler": arrays.continuous_eulers(rotations, obj.rotation_mode)}
+def rotation_channels(mode: str, rotations: Array) -> dict[str, Array]:
+    """Returns the channels that give objects of one rotation mode their rotations, a row for each."""
+    if mode != "QUATERNION":
+        return {"rotation_euler": arrays.continuous_eulers(rotations, mode)}
     return {
-        "rotation_quaternion": rotations[:, [3, 0, 1, 2]],
+        "rotation_quaternion": rotations[..., [3, 0, 1, 2]],
         # The constraint starts from a delta of all zeros, which counts as half a turn.
-        "delta_rotation_quaternion": np.ones((len(rotations), 1)),
+        "delta_rotation_quaternion": np.ones((*rotations.shape[:-1], 1)),
     }
 
 

@@ -62,15 +62,16 @@ def write_preview(
     made: list[links.Link] = []
     try:
         clips, poser = Clips(reading, recording), Poser(reading, recording)
-        for done, (name, actor) in enumerate(reading.actors.items()):
-            if link := clips.link_for(name, actor):
-                made.append(link)
-            if actor.rig and actor.rig.can_pose:
-                made += poser.links_for(name, actor.rig)
-            if done % _BATCH == _BATCH - 1:
-                clips.flush()
-            yield done / len(reading.actors)
-        clips.flush()
+        actors = list(reading.actors.items())
+        for start in range(0, len(actors), _BATCH):
+            clips.begin(batch := dict(actors[start : start + _BATCH]))
+            for done, (name, actor) in enumerate(batch.items(), start):
+                if link := clips.link_for(name, actor):
+                    made.append(link)
+                if actor.rig and actor.rig.can_pose:
+                    made += poser.links_for(name, actor.rig)
+                yield done / len(actors)
+            clips.flush()
         _swap(scene, made)
         made = _hold_exactly(scene, view_layer, clips, reading, recording, made)
     finally:

@@ -34,6 +34,8 @@ def read_animations(
 ) -> Generator[float, None, dict[ObjectInstance, Clip]]:
     """Returns the `animation` of each character that has a rig, with a channel for each of its `bones`."""
     rigs = {item: rig for item in bones if (rig := reader.rigs[item])}
+    if not rigs:  # Rewinding is slow in a large scene.
+        return {}
     watched, frames = paths.others_watch_the_frame(), reader.timeline.tick_frames()
     followed: dict[ObjectInstance, list[Followed]] = {}
     for item, rig in rigs.items():

@@ -12,7 +12,7 @@ Array = NDArray[Any]
 
 def normalised(values: Array) -> Array:
     """Returns the values at unit length along the last axis. Zero stays zero."""
-    size = np.linalg.norm(values, axis=-1, keepdims=True)
+    size = np.sqrt(_dot(values, values))[..., None]
     return np.asarray(values / np.maximum(size, 1e-30))
 
 
@@ -56,32 +56,39 @@ def rotation_vector(q: Array) -> Array:
 
 def blend(a: Array, b: Array, factor: Array) -> Array:
     """Blends two rotations by the short arc. It is close to a slerp for angles as small as a tick's."""
-    side = np.where((a * b).sum(-1, keepdims=True) < 0, -1.0, 1.0)
+    side = np.where(_dot(a, b) < 0, -1.0, 1.0)[..., None]
     return normalised(a + (b * side - a) * factor)
 
 
 def continuous(rotations: Array) -> Array:
-    """Returns a sequence of rotations, signed so that blending neighbours goes the short way."""
-    flips = np.where((rotations[1:] * rotations[:-1]).sum(-1) < 0, -1.0, 1.0)
-    return np.asarray(rotations * np.concatenate([[1.0], np.cumprod(flips)])[:, None])
+    """Returns a sequence of rotations, or several, signed so that blending neighbours goes the short way."""
+    signs = np.ones(rotations.shape[:-1])
+    signs[..., 1:][_dot(rotations[..., 1:, :], rotations[..., :-1, :]) < 0] = -1.0
+    return np.asarray(rotations * signs.cumprod(-1)[..., None])
+
+
+def _dot(a: Array, b: Array) -> Array:
+    # Summing along so short an axis is several times slower.
+    return np.asarray(np.einsum("...i,...i->...", a, b))
 
 
 def continuous_eulers(rotations: Array, order: str) -> Array:
     """Returns X, Y and Z angles in radians that never jump, even through gimbal lock.
 
-    The first axis of `order` is applied first.
+    The first axis of `order` is applied first. `rotations` is a sequence, or several.
     """
     axes = ["XYZ".index(axis) for axis in order]
     hand = 1 if order in "XYZXY" else -1
     quats = continuous(rotations)
-    (x, y, z), w = hand * quats[:, axes].T, quats[:, 3]
+    (x, y, z), w = (hand * quats[..., axis] for axis in axes), quats[..., 3]
     # The outer angles' half sum and half difference are each well defined wherever they matter.
     pairs = np.array([(w - y) + 1j * (z + x), (w + y) + 1j * (z - x)])
     total, difference = halves = _unwrapped(np.angle(pairs), np.pi)
     cosine, sine = pairs.real * np.cos(halves) + pairs.imag * np.sin(halves)
     middle = 2 * _unwrapped(np.arctan2(sine, cosine), 2 * np.pi) - np.pi / 2
-    angles = np.empty((len(quats), 3))
-    angles[:, axes] = hand * np.array([total - difference, middle, total + difference]).T
+    angles = np.empty((*w.shape, 3))
+    for axis, angle in zip(axes, (total - difference, middle, total + difference), strict=True):
+        angles[..., axis] = hand * angle
     return angles
 
 

@@ -51,6 +51,7 @@ class JointRows:
         self._scales = np.tile(_ROW_SCALES, len(joints))
         self._scales[6, self._slides] = SCALE
         self._locks = np.array([_LOCKS.get(joint.type, _POINT_LOCKS) for joint in joints], float)
+        self._are_points = not (self._limited or self._locks[:, :3].any())
         frames = [[frame @ X_TO_Z for frame in joint.frames] for joint in joints]
         sides = [(j.bodies[s], frames[r][s]) for r, j in enumerate(joints) for s in (0, 1)]
         rotations = [(body.offset @ frame).rotation for body, frame in sides]
@@ -119,10 +120,12 @@ class JointRows:
         step.
         """
         x, y, z, w = between.T.copy()
-        yields, locks = np.tile(self._yields, steps), np.tile(self._locks.T, steps)
         count, eye, v = len(w), np.eye(3)[..., None], np.array([x, y, z])
         skew = np.array([[0 * w, -z, y], [z, 0 * w, -x], [-y, x, 0 * w]])
         axes = (2 * w * w - 1) * eye + 2 * v[:, None] * v + 2 * w * skew
+        if self._are_points:
+            return np.arange(3, 6), _point_rows(np.tile(self._yields[:, :3, :3], steps), axes)
+        yields, locks = np.tile(self._yields, steps), np.tile(self._locks.T, steps)
         second = np.einsum("ikn,akbln->aibln", axes, yields[1].reshape(2, 3, 2, 3, count))
         first = yields[0] if travel is None else _slid(yields[0], travel)
         inverse_mass = first + np.einsum("aibln,jln->aibjn", second, axes).reshape(6, 6, count)
@@ -143,6 +146,18 @@ class JointRows:
             factors = np.einsum("rcn,cn->rn", rows[i:], weighted)
             rows[i + 1 :] -= (factors[1:] / np.maximum(factors[0], 1e-30))[:, None] * rows[i]
         return used, rows
+
+
+def _point_rows(yields: Array, axes: Array) -> Array:
+    """Returns the three rows of joints that lock only their position, which need no angular terms."""
+    turned = np.einsum("iln,jln->ijn", np.einsum("ikn,kln->iln", axes, yields[1]), axes)
+    (xx, xy, xz), (_, yy, yz), _ = yields[0] + turned
+    xx = np.maximum(xx, 1e-30)
+    z_on_y = (yz - xz * xy / xx) / np.maximum(yy - xy * xy / xx, 1e-30)
+    rows = np.zeros((3, 6, len(xx)))
+    rows[[0, 1, 2], [0, 1, 2]] = 1
+    rows[1, 0], rows[2, 0], rows[2, 1] = -xy / xx, (z_on_y * xy - xz) / xx, -z_on_y
+    return rows
 
 
 def _slid(inverse_mass: Array, travel: Array) -> Array:

@@ -31,6 +31,9 @@ class LoadMeter:
         self._history = np.zeros((1, 0, 12))
         self._substeps: list[int] = []  # Of each sample in this tick.
         self._stands_for = 1
+        self._skipped = (
+            0  # Ticks with no sample since the last that had one; -1 if joints have changed.
+        )
         self._limits = np.zeros((0, 2))
         self._centres = np.zeros((0, 3))
         # Force and torque, at their highest within the last tick.
@@ -62,7 +65,7 @@ class LoadMeter:
         """Gets ready for a tick. Returns whether there is anything awake to measure."""
         physics = self._physics
         if self._revision != physics.joints.revision:
-            self._revision = physics.joints.revision
+            self._revision, self._skipped = physics.joints.revision, -1
             real = [joint for joint in physics.joints.measured if joint.handle is not None]
             self._rows = JointRows(physics.engine, real) if real else None
             welded = (joint.bodies[0] for joint in physics.joints.measured if joint.is_weld)
@@ -75,6 +78,15 @@ class LoadMeter:
             return False
         for tree in self._trees:
             tree.begin()
+        return True
+
+    def take_turn(self) -> bool:
+        """Returns whether a crowd of joints is to be sampled in this tick: once in each `WINDOW`."""
+        # A weld's load is the change of speed over a tick, which misses no knock if none is skipped.
+        most = 0 if self._trees else round(WINDOW * self._physics.rate) - 1
+        if 0 <= self._skipped < most:
+            self._skipped += 1
+            return False
         return True
 
     def reconnect(self) -> None:
@@ -95,9 +107,12 @@ class LoadMeter:
     def finish(self) -> None:
         """Works out the `readings`, after a tick."""
         sampled, self._substeps = self._substeps, []
+        if not sampled:
+            return
         substeps = sampled[-1] + 1
+        ticks, self._skipped = 1 + max(self._skipped, 0), 0
         dt = 1 / (self._physics.rate * substeps)
-        width = max(round(WINDOW / dt), 1)
+        width = max(round(WINDOW / (dt * ticks)), 1)
         if len(self._history) != width:
             self._history = _resampled(self._history, width)
         loads = np.zeros((substeps, *self._history.shape[1:]))
@@ -123,10 +138,11 @@ class LoadMeter:
         self._history = recent[-width:]
         # The window ends at every substep in turn, so that a knock is never split between two.
         sums = recent[:width].sum(0) + np.cumsum(recent[width:] - recent[:substeps], axis=0)
-        means = sums / width
+        means = (sums / width).reshape(-1, 3)
         # A whirling load cancels itself in the axes of the end that stands still, but not in the other's.
-        squares = (means**2).reshape(substeps, -1, 2, 2, 3).sum(-1)
-        self.readings = np.sqrt(squares.max(axis=(0, 2)))
+        squares = np.einsum("ij,ij->i", means, means)
+        ends = squares.reshape(substeps, -1, 2, 2).max(axis=0)
+        self.readings = np.sqrt(np.maximum(ends[:, 0], ends[:, 1]))
 
     def _about_centres(self, loads: Array, slots: Array) -> Array:
         """Takes torques about each joint's `load_centre`."""

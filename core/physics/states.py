@@ -30,6 +30,21 @@ def _vectors(bodies: Iterable[rp.RigidBody], name: str) -> Array:
     return np.asarray(np.frombuffer(raw, _RAW_VECTOR)["value"], dtype=float)
 
 
+class _Batch:
+    """Bodies that are read together, and what stays the same about them from tick to tick."""
+
+    def __init__(self, bodies: list[RigidBody], rows: Array) -> None:
+        self.index = np.fromiter(map(attrgetter("index"), bodies), int, len(bodies))
+        self.views = [body.engine_body for body in bodies]
+        rows = rows.take(self.index, axis=0)
+        has_offsets = rows[:, _OFFSET.start : _ROTATION.stop - 1].any()
+        self.offsets = (rows[:, _OFFSET], rows[:, _ROTATION]) if has_offsets else None
+        # Angular velocity matters only where the origin isn't the centre of mass, and for welds.
+        self.turning = np.flatnonzero(rows[:, _CENTRE].any(axis=1) | (rows[:, _WELDED] > 0))
+        self.turning_views = [self.views[row] for row in self.turning.tolist()]
+        self.centres = rows[self.turning, _CENTRE]
+
+
 class States:
     """A row for each body, at its `index`. Velocity is that of the body's origin."""
 
@@ -44,6 +59,7 @@ class States:
         self._driven: dict[int, tuple[float, ...]] = {}
         self._handles: list[rp.RigidBodyHandle] = []
         self._stepped = self._regrouped = False
+        self._batch: _Batch | None = None  # Of those that are awake, until any of them changes.
         # The rows of all that may be moving: the dynamic that are awake, and the kinematic.
         self.lively = np.zeros(0, int)
 
@@ -82,6 +98,12 @@ class States:
         """Takes a kinematic body's new pose, velocity and angular velocity."""
         self._driven[body.index] = motion
 
+    def reconnect(self) -> None:
+        """Has every body look into a restored engine."""
+        self._batch = None
+        for body in self.bodies:
+            body.reconnect()
+
     def mark_step(self) -> None:
         self._stepped = True
 
@@ -108,12 +130,15 @@ class States:
                 self._by_handle[body.handle.index] = body.weld_group
         woken = [body for body in singly.values() if body.simulated]
         self._regrouped |= any(body.dynamic for body in singly.values())
+        if woken or self._regrouped:
+            self._batch = None
         lively = [*driven, *singly]
         if self._stepped:
             handles = engine.active_bodies()
             reading = self._awake
             if handles != self._handles or self._regrouped:
                 groups = (self._by_handle.get(handle.index, ()) for handle in handles)
+                self._batch = None
                 self._awake = [body for weld_group in groups for body in weld_group if body.alive]
                 # One that has just dozed off moved a last time as it did.
                 reading = list(dict.fromkeys(self._awake + [s for s in reading if s.alive] + woken))
@@ -164,26 +189,25 @@ class States:
         return np.array([(rows[:, :3] - reach).min(0), (rows[:, :3] + reach).max(0)])
 
     def _read(self, bodies: list[RigidBody], origin: Vec) -> Array:
-        index = np.fromiter(map(attrgetter("index"), bodies), int, len(bodies))
-        rows, views = self._rows.take(index, axis=0), [body.engine_body for body in bodies]
-        packed = b"".join(map(rp.Isometry3.to_bytes, map(attrgetter("position"), views)))
+        are_awake = bodies is self._awake
+        batch = self._batch if self._batch and are_awake else _Batch(bodies, self._rows)
+        self._batch = batch if are_awake else None
+        packed = b"".join(map(rp.Isometry3.to_bytes, map(attrgetter("position"), batch.views)))
         raw = np.frombuffer(packed, RAW_POSES)
-        velocity = _vectors(views, "linvel") / SCALE
+        velocity = _vectors(batch.views, "linvel") / SCALE
         position = raw["position"].astype(float) / SCALE + np.array(origin)
         rotation = raw["rotation"].astype(float)
         rotation /= np.sqrt(np.einsum("ij,ij->i", rotation, rotation))[:, None]
-        if rows[:, _OFFSET.start : _ROTATION.stop - 1].any():
-            position += arrays.rotate(rotation, rows[:, _OFFSET])
-            rotation = arrays.multiply(rotation, rows[:, _ROTATION])
-        pose = np.concatenate([position, rotation], axis=1)
-        # Angular velocity matters only where the origin isn't the centre of mass, and for welds.
-        turning = np.flatnonzero(rows[:, _CENTRE].any(axis=1) | (rows[:, _WELDED] > 0))
+        if batch.offsets:
+            position += arrays.rotate(rotation, batch.offsets[0])
+            rotation = arrays.multiply(rotation, batch.offsets[1])
+        index, turning = batch.index, batch.turning
         if len(turning):
-            angular = _vectors(map(views.__getitem__, turning.tolist()), "angvel")
-            rows[turning, _ANGULAR] = angular
-            arms = arrays.rotate(rotation[turning], rows[turning, _CENTRE])
+            angular = _vectors(batch.turning_views, "angvel")
+            self._rows[index[turning], _ANGULAR] = angular
+            arms = arrays.rotate(rotation[turning], batch.centres)
             velocity[turning] -= arrays.cross(angular, arms)
-        self._moved[index] |= (pose != rows[:, _POSE]).any(axis=1)
-        rows[:, _POSE], rows[:, _VELOCITY] = pose, velocity
-        self._rows[index] = rows
+        motion = np.concatenate([position, rotation, velocity], axis=1)
+        self._moved[index] |= (motion[:, _POSE] != self._rows[index, _POSE]).any(axis=1)
+        self._rows[index, : _VELOCITY.stop] = motion
         return index

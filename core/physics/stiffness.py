@@ -147,14 +147,21 @@ class Stiffness:
         return math.ceil(math.log2(max(frequency / _GRADES[0].frequency, 1)))
 
     def _resting_pairs(self, body: RigidBody) -> Iterator[tuple[RigidBody, RigidBody, float]]:
-        """Yields the upper, the lower and the depth (m), for each dynamic body on it or under it."""
+        """Yields the upper, the lower and the depth (m), for each dynamic body on it or under it.
+
+        The depth is 0 if it is slight, or if they aren't at rest.
+        """
         physics, down = self._physics, unit(self._physics.gravity)
         joined = {joint.other(body) for joint in physics.joints.on(body)}
         for other, normal, depth in physics.contacts.touching(body):
             slope = dot(normal, down)
             is_stacked = not (other in joined or other.is_limb or other.is_steered)
             if is_stacked and abs(slope) > 0.5:
-                point = body.centre
-                moving = math.dist(body.velocity_at(point), other.velocity_at(point)) > _AT_REST
                 upper, lower = (body, other) if slope > 0 else (other, body)
-                yield upper, lower, 0.0 if moving else depth
+                is_deep = depth > _ALLOWED * min(body.thickness, other.thickness)
+                yield upper, lower, depth if is_deep and _rest_together(body, other) else 0.0
+
+
+def _rest_together(body: RigidBody, other: RigidBody) -> bool:
+    point = body.centre
+    return math.dist(body.velocity_at(point), other.velocity_at(point)) <= _AT_REST

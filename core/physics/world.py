@@ -209,11 +209,13 @@ class PhysicsWorld:
         dt = 1 / (self.rate * substeps)
         if not self._limits.begin() and self.joints.are_a_crowd and substeps > 1:
             # Nothing can break, so the last substep's load stands for them all.
-            ends = [substeps * look // looks for look in range(looks)] + [substeps - 1]
+            is_sampled = self.meter.take_turn()
+            ends = [substeps * look // looks for look in range(looks)] + [substeps - is_sampled]
             for start, end in itertools.pairwise(dict.fromkeys(ends)):
                 self._solve(end / substeps, dt * (end - start), end - start, time)
-            with self.meter.sampling(0, dt, stands_for=substeps):
-                self._solve(1.0, dt, 1, time)
+            if is_sampled:
+                with self.meter.sampling(0, dt, stands_for=substeps):
+                    self._solve(1.0, dt, 1, time)
             return
         for substep in range(substeps):
             parts = self._limits.parts(dt)
@@ -244,8 +246,7 @@ class PhysicsWorld:
         engine.set_num_threads(1)
         self.contacts.hook()
         self.meter.reconnect()
-        for body in self._states.bodies:
-            body.reconnect()
+        self._states.reconnect()
         for capsule in self.character_proxies.values():
             capsule.reconnect()
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,6 +50,24 @@ class Playback:
         scale = np.ones(len(position)) if track.scale is None else track.scale[self._before]
         scale = scale * self.exists(name)
         return Samples(position, arrays.continuous(rotation), scale, self.holds(name))
+
+    def sample_free(self, names: Iterable[str]) -> dict[str, Samples]:
+        """Samples many at once, which is faster, but only those that never jump, ride or vanish."""
+        tracks, special = self._recording.tracks, {*self._rides, *self.destroyed}
+        special |= {name for name, jumps in self._recording.jumps.items() if jumps}
+        free = [name for name in names if name not in special and tracks[name].scale is None]
+        if not free:
+            return {}
+        positions = np.array([tracks[name].position for name in free])
+        rotations = np.array([tracks[name].rotation for name in free])
+        first, second = (
+            (positions.take(ticks, axis=1), rotations.take(ticks, axis=1))
+            for ticks in (self._before, self._after)
+        )
+        positions, rotations = _between(first, second, self._factor)
+        scale, hold = np.ones(len(self._before)), np.zeros(len(self._before), bool)
+        rows = zip(free, positions, arrays.continuous(rotations), strict=True)
+        return {name: Samples(position, rotation, scale, hold) for name, position, rotation in rows}
 
     def exists(self, name: str) -> Array:
         """Returns, for each time, whether an entity is still there."""

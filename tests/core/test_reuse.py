@@ -4,6 +4,7 @@ from builders import *
 
 from hitchpoint.core import Scenario, simulate
 from hitchpoint.core.caching import Cache
+from hitchpoint.core.recording.playback import Playback
 from hitchpoint.core.simulation.runner import Run
 
 
@@ -47,7 +48,7 @@ def test_each_run_gives_the_same_bits_whatever_came_before():
         )
 
 
-@pytest.mark.parametrize("rate", [24, 60])
+@pytest.mark.parametrize("rate", [24, 60, 240])
 def test_a_crowd_of_chains_holds_together_and_reads_its_weight(rate):
     world, links = world_with(rate=rate), 5
     world.add_body(name="beam", motion="static", shape={"type": "none"})
@@ -73,3 +74,18 @@ def test_a_crowd_of_chains_holds_together_and_reads_its_weight(rate):
     assert len(gaps) == 100 and max(gaps) < 1e-3
     [top] = (each for each in world.connections if each.male.name == "pin 0 0")
     assert top.joint.load[0] == near(15 * 9.81, 1.5)
+
+
+def test_many_are_sampled_at_once_as_they_are_one_by_one():
+    bodies = [
+        {"name": name, "shape": box(0.2), "position": (x, 0, 0), "angular_velocity": (x, 20, 3)}
+        for x, name in enumerate(("a", "b", "doomed"))
+    ]
+    cues = [{"time": 0.5, "do": "destroy", "subject": "doomed"}]
+    recording = simulate({"world": {"duration": 1}, "bodies": bodies, "cues": cues})
+    playback = Playback(recording, np.arange(25) / 24)
+    found = playback.sample_free(["a", "b", "doomed"])
+    assert list(found) == ["a", "b"]
+    for name, samples in found.items():
+        for field, values in vars(playback.sample(name, {})).items():
+            assert np.allclose(getattr(samples, field), values, atol=1e-12)

@@ -12,7 +12,7 @@ from ..bodies.body import Body
 
 
 class Surroundings:
-    """The `Obstacles` of one moment. The seat's body is taken as it is drawn, and the rest as they collide."""
+    """What is in the way just now. The seat's body is taken as drawn, and the rest as they collide."""
 
     def __init__(self, body: Body, capsule: CharacterProxy, seated: Vec) -> None:
         """`seated` is where the rider's pelvis will be."""

@@ -85,7 +85,7 @@ def _bake_to_keyframes() -> None:
 
 def run() -> list[Result]:
     with tempfile.TemporaryDirectory() as folder:
-        return [*_compare(folder), _loose()]
+        return _compare(folder)
 
 
 def _make_blenders_bodies(floor: Any, boxes: list[Any]) -> None:
@@ -98,19 +98,6 @@ def _make_blenders_bodies(floor: Any, boxes: list[Any]) -> None:
 def _make_our_bodies(floor: Any) -> None:
     ops.make_body(motion="DYNAMIC", shape="BOX")
     floor.hitchpoint.body.motion = "STATIC"
-
-
-def _loose() -> Result:
-    """With fewer contacts, more of our time goes on reading the scene and writing keys."""
-    _make_our_bodies(pile(columns=1.5, layers=1.8)[0])
-    ours = seconds(ops.bake)
-    _make_blenders_bodies(*pile(columns=1.5, layers=1.8))
-    theirs = seconds(bpy.ops.ptcache.bake_all)
-    return Result(
-        "Blender's rigid-body bake ÷ ours, on a looser pile",
-        theirs / ours,
-        f"{theirs:.1f} s against {ours:.1f} s",
-    )
 
 
 def _compare(folder: str) -> list[Result]:

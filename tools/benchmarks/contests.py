@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from bpy.types import Mesh, Object
 
 _THEIR_SHAPES = {"BOX": "BOX", "HULL": "CONVEX_HULL", "MESH": "MESH"}
+# Each side is timed for at least this long, since a short bake's time varies by half on a shared machine.
+_LEAST_SECONDS = 18
 
 
 class Setup(NamedTuple):
@@ -135,11 +137,20 @@ def _height(setup: Setup) -> float:
     return statistics.fmean(obj.matrix_world.translation.z for obj in setup.loose)
 
 
+def _timed(
+    build: Callable[[], Setup], make: Callable[[Setup], None], bake: Callable[[], object]
+) -> tuple[float, float]:
+    """Returns the median time of first bakes, each in a new file, and the height that bodies end at."""
+    taken: list[float] = []
+    while sum(taken) < _LEAST_SECONDS:
+        make(setup := build())
+        taken.append(seconds(bake))
+    return statistics.median(taken), _height(setup)
+
+
 def _contest(title: str, build: Callable[[], Setup], at_least: float) -> Result:
-    make_ours(setup := build())
-    ours, our_height = seconds(ops.bake), _height(setup)
-    _make_theirs(setup := build())
-    theirs, their_height = seconds(bpy.ops.ptcache.bake_all), _height(setup)
+    ours, our_height = _timed(build, make_ours, ops.bake)
+    theirs, their_height = _timed(build, _make_theirs, bpy.ops.ptcache.bake_all)
     detail = (
         f"{theirs:.1f} s against {ours:.1f} s; the bodies' mean heights end at "
         f"{their_height:.1f} m and {our_height:.1f} m"

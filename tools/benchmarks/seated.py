@@ -45,7 +45,7 @@ def run() -> list[Result]:
         _as_ordinary_keys()
         bpy.ops.wm.save_as_mainfile(filepath=paths[1], copy=True)
         # By turns, so that both meet the same load on the machine.
-        times = [_frame_time(path) for path in paths * 3]
+        times = [_frame_time(path) for path in paths * 8]
     preview, keys = min(times[::2]), min(times[1::2])
     return [
         Result(

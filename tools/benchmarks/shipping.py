@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -17,11 +18,11 @@ _TICKS = """extends SceneTree
 
 func _initialize() -> void:
 	await process_frame
-	for name in ["few", "many"]:
+	for name in ["few", "many", "few", "many", "few", "many"]:
 		var model: Node = load("res://%s.glb" % name).instantiate()
 		root.add_child(model)
 		var best := INF
-		for attempt in 5:
+		for attempt in 3:
 			var start := Time.get_ticks_usec()
 			for tick in 60:
 				await physics_frame
@@ -71,7 +72,9 @@ def _kits(folder: Path) -> list[Result]:
         _kit(count)
         for target, taken in times.items():
             job = functools.partial(ops.export_kit, directory=str(folder / target), target=target)
-            taken.append(min(seconds(job) for _ in range(2)))
+            job()
+            # Both sizes write 400 assets, so that neither gains from a lull in the machine's load.
+            taken.append(statistics.fmean(seconds(job) for _ in range(400 // count)))
     return [
         Result(f"A {target} kit of 200 ÷ 20", many / few, f"{many:.1f} s, {few:.2f} s", at_most=12)
         for target, (few, many) in times.items()
@@ -85,7 +88,9 @@ def _sockets(folder: Path) -> Result:
         _drifting(count)
         ops.export_godot(filepath=str(folder / f"{name}.glb"))
     shell = "godot --headless --import; godot --headless --fixed-fps 60 -s ticks.gd"
-    few, many = map(float, re.findall(r"TICK (\S+)", window.desktop("godot", folder, shell)))
+    printed = window.desktop("godot", folder, shell)
+    times = [float(each) for each in re.findall(r"TICK (\S+)", printed)]
+    few, many = min(times[::2]), min(times[1::2])
     detail = f"{many:.1f} ms against {few:.2f} ms"
     return Result("Godot's tick with 2,000 moving sockets ÷ 200", many / few, detail, at_most=12)
 

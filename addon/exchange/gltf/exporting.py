@@ -85,7 +85,9 @@ class ExportHooks:
                 gltf_anim_scene_split_object=False,
                 gltf_force_sampling=True,
             )
-        self._muting.enter_context(previews_muted())
+        # Our own exports have muted them, and searching the file again would slow a large kit.
+        if not self._order:
+            self._muting.enter_context(previews_muted())
 
     def post_export_hook(self, settings: object) -> None:
         """Turns the previews on again."""

@@ -34,8 +34,9 @@ func remove(socket: HitchpointSocket3D) -> void:
 ## Returns the sockets that may be within this one's search distance.
 func near(socket: HitchpointSocket3D) -> Array:
 	var reach := Vector3.ONE * socket.search_distance
-	var low := _cell(socket.global_position - reach)
-	var high := _cell(socket.global_position + reach)
+	var position := socket.global_position
+	var low := _cell(position - reach)
+	var high := _cell(position + reach)
 	var found := []
 	for x in range(low.x, high.x + 1):
 		for y in range(low.y, high.y + 1):

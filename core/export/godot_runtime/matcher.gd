@@ -171,24 +171,29 @@ func _look(world: HitchpointWorld) -> void:
 	_moved.clear()
 	for socket: HitchpointSocket3D in moved:
 		var is_free := socket.enabled and not socket.joint and socket not in _cooling
-		if not is_free or _filed.get(socket) != _grids.get(socket.type):
+		if not is_free:
 			_withdraw(socket, true)
-		if is_free:
-			if socket.type not in _grids:
-				_grids[socket.type] = Grid.new()
-			_filed[socket] = _grids[socket.type]
-			_filed[socket].put(socket)
-			free.append(socket)
-	for socket in free:
-		if socket not in _filed:  # A signal's handler has removed it.
 			continue
-		for other: HitchpointSocket3D in _near.get(socket, {}).keys():
-			if not Pair.suit(socket, other):
-				_lose(_near[socket][other], true)
+		var grid: Grid = _filed.get(socket)
+		if grid == null or grid != _grids.get(socket.type):
+			_withdraw(socket, true)
+			grid = _grids.get_or_add(socket.type, Grid.new())
+			_filed[socket] = grid
+		grid.put(socket)
+		free.append(socket)
+	for socket in free:
+		var grid: Grid = _filed.get(socket)
+		if grid == null:  # A signal's handler has removed it.
+			continue
+		if socket in _near:
+			for other: HitchpointSocket3D in _near[socket].keys():
+				if not Pair.suit(socket, other):
+					_lose(_near[socket][other], true)
 		# Two that can't move would never be joined, and a level is full of them.
-		var can_move := socket.body is RigidBody3D
-		for other: HitchpointSocket3D in _filed[socket].near(socket):
-			if (can_move or other.body is RigidBody3D) and Pair.suit(socket, other):
+		var body := socket.body
+		var can_move := body is RigidBody3D
+		for other: HitchpointSocket3D in grid.near(socket):
+			if other.body != body and (can_move or other.body is RigidBody3D) and Pair.suit(socket, other):
 				if other not in _near.get_or_add(socket, {}):
 					var pair := Pair.new(socket, other)
 					pair.is_leaving = maxi(socket.leaving_until, other.leaving_until) >= world.tick

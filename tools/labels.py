@@ -25,7 +25,7 @@ class Labels(NamedTuple):
 
 @functools.cache
 def labels() -> Labels:
-    """In a process of its own, so that this one's Blender, if it has one, is left alone."""
+    """Collects the labels in a process of its own, so that any Blender in this one is left alone."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         result = Path(scratch, "labels.json")
         command = [sys.executable, __file__, str(result)]

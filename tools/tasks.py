@@ -26,7 +26,7 @@ def _python(*arguments: str, cwd: Path = ROOT) -> int:
 
 
 def check_types() -> int:
-    """On a copy, since mypy needs the package's folder to be called by its name."""
+    """Runs mypy on a copy, since it needs the package's folder to be called by its name."""
     # Each environment has its own, so that two can be checked at once.
     folder, cache = Path(sys.prefix, "typed"), Path(sys.prefix, "mypy")
     shutil.rmtree(folder, ignore_errors=True)
@@ -40,7 +40,7 @@ def check_types() -> int:
 
 
 def test(arguments: list[str]) -> int:
-    """With arguments, only the tests that they choose."""
+    """Runs ruff, mypy and the tests or, with arguments, only the tests that they choose."""
     results = []
     if "--windows" in arguments:
         return wine.test([each for each in arguments if each != "--windows"])

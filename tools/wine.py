@@ -81,7 +81,7 @@ def _obstacle(launcher: Path) -> str | None:
 
 
 def _packages() -> list[str]:
-    """At the versions that the other platforms have. NumPy is Blender's own."""
+    """Returns what to install, at the other platforms' versions. NumPy is Blender's own."""
     tools = (ROOT / "tools" / "requirements.txt").read_text(encoding="utf-8").splitlines()
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     lines = (*tools, *project["dependencies"])

@@ -21,12 +21,12 @@ class Candidate(NamedTuple):
 
     @property
     def depth(self) -> float:
-        """From the backrest to the edge, in m."""
+        """The distance from the backrest to the edge, in m."""
         return self.profile.back[0] - self.profile.knee[0]
 
     @property
     def drop(self) -> float:
-        """From the edge to the floor, in m."""
+        """The height of the edge above the floor, in m."""
         return self.profile.knee[1] - self.profile.foot[1]
 
 

@@ -147,7 +147,7 @@ class TrainSettings(EntitySettings):
 
     @property
     def length(self) -> float:
-        """From its front car's origin to its last's, in m."""
+        """The distance from its front car's origin to its last's, in m."""
         return (len(self.cars) - 1) * self.spacing
 
     def start_on(self, rail: RailSettings) -> float:

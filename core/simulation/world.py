@@ -232,7 +232,7 @@ class World:
         self._matcher.start()
         posed.sort(key=lambda character: len(character.carriers))
         for character in posed:
-            character.find_footing()
+            character.plant_feet()
         self._follow_bones(posed)
         # A hand that leads comes before one that reaches for the same item, or stays on it.
         leaders = dict.fromkeys(grabber for _, grabber in holdings.carried())
@@ -324,9 +324,9 @@ class World:
         for seat in sorted(taken, key=lambda seat: seat.id):
             seat.stay()
         for character in characters:
-            if character.errand and character.is_valid:
-                character.errand.advance()
-        self._auto_entry.run([each for each in characters if not each.errand])
+            if character.task and character.is_valid:
+                character.task.advance()
+        self._auto_entry.run([each for each in characters if not each.task])
         # Last comes what follows a pose.
         self.follow_poses()
         for hand in list(self._holdings.hands):

@@ -4,9 +4,15 @@ from __future__ import annotations
 
 import importlib
 import platform
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+
+import extension
+import window
+from environment import ROOT
 
 NAMES = (
     "contests",
@@ -57,6 +63,16 @@ def seconds(job: Callable[[], object]) -> float:
     start = time.perf_counter()
     job()
     return time.perf_counter() - start
+
+
+def in_window(script: str, word: str) -> list[float]:
+    """Runs a script of `tools/window` on a new zip, and returns the numbers that it prints after a word."""
+    with tempfile.TemporaryDirectory() as scratch:
+        archive = extension.zip_for_this_platform(extension.build(Path(scratch, "dist")))
+        output = window.run(ROOT / "tools" / "window" / script, archive, Path(scratch))
+    if not window.went_well(output):
+        raise RuntimeError(output)
+    return [float(each) for each in output.partition(word)[2].splitlines()[0].split()]
 
 
 def main(arguments: list[str]) -> int:

@@ -1,26 +1,15 @@
 """The viewport's redraw with 2,000 points, in a real window, a small ride's re-bake, and markers."""
 
-import tempfile
-from pathlib import Path
-
-import extension
-import window
-from environment import ROOT
 from installed import kit, module, ops, start
 
-from . import Result, seconds
+from . import Result, in_window, seconds
 from .rides import train
 
 _FRAMES = 481
 
 
 def _redraw() -> list[Result]:
-    with tempfile.TemporaryDirectory() as scratch:
-        archive = extension.zip_for_this_platform(extension.build(Path(scratch, "dist")))
-        output = window.run(ROOT / "tools" / "window" / "redraw.py", archive, Path(scratch))
-    if not window.went_well(output):
-        raise RuntimeError(output)
-    on, off, worked = map(float, output.partition("REDRAW")[2].split()[:3])
+    on, off, worked = in_window("redraw.py", "REDRAW")
     return [
         Result(
             "Redraw with the overlay and panels ÷ without",

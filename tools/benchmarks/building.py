@@ -1,22 +1,10 @@
 """Finding the snap while a piece is dragged through a large level, in a real window."""
 
-import tempfile
-from pathlib import Path
-
-import extension
-import window
-from environment import ROOT
-
-from . import Result
+from . import Result, in_window
 
 
 def run() -> list[Result]:
-    with tempfile.TemporaryDirectory() as scratch:
-        archive = extension.zip_for_this_platform(extension.build(Path(scratch, "dist")))
-        output = window.run(ROOT / "tools" / "window" / "dragging.py", archive, Path(scratch))
-    if not window.went_well(output):
-        raise RuntimeError(output)
-    search, redraw, taking_hold = map(float, output.partition("DRAGGING")[2].split()[:3])
+    search, redraw, taking_hold = in_window("dragging.py", "DRAGGING")
     return [
         Result(
             "Finding a drag's snap among 2,000 pieces ÷ a redraw",

@@ -50,7 +50,7 @@ SIZES: dict[str, tuple[Callable[[int], object], int]] = {
 
 
 def _memory(field: str) -> int:
-    """In bytes. Linux only."""
+    """Returns a measure of the process's memory, in bytes. Linux only."""
     lines = Path("/proc/self/status").read_text().splitlines()
     return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(field))
 
@@ -68,7 +68,7 @@ def measure(what: str, size: int) -> tuple[float, int]:
 
 
 def _apart(what: str, size: int) -> list[float]:
-    """In a process of its own, which has no freed memory to use again."""
+    """Runs `measure` in a process of its own, which has no freed memory to use again."""
     with tempfile.TemporaryDirectory() as scratch:
         command = [sys.executable, "-c", _MEASURE, scratch, what, str(size)]
         printed = subprocess.check_output(command, text=True, cwd=Path(__file__).parent.parent)

@@ -39,14 +39,10 @@ def _sound(sort: str) -> str:
 
 
 def _slots(value: Any) -> Iterator[tuple[Any, Any]]:
-    """Of a long list, only the first few."""
-    for key in (
-        value
-        if isinstance(value, dict)
-        else range(min(len(value), 8))
-        if isinstance(value, list)
-        else ()
-    ):
+    """Yields each container and key in a file's data, but only the first few of a long list."""
+    if not isinstance(value, dict | list):
+        return
+    for key in value if isinstance(value, dict) else range(min(len(value), 8)):
         yield value, key
         yield from _slots(value[key])
 

@@ -21,7 +21,7 @@ def operators() -> Facts:
 
 
 def properties() -> Facts:
-    """By their path from the data that owns them, since files don't hold our classes' names."""
+    """Lists properties by their path from the data that owns them, since files hold no class names."""
     for owner in _OWNERS:
         for prop in owner.bl_rna.properties:
             if prop.identifier.startswith("hitchpoint"):

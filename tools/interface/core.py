@@ -17,7 +17,7 @@ _OPERATORS = {"World": ["__getitem__"], "Pose": ["__matmul__"], "World.on_event"
 
 
 def names(package: str, page: str | None = None) -> Facts:
-    """With the text of docs/python.md, only the members that it makes public."""
+    """Lists the core's names. With the text of docs/python.md, only the members that it makes public."""
     core = importlib.import_module(f"{package}.core")
     for name in core.__all__:
         value, path = getattr(core, name), f"core {name}"

@@ -19,7 +19,7 @@ FOLDER = ROOT / "tests" / "fixtures" / "interface"
 
 
 def listing(package: str, page: str | None = None) -> Listing:
-    """Of a package that is registered in Blender. See `core.names` for `page`."""
+    """Lists the interface of a package that is registered in Blender. See `core.names` for `page`."""
     parts = (
         blender.operators(),
         blender.properties(),

@@ -45,7 +45,7 @@ class Window:
         )
 
     def call(self, operator: Any, how: str = "EXEC_DEFAULT", **options: Any) -> Steps:
-        """As its button would, with an undo step."""
+        """Runs an operator as its button would, with an undo step."""
         with self.context():
             operator(how, True, **options)
         yield from self.wait()
@@ -125,7 +125,7 @@ class Window:
         return region.x + (x / w + 1) * region.width / 2, region.y + (y / w + 1) * region.height / 2
 
     def on_timeline(self, frame: float) -> Pixel:
-        """In the row of the markers."""
+        """Returns where a frame is drawn, in the row of the markers."""
         region = self.region(area="DOPESHEET_EDITOR")
         return region.x + region.view2d.view_to_region(frame, 0, clip=False)[0], region.y + 20
 

@@ -25,7 +25,7 @@ from . import import_inertia
 from .extras import Stored
 from .import_dialects import FileCollider, FileMotion, collider_on, motion_of
 from .import_nodes import Document, FileNode
-from .import_shapes import Form, Piece, ShapeReader, ball
+from .import_shapes import Form, PlacedForm, ShapeReader, ball
 from .import_surfaces import filter_of, material_of
 from .reporting import Omissions
 
@@ -45,7 +45,7 @@ class ImportedBody:
     motion: str
     # Those that count for its surface. With none, it collides with nothing.
     colliders: list[FileCollider] = field(default_factory=list)
-    pieces: list[Piece] = field(default_factory=list)
+    pieces: list[PlacedForm] = field(default_factory=list)
     ball: Form | None = None  # At its origin, in place of any pieces.
     shape: Shape = field(default_factory=NoShape)
     mass: float = 1.0

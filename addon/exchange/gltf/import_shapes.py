@@ -35,7 +35,7 @@ class Form:
     edges: Array
 
 
-class Piece(NamedTuple):
+class PlacedForm(NamedTuple):
     """A form, at a node. If it `is_drawn`, it is the very mesh that the node shows."""
 
     node: FileNode
@@ -50,7 +50,7 @@ class ShapeReader:
         self._document, self._omissions = document, omissions
         self._forms: dict[tuple[str, bytes, bytes], Form] = {}
 
-    def piece(self, collider: FileCollider) -> Piece | None:
+    def piece(self, collider: FileCollider) -> PlacedForm | None:
         """Returns a collider's geometry, or None if it has none that we can use, which is reported."""
         node, shape = collider.node, collider.shape
         if not are_sound(node.world):
@@ -76,9 +76,9 @@ class ShapeReader:
             form = _round(name, bottom, top, height, node.world)
         else:
             return self._left_out(f'shapes of the type "{name}" are left out', node)
-        return Piece(node, self._shared(form))
+        return PlacedForm(node, self._shared(form))
 
-    def _left_out(self, what: str, node: FileNode) -> Piece | None:
+    def _left_out(self, what: str, node: FileNode) -> PlacedForm | None:
         self._omissions.add(what, node.name)
         return None
 
@@ -86,7 +86,7 @@ class ShapeReader:
         vertices, triangles = form.surface
         return self._forms.setdefault((form.type, vertices.tobytes(), triangles.tobytes()), form)
 
-    def _mesh(self, collider: FileCollider, mesh: int | None, is_convex: bool) -> Piece | None:
+    def _mesh(self, collider: FileCollider, mesh: int | None, is_convex: bool) -> PlacedForm | None:
         node, where = collider.node, collider.node.extensions.where
         found = [] if mesh is None else [(mesh, np.eye(4))]
         if mesh is None and collider.mesh_node:
@@ -115,7 +115,7 @@ class ShapeReader:
         is_own = (
             len(found) == 1 and found[0][0] == node.mesh and np.allclose(found[0][1], np.eye(4))
         )
-        return Piece(node, self._shared(form), is_plain and is_own)
+        return PlacedForm(node, self._shared(form), is_plain and is_own)
 
     def _meshes_under(self, top: FileNode, user: FileNode) -> list[tuple[int, Array]]:
         """Returns the meshes of a node and its descendants, each with its matrix in that node's space."""

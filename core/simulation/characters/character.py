@@ -57,9 +57,9 @@ class Character(CharacterState):
         """
         ease = None if ease is None else self._read("ease", SECONDS, ease)
         step_out, ride = self._read("step_out", Flag(), step_out), self.attachment
-        if self.errand:
+        if self.task:
             raise RefusedError(
-                f"{self.label} is still on its way to {self.errand.target.label}; have it leave later"
+                f"{self.label} is still on its way to {self.task.target.label}; have it leave later"
             )
         if not (step_out and ride and ride.step_out and ride.step_out(ease)):
             self._leave(ease)
@@ -84,7 +84,7 @@ class Character(CharacterState):
                 self.waiting.append(functools.partial(self.resume, ease))
                 return
         was, left = self._moving(), self.attached_body
-        self.errand = None
+        self.task = None
         self._unhook()
         self._stiffen()
         self._righting, self._gaze = None, NO_ROTATION
@@ -116,7 +116,7 @@ class Character(CharacterState):
         """Walks at a velocity (m/s, in world axes, relative to the ground) until told otherwise."""
         velocity = self._read("velocity", VELOCITY, velocity)
         self._free_controller("walk").head_for(level(velocity))
-        self.errand = None
+        self.task = None
 
     @command
     def walk_to(
@@ -145,8 +145,8 @@ class Character(CharacterState):
     def go(self, goal: MoveGoal) -> None:
         """Sets off for a goal. Raises `RefusedError` unless it is on its feet."""
         self._free_controller("walk").looks = False
-        self._walker.start(goal)
-        self.errand = None
+        self._goal_follower.start(goal)
+        self.task = None
         self._gaze = NO_ROTATION
 
     @command
@@ -213,7 +213,7 @@ class Character(CharacterState):
         if self._ragdoll:
             return
         context, left = self._context, self.attached_body
-        self.find_footing()
+        self.plant_feet()
         for let_go in self.on_limp:
             let_go()
         for other in self._crowd.members.values():
@@ -229,7 +229,7 @@ class Character(CharacterState):
         self._unhook()
         self._controller.pick_up()
         fell_from = None if self.terrain.ignored_supports else self.terrain.ignored
-        self.errand, self._righting, self._rising, self._gaze = None, None, None, NO_ROTATION
+        self.task, self._righting, self._rising, self._gaze = None, None, None, NO_ROTATION
         self.arms.let_go()
         self._ragdoll = Ragdoll(context, self.settings, start)
         if isinstance(left, Part):
@@ -308,7 +308,7 @@ class Character(CharacterState):
         self._unhook()
         self._stiffen()
         self._controller.pick_up()
-        self.errand = None
+        self.task = None
         attachment.start = self._context.time
         attachment.came_from = attachment.body.transform.inverse().point(before.position)
         if attachment.ease > 0:
@@ -355,7 +355,7 @@ class Character(CharacterState):
                 follow()
 
     def _remove(self) -> None:
-        self._walker.remove()
+        self._goal_follower.remove()
         self._stiffen()
         self._unhook()
         self._controller.squeezes.release()

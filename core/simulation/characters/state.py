@@ -43,9 +43,9 @@ class CharacterState(Carrier):
         if track := settings.track:
             context.physics.centre_on(track.pose_at(context.time, NO_ROTATION).position)
         self._controller = CharacterController(context.physics, settings, context.settings.gravity)
-        self._walker = GoalFollower(context, self, self._controller, crowd)
+        self._goal_follower = GoalFollower(context, self, self._controller, crowd)
         self.attachment: Attachment | None = None
-        self.errand: CharacterTask | None = None
+        self.task: CharacterTask | None = None
         self.waiting: list[Callable[[], None]] = []  # What it is to do once it has got in or out.
         self._crowd = crowd
         self._layers = PoseLayers(settings, context.settings.rate)
@@ -317,14 +317,14 @@ class CharacterState(Carrier):
         feet = self.transform
         return Root(feet, self.point_velocity(feet.position), self.scale)
 
-    def find_footing(self) -> None:
+    def plant_feet(self) -> None:
         """Fits its first pose to the ground that it starts on, unless that is done."""
         if not (self.attachment or self._follower or self._ragdoll):
             self._locomotion.begin()
 
     def end_tick(self) -> tuple[Root, Keys]:
         """Fixes its pose for this tick, once nothing more can happen in it. Returns what to record."""
-        self.find_footing()
+        self.plant_feet()
         root, layers = self._root(), self._layers
         on_feet = bool(layers.arms.moves) and self.is_on_feet  # Only its arms need to know.
         layers.end_tick(self._context.tick, root, self._source, on_feet)
@@ -337,7 +337,7 @@ class CharacterState(Carrier):
         if self._follower:
             self._follower.prepare()
         elif not (self.attachment or self._ragdoll):
-            self._walker.prepare()
+            self._goal_follower.prepare()
             self._controller.prepare(self._context.dt)
 
     def advance(self) -> None:
@@ -361,4 +361,4 @@ class CharacterState(Carrier):
             context.emit("crush", self.name, mover.name)
         if self._righting and context.time >= self._righting.start + self._righting.duration:
             self._righting = None
-        self._walker.advance()
+        self._goal_follower.advance()

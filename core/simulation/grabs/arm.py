@@ -105,7 +105,7 @@ class ArmMount(Mount):
 
     @property
     def length(self) -> float:
-        """From the shoulder to the middle of the fist, in m."""
+        """The distance from the shoulder to the middle of the fist, in m."""
         return (self.reacher.length + tf.length(self.reacher.palm.position)) * self.character.scale
 
     @property

@@ -84,7 +84,7 @@ class Doorway:
 
 
 class Boarding:
-    """A character's errand of walking to a seat's entry, turning there, and getting in."""
+    """A character's task of walking to a seat's entry, turning there, and getting in."""
 
     def __init__(
         self, context: SimulationContext, seat: Seat, rider: Character, ease: float | None
@@ -104,7 +104,7 @@ class Boarding:
         local = (carrier.transform if carrier else tf.IDENTITY).inverse().point(spot.feet.position)
         place = functools.partial(_place_on, carrier, local)
         rider.go(MoveGoal(speed, place=place, avoid=True, on_end=self._end, on_replaced=self._drop))
-        rider.errand, self._speed = self, speed
+        rider.task, self._speed = self, speed
 
     def _end(self, arrived: bool) -> None:
         self._has_arrived = arrived
@@ -113,8 +113,8 @@ class Boarding:
             self._refuse(f'"{self._rider.name}" can\'t get to {self.target.label}; clear the way')
 
     def _drop(self) -> None:
-        if self._rider.errand is self:
-            self._rider.errand = None
+        if self._rider.task is self:
+            self._rider.task = None
 
     def _refuse(self, reason: str) -> None:
         self._context.emit("refused", self._rider.name, self.target.name, do="sit", reason=reason)

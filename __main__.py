@@ -29,6 +29,8 @@ def main() -> int:
     if "bpy" in sys.modules:  # It can hang as Python shuts down.
         sys.stdout.flush()
         sys.stderr.flush()
+        # On Windows it counts its unfreed memory aloud, which would spoil a report that is piped.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         os._exit(code)
     return code
 

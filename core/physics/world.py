@@ -210,7 +210,8 @@ class PhysicsWorld:
         if not self._limits.begin() and self.joints.are_a_crowd and substeps > 1:
             # Nothing can break, so the last substep's load stands for them all.
             is_sampled = self.meter.take_turn()
-            ends = [substeps * look // looks for look in range(looks)] + [substeps - is_sampled]
+            unsampled = substeps - 1 if is_sampled else substeps
+            ends = [substeps * look // looks for look in range(looks)] + [unsampled]
             for start, end in itertools.pairwise(dict.fromkeys(ends)):
                 self._solve(end / substeps, dt * (end - start), end - start, time)
             if is_sampled:
